@@ -56,7 +56,7 @@ func eachWay(t *testing.T, transports []loopback.Transport, test func(t *testing
 }
 
 // forbidLeaks fails the test if it leaves more goroutines than it found.
-func forbidLeaks(t *testing.T) {
+func forbidLeaks(t testing.TB) {
 	before := runtime.NumGoroutine()
 	t.Cleanup(func() {
 		for start := time.Now(); runtime.NumGoroutine() > before; time.Sleep(time.Millisecond) {

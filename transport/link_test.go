@@ -66,7 +66,8 @@ func TestLinkFaults(t *testing.T) {
 			}
 			assert.InDelta(t, c.arrive, float64(len(arrivals))/linkSteps, 0.025)
 			assert.Equal(t, c.times, slices.Sorted(maps.Keys(times)))
-			assert.Equal(t, c.inOrder, slices.IsSortedFunc(arrivals, func(a, b arrival) int { return a.sentAt - b.sentAt }))
+			bySending := func(a, b arrival) int { return a.sentAt - b.sentAt }
+			assert.Equal(t, c.inOrder, slices.IsSortedFunc(arrivals, bySending))
 		})
 	}
 }

@@ -15,18 +15,21 @@ import (
 	"github.com/sightline/sightline/transport"
 )
 
-// BenchmarkTick runs 1,000 connections at 30 Hz, with a frame down and a small packet up in each tick. The CPU time,
+// BenchmarkTick runs many connections at 30 Hz, with a frame down and a small packet up in each tick. The CPU time,
 // memory and goroutines are those of both ends together.
 func BenchmarkTick(b *testing.B) {
 	for _, tr := range loopback.All {
-		for _, packets := range []int{1, 4} {
-			b.Run(fmt.Sprintf("%s/packets=%d", tr.Name, packets), func(b *testing.B) { benchmarkTick(b, tr, packets) })
+		for _, load := range []struct{ connections, packets int }{{500, 1}, {500, 4}, {1000, 1}, {1000, 4}} {
+			b.Run(fmt.Sprintf("%s/conns=%d/packets=%d", tr.Name, load.connections, load.packets), func(b *testing.B) {
+				benchmarkTick(b, tr, load.connections, load.packets)
+			})
 		}
 	}
 }
 
-func benchmarkTick(b *testing.B, tr loopback.Transport, packets int) {
-	const connections, rate = 1000, 30
+func benchmarkTick(b *testing.B, tr loopback.Transport, connections, packets int) {
+	const rate = 30
+	forbidLeaks(b) // it also keeps one run's closing out of the next one's numbers
 	memoryBefore, goroutinesBefore := liveBytes(), runtime.NumGoroutine()
 	inbox := loopback.NewInbox()
 	dial := tr.Listen(b, inbox.Accept)
@@ -48,8 +51,8 @@ func benchmarkTick(b *testing.B, tr loopback.Transport, packets int) {
 	time.Sleep(time.Second / 4)
 	arrived += exchange(b, clients, nil, 0)
 	b.ReportMetric(100*float64(arrived)/float64(b.N*connections*packets), "%arrived")
-	b.ReportMetric((liveBytes()-memoryBefore)/1024/connections, "KiB/conn")
-	b.ReportMetric(float64(runtime.NumGoroutine()-goroutinesBefore)/connections, "goroutines/conn")
+	b.ReportMetric((liveBytes()-memoryBefore)/1024/float64(connections), "KiB/conn")
+	b.ReportMetric(float64(runtime.NumGoroutine()-goroutinesBefore)/float64(connections), "goroutines/conn")
 }
 
 func exchange(b *testing.B, conns []transport.Conn, packet []byte, copies int) (received int) {

@@ -23,7 +23,7 @@ type handshakeKey struct{}
 
 var errTooManyHandshakes = errors.New("quic: too many handshakes in progress")
 
-// crowded makes clients prove their address once a quarter of the places are taken, so forged ones cannot take the rest.
+// crowded makes clients prove their address once a quarter of the places are taken, so forged ones take no more.
 func (h *handshakes) crowded(net.Addr) bool { return h.pending.Load() >= h.limit/4 }
 
 // begin takes a place, until the connection ends or finishHandshake is called.

@@ -20,9 +20,7 @@ func newSettings(options []Option) settings {
 	for _, option := range options {
 		option(&s)
 	}
-	if s.timeout <= 0 {
-		s.timeout = pump.DefaultTimeout
-	}
+	s.timeout = pump.TimeoutOrDefault(s.timeout)
 	return s
 }
 

@@ -29,7 +29,7 @@ type platformSettings struct {
 // AllowOrigins lets pages from other origins connect to ListenWebTransport. By default only pages from its own host and
 // port can. A pattern is a host or an origin in the syntax of path.Match: "localhost:*", "https://*.example.com".
 //
-// The check keeps other sites from using a visitor's browser. It is no authentication: programs send any origin or none.
+// The check keeps other sites from using a visitor's browser. It is no authentication: programs can send any origin.
 func AllowOrigins(patterns ...string) Option {
 	return func(s *settings) { s.origins = append(s.origins, patterns...) }
 }

@@ -63,7 +63,7 @@ func (s server) dialBare(t *testing.T) (*quicgo.Conn, net.PacketConn) {
 	require.NoError(t, err)
 	trust := devcert.Trust(s.hash)
 	trust.NextProtos = []string{s.protocol}
-	config := &quicgo.Config{EnableDatagrams: true, EnableStreamResetPartialDelivery: true, RequireStreamCreditRelease: true}
+	config := &quicgo.Config{EnableDatagrams: true}
 	conn, err := quicgo.Dial(t.Context(), udp, address, trust, config)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = conn.CloseWithError(0, "") })
@@ -113,7 +113,8 @@ func TestOrigins(t *testing.T) {
 }
 
 func TestABadDatagramEndsTheConnection(t *testing.T) {
-	for size, want := range map[int]transport.Code{0: transport.BadPacket, transport.MaxPacket + 1: transport.OverLimit} {
+	codes := map[int]transport.Code{0: transport.BadPacket, transport.MaxPacket + 1: transport.OverLimit}
+	for size, want := range codes {
 		s := plain.start(t)
 		conn, _ := s.dialBare(t)
 		require.NoError(t, conn.SendDatagram(make([]byte, size)))

@@ -11,7 +11,8 @@ import (
 )
 
 func FuzzFarewell(f *testing.F) {
-	for _, seed := range []string{"", "closed 1 bye", "closed 256 x", "closed 0", "closed 3 " + strings.Repeat("€\xff", 200)} {
+	long := "closed 3 " + strings.Repeat("€\xff", 200)
+	for _, seed := range []string{"", "closed 1 bye", "closed 256 x", "closed 0", long} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {

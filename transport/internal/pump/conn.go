@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// DefaultTimeout is how long a peer may take nothing before it is closed with TimedOut.
-	DefaultTimeout = 10 * time.Second
+	// defaultTimeout is how long a peer may take nothing before it is closed with TimedOut.
+	defaultTimeout = 10 * time.Second
 	// closeTimeout is how long a socket has to tell its peer why it closes.
 	closeTimeout = 2 * time.Second
 	// maxSendQueue holds two of the largest frames, so the newest is whole even while the next is being queued.
@@ -22,6 +22,14 @@ const (
 	// maxOverflow is how many packets a client may push out of a server's queue before that queue is next emptied.
 	maxOverflow = 4096
 )
+
+// TimeoutOrDefault replaces a timeout of zero or less.
+func TimeoutOrDefault(timeout time.Duration) time.Duration {
+	if timeout <= 0 {
+		return defaultTimeout
+	}
+	return timeout
+}
 
 // Socket is one connection of a real transport. Read runs on one goroutine, Write and Close on another.
 type Socket interface {
