@@ -1,0 +1,56 @@
+package dense
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// Bits is a set that is read in ascending order, whatever order it was filled in.
+type Bits []uint64
+
+// Add puts key in the set.
+func (b *Bits) Add(key uint32) { *Reach((*[]uint64)(b), key/64) |= 1 << (key % 64) }
+
+// Remove takes key out of the set.
+func (b Bits) Remove(key uint32) {
+	if int(key/64) < len(b) {
+		b[key/64] &^= 1 << (key % 64)
+	}
+}
+
+// Has reports whether key is in the set.
+func (b Bits) Has(key uint32) bool { return At(b, key/64)>>(key%64)&1 != 0 }
+
+// All visits the keys in ascending order. The key being visited may be removed.
+func (b Bits) All() iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for i, word := range b {
+			for ; word != 0; word &= word - 1 {
+				if !yield(uint32(i*64 + bits.TrailingZeros64(word))) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// FirstAbsent returns the lowest key that is not in the set, given that all below from are.
+func (b Bits) FirstAbsent(from uint32) uint32 {
+	for i := int(from / 64); i < len(b); i++ {
+		if free := ^b[i]; free != 0 {
+			return uint32(i*64 + bits.TrailingZeros64(free))
+		}
+	}
+	return uint32(len(b) * 64)
+}
+
+// Ones visits the positions of the set bits of a word, lowest first.
+func Ones(word uint64) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for ; word != 0; word &= word - 1 {
+			if !yield(bits.TrailingZeros64(word)) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,31 @@
+// Package dense holds containers keyed by small integers. They stand in for Go maps on the paths that run per entity
+// or per pair, and allocate only when they grow. Key 0 always means "none".
+package dense
+
+// Reach returns the element at index, first growing the slice with zero values if it is too short.
+func Reach[T any](slice *[]T, index uint32) *T {
+	if int(index) >= len(*slice) {
+		extend(slice, int(index)+1)
+	}
+	return &(*slice)[index]
+}
+
+func extend[T any](slice *[]T, length int) {
+	*slice = append(*slice, make([]T, length-len(*slice))...)
+}
+
+// At returns the element at index, or the zero value past the end.
+func At[T any](slice []T, index uint32) (element T) {
+	if int(index) < len(slice) {
+		return slice[index]
+	}
+	return element
+}
+
+// Pop takes the last element off a slice that is not empty.
+func Pop[T any](slice *[]T) T {
+	last := len(*slice) - 1
+	element := (*slice)[last]
+	*slice = (*slice)[:last]
+	return element
+}

@@ -1,0 +1,94 @@
+package wire
+
+import (
+	"encoding/binary"
+	"errors"
+)
+
+// A patch alternates new bytes with copies from the base: count, bytes, count, offset, and so on. Each offset is
+// relative to where the last copy ended.
+
+const (
+	// shortestCopy is the length at which a copy is surely shorter than the bytes themselves.
+	shortestCopy = 8
+	// indexStride thins the index of the base. Every run of shortestCopy+indexStride bytes is still found.
+	indexStride = 4
+)
+
+// AppendPatch appends what turns base into target.
+func AppendPatch(patch, base, target []byte) []byte {
+	finder := copyFinder{base: base}
+	written, copiedTo := 0, 0 // how far the patch has come in target and in base
+	for at := 0; at+shortestCopy <= len(target); {
+		from, length := finder.find(target[at:], copiedTo+at-written, at-written >= shortestCopy)
+		if length < shortestCopy {
+			at++
+			continue
+		}
+		for at > written && from > 0 && base[from-1] == target[at-1] {
+			at, from, length = at-1, from-1, length+1
+		}
+		patch = append(binary.AppendUvarint(patch, uint64(at-written)), target[written:at]...)
+		patch = binary.AppendVarint(binary.AppendUvarint(patch, uint64(length)), int64(from-copiedTo))
+		at += length
+		written, copiedTo = at, from+length
+	}
+	return append(binary.AppendUvarint(patch, uint64(len(target)-written)), target[written:]...)
+}
+
+type copyFinder struct {
+	base  []byte
+	index map[uint64]int // made only if something has shifted, which an edit in place never does
+}
+
+// find looks for the start of rest in the base: at expected, and if that fails and search is set, anywhere.
+func (f *copyFinder) find(rest []byte, expected int, search bool) (from, length int) {
+	if length = commonPrefix(f.base[min(expected, len(f.base)):], rest); length >= shortestCopy || !search {
+		return expected, length
+	}
+	if f.index == nil {
+		f.index = make(map[uint64]int, len(f.base)/indexStride)
+		for at := len(f.base) - shortestCopy; at >= 0; at -= indexStride {
+			f.index[binary.LittleEndian.Uint64(f.base[at:])] = at
+		}
+	}
+	from = f.index[binary.LittleEndian.Uint64(rest)]
+	return from, commonPrefix(f.base[from:], rest)
+}
+
+func commonPrefix(a, b []byte) (length int) {
+	most := min(len(a), len(b))
+	for length+8 <= most && binary.LittleEndian.Uint64(a[length:]) == binary.LittleEndian.Uint64(b[length:]) {
+		length += 8
+	}
+	for length < most && a[length] == b[length] {
+		length++
+	}
+	return length
+}
+
+var errBadPatch = errors.New("a patch does not fit the value that it changes")
+
+// ApplyPatch returns the target, which may be at most limit bytes long.
+func ApplyPatch(base, patch []byte, limit int) ([]byte, error) {
+	target := make([]byte, 0, len(base)+len(patch))
+	for copiedTo := int64(0); ; {
+		fresh, used := binary.Uvarint(patch)
+		if used <= 0 || fresh > uint64(min(len(patch)-used, limit-len(target))) {
+			return nil, errBadPatch
+		}
+		target, patch = append(target, patch[used:used+int(fresh)]...), patch[used+int(fresh):]
+		if len(patch) == 0 {
+			return target, nil
+		}
+		length, used := binary.Uvarint(patch)
+		shift, more := binary.Varint(patch[max(used, 0):])
+		from := copiedTo + shift
+		if used <= 0 || more <= 0 || from < 0 || from > int64(len(base)) ||
+			length > uint64(min(len(base)-int(from), limit-len(target))) {
+			return nil, errBadPatch
+		}
+		copiedTo = from + int64(length)
+		target, patch = append(target, base[from:copiedTo]...), patch[used+more:]
+	}
+}

@@ -1,0 +1,134 @@
+package wire
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/bits"
+)
+
+// ErrTruncated means that a message ended before all that it announced.
+var ErrTruncated = errors.New("the message is cut short")
+
+// Reader reads what a Writer wrote. After its first error it reads only zeros, so a parser can check once at the end.
+type Reader struct {
+	data []byte
+	at   uint // in bits
+	err  error
+}
+
+// Reset starts on data.
+func (r *Reader) Reset(data []byte) { *r = Reader{data: data} }
+
+// Err returns the first fault.
+func (r *Reader) Err() error {
+	if r.err == nil && r.at > 8*uint(len(r.data)) {
+		return ErrTruncated
+	}
+	return r.err
+}
+
+// OK reports that there is no fault so far.
+func (r *Reader) OK() bool { return r.err == nil && r.at <= 8*uint(len(r.data)) }
+
+// Fail records a fault that the parser found, unless an earlier one explains it.
+func (r *Reader) Fail(err error) {
+	if r.err = r.Err(); r.err == nil {
+		r.err = err
+	}
+	r.data = nil
+}
+
+// Finish is Err, but also objects to bytes that were not read.
+func (r *Reader) Finish() error {
+	if extra := r.Left() / 8; extra > 0 {
+		r.Fail(fmt.Errorf("%d bytes follow the end of the message", extra))
+	}
+	return r.Err()
+}
+
+// Left counts the bits not yet read.
+func (r *Reader) Left() int { return max(0, 8*len(r.data)-int(r.at)) }
+
+// peek returns at least MaxPut bits.
+func (r *Reader) peek() uint64 {
+	if at := r.at / 8; int(at)+8 <= len(r.data) {
+		return binary.LittleEndian.Uint64(r.data[at:]) >> (r.at % 8)
+	}
+	return r.peekNearEnd()
+}
+
+func (r *Reader) peekNearEnd() uint64 {
+	var padded [8]byte
+	copy(padded[:], r.data[min(int(r.at/8), len(r.data)):])
+	return binary.LittleEndian.Uint64(padded[:]) >> (r.at % 8)
+}
+
+// Bits reads up to 64 bits.
+func (r *Reader) Bits(width uint) uint64 {
+	if width > MaxPut {
+		return r.Bits(32) | r.Bits(width-32)<<32
+	}
+	value := r.peek() & (1<<width - 1)
+	r.at += width
+	return value
+}
+
+// Flag reads one bit.
+func (r *Reader) Flag() bool {
+	bit := dataAt(r.data, r.at/8) >> (r.at % 8)
+	r.at++
+	return bit&1 != 0
+}
+
+func dataAt(data []byte, at uint) byte {
+	if at < uint(len(data)) {
+		return data[at]
+	}
+	return 0
+}
+
+// Uint reads what Writer.Uint wrote.
+func (r *Reader) Uint() uint64 { return r.Bits(uintWidths[r.Bits(3)]) }
+
+// Below reads a Uint that must be less than limit, and returns 0 if it is not.
+func (r *Reader) Below(limit int, what string) int { return r.check(r.Uint(), limit, what) }
+
+// Choice reads which of count things is meant, in WidthFor(count) bits. Check OK before using it if count may be 0.
+func (r *Reader) Choice(count int, what string) int {
+	return r.check(r.Bits(WidthFor(count)), count, what)
+}
+
+func (r *Reader) check(value uint64, limit int, what string) int {
+	if value >= uint64(limit) {
+		r.Fail(fmt.Errorf("%s is %d, but must be below %d", what, value, limit))
+		return 0
+	}
+	return int(value)
+}
+
+// Rice reads what Writer.Rice wrote.
+func (r *Reader) Rice(shift uint) uint64 {
+	var high uint64
+	for {
+		zeros := uint(bits.TrailingZeros64(r.peek() | 1<<MaxPut))
+		high += uint64(zeros)
+		if r.at += zeros; zeros < MaxPut || !r.OK() {
+			r.at++
+			return high<<shift | r.Bits(shift)
+		}
+	}
+}
+
+// AppendBlob reads what Writer.Blob wrote. A length beyond the message's end allocates nothing.
+func (r *Reader) AppendBlob(data []byte) []byte {
+	length := r.Uint()
+	if length > uint64(r.Left()/8) {
+		r.Fail(ErrTruncated)
+		return data
+	}
+	for range length {
+		data = append(data, byte(r.Bits(8)))
+	}
+	return data
+}

@@ -1,0 +1,125 @@
+package spatial
+
+import (
+	"iter"
+
+	"github.com/sightline/sightline/internal/dense"
+)
+
+// View is what some eyes see between them, kept from step to step so that a Scan can tell what came and went.
+// The zero value sees nothing. A view must be updated in every step in which its index changed.
+type View struct {
+	masks []blockMask
+	// seen counts an item's lanes. One that changes block has two for a moment, and so is neither lost nor gained.
+	seen dense.Table[uint8]
+}
+
+type blockMask struct {
+	number uint32
+	mask   uint64
+}
+
+// Has reports whether the view held id at its last update.
+func (v *View) Has(id uint32) bool { return v.seen.Find(id) != nil }
+
+// Len counts the items in view.
+func (v *View) Len() int { return v.seen.Len() }
+
+// All visits the items in view, in no useful order.
+func (v *View) All() iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for id := range v.seen.All() {
+			if !yield(id) {
+				return
+			}
+		}
+	}
+}
+
+// Scan updates views: call Look for each eye of a view, then Update. Each goroutine needs its own.
+// The zero value is ready for use.
+type Scan struct {
+	masks        []maskPair // by block number
+	touched      []uint32
+	near         []nearBlock
+	gained, lost []uint32
+}
+
+type maskPair struct{ now, before uint64 }
+
+// Look adds what Index.Within would find. If keep is not nil it can refuse an item; it is not asked about one that an
+// earlier eye has seen.
+func (s *Scan) Look(ix *Index, eye *Eye, layer Layer, at Point, radius float64, keep func(id uint32) bool) {
+	if !at.Finite() || !ValidRadius(radius) {
+		return
+	}
+	if !eye.covers(ix, layer, at, radius) {
+		s.near = eye.gather(ix, layer, at, radius, s.near)
+	}
+	dense.Reach(&s.masks, uint32(len(ix.blocks)))
+	for _, near := range eye.near {
+		b, seen := ix.blocks[near.number], &s.masks[near.number].now
+		if *seen == b.live {
+			continue
+		}
+		found := ix.reached(b, at, radius) &^ *seen
+		if keep != nil {
+			for lane := range dense.Ones(found) {
+				if !keep(b.id[lane]) {
+					found &^= 1 << lane
+				}
+			}
+		}
+		if *seen == 0 && found != 0 {
+			s.touched = append(s.touched, near.number)
+		}
+		*seen |= found
+	}
+}
+
+// Update makes view hold what was looked at since the last Update. The results are valid until the next one.
+func (s *Scan) Update(ix *Index, view *View) (gained, lost []uint32) {
+	dense.Reach(&s.masks, uint32(len(ix.blocks)))
+	gained, lost = s.gained[:0], s.lost[:0]
+	for _, old := range view.masks {
+		b, masks := ix.blocks[old.number], &s.masks[old.number]
+		for lane := range dense.Ones(old.mask &^ masks.now &^ b.replaced) {
+			lost = append(lost, b.id[lane])
+		}
+		for lane := range dense.Ones(old.mask & b.replaced) {
+			lost = append(lost, b.was[lane])
+		}
+		masks.before = old.mask & masks.now &^ b.replaced
+	}
+	view.masks = roomy(view.masks, len(s.touched))
+	for _, number := range s.touched {
+		masks := &s.masks[number]
+		for lane := range dense.Ones(masks.now &^ masks.before) {
+			gained = append(gained, ix.blocks[number].id[lane])
+		}
+		view.masks = append(view.masks, blockMask{number, masks.now})
+		*masks = maskPair{}
+	}
+	s.touched, s.gained, s.lost = s.touched[:0], gained, lost
+	return view.count(gained, lost)
+}
+
+// count keeps, of the lanes gained and lost, the items that came or went.
+func (v *View) count(gained, lost []uint32) (came, went []uint32) {
+	v.seen.Reserve(v.seen.Len() + len(gained))
+	came, went = gained[:0], lost[:0]
+	for _, id := range gained {
+		count := v.seen.Put(id)
+		if *count++; *count == 1 {
+			came = append(came, id)
+		}
+	}
+	for _, id := range lost {
+		count := v.seen.Find(id)
+		if *count--; *count == 0 {
+			v.seen.Delete(id)
+			went = append(went, id)
+		}
+	}
+	return came, went
+}
