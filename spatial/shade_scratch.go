@@ -1,0 +1,20 @@
+package spatial
+
+import "sync"
+
+// shadeScratch is working memory for one call. It is pooled because there are many more Shades than goroutines.
+type shadeScratch struct {
+	slots   []wallSlot
+	numbers []float64
+	row     []uint64
+	corners []vec
+	hurdles []hurdle
+	shadows []wallShadow
+	sweep   sweep
+}
+
+var shadeScratches = sync.Pool{New: func() any { return new(shadeScratch) }}
+
+func borrowShadeScratch() *shadeScratch { return shadeScratches.Get().(*shadeScratch) }
+
+func (s *shadeScratch) release() { shadeScratches.Put(s) }

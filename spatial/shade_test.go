@@ -1,0 +1,233 @@
+package spatial
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestClearMatchesBlocker(t *testing.T) {
+	eachWallWorld(t, 60, func(t *testing.T, w *wallWorld) {
+		w.wander(150, func(shade *Shade, eye Point, _ float64) {
+			for range w.IntN(60) {
+				if target := w.around(eye, 1+w.IntN(16)); w.clear(eye, target) != shade.Clear(target) {
+					require.Failf(t, "Clear and Blocker differ", "%v to %v", eye, target)
+				}
+			}
+		})
+	})
+}
+
+func TestAimReportsEveryChange(t *testing.T) {
+	eachWallWorld(t, 20, func(t *testing.T, w *wallWorld) {
+		var shade Shade
+		eye, targets, before := w.point(), make([]Point, 30), [30]bool{}
+		for i := range targets {
+			targets[i] = w.around(eye, 4)
+		}
+		for range 200 {
+			w.addOrRemove()
+			changed := shade.Aim(&w.walls, 0, eye, 6*w.scale)
+			for i, target := range targets {
+				if changed {
+					before[i] = shade.Clear(target)
+				}
+				require.Equal(t, w.clear(eye, target), before[i])
+			}
+		}
+	})
+}
+
+func TestAimIgnoresFarWallsAndMissesNoNearOne(t *testing.T) {
+	walls := wallsOf(t, wallAt(-3, -1, -3, 1))
+	add := func(wall Wall) {
+		_, err := walls.Add(wall)
+		require.NoError(t, err)
+	}
+	var shade Shade
+	assert.True(t, shade.Aim(walls, 0, Point{}, 10))
+	assert.True(t, shade.Clear(Point{X: 5}))
+	add(wallAt(100, 0, 100, 1))
+	assert.False(t, shade.Aim(walls, 0, Point{}, 10))
+
+	add(wallAt(3, -1, 3, 1))
+	for range rememberedChanges {
+		add(wallAt(100, 0, 100, 1))
+	}
+	assert.True(t, shade.Aim(walls, 0, Point{}, 10))
+	assert.False(t, shade.Clear(Point{X: 5}))
+	assert.True(t, shade.Aim(walls, 1, Point{}, 10))
+	assert.True(t, shade.Clear(Point{X: 5}))
+}
+
+func TestShadeHidesWhatIsNotFinite(t *testing.T) {
+	var shade Shade
+	assert.False(t, shade.Clear(Point{}))
+	walls := wallsOf(t, wallAt(3, -1, 3, 1))
+	for _, bad := range []Point{{X: math.NaN()}, {Y: math.Inf(1)}, {Height: math.NaN()}} {
+		for _, pair := range [][2]Point{{bad, {}}, {{}, bad}} {
+			shade.Aim(walls, 0, pair[0], math.Inf(1))
+			assert.False(t, shade.Clear(pair[1]))
+			assert.False(t, shade.Peeks(pair[1], 1))
+			assert.False(t, shade.ClearToDisc(pair[1], 1, 10, Cone{}))
+		}
+		assert.Empty(t, walls.Outline(nil, 0, bad, 10, Cone{}))
+	}
+}
+
+func TestShadeTakesExtremeNumbers(t *testing.T) {
+	eachWallWorld(t, 10, func(t *testing.T, w *wallWorld) {
+		var shade Shade
+		extremes := []float64{0, 1e-310, 1e-100, 1, 1e17, 1e39, 1e200, math.MaxFloat64}
+		extreme := func() float64 { return extremes[w.IntN(len(extremes))] }
+		for range 200 {
+			eye, target := Point{X: extreme(), Y: w.number(9)}, Point{X: w.number(9), Y: -extreme()}
+			shade.Aim(&w.walls, 0, eye, extreme())
+			shade.ClearToDisc(target, extreme(), extreme(), w.cone())
+			peeks := shade.Peeks(target, extreme())
+			require.Equal(t, w.clear(eye, target), shade.Clear(target), "%v to %v", eye, target)
+			require.True(t, peeks || !w.clear(eye, target), "%v to %v", eye, target)
+		}
+	})
+}
+
+// sidestepsOpen tries evenly spaced pairs of sidesteps.
+func (w *wallWorld) sidestepsOpen(eye, target Point, step float64, tries int) bool {
+	left := ground(target).minus(ground(eye)).unit().left()
+	places := func(from Point) (reached []Point) {
+		for i := range tries {
+			// The odd factor keeps the places off the lattice.
+			to := ground(from).plus(left.times(0.9973 * step * (2*float64(i)/float64(tries-1) - 1))).at(from.Height)
+			if w.clear(from, to) {
+				reached = append(reached, to)
+			}
+		}
+		return reached
+	}
+	targets := places(target)
+	for _, from := range places(eye) {
+		for _, to := range targets {
+			if w.clear(from, to) {
+				return true
+			}
+		}
+	}
+	return w.clear(eye, target)
+}
+
+func TestPeeksMatchesTriedSidesteps(t *testing.T) {
+	revealed, unconfirmed := 0, 0
+	eachWallWorld(t, 60, func(t *testing.T, w *wallWorld) {
+		w.wander(100, func(shade *Shade, eye Point, reach float64) {
+			target, step := w.around(eye, 8), w.Float64()*2*w.scale
+			if eye.GroundDistanceSquared(target) > reach*reach || ground(eye) == ground(target) {
+				return
+			}
+			var fresh Shade
+			fresh.Aim(&w.walls, 0, eye, reach)
+			got := shade.Peeks(target, step)
+			require.Equal(t, fresh.Peeks(target, step), got, "the answer depends on history")
+			if !got {
+				require.False(t, w.sidestepsOpen(eye, target, step, 6), "%v to %v by %v", eye, target, step)
+			} else if !w.clear(eye, target) {
+				revealed++
+				if !w.sidestepsOpen(eye, target, step, 6) && !w.sidestepsOpen(eye, target, step, 200) {
+					unconfirmed++
+				}
+			}
+		})
+	})
+	t.Log(revealed, "revealed,", unconfirmed, "through gaps finer than the tries")
+	assert.Less(t, unconfirmed, revealed/50)
+}
+
+func TestPeeksNeverSeesIntoAClosedRoom(t *testing.T) {
+	eachWallWorld(t, 20, func(t *testing.T, w *wallWorld) {
+		side := 5 * w.scale
+		for _, wall := range Polygon(Point{X: side}, Point{Y: side}, Point{X: -side}, Point{Y: -side}) {
+			_, err := w.walls.Add(wall)
+			require.NoError(t, err)
+		}
+		depth := func(p Point) float64 { return 1 - (math.Abs(p.X)+math.Abs(p.Y))/side }
+		var shade Shade
+		for range 500 {
+			eye, target := w.around(Point{}, 7), w.around(Point{}, 4)
+			shade.Aim(&w.walls, 0, eye, 4*side)
+			if depth(eye) < -leeway && depth(target) > leeway {
+				require.False(t, shade.Peeks(target, w.number(8)), "%v to %v", eye, target)
+			}
+		}
+	})
+}
+
+// discShows tries points on rings of the disc.
+func (w *wallWorld) discShows(eye, centre Point, size, radius float64, cone Cone, rings int) bool {
+	wedge := cone.Wedge()
+	for ring := range rings {
+		for i := range 8 * rings {
+			out := heading(0.1 + float64(i)*math.Pi/4/float64(rings)).times(0.99999 * size * (1 - float64(ring)/float64(rings)))
+			p := ground(centre).plus(out).at(centre.Height)
+			if eye.GroundDistanceSquared(p) <= radius*radius && wedge.Contains(eye, p) && w.clear(eye, p) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func TestClearToDiscMatchesTriedPoints(t *testing.T) {
+	partly, unconfirmed := 0, 0
+	eachWallWorld(t, 60, func(t *testing.T, w *wallWorld) {
+		w.wander(100, func(shade *Shade, eye Point, reach float64) {
+			centre, size, radius, cone := w.around(eye, 9), w.Float64()*3*w.scale, reach*(1-w.Float64()/2), w.cone()
+			got, shows := shade.ClearToDisc(centre, size, radius, cone), w.discShows(eye, centre, size, radius, cone, 4)
+			require.True(t, got || !shows, "%v to %v size %v radius %v %v", eye, centre, size, radius, cone)
+			if got && !w.discShows(eye, centre, 0, radius, cone, 1) {
+				partly++
+				if !shows && !w.discShows(eye, centre, size, radius, cone, 60) {
+					unconfirmed++
+				}
+			}
+		})
+	})
+	t.Log(partly, "partly seen,", unconfirmed, "of them by parts finer than the tries")
+	assert.Less(t, unconfirmed, partly/50)
+}
+
+func TestDiscThatTouchesTheEdgeOfSightCounts(t *testing.T) {
+	var shade Shade
+	shade.Aim(nil, 0, Point{}, 10)
+	assert.True(t, shade.ClearToDisc(Point{X: 12}, 2, 10, Cone{}))
+	assert.False(t, shade.ClearToDisc(Point{X: 12.001}, 2, 10, Cone{}))
+}
+
+func polygonHolds(corners []Point, p Point) (inside bool) {
+	for i, a := range corners {
+		b := corners[(i+1)%len(corners)]
+		if (a.Y > p.Y) != (b.Y > p.Y) && p.X < a.X+(b.X-a.X)*(p.Y-a.Y)/(b.Y-a.Y) {
+			inside = !inside
+		}
+	}
+	return inside
+}
+
+func TestOutlineHoldsWhatIsSeen(t *testing.T) {
+	eachWallWorld(t, 60, func(t *testing.T, w *wallWorld) {
+		for range 8 {
+			eye, radius, cone := w.point(), w.number(25), w.cone()
+			outline := w.walls.Outline([]Point{{X: 7}}, 0, eye, radius, cone)
+			require.Equal(t, Point{X: 7}, outline[0])
+			for range 200 {
+				share := w.Float64() * 1.1
+				p := ground(eye).plus(heading(w.Float64() * 7).times(share * radius)).at(eye.Height)
+				if share > 0.998 && share <= 1 {
+					continue // between the circle and its chords
+				}
+				seen := share <= 1 && radius > 0 && cone.Contains(eye, p) && w.clear(eye, p)
+				require.Equal(t, seen, polygonHolds(outline[1:], p), "%v to %v radius %v %v", eye, p, radius, cone)
+			}
+		}
+	})
+}
