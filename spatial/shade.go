@@ -18,7 +18,8 @@ type Shade struct {
 	covered  float64
 	step     float64 // the longest that Peeks was asked about
 
-	fan *wallFan // nil until many walls are near
+	fan   *wallFan   // nil until many walls are near
+	table *wallTable // nil until ClearEach has many targets
 }
 
 const (
@@ -58,7 +59,7 @@ func (s *Shade) Aim(walls *Walls, layer Layer, eye Point, reach float64) (change
 // follow catches up with the walls, and reports whether any near the eye came or went.
 func (s *Shade) follow(walls *wallLayer) (changed bool) {
 	if walls != s.walls {
-		s.walls, s.fan, changed = walls, nil, true
+		s.walls, s.fan, s.table, changed = walls, nil, nil, true
 	}
 	if walls == nil {
 		s.near, s.gathered = nil, false
@@ -86,6 +87,9 @@ func (s *Shade) checkCover() {
 	s.gathered = s.gathered && eye.minus(s.anchor).length()+s.needed() <= s.covered
 	if s.fan != nil {
 		s.fan.track(eye, s.gathered)
+	}
+	if s.table != nil {
+		s.table.track(eye)
 	}
 }
 
@@ -116,6 +120,9 @@ func (s *Shade) gather() {
 	})
 	if s.fan != nil {
 		s.fan.ready = false
+	}
+	if s.table != nil {
+		s.table.ready = false
 	}
 }
 

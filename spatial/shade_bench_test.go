@@ -48,6 +48,17 @@ func BenchmarkShade(b *testing.B) {
 		})
 		run("nothing", func(*Shade, Point, []Point) int { return 0 })
 		run("Clear", withShade((*Shade).Clear))
+		answers := make([]bool, load.targets)
+		run("ClearEach", func(shade *Shade, eye Point, targets []Point) (seen int) {
+			shade.Aim(walls, 0, eye, load.reach+2*shadeOrbit)
+			shade.ClearEach(targets, answers)
+			for _, answer := range answers[:len(targets)] {
+				if answer {
+					seen++
+				}
+			}
+			return seen
+		})
 		run("Peeks", withShade(func(s *Shade, target Point) bool { return s.Peeks(target, 0.5) }))
 		run("ClearToDisc", withShade(func(s *Shade, p Point) bool { return s.ClearToDisc(p, 0.5, load.reach, Cone{}) }))
 	}

@@ -8,9 +8,11 @@ import (
 )
 
 const (
-	fanDirections = 512 // each remembers its last blocker
-	fanSectors    = 128 // each lists the walls that a line in it could meet
-	fanRings      = 64  // the steps of distance by which walls are sorted
+	fanDirectionBits, fanSectorBits = 9, 7
+
+	fanDirections = 1 << fanDirectionBits // each remembers its last blocker
+	fanSectors    = 1 << fanSectorBits    // each lists the walls that a line in it could meet
+	fanRings      = 64                    // the steps of distance by which walls are sorted
 	// fanLead is how far ahead of a moving eye the centre is put, as a share of the slack.
 	fanLead = 0.9
 	// fanBalance is about how many tests of a wall cost as much as sorting one into the fan.
@@ -50,8 +52,17 @@ func newWallFan(segments []segment, near []wallSlot, eye vec) *wallFan {
 	return &wallFan{eye: eye, slack: usual, usual: usual}
 }
 
-// directionOf numbers the direction of v, from 0 to fanDirections-1.
-func directionOf(v vec) uint { return uint(int((v.bearing()+2)*(fanDirections/4))) % fanDirections }
+// directionOf numbers the bearing of v, from 0 to fanDirections-1.
+func directionOf(v vec) uint {
+	return unfoldDirection(bearingFromAxisY(math.Abs(v.x), math.Abs(v.y)), v)
+}
+
+// unfoldDirection mirrors a bearing into v's quadrant. It is apart so that a hot loop can inline both halves.
+func unfoldDirection(fromAxisY float64, v vec) uint {
+	const quarter = fanDirections / 4
+	fromAxisX := quarter + (int64(fromAxisY*(quarter-1e-9)) ^ ^(int64(math.Float64bits(v.x)) >> 63))
+	return uint(2*quarter+(fromAxisX^int64(math.Float64bits(v.y))>>63)) % fanDirections
+}
 
 // sectorSpan gives the sectors between two bearings of at least -6. The range may pass fanSectors, and wraps.
 func sectorSpan(low, high float64) (first, count uint) {
@@ -76,11 +87,16 @@ func (f *wallFan) track(eye vec, sameWalls bool) {
 	f.ready = sameWalls && !left
 }
 
-func (f *wallFan) build(segments []segment, near []wallSlot, step float64) {
-	f.centre = f.eye.plus(f.motion.unit().times(fanLead * f.slack))
-	if !(f.eye.minus(f.centre).length() <= f.slack) {
-		f.centre = f.eye
+// centreAhead leads a moving eye, so that it stays within the slack for nearly twice as long.
+func centreAhead(eye, motion vec, slack float64) vec {
+	if centre := eye.plus(motion.unit().times(fanLead * slack)); eye.minus(centre).length() <= slack {
+		return centre
 	}
+	return eye
+}
+
+func (f *wallFan) build(segments []segment, near []wallSlot, step float64) {
+	f.centre = centreAhead(f.eye, f.motion, f.slack)
 	f.ready, f.tests, f.width = true, 0, (f.slack+step)*(1+leeway)
 	f.words = (len(near) + 63) / 64
 	f.order = slices.Grow(f.order[:0], 64*f.words)[:len(near)]
@@ -98,7 +114,7 @@ func (f *wallFan) build(segments []segment, near []wallSlot, step float64) {
 	for i, slot := range near {
 		next := &f.withinRing[f.ring(distances[i])]
 		f.order[*next] = slot
-		first, count := f.sectorsOf(&segments[slot], distances[i])
+		first, count := segments[slot].sectorsFrom(f.centre, distances[i], f.width)
 		f.markEnds(int(*next), first, count)
 		*next++
 	}
@@ -128,12 +144,13 @@ func (f *wallFan) ring(distance float64) int {
 	return fanRings - 1
 }
 
-func (f *wallFan) sectorsOf(wall *segment, distance float64) (first, count uint) {
-	width := f.width + leeway*wall.extentFrom(f.centre)
+// sectorsFrom gives the sectors in which the wall, at a distance from centre, lies for any eye within width of centre.
+func (s *segment) sectorsFrom(centre vec, distance, width float64) (first, count uint) {
+	width += leeway * s.extentFrom(centre)
 	if !(distance > width) {
 		return 0, fanSectors
 	}
-	a, b := wall.a.minus(f.centre).bearing(), wall.b.minus(f.centre).bearing()
+	a, b := s.a.minus(centre).bearing(), s.b.minus(centre).bearing()
 	half, middle := math.Abs(a-b)/2, (a+b)/2
 	if half > 1 {
 		half, middle = 2-half, middle+2

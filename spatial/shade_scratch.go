@@ -11,6 +11,7 @@ type shadeScratch struct {
 	hurdles []hurdle
 	shadows []wallShadow
 	sweep   sweep
+	placed  []placedWall
 }
 
 var shadeScratches = sync.Pool{New: func() any { return new(shadeScratch) }}

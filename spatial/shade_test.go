@@ -2,6 +2,7 @@ package spatial
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +15,27 @@ func TestClearMatchesBlocker(t *testing.T) {
 			for range w.IntN(60) {
 				if target := w.around(eye, 1+w.IntN(16)); w.clear(eye, target) != shade.Clear(target) {
 					require.Failf(t, "Clear and Blocker differ", "%v to %v", eye, target)
+				}
+			}
+		})
+	})
+}
+
+func TestClearEachMatchesBlocker(t *testing.T) {
+	eachWallWorld(t, 120, func(t *testing.T, w *wallWorld) {
+		_, err := w.walls.Add(wallAt(-4000*w.scale, -3990*w.scale, 9000*w.scale, 9010*w.scale))
+		require.NoError(t, err)
+		w.wander(150, func(shade *Shade, eye Point, _ float64) {
+			targets := make([]Point, 1+w.IntN(150))
+			for i := range targets {
+				targets[i] = w.around(eye, 1+w.IntN(16))
+			}
+			targets[w.IntN(len(targets))] = []Point{{X: math.NaN()}, {Y: 1e200}, {Height: math.Inf(1)}}[w.IntN(3)]
+			got := make([]bool, len(targets))
+			shade.ClearEach(targets, got)
+			for i, target := range targets {
+				if w.clear(eye, target) != got[i] {
+					require.Failf(t, "ClearEach and Blocker differ", "%v to %v", eye, target)
 				}
 			}
 		})
@@ -86,6 +108,9 @@ func TestShadeTakesExtremeNumbers(t *testing.T) {
 			eye, target := Point{X: extreme(), Y: w.number(9)}, Point{X: w.number(9), Y: -extreme()}
 			shade.Aim(&w.walls, 0, eye, extreme())
 			shade.ClearToDisc(target, extreme(), extreme(), w.cone())
+			var each [2 * fewTargets]bool
+			shade.ClearEach(slices.Repeat([]Point{target}, len(each)), each[:])
+			require.Equal(t, w.clear(eye, target), each[0], "%v to %v", eye, target)
 			peeks := shade.Peeks(target, extreme())
 			require.Equal(t, w.clear(eye, target), shade.Clear(target), "%v to %v", eye, target)
 			require.True(t, peeks || !w.clear(eye, target), "%v to %v", eye, target)

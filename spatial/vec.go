@@ -39,10 +39,12 @@ const bearingPerRadian = 1.06 * 2 / math.Pi
 // bearing is a cheap stand-in for the angle of v, in quarter turns from -2 to 2. It keeps the order of directions, and
 // opposite ones differ by 2. It has no branches, because directions cannot be predicted.
 func (v vec) bearing() float64 {
-	x, y := math.Abs(v.x), math.Abs(v.y)
+	return math.Copysign(1-math.Copysign(bearingFromAxisY(math.Abs(v.x), math.Abs(v.y)), v.x), v.y)
+}
+
+func bearingFromAxisY(x, y float64) float64 {
 	z := (x - y) / (x + y + tiny)
-	fromAxisY := 0.5 + float64(z*(2/math.Pi-float64((2/math.Pi-0.5)*z*z)))
-	return math.Copysign(1-math.Copysign(fromAxisY, v.x), v.y)
+	return 0.5 + float64(z*(2/math.Pi-float64((2/math.Pi-0.5)*z*z)))
 }
 
 // arcsineBound is at least the arcsine of a number in [0, 1].
