@@ -30,8 +30,7 @@ func (s *segment) blocks(from, to *Point) bool {
 	dx, dy := to.X-from.X, to.Y-from.Y
 	ax, ay, bx, by := s.a.x-from.X, s.a.y-from.Y, s.b.x-from.X, s.b.y-from.Y
 	sideA, sideB, sideFrom := dx*ay-dy*ax, dx*by-dy*bx, ax*by-ay*bx
-	scale := (dx*dx + dy*dy) + (ax*ax + ay*ay) + (bx*bx + by*by)
-	doubt := 1e-13*scale*scale + 1e-290
+	doubt := crossingDoubt((dx*dx + dy*dy) + (ax*ax + ay*ay) + (bx*bx + by*by))
 	apart := max(sideA*sideB, sideFrom*(sideFrom+sideA-sideB))
 	if apart > doubt {
 		return false
@@ -41,6 +40,9 @@ func (s *segment) blocks(from, to *Point) bool {
 	}
 	return (apart < -doubt || s.meets(ground(*from), ground(*to))) && s.meetsInHeight(*from, *to)
 }
+
+// crossingDoubt bounds the rounding error in a product of two cross products, given the sum of their squared lengths.
+func crossingDoubt(squares float64) float64 { return 1e-13*squares*squares + tiny }
 
 func (s *segment) spans(height float64) bool { return s.bottom <= height && height <= s.top }
 
@@ -96,14 +98,15 @@ func sharesWithin(from, to, low, high float64) (first, last float64) {
 	return max(0, min(enter, leave)), min(1, max(enter, leave))
 }
 
-// screens reports whether the wall blocks a line at every height on it, and stands out more than width on both sides.
+// screens is true only if the wall blocks a line at every height on it, and stands out more than width on both sides.
 func (s *segment) screens(from, to *Point, width float64) bool {
 	line := ground(*to).minus(ground(*from))
 	a, b := s.a.minus(ground(*from)), s.b.minus(ground(*from))
-	sideA, sideB := line.cross(a), line.cross(b)
-	needed := line.dot(line) * (width*width*(1+leeway) + leeway*leeway*(a.dot(a)+b.dot(b)))
+	sideA, sideB, sideFrom := line.cross(a), line.cross(b), a.cross(b)
+	length, extent := line.dot(line), a.dot(a)+b.dot(b)
+	needed := length*(width*width*(1+leeway)+leeway*leeway*extent) + tiny
 	return sideA*sideB < 0 && sideA*sideA > needed && sideB*sideB > needed &&
-		s.spans(from.Height) && s.spans(to.Height) && s.blocks(from, to)
+		sideFrom*(sideFrom+sideA-sideB) < -crossingDoubt(length+extent) && s.spans(from.Height) && s.spans(to.Height)
 }
 
 // distanceFrom is the distance on the ground to the nearest part of the wall.

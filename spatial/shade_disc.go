@@ -55,35 +55,47 @@ func (d *discSearch) outsideWedge() bool {
 
 // collectShadows finds the walls that can matter, and returns false if one of them hides the whole disc.
 func (s *Shade) collectShadows(d *discSearch, centre Point) bool {
+	hidesAll := func(slot wallSlot) bool {
+		wall := &s.walls.segments[slot]
+		return wall.screens(&s.eye, &centre, d.size) && wall.distanceFrom(ground(centre)) > d.size*(1+leeway)
+	}
+	if s.walls == nil || !s.prepare() {
+		s.castShadows(d, s.near, centre.Height)
+		return !slices.ContainsFunc(s.near, hidesAll)
+	}
+	hint := &s.fan.lastBlocker[directionOf(d.offset)]
+	if hidesAll(*hint) {
+		return false
+	}
+	d.row, d.slots = s.fan.towardsDisc(d.row, d.offset, d.size), d.slots[:0]
+	for slot := range s.fan.inRow(d.row, d.offset.length()+d.size) {
+		if hidesAll(slot) {
+			*hint = slot
+			return false
+		}
+		d.slots = append(d.slots, slot)
+	}
+	s.castShadows(d, d.slots, centre.Height)
+	return true
+}
+
+func (s *Shade) castShadows(d *discSearch, slots []wallSlot, height float64) {
 	d.shadows = d.shadows[:0]
 	eye, axis, distance := ground(s.eye), d.offset.unit(), d.offset.length()
 	if distance == 0 {
 		axis = vec{1, 0}
 	}
-	for _, slot := range s.wallsTowards(d) {
+	corridor := boxOfLine(vec{-d.size, -d.size}, vec{distance + d.size, d.size})
+	for _, slot := range slots {
 		wall := &s.walls.segments[slot]
-		if wall.screens(&s.eye, &centre, d.size) && wall.distanceFrom(ground(centre)) > d.size*(1+leeway) {
-			return false
-		}
 		a, b := wall.a.minus(eye), wall.b.minus(eye)
-		p, q := a.relativeTo(axis), b.relativeTo(axis)
-		beside := boxOfLine(p, q).touches(boxOfLine(vec{-d.size, -d.size}, vec{distance + d.size, d.size}))
-		if first, last := wall.heightShares(s.eye.Height, centre.Height); beside && first <= last && last > 0 {
+		if !boxOfLine(a.relativeTo(axis), b.relativeTo(axis)).touches(corridor) {
+			continue
+		}
+		if first, last := wall.heightShares(s.eye.Height, height); first <= last && last > 0 {
 			d.shadows = append(d.shadows, wallShadow{a, b, 1 / last, 1 / first})
 		}
 	}
-	return true
-}
-
-func (s *Shade) wallsTowards(d *discSearch) []wallSlot {
-	if s.walls == nil || !s.prepare() {
-		return s.near
-	}
-	d.row, d.slots = s.fan.towardsDisc(d.row, d.offset, d.size), d.slots[:0]
-	for slot := range s.fan.inRow(d.row, d.offset.length()+d.size) {
-		d.slots = append(d.slots, slot)
-	}
-	return d.slots
 }
 
 func (s *Shade) seesPart(d *discSearch, height float64) bool {

@@ -52,14 +52,10 @@ func newWallFan(segments []segment, near []wallSlot, eye vec) *wallFan {
 	return &wallFan{eye: eye, slack: usual, usual: usual}
 }
 
-// directionOf numbers the bearing of v, from 0 to fanDirections-1.
+// directionOf numbers the bearing of v, from 0 to fanDirections-1. It mirrors by sign bits to spare branches.
 func directionOf(v vec) uint {
-	return unfoldDirection(bearingFromAxisY(math.Abs(v.x), math.Abs(v.y)), v)
-}
-
-// unfoldDirection mirrors a bearing into v's quadrant. It is apart so that a hot loop can inline both halves.
-func unfoldDirection(fromAxisY float64, v vec) uint {
 	const quarter = fanDirections / 4
+	fromAxisY := bearingFromAxisY(math.Abs(v.x), math.Abs(v.y))
 	fromAxisX := quarter + (int64(fromAxisY*(quarter-1e-9)) ^ ^(int64(math.Float64bits(v.x)) >> 63))
 	return uint(2*quarter+(fromAxisX^int64(math.Float64bits(v.y))>>63)) % fanDirections
 }

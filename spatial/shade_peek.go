@@ -31,19 +31,17 @@ func (s *Shade) Peeks(target Point, step float64) bool {
 }
 
 func (s *Shade) peeksThroughFan(target Point, step float64, hint *wallSlot) bool {
-	var room [64]wallSlot
-	slots, line := room[:0], ground(target).minus(ground(s.eye))
+	scratch, line := borrowShadeScratch(), ground(target).minus(ground(s.eye))
+	defer scratch.release()
+	scratch.slots = scratch.slots[:0]
 	for slot := range s.fan.along(directionOf(line), line.length()) {
 		if s.walls.segments[slot].screens(&s.eye, &target, step) {
 			*hint = slot
 			return false
 		}
-		if len(slots) == len(room) {
-			return s.Clear(target) || s.sidesteps(s.near, target, step)
-		}
-		slots = append(slots, slot)
+		scratch.slots = append(scratch.slots, slot)
 	}
-	return s.noneBlocks(slots, s.eye, target) || s.sidesteps(slots, target, step)
+	return s.noneBlocks(scratch.slots, s.eye, target) || s.sidesteps(scratch.slots, target, step)
 }
 
 // hurdle is the part of a wall that lies between two ends. X is the share of the way, and y the distance to the left.

@@ -10,6 +10,8 @@ const (
 	fewTargets = 8
 	// tableBatch is how many lines go to the kernel at a time.
 	tableBatch = 64
+	// linesPerVector is the fewest that the kernel takes.
+	linesPerVector = 4
 	// maxTablePacks is the longest row that is quicker than the fan, and maxTableWalls spares trying for more.
 	maxTablePacks = 12
 	maxTableWalls = 1024
@@ -40,23 +42,36 @@ type wallPack struct{ middleX, middleY, halfX, halfY, moment [8]float32 }
 
 var emptyWallPack = wallPack{moment: [8]float32{99, 99, 99, 99, 99, 99, 99, 99}}
 
-// tableLine runs from the eye by x and y. The kernel sets score: below 0 a wall crosses it, above 0 none does.
-type tableLine struct {
-	x, y, score float32
-	firstPack   uint32
+// lineBatch is what the kernels read and write.
+type lineBatch struct {
+	eye          vec
+	scale, limit float64 // limit is the reach, squared
+	bottom, top  float64
+	rowShift     uint64
+	rowLength    uint32
+	fromX, fromY float32 // the eye, in the table's coordinates
+	x, y, score  [tableBatch]float32
+	firstPack    [tableBatch]uint32
 }
 
-// ClearEach sets clear[i] to Clear(targets[i]); clear must be at least as long as targets. With AVX2 it is several
-// times as fast as a loop, most of all for lines that are neither above nor below any wall nearby.
-func (s *Shade) ClearEach(targets []Point, clear []bool) {
+// ClearEach sets answers[i] to Clear(targets[i]), so answers must be at least as long as targets. With AVX2 it is
+// faster than a loop, most of all for lines that are neither above nor below any wall nearby.
+func (s *Shade) ClearEach(targets []Point, answers []bool) {
 	if len(targets) <= fewTargets || !s.prepareTable() {
 		for i, target := range targets {
-			clear[i] = s.Clear(target)
+			answers[i] = s.Clear(target)
 		}
 		return
 	}
-	for start := 0; start < len(targets); start += tableBatch {
-		s.clearBatch(targets[start:min(start+tableBatch, len(targets))], clear[start:])
+	t, eye := s.table, ground(s.eye)
+	from := eye.minus(t.centre).times(t.scale)
+	batch := lineBatch{
+		eye: eye, scale: t.scale, limit: s.reach * s.reach, bottom: t.bottom, top: t.top,
+		rowShift: uint64(t.rowShift), rowLength: uint32(t.rowLength), fromX: float32(from.x), fromY: float32(from.y),
+	}
+	for next := 0; next < len(targets); next += tableBatch {
+		start, end := min(next, len(targets)-linesPerVector), min(next+tableBatch, len(targets))
+		s.clearBatch(&batch, targets[start:end], answers[start:end:len(answers)])
 	}
 }
 
@@ -79,30 +94,14 @@ func (s *Shade) prepareTable() bool {
 	return s.table.usable
 }
 
-func (s *Shade) clearBatch(targets []Point, clear []bool) {
-	var room [tableBatch]tableLine
-	t, lines := s.table, room[:len(targets)]
-	clear = clear[:len(targets)]
-	eye, scale, shift, rowLength := ground(s.eye), t.scale, t.rowShift%64, uint32(t.rowLength)
-	bottom, top, limit := t.bottom, t.top, s.reach*s.reach
-	plain := bottom <= s.eye.Height && s.eye.Height <= top
-	for i := range targets {
-		target := &targets[i]
-		v := vec{target.X - eye.x, target.Y - eye.y}
-		direction := unfoldDirection(bearingFromAxisY(math.Abs(v.x), math.Abs(v.y)), v)
-		line := &lines[i]
-		line.x, line.y, line.firstPack = float32(v.x*scale), float32(v.y*scale), uint32(direction>>shift)*rowLength
-		if !(v.dot(v) <= limit && bottom <= target.Height && target.Height <= top) {
-			plain = false
-		}
+func (s *Shade) clearBatch(batch *lineBatch, targets []Point, answers []bool) {
+	plain := placeLines(batch, targets) && batch.bottom <= s.eye.Height && s.eye.Height <= batch.top
+	if closest := scoreLines(batch, &s.table.packs[0], answers); plain && closest > tableDoubt {
+		return
 	}
-	from := eye.minus(t.centre).times(scale)
-	scoreLines(lines, &t.packs[0], t.rowLength, float32(from.x), float32(from.y))
-	for i := range lines {
-		score := lines[i].score
-		clear[i] = score > 0
-		if !plain || !(score*score > tableDoubt*tableDoubt) {
-			clear[i] = s.settle(&targets[i], score)
+	for i, score := range batch.score[:len(targets)] {
+		if !plain || score*score <= tableDoubt*tableDoubt {
+			answers[i] = s.settle(&targets[i], score)
 		}
 	}
 }

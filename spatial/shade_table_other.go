@@ -5,4 +5,6 @@ package spatial
 // Without vector instructions a table is slower than the fan, so ClearEach calls Clear.
 const hasWallKernel = false
 
-func scoreLines([]tableLine, *wallPack, int, float32, float32) {}
+func placeLines(*lineBatch, []Point) bool { return false }
+
+func scoreLines(*lineBatch, *wallPack, []bool) float32 { return 0 }

@@ -26,11 +26,12 @@ func TestClearEachMatchesBlocker(t *testing.T) {
 		_, err := w.walls.Add(wallAt(-4000*w.scale, -3990*w.scale, 9000*w.scale, 9010*w.scale))
 		require.NoError(t, err)
 		w.wander(150, func(shade *Shade, eye Point, _ float64) {
-			targets := make([]Point, 1+w.IntN(150))
+			targets, spread := make([]Point, 1+w.IntN(150)), 1+w.IntN(14)
 			for i := range targets {
-				targets[i] = w.around(eye, 1+w.IntN(16))
+				targets[i] = w.around(eye, spread)
 			}
-			targets[w.IntN(len(targets))] = []Point{{X: math.NaN()}, {Y: 1e200}, {Height: math.Inf(1)}}[w.IntN(3)]
+			odd := []Point{{X: math.NaN()}, {Y: 1e200}, {Height: math.Inf(1)}, eye, eye, eye}
+			targets[w.IntN(len(targets))] = odd[w.IntN(len(odd))]
 			got := make([]bool, len(targets))
 			shade.ClearEach(targets, got)
 			for i, target := range targets {
@@ -123,9 +124,13 @@ func (w *wallWorld) sidestepsOpen(eye, target Point, step float64, tries int) bo
 	left := ground(target).minus(ground(eye)).unit().left()
 	places := func(from Point) (reached []Point) {
 		for i := range tries {
-			// The odd factor keeps the places off the lattice.
+			// The odd factor keeps the places off the lattice, and the hair rules out a move that only rounding lets by.
 			to := ground(from).plus(left.times(0.9973 * step * (2*float64(i)/float64(tries-1) - 1))).at(from.Height)
-			if w.clear(from, to) {
+			beside := func(hair float64) bool {
+				shift := left.left().times(hair * w.scale)
+				return w.clear(ground(from).plus(shift).at(from.Height), ground(to).plus(shift).at(to.Height))
+			}
+			if w.clear(from, to) && beside(1e-9) && beside(-1e-9) {
 				reached = append(reached, to)
 			}
 		}
