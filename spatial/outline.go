@@ -59,10 +59,12 @@ func (s *Shade) addOutlineRays(rays *sweep) {
 // firstWall is the wall within reach that a level ray meets first, or nil.
 func (s *Shade) firstWall(direction vec) (first *segment) {
 	eye, nearest := ground(s.eye), s.reach
+	end := eye.plus(direction.times(s.reach)).at(s.eye.Height)
 	try := func(slot wallSlot) bool {
 		wall := &s.walls.segments[slot]
-		distance, hit := rayHit(direction, wall.a.minus(eye), wall.b.minus(eye))
-		if hit && distance < nearest && wall.spans(s.eye.Height) {
+		// The exact test knows which side of a wall the eye is on, however close it stands.
+		distance, _ := rayHit(direction, wall.a.minus(eye), wall.b.minus(eye))
+		if distance < nearest && wall.blocks(&s.eye, &end) {
 			first, nearest = wall, distance
 		}
 		return true
@@ -81,8 +83,8 @@ func (s *Shade) firstWall(direction vec) (first *segment) {
 func (s *Shade) corner(direction vec, wall *segment) Point {
 	eye, distance := ground(s.eye), s.reach
 	if wall != nil {
-		if at, _ := rayHit(direction, wall.a.minus(eye), wall.b.minus(eye)); at >= 0 {
-			distance = min(at, distance)
+		if at, _ := rayHit(direction, wall.a.minus(eye), wall.b.minus(eye)); at < distance {
+			distance = max(at, 0)
 		}
 	}
 	return eye.plus(direction.times(distance)).at(s.eye.Height)

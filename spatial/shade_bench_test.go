@@ -27,7 +27,8 @@ func BenchmarkShade(b *testing.B) {
 		list := make([]Wall, load.walls)
 		for i := range list {
 			from := place()
-			list[i] = Wall{From: from.at(0), To: from.plus(heading(random.Float64() * 7).times(2 + 4*random.Float64())).at(0)}
+			span := heading(random.Float64() * 7).times(2 + 4*random.Float64())
+			list[i] = Wall{From: from.at(0), To: from.plus(span).at(0)}
 		}
 		walls, grid := wallsOf(b, list...), newWallGrid(list, load.side)
 		movers := make([]shadeMover, load.targets)

@@ -62,7 +62,8 @@ func (s *Shade) sidesteps(slots []wallSlot, target Point, step float64) bool {
 	if line.dot(line) == 0 {
 		return false
 	}
-	p := peekSearch{shadeScratch: borrowShadeScratch(), eye: s.eye, target: target, left: line.unit().left(), step: step}
+	p := peekSearch{eye: s.eye, target: target, left: line.unit().left(), step: step}
+	p.shadeScratch = borrowShadeScratch()
 	defer p.release()
 	p.hurdles = p.hurdles[:0]
 	eyeRoom, targetRoom := [2]float64{-step, step}, [2]float64{-step, step}

@@ -50,8 +50,9 @@ type lineBatch struct {
 	rowShift     uint64
 	rowLength    uint32
 	fromX, fromY float32 // the eye, in the table's coordinates
-	x, y, score  [tableBatch]float32
-	firstPack    [tableBatch]uint32
+	score        [tableBatch]float32
+	x, y         [tableBatch]float32 //nolint:unused // Only assembly uses them.
+	firstPack    [tableBatch]uint32  //nolint:unused // Only assembly uses it.
 }
 
 // ClearEach sets answers[i] to Clear(targets[i]), so answers must be at least as long as targets. With AVX2 it is

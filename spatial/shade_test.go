@@ -3,6 +3,7 @@ package spatial
 import (
 	"math"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,6 +61,23 @@ func TestAimReportsEveryChange(t *testing.T) {
 				require.Equal(t, w.clear(eye, target), before[i])
 			}
 		}
+	})
+}
+
+func TestShadesShareWallsBetweenGoroutines(t *testing.T) {
+	eachWallWorld(t, 5, func(t *testing.T, w *wallWorld) {
+		var group sync.WaitGroup
+		for range 4 {
+			eye, target := w.point(), w.point()
+			look := func() [2]bool {
+				var shade Shade
+				shade.Aim(&w.walls, 0, eye, 60*w.scale)
+				return [2]bool{shade.Peeks(target, 2*w.scale), shade.ClearToDisc(target, w.scale, 60*w.scale, Cone{})}
+			}
+			want := look()
+			group.Go(func() { assert.Equal(t, want, look()) })
+		}
+		group.Wait()
 	})
 }
 
@@ -124,7 +142,7 @@ func (w *wallWorld) sidestepsOpen(eye, target Point, step float64, tries int) bo
 	left := ground(target).minus(ground(eye)).unit().left()
 	places := func(from Point) (reached []Point) {
 		for i := range tries {
-			// The odd factor keeps the places off the lattice, and the hair rules out a move that only rounding lets by.
+			// The odd factor keeps the places off the lattice. The hair rules out moves that only rounding lets by.
 			to := ground(from).plus(left.times(0.9973 * step * (2*float64(i)/float64(tries-1) - 1))).at(from.Height)
 			beside := func(hair float64) bool {
 				shift := left.left().times(hair * w.scale)
@@ -197,7 +215,8 @@ func (w *wallWorld) discShows(eye, centre Point, size, radius float64, cone Cone
 	wedge := cone.Wedge()
 	for ring := range rings {
 		for i := range 8 * rings {
-			out := heading(0.1 + float64(i)*math.Pi/4/float64(rings)).times(0.99999 * size * (1 - float64(ring)/float64(rings)))
+			distance := 0.99999 * size * (1 - float64(ring)/float64(rings))
+			out := heading(0.1 + float64(i)*math.Pi/4/float64(rings)).times(distance)
 			p := ground(centre).plus(out).at(centre.Height)
 			if eye.GroundDistanceSquared(p) <= radius*radius && wedge.Contains(eye, p) && w.clear(eye, p) {
 				return true

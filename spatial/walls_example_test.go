@@ -35,7 +35,8 @@ func ExampleWalls_Outline() {
 
 func ExampleShade() {
 	var walls spatial.Walls
-	if _, err := walls.Add(spatial.Wall{From: spatial.Point{X: 3, Y: -9}, To: spatial.Point{X: 3, Y: 0.3}}); err != nil {
+	wall := spatial.Wall{From: spatial.Point{X: 3, Y: -9}, To: spatial.Point{X: 3, Y: 0.3}}
+	if _, err := walls.Add(wall); err != nil {
 		panic(err)
 	}
 	var shade spatial.Shade
