@@ -50,9 +50,10 @@ func (w Wall) validate() error {
 // Walls is a set of walls that may change while the game runs. The zero value is empty and ready for use.
 // Any number of goroutines may read it, directly or through their Shades, while none calls Add or Remove.
 type Walls struct {
-	layers map[Layer]*wallLayer
-	byID   map[WallID]storedWall
-	lastID WallID
+	layers  map[Layer]*wallLayer
+	byID    map[WallID]storedWall
+	lastID  WallID
+	changes uint64
 }
 
 type storedWall struct {
@@ -72,6 +73,7 @@ func (w *Walls) Add(wall Wall) (WallID, error) {
 		w.layers[wall.Layer] = &wallLayer{segments: []segment{noSegment}}
 	}
 	w.lastID++
+	w.changes++
 	w.byID[w.lastID] = storedWall{wall, w.layers[wall.Layer].add(newSegment(w.lastID, wall))}
 	return w.lastID, nil
 }
@@ -83,6 +85,7 @@ func (w *Walls) Remove(id WallID) bool {
 		return false
 	}
 	delete(w.byID, id)
+	w.changes++
 	layer := w.layers[stored.wall.Layer]
 	layer.remove(stored.slot)
 	if layer.tree.Len() == 0 {
@@ -90,6 +93,9 @@ func (w *Walls) Remove(id WallID) bool {
 	}
 	return true
 }
+
+// Version rises whenever a wall comes or goes.
+func (w *Walls) Version() uint64 { return w.changes }
 
 // Len counts the walls on all layers.
 func (w *Walls) Len() int { return len(w.byID) }

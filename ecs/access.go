@@ -1,0 +1,106 @@
+package ecs
+
+import (
+	"errors"
+	"reflect"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/internal/schema"
+)
+
+// ErrDead is returned for an entity that is dead.
+var ErrDead = errors.New("it is dead")
+
+// LookUp finds a component's id without registering it, which arche forbids in a locked world.
+func (s *Scene) LookUp(typ reflect.Type) (ID, bool) {
+	id, known := s.ids[typ]
+	if known {
+		return id, true
+	}
+	for _, id := range arche.ComponentIDs(s.World) {
+		if info, _ := arche.ComponentInfo(s.World, id); info.Type == typ && schema.CheckPlain(typ) == nil {
+			s.ids[typ] = id
+			return id, true
+		}
+	}
+	return id, false
+}
+
+// Get returns an entity's component, or nil if it is dead or has none. The pointer dies at any structural change.
+func Get[T any](s *Scene, e Entity) *T {
+	if id, known := s.LookUp(reflect.TypeFor[T]()); known && s.Alive(e) {
+		return (*T)(s.World.GetUnchecked(e, id))
+	}
+	return nil
+}
+
+// Set writes an entity's component, adding it if it is missing. Inside a query, adding waits for Flush.
+func Set[T any](s *Scene, e Entity, value T) error {
+	s.Flush()
+	if !s.Alive(e) {
+		return &EntityError{e, ErrDead}
+	}
+	if component := Get[T](s, e); component != nil {
+		if *component = value; len(s.waiting) == 0 {
+			return nil // else an earlier call that still waits must not have the last word
+		}
+	} else if _, known := s.ids[reflect.TypeFor[T]()]; !known {
+		if err := schema.CheckPlain(reflect.TypeFor[T]()); err != nil {
+			return &EntityError{e, err}
+		}
+	}
+	add(s, e, value)
+	return nil
+}
+
+// add is apart from Set so that value moves to the heap only when it must.
+func add[T any](s *Scene, e Entity, value T) {
+	if scope, is := any(value).(Scope); is && s.World.IsLocked() {
+		s.wantsScope[e] = scope
+	}
+	s.Do(func() {
+		if s.Alive(e) {
+			*(*T)(s.Ensure(e, arche.ComponentID[T](s.World))) = value
+		}
+	})
+}
+
+// Remove takes a component off an entity, if it is there. Inside a query it waits for Flush.
+func Remove[T any](s *Scene, e Entity) {
+	s.Do(func() {
+		if id, known := s.LookUp(reflect.TypeFor[T]()); known && s.Alive(e) {
+			s.Drop(e, id)
+		}
+	})
+}
+
+// Scope returns a living entity's scope, counting a Set that still waits.
+func (s *Scene) Scope(e Entity) Scope {
+	if len(s.wantsScope) > 0 {
+		if scope, waits := s.wantsScope[e]; waits {
+			return scope
+		}
+	}
+	if scope := (*Scope)(s.World.GetUnchecked(e, s.IDs.Scope)); scope != nil {
+		return *scope
+	}
+	return 0
+}
+
+// Owner returns an entity's own owner, or for a piece without one, its root's. It is 0 for a dead entity.
+func (s *Scene) Owner(e Entity) (owner PlayerID) {
+	s.climb(e, func(e Entity, piece bool) bool {
+		if own := (*Owner)(s.World.GetUnchecked(e, s.IDs.Owner)); own != nil {
+			owner = own.Player
+		}
+		return owner == 0 && piece
+	})
+	return owner
+}
+
+// ComponentID returns the id of a plain type that the world knows already.
+func (s *Scene) ComponentID(typ reflect.Type) ID {
+	id, _ := s.LookUp(typ)
+	return id
+}

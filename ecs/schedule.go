@@ -1,0 +1,54 @@
+package ecs
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// ErrQueryOpen is returned when a tick cannot go on because the game left an arche query open.
+var ErrQueryOpen = errors.New("the world is locked: a query was neither run to its end nor closed")
+
+// Schedule runs systems in the order in which they were added.
+type Schedule[Context any] struct{ systems []func(Context) }
+
+// Add appends a system.
+func (s *Schedule[Context]) Add(system func(Context)) { s.systems = append(s.systems, system) }
+
+// Len counts the systems.
+func (s *Schedule[Context]) Len() int { return len(s.systems) }
+
+// Run runs each system once. After each, it makes the changes that the system's queries held up.
+func (s *Schedule[Context]) Run(scene *Scene, with Context) error {
+	for _, system := range s.systems {
+		scene.Flush()
+		if system(with); scene.World.IsLocked() {
+			return ErrQueryOpen
+		}
+	}
+	scene.Flush()
+	return nil
+}
+
+// maxCatchUp is how far RunAtRate may fall behind before it gives up the time, rather than race through it.
+const maxCatchUp = 250 * time.Millisecond
+
+// RunAtRate calls tick so many times a second, until it fails or ctx ends. The end of ctx is no error.
+func RunAtRate(ctx context.Context, perSecond int, tick func() error) error {
+	period, timer := time.Second/time.Duration(perSecond), time.NewTimer(0)
+	defer timer.Stop()
+	for due := time.Now(); ctx.Err() == nil; {
+		if err := tick(); err != nil {
+			return err
+		}
+		if due = due.Add(period); time.Since(due) > maxCatchUp {
+			due = time.Now()
+		}
+		timer.Reset(time.Until(due))
+		select {
+		case <-ctx.Done():
+		case <-timer.C:
+		}
+	}
+	return nil
+}

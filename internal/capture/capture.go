@@ -1,0 +1,167 @@
+// Package capture fills a snapshot from a game's arche world, at a cost, beyond one comparison, of what changed.
+package capture
+
+import (
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/layout"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/snapshot"
+)
+
+// Capture follows one scene.
+type Capture struct {
+	scene   *ecs.Scene
+	snap    *snapshot.Snapshot
+	query   arche.Query
+	watcher layout.Watcher[archetype]
+	readers []*reader
+	epoch   uint32
+
+	homes      []home          // by slot
+	suspects   []snapshot.Slot // left a row in this scan
+	scans      uint32
+	relinked   dense.Set
+	disowned   []ecs.Entity
+	teleported []ecs.Entity
+	marked     []mark
+	stores     []store
+	encoded    schema.Encoded
+}
+
+type table = layout.Watched[archetype]
+
+type archetype struct {
+	slots   []snapshot.Slot // by row; 0 for an entity that has the tag but was never spawned or adopted
+	readers []*reader       // by column
+	mask    arche.Mask
+}
+
+// home is where a slot's entity was last found, and in which scan it arrived there.
+type home struct {
+	table *table
+	scan  uint32
+}
+
+// New registers the schema's components with the scene's world.
+func New(scene *ecs.Scene, snap *snapshot.Snapshot) *Capture {
+	c := &Capture{scene: scene, snap: snap, epoch: scene.Epoch()}
+	c.addBuiltInReaders()
+	for i := range snap.Columns {
+		switch column := &snap.Columns[i]; {
+		case column.Stored:
+			c.addStore(column)
+		case column.Column != snap.Schema.Owner: // the snapshot works out who owns a piece
+			c.readers = append(c.readers, &reader{id: arche.TypeID(scene.World, column.Type), column: column})
+		}
+	}
+	return c
+}
+
+// Run brings the snapshot up to date. The world must be unlocked.
+func (c *Capture) Run() {
+	if epoch := c.scene.Epoch(); epoch != c.epoch {
+		c.epoch = epoch
+		c.killAll()
+	}
+	c.dropLeftOwners()
+	for _, e := range c.scene.TakeBorn() {
+		if c.scene.IsReplicated(e) && c.snap.SlotOf(e) == 0 {
+			slot := c.snap.Add(e)
+			*dense.Reach(&c.homes, slot), c.suspects = home{}, append(c.suspects, slot)
+		}
+	}
+	for c.scan(); c.resolveLinks(); {
+		c.scan()
+	}
+	c.readMarked()
+	c.readStores()
+	c.snap.Settle()
+	for _, e := range c.disowned {
+		ecs.Remove[ecs.Owner](c.scene, e)
+	}
+	c.disowned = c.disowned[:0]
+}
+
+func (c *Capture) killAll() {
+	for slot := range c.snap.Nodes {
+		if c.snap.Nodes[slot].Alive {
+			c.snap.Kill(snapshot.Slot(slot))
+		}
+	}
+	c.watcher, c.marked = layout.Watcher[archetype]{}, nil
+}
+
+func (c *Capture) scan() {
+	c.scans++
+	c.query = c.scene.World.Query(c.scene.Replicated())
+	c.watcher.Scan(&c.query, (*visitor)(c))
+	for _, slot := range c.suspects {
+		if node := &c.snap.Nodes[slot]; node.Alive && c.homes[slot].scan != c.scans {
+			c.snap.Kill(slot)
+			if !c.scene.Alive(node.Entity) {
+				c.scene.ForgetValues(node.Entity)
+			}
+		}
+	}
+	c.suspects = c.suspects[:0]
+}
+
+// dropLeftOwners takes the Owner off all that a player who has left owned.
+func (c *Capture) dropLeftOwners() {
+	if len(c.snap.Roster.Left) == 0 {
+		return
+	}
+	for i := range c.snap.Nodes {
+		if node := &c.snap.Nodes[i]; node.Alive && node.Owner != 0 && c.snap.Roster.Find(node.Owner) == nil {
+			if owner := ecs.Get[ecs.Owner](c.scene, node.Entity); owner != nil && owner.Player == node.Owner {
+				ecs.Remove[ecs.Owner](c.scene, node.Entity)
+			}
+		}
+	}
+}
+
+// visitor is a Capture as the watcher sees it.
+type visitor Capture
+
+func (v *visitor) Open(t *table, q *arche.Query) {
+	t.Data = archetype{mask: q.Mask()}
+	for _, r := range v.readers {
+		if q.Has(r.id) {
+			info, _ := arche.ComponentInfo(v.scene.World, r.id)
+			column := layout.Column{ID: r.id, Skip: r.manual()}
+			column.Size = int(info.Type.Size())
+			t.Columns, t.Data.readers = append(t.Columns, column), append(t.Data.readers, r)
+		}
+	}
+}
+
+func (v *visitor) Left(t *table, row int) { v.suspects = append(v.suspects, t.Data.slots[row]) }
+
+func (v *visitor) Arrived(t *table, row int) {
+	slot := v.snap.SlotOf(t.Entities[row])
+	if *dense.Reach(&t.Data.slots, uint32(row)) = slot; slot == 0 {
+		t.Entities[row] = ecs.Entity{} // so that it arrives again, should it be adopted
+		return
+	}
+	if former := v.homes[slot].table; former != nil && former != t {
+		for _, r := range former.Data.readers {
+			if !t.Data.mask.Get(r.id) {
+				(*Capture)(v).read(r, slot, nil)
+			}
+		}
+	}
+	v.homes[slot] = home{t, v.scans}
+}
+
+func (v *visitor) Changed(t *table, index, first int, rows uint64) {
+	r, column, slots := t.Data.readers[index], &t.Columns[index], t.Data.slots[first:]
+	for row := range dense.Ones(rows) {
+		// A manual column is not read again when arche merely moves it, since hidden entities cause such moves.
+		if slot := slots[row]; slot != 0 && (!column.Skip || !r.column.Has(slot)) {
+			(*Capture)(v).read(r, slot, column.Row(column.Start, first+row))
+		}
+	}
+}

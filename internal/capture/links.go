@@ -1,0 +1,58 @@
+package capture
+
+import (
+	"fmt"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/snapshot"
+)
+
+// resolveLinks takes in the links that changed, and despawns what hung from an entity that the game removed through
+// arche. It reports whether it changed the world, which then needs another scan.
+func (c *Capture) resolveLinks() (changed bool) {
+	for _, slot := range c.relinked.Keys() {
+		if c.snap.Nodes[slot].Alive {
+			changed = c.resolveLink(slot) || changed
+		}
+	}
+	c.relinked.Clear()
+	c.snap.BreakCycles(func(slot snapshot.Slot) {
+		c.snap.Fault(slot, ecs.ErrCycle)
+		c.restoreLink(slot)
+		changed = true
+	})
+	for _, dead := range c.snap.Died {
+		for child := c.snap.Tree.FirstChild(dead); child != 0; child = c.snap.Tree.NextSibling(child) {
+			c.scene.Despawn(c.snap.Nodes[child].Entity)
+			changed = true
+		}
+	}
+	return changed
+}
+
+func (c *Capture) resolveLink(slot snapshot.Slot) (changed bool) {
+	e := c.snap.Nodes[slot].Entity
+	if !c.scene.Alive(e) {
+		return false // it went with an entity that this pass despawned
+	}
+	above, piece := c.scene.Link(e)
+	switch target := c.snap.SlotOf(above); {
+	case above.IsZero() || target != 0:
+		c.scene.NoteLink(e, above)
+		c.snap.SetLink(slot, snapshot.Link{Above: target, Piece: piece})
+		return false
+	case c.scene.Alive(above):
+		c.snap.Fault(slot, fmt.Errorf("it cannot hang from entity %d: %w", above.ID(), ecs.ErrNotReplicated))
+		c.restoreLink(slot)
+	default:
+		c.scene.Despawn(e)
+	}
+	return true
+}
+
+// restoreLink writes the snapshot's link back to the world.
+func (c *Capture) restoreLink(slot snapshot.Slot) {
+	if e, link := c.snap.Nodes[slot].Entity, c.snap.Link(slot); c.scene.Alive(e) {
+		c.scene.SetLink(e, c.snap.Nodes[link.Above].Entity, link.Piece)
+	}
+}

@@ -1,0 +1,177 @@
+package schema
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/internal/wire"
+)
+
+const (
+	// MaxValueSize is the most bytes in one stored value, once encoded.
+	MaxValueSize = 1 << 20
+	// MaxDepth is how deep slices, maps and pointers may nest.
+	MaxDepth = 64
+)
+
+// Codec turns values of one type into bytes and back. Equal values give equal bytes.
+type Codec struct {
+	Type   reflect.Type
+	shape  *shape
+	custom *Functions
+	layout string
+}
+
+// Functions are a game's own write and read functions. base is nil, and full is true, for a whole value.
+type Functions struct {
+	Type  reflect.Type
+	Write func(to []byte, value, base unsafe.Pointer) []byte
+	Read  func(from []byte, value unsafe.Pointer, full bool) error
+}
+
+// Encoded is a value as bytes, with a blank for each entity reference.
+type Encoded struct {
+	Bytes []byte
+	Refs  []Ref
+}
+
+// Ref is a blank in an Encoded, and the entity that it stands for.
+type Ref struct {
+	At     int
+	Entity arche.Entity
+}
+
+// Equal reports whether two values are the same.
+func (e *Encoded) Equal(other *Encoded) bool {
+	return string(e.Bytes) == string(other.Bytes) && slices.Equal(e.Refs, other.Refs)
+}
+
+// Clone returns a copy that shares no memory.
+func (e *Encoded) Clone() Encoded { return Encoded{slices.Clone(e.Bytes), slices.Clone(e.Refs)} }
+
+// AppendFor appends the bytes with one receiver's ids in the blanks.
+func (e *Encoded) AppendFor(to []byte, idOf func(arche.Entity) uint32) []byte {
+	start := len(to)
+	to = append(to, e.Bytes...)
+	for _, ref := range e.Refs {
+		binary.LittleEndian.PutUint32(to[start+ref.At:], idOf(ref.Entity))
+	}
+	return to
+}
+
+func newCodec(typ reflect.Type, custom *Functions) (*Codec, error) {
+	if custom != nil {
+		if path, found := findField(nameOf(typ), typ, func(t reflect.Type) bool { return t == entityType }); found != nil {
+			return nil, fmt.Errorf("field %s is an entity, which a game's own write function cannot translate", path)
+		}
+		return &Codec{Type: typ, custom: custom, layout: "custom"}, nil
+	}
+	compiler := shapeCompiler{structs: map[shapeKey]*shape{}}
+	root, err := compiler.compile(nameOf(typ), typ, tag{})
+	return &Codec{Type: typ, shape: root, layout: compiler.layout.String()}, err
+}
+
+// Encode fills into. Numbers out of range are clamped, and the first is described by clamped.
+// After an err, into holds nothing of use.
+func (c *Codec) Encode(into *Encoded, value unsafe.Pointer, limit int) (clamped, err error) {
+	return c.encode(into, value, encoder{limit: limit})
+}
+
+// EncodeForServer is Encode, but fails on whatever DecodeUntrusted would.
+func (c *Codec) EncodeForServer(into *Encoded, value unsafe.Pointer, limit int) error {
+	return errors.Join(c.encode(into, value, encoder{limit: limit, forServer: true}))
+}
+
+func (c *Codec) encode(into *Encoded, value unsafe.Pointer, e encoder) (clamped, err error) {
+	e.Encoded = Encoded{into.Bytes[:0], into.Refs[:0]}
+	if c.custom != nil {
+		e.Bytes = c.custom.Write(e.Bytes, value, nil)
+	} else {
+		e.write(c.shape, value)
+	}
+	*into = e.Encoded
+	switch {
+	case e.tooDeep:
+		err = fmt.Errorf("this %s nests deeper than the limit of %d, or contains itself", nameOf(c.Type), MaxDepth)
+	case len(e.Bytes) > e.limit:
+		err = fmt.Errorf("this %s is larger than the limit of %d bytes", nameOf(c.Type), e.limit)
+	}
+	return e.clamped, err
+}
+
+// CheckSize returns the error that Encode would with MaxValueSize. For most values it need not encode.
+func (c *Codec) CheckSize(value unsafe.Pointer) error {
+	if c.custom == nil && c.shape.sizeBound(value, 0) <= MaxValueSize {
+		return nil
+	}
+	_, err := c.Encode(&Encoded{}, value, MaxValueSize)
+	return err
+}
+
+// Resolver finds the entity for an id, or returns the zero entity.
+type Resolver func(id uint32) arche.Entity
+
+// Decode overwrites value, which then shares no memory with data or with what it held.
+func (c *Codec) Decode(value unsafe.Pointer, data []byte, resolve Resolver) error {
+	return c.decode(value, decoder{data: data, resolve: resolve})
+}
+
+// DecodeUntrusted is Decode, but also refuses NaN, infinities and numbers out of range.
+func (c *Codec) DecodeUntrusted(value unsafe.Pointer, data []byte, resolve Resolver) error {
+	return c.decode(value, decoder{data: data, resolve: resolve, untrusted: true})
+}
+
+func (c *Codec) decode(value unsafe.Pointer, d decoder) error {
+	if c.custom != nil {
+		reflect.NewAt(c.Type, value).Elem().SetZero()
+		d.err = c.custom.Read(slices.Clone(d.data), value, true)
+	} else if d.read(c.shape, value); d.err == nil && len(d.data) > 0 {
+		d.err = fmt.Errorf("%d bytes follow the value", len(d.data))
+	}
+	if d.err != nil {
+		return fmt.Errorf("reading %s: %w", nameOf(c.Type), d.err)
+	}
+	return nil
+}
+
+// HasRefs reports whether values may refer to entities.
+func (c *Codec) HasRefs() bool { return c.custom == nil && c.shape.refs }
+
+// New returns a zero value.
+func (c *Codec) New() unsafe.Pointer { return reflect.New(c.Type).UnsafePointer() }
+
+// Diff returns what turns one encoded value into another.
+func (c *Codec) Diff(base, target []byte) ([]byte, error) {
+	if c.custom == nil {
+		return wire.AppendPatch(nil, base, target), nil
+	}
+	from, to := c.New(), c.New()
+	if err := c.Decode(from, base, nil); err != nil {
+		return nil, err
+	}
+	if err := c.Decode(to, target, nil); err != nil {
+		return nil, err
+	}
+	return c.custom.Write(nil, to, from), nil
+}
+
+// Patch applies a Diff.
+func (c *Codec) Patch(base, diff []byte) ([]byte, error) {
+	if c.custom == nil {
+		return wire.ApplyPatch(base, diff, MaxValueSize)
+	}
+	value := c.New()
+	if err := c.Decode(value, base, nil); err != nil {
+		return nil, err
+	}
+	if err := c.custom.Read(diff, value, false); err != nil {
+		return nil, fmt.Errorf("reading a difference of %s: %w", nameOf(c.Type), err)
+	}
+	return c.custom.Write(nil, value, nil), nil
+}

@@ -1,0 +1,135 @@
+package schema
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+)
+
+// Audience says which of the players who receive an object also receive one of its components.
+type Audience uint8
+
+// The audiences. Package audience documents them.
+const (
+	Everyone Audience = iota
+	Owner
+	Team
+	Server
+	Custom
+)
+
+func (a Audience) String() string {
+	if names := [...]string{"Everyone", "Owner", "Team", "Server", "Custom"}; int(a) < len(names) {
+		return names[a]
+	}
+	return fmt.Sprintf("Audience(%d)", uint8(a))
+}
+
+// Option changes how a component is replicated.
+type Option interface{ apply(*Column) error }
+
+func (a Audience) apply(c *Column) error {
+	if a > Custom || c.audienceSet && c.Audience != a {
+		return fmt.Errorf("%s cannot have the audience %v: it takes one, of the five", c.Name, a)
+	}
+	c.Audience, c.audienceSet = a, true
+	return nil
+}
+
+// Manual is the Option with which the game marks changes itself.
+type Manual struct{}
+
+func (Manual) apply(c *Column) error {
+	c.Manual = true
+	return nil
+}
+
+func (f *Functions) apply(c *Column) error {
+	if f.Type != c.Type || f.Write == nil || f.Read == nil {
+		return fmt.Errorf("%s needs both a write and a read function for %s, and was given a pair for %s",
+			c.Name, c.Name, nameOf(f.Type))
+	}
+	c.functions = f
+	return nil
+}
+
+// Column is a replicated type.
+type Column struct {
+	Name     string
+	Type     reflect.Type
+	Audience Audience
+	Manual   bool
+	// Stored is set for a value in the typed store, as against an arche component.
+	Stored bool
+	// A column has a Plan if it is sent field by field, and else a Codec.
+	Plan  *Plan
+	Codec *Codec
+
+	// Predicted is set unless only the server can change it: the owner, and relayed inputs.
+	Predicted bool
+
+	// Index is its place in Schema.Columns.
+	Index int
+	// Bit marks a personal column in a mask of them, and is 0 for a public one.
+	Bit uint64
+
+	audienceSet bool
+	functions   *Functions
+}
+
+// public columns are the same bits for every receiver, so they are encoded once.
+func (c *Column) public() bool { return c.Audience == Everyone && c.Plan != nil }
+
+func (c *Column) compile() (err error) {
+	if !c.Stored {
+		if err := CheckPlain(c.Type); err != nil {
+			return err
+		}
+	}
+	if c.Stored || c.functions != nil {
+		c.Codec, err = newCodec(c.Type, c.functions)
+	} else {
+		c.Plan, err = newPlan(c.Name, c.Type)
+	}
+	return err
+}
+
+func (c *Column) layout() string {
+	if c.Plan != nil {
+		return fmt.Sprint(c.Audience, c.Plan.layout())
+	}
+	return fmt.Sprint(c.Audience, c.Stored, c.Codec.layout)
+}
+
+// Transform says where a type keeps its position.
+type Transform struct {
+	Type reflect.Type
+	// Axes are field paths: the two along the ground, then the height, which may be left out.
+	Axes []string
+	// Precision is the step of the axes that have none by a tag, or 0 to leave them exact.
+	Precision float64
+}
+
+// leadWith moves the axes to the front of a position's plan.
+func (c *Column) leadWith(transform Transform) error {
+	if c.Audience != Everyone || c.Plan == nil || c.Manual {
+		return fmt.Errorf("%s is the position, which goes to everyone who receives the object, field by field and "+
+			"without marking: it takes no other audience or option", c.Name)
+	}
+	if transform.Precision != 0 && !validStep(transform.Precision) {
+		return fmt.Errorf("the precision is %v, but must be finite and above 0", transform.Precision)
+	}
+	fields := c.Plan.Fields
+	for i, axis := range transform.Axes {
+		at := i + slices.IndexFunc(fields[i:], func(f Field) bool { return f.Name == c.Name+"."+axis })
+		if at < i || !fields[at].IsFloat() {
+			return fmt.Errorf("the axis %q must name a float32 or float64 field of %s, once", axis, c.Name)
+		}
+		fields[i], fields[at] = fields[at], fields[i]
+		if transform.Precision != 0 && !fields[i].Quantized() {
+			fields[i].quantize(transform.Precision)
+		}
+	}
+	c.Plan.Together = 2
+	return nil
+}

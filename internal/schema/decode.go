@@ -1,0 +1,136 @@
+package schema
+
+import (
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/internal/wire"
+)
+
+type decoder struct {
+	data      []byte
+	resolve   Resolver
+	untrusted bool
+	depth     int
+	// promised counts the bytes that elements already allocated must still take, so that nested lengths cannot each
+	// claim the same bytes.
+	promised int
+	err      error
+}
+
+func (d *decoder) fail(err error) {
+	if d.data = nil; d.err == nil {
+		d.err = err
+	}
+}
+
+func (d *decoder) fixed(size int) uint64 {
+	if len(d.data) < size {
+		d.fail(wire.ErrTruncated)
+		return 0
+	}
+	var padded [8]byte
+	d.data = d.data[copy(padded[:size], d.data):]
+	return binary.LittleEndian.Uint64(padded[:])
+}
+
+func (d *decoder) varint() uint64 {
+	value, used := binary.Uvarint(d.data)
+	if used <= 0 {
+		d.fail(wire.ErrTruncated)
+		return 0
+	}
+	d.data = d.data[used:]
+	return value
+}
+
+// count reads a length, and refuses one that the bytes left could not hold.
+func (d *decoder) count(leastEach int) int {
+	count := d.varint()
+	if left := max(0, len(d.data)-d.promised); count > uint64(left/leastEach) {
+		d.fail(fmt.Errorf("a length of %d is more than the %d bytes left could hold", count, left))
+		return 0
+	}
+	return int(count)
+}
+
+func (d *decoder) read(s *shape, at unsafe.Pointer) {
+	switch s.kind {
+	case reflect.Invalid:
+		*(*arche.Entity)(at) = d.resolve(uint32(d.fixed(refSize)))
+	case reflect.String:
+		length := d.count(1)
+		*(*string)(at), d.data = string(d.data[:length]), d.data[length:]
+	case reflect.Struct:
+		for _, p := range s.parts {
+			d.read(p.shape, unsafe.Add(at, p.offset))
+		}
+	case reflect.Array:
+		for i := range s.typ.Len() {
+			d.read(s.elem, s.element(at, i))
+		}
+	case reflect.Slice, reflect.Pointer, reflect.Map:
+		if d.depth++; d.depth > MaxDepth {
+			d.fail(fmt.Errorf("it nests deeper than the limit of %d", MaxDepth))
+		}
+		d.nested(s, reflect.NewAt(s.typ, at).Elem())
+		d.depth--
+	default:
+		d.scalar(&s.field, at)
+	}
+}
+
+func (d *decoder) scalar(f *Field, at unsafe.Pointer) {
+	var word uint64
+	if size := f.fixedBytes(); size > 0 {
+		word = f.unpack(d.fixed(size))
+	} else {
+		word = f.unpack(d.varint())
+	}
+	if d.untrusted {
+		if err := f.check(word); err != nil {
+			d.fail(err)
+		}
+	}
+	f.Store(at, word)
+}
+
+// nested leaves an empty slice or map nil.
+func (d *decoder) nested(s *shape, into reflect.Value) {
+	into.SetZero()
+	switch s.kind {
+	case reflect.Pointer:
+		if d.varint() != 0 {
+			into.Set(reflect.New(s.elem.typ))
+			d.read(s.elem, into.UnsafePointer())
+		}
+	case reflect.Slice:
+		if count := d.count(s.elem.least); count > 0 {
+			into.Set(reflect.MakeSlice(s.typ, count, count))
+			first := into.UnsafePointer()
+			d.each(count, s.elem.least, func(i int) { d.read(s.elem, s.element(first, i)) })
+		}
+	default:
+		if count := d.count(s.key.least + s.elem.least); count > 0 {
+			into.Set(reflect.MakeMap(s.typ))
+			key, value := reflect.New(s.key.typ), reflect.New(s.elem.typ)
+			d.each(count, s.key.least+s.elem.least, func(int) {
+				d.read(s.key, key.UnsafePointer())
+				d.read(s.elem, value.UnsafePointer())
+				into.SetMapIndex(key.Elem(), value.Elem())
+			})
+		}
+	}
+}
+
+func (d *decoder) each(count, leastEach int, read func(index int)) {
+	d.promised += count * leastEach
+	for i := 0; i < count && d.err == nil; i++ {
+		d.promised -= leastEach
+		read(i)
+	}
+}

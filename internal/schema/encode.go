@@ -1,0 +1,161 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/binary"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+)
+
+type encoder struct {
+	Encoded
+	limit, depth int
+	forServer    bool
+	tooDeep      bool
+	clamped      error
+}
+
+// sliceAt views any slice as bytes, for its pointer and its count of elements.
+func sliceAt(at unsafe.Pointer) (first unsafe.Pointer, count int) {
+	header := *(*[]byte)(at)
+	return unsafe.Pointer(unsafe.SliceData(header)), len(header)
+}
+
+func (s *shape) element(first unsafe.Pointer, index int) unsafe.Pointer {
+	return unsafe.Add(first, uintptr(index)*s.elem.typ.Size())
+}
+
+// fixedBytes is the size of a field that a varint would not shorten, or 0.
+func (f *Field) fixedBytes() int {
+	if f.IsFloat() && !f.Quantized() || f.Width > 0 && f.Width <= 8 {
+		return int(f.Width+7) / 8
+	}
+	return 0
+}
+
+func (e *encoder) write(s *shape, at unsafe.Pointer) {
+	switch s.kind {
+	case reflect.Invalid:
+		if target := *(*arche.Entity)(at); !target.IsZero() {
+			e.Refs = append(e.Refs, Ref{len(e.Bytes), target})
+		}
+		e.Bytes = binary.LittleEndian.AppendUint32(e.Bytes, 0)
+	case reflect.String:
+		e.count(len(*(*string)(at)))
+		e.Bytes = append(e.Bytes, *(*string)(at)...)
+	case reflect.Struct:
+		for _, p := range s.parts {
+			e.write(p.shape, unsafe.Add(at, p.offset))
+		}
+	case reflect.Array:
+		e.elements(s, at, s.typ.Len())
+	case reflect.Slice, reflect.Pointer, reflect.Map:
+		e.nested(s, at)
+	default:
+		e.scalar(&s.field, at)
+	}
+}
+
+func (e *encoder) count(count int) { e.Bytes = binary.AppendUvarint(e.Bytes, uint64(count)) }
+
+func (e *encoder) scalar(f *Field, at unsafe.Pointer) {
+	word, inRange := f.Load(at)
+	if !inRange && e.clamped == nil {
+		e.clamped = f.RangeError(at)
+	} else if e.forServer && e.clamped == nil {
+		e.clamped = f.check(word)
+	}
+	if size := f.fixedBytes(); size > 0 {
+		e.Bytes = binary.LittleEndian.AppendUint64(e.Bytes, f.pack(word))[:len(e.Bytes)+size]
+	} else {
+		e.Bytes = binary.AppendUvarint(e.Bytes, f.pack(word))
+	}
+}
+
+func (e *encoder) elements(s *shape, first unsafe.Pointer, count int) {
+	for i := 0; i < count && len(e.Bytes) <= e.limit; i++ {
+		e.write(s.elem, s.element(first, i))
+	}
+}
+
+func (e *encoder) nested(s *shape, at unsafe.Pointer) {
+	if e.tooDeep = e.tooDeep || e.depth == MaxDepth; e.tooDeep || len(e.Bytes) > e.limit {
+		return
+	}
+	e.depth++
+	if s.kind == reflect.Map {
+		e.entries(s, reflect.NewAt(s.typ, at).Elem())
+	} else {
+		first, count := s.contents(at)
+		e.count(count)
+		e.elements(s, first, count)
+	}
+	e.depth--
+}
+
+// contents treats a pointer as a slice of one element or none.
+func (s *shape) contents(at unsafe.Pointer) (first unsafe.Pointer, count int) {
+	if s.kind == reflect.Slice {
+		return sliceAt(at)
+	}
+	if first = *(*unsafe.Pointer)(at); first != nil {
+		count = 1
+	}
+	return first, count
+}
+
+// entries sorts by encoded key, since Go's own order is random.
+func (e *encoder) entries(s *shape, table reflect.Value) {
+	type entry struct {
+		key   []byte
+		value unsafe.Pointer
+	}
+	list, key, start := make([]entry, 0, table.Len()), reflect.New(s.key.typ), len(e.Bytes)
+	values := reflect.MakeSlice(reflect.SliceOf(s.elem.typ), table.Len(), table.Len())
+	for each := table.MapRange(); each.Next(); {
+		key.Elem().SetIterKey(each)
+		value := values.Index(len(list))
+		value.SetIterValue(each)
+		e.write(s.key, key.UnsafePointer())
+		list, e.Bytes = append(list, entry{bytes.Clone(e.Bytes[start:]), value.Addr().UnsafePointer()}), e.Bytes[:start]
+	}
+	slices.SortFunc(list, func(a, b entry) int { return bytes.Compare(a.key, b.key) })
+	e.count(len(list))
+	for _, item := range list {
+		e.Bytes = append(e.Bytes, item.key...)
+		e.write(s.elem, item.value)
+	}
+}
+
+// sizeBound is at least the encoded size, and is past MaxValueSize where only encoding can tell.
+func (s *shape) sizeBound(at unsafe.Pointer, depth int) (size int) {
+	switch {
+	case s.most != unbounded:
+		return s.most
+	case s.kind == reflect.String:
+		return varintMax + len(*(*string)(at))
+	case s.kind == reflect.Map || depth >= MaxDepth:
+		return MaxValueSize + 1
+	case s.kind == reflect.Struct:
+		for i := 0; i < len(s.parts) && size <= MaxValueSize; i++ {
+			size += s.parts[i].sizeBound(unsafe.Add(at, s.parts[i].offset), depth)
+		}
+		return size
+	}
+	first, count := at, 0
+	if s.kind == reflect.Array {
+		count = s.typ.Len()
+	} else {
+		first, count = s.contents(at)
+	}
+	if s.elem.most != unbounded {
+		return varintMax + count*s.elem.most
+	}
+	for i := 0; i < count && size <= MaxValueSize; i++ {
+		size += s.elem.sizeBound(s.element(first, i), depth+1)
+	}
+	return varintMax + size
+}

@@ -1,0 +1,231 @@
+package schema
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"unsafe"
+
+	"github.com/sightline/sightline/internal/wire"
+)
+
+// Field is one number or bool inside a value. On the wire and in the snapshot it is a word: an integer as it is,
+// an exact float as its bits, and a quantized float as a count of steps.
+type Field struct {
+	Name   string
+	Offset uintptr
+	// Width is the bits of a whole word, or 0 if small words take fewer.
+	Width uint
+
+	kind            reflect.Kind
+	stepsPerUnit    float64 // 0 unless quantized
+	lowest, highest int64   // of the word, if bounded
+	bounded, signed bool
+}
+
+// mostSteps is where float64 stops telling one step from the next.
+const mostSteps = 1 << 52
+
+func isScalar(kind reflect.Kind) bool {
+	return kind >= reflect.Bool && kind <= reflect.Float64 && kind != reflect.Uintptr
+}
+
+func isFloat(kind reflect.Kind) bool { return kind == reflect.Float32 || kind == reflect.Float64 }
+
+func newField(name string, typ reflect.Type, limits tag) (Field, error) {
+	f := Field{Name: name, kind: typ.Kind(), signed: typ.Kind() >= reflect.Int && typ.Kind() <= reflect.Int64}
+	switch {
+	case f.kind == reflect.Bool && limits != tag{}:
+		return f, fmt.Errorf("field %s: a bool takes no min, max or step", name)
+	case !isFloat(f.kind) && limits.step != 0:
+		return f, fmt.Errorf("field %s: only a float takes a step", name)
+	case isFloat(f.kind) && limits.ranged && limits.step == 0:
+		return f, fmt.Errorf("field %s: a float with a min and max needs a step too", name)
+	case limits.step != 0:
+		f.quantize(limits.step)
+	case f.kind == reflect.Bool:
+		f.Width = 1
+	case isFloat(f.kind) || typ.Size() <= 2:
+		f.Width = uint(typ.Bits())
+		if f.signed {
+			f.lowest = -1 << (f.Width - 1)
+		}
+	}
+	if !limits.ranged {
+		return f, nil
+	}
+	scale := 1.0
+	if limits.step != 0 {
+		scale = f.stepsPerUnit
+	}
+	low, high := math.RoundToEven(limits.min*scale), math.RoundToEven(limits.max*scale)
+	if !(-mostSteps <= low && low < high && high <= mostSteps) {
+		return f, fmt.Errorf("field %s: want from 1 to 2^52 steps between min %v and max %v", name, limits.min, limits.max)
+	}
+	f.bounded, f.lowest, f.highest = true, int64(low), int64(high)
+	f.Width = wire.WidthFor(int(f.highest-f.lowest) + 1)
+	return f, nil
+}
+
+func (f *Field) quantize(step float64) {
+	f.stepsPerUnit, f.signed, f.Width = 1/step, true, 0
+	f.bounded, f.lowest, f.highest = true, -mostSteps, mostSteps
+}
+
+// Float reads a float field as the game wrote it.
+func (f *Field) Float(value unsafe.Pointer) float64 {
+	if f.kind == reflect.Float32 {
+		return float64(*(*float32)(unsafe.Add(value, f.Offset)))
+	}
+	return *(*float64)(unsafe.Add(value, f.Offset))
+}
+
+// SetFloat writes a float field.
+func (f *Field) SetFloat(value unsafe.Pointer, number float64) {
+	if f.kind == reflect.Float32 {
+		*(*float32)(unsafe.Add(value, f.Offset)) = float32(number)
+	} else {
+		*(*float64)(unsafe.Add(value, f.Offset)) = number
+	}
+}
+
+// IsFloat reports whether the field is a float, exact or quantized.
+func (f *Field) IsFloat() bool { return isFloat(f.kind) }
+
+// Quantized reports whether the word counts steps.
+func (f *Field) Quantized() bool { return f.stepsPerUnit != 0 }
+
+// Load returns the field's word. A number out of range gives the nearest word in range, and NaN that nearest to 0:
+// never an earlier value, which the receiver might not be meant to know.
+func (f *Field) Load(value unsafe.Pointer) (word uint64, inRange bool) {
+	if f.Quantized() {
+		steps := math.RoundToEven(f.Float(value) * f.stepsPerUnit)
+		if steps >= float64(f.lowest) && steps <= float64(f.highest) {
+			return uint64(int64(steps)), true
+		}
+		if math.IsNaN(steps) {
+			steps = 0
+		}
+		return uint64(int64(min(max(steps, float64(f.lowest)), float64(f.highest)))), false
+	}
+	word = f.loadExact(unsafe.Add(value, f.Offset))
+	switch {
+	case !f.bounded:
+		return word, true
+	case !f.signed && int64(word) < 0:
+		return uint64(f.highest), false
+	}
+	clamped := uint64(min(max(int64(word), f.lowest), f.highest))
+	return clamped, clamped == word
+}
+
+func (f *Field) loadExact(at unsafe.Pointer) uint64 {
+	switch f.kind {
+	case reflect.Bool, reflect.Uint8:
+		return uint64(*(*uint8)(at))
+	case reflect.Int8:
+		return uint64(*(*int8)(at))
+	case reflect.Uint16:
+		return uint64(*(*uint16)(at))
+	case reflect.Int16:
+		return uint64(*(*int16)(at))
+	case reflect.Uint32, reflect.Float32:
+		return uint64(*(*uint32)(at))
+	case reflect.Int32:
+		return uint64(*(*int32)(at))
+	case reflect.Uint:
+		return uint64(*(*uint)(at))
+	case reflect.Int:
+		return uint64(*(*int)(at))
+	}
+	return *(*uint64)(at)
+}
+
+// Store undoes Load.
+func (f *Field) Store(value unsafe.Pointer, word uint64) {
+	if f.Quantized() {
+		f.SetFloat(value, f.Number(word))
+		return
+	}
+	switch at := unsafe.Add(value, f.Offset); f.kind {
+	case reflect.Bool:
+		*(*bool)(at) = word != 0
+	case reflect.Uint8, reflect.Int8:
+		*(*uint8)(at) = uint8(word)
+	case reflect.Uint16, reflect.Int16:
+		*(*uint16)(at) = uint16(word)
+	case reflect.Uint32, reflect.Int32, reflect.Float32:
+		*(*uint32)(at) = uint32(word)
+	case reflect.Uint, reflect.Int:
+		*(*uint)(at) = uint(word)
+	default:
+		*(*uint64)(at) = word
+	}
+}
+
+// Number returns the float that a float field's word stands for.
+func (f *Field) Number(word uint64) float64 {
+	switch {
+	case f.Quantized():
+		return float64(int64(word)) / f.stepsPerUnit
+	case f.kind == reflect.Float32:
+		return float64(math.Float32frombits(uint32(word)))
+	}
+	return math.Float64frombits(word)
+}
+
+// check refuses a word that no client may send.
+func (f *Field) check(word uint64) error {
+	if f.bounded && (int64(word) < f.lowest || int64(word) > f.highest) ||
+		f.IsFloat() && (math.IsNaN(f.Number(word)) || math.IsInf(f.Number(word), 0)) {
+		return fmt.Errorf("%s is NaN, infinite or out of its range", f.Name)
+	}
+	return nil
+}
+
+// pack turns a word into the number that is sent: small and not negative.
+func (f *Field) pack(word uint64) uint64 {
+	if f.Width == 0 && f.signed {
+		return wire.Zigzag(int64(word))
+	}
+	return word - uint64(f.lowest)
+}
+
+func (f *Field) unpack(packed uint64) uint64 {
+	if f.Width == 0 && f.signed {
+		return uint64(wire.Unzigzag(packed))
+	}
+	return packed + uint64(f.lowest)
+}
+
+// WriteWhole appends a word for a reader who knows nothing of it.
+func (f *Field) WriteWhole(w *wire.Writer, word uint64) {
+	if f.Width == 0 {
+		w.Uint(f.pack(word))
+	} else {
+		w.Bits(f.pack(word), f.Width)
+	}
+}
+
+// ReadWhole reads what WriteWhole wrote.
+func (f *Field) ReadWhole(r *wire.Reader) uint64 {
+	if f.Width == 0 {
+		return f.unpack(r.Uint())
+	}
+	return f.unpack(r.Bits(f.Width))
+}
+
+// RangeError says why Load found the field out of range.
+func (f *Field) RangeError(value unsafe.Pointer) error {
+	if f.Quantized() {
+		return fmt.Errorf("%s is %v, outside its range of %v to %v", f.Name, f.Float(value),
+			f.Number(uint64(f.lowest)), f.Number(uint64(f.highest)))
+	}
+	return fmt.Errorf("%s is %d, outside its range of %d to %d", f.Name,
+		int64(f.loadExact(unsafe.Add(value, f.Offset))), f.lowest, f.highest)
+}
+
+// layout describes all that the two sides must agree on.
+func (f *Field) layout() string {
+	return fmt.Sprintf("%s:%v/%v[%d,%d]", f.Name, f.kind, f.stepsPerUnit, f.lowest, f.highest)
+}

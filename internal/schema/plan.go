@@ -1,0 +1,111 @@
+package schema
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	arche "github.com/mlange-42/arche/ecs"
+)
+
+// MaxFields is the most numbers, bools and references in one plain component.
+const MaxFields = 1024
+
+var entityType = reflect.TypeFor[arche.Entity]()
+
+// Plan is a plain type laid out flat, so that no value needs reflection.
+type Plan struct {
+	Fields []Field
+	// Together counts the first fields, which are sent whenever any field is: a position's two ground axes.
+	Together int
+	// Refs are the offsets of entity references, which each receiver gets in its own ids.
+	Refs []uintptr
+}
+
+func newPlan(name string, typ reflect.Type) (*Plan, error) {
+	plan := &Plan{}
+	return plan, plan.add(name, typ, 0, tag{})
+}
+
+func (p *Plan) add(path string, typ reflect.Type, offset uintptr, limits tag) error {
+	switch {
+	case typ == entityType:
+		p.Refs = append(p.Refs, offset)
+	case isScalar(typ.Kind()):
+		field, err := newField(path, typ, limits)
+		if err != nil {
+			return err
+		}
+		field.Offset = offset
+		p.Fields = append(p.Fields, field)
+	case typ.Kind() == reflect.Array:
+		for i := range typ.Len() {
+			at := offset + uintptr(i)*typ.Elem().Size()
+			if err := p.add(fmt.Sprintf("%s[%d]", path, i), typ.Elem(), at, limits); err != nil {
+				return err
+			}
+		}
+	case typ.Kind() == reflect.Struct:
+		list, err := members(path, typ, limits)
+		for i := 0; i < len(list) && err == nil; i++ {
+			err = p.add(list[i].path, list[i].Type, offset+list[i].Offset, list[i].limits)
+		}
+		return err
+	default:
+		return unsendable(path, typ)
+	}
+	if len(p.Fields)+len(p.Refs) > MaxFields {
+		return fmt.Errorf("field %s is past the limit of %d fields: keep so large a value in the store", path, MaxFields)
+	}
+	return nil
+}
+
+func unsendable(path string, typ reflect.Type) error {
+	return fmt.Errorf("field %s is a %v, which cannot be sent: tag it `sightline:\"-\"`", path, typ)
+}
+
+func (p *Plan) layout() string {
+	var text strings.Builder
+	for i := range p.Fields {
+		text.WriteString(p.Fields[i].layout())
+	}
+	return fmt.Sprint(text.String(), len(p.Refs))
+}
+
+// CheckPlain refuses a type that holds a pointer. arche moves components without telling the garbage collector, which
+// then frees what they point to.
+func CheckPlain(typ reflect.Type) error {
+	holdsPointer := func(t reflect.Type) bool {
+		return t.Kind() > reflect.Array && t.Kind() != reflect.Struct
+	}
+	if path, found := findField(nameOf(typ), typ, holdsPointer); found != nil {
+		return fmt.Errorf("field %s is a %v, and arche corrupts components that hold pointers: "+
+			"keep %s in the typed store (StoreOf, ReplicateStored) instead", path, found, nameOf(typ))
+	}
+	return nil
+}
+
+// findField looks through structs and arrays for the first type that matches.
+func findField(path string, typ reflect.Type, matches func(reflect.Type) bool) (string, reflect.Type) {
+	switch {
+	case matches(typ):
+		return path, typ
+	case typ.Kind() == reflect.Array && typ.Len() > 0:
+		return findField(path+"[0]", typ.Elem(), matches)
+	case typ.Kind() == reflect.Struct:
+		for field := range typ.Fields() {
+			if path, found := findField(path+"."+field.Name, field.Type, matches); found != nil {
+				return path, found
+			}
+		}
+	}
+	return "", nil
+}
+
+// nameOf leaves out the package, so that server and client may each declare the type.
+func nameOf(typ reflect.Type) string {
+	if typ.Name() == "" {
+		return typ.String()
+	}
+	return typ.Name()
+}

@@ -1,0 +1,117 @@
+package schema
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+)
+
+// A shape is the compiled plan of a type whose size may vary.
+type shape struct {
+	typ       reflect.Type
+	kind      reflect.Kind // Invalid for an entity reference
+	field     Field        // of a scalar
+	key, elem *shape
+	parts     []part // of a struct
+	// least and most bound the encoded size in bytes. most is unbounded unless the size is fixed by the type.
+	least, most int
+	refs        bool
+}
+
+type part struct {
+	offset uintptr
+	*shape
+}
+
+const (
+	unbounded = -1
+	refSize   = 4
+	varintMax = 10
+)
+
+type shapeCompiler struct {
+	structs map[shapeKey]*shape // lets a type contain itself
+	layout  strings.Builder
+}
+
+type shapeKey struct {
+	typ    reflect.Type
+	limits tag
+}
+
+func (c *shapeCompiler) compile(path string, typ reflect.Type, limits tag) (s *shape, err error) {
+	if known := c.structs[shapeKey{typ, limits}]; known != nil {
+		fmt.Fprint(&c.layout, path, "=", nameOf(typ))
+		return known, nil
+	}
+	s = &shape{typ: typ, kind: typ.Kind(), least: 1, most: unbounded}
+	fmt.Fprint(&c.layout, path, ":", s.kind, ";")
+	if isScalar(s.kind) {
+		s.field, err = newField(path, typ, limits)
+		s.most = varintMax
+		c.layout.WriteString(s.field.layout())
+		return s, err
+	}
+	c.structs[shapeKey{typ, limits}] = s
+	switch s.kind {
+	case reflect.String:
+	case reflect.Struct:
+		err = c.compileStruct(path, s, limits)
+	case reflect.Array, reflect.Slice, reflect.Pointer, reflect.Map:
+		err = c.compileContainer(path, s, limits)
+	default:
+		err = unsendable(path, typ)
+	}
+	return s, err
+}
+
+func (c *shapeCompiler) compileStruct(path string, s *shape, limits tag) error {
+	if s.typ == entityType {
+		s.kind, s.least, s.most, s.refs = reflect.Invalid, refSize, refSize, true
+		return nil
+	}
+	list, err := members(path, s.typ, limits)
+	if err != nil {
+		return err
+	}
+	least, most := 0, 0
+	for _, m := range list {
+		inner, err := c.compile(m.path, m.Type, m.limits)
+		if err != nil {
+			return err
+		}
+		s.parts, s.refs = append(s.parts, part{m.Offset, inner}), s.refs || inner.refs
+		if least += inner.least; most == unbounded || inner.most == unbounded {
+			most = unbounded
+		} else {
+			most += inner.most
+		}
+	}
+	s.least, s.most = least, most
+	return nil
+}
+
+func (c *shapeCompiler) compileContainer(path string, s *shape, limits tag) (err error) {
+	if s.elem, err = c.compile(path+"[]", s.typ.Elem(), limits); err != nil {
+		return err
+	}
+	s.refs = s.elem.refs
+	switch s.kind {
+	case reflect.Array:
+		fmt.Fprint(&c.layout, s.typ.Len())
+		if s.least = s.typ.Len() * s.elem.least; s.elem.most != unbounded {
+			s.most = s.typ.Len() * s.elem.most
+		}
+	case reflect.Slice:
+		if s.elem.least == 0 {
+			return fmt.Errorf("the elements of field %s hold nothing to send: use a count", path)
+		}
+	case reflect.Map:
+		if s.key, err = c.compile(path+"[key]", s.typ.Key(), tag{}); err == nil && (s.key.refs || s.key.least == 0) {
+			return fmt.Errorf("field %s: a map's key must hold data, and no entity, since hidden ones would all "+
+				"read as the same empty key: use a slice", path)
+		}
+	default:
+	}
+	return err
+}

@@ -1,0 +1,228 @@
+// Package snapshot holds the replicated state as of the last commit, and what that commit changed. Visibility and
+// serialization read nothing else, and never touch the game's world.
+package snapshot
+
+import (
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/spatial"
+)
+
+// Slot numbers an entity from 1. It is given out again, but only after the commit that reported the death.
+// Slots depend on hidden things, so nothing that is sent may depend on their order.
+type Slot = uint32
+
+// Node is what is known of an entity beside its components.
+type Node struct {
+	Entity ecs.Entity
+	// Birth is a stable id. It orders entities by when they were spawned or adopted.
+	Birth uint64
+	// Public and Personal have a bit for each column that the entity has.
+	Public   [schema.MaxPublic / 64]uint64
+	Personal uint64
+	// ReshapedAt is the last tick at which a public column came or went.
+	ReshapedAt uint64
+	Top        Slot
+	// Owner is the entity's own, or for a piece without one, its root's.
+	Owner, ownOwner ecs.PlayerID
+	Scope           ecs.Scope
+	Alive, Piece    bool
+	Newborn         bool
+}
+
+// Place is where an entity is, in the game's own coordinates.
+type Place struct {
+	spatial.Point
+	Layer spatial.Layer
+	// Valid is false without a position, or with one that is not finite.
+	Valid bool
+}
+
+// Snapshot is written by one goroutine during the commit, and only read after it.
+type Snapshot struct {
+	Schema       *schema.Schema
+	DefaultScope ecs.Scope
+	Tick         uint64
+	Roster       Roster
+
+	Nodes   []Node
+	Places  []Place
+	Tree    dense.Forest // pieces under their roots, and roots under their parents
+	Columns []Column
+	// PublicChangedAt holds the low bits of the last tick at which any public column of a slot changed, and
+	// RestChangedAt the same for all but the position. They are apart from Nodes, and narrow, to stay in the cache.
+	PublicChangedAt, RestChangedAt []uint32
+
+	Sights     Attribute[ecs.Sight]
+	Sizes      Attribute[ecs.Size]
+	Pawns      Attribute[ecs.Pawn]
+	Remembered Attribute[ecs.Remembered]
+	Priorities Attribute[ecs.Priority]
+	Keys       Attribute[ecs.SpawnKey]
+	// Teleports has the tick of the last teleport.
+	Teleports dense.Table[uint64]
+	// Referenced holds the ids of the entities that some reference has named.
+	Referenced dense.Bits
+
+	Changes
+	// Report is given each fault that the commit survives.
+	Report func(error)
+
+	slotOf  []Slot // by entity id
+	free    []Slot
+	births  uint64
+	history [HistoryTicks][]Slot
+	hierarchy
+}
+
+// Changes is what the last commit did. A slot in any of its lists may have died too.
+type Changes struct {
+	Born, Died []Slot
+	// Moved had a valid place and still have. Replaced gained or lost one, and Relayered changed layer.
+	Moved               []Slot
+	Replaced, Relayered dense.Set
+	// Restructured were born, or changed their link, their top or their scope.
+	Restructured dense.Set
+	// Unhooked died with a parent.
+	Unhooked []Slot
+	Reowned  []OwnerChange
+	// Notable changed in a way that each holder is sent differently: its link, a reference or a public stored value.
+	Notable dense.Set
+	// Private lists the columns with an audience that came, went or changed.
+	Private []ColumnChange
+}
+
+// OwnerChange names the owner that a slot had before.
+type OwnerChange struct {
+	Slot Slot
+	Was  ecs.PlayerID
+}
+
+// ColumnChange is one column of one slot.
+type ColumnChange struct {
+	Slot   Slot
+	Column *schema.Column
+}
+
+// HistoryTicks is how far back changes are known tick by tick. An older baseline costs more bits and more time.
+const HistoryTicks = 16
+
+// New makes an empty snapshot at tick 0.
+func New(s *schema.Schema, defaultScope ecs.Scope, report func(error)) *Snapshot {
+	snap := &Snapshot{Schema: s, DefaultScope: defaultScope, Report: report}
+	for _, column := range s.Columns {
+		snap.Columns = append(snap.Columns, newColumn(column))
+	}
+	snap.NewSlot()
+	return snap
+}
+
+// Advance starts the commit of a tick, which is later than the last.
+func (s *Snapshot) Advance(tick uint64) {
+	for _, slot := range s.Born {
+		s.Nodes[slot].Newborn = false
+	}
+	for _, slot := range s.Died {
+		s.FreeSlot(slot)
+	}
+	s.Born, s.Died, s.Moved, s.Unhooked = s.Born[:0], s.Died[:0], s.Moved[:0], s.Unhooked[:0]
+	s.Reowned, s.Private = s.Reowned[:0], s.Private[:0]
+	for _, set := range [...]*dense.Set{
+		&s.Replaced, &s.Relayered, &s.Restructured, &s.Notable, &s.Sights.Changed, &s.Sizes.Changed,
+		&s.Pawns.Changed, &s.Remembered.Changed, &s.Priorities.Changed, &s.Keys.Changed,
+	} {
+		set.Clear()
+	}
+	s.Tick = tick
+	s.history[tick%HistoryTicks] = s.history[tick%HistoryTicks][:0]
+	s.Roster.commit()
+}
+
+// ChangedIn lists the slots whose public columns changed in one of the last HistoryTicks ticks.
+func (s *Snapshot) ChangedIn(tick uint64) []Slot { return s.history[tick%HistoryTicks] }
+
+// NewSlot returns a slot that holds no entity.
+func (s *Snapshot) NewSlot() Slot {
+	if len(s.free) > 0 {
+		return dense.Pop(&s.free)
+	}
+	s.Nodes, s.Places = append(s.Nodes, Node{}), append(s.Places, Place{})
+	s.PublicChangedAt, s.RestChangedAt = append(s.PublicChangedAt, 0), append(s.RestChangedAt, 0)
+	return Slot(len(s.Nodes) - 1)
+}
+
+// FreeSlot takes back a slot that nothing names any more.
+func (s *Snapshot) FreeSlot(slot Slot) {
+	s.Nodes[slot], s.Places[slot] = Node{}, Place{}
+	s.free = append(s.free, slot)
+}
+
+// SlotOf returns 0 unless e was alive and replicated at the last commit.
+func (s *Snapshot) SlotOf(e ecs.Entity) Slot {
+	slot := dense.At(s.slotOf, e.ID())
+	if node := &s.Nodes[slot]; node.Entity == e && node.Alive {
+		return slot
+	}
+	return 0
+}
+
+// Add gives a new entity a slot.
+func (s *Snapshot) Add(e ecs.Entity) Slot {
+	slot := s.NewSlot()
+	s.births++
+	s.Nodes[slot] = Node{Entity: e, Birth: s.births, Top: slot, Scope: s.DefaultScope, Alive: true, Newborn: true}
+	*dense.Reach(&s.slotOf, e.ID()) = slot
+	s.Born = append(s.Born, slot)
+	s.Restructured.Add(slot)
+	return slot
+}
+
+// Kill ends an entity. Its Node can still be read until the next commit. Its children must die or move too.
+func (s *Snapshot) Kill(slot Slot) {
+	node := &s.Nodes[slot]
+	node.Alive = false
+	for index := range node.PublicColumns() {
+		s.Columns[index].remove(slot)
+	}
+	for bit := range dense.Ones(node.Personal) {
+		s.Columns[len(s.Schema.Public)+bit].remove(slot)
+	}
+	s.Sights.Set(slot, nil)
+	s.Sizes.Set(slot, nil)
+	s.Pawns.Set(slot, nil)
+	s.Remembered.Set(slot, nil)
+	s.Priorities.Set(slot, nil)
+	s.Keys.Set(slot, nil)
+	s.Teleports.Delete(slot)
+	if s.Tree.Parent(slot) != 0 {
+		s.Tree.SetParent(slot, 0)
+		s.Unhooked = append(s.Unhooked, slot)
+	}
+	s.Died = append(s.Died, slot)
+}
+
+// Fault reports something wrong with an entity.
+func (s *Snapshot) Fault(slot Slot, err error) {
+	s.Report(&ecs.EntityError{Entity: s.Nodes[slot].Entity, Err: err})
+}
+
+// Attribute is a component that few entities have, and that is never sent.
+type Attribute[T comparable] struct {
+	dense.Table[T]
+	Changed dense.Set
+}
+
+// Set takes nil for an entity without the component, and reports whether that changed anything.
+func (a *Attribute[T]) Set(slot Slot, value *T) bool {
+	switch old := a.Find(slot); {
+	case old == nil && value == nil, old != nil && value != nil && *old == *value:
+		return false
+	case value == nil:
+		a.Delete(slot)
+	default:
+		*a.Put(slot) = *value
+	}
+	a.Changed.Add(slot)
+	return true
+}
