@@ -1,0 +1,152 @@
+// Package audience decides which of the players who receive an object also receive each of its components.
+// An audience only narrows: it never reveals an object.
+package audience
+
+import (
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/snapshot"
+)
+
+// Audience is given to sightline.Replicate, and never changes afterwards.
+type Audience = schema.Audience
+
+// The audiences.
+const (
+	// Everyone is all who receive the object. It is the default, and costs nothing extra.
+	Everyone = schema.Everyone
+	// Owner is the entity's owner.
+	Owner = schema.Owner
+	// Team is the owner and the owner's team.
+	Team = schema.Team
+	// Server is no player at all.
+	Server = schema.Server
+	// Custom is the players whom the game's rule admits. See sightline.SetRule.
+	Custom = schema.Custom
+)
+
+// System is run by the server. Games do not call it.
+type System struct {
+	snap    *snapshot.Snapshot
+	masks   [Custom + 1]uint64 // the personal columns of each audience
+	customs []*custom          // by personal bit
+	reviews []Review           // by player index
+	asked   []uint32           // the players whose reviews hold something
+	Pawns   Pawns
+}
+
+// Review is what one player's receiver must look at again. Naming too much is harmless: the receiver sends only what
+// differs.
+type Review struct {
+	Slots []snapshot.Slot
+	All   bool
+}
+
+// New makes the system for a snapshot.
+func New(snap *snapshot.Snapshot) *System {
+	s := &System{snap: snap, customs: make([]*custom, len(snap.Schema.Personal)), Pawns: Pawns{snap: snap}}
+	for bit, column := range snap.Schema.Personal {
+		if s.masks[column.Audience] |= column.Bit; column.Audience == Custom {
+			s.customs[bit] = &custom{column: column}
+		}
+	}
+	return s
+}
+
+// Granted returns the bits of the personal columns that a slot has, and that p is in the audience of.
+func (s *System) Granted(p *snapshot.Player, slot snapshot.Slot) uint64 {
+	node := &s.snap.Nodes[slot]
+	if node.Personal == 0 {
+		return 0
+	}
+	granted := s.masks[Everyone]
+	if node.Owner == p.ID {
+		granted |= s.masks[Owner]
+	}
+	if node.Personal&s.masks[Team] != 0 && s.snap.Roster.Allied(p, node.Owner) {
+		granted |= s.masks[Team]
+	}
+	for bit := range dense.Ones(node.Personal & s.masks[Custom]) {
+		if s.customs[bit].admits(slot, p.ID) {
+			granted |= 1 << bit
+		}
+	}
+	return granted & node.Personal
+}
+
+// Review returns what the last commit may have changed for p.
+func (s *System) Review(p *snapshot.Player) Review { return dense.At(s.reviews, p.Index) }
+
+// Commit evaluates the audiences that are due, and works out each player's Review. It fails if an entity has a Custom
+// component that has no rule; that component then reaches nobody.
+func (s *System) Commit() (err error) {
+	for _, index := range s.asked {
+		s.reviews[index] = Review{Slots: s.reviews[index].Slots[:0]}
+	}
+	s.asked = s.asked[:0]
+	s.Pawns.commit()
+	for _, change := range s.snap.Private {
+		s.followChange(change)
+	}
+	for _, change := range s.snap.Reowned {
+		s.reviewByAllies(change.Was, change.Slot, s.masks[Team] != 0)
+		s.reviewByAllies(s.snap.Nodes[change.Slot].Owner, change.Slot, s.masks[Team] != 0)
+	}
+	s.followTeams()
+	for _, c := range s.customs {
+		if c != nil {
+			if failed := s.commitCustom(c); failed != nil {
+				err = failed
+			}
+		}
+	}
+	return err
+}
+
+func (s *System) followChange(change snapshot.ColumnChange) {
+	if change.Column.Audience == Custom {
+		s.followCustom(s.customFor(change.Column), change.Slot)
+	} else {
+		s.reviewByAllies(s.snap.Nodes[change.Slot].Owner, change.Slot, change.Column.Audience == Team)
+	}
+}
+
+func (s *System) followTeams() {
+	if s.masks[Team] == 0 {
+		return
+	}
+	for _, p := range s.snap.Roster.Reteamed {
+		s.review(p).All = true
+		for _, team := range [...][]*snapshot.Player{s.snap.Roster.Team(p.FormerTeam), s.snap.Roster.Team(p.Team)} {
+			for _, mate := range team {
+				s.review(mate).All = true
+			}
+		}
+	}
+}
+
+func (s *System) review(p *snapshot.Player) *Review {
+	review := dense.Reach(&s.reviews, p.Index)
+	if len(review.Slots) == 0 && !review.All {
+		s.asked = append(s.asked, p.Index)
+	}
+	return review
+}
+
+func (s *System) reviewBy(id ecs.PlayerID, slot snapshot.Slot) {
+	if p := s.snap.Roster.Find(id); p != nil {
+		review := s.review(p)
+		review.Slots = append(review.Slots, slot)
+	}
+}
+
+func (s *System) reviewByAllies(owner ecs.PlayerID, slot snapshot.Slot, withTeam bool) {
+	if !withTeam {
+		s.reviewBy(owner, slot)
+		return
+	}
+	for _, ally := range s.snap.Roster.Allies(owner, new([1]*snapshot.Player)) {
+		s.reviewBy(ally.ID, slot)
+	}
+}

@@ -1,0 +1,106 @@
+package audience
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/spatial"
+)
+
+// Pawns knows which entity stands for each player, and where.
+type Pawns struct {
+	snap      *snapshot.Snapshot
+	claims    dense.Table[[]snapshot.Slot] // by player id, oldest first
+	claimedBy dense.Table[ecs.PlayerID]    // by slot
+	assigned  dense.Table[ecs.Entity]      // by player id: the last that Assign was given
+	index     spatial.Index                // by player index
+	placed    []placedPawn                 // by player index
+	indexedAt uint64
+	found     []*snapshot.Player
+}
+
+type placedPawn struct {
+	player *snapshot.Player
+	layer  spatial.Layer
+}
+
+// Of returns a player's pawn, or 0.
+func (p *Pawns) Of(player *snapshot.Player) snapshot.Slot {
+	if claims := p.claims.Get(uint32(player.ID)); len(claims) > 0 {
+		return claims[len(claims)-1]
+	}
+	return 0
+}
+
+// Assign makes e a known player's only pawn. The zero entity leaves the player without one.
+func (p *Pawns) Assign(scene *ecs.Scene, player ecs.PlayerID, e ecs.Entity) {
+	scene.Do(func() {
+		resign := func(former ecs.Entity) {
+			if pawn := ecs.Get[ecs.Pawn](scene, former); pawn != nil && pawn.Player == player && former != e {
+				ecs.Remove[ecs.Pawn](scene, former)
+			}
+		}
+		for _, slot := range p.claims.Get(uint32(player)) {
+			resign(p.snap.Nodes[slot].Entity)
+		}
+		assigned := p.assigned.Put(uint32(player))
+		resign(*assigned)
+		if *assigned = e; scene.Alive(e) {
+			(*ecs.Pawn)(scene.Ensure(e, scene.IDs.Pawn)).Player = player
+		}
+	})
+}
+
+func (p *Pawns) commit() {
+	for _, slot := range p.snap.Pawns.Changed.Keys() {
+		if claims := p.claims.Find(uint32(p.claimedBy.Get(slot))); claims != nil {
+			*claims = slices.DeleteFunc(*claims, func(claim snapshot.Slot) bool { return claim == slot })
+		}
+		p.claimedBy.Delete(slot)
+		if player := p.snap.Pawns.Get(slot).Player; p.snap.Roster.Find(player) != nil {
+			claims := p.claims.Put(uint32(player))
+			*p.claimedBy.Put(slot), *claims = player, append(*claims, slot)
+			slices.SortFunc(*claims, func(a, b snapshot.Slot) int {
+				return cmp.Compare(p.snap.Nodes[a].Birth, p.snap.Nodes[b].Birth)
+			})
+		}
+	}
+	for _, player := range p.snap.Roster.Left {
+		p.claims.Delete(uint32(player.ID))
+		p.assigned.Delete(uint32(player.ID))
+		p.index.Remove(player.Index)
+	}
+}
+
+// Near lists the players whose pawns are within a ground distance, by id. The list is valid until the next call.
+func (p *Pawns) Near(layer spatial.Layer, centre spatial.Point, distance float64) []*snapshot.Player {
+	if p.indexedAt != p.snap.Tick {
+		p.indexedAt = p.snap.Tick
+		p.updateIndex()
+	}
+	p.found = p.found[:0]
+	p.index.Within(layer, centre, distance, func(index uint32) bool {
+		p.found = append(p.found, p.placed[index].player)
+		return true
+	})
+	slices.SortFunc(p.found, func(a, b *snapshot.Player) int { return cmp.Compare(a.ID, b.ID) })
+	return p.found
+}
+
+// updateIndex runs only in the ticks that ask, so a game that never does pays nothing.
+func (p *Pawns) updateIndex() {
+	for _, player := range p.snap.Roster.Players {
+		place, placed := &p.snap.Places[p.snap.Nodes[p.Of(player)].Top], dense.Reach(&p.placed, player.Index)
+		if !place.Valid {
+			p.index.Remove(player.Index)
+		} else if placed.layer != place.Layer || !p.index.Move(player.Index, place.Point) {
+			_ = p.index.Put(player.Index, place.Layer, place.Point, 0) // a valid place cannot fail
+		}
+		*placed = placedPawn{player, place.Layer}
+	}
+	p.index.Settle()
+	p.index.EndStep()
+}

@@ -1,0 +1,178 @@
+// Package message carries typed events from the server to clients, and typed commands back.
+package message
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/systems/audience"
+)
+
+// The limits on events.
+const (
+	// MaxEventSize is the most bytes in one event, once encoded.
+	MaxEventSize = 4 << 10
+	// MaxInvolved is the most entities that one event involves.
+	MaxInvolved = 64
+	// MaxQueuedEvents and MaxQueuedBytes bound the reliable events that one client has yet to ack.
+	MaxQueuedEvents = 1 << 15
+	MaxQueuedBytes  = 4 << 20
+)
+
+// Recipients says who gets an event. The zero value is an error, not everyone.
+type Recipients struct {
+	kind     recipientsKind
+	involved []ecs.Entity
+	player   ecs.PlayerID
+	team     ecs.TeamID
+	layer    spatial.Layer
+	centre   spatial.Point
+	radius   float64
+}
+
+type recipientsKind uint8
+
+const (
+	toViewers recipientsKind = 1 + iota
+	toNear
+	toPlayer
+	toTeam
+	toEveryone
+)
+
+// Involving is the players who receive all of these entities at this tick's commit.
+func Involving(entities ...ecs.Entity) Recipients {
+	return Recipients{kind: toViewers, involved: entities}
+}
+
+// Near is the players whose pawns are on a layer, within a ground distance of a place.
+func Near(layer spatial.Layer, centre spatial.Point, radius float64) Recipients {
+	return Recipients{kind: toNear, layer: layer, centre: centre, radius: radius}
+}
+
+// ToPlayer is one player.
+func ToPlayer(player ecs.PlayerID) Recipients { return Recipients{kind: toPlayer, player: player} }
+
+// ToTeam is a team's players. No team has none.
+func ToTeam(team ecs.TeamID) Recipients { return Recipients{kind: toTeam, team: team} }
+
+// ToEveryone is every player.
+func ToEveryone() Recipients { return Recipients{kind: toEveryone} }
+
+func (to *Recipients) check() error {
+	switch {
+	case to.kind == 0:
+		return errors.New("it has no recipients")
+	case to.kind == toViewers && (len(to.involved) == 0 || len(to.involved) > MaxInvolved):
+		return fmt.Errorf("it involves %d entities, but must involve from 1 to %d", len(to.involved), MaxInvolved)
+	case !to.centre.Finite() || !spatial.ValidRadius(to.radius):
+		return fmt.Errorf("its place %v and radius %v must be finite, and the radius not negative", to.centre, to.radius)
+	}
+	return nil
+}
+
+type event struct {
+	kind *schema.Message // nil for a dropped key
+	key  ecs.Key
+	schema.Encoded
+	to Recipients
+}
+
+// Events collects a tick's events, and sorts them by who may get them.
+type Events struct {
+	snap    *snapshot.Snapshot
+	pawns   *audience.Pawns
+	emitted []*event
+	encoded schema.Encoded
+
+	// The last commit's events, and their numbers by whom they are for.
+	committed []*event
+	forAll    []int
+	forPlayer [][]int // by player index
+	addressed []uint32
+	// Those that involve entities are found from the first: a player who does not receive that one never looks.
+	firsts  dense.Set
+	byFirst dense.Table[[]int]
+	dead    map[ecs.Entity]snapshot.Slot
+}
+
+// NewEvents makes a server's events.
+func NewEvents(snap *snapshot.Snapshot, pawns *audience.Pawns) *Events {
+	return &Events{snap: snap, pawns: pawns, dead: map[ecs.Entity]snapshot.Slot{}}
+}
+
+// Emit copies value, which is of kind's type. If it fails, nobody gets the event.
+func (es *Events) Emit(kind *schema.Message, value unsafe.Pointer, to Recipients) error {
+	clamped, err := kind.Codec.Encode(&es.encoded, value, MaxEventSize)
+	if err := errors.Join(err, clamped, to.check()); err != nil {
+		return fmt.Errorf("event %s: %w", kind.Name, err)
+	}
+	to.involved = slices.Clone(to.involved)
+	es.emitted = append(es.emitted, &event{kind: kind, Encoded: es.encoded.Clone(), to: to})
+	return nil
+}
+
+// DropKey tells a player that a predicted spawn will not be confirmed.
+func (es *Events) DropKey(player ecs.PlayerID, key ecs.Key) {
+	es.emitted = append(es.emitted, &event{key: key, to: ToPlayer(player)})
+}
+
+// Commit must follow the commit of audiences.
+func (es *Events) Commit() {
+	if len(es.committed)+len(es.emitted) == 0 {
+		return
+	}
+	for _, index := range es.addressed {
+		es.forPlayer[index] = es.forPlayer[index][:0]
+	}
+	for _, first := range es.firsts.Keys() {
+		es.byFirst.Delete(first)
+	}
+	es.firsts.Clear()
+	clear(es.committed)
+	clear(es.dead)
+	es.committed, es.emitted, es.forAll, es.addressed = es.emitted, es.committed[:0], es.forAll[:0], es.addressed[:0]
+	for _, at := range es.snap.Died {
+		es.dead[es.snap.Nodes[at].Entity] = at
+	}
+	for number, e := range es.committed {
+		es.route(number, &e.to)
+	}
+}
+
+func (es *Events) route(number int, to *Recipients) {
+	switch to.kind {
+	case toEveryone:
+		es.forAll = append(es.forAll, number)
+	case toPlayer:
+		es.address(number, es.snap.Roster.Find(to.player))
+	case toTeam:
+		es.address(number, es.snap.Roster.Team(to.team)...)
+	case toNear:
+		es.address(number, es.pawns.Near(to.layer, to.centre, to.radius)...)
+	case toViewers:
+		if first := max(es.snap.SlotOf(to.involved[0]), es.dead[to.involved[0]]); first != 0 {
+			es.firsts.Add(first)
+			numbers := es.byFirst.Put(first)
+			*numbers = append(*numbers, number)
+		}
+	}
+}
+
+func (es *Events) address(number int, players ...*snapshot.Player) {
+	for _, p := range players {
+		if p != nil {
+			numbers := dense.Reach(&es.forPlayer, p.Index)
+			if *numbers = append(*numbers, number); len(*numbers) == 1 {
+				es.addressed = append(es.addressed, p.Index)
+			}
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package message
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/internal/wire"
+	"github.com/sightline/sightline/systems/replication"
+)
+
+// Outbox is one client's events. Every frame carries the unacked reliable ones from the oldest on, as far as there is
+// room, so they arrive in order whichever frames do.
+type Outbox struct {
+	queue []*event
+	names []replication.Name // those of each queued event in turn: the involved, then the references
+	// acked counts the reliable events that have left the queue, and sent those that have been in a frame.
+	acked, sent uint64
+	size        int
+	unreliable  int
+
+	numbers []int
+	slots   []snapshot.Slot
+	bytes   []byte
+}
+
+// sequenceBits is enough to tell apart all the events that can be queued.
+const sequenceBits = 17
+
+// perEvent is about what an event takes in a frame beside its bytes.
+const perEvent = 4
+
+func (e *event) reliable() bool { return e.kind == nil || !e.kind.Unreliable }
+
+func (e *event) nameCount() int { return len(e.to.involved) + len(e.Refs) }
+
+func (e *event) size() int { return len(e.Bytes) + perEvent*(1+len(e.to.involved)) }
+
+// Backlog is about how many bytes wait to be sent or acked.
+func (o *Outbox) Backlog() int { return o.size }
+
+// Follow queues the last commit's events for a player. It must follow the receiver's own Follow. Past the limits it
+// fails, and the client must be disconnected.
+func (o *Outbox) Follow(es *Events, r *replication.Receiver) error {
+	o.dropUnreliable()
+	if len(es.committed) == 0 {
+		return nil
+	}
+	o.numbers = append(append(o.numbers[:0], es.forAll...), dense.At(es.forPlayer, r.Player().Index)...)
+	o.slots = append(r.AppendHeld(o.slots[:0], &es.firsts), r.Lost()...)
+	for _, first := range o.slots {
+		o.numbers = append(o.numbers, es.byFirst.Get(first)...)
+	}
+	slices.Sort(o.numbers)
+	for _, number := range o.numbers {
+		o.add(es.committed[number], r)
+	}
+	if reliable := len(o.queue) - o.unreliable; reliable > MaxQueuedEvents || o.size > MaxQueuedBytes {
+		return fmt.Errorf("%d events of %d bytes wait for it, past the limit of %d events or %d bytes",
+			reliable, o.size, MaxQueuedEvents, MaxQueuedBytes)
+	}
+	return nil
+}
+
+// DropKey is Events.DropKey for a key whose fate only this receiver knows.
+func (o *Outbox) DropKey(key ecs.Key) { o.add(&event{key: key}, nil) }
+
+func (o *Outbox) add(e *event, r *replication.Receiver) {
+	start := len(o.names)
+	for _, entity := range e.to.involved {
+		name, received := r.NameOf(entity)
+		if !received {
+			o.names = o.names[:start]
+			return
+		}
+		o.names = append(o.names, name)
+	}
+	for _, ref := range e.Refs {
+		name, _ := r.NameOf(ref.Entity)
+		o.names = append(o.names, name)
+	}
+	if o.queue = append(o.queue, e); e.reliable() {
+		o.size += e.size()
+	} else {
+		o.unreliable++
+	}
+}
+
+// keep leaves in the queue the events that wanted accepts.
+func (o *Outbox) keep(wanted func(*event) bool) {
+	names, kept := o.names, o.names[:0]
+	o.queue = slices.DeleteFunc(o.queue, func(q *event) bool {
+		own, keep := names[:q.nameCount()], wanted(q)
+		if names = names[len(own):]; keep {
+			kept = append(kept, own...)
+		}
+		return !keep
+	})
+	o.names = kept
+}
+
+// dropUnreliable gives an unreliable event one frame and no more.
+func (o *Outbox) dropUnreliable() {
+	if o.unreliable > 0 {
+		o.keep((*event).reliable)
+		o.unreliable = 0
+	}
+}
+
+// ReadAck reads what Inbox.WriteAck wrote.
+func (o *Outbox) ReadAck(r *wire.Reader) {
+	if !r.Flag() {
+		return
+	}
+	count := r.Uint()
+	if count > o.sent {
+		r.Fail(fmt.Errorf("it acked %d events, but was sent %d", count, o.sent))
+	}
+	if count > o.acked && r.OK() {
+		o.keep(func(e *event) bool {
+			if o.acked == count || !e.reliable() {
+				return true
+			}
+			o.acked, o.size = o.acked+1, o.size-e.size()
+			return false
+		})
+	}
+}
+
+// Write appends the events' part of the frame, after the entities'. It stops at an event that must wait for room or
+// for a spawn. The oldest always has room, or one larger than a frame would never go.
+func (o *Outbox) Write(w *wire.Writer, limit int, s *schema.Schema, r *replication.Receiver) {
+	if len(s.Events)+len(s.Prefabs) == 0 || !w.Flag(len(o.queue) > 0) {
+		return
+	}
+	w.Bits(o.acked, sequenceBits)
+	names, next := o.names, o.acked
+	for i, q := range o.queue {
+		own, start := names[:q.nameCount()], w.Len()
+		names = names[len(own):]
+		if !o.writeEvent(w, q, own, s, r) || w.Len() >= limit && (i > 0 || !q.reliable()) {
+			if w.Rewind(start); q.reliable() {
+				break
+			}
+		} else if q.reliable() {
+			next++
+		}
+	}
+	o.sent = max(o.sent, next)
+	w.Flag(false)
+}
+
+// The kinds of event that follow the schema's own.
+const (
+	droppedKeyKind = iota
+	// skippedKind holds the place of a reliable event whose entities were hidden before it arrived.
+	skippedKind
+	builtInKinds
+)
+
+func (o *Outbox) writeEvent(w *wire.Writer, e *event, names []replication.Name, s *schema.Schema, r *replication.Receiver) (ready bool) {
+	width := wire.WidthFor(len(s.Events) + builtInKinds)
+	if w.Flag(true); e.kind == nil {
+		w.Put(uint64(len(s.Events)+droppedKeyKind), width)
+		w.Uint(uint64(e.key))
+		return true
+	}
+	ready = true
+	for i, name := range names {
+		id, spawned := r.Address(name)
+		if ready = ready && spawned; id == 0 && i < len(e.to.involved) {
+			w.Put(uint64(len(s.Events)+skippedKind), width)
+			return e.reliable()
+		}
+	}
+	address := func(ecs.Entity) (id replication.NetID) {
+		id, _ = r.Address(names[0])
+		names = names[1:]
+		return id
+	}
+	w.Put(uint64(e.kind.Index), width)
+	for _, entity := range e.to.involved {
+		w.Flag(true)
+		r.WriteID(w, address(entity))
+	}
+	w.Flag(false)
+	o.bytes = e.AppendFor(o.bytes[:0], address)
+	w.Blob(o.bytes)
+	return ready
+}

@@ -1,0 +1,52 @@
+package predict
+
+import (
+	"math"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/systems/replication"
+)
+
+// Rewinder lets the server ask where things were when a player saw them.
+type Rewinder struct {
+	snap  *snapshot.Snapshot
+	ticks int
+	tracks
+}
+
+// NewRewinder remembers so many ticks. With 0 it costs nothing, and answers as of the last commit.
+func NewRewinder(snap *snapshot.Snapshot, ticks int) *Rewinder {
+	return &Rewinder{snap: snap, ticks: ticks, tracks: tracks{length: ticks + 2}}
+}
+
+// Commit records the snapshot's moves.
+func (rw *Rewinder) Commit() {
+	if rw.ticks == 0 {
+		return
+	}
+	snap := rw.snap
+	for _, at := range snap.Replaced.Keys() {
+		rw.start(at, snap.Places[at].Point)
+	}
+	for _, at := range snap.Moved {
+		jump := snap.Teleports.Get(at) == snap.Tick || snap.Restructured.Has(at)
+		rw.move(at, snap.Tick-1, snap.Tick, snap.Places[at].Point, jump)
+	}
+}
+
+// Place returns where a living entity was at a tick, clamped to what is remembered, if the player received it then.
+func (rw *Rewinder) Place(receiver *replication.Receiver, e ecs.Entity, tick float64) (spatial.Point, bool) {
+	at, now := rw.snap.SlotOf(e), float64(rw.snap.Tick)
+	if tick = max(min(tick, now), now-float64(rw.ticks), 0); math.IsNaN(tick) {
+		tick = now
+	}
+	switch {
+	case !rw.snap.Places[at].Valid || receiver == nil || !receiver.Received(e, uint64(math.Ceil(tick))):
+		return spatial.Point{}, false
+	case rw.ticks == 0:
+		return rw.snap.Places[at].Point, true
+	}
+	return rw.at(at, tick), true
+}

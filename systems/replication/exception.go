@@ -1,0 +1,104 @@
+package replication
+
+import "github.com/sightline/sightline/internal/dense"
+
+// op is what an exception tells the client.
+type op uint8
+
+const (
+	updateOp op = iota
+	spawnOp
+	hiddenOp
+	destroyedOp
+	staleOp
+)
+
+// An exception is an entity that the baseline does not speak for: it is coming or going, it has news for this player
+// alone, or a frame had no room for it. It is sent by itself until a frame that carried it is acked.
+type exception struct {
+	id NetID
+	op op
+	// announced is set once any frame may have told the client of the id.
+	announced bool
+	// base is the newest tick as of which the client has the entity.
+	base uint64
+	sent delivery
+	// since is when it began to wait for a frame.
+	since uint64
+	// regranted are the personal columns that came or went, up to regrantedAt. They are sent whole, or as gone.
+	regranted, regrantedAt uint64
+	// linkAt and refsAt are when its link and its references last changed, and newsAt when anything personal did.
+	linkAt, refsAt, newsAt uint64
+}
+
+func (x *exception) become(op op, tick uint64) {
+	x.op, x.base, x.sent, x.since, x.newsAt = op, 0, delivery{}, tick, tick
+}
+
+func (r *Receiver) exception(id NetID) *exception {
+	if at := r.entries[id].exception; at != 0 {
+		return &r.exceptions[at-1]
+	}
+	return nil
+}
+
+// except returns an id's exception, making one if need be. The pointer is valid until the next is made or dropped.
+func (r *Receiver) except(id NetID) *exception {
+	if r.entries[id].exception == 0 {
+		r.exceptions = append(r.exceptions, exception{id: id, base: r.Baseline(), since: r.LastFrame(), announced: true})
+		r.entries[id].exception, r.watch[id] = uint32(len(r.exceptions)), 0
+		r.excepted.Add(id)
+	}
+	return r.exception(id)
+}
+
+func (r *Receiver) dropException(id NetID) {
+	e := &r.entries[id]
+	if last := dense.Pop(&r.exceptions); last.id != id {
+		r.exceptions[e.exception-1], r.entries[last.id].exception = last, e.exception
+	}
+	e.exception, r.watch[id] = 0, e.slot
+	r.excepted.Remove(id)
+}
+
+// settle drops the exceptions that the new acks make needless.
+func (r *Receiver) settle() {
+	if !r.newAcks {
+		return
+	}
+	r.newAcks = false
+	for i := len(r.exceptions) - 1; i >= 0; i-- {
+		if x := &r.exceptions[i]; x.sent.newest != 0 {
+			r.settleOne(x, x.sent.arrivedAt(r.acked))
+		}
+	}
+	r.values.settle(r)
+}
+
+func (r *Receiver) settleOne(x *exception, arrivedAt uint64) {
+	if arrivedAt == 0 {
+		return
+	}
+	switch x.op {
+	case hiddenOp, destroyedOp:
+		r.freeID(x.id)
+		return
+	case staleOp:
+		r.dropException(x.id)
+		return
+	default:
+	}
+	if x.op, x.base = updateOp, max(x.base, arrivedAt); x.base >= x.regrantedAt {
+		x.regranted = 0
+	}
+	// It can follow the baseline again if no frame that may yet be acked left out a change.
+	inEveryFrameSince := x.sent.runFrom <= arrivedAt && x.sent.newest == r.LastFrame()
+	if x.base >= x.newsAt && (inEveryFrameSince || !r.changedAfter(x.id, x.base)) {
+		r.dropException(x.id)
+	}
+}
+
+// changedAfter reports whether the public columns of a living id did.
+func (r *Receiver) changedAfter(id NetID, base uint64) bool {
+	return isAfter(r.Snap.PublicChangedAt[r.entries[id].slot], base, r.Snap.Tick)
+}

@@ -1,0 +1,65 @@
+package replication
+
+import (
+	"iter"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/schema"
+)
+
+// This file is how prediction reads the server's state, whatever the world now holds.
+
+// Len bounds the ids.
+func (m *Mirror) Len() int { return len(m.remotes) }
+
+// Has reports whether the server has sent a column of an id.
+func (m *Mirror) Has(id NetID, column *schema.Column) bool { return m.columns[column.Index].has(id) }
+
+// Words returns the words of a plain column, or nil.
+func (m *Mirror) Words(id NetID, column *schema.Column) []uint64 {
+	if c := &m.columns[column.Index]; c.rows.Has(id) {
+		return c.rows.Row(id)[:len(column.Plan.Fields)]
+	}
+	return nil
+}
+
+// Ref resolves one reference of a plain column that an id has.
+func (m *Mirror) Ref(id NetID, column *schema.Column, index int) ecs.Entity {
+	refs := m.columns[column.Index].rows.Row(id)[len(column.Plan.Fields):]
+	return m.resolve(NetID(refs[index]), refs[len(column.Plan.Refs)])
+}
+
+// Bytes returns the encoding of a stored value that an id has.
+func (m *Mirror) Bytes(id NetID, column *schema.Column) []byte {
+	return m.columns[column.Index].values.Get(id).newest().bytes
+}
+
+// IsLeaving reports whether the frame in hand removes an id.
+func (m *Mirror) IsLeaving(id NetID) bool { return m.remotes[id].leaving != updateOp }
+
+// TeleportedAt is the last tick at which an id is known to have jumped.
+func (m *Mirror) TeleportedAt(id NetID) uint64 { return m.remotes[id].teleportedAt }
+
+// Placed visits, between Show and Announce, the ids that the player did not receive before this frame.
+func (m *Mirror) Placed() iter.Seq[NetID] {
+	return func(yield func(NetID) bool) {
+		for _, ids := range [...][]NetID{m.shown, m.revived} {
+			for _, id := range ids {
+				if !yield(id) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Touched visits, between Show and Announce, the ids that were in the world before and whose column this frame changed.
+func (m *Mirror) Touched(column *schema.Column) iter.Seq[NetID] {
+	return func(yield func(NetID) bool) {
+		for _, c := range m.changes {
+			if int(c.column) == column.Index && !yield(c.id) {
+				return
+			}
+		}
+	}
+}

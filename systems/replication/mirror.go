@@ -1,0 +1,181 @@
+package replication
+
+import (
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/schema"
+)
+
+// Reason is why an entity left a client's world.
+type Reason uint8
+
+// The reasons.
+const (
+	// Hidden means that the player no longer receives it. It may live or not.
+	Hidden Reason = iota
+	// Destroyed means that it was despawned while the player received it.
+	Destroyed
+)
+
+func (r Reason) String() string {
+	if r == Destroyed {
+		return "destroyed"
+	}
+	return "hidden"
+}
+
+// Callbacks are the game's, by what they hear of.
+type Callbacks struct {
+	Spawned []func(ecs.Entity)
+	Removed []func(ecs.Entity, Reason)
+	Stale   []func(e ecs.Entity, stale bool)
+	// Changed and Cleared are by column index.
+	Changed, Cleared [][]func(ecs.Entity)
+}
+
+// Claimer lets a predicted entity stand for the one that the server spawned.
+type Claimer interface {
+	// Claim is given a root that came with a key. It returns the entities that stand for the root and for its pieces,
+	// in order, or nothing.
+	Claim(key ecs.Key, prefab ecs.PrefabID, pieces int) []ecs.Entity
+	// Arrived is told of each such root once it is in the world, and whether it was claimed.
+	Arrived(key ecs.Key, e ecs.Entity, claimed bool)
+}
+
+// Mirror is a client's copy of what frames have said. The game's world is written from it and never read back, so
+// nothing that the game does there can spoil the next difference.
+//
+// A frame goes through Parse, Show, Announce and Remove. Parse does not touch the world, so a bad frame leaves it as it was.
+type Mirror struct {
+	Callbacks
+	Claimer Claimer
+
+	scene     *ecs.Scene
+	schema    *schema.Schema
+	columns   []mirrorColumn
+	remotes   []remote // by id
+	tree      dense.Forest
+	idOf      []NetID   // by entity id
+	referrers dense.Set // the ids with a column that can hold references
+	prefab    *mirrorColumn
+
+	tick    uint64
+	idWidth uint
+	frameNews
+	climbs     uint64
+	scratch    []NetID
+	components []ecs.ID
+	err        error
+}
+
+type remote struct {
+	entity ecs.Entity // zero while it is not in the world
+	known  bool
+	piece  bool
+	// orphan is set when its parent's removal came before its own, or before its new link.
+	orphan, stale  bool
+	keyed, claimed bool
+	leaving        op // while the frame that removes it is in hand
+	key            ecs.Key
+	// freedAt is the last frame that removed an entity with this id. No reference written by then means this one.
+	freedAt               uint64
+	shownAt, teleportedAt uint64
+	climb                 uint64
+}
+
+type mirrorColumn struct {
+	*schema.Column
+	component ecs.ID
+	store     ecs.Values
+	// A row has the fields' words, the references' ids, and the tick at which those were written.
+	rows   dense.Rows
+	values dense.Table[*heldValue]
+}
+
+func (c *mirrorColumn) has(id NetID) bool {
+	if c.Plan != nil {
+		return c.rows.Has(id)
+	}
+	held := c.values.Get(id)
+	return held != nil && len(held.versions) > 0
+}
+
+func (c *mirrorColumn) forget(id NetID) (had bool) {
+	had = c.has(id)
+	c.rows.Remove(id)
+	c.values.Delete(id)
+	return had
+}
+
+// frameNews is what the frame in hand changed.
+type frameNews struct {
+	changes   []change
+	links     []newLink
+	revived   []NetID
+	shown     []NetID
+	removals  []removal
+	rewritten []NetID // their references were sent
+}
+
+type change struct {
+	id     NetID
+	column uint16
+	gone   bool
+}
+
+type newLink struct {
+	id, above NetID
+}
+
+type removal struct {
+	id NetID
+	op op
+}
+
+// NewMirror registers the schema's components with the scene's world.
+func NewMirror(scene *ecs.Scene, s *schema.Schema) *Mirror {
+	m := &Mirror{scene: scene, schema: s, remotes: make([]remote, 1), columns: make([]mirrorColumn, len(s.Columns))}
+	m.Changed, m.Cleared = make([][]func(ecs.Entity), len(s.Columns)), make([][]func(ecs.Entity), len(s.Columns))
+	for i, column := range s.Columns {
+		c := &m.columns[i]
+		if c.Column = column; column.Stored {
+			c.store = scene.Values(column.Type)
+			continue
+		}
+		if c.component = arche.TypeID(scene.World, column.Type); c.component == scene.IDs.Prefab {
+			m.prefab = c
+		}
+		if column.Plan != nil {
+			c.rows.Width = len(column.Plan.Fields) + len(column.Plan.Refs) + 1
+		}
+	}
+	return m
+}
+
+// Component returns the world's id for a column that is not stored.
+func (m *Mirror) Component(column *schema.Column) ecs.ID { return m.columns[column.Index].component }
+
+// Tick is the server's tick in the last frame, or 0.
+func (m *Mirror) Tick() uint64 { return m.tick }
+
+// IDOf returns 0 unless e is an entity of the server's that the client holds.
+func (m *Mirror) IDOf(e ecs.Entity) NetID {
+	if id := dense.At(m.idOf, e.ID()); m.remotes[id].entity == e {
+		return id
+	}
+	return 0
+}
+
+// Entity returns the entity that the player receives under an id, or the zero entity.
+func (m *Mirror) Entity(id NetID) ecs.Entity { return m.resolve(id, m.tick+1) }
+
+func (m *Mirror) resolve(id NetID, writtenAt uint64) ecs.Entity {
+	if int(id) < len(m.remotes) {
+		if r := &m.remotes[id]; !r.stale && writtenAt > r.freedAt && m.scene.Alive(r.entity) {
+			return r.entity
+		}
+	}
+	return ecs.Entity{}
+}

@@ -1,0 +1,104 @@
+package replication
+
+import (
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+)
+
+// Resolve returns the living entity that an id named in the frame of tick seenAt, if the player receives it now or did
+// within GraceTicks. Otherwise it returns the zero entity.
+func (r *Receiver) Resolve(scene *ecs.Scene, id NetID, seenAt uint64) ecs.Entity {
+	if e := r.lookBack(id, seenAt); scene.Alive(e) {
+		return e
+	}
+	return ecs.Entity{}
+}
+
+// Received reports whether the player received an entity at a tick within GraceTicks.
+func (r *Receiver) Received(e ecs.Entity, tick uint64) bool {
+	if id := r.IDOf(e); id != 0 && r.entries[id].since <= tick {
+		return true
+	}
+	return slices.ContainsFunc(r.departed, func(d departure) bool {
+		return d.entity == e && d.since <= tick && tick < d.until
+	})
+}
+
+// AppendRecent appends every entity for which Received may be true.
+func (r *Receiver) AppendRecent(entities []ecs.Entity) []ecs.Entity {
+	for _, e := range r.entries {
+		if e.slot != 0 {
+			entities = append(entities, r.Snap.Nodes[e.slot].Entity)
+		}
+	}
+	held := len(entities)
+	for _, d := range r.departed {
+		if r.IDOf(d.entity) == 0 && !slices.Contains(entities[held:], d.entity) {
+			entities = append(entities, d.entity)
+		}
+	}
+	return entities
+}
+
+func (r *Receiver) lookBack(id NetID, seenAt uint64) ecs.Entity {
+	if int(id) < len(r.entries) {
+		if e := &r.entries[id]; e.slot != 0 && e.since <= seenAt {
+			return r.Snap.Nodes[e.slot].Entity
+		}
+	}
+	for _, d := range slices.Backward(r.departed) {
+		if d.until+GraceTicks <= r.Snap.Tick {
+			break
+		}
+		if d.id == id && d.since <= seenAt {
+			return d.entity
+		}
+	}
+	return ecs.Entity{}
+}
+
+// Name is how an event names an entity to one client. Unlike an id, it is never taken for a later entity.
+type Name struct {
+	id    NetID
+	since uint64
+}
+
+// NameOf names an entity that the player receives, or is told in this tick was destroyed. Otherwise it returns false.
+func (r *Receiver) NameOf(e ecs.Entity) (Name, bool) {
+	if id := r.IDOf(e); id != 0 {
+		return Name{id, r.entries[id].since}, true
+	}
+	for _, d := range slices.Backward(r.departed) {
+		if d.until != r.Snap.Tick {
+			break
+		}
+		if name := (Name{d.id, d.since}); d.entity == e {
+			id, _ := r.Address(name)
+			return name, id != 0
+		}
+	}
+	return Name{}, false
+}
+
+// Address returns the id under which the frame just written can speak of a name, or 0 if it no longer can.
+// It is not ready while the entity's spawn has been put off.
+func (r *Receiver) Address(name Name) (id NetID, ready bool) {
+	if name.id == 0 || int(name.id) >= len(r.entries) || r.entries[name.id].since != name.since {
+		return 0, true
+	}
+	x := r.exception(name.id)
+	switch {
+	case r.entries[name.id].slot != 0:
+		return name.id, r.isSpawned(name.id)
+	case x != nil && x.op == destroyedOp:
+		return name.id, true
+	}
+	return 0, true
+}
+
+// isSpawned reports whether a client that applies this tick's frame has a living id.
+func (r *Receiver) isSpawned(id NetID) bool {
+	x := r.exception(id)
+	return x == nil || x.op != spawnOp || x.sent.newest == r.Snap.Tick
+}

@@ -1,0 +1,197 @@
+package replication
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/systems/visibility"
+)
+
+// Receiver is the server's knowledge of one client. The client has every entity as of the baseline, the newest frame
+// that it acked, except those with an exception.
+type Receiver struct {
+	*System
+	// watch has, by id, the slot of each entity that follows the baseline, and else 0. Finding changes reads only this.
+	watch     []slot
+	entries   []entry
+	ids       dense.Table[NetID] // by slot
+	used      dense.Bits
+	maybeFree NetID // no lower id is free
+
+	excepted   dense.Bits
+	exceptions []exception
+
+	player *snapshot.Player
+	viewer *visibility.Viewer
+	joined bool
+
+	frames, acked ticks
+	firstFrame    uint64
+	newAcks       bool
+	parts         int
+
+	referrers dense.Set // the ids whose components or values hold references
+	values    values
+	stale     map[uint64]staleEntry // by birth
+	departed  []departure           // oldest first
+	// LostUnacked are the slots that the last commit took away before their spawn was acked.
+	LostUnacked []slot
+}
+
+type entry struct {
+	slot      slot   // 0 once it is no longer received
+	exception uint32 // 1 + its place in exceptions
+	above     NetID  // what it hangs from
+	piece     bool
+	since     uint64
+	granted   uint64 // the personal columns that the player has
+	refs      uint64 // a fingerprint of its references, in this client's ids
+}
+
+// initialParts bounds frames until the client has said what its link bears.
+const initialParts = 8
+
+// NewReceiver starts a client from nothing, at the next Follow.
+func (s *System) NewReceiver(player *snapshot.Player, viewer *visibility.Viewer) *Receiver {
+	return &Receiver{
+		System: s, player: player, viewer: viewer, parts: initialParts,
+		watch: []slot{0}, entries: []entry{{}}, used: dense.Bits{1},
+	}
+}
+
+// Baseline is the newest frame acked, or 0.
+func (r *Receiver) Baseline() uint64 { return r.acked.newest }
+
+// LastFrame is the newest frame written, or 0.
+func (r *Receiver) LastFrame() uint64 { return r.frames.newest }
+
+// Parts is how many packets a frame should have at most.
+func (r *Receiver) Parts() int { return r.parts }
+
+// Backlog counts the entities whose state, spawn or removal waits for a frame or an ack.
+func (r *Receiver) Backlog() int { return len(r.exceptions) }
+
+// Player is whom it serves.
+func (r *Receiver) Player() *snapshot.Player { return r.player }
+
+// Lost lists what the last commit took from the player.
+func (r *Receiver) Lost() []slot { return r.viewer.Lost }
+
+// Len counts the entities that the player receives.
+func (r *Receiver) Len() int { return r.ids.Len() }
+
+// IDOf returns 0 for an entity that the player does not receive.
+func (r *Receiver) IDOf(e ecs.Entity) NetID { return r.ids.Get(r.Snap.SlotOf(e)) }
+
+// AppendHeld appends the slots of set that the player receives.
+func (r *Receiver) AppendHeld(slots []slot, set *dense.Set) []slot {
+	return r.ids.AppendShared(slots, set)
+}
+
+// Follow takes in the acks that came, and the last commit. It must be called for every commit.
+func (r *Receiver) Follow(scratch *Scratch) {
+	r.settle()
+	r.LostUnacked = r.LostUnacked[:0]
+	gained, lost := r.viewer.Gained, r.viewer.Lost
+	if !r.joined {
+		r.joined, gained, lost = true, r.viewer.AppendHeld(nil), nil
+	}
+	r.lose(lost, scratch)
+	r.gain(gained, scratch)
+	r.forget(gained)
+	r.review(gained, lost, scratch)
+	r.values.refresh(r)
+}
+
+// gain is a slot with what orders it among the others.
+type gain struct {
+	distance float64
+	birth    uint64
+	slot     slot
+}
+
+// nearestFirstAbove is the count of gains that may need several frames, so that their order matters.
+const nearestFirstAbove = 64
+
+func (r *Receiver) gain(gained []slot, scratch *Scratch) {
+	if len(gained) == 0 {
+		return
+	}
+	var focus slot
+	if len(gained) > nearestFirstAbove {
+		focus = r.focus()
+		r.reserve(len(gained))
+	}
+	gains := scratch.gains[:0]
+	for _, at := range gained {
+		gains = append(gains, gain{r.distance(focus, at), r.Snap.Nodes[at].Birth, at})
+	}
+	slices.SortFunc(gains, func(a, b gain) int {
+		if a.distance != b.distance {
+			return cmp.Compare(a.distance, b.distance)
+		}
+		return cmp.Compare(a.birth, b.birth)
+	})
+	for _, g := range gains {
+		id, revived := r.revive(g.birth)
+		if !revived {
+			id = r.newID()
+			r.entries[id] = entry{since: r.Snap.Tick}
+		}
+		r.entries[id].slot, *r.ids.Put(g.slot) = g.slot, id
+		x := r.except(id)
+		x.become(spawnOp, r.Snap.Tick)
+		x.announced = revived
+	}
+	scratch.gains = gains
+}
+
+// reserve leaves room to spare after a join, so that a steady tick does not allocate.
+func (r *Receiver) reserve(gains int) {
+	r.ids.Reserve(r.ids.Len() + gains)
+	room := gains + gains/2
+	r.watch, r.entries = slices.Grow(r.watch, room), slices.Grow(r.entries, room)
+}
+
+func (r *Receiver) newID() NetID {
+	id := r.used.FirstAbsent(r.maybeFree)
+	r.maybeFree = id
+	r.used.Add(id)
+	dense.Reach(&r.watch, id)
+	dense.Reach(&r.entries, id)
+	return id
+}
+
+// freeID is safe once the removal is acked: the client then ignores every frame that could still name the id.
+func (r *Receiver) freeID(id NetID) {
+	r.dropException(id)
+	r.used.Remove(id)
+	r.entries[id], r.maybeFree = entry{}, min(r.maybeFree, id)
+	for last := NetID(len(r.watch) - 1); !r.used.Has(last); last-- {
+		r.watch, r.entries = r.watch[:last], r.entries[:last]
+	}
+}
+
+// focus is the top of the player's pawn, if the player receives it.
+func (r *Receiver) focus() slot {
+	if pawn := r.Audiences.Pawns.Of(r.player); r.viewer.Holds(pawn) {
+		return r.Snap.Nodes[pawn].Top
+	}
+	return 0
+}
+
+// distance goes by positions as they are sent, so that it adds nothing to what the player knows. Without both, it is 0.
+func (r *Receiver) distance(focus, at slot) float64 {
+	if focus == 0 {
+		return 0
+	}
+	from, to := r.Snap.SentPlace(focus), r.Snap.SentPlace(r.Snap.Nodes[at].Top)
+	if !from.Valid || !to.Valid {
+		return 0
+	}
+	return math.Sqrt(from.GroundDistanceSquared(to.Point))
+}

@@ -1,0 +1,251 @@
+package replication
+
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+)
+
+// Show writes the parsed frame's spawns and changes to the world. It fails if a value cannot be decoded.
+func (m *Mirror) Show() error {
+	for _, link := range m.links {
+		m.showFrom(link.id)
+	}
+	for _, c := range m.changes {
+		if r := &m.remotes[c.id]; r.shownAt != m.tick && !m.scene.Alive(r.entity) {
+			m.showFrom(c.id) // the game removed it through arche, but the server has the last word
+		}
+	}
+	for _, id := range m.shown {
+		m.writeLink(id)
+		m.Restore(id)
+	}
+	for _, link := range m.links {
+		if m.isOld(link.id) {
+			m.writeLink(link.id)
+		}
+	}
+	for _, id := range m.revived {
+		if m.isOld(id) {
+			m.scene.Drop(m.remotes[id].entity, m.scene.IDs.Stale)
+		}
+	}
+	m.writeChanges()
+	if len(m.shown)+len(m.revived) > 0 {
+		m.rewritten = append(m.rewritten[:0], m.referrers.Keys()...)
+	}
+	m.resolveAgain(m.rewritten)
+	return m.err
+}
+
+// isOld reports whether an id was in the world before this frame, and still is.
+func (m *Mirror) isOld(id NetID) bool {
+	return m.remotes[id].shownAt != m.tick && m.scene.Alive(m.remotes[id].entity)
+}
+
+// showFrom makes entities for an id and for all that waited beneath it, if its parent is in the world.
+func (m *Mirror) showFrom(id NetID) {
+	above := m.tree.Parent(id)
+	if m.scene.Alive(m.remotes[id].entity) || m.remotes[id].orphan || above != 0 && !m.scene.Alive(m.remotes[above].entity) {
+		return
+	}
+	m.scratch = m.tree.AppendSubtree(m.scratch[:0], id)
+	for _, id := range m.scratch {
+		if r := &m.remotes[id]; r.keyed && !m.scene.Alive(r.entity) {
+			m.claim(id)
+		}
+		if r := &m.remotes[id]; r.shownAt == m.tick {
+			continue
+		} else if !m.scene.Alive(r.entity) {
+			m.bind(id, m.newEntity(id), false)
+		} else {
+			m.writeLink(id)
+		}
+	}
+}
+
+func (m *Mirror) newEntity(id NetID) ecs.Entity {
+	m.components = append(m.components[:0], m.scene.IDs.Replicated)
+	for i := range m.columns {
+		if c := &m.columns[i]; !c.Stored && c.has(id) {
+			m.components = append(m.components, c.component)
+		}
+	}
+	if m.remotes[id].stale {
+		m.components = append(m.components, m.scene.IDs.Stale)
+	}
+	return m.scene.World.NewEntity(m.components...)
+}
+
+func (m *Mirror) bind(id NetID, e ecs.Entity, claimed bool) {
+	r := &m.remotes[id]
+	r.entity, r.shownAt, r.claimed, m.shown = e, m.tick, claimed, append(m.shown, id)
+	*dense.Reach(&m.idOf, e.ID()) = id
+}
+
+// claim pairs pieces by age: ids that come together are given out oldest first.
+func (m *Mirror) claim(root NetID) {
+	ids := slices.DeleteFunc(m.tree.AppendChildren(nil, root), func(id NetID) bool {
+		return !m.remotes[id].piece || m.scene.Alive(m.remotes[id].entity)
+	})
+	slices.Sort(ids)
+	var prefab ecs.PrefabID
+	if m.prefab.has(root) {
+		prefab = ecs.PrefabID(m.prefab.rows.Row(root)[0])
+	}
+	for i, e := range m.Claimer.Claim(m.remotes[root].key, prefab, len(ids)) {
+		if i == 0 {
+			m.bind(root, e, true)
+		} else {
+			m.bind(ids[i-1], e, true)
+		}
+	}
+}
+
+func (m *Mirror) writeLink(id NetID) {
+	r := &m.remotes[id]
+	m.scene.SetLink(r.entity, m.remotes[m.tree.Parent(id)].entity, r.piece)
+}
+
+// Restore gives an entity in the world exactly the server's replicated state.
+func (m *Mirror) Restore(id NetID) {
+	for i := range m.columns {
+		m.write(id, &m.columns[i], m.columns[i].has(id))
+	}
+}
+
+func (m *Mirror) writeChanges() {
+	m.changes = slices.DeleteFunc(m.changes, func(c change) bool { return !m.isOld(c.id) })
+	for _, c := range m.changes {
+		if column := &m.columns[c.column]; !m.isAhead(c.id, column) {
+			m.write(c.id, column, !c.gone && column.has(c.id))
+		}
+	}
+}
+
+// isAhead reports whether the world holds a prediction of a column, which only a rollback may overwrite.
+func (m *Mirror) isAhead(id NetID, c *mirrorColumn) bool {
+	return c.Predicted && m.scene.World.HasUnchecked(m.remotes[id].entity, m.scene.IDs.Predicted)
+}
+
+func (m *Mirror) write(id NetID, c *mirrorColumn, present bool) {
+	e := m.remotes[id].entity
+	switch {
+	case c.Stored && present:
+		value := c.store.Find(e)
+		if value == nil {
+			value = c.Codec.New()
+		}
+		m.decode(id, c, value)
+		c.store.Put(e, value)
+	case c.Stored:
+		c.store.Remove(e)
+	case !present:
+		m.scene.Drop(e, c.component)
+	case c.Plan == nil:
+		m.decode(id, c, m.scene.Ensure(e, c.component))
+	default:
+		value, fields, row := m.scene.Ensure(e, c.component), c.Plan.Fields, c.rows.Row(id)
+		for i := range fields {
+			fields[i].Store(value, row[i])
+		}
+		m.writeRefs(id, c, value)
+	}
+}
+
+func (m *Mirror) writeRefs(id NetID, c *mirrorColumn, value unsafe.Pointer) (changed bool) {
+	for i, offset := range c.Plan.Refs {
+		ref, target := (*ecs.Entity)(unsafe.Add(value, offset)), m.Ref(id, c.Column, i)
+		changed, *ref = changed || *ref != target, target
+	}
+	return changed
+}
+
+func (m *Mirror) decode(id NetID, c *mirrorColumn, value unsafe.Pointer) {
+	held := c.values.Get(id)
+	held.resolved = held.resolved[:0]
+	m.err = cmp.Or(m.err, c.Codec.Decode(value, held.newest().bytes, func(target NetID) ecs.Entity {
+		e := m.resolve(target, held.newest().tick)
+		if target != 0 {
+			held.resolved = append(held.resolved, resolvedRef{target, e})
+			m.referrers.Add(id)
+		}
+		return e
+	}))
+}
+
+// resolveAgain rewrites the references whose targets came or went, and notes that as a change.
+func (m *Mirror) resolveAgain(ids []NetID) {
+	for _, id := range ids {
+		if !m.scene.Alive(m.remotes[id].entity) {
+			continue
+		}
+		for i := range m.columns {
+			if c := &m.columns[i]; c.has(id) && !m.isAhead(id, c) && m.resolveColumn(id, c) {
+				m.note(id, c, false)
+			}
+		}
+	}
+}
+
+func (m *Mirror) resolveColumn(id NetID, c *mirrorColumn) (changed bool) {
+	if c.Plan != nil {
+		return len(c.Plan.Refs) > 0 && m.writeRefs(id, c, m.scene.Ensure(m.remotes[id].entity, c.component))
+	}
+	held := c.values.Get(id)
+	changed = slices.ContainsFunc(held.resolved, func(ref resolvedRef) bool {
+		return m.resolve(ref.id, held.newest().tick) != ref.entity
+	})
+	if changed {
+		m.write(id, c, true)
+	}
+	return changed
+}
+
+func (m *Mirror) call(callbacks []func(ecs.Entity), id NetID) {
+	for _, callback := range callbacks {
+		if e := m.remotes[id].entity; m.scene.Alive(e) {
+			callback(e)
+			m.scene.Flush()
+		}
+	}
+}
+
+// Announce calls the game for all that Show wrote, so that no callback sees half a frame.
+func (m *Mirror) Announce() {
+	for _, id := range m.shown {
+		r := m.remotes[id]
+		if r.keyed {
+			m.Claimer.Arrived(r.key, r.entity, r.claimed)
+		}
+		if !r.claimed {
+			m.call(m.Spawned, id)
+		}
+	}
+	for _, id := range m.revived {
+		m.announceStale(id, false)
+	}
+	m.announceChanges()
+}
+
+func (m *Mirror) announceStale(id NetID, stale bool) {
+	for _, callback := range m.Stale {
+		if m.isOld(id) {
+			callback(m.remotes[id].entity, stale)
+		}
+	}
+}
+
+func (m *Mirror) announceChanges() {
+	for _, c := range m.changes {
+		if c.gone {
+			m.call(m.Cleared[c.column], c.id)
+		} else {
+			m.call(m.Changed[c.column], c.id)
+		}
+	}
+	m.changes = m.changes[:0]
+}

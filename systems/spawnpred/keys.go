@@ -1,0 +1,127 @@
+// Package spawnpred matches the entities that a client spawned ahead of time with the server's.
+package spawnpred
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/systems/message"
+	"github.com/sightline/sightline/systems/visibility"
+)
+
+// ErrKeyInUse is returned for the key of a living entity.
+var ErrKeyInUse = errors.New("a living entity has that key")
+
+// Keys is the server's side: which keys are in use, and which of them a player must be told to give up.
+type Keys struct {
+	scene  *ecs.Scene
+	snap   *snapshot.Snapshot
+	events *message.Events
+	// living has the zero entity for a spawn that waits for a query to end.
+	living  map[ecs.SpawnKey]ecs.Entity
+	spawned []ecs.SpawnKey
+	bySlot  dense.Table[ecs.SpawnKey]
+	dead    []snapshot.Slot
+}
+
+// NewKeys makes a server's keys.
+func NewKeys(scene *ecs.Scene, snap *snapshot.Snapshot, events *message.Events) *Keys {
+	return &Keys{scene: scene, snap: snap, events: events, living: map[ecs.SpawnKey]ecs.Entity{}}
+}
+
+// CheckPrefab refuses an id that the schema did not give out.
+func CheckPrefab(s *schema.Schema, prefab ecs.PrefabID) error {
+	if prefab == 0 || int(prefab) > len(s.Prefabs) {
+		return fmt.Errorf("there is no prefab %d: get one from Schema.Prefab, before making the server or client", prefab)
+	}
+	return nil
+}
+
+func (k *Keys) check(key ecs.SpawnKey) error {
+	if !k.snap.Roster.Known(key.Player) || len(k.snap.Schema.Prefabs) == 0 {
+		return fmt.Errorf("key %d: player %d is not in the game, or the schema has no prefabs", key.Key, key.Player)
+	}
+	if e, found := k.living[key]; found && (e.IsZero() || k.isKeyed(e, key)) {
+		return fmt.Errorf("key %d of player %d: %w", key.Key, key.Player, ErrKeyInUse)
+	}
+	return nil
+}
+
+func (k *Keys) isKeyed(e ecs.Entity, key ecs.SpawnKey) bool {
+	held := ecs.Get[ecs.SpawnKey](k.scene, e)
+	return held != nil && *held == key
+}
+
+// Spawn returns the zero entity if the spawn waits for a query to end.
+func (k *Keys) Spawn(key ecs.SpawnKey, prefab ecs.PrefabID, init func(ecs.Entity), components []ecs.ID) (ecs.Entity, error) {
+	if err := errors.Join(CheckPrefab(k.snap.Schema, prefab), k.check(key)); err != nil {
+		return ecs.Entity{}, err
+	}
+	k.living[key], k.spawned = ecs.Entity{}, append(k.spawned, key)
+	k.scene.Spawn(func(e ecs.Entity) {
+		k.living[key] = e
+		*(*ecs.SpawnKey)(k.scene.Ensure(e, k.scene.IDs.SpawnKey)) = key
+		if (*ecs.Prefab)(k.scene.Ensure(e, k.scene.IDs.Prefab)).ID = prefab; init != nil {
+			init(e)
+		}
+	}, components...)
+	return k.living[key], nil
+}
+
+// Reject tells a player to drop the pending entity with a key.
+func (k *Keys) Reject(key ecs.SpawnKey) error {
+	err := k.check(key)
+	if err == nil {
+		k.events.DropKey(key.Player, key.Key)
+	}
+	return err
+}
+
+// Commit drops the keys of this tick's spawns that their players do not receive. It follows the commit of visibility.
+func (k *Keys) Commit(viewers *visibility.System) {
+	for _, at := range k.dead {
+		k.bySlot.Delete(at)
+	}
+	k.dead = k.dead[:0]
+	for _, at := range k.snap.Keys.Changed.Keys() {
+		if key := k.snap.Keys.Find(at); key != nil {
+			*k.bySlot.Put(at) = *key
+		} else {
+			k.dead = append(k.dead, at)
+			k.forget(k.bySlot.Get(at))
+		}
+	}
+	for _, key := range k.spawned {
+		p := k.snap.Roster.Find(key.Player)
+		if p != nil && !viewers.Viewer(p).Holds(k.snap.SlotOf(k.living[key])) {
+			k.events.DropKey(key.Player, key.Key)
+		}
+		k.forget(key)
+	}
+	k.spawned = k.spawned[:0]
+}
+
+func (k *Keys) forget(key ecs.SpawnKey) {
+	if !k.isKeyed(k.living[key], key) {
+		delete(k.living, key)
+	}
+}
+
+// DropLost drops the keys of the spawns that a player stopped receiving before acking them.
+func (k *Keys) DropLost(player ecs.PlayerID, lost []snapshot.Slot, outbox *message.Outbox) {
+	var keys []ecs.Key
+	for _, at := range lost {
+		if key := k.bySlot.Get(at); key.Player == player {
+			keys = append(keys, key.Key)
+		}
+	}
+	slices.Sort(keys)
+	for _, key := range keys {
+		outbox.DropKey(key)
+	}
+}

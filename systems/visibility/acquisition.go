@@ -1,0 +1,174 @@
+package visibility
+
+import (
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/layout"
+)
+
+// Handle names an acquisition. It holds no pointer, so a component may keep it. The zero value is inert.
+type Handle struct{ serial uint64 }
+
+// Acquisitions are entities, which games may also make, change and remove through arche. So the commit reads them from
+// the world, as it does everything else.
+type acquisitions struct {
+	filter  arche.CachedFilter
+	query   arche.Query
+	watcher layout.Watcher[struct{}]
+	handles map[Handle]ecs.Entity
+	serial  uint64
+	records []acquisition // by entity id
+	targets dense.Forest  // acquisitions under their roots, by entity id
+	left    []ecs.Entity
+	void    []ecs.Entity
+}
+
+type acquisition struct {
+	entity  ecs.Entity
+	handle  Handle
+	counted ecs.Acquisition // what it adds to a rule, if anything
+}
+
+func (s *System) initAcquisitions() {
+	s.filter = s.scene.World.Cache().Register(new(arche.All(s.scene.IDs.Acquisition)))
+	s.resetAcquisitions()
+}
+
+func (s *System) resetAcquisitions() {
+	s.acquisitions = acquisitions{filter: s.filter, serial: s.serial, handles: map[Handle]ecs.Entity{}}
+}
+
+// Acquire forces e's root into the player's view until the handle is released.
+func (s *System) Acquire(player ecs.PlayerID, e ecs.Entity) Handle {
+	root := s.scene.Root(e)
+	if root.IsZero() || !s.snap.Roster.Known(player) {
+		return Handle{}
+	}
+	s.followEpoch()
+	s.serial++
+	handle := Handle{s.serial}
+	s.scene.Do(func() {
+		made := s.scene.World.NewEntity(s.scene.IDs.Acquisition)
+		*(*ecs.Acquisition)(s.scene.World.GetUnchecked(made, s.scene.IDs.Acquisition)) = ecs.Acquisition{Player: player, Target: root}
+		s.handles[handle], s.record(made).handle = made, handle
+	})
+	return handle
+}
+
+// Release ends an acquisition, unless it has ended already.
+func (s *System) Release(handle Handle) {
+	s.followEpoch()
+	s.scene.Do(func() { s.end(s.handles[handle]) })
+}
+
+// record returns e's record, after closing that of any earlier entity with the same id.
+func (s *System) record(e ecs.Entity) *acquisition {
+	a := dense.Reach(&s.records, e.ID())
+	if a.entity != e {
+		s.close(a)
+		a.entity = e
+	}
+	return a
+}
+
+func (s *System) close(a *acquisition) {
+	s.count(a, ecs.Acquisition{})
+	delete(s.handles, a.handle)
+	*a = acquisition{}
+}
+
+// count makes a record stand for wanted in the rules.
+func (s *System) count(a *acquisition, wanted ecs.Acquisition) {
+	if a.counted == wanted {
+		return
+	}
+	if old := a.counted; s.scene.IsReplicated(old.Target) && s.snap.Roster.Known(old.Player) {
+		s.edit(old.Target, old.Player).acquisitions--
+	}
+	if a.counted = wanted; !wanted.Target.IsZero() {
+		s.edit(wanted.Target, wanted.Player).acquisitions++
+	}
+	s.targets.SetParent(a.entity.ID(), wanted.Target.ID())
+}
+
+// end removes an acquisition's entity, or only the component if the game has put others beside it.
+func (s *System) end(e ecs.Entity) {
+	if e.IsZero() {
+		return
+	}
+	if a := dense.Reach(&s.records, e.ID()); a.entity == e {
+		s.close(a)
+	}
+	if !s.scene.Alive(e) {
+		return
+	}
+	if s.scene.World.Mask(e) == arche.All(s.scene.IDs.Acquisition) {
+		s.scene.World.RemoveEntity(e)
+	} else {
+		s.scene.Drop(e, s.scene.IDs.Acquisition)
+	}
+}
+
+func (s *System) commitAcquisitions() {
+	s.followEpoch()
+	s.query = s.scene.World.Query(&s.filter)
+	s.watcher.Scan(&s.query, (*acquisitionVisitor)(s))
+	for _, e := range s.left {
+		if a := dense.Reach(&s.records, e.ID()); a.entity == e && ecs.Get[ecs.Acquisition](s.scene, e) == nil {
+			s.close(a)
+		}
+	}
+	for _, at := range s.snap.Died {
+		dead := s.snap.Nodes[at].Entity
+		for id := s.targets.FirstChild(dead.ID()); id != 0; id = s.targets.NextSibling(id) {
+			if a := &s.records[id]; a.counted.Target == dead && s.snap.SlotOf(dead) == 0 {
+				s.void = append(s.void, a.entity)
+			}
+		}
+	}
+	if len(s.snap.Roster.Left) > 0 {
+		for i := range s.records {
+			if a := &s.records[i]; a.counted.Player != 0 && !s.snap.Roster.Known(a.counted.Player) {
+				s.void = append(s.void, a.entity)
+			}
+		}
+	}
+	for _, e := range s.void {
+		s.end(e)
+	}
+	s.left, s.void = s.left[:0], s.void[:0]
+}
+
+type (
+	acquisitionVisitor System
+	acquisitionTable   = layout.Watched[struct{}]
+)
+
+func (v *acquisitionVisitor) Open(t *acquisitionTable, _ *arche.Query) {
+	t.Columns = []layout.Column{{ID: v.scene.IDs.Acquisition}}
+	t.Columns[0].Size = int(unsafe.Sizeof(ecs.Acquisition{}))
+}
+
+func (v *acquisitionVisitor) Left(t *acquisitionTable, row int) {
+	v.left = append(v.left, t.Entities[row])
+}
+
+func (v *acquisitionVisitor) Arrived(*acquisitionTable, int) {}
+
+func (v *acquisitionVisitor) Changed(t *acquisitionTable, _, first int, rows uint64) {
+	s, column := (*System)(v), &t.Columns[0]
+	for row := range dense.Ones(rows) {
+		e, wanted := t.Entities[first+row], *(*ecs.Acquisition)(column.Row(column.Start, first+row))
+		if root := s.scene.Root(wanted.Target); !root.IsZero() && s.snap.Roster.Known(wanted.Player) {
+			s.count(s.record(e), ecs.Acquisition{Player: wanted.Player, Target: root})
+		} else if wanted == (ecs.Acquisition{}) { // the game has yet to fill it in
+			s.count(s.record(e), wanted)
+		} else {
+			s.void = append(s.void, e)
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package visibility
+
+import (
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/spatial"
+)
+
+// A group shares one sight, which is worked out once: a team, or a player without one.
+type group struct {
+	view    spatial.View
+	sources []source
+	members []*Viewer
+	team    ecs.TeamID
+	// lingering are out of view, but count as in sight for a while yet.
+	lingering dense.Table[lingerer]
+	// forsaken are the layers that a source left in this commit, by a change of layer or team. Nothing lingers there.
+	forsaken []spatial.Layer
+	sawPlace bool // a remembered place came into view in this commit
+}
+
+type source struct {
+	at, top slot
+	layer   spatial.Layer
+	ecs.Sight
+	eye   spatial.Eye
+	shade *spatial.Shade
+}
+
+// sourcePlace is where a source is kept.
+type sourcePlace struct {
+	group *group
+	index int
+}
+
+func (g *group) sees(top slot) bool { return g.view.Has(top) || g.lingering.Find(top) != nil }
+
+func (s *System) newGroup(team ecs.TeamID) *group {
+	g := &group{team: team}
+	s.groups = append(s.groups, g)
+	return g
+}
+
+func (s *System) teamGroup(team ecs.TeamID) *group {
+	if s.teamGroups[team] == nil {
+		s.teamGroups[team] = s.newGroup(team)
+	}
+	return s.teamGroups[team]
+}
+
+// regroup follows a player who joined, left or changed team. Their sources follow in commitSight.
+func (s *System) regroup(v *Viewer) {
+	if old := v.group; old != nil {
+		old.members = slices.DeleteFunc(old.members, func(member *Viewer) bool { return member == v })
+		for i := range old.sources {
+			if at := old.sources[i].at; s.snap.Nodes[at].Owner == v.player.ID {
+				s.snap.Sights.Changed.Add(at)
+			}
+		}
+		s.groupsShrank = true
+	}
+	switch {
+	case v.player.Gone:
+		return
+	case v.player.Team == 0:
+		v.group = s.newGroup(0)
+	default:
+		v.group = s.teamGroup(v.player.Team)
+	}
+	v.group.members = append(v.group.members, v)
+}
+
+func (s *System) groupFor(at slot, sight *ecs.Sight) *group {
+	if sight == nil {
+		return nil
+	}
+	if owner := s.snap.Roster.Find(s.snap.Nodes[at].Owner); owner != nil {
+		return s.viewers[owner.Index].group
+	}
+	if sight.Team != 0 {
+		return s.teamGroup(sight.Team)
+	}
+	return nil
+}
+
+// syncSource makes the groups agree with whatever sight a slot now gives.
+func (s *System) syncSource(at slot) {
+	sight, kept := s.snap.Sights.Find(at), s.sources.Get(at)
+	if sight == nil && kept.group == nil {
+		return
+	}
+	s.sightChanged = true
+	if wanted := s.groupFor(at, sight); wanted != kept.group {
+		if kept.group != nil {
+			s.removeSource(kept, sight != nil)
+		}
+		if wanted == nil {
+			return
+		}
+		kept = sourcePlace{wanted, len(wanted.sources)}
+		*s.sources.Put(at) = kept
+		wanted.sources = append(wanted.sources, source{at: at, layer: s.snap.Places[s.snap.Nodes[at].Top].Layer})
+	}
+	if kept.group != nil {
+		kept.group.sources[kept.index].top, kept.group.sources[kept.index].Sight = s.snap.Nodes[at].Top, *sight
+	}
+}
+
+func (s *System) removeSource(kept sourcePlace, changedSides bool) {
+	g, gone := kept.group, &kept.group.sources[kept.index]
+	if changedSides {
+		g.forsaken = append(g.forsaken, gone.layer)
+	}
+	s.sources.Delete(gone.at)
+	if last := dense.Pop(&g.sources); kept.index < len(g.sources) {
+		*gone, *s.sources.Find(last.at) = last, kept
+	}
+	s.groupsShrank = s.groupsShrank || len(g.sources) == 0 && len(g.members) == 0
+}
+
+func (s *System) dropEmptyGroups() {
+	s.groups = slices.DeleteFunc(s.groups, func(g *group) bool {
+		empty := len(g.members)+len(g.sources) == 0
+		if empty {
+			delete(s.teamGroups, g.team)
+		}
+		return empty
+	})
+	s.groupsShrank = false
+}

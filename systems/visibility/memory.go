@@ -1,0 +1,159 @@
+package visibility
+
+import (
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/snapshot"
+)
+
+// Forgotten is a remembered object whose place the player has seen again, without it.
+type Forgotten struct {
+	Birth uint64
+	// Destroyed is set only if it died on that very place. What became of one that moved away stays hidden.
+	Destroyed bool
+}
+
+// A lastPlace is where a remembered top stood at a commit. While some player remembers it there, it has a slot of its
+// own in the index, so that sight finds it as it finds an entity.
+type lastPlace struct {
+	snapshot.Place
+	size      float64
+	birth     uint64
+	marker    slot
+	players   int
+	destroyed bool
+}
+
+type memory struct {
+	standing dense.Table[*lastPlace] // by the slot of each remembered top
+	places   dense.Table[*lastPlace] // by marker
+	// What the index has yet to hear of, and the markers that views may still name.
+	raised, razed, spent       []slot
+	placesChanged, hadMemories bool
+}
+
+// memories are one player's.
+type memories struct {
+	byBirth map[uint64]*lastPlace
+	unseen  bool // some have not yet been tested against sight
+}
+
+func (s *System) isPlace(at slot) bool { return s.places.Find(at) != nil }
+
+// Remembers reports whether the player's client keeps a stale copy of the root with that birth.
+func (v *Viewer) Remembers(birth uint64) bool { return v.memories.byBirth[birth] != nil }
+
+// commitPlaces passes the last commit's markers on to the index.
+func (s *System) commitPlaces() {
+	for _, marker := range s.spent {
+		s.snap.FreeSlot(marker)
+	}
+	for _, marker := range s.raised {
+		if p := s.places.Get(marker); p != nil && p.Valid {
+			s.snap.Places[marker] = p.Place
+			_ = s.index.Put(marker, p.Layer, p.Point, p.size) // the snapshot has checked them
+		}
+	}
+	for _, marker := range s.razed {
+		s.index.Remove(marker)
+	}
+	s.spent, s.raised, s.razed, s.placesChanged = append(s.spent[:0], s.razed...), s.raised[:0], s.razed[:0], false
+}
+
+func (s *System) commitMemories() {
+	if s.standing.Len()+s.places.Len()+s.snap.Remembered.Len() == 0 && !s.hadMemories {
+		return
+	}
+	s.hadMemories = s.standing.Len()+s.places.Len() > 0
+	for _, at := range s.snap.Died {
+		if p := s.standing.Get(at); p != nil {
+			p.destroyed = true
+		}
+	}
+	for _, p := range s.snap.Roster.Left {
+		for _, place := range s.viewers[p.Index].memories.byBirth {
+			s.forget(s.viewers[p.Index], place)
+		}
+	}
+	for _, p := range s.snap.Roster.Players {
+		s.recollect(s.viewers[p.Index])
+	}
+	snap := s.snap
+	for _, slots := range [...][]slot{
+		snap.Moved, snap.Replaced.Keys(), snap.Relayered.Keys(), snap.Restructured.Keys(), snap.Sizes.Changed.Keys(),
+		snap.Remembered.Changed.Keys(),
+	} {
+		for _, at := range slots {
+			s.restand(at)
+		}
+	}
+}
+
+// recollect starts and ends one player's memories.
+func (s *System) recollect(v *Viewer) {
+	v.Remembered, v.Forgotten = v.Remembered[:0], v.Forgotten[:0]
+	if len(v.memories.byBirth) > 0 {
+		for _, at := range v.Gained {
+			if place := v.memories.byBirth[s.snap.Nodes[at].Birth]; place != nil {
+				s.forget(v, place)
+			}
+		}
+		if v.memories.unseen || v.group.sawPlace || v.player.Team != v.player.FormerTeam {
+			s.revisit(v)
+		}
+	}
+	if v.spectator != nil {
+		return // it has no sight of its own by which to end a memory
+	}
+	for _, at := range v.Lost {
+		if place := s.standing.Get(at); place != nil && s.snap.Nodes[at].Alive {
+			s.remember(v, place)
+			v.Remembered = append(v.Remembered, at)
+		}
+	}
+}
+
+func (s *System) revisit(v *Viewer) {
+	v.memories.unseen = false
+	for _, place := range v.memories.byBirth {
+		if v.group.view.Has(place.marker) {
+			v.Forgotten = append(v.Forgotten, Forgotten{place.birth, place.destroyed})
+			s.forget(v, place)
+		}
+	}
+}
+
+func (s *System) remember(v *Viewer, place *lastPlace) {
+	if place.players++; place.players == 1 {
+		place.marker = s.snap.NewSlot()
+		*s.places.Put(place.marker), s.raised, s.placesChanged = place, append(s.raised, place.marker), true
+	}
+	if v.memories.byBirth == nil {
+		v.memories.byBirth = map[uint64]*lastPlace{}
+	}
+	v.memories.byBirth[place.birth], v.memories.unseen = place, true
+}
+
+func (s *System) forget(v *Viewer, place *lastPlace) {
+	delete(v.memories.byBirth, place.birth)
+	if place.players--; place.players == 0 {
+		s.places.Delete(place.marker)
+		s.razed, s.placesChanged = append(s.razed, place.marker), true
+	}
+}
+
+// restand records where a slot stands now, for those who lose it at the next commit.
+func (s *System) restand(at slot) {
+	node := &s.snap.Nodes[at]
+	if s.snap.Remembered.Find(at) == nil || node.Top != at {
+		s.standing.Delete(at)
+		return
+	}
+	now, kept := lastPlace{Place: s.snap.Places[at], size: s.snap.Sizes.Get(at).Radius, birth: node.Birth}, s.standing.Put(at)
+	switch {
+	case *kept != nil && (*kept).Place == now.Place && (*kept).size == now.size:
+	case *kept != nil && (*kept).players == 0:
+		**kept = now
+	default:
+		*kept = new(now)
+	}
+}

@@ -1,0 +1,197 @@
+package visibility
+
+import (
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+)
+
+type flags uint8
+
+const (
+	hiddenFlag flags = 1 << iota
+	listedFlag
+	acquiredFlag
+)
+
+// A rule is what the game has said about one root and one player.
+type rule struct {
+	player            ecs.PlayerID
+	acquisitions      int32
+	wished, committed flags
+}
+
+// A policy is one root's rules, by ascending player id. It exists only for the roots that a call has named.
+type policy struct {
+	entity ecs.Entity
+	rules  []rule
+	dirty  []ecs.PlayerID
+}
+
+type policies struct {
+	byEntity []*policy // by entity id, for calls: an entity has no slot until its first commit
+	bySlot   []*policy
+	dirty    []*policy
+	epoch    uint32
+}
+
+// dirtyFlag, in wished, says that the rule is in its policy's dirty list.
+const dirtyFlag flags = 1 << 7
+
+// search is written out because slices.BinarySearchFunc makes a call for each step.
+func search(rules []rule, player ecs.PlayerID) (at int, found bool) {
+	for end := len(rules); at < end; {
+		if middle := int(uint(at+end) / 2); rules[middle].player < player {
+			at = middle + 1
+		} else {
+			end = middle
+		}
+	}
+	return at, at < len(rules) && rules[at].player == player
+}
+
+func (s *System) rulesOf(at slot) []rule {
+	if p := dense.At(s.bySlot, at); p != nil {
+		return p.rules
+	}
+	return nil
+}
+
+func (s *System) ruleFor(at slot, player ecs.PlayerID) rule {
+	rules := s.rulesOf(at)
+	if i, found := search(rules, player); found {
+		return rules[i]
+	}
+	return rule{}
+}
+
+// edit returns a rule to change, which the next commit will look at.
+func (s *System) edit(root ecs.Entity, player ecs.PlayerID) *rule {
+	s.followEpoch()
+	kept := dense.Reach(&s.byEntity, root.ID())
+	if *kept == nil || (*kept).entity != root {
+		*kept = &policy{entity: root}
+	}
+	p := *kept
+	at, found := search(p.rules, player)
+	if !found {
+		p.rules = slices.Insert(p.rules, at, rule{player: player})
+	}
+	r := &p.rules[at]
+	if r.wished&dirtyFlag == 0 {
+		if len(p.dirty) == 0 {
+			s.dirty = append(s.dirty, p)
+		}
+		r.wished, p.dirty = r.wished|dirtyFlag, append(p.dirty, player)
+	}
+	return r
+}
+
+// followEpoch forgets every wish once the world has been reset, since its entities may then come back as new ones.
+func (s *System) followEpoch() {
+	if epoch := s.scene.Epoch(); epoch != s.epoch {
+		s.epoch, s.byEntity, s.dirty = epoch, nil, nil
+		s.resetAcquisitions()
+	}
+}
+
+// HideFrom sets the hide and takes the player off the list.
+func (s *System) HideFrom(player ecs.PlayerID, e ecs.Entity) bool {
+	return s.wish(player, e, hiddenFlag, listedFlag)
+}
+
+// ShowTo lifts the hide, and puts the player on the list of a listed root.
+func (s *System) ShowTo(player ecs.PlayerID, e ecs.Entity) bool {
+	return s.wish(player, e, listedFlag, hiddenFlag)
+}
+
+// Reset lifts the hide and takes the player off the list.
+func (s *System) Reset(player ecs.PlayerID, e ecs.Entity) bool {
+	return s.wish(player, e, 0, hiddenFlag|listedFlag)
+}
+
+// wish reports whether the root went from excluding the player to not, or the other way.
+func (s *System) wish(player ecs.PlayerID, e ecs.Entity, set, unset flags) bool {
+	root := s.scene.Root(e)
+	if root.IsZero() || !s.snap.Roster.Known(player) {
+		return false
+	}
+	scope := s.scene.Scope(root)
+	listed := scope >= ecs.ScopeListed || scope == 0 && s.snap.DefaultScope == ecs.ScopeListed
+	if !listed {
+		set &^= listedFlag
+	}
+	excludes := func(f flags) bool { return f&hiddenFlag != 0 || listed && f&listedFlag == 0 }
+	r := s.edit(root, player)
+	before := r.wished
+	r.wished = before&^unset | set
+	return excludes(before) != excludes(r.wished)
+}
+
+func (s *System) commitPolicies() {
+	for _, p := range s.dirty {
+		at := s.snap.SlotOf(p.entity)
+		if at == 0 { // it died before its first commit, or is about to be dropped
+			s.forgetPolicy(p)
+			continue
+		}
+		*dense.Reach(&s.bySlot, at) = p
+		emptied := false
+		for _, player := range p.dirty {
+			if i, found := search(p.rules, player); found {
+				emptied = s.commitRule(at, &p.rules[i]) || emptied
+			}
+		}
+		if p.dirty = p.dirty[:0]; emptied {
+			p.rules = slices.DeleteFunc(p.rules, func(r rule) bool { return r.committed == 0 })
+		}
+	}
+	s.dirty = s.dirty[:0]
+}
+
+func (s *System) commitRule(at slot, r *rule) (empty bool) {
+	if r.wished &^= dirtyFlag | acquiredFlag; r.acquisitions > 0 {
+		r.wished |= acquiredFlag
+	}
+	if !s.snap.Roster.Known(r.player) {
+		r.wished = 0
+	}
+	if r.wished != r.committed {
+		r.committed = r.wished
+		s.queueFor(r.player, at)
+	}
+	return r.committed == 0
+}
+
+func (s *System) forgetPolicy(p *policy) {
+	if id := p.entity.ID(); dense.At(s.byEntity, id) == p {
+		s.byEntity[id] = nil
+	}
+}
+
+func (s *System) dropPolicy(at slot) {
+	if p := dense.At(s.bySlot, at); p != nil {
+		s.forgetPolicy(p)
+		s.bySlot[at] = nil
+	}
+}
+
+func (s *System) dropRulesOf(player ecs.PlayerID) {
+	for _, p := range s.bySlot {
+		if p != nil {
+			if at, found := search(p.rules, player); found {
+				p.rules = slices.Delete(p.rules, at, at+1)
+			}
+		}
+	}
+}
+
+// queueRulesOf queues every root that has a rule for the viewer.
+func (s *System) queueRulesOf(v *Viewer) {
+	for at := range s.bySlot {
+		if s.ruleFor(slot(at), v.player.ID).committed != 0 {
+			v.queue = append(v.queue, slot(at))
+		}
+	}
+}

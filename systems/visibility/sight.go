@@ -1,0 +1,185 @@
+package visibility
+
+import (
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/spatial"
+)
+
+// SightOptions soften sight, or narrow it. The zero value does neither.
+type SightOptions struct {
+	// Margin is how far past a source's radius something that is in sight stays so.
+	Margin float64
+	// LingerTicks is how long something counts as in sight after it last was.
+	LingerTicks int
+	// LookAhead is how far a source and a target may each move within a round trip. A target that could come round a
+	// corner by then is in sight.
+	LookAhead float64
+	// Test is the game's last word on a pair that is otherwise in sight.
+	Test func(Sighting) bool
+}
+
+// Sighting is a source and something within its range. Target is the zero entity when what is asked about is the place
+// where a remembered object stood.
+type Sighting struct {
+	Source, Target ecs.Entity
+	From, To       spatial.Point
+	Layer          spatial.Layer
+}
+
+type sight struct {
+	options SightOptions
+	// index holds the tops that something in the sight scope depends on, and the places that players remember.
+	index        spatial.Index
+	groups       []*group
+	teamGroups   map[ecs.TeamID]*group
+	sources      dense.Table[sourcePlace]
+	watched      dense.Bits // the tops that belong in the index, if they have a place
+	walls        *spatial.Walls
+	wallsVersion uint64
+
+	sightChanged, groupsShrank bool
+}
+
+type lingerer struct {
+	until uint64
+	layer spatial.Layer
+}
+
+// commitSight brings the index and the sources up to date.
+func (s *System) commitSight() {
+	snap := s.snap
+	s.sightChanged = s.walls.Version() != s.wallsVersion || s.options.Test != nil || s.placesChanged ||
+		len(snap.Moved)+len(snap.Died)+snap.Replaced.Len()+snap.Relayered.Len()+snap.Restructured.Len() > 0
+	s.wallsVersion = s.walls.Version()
+	s.commitPlaces()
+	for _, at := range snap.Died {
+		s.watched.Remove(at)
+		s.index.Remove(at)
+	}
+	for _, at := range snap.Moved {
+		s.index.Move(at, snap.Places[at].Point)
+	}
+	s.followWatched()
+	for _, changed := range [...]*dense.Set{&snap.Replaced, &snap.Relayered, &snap.Sizes.Changed} {
+		for _, at := range changed.Keys() {
+			s.reindex(at)
+		}
+	}
+	s.index.Settle()
+
+	for _, changed := range [...]*dense.Set{&snap.Sights.Changed, &snap.Restructured} {
+		for _, at := range changed.Keys() {
+			s.syncSource(at)
+		}
+	}
+	for _, change := range snap.Reowned {
+		s.syncSource(change.Slot)
+	}
+	if s.groupsShrank {
+		s.dropEmptyGroups()
+	}
+}
+
+// followWatched keeps out of the index the tops that no sight scope depends on. One with children stays in once it is
+// there, which saves counting the scopes beneath it.
+func (s *System) followWatched() {
+	snap := s.snap
+	for _, at := range snap.Restructured.Keys() {
+		if node := &snap.Nodes[at]; s.watched.Has(at) &&
+			(node.Top != at || node.Scope != ecs.ScopeSight && snap.Tree.FirstChild(at) == 0) {
+			s.watched.Remove(at)
+			s.index.Remove(at)
+		}
+	}
+	for _, at := range snap.Restructured.Keys() {
+		if node := &snap.Nodes[at]; node.Alive && node.Scope == ecs.ScopeSight && !node.Piece && !s.watched.Has(node.Top) {
+			s.watched.Add(node.Top)
+			if !snap.Replaced.Has(node.Top) {
+				s.reindex(node.Top)
+			}
+		}
+	}
+}
+
+func (s *System) reindex(at slot) {
+	s.sightChanged = true
+	if place := &s.snap.Places[at]; place.Valid && s.watched.Has(at) {
+		_ = s.index.Put(at, place.Layer, place.Point, s.snap.Sizes.Get(at).Radius) // the snapshot has checked them
+	} else {
+		s.index.Remove(at)
+	}
+}
+
+// updateSight looks through a group's sources, and lists in w.sighted the roots for which that changed something.
+func (w *worker) updateSight(g *group) {
+	w.sighted, g.sawPlace = w.sighted[:0], false
+	var gained, lost []slot
+	if w.sightChanged {
+		for i := range g.sources {
+			w.look(g, &g.sources[i])
+		}
+		gained, lost = w.scan.Update(&w.index, &g.view)
+	}
+	for _, top := range gained {
+		w.sighted, g.sawPlace = w.appendSighted(w.sighted, top), g.sawPlace || w.places.Len() > 0 && w.isPlace(top)
+	}
+	if w.options.LingerTicks > 0 {
+		lost = w.linger(g, gained, lost)
+	}
+	for _, top := range lost {
+		w.sighted = w.appendSighted(w.sighted, top)
+	}
+	g.forsaken = g.forsaken[:0]
+}
+
+func (w *worker) look(g *group, from *source) {
+	place := &w.snap.Places[from.top]
+	if from.layer != place.Layer {
+		g.forsaken, from.layer = append(g.forsaken, from.layer), place.Layer
+	}
+	if place.Valid {
+		w.scan.Look(&w.index, &from.eye, place.Layer, place.Point, from.Radius+w.options.Margin, w.looking.aim(g, from))
+	}
+}
+
+// appendSighted appends the roots whose answer depends on whether a top is in sight.
+func (s *System) appendSighted(slots []slot, top slot) []slot {
+	if s.snap.Tree.FirstChild(top) == 0 {
+		return append(slots, top)
+	}
+	return s.snap.Tree.AppendSubtree(slots, top)
+}
+
+func (w *worker) queueAllInSight(g *group) {
+	for top := range g.view.All() {
+		w.queue = append(w.queue, top)
+	}
+	for top := range g.lingering.All() {
+		w.queue = append(w.queue, top)
+	}
+}
+
+// linger puts off what was lost, and returns what is lost for good.
+func (w *worker) linger(g *group, gained, lost []slot) []slot {
+	for _, top := range gained {
+		g.lingering.Delete(top)
+	}
+	for _, top := range lost {
+		*g.lingering.Put(top) = lingerer{w.snap.Tick + uint64(w.options.LingerTicks), w.snap.Places[top].Layer}
+	}
+	w.touched = w.touched[:0]
+	for top, l := range g.lingering.All() {
+		if w.snap.Tick >= l.until || !w.index.Has(top) || !w.snap.Nodes[top].Alive || w.snap.Relayered.Has(top) ||
+			slices.Contains(g.forsaken, l.layer) {
+			w.touched = append(w.touched, top)
+		}
+	}
+	for _, top := range w.touched {
+		g.lingering.Delete(top)
+	}
+	lost, w.touched = w.touched, w.touched[:0]
+	return lost
+}

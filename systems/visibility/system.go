@@ -1,0 +1,199 @@
+// Package visibility decides who receives which object. The server runs it; games reach it through sightline.Sim.
+//
+// Calls only record wishes. Commit then queues, for each player, the entities whose answer may have changed, and
+// resolves just those into the player's gains and losses.
+package visibility
+
+import (
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/parallel"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/spatial"
+)
+
+type slot = snapshot.Slot
+
+// System holds what each player receives.
+type System struct {
+	scene *ecs.Scene
+	snap  *snapshot.Snapshot
+	pool  *parallel.Pool
+
+	policies
+	acquisitions
+	sight
+	memory
+	spectating
+	observers
+
+	viewers []*Viewer // by player index
+	// The tops that a player can come to receive with neither sight nor a call that names them.
+	publicTops, teamTops dense.Set
+	// What this commit's changes of structure ask of every player.
+	forAll   []slot
+	stirred  dense.Set    // whoever holds one of these looks at it again, and at its children in rehooked
+	rehooked dense.Forest // the restructured slots, under their parents
+
+	workers     []worker
+	commitGroup func(worker, index int)
+	pairs       int
+}
+
+// New makes the system for a scene and its snapshot.
+func New(scene *ecs.Scene, snap *snapshot.Snapshot, pool *parallel.Pool, walls *spatial.Walls, options SightOptions) *System {
+	s := &System{scene: scene, snap: snap, pool: pool, workers: make([]worker, pool.Workers())}
+	s.walls, s.options, s.teamGroups = walls, options, map[ecs.TeamID]*group{}
+	s.initAcquisitions()
+	for i := range s.workers {
+		s.workers[i].init(s)
+	}
+	s.commitGroup = func(worker, index int) { s.workers[worker].commitGroup(s.groups[index]) }
+	return s
+}
+
+// Viewer returns the state of a player who is in the game.
+func (s *System) Viewer(p *snapshot.Player) *Viewer { return s.viewers[p.Index] }
+
+// Pairs counts what all players receive between them.
+func (s *System) Pairs() int { return s.pairs }
+
+// Commit turns the snapshot's changes and the wishes since the last commit into each player's gains and losses.
+func (s *System) Commit() {
+	s.followRoster()
+	s.commitWatches()
+	s.commitAcquisitions()
+	s.commitPolicies()
+	s.followStructure()
+	s.commitSight()
+
+	for i := range s.workers {
+		s.workers[i].begin()
+	}
+	work := s.pairs + len(s.snap.Born) + s.sources.Len()*pairsPerSource
+	if s.options.Test != nil {
+		work = 0 // the game's code runs on the goroutine that called Tick
+	}
+	s.pool.Run(len(s.groups), work, s.commitGroup)
+	s.resolveSpectators()
+	s.index.EndStep()
+	s.commitMemories()
+
+	s.pairs = 0
+	for _, p := range s.snap.Roster.Players {
+		s.pairs += s.viewers[p.Index].holds.Len()
+	}
+	s.notifyObservers()
+	s.forgetChanges()
+}
+
+// pairsPerSource weighs a source of sight against a visible pair, as work to share among threads.
+const pairsPerSource = 32
+
+func (s *System) followRoster() {
+	roster := &s.snap.Roster
+	for _, p := range roster.Joined {
+		v := &Viewer{player: p, rescan: true}
+		*dense.Reach(&s.viewers, p.Index) = v
+		s.regroup(v)
+	}
+	for _, p := range roster.Reteamed {
+		s.regroup(s.viewers[p.Index])
+		s.viewers[p.Index].rescan = true
+	}
+	for _, p := range roster.Left {
+		s.regroup(s.viewers[p.Index])
+		s.dropRulesOf(p.ID)
+	}
+	if len(roster.Reteamed) == 0 {
+		return
+	}
+	for _, p := range roster.Reteamed { // what they own with the team scope changes sides with them
+		for at := range s.viewers[p.Index].holds.All() {
+			if node := &s.snap.Nodes[at]; node.Alive && node.Owner == p.ID && node.Scope == ecs.ScopeTeam {
+				s.snap.Restructured.Add(at)
+			}
+		}
+	}
+}
+
+func (s *System) queueFor(id ecs.PlayerID, at slot) {
+	if p := s.snap.Roster.Find(id); p != nil {
+		v := s.viewers[p.Index]
+		v.queue = append(v.queue, at)
+	}
+}
+
+func (s *System) queueForNamed(at slot) {
+	s.queueFor(s.snap.Nodes[at].Owner, at)
+	for _, r := range s.rulesOf(at) {
+		s.queueFor(r.player, at)
+	}
+}
+
+// followStructure finds whom each death, birth, link, scope and owner concerns. A top in the sight scope, the common
+// case, concerns only those named by it: the index tells the rest.
+func (s *System) followStructure() {
+	snap := s.snap
+	for _, at := range snap.Died {
+		s.queueForNamed(at)
+		if scope := snap.Nodes[at].Scope; scope == ecs.ScopeEveryone || scope == ecs.ScopeTeam {
+			s.stirred.Add(at)
+		}
+		s.publicTops.Keep(at, false)
+		s.teamTops.Keep(at, false)
+	}
+	for _, at := range snap.Unhooked {
+		s.stirred.Add(at)
+	}
+	for _, change := range snap.Reowned {
+		s.queueFor(change.Was, change.Slot)
+		s.queueFor(snap.Nodes[change.Slot].Owner, change.Slot)
+		if snap.Nodes[change.Slot].Scope == ecs.ScopeTeam {
+			snap.Restructured.Add(change.Slot)
+		}
+	}
+	for _, at := range snap.Restructured.Keys() {
+		if !snap.Nodes[at].Newborn {
+			s.stirred.Add(at)
+		}
+		if snap.Nodes[at].Alive {
+			s.offer(at)
+		}
+	}
+}
+
+// offer queues a slot for all who might now come to receive it.
+func (s *System) offer(at slot) {
+	node, parent := &s.snap.Nodes[at], s.snap.Tree.Parent(at)
+	s.publicTops.Keep(at, parent == 0 && node.Scope == ecs.ScopeEveryone)
+	s.teamTops.Keep(at, parent == 0 && node.Scope == ecs.ScopeTeam)
+	s.queueForNamed(at)
+	switch {
+	case parent != 0:
+		if !s.snap.Nodes[parent].Newborn { // whoever gains a parent looks at all its children anyway
+			s.stirred.Add(parent)
+			s.rehooked.SetParent(at, parent)
+		}
+	case node.Scope == ecs.ScopeEveryone, node.Scope == ecs.ScopeSight && s.index.Has(at):
+		s.forAll = append(s.forAll, at)
+	case node.Scope == ecs.ScopeTeam:
+		for _, ally := range s.snap.Roster.Allies(node.Owner, new([1]*snapshot.Player)) {
+			s.queueFor(ally.ID, at)
+		}
+	}
+}
+
+func (s *System) forgetChanges() {
+	for _, at := range s.snap.Restructured.Keys() {
+		s.rehooked.SetParent(at, 0)
+	}
+	s.stirred.Clear()
+	s.forAll = s.forAll[:0]
+	for _, at := range s.snap.Died {
+		s.dropPolicy(at)
+	}
+	for _, p := range s.snap.Roster.Left {
+		s.viewers[p.Index] = nil
+	}
+}
