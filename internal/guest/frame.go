@@ -1,0 +1,64 @@
+package guest
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/sightline/sightline/internal/session"
+	"github.com/sightline/sightline/systems/spawnpred"
+)
+
+// applyFrame parses the whole frame before it touches the world, and writes the whole world before it calls the game.
+func (g *Guest) applyFrame(tick uint64, frame []byte) error {
+	r, first := &g.reader, !g.welcomed
+	if r.Reset(frame); r.Flag() {
+		if welcome := session.ReadWelcome(r); first && r.OK() {
+			g.begin(welcome)
+		}
+	} else if first {
+		return errors.New("the first has no welcome")
+	}
+	g.Commands.ReadAck(r)
+	inputLost := g.Predictor.ReadReport(r, tick)
+	g.Mirror.Parse(r, tick)
+	g.Inbox.Parse(r, g.Schema, g.Mirror)
+	if err := r.Finish(); err != nil {
+		return err
+	}
+
+	for _, key := range g.Inbox.DroppedKeys {
+		g.Pending.Reject(key)
+	}
+	if err := g.Mirror.Show(); err != nil {
+		return err
+	}
+	if err := g.Predictor.FollowFrame(); err != nil {
+		return err
+	}
+	for i := 0; i < len(g.OnConnected) && first; i++ {
+		g.OnConnected[i]()
+	}
+	if g.Mirror.Announce(); inputLost {
+		g.Pending.DropAll(spawnpred.InputLost)
+	}
+	if err := g.Inbox.Fire(g.Mirror); err != nil {
+		return err
+	}
+	return g.Mirror.Remove()
+}
+
+// begin drops whatever the server has not kept from the connection before.
+func (g *Guest) begin(welcome session.Welcome) {
+	if again := g.Welcome.Player != 0; again && !welcome.KeptWorld {
+		g.Pending.DropAll(spawnpred.InputLost)
+		g.Mirror.Clear()
+		g.Inbox.Reset()
+		g.Predictor.Restart()
+		if !welcome.KeptCommands {
+			if lost := g.Commands.Restart(); lost > 0 {
+				g.Predictor.Report(fmt.Errorf("the server began a new session, and may not have handled the last %d commands", lost))
+			}
+		}
+	}
+	g.Welcome, g.Predictor.Player, g.welcomed = welcome, welcome.Player, true
+}

@@ -1,0 +1,128 @@
+// Package guest is the client's end of a connection: it says hello, applies frames, and sends the replies.
+package guest
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/session"
+	"github.com/sightline/sightline/internal/wire"
+	"github.com/sightline/sightline/systems/message"
+	"github.com/sightline/sightline/systems/predict"
+	"github.com/sightline/sightline/systems/replication"
+	"github.com/sightline/sightline/systems/spawnpred"
+	"github.com/sightline/sightline/transport"
+)
+
+// Guest is one client, over any number of connections in turn.
+type Guest struct {
+	Schema    *schema.Schema
+	Mirror    *replication.Mirror
+	Pending   *spawnpred.Pending
+	Predictor *predict.Predictor
+	Inbox     message.Inbox
+	Commands  message.Sender
+
+	Credential []byte
+	// Welcome is the last that came, or holds only the token with which the game asked to resume.
+	Welcome     session.Welcome
+	OnConnected []func()
+	// The counts so far.
+	BytesReceived, BytesSent, Frames uint64
+
+	conn      transport.Conn
+	welcomed  bool
+	hello     [][]byte
+	assembler replication.Assembler
+	reader    wire.Reader
+	replying
+}
+
+// New makes a client that has no connection yet.
+func New(scene *ecs.Scene, s *schema.Schema, inputMargin int, report func(error)) *Guest {
+	g := &Guest{Schema: s, Mirror: replication.NewMirror(scene, s), Pending: spawnpred.NewPending(scene, s)}
+	g.Predictor = predict.NewPredictor(scene, s, g.Mirror, inputMargin)
+	g.Predictor.Report, g.Mirror.Claimer = report, g.Pending
+	g.Pending.Spawned, g.Pending.Track = &g.Mirror.Spawned, g.Predictor.TrackPending
+	return g
+}
+
+// Connected reports whether a frame has come over a connection that has not ended.
+func (g *Guest) Connected() bool { return g.conn != nil && g.welcomed }
+
+// HasConn reports whether there is a connection, welcomed or not.
+func (g *Guest) HasConn() bool { return g.conn != nil }
+
+// Attach starts the handshake on conn, in place of any earlier connection.
+func (g *Guest) Attach(conn transport.Conn) (err error) {
+	hello := session.Hello{
+		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(),
+		Schema: g.Schema.Describe(),
+	}
+	if g.hello, err = hello.Packets(); err != nil {
+		return err
+	}
+	g.Detach(transport.Closed{Code: transport.TimedOut, Reason: "the client moved to another connection"})
+	g.conn, g.welcomed, g.assembler = conn, false, replication.Assembler{}
+	g.sayHello()
+	return nil
+}
+
+// Detach ends the connection, if there is one. The world stays as it is.
+func (g *Guest) Detach(why transport.Closed) {
+	if g.conn != nil {
+		g.conn.Close(why)
+		g.conn = nil
+	}
+}
+
+// maxPacketsPerUpdate keeps an update finite whatever the server sends.
+const maxPacketsPerUpdate = 4096
+
+// Update applies the frames that have come, predicts, and replies. If the connection has ended, lost says why.
+// A fault in the game's own systems is err.
+func (g *Guest) Update() (lost, err error) {
+	g.Predictor.BeginUpdate()
+	frames := g.Frames
+	for i := 0; i < maxPacketsPerUpdate && g.conn != nil && err == nil; i++ {
+		var packet []byte
+		if packet, lost = g.conn.Receive(); packet == nil {
+			break
+		}
+		if err = g.readPacket(packet); err != nil && !errors.Is(err, ecs.ErrQueryOpen) {
+			lost, err = &transport.Closed{Code: transport.BadPacket, Reason: "a frame: " + err.Error()}, nil
+			break
+		}
+	}
+	if lost != nil {
+		why := &transport.Closed{Code: transport.TimedOut, Reason: "the connection broke"}
+		errors.As(lost, &why)
+		g.Detach(*why)
+	}
+	if err != nil {
+		return lost, err
+	}
+	g.Pending.Update()
+	err = g.Predictor.Advance()
+	g.reply(g.Frames != frames)
+	return lost, err
+}
+
+func (g *Guest) readPacket(packet []byte) error {
+	g.BytesReceived += uint64(len(packet))
+	header, payload, err := wire.ParsePacket(packet, g.assembler.Newest())
+	if err != nil {
+		return err
+	}
+	if header.Kind != wire.Frame {
+		return fmt.Errorf("a packet of kind %d came from the server", header.Kind)
+	}
+	frame, whole, err := g.assembler.Add(header, payload)
+	if !whole {
+		return err
+	}
+	g.Frames++
+	return g.applyFrame(header.Tick, frame)
+}

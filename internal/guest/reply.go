@@ -1,0 +1,69 @@
+package guest
+
+import "github.com/sightline/sightline/internal/wire"
+
+const (
+	// repeatEvery is how many updates pass before a hello or a command is sent again unprompted.
+	repeatEvery = 3
+	// maxReplies is the most packets in one update.
+	maxReplies = 8
+	// commandHeader is the most bytes that a stretch of commands takes beside its own.
+	commandHeader = 16
+)
+
+type replying struct {
+	quiet   int // updates since anything was sent
+	unacked int // commands, as of the last reply
+	writer  wire.Writer
+	packet  []byte
+}
+
+// send ignores an error, which the next Receive reports after the packets that came before it.
+func (g *Guest) send(packet []byte) {
+	g.quiet = 0
+	g.BytesSent += uint64(len(packet))
+	_ = g.conn.Send(packet)
+}
+
+func (g *Guest) sayHello() {
+	for _, packet := range g.hello {
+		g.send(packet)
+	}
+}
+
+func (g *Guest) reply(newFrame bool) {
+	g.quiet++
+	switch unacked := g.Commands.Unacked(); {
+	case g.conn == nil:
+	case !g.welcomed:
+		if g.quiet >= repeatEvery*len(g.hello) {
+			g.sayHello()
+		}
+	case newFrame || g.Predictor.Active() || unacked > g.unacked || unacked > 0 && g.quiet >= repeatEvery:
+		g.Flush()
+	}
+}
+
+// Flush sends the ack, with the inputs and commands that wait. Each packet stands alone.
+func (g *Guest) Flush() {
+	if !g.Connected() {
+		return
+	}
+	g.unacked = g.Commands.Unacked()
+	w, ack := &g.writer, g.assembler.Ack()
+	for sent, inputs, commands, more := 0, 0, 0, true; more && sent < maxReplies; sent++ {
+		var moreInputs, moreCommands bool
+		w.Rewind(0)
+		ack.Write(w)
+		g.Inbox.WriteAck(w)
+		limit := 8 * (wire.PartSize - commandHeader)
+		if sent >= maxReplies/2 && g.unacked > 0 {
+			limit = 0 // old copies of inputs must not starve the commands
+		}
+		inputs, moreInputs = g.Predictor.WriteInputs(w, inputs, limit)
+		commands, moreCommands = g.Commands.Write(w, commands, wire.PartSize-commandHeader-len(w.Bytes()))
+		g.packet = wire.Header{Kind: wire.Reply, Tick: ack.Tick(), Long: true, Parts: 1}.AppendPacket(g.packet[:0], w.Bytes())
+		g.send(g.packet)
+		more = moreCommands || moreInputs && limit > 0
+	}
+}

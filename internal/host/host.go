@@ -1,0 +1,148 @@
+// Package host is the server's end of its connections: it admits clients, reads their replies, and sends their frames.
+package host
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/parallel"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/session"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/internal/wire"
+	"github.com/sightline/sightline/systems/message"
+	"github.com/sightline/sightline/systems/predict"
+	"github.com/sightline/sightline/systems/replication"
+	"github.com/sightline/sightline/systems/spawnpred"
+	"github.com/sightline/sightline/systems/visibility"
+	"github.com/sightline/sightline/transport"
+)
+
+// Config counts time in ticks. A timeout or a budget of 0 is none.
+type Config struct {
+	TickRate                      int
+	Timeout, HandshakeTime, Grace uint64
+	MaxConnections, MaxPending    int
+	// Budget is in bytes per second.
+	Budget       int
+	Random       io.Reader
+	Authenticate func(ctx context.Context, credential []byte) (identity string, err error)
+}
+
+// Systems are what the host takes its frames from, and hands the replies to.
+type Systems struct {
+	Snap        *snapshot.Snapshot
+	Pool        *parallel.Pool
+	Viewers     *visibility.System
+	Replication *replication.System
+	Events      *message.Events
+	Keys        *spawnpred.Keys
+	Dispatcher  *message.Dispatcher
+	Feeder      *predict.Feeder
+}
+
+// Callbacks are the game's.
+type Callbacks struct {
+	Joined       []func(player ecs.PlayerID, identity string)
+	Resumed      []func(ecs.PlayerID)
+	Disconnected []func(ecs.PlayerID, error)
+	Left         []func(ecs.PlayerID)
+}
+
+// Host is used from the goroutine that ticks, but for Accept.
+type Host struct {
+	Config
+	Systems
+	Callbacks
+
+	tick    uint64
+	entries []schema.Entry
+	peers   []*peer // by ascending player id
+	byID    dense.Table[*peer]
+	tokens  map[session.Token]*peer
+	// sessions counts those that wait for a resume too, since they take as much memory.
+	sessions int
+	lobby
+	reader wire.Reader
+	sending
+}
+
+// New makes a host with no players.
+func New(config Config, systems Systems) *Host {
+	h := &Host{Config: config, Systems: systems, entries: systems.Snap.Schema.Describe(), tokens: map[session.Token]*peer{}}
+	h.initSending()
+	return h
+}
+
+// AddPlayer makes a player who has no connection yet.
+func (h *Host) AddPlayer() ecs.PlayerID {
+	p := &peer{id: h.Snap.Roster.Add(), budget: budget{perSecond: h.Budget}}
+	*h.byID.Put(uint32(p.id)), h.peers = p, append(h.peers, p)
+	return p.id
+}
+
+// RemovePlayer reports whether the player was in the game. The game hears of it while the player still owns things.
+func (h *Host) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
+	p := h.find(id)
+	if p == nil {
+		return false
+	}
+	h.byID.Delete(uint32(id))
+	p.left = true
+	h.disconnect(p, &why)
+	h.endSession(p)
+	for _, callback := range h.Left {
+		callback(id)
+	}
+	return h.Snap.Roster.Remove(id)
+}
+
+func (h *Host) find(id ecs.PlayerID) *peer { return h.byID.Get(uint32(id)) }
+
+// Receiver returns nil for a player who has no client.
+func (h *Host) Receiver(id ecs.PlayerID) *replication.Receiver {
+	if p := h.find(id); p != nil {
+		return p.receiver
+	}
+	return nil
+}
+
+// Players lists those in the game, by id.
+func (h *Host) Players() []ecs.PlayerID {
+	ids := make([]ecs.PlayerID, 0, len(h.peers))
+	for _, p := range h.peers {
+		if !p.left {
+			ids = append(ids, p.id)
+		}
+	}
+	return ids
+}
+
+// Receive takes in handshakes, acks, commands and inputs, before tick is simulated.
+func (h *Host) Receive(tick uint64) {
+	h.tick = tick
+	h.peers = slices.DeleteFunc(h.peers, func(p *peer) bool { return p.left })
+	h.admit()
+	for i := 0; i < len(h.peers); i++ { // callbacks may add players
+		h.receiveFrom(h.peers[i])
+	}
+	h.Feeder.Inputs.Clear()
+	for i := 0; i < len(h.peers) && len(h.Snap.Schema.Inputs) > 0; i++ {
+		if p := h.peers[i]; p.receiver != nil {
+			h.failIf(p, transport.BadPacket, h.Feeder.Feed(&p.inputs, p.id, p.receiver, tick))
+		}
+	}
+	h.Feeder.Relay()
+}
+
+// Shutdown ends every connection, and turns away all that come later.
+func (h *Host) Shutdown(reason string) {
+	why := transport.Closed{Code: transport.ShuttingDown, Reason: reason}
+	h.closeLobby(why)
+	for _, id := range h.Players() {
+		h.RemovePlayer(id, why)
+	}
+}

@@ -1,0 +1,115 @@
+package host
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sightline/sightline/internal/wire"
+	"github.com/sightline/sightline/systems/replication"
+	"github.com/sightline/sightline/transport"
+)
+
+const (
+	// A client that has acked nothing for slowAfter ticks gets one frame in slowEvery.
+	slowAfter = 64
+	slowEvery = 4
+	// shortTicks is the age of baseline up to which 16 bits are enough to name a frame's tick.
+	shortTicks = 1 << 14
+)
+
+type sending struct {
+	served        []*peer // by baseline, so that neighbours share their encoded changes
+	workers       []worker
+	follow, serve func(worker, index int)
+}
+
+type worker struct {
+	scratch replication.Scratch
+	frame   wire.Writer
+	packet  []byte
+	_       [64]byte
+}
+
+func (h *Host) initSending() {
+	h.workers = make([]worker, h.Pool.Workers())
+	h.follow = func(worker, index int) { h.followCommit(h.served[index], &h.workers[worker]) }
+	h.serve = func(worker, index int) {
+		if !h.Snap.Schema.HasFunctions {
+			h.follow(worker, index)
+		}
+		h.sendFrame(h.served[index], &h.workers[worker])
+	}
+}
+
+// Send brings every session up to date with the commit, and sends the frames.
+func (h *Host) Send() {
+	h.served = h.served[:0]
+	for _, p := range h.peers {
+		if p.inSession && p.receiver == nil {
+			player := h.Snap.Roster.Find(p.id)
+			p.receiver = h.Replication.NewReceiver(player, h.Viewers.Viewer(player))
+		}
+		if p.inSession {
+			h.served = append(h.served, p)
+		}
+	}
+	slices.SortFunc(h.served, func(a, b *peer) int { return cmp.Compare(a.receiver.Baseline(), b.receiver.Baseline()) })
+	if h.Snap.Schema.HasFunctions { // the game's code runs on the goroutine that called Tick
+		h.Pool.Run(len(h.served), 0, h.follow)
+	}
+	h.Pool.Run(len(h.served), h.Viewers.Pairs(), h.serve)
+	for i := 0; i < len(h.peers); i++ {
+		if p := h.peers[i]; p.failure != nil {
+			failure := p.failure
+			p.failure = nil
+			h.fail(p, failure)
+		}
+	}
+}
+
+func (h *Host) followCommit(p *peer, w *worker) {
+	p.receiver.Follow(&w.scratch)
+	if len(p.receiver.LostUnacked) > 0 {
+		h.Keys.DropLost(p.id, p.receiver.LostUnacked, &p.outbox)
+	}
+	if err := p.outbox.Follow(h.Events, p.receiver); err != nil {
+		p.failure = refusal(transport.OverLimit, "%v", err)
+	}
+}
+
+func (h *Host) sendFrame(p *peer, w *worker) {
+	defer p.inputs.EndTick()
+	unheard := h.tick - p.heardAt()
+	size := p.budget.frameSize(h.TickRate, p.receiver.Parts(), p.receiver.ValueBacklog()+p.outbox.Backlog())
+	if p.conn == nil || p.failure != nil || size == 0 || unheard > slowAfter && unheard%slowEvery != 0 {
+		return
+	}
+	frame := h.writeFrame(p, w, 8*size)
+	header := wire.Header{Kind: wire.Frame, Tick: h.tick, Long: !p.welcomed() || unheard > shortTicks, Parts: wire.PartsFor(len(frame))}
+	if header.Parts > wire.MaxParts {
+		p.failure = refusal(transport.OverLimit, "one object takes %d bytes, more than a frame can hold", len(frame))
+	}
+	for ; header.Part < header.Parts && p.failure == nil; header.Part++ {
+		w.packet = header.AppendPacket(w.packet[:0], frame)
+		p.failure = p.conn.Send(w.packet)
+		p.budget.spend(len(w.packet))
+		p.traffic.BytesSent += uint64(len(w.packet))
+	}
+}
+
+// writeFrame keeps up to a quarter of the room for stored values and as much for events, so that neither starves.
+func (h *Host) writeFrame(p *peer, worker *worker, limit int) []byte {
+	const endMarks = 32 // bits that the values' and events' parts take even when they hold nothing
+	w := &worker.frame
+	if w.Rewind(0); w.Flag(!p.welcomed()) {
+		p.welcome.Write(w)
+	}
+	p.commands.WriteAck(w)
+	p.inputs.WriteReport(w)
+	forValues, forEvents := min(8*p.receiver.ValueBacklog(), limit/4), min(8*p.outbox.Backlog(), limit/4)
+	p.receiver.WriteEntities(w, limit-forValues-forEvents-endMarks, &worker.scratch)
+	p.receiver.WriteValues(w, limit-forEvents-endMarks/2-endMarks/4)
+	p.outbox.Write(w, limit, h.Snap.Schema, p.receiver)
+	p.receiver.EndFrame()
+	return w.Bytes()
+}

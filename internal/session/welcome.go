@@ -1,0 +1,51 @@
+package session
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/wire"
+)
+
+// MaxTickRate is the most ticks in a second.
+const MaxTickRate = 1000
+
+// Token lets a client resume its session. Each connection gets a new one.
+type Token [16]byte
+
+func (t Token) write(w *wire.Writer) { w.Raw(t[:], 8*len(t)) }
+
+func readToken(r *wire.Reader) (t Token) {
+	binary.LittleEndian.PutUint64(t[:], r.Bits(64))
+	binary.LittleEndian.PutUint64(t[8:], r.Bits(64))
+	return t
+}
+
+// Welcome heads every frame of a connection until one of them is acked.
+type Welcome struct {
+	Player   ecs.PlayerID
+	TickRate int
+	Token    Token
+	// KeptCommands says that the server goes on with the client's commands, and KeptWorld with its entities and events.
+	KeptCommands, KeptWorld bool
+}
+
+// Write appends the welcome.
+func (m *Welcome) Write(w *wire.Writer) {
+	w.Uint(uint64(m.Player))
+	w.Uint(uint64(m.TickRate))
+	m.Token.write(w)
+	w.Flag(m.KeptCommands)
+	w.Flag(m.KeptWorld)
+}
+
+// ReadWelcome reads what Write wrote.
+func ReadWelcome(r *wire.Reader) Welcome {
+	player, rate := r.Uint(), r.Uint()
+	if player == 0 || player > math.MaxUint32 || rate == 0 || rate > MaxTickRate {
+		r.Fail(errors.New("the welcome has no valid player or tick rate"))
+	}
+	return Welcome{ecs.PlayerID(player), int(rate), readToken(r), r.Flag(), r.Flag()}
+}
