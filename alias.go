@@ -1,0 +1,75 @@
+package sightline
+
+import (
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/ecs"
+)
+
+// These are arche's own types.
+type (
+	// World is an arche world.
+	World = ecs.World
+	// Entity is an arche entity. In a replicated type it is a reference, empty while its target is not received.
+	Entity = ecs.Entity
+	// ID is an arche component id.
+	ID = ecs.ID
+	// Query is an arche query.
+	Query = arche.Query
+)
+
+// NewWorld makes an arche world, for a game that has none of its own yet.
+func NewWorld() *World { return new(arche.NewWorld()) }
+
+// Package ecs documents these in full.
+type (
+	// PlayerID names a player. Ids start at 1 and are never used again.
+	PlayerID = ecs.PlayerID
+	// TeamID names a team. 0 is no team.
+	TeamID = ecs.TeamID
+	// PrefabID is what [Schema.Prefab] returns.
+	PrefabID = ecs.PrefabID
+	// Key matches a spawn that a client predicted with the server's.
+	Key = ecs.Key
+
+	// Position is where an entity is, unless the schema has a [Transform].
+	Position = ecs.Position
+	// Layer is the floor, interior or instance that an object is on.
+	Layer = ecs.Layer
+	// Owner is the player who owns an entity, and therefore always receives it.
+	Owner = ecs.Owner
+	// Pawn makes an entity stand for a player in audience rules.
+	Pawn = ecs.Pawn
+	// Scope says who may receive an object.
+	Scope = ecs.Scope
+	// Sight makes an entity a source of sight for its owner and the owner's team.
+	Sight = ecs.Sight
+	// Size makes an object a disc, which is in sight when any of it is.
+	Size = ecs.Size
+	// Remembered keeps an object on a client that has lost sight of it, frozen and stale.
+	Remembered = ecs.Remembered
+	// Priority weights an entity's wait when a frame cannot hold everything.
+	Priority = ecs.Priority
+	// Prefab is which of the schema's named kinds of object a root is.
+	Prefab = ecs.Prefab
+
+	// Stale tags, on a client, a remembered entity that the player no longer receives.
+	Stale = ecs.Stale
+	// Predicted tags, on a client, the entities that it simulates ahead of the server.
+	Predicted = ecs.Predicted
+	// Pending tags, on a client, a predicted spawn that the server has not yet confirmed.
+	Pending = ecs.Pending
+
+	// Store keeps values that hold slices, strings, maps or pointers, which arche cannot.
+	Store[T any] = ecs.Store[T]
+	// EntityError is a fault in one entity's state.
+	EntityError = ecs.EntityError
+)
+
+// The scopes.
+const (
+	ScopeEveryone = ecs.ScopeEveryone // every player
+	ScopeSight    = ecs.ScopeSight    // the players who have it in sight
+	ScopeTeam     = ecs.ScopeTeam     // its owner and the owner's team
+	ScopeListed   = ecs.ScopeListed   // the players it was shown to
+)

@@ -1,0 +1,161 @@
+package sightline
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/guest"
+	"github.com/sightline/sightline/transport"
+)
+
+// Client keeps a world that holds what one player may know.
+type Client struct {
+	*Sim
+
+	guest        *guest.Guest
+	redialer     *guest.Redialer // nil unless it came from Dial
+	disconnected []func(error)
+	ended        error
+	updating     bool
+	unspent      float64 // the share of a tick that Advance has not yet used
+}
+
+// NewClient starts the handshake on conn. It takes a world that no other server or client uses, and in which the game
+// may keep entities and components of its own.
+func NewClient(world *World, schema *Schema, conn transport.Conn, options ...ClientOption) (*Client, error) {
+	c, _, err := newClient(world, schema, options)
+	if err == nil {
+		err = c.Reconnect(conn)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Dial is NewClient for a client that connects in the background, and resumes by itself when the connection breaks.
+// If the first attempt fails, Update says why.
+func Dial(world *World, schema *Schema, dial transport.Dialer, options ...ClientOption) (*Client, error) {
+	c, config, err := newClient(world, schema, options)
+	if err != nil {
+		return nil, err
+	}
+	if dial == nil || config.timeout == 0 {
+		return nil, errors.New("sightline: Dial needs a dialer, and a Timeout above 0")
+	}
+	c.redialer = &guest.Redialer{Dial: dial, Timeout: config.timeout, Patience: config.grace}
+	c.redialer.Start()
+	return c, nil
+}
+
+func newClient(world *World, schema *Schema, options []ClientOption) (*Client, *clientConfig, error) {
+	config, err := newClientConfig(options)
+	if err != nil {
+		return nil, nil, err
+	}
+	sim, err := newSim(world, schema, config.report)
+	if err != nil {
+		return nil, nil, err
+	}
+	g := guest.New(sim.scene, sim.schema, config.inputMargin, config.report)
+	g.Credential, g.Welcome.Token = config.credential, config.token
+	g.Pending.Expiry, g.Predictor.Interpolator.TeleportSpeed = uint64(config.expiry), config.teleportSpeed
+	sim.client, sim.inputs = &Client{Sim: sim, guest: g}, g.Predictor.Inputs
+	return sim.client, config, nil
+}
+
+// Reconnect resumes the session over another connection, of any transport.
+func (c *Client) Reconnect(conn transport.Conn) error {
+	if conn == nil {
+		return errors.New("sightline: the connection is nil")
+	}
+	if err := c.guest.Attach(conn); err != nil {
+		return fmt.Errorf("sightline: %w", err)
+	}
+	if c.ended = nil; c.redialer != nil {
+		c.redialer.Restart()
+	}
+	return nil
+}
+
+// AddSystem appends a system that predicts the server's. It runs for each tick that the client is ahead, and again
+// after a rollback.
+func (c *Client) AddSystem(system func(*Sim)) {
+	if c.schedule.Add(system); c.schedule.Len() == 1 {
+		c.guest.Predictor.Simulate = func() error { return c.schedule.Run(c.scene, c.Sim) }
+		c.scene.Do(c.guest.Predictor.FollowOwned)
+	}
+}
+
+// Update applies the frames that have come, calls the callbacks, predicts one tick, and replies. Call it once per tick
+// of the server, or use [Client.Advance].
+//
+// Once the connection has ended for good it returns why, as a *[transport.Closed] if either side gave a reason. The
+// world then stays as it was.
+func (c *Client) Update() error {
+	switch {
+	case c.ended != nil:
+		return c.ended
+	case c.updating:
+		return errors.New("sightline: no system or callback may call Update")
+	case c.World.IsLocked():
+		return ecs.ErrQueryOpen
+	}
+	c.updating = true
+	defer func() { c.updating = false }()
+	c.scene.Flush()
+	wasConnected := c.Connected()
+	lost, err := c.guest.Update()
+	if lost == nil && c.redialer != nil {
+		lost = c.redialer.Poll(c.guest)
+	}
+	if lost != nil && (c.redialer == nil || !c.redialer.Retry(c.guest, lost)) {
+		c.ended = lost
+	}
+	for i := 0; i < len(c.disconnected) && lost != nil && wasConnected; i++ {
+		c.disconnected[i](lost)
+	}
+	c.scene.Flush()
+	return errors.Join(c.takeErrors(err), c.ended)
+}
+
+// maxCatchUp is the most time that one Advance makes up for.
+const maxCatchUp = 250 * time.Millisecond
+
+// Advance is for a loop that runs at the display's rate. It calls Update once for each tick that has passed, and moves
+// [Client.DrawAt] on by the rest.
+func (c *Client) Advance(elapsed time.Duration) (err error) {
+	c.unspent += min(max(elapsed, 0), maxCatchUp).Seconds() * float64(c.TickRate())
+	for err = c.ended; c.unspent >= 1 && err == nil; c.unspent-- {
+		c.guest.Predictor.Interpolator.Fraction = 0
+		err = c.Update()
+	}
+	c.guest.Predictor.Interpolator.Fraction = min(c.unspent, 1)
+	return err
+}
+
+// Close ends the session. Commands that wait are sent once more, and may be lost.
+func (c *Client) Close() {
+	why := transport.Closed{Code: transport.Left, Reason: "the client was closed"}
+	if c.redialer != nil {
+		c.redialer.Stop()
+	}
+	c.guest.Flush()
+	c.guest.Detach(why)
+	c.ended = &why
+}
+
+// Player is 0 until the first frame.
+func (c *Client) Player() PlayerID { return c.guest.Welcome.Player }
+
+// Connected reports whether a frame has come over a connection that has not ended.
+func (c *Client) Connected() bool { return c.guest.Connected() }
+
+// Token lets another client take over this session, through [Resume]. It changes with each connection. Keep it secret.
+func (c *Client) Token() Token { return c.guest.Welcome.Token }
+
+// NetID is an entity's number in this client's frames. It is 0 for one that is pending, or is not the server's.
+// Each player has other numbers, and they are used again.
+func (c *Client) NetID(e Entity) uint32 { return c.guest.Mirror.IDOf(e) }

@@ -1,0 +1,71 @@
+package sightline
+
+import (
+	"errors"
+	"iter"
+	"reflect"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/ecs"
+)
+
+// Get returns e's component, or nil if it is dead or has none. Write through the pointer freely: changes are found by
+// comparison. It is valid until an entity or a component is added or removed.
+func Get[T any](side Side, e Entity) *T { return ecs.Get[T](side.sim().scene, e) }
+
+// Set writes e's component, adding it if it is missing. It does nothing to a dead entity. A type that holds a pointer
+// is not set, and the next Tick or Update fails: such a value belongs in [StoreOf].
+func Set[T any](side Side, e Entity, value T) {
+	if err := ecs.Set(side.sim().scene, e, value); err != nil && !errors.Is(err, ecs.ErrDead) {
+		side.sim().misused(err)
+	}
+}
+
+// Remove takes a component off e, if it is there.
+func Remove[T any](side Side, e Entity) { ecs.Remove[T](side.sim().scene, e) }
+
+// ComponentID returns arche's id for a component. The first call for a type must be made outside any query.
+func ComponentID[T any](side Side) ID { return arche.ComponentID[T](side.sim().World) }
+
+// All visits every entity that has a component, in arche's order. The loop is an open query.
+func All[T any](side Side) iter.Seq2[Entity, *T] {
+	return func(yield func(Entity, *T) bool) { each(side.sim(), false, yield) }
+}
+
+// Simulated is [All] for systems: on a client it visits only the entities that are predicted.
+func Simulated[T any](side Side) iter.Seq2[Entity, *T] {
+	return func(yield func(Entity, *T) bool) { each(side.sim(), true, yield) }
+}
+
+func each[T any](s *Sim, simulated bool, yield func(Entity, *T) bool) {
+	s.scene.Flush()
+	id, known := s.scene.LookUp(reflect.TypeFor[T]())
+	if !known {
+		return
+	}
+	var q Query
+	if simulated {
+		q = s.Query(id)
+	} else {
+		q = s.query(arche.All(id))
+	}
+	for q.Next() {
+		if !yield(q.Entity(), (*T)(q.Get(id))) {
+			q.Close()
+			break
+		}
+	}
+	s.scene.Flush()
+}
+
+// StoreOf returns the store for a type that may hold slices, strings, maps and pointers. Its values are sent if the
+// type was given to [ReplicateStored], and otherwise stay on this side.
+func StoreOf[T any](side Side) Store[T] { return ecs.StoreOf[T](side.sim().scene) }
+
+// MarkChanged has a component that was registered with [Manual] read at the next commit. On a client it does nothing.
+func MarkChanged[T any](side Side, e Entity) {
+	if s := side.sim(); s.server != nil && !s.server.capture.Mark(reflect.TypeFor[T](), e) {
+		s.misused(unregistered[T]("Replicate"))
+	}
+}

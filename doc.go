@@ -1,0 +1,9 @@
+// Package sightline decides what each player of a multiplayer game may know, and sends them exactly that.
+//
+// A [Schema] names the types that are replicated. A [Server] runs the game's arche world: each tick simulates, commits
+// who receives what, and writes a frame for each player. A [Client] keeps a world of its own that holds what its player
+// receives. Systems are given a [Sim], and the same system can run on both sides.
+//
+// A server or a client is used from one goroutine, on which it also runs the game's callbacks. The exceptions are
+// [Server.Accept], [Server.Do] and the hook given to [Authenticate].
+package sightline

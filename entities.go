@@ -1,0 +1,66 @@
+package sightline
+
+// Spawn makes a replicated entity with the given components, and hands it to init, which may be nil. It returns the
+// entity, or the zero entity inside an open query, where the spawn waits. On a client it does nothing.
+func (s *Sim) Spawn(init func(Entity), components ...ID) Entity {
+	if s.client != nil {
+		return Entity{}
+	}
+	return s.scene.Spawn(init, components...)
+}
+
+// SpawnPiece is Spawn for a piece of the object that of belongs to. An object is received whole or not at all.
+// On a client it works only inside the init of [Sim.SpawnPredicted], and elsewhere does nothing.
+func (s *Sim) SpawnPiece(of Entity, init func(Entity), components ...ID) (Entity, error) {
+	if s.client != nil {
+		return s.client.guest.Pending.SpawnPiece(of, init, components)
+	}
+	return s.scene.SpawnPiece(of, init, components...)
+}
+
+// Adopt makes one of the game's own entities replicated. On a client it does nothing.
+func (s *Sim) Adopt(e Entity) {
+	if s.server != nil {
+		s.scene.Adopt(e)
+	}
+}
+
+// Despawn removes e, its pieces, and all that is attached beneath them. On a client it discards a pending entity. One of
+// the server's is no longer simulated there, but stays until the server has had its say.
+func (s *Sim) Despawn(e Entity) {
+	switch {
+	case s.server != nil || !s.scene.IsReplicated(e):
+		s.scene.Despawn(e)
+	case s.client.guest.Pending.Discard(e) != nil:
+		s.client.guest.Predictor.Despawn(e)
+	}
+}
+
+// Attach puts e's object under parent, in place of any earlier attachment. The zero parent detaches it. It fails, and
+// changes nothing, if that would make a cycle. On a client it does nothing.
+func (s *Sim) Attach(e, parent Entity) error {
+	if s.client != nil {
+		return nil
+	}
+	return s.scene.Attach(e, parent)
+}
+
+// Teleport says that e got to where it is at this tick's commit without passing between, so that no client draws it
+// on its way. On a client it does nothing.
+func (s *Sim) Teleport(e Entity) {
+	if s.server != nil {
+		s.server.capture.Teleport(e)
+	}
+}
+
+// Alive is false for an entity that is dead, zero, or despawned inside the query that is still open.
+func (s *Sim) Alive(e Entity) bool { return s.scene.Alive(e) }
+
+// Root returns the root of e's object, or the zero entity unless e is alive and replicated.
+func (s *Sim) Root(e Entity) Entity { return s.scene.Root(e) }
+
+// Parent returns what e's object is attached under, or the zero entity.
+func (s *Sim) Parent(e Entity) Entity { return s.scene.Parent(e) }
+
+// Owner returns e's owner, or for a piece without one, its root's. It is 0 for nobody.
+func (s *Sim) Owner(e Entity) PlayerID { return s.scene.Owner(e) }

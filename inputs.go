@@ -1,0 +1,82 @@
+package sightline
+
+import (
+	"iter"
+	"reflect"
+	"unsafe"
+
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/systems/predict"
+)
+
+// RegisterInput registers a type that a client sends once per tick for each entity that its player owns.
+func RegisterInput[T any](s *Schema) {
+	s.draft.AddMessage(&s.draft.Inputs, reflect.TypeFor[T](), schema.Message{})
+}
+
+// RegisterRelayedInput is RegisterInput for a plain type that other players get too, as a component of the entity,
+// while they receive it. A client that predicts the entity feeds its systems the last such input.
+func RegisterRelayedInput[T any](s *Schema) {
+	s.draft.AddMessage(&s.draft.Inputs, reflect.TypeFor[T](), schema.Message{Relayed: true})
+	Replicate[T](s)
+}
+
+// ProvideInput says where a client's inputs come from. provide is asked once per tick for each entity that the player
+// owns, and reports whether there is an input for it.
+func ProvideInput[T any](c *Client, provide func(e Entity) (T, bool)) {
+	if kind := inputKind[T](c.Sim); kind != nil {
+		c.guest.Predictor.Provide(kind, func(e Entity, value unsafe.Pointer) (provided bool) {
+			*(*T)(value), provided = provide(e)
+			return provided
+		})
+	}
+}
+
+// Input is what one entity was told to do in the tick being simulated.
+type Input[T any] struct {
+	Value  T
+	Entity Entity
+	Player PlayerID
+	// ViewTick is the moment of the world that the player was looking at, for [Sim.SeenAt].
+	ViewTick float64
+	source   *predict.Input
+}
+
+// NextKey returns another key for [Sim.SpawnPredicted] each time: the same ones on the server as on the client.
+func (in Input[T]) NextKey() Key { return in.source.NextKey() }
+
+// Inputs visits this tick's inputs of a type, by player.
+func Inputs[T any](side Side) iter.Seq[Input[T]] {
+	return func(yield func(Input[T]) bool) {
+		s := side.sim()
+		if kind := inputKind[T](s); kind != nil {
+			for i, list := 0, s.inputs.Of(kind); i < len(list); i++ {
+				if s.Alive(list[i].Entity) && !yield(typedInput[T](&list[i])) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// InputOf returns this tick's input for one entity, if it has one.
+func InputOf[T any](side Side, e Entity) (Input[T], bool) {
+	if kind := inputKind[T](side.sim()); kind != nil {
+		if in := side.sim().inputs.Find(kind, e); in != nil {
+			return typedInput[T](in), true
+		}
+	}
+	return Input[T]{}, false
+}
+
+func inputKind[T any](s *Sim) *schema.Message {
+	kind := s.schema.Inputs.Find(reflect.TypeFor[T]())
+	if kind == nil {
+		s.misused(unregistered[T]("RegisterInput"))
+	}
+	return kind
+}
+
+func typedInput[T any](in *predict.Input) Input[T] {
+	return Input[T]{*(*T)(in.Value), in.Entity, in.Player, in.ViewTick, in}
+}

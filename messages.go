@@ -1,0 +1,93 @@
+package sightline
+
+import (
+	"errors"
+	"reflect"
+	"unsafe"
+
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/systems/message"
+)
+
+// RegisterEvent registers a type that the server sends to clients: reliably, in order, and once.
+func RegisterEvent[T any](s *Schema) {
+	s.draft.AddMessage(&s.draft.Events, reflect.TypeFor[T](), schema.Message{})
+}
+
+// RegisterUnreliableEvent is for effects: an event that goes in one frame, and is lost with it.
+func RegisterUnreliableEvent[T any](s *Schema) {
+	s.draft.AddMessage(&s.draft.Events, reflect.TypeFor[T](), schema.Message{Unreliable: true})
+}
+
+// RegisterCommand registers a type that clients send to the server: reliably, in order, and once.
+func RegisterCommand[T any](s *Schema) {
+	s.draft.AddMessage(&s.draft.Commands, reflect.TypeFor[T](), schema.Message{})
+}
+
+// Recipients says who gets an event.
+type Recipients = message.Recipients
+
+// Involving is the players who receive all of these entities at this tick's commit.
+func Involving(entities ...Entity) Recipients { return message.Involving(entities...) }
+
+// Near is the players whose pawns are on a layer, within a ground distance of a place.
+func Near(layer spatial.Layer, centre spatial.Point, radius float64) Recipients {
+	return message.Near(layer, centre, radius)
+}
+
+// ToPlayer is one player.
+func ToPlayer(player PlayerID) Recipients { return message.ToPlayer(player) }
+
+// ToTeam is a team's players.
+func ToTeam(team TeamID) Recipients { return message.ToTeam(team) }
+
+// ToEveryone is every player.
+func ToEveryone() Recipients { return message.ToEveryone() }
+
+// Emit sends an event with this tick's frames. An entity in it reads as empty for a player who does not receive it.
+// If Emit fails, nobody gets the event. On a client it does nothing.
+func Emit[T any](side Side, event T, to Recipients) error {
+	s := side.sim()
+	switch kind := s.schema.Events.Find(reflect.TypeFor[T]()); {
+	case kind == nil:
+		return unregistered[T]("RegisterEvent")
+	case s.server != nil:
+		return s.server.events.Emit(kind, unsafe.Pointer(&event), to)
+	}
+	return nil
+}
+
+// OnEvent is called for each event of a type, after its frame's spawns and before its removals.
+func OnEvent[T any](c *Client, handle func(T)) {
+	if kind := c.schema.Events.Find(reflect.TypeFor[T]()); kind != nil {
+		c.guest.Inbox.Handlers.Add(kind, func(_ PlayerID, value unsafe.Pointer) { handle(*(*T)(value)) })
+	} else {
+		c.misused(unregistered[T]("RegisterEvent"))
+	}
+}
+
+// ErrBacklog is wrapped by the error of a [Send] that must wait until the server has acked earlier commands.
+var ErrBacklog = message.ErrBacklog
+
+// Send queues a command, which leaves with the next update and outlasts a resume.
+func Send[T any](c *Client, command T) error {
+	kind := c.schema.Commands.Find(reflect.TypeFor[T]())
+	if kind == nil {
+		return unregistered[T]("RegisterCommand")
+	}
+	if c.ended != nil {
+		return errors.Join(errors.New("the command was not sent"), c.ended)
+	}
+	return c.guest.Commands.Send(kind, unsafe.Pointer(&command), c.guest.Mirror)
+}
+
+// OnCommand is called for each command of a type, before the tick's systems. An entity in it is empty unless the sender
+// receives it, or did within the last 60 ticks.
+func OnCommand[T any](s *Server, handle func(from PlayerID, command T)) {
+	if kind := s.schema.Commands.Find(reflect.TypeFor[T]()); kind != nil {
+		s.host.Dispatcher.Handlers.Add(kind, func(from PlayerID, value unsafe.Pointer) { handle(from, *(*T)(value)) })
+	} else {
+		s.misused(unregistered[T]("RegisterCommand"))
+	}
+}

@@ -1,0 +1,58 @@
+package sightline
+
+import (
+	"fmt"
+	"log/slog"
+	"time"
+)
+
+// SharedOption is both a [ServerOption] and a [ClientOption].
+type SharedOption func(*sharedConfig)
+
+func (o SharedOption) applyToServer(c *serverConfig) { o(&c.sharedConfig) }
+func (o SharedOption) applyToClient(c *clientConfig) { o(&c.sharedConfig) }
+
+type sharedConfig struct {
+	report         func(error)
+	timeout, grace time.Duration
+	errs           []error
+}
+
+func defaultSharedConfig() sharedConfig {
+	return sharedConfig{report: new(faultLog).report, timeout: DefaultTimeout, grace: DefaultGrace}
+}
+
+func (c *sharedConfig) require(valid bool, option string, value any, wanted string) {
+	if !valid {
+		c.errs = append(c.errs, fmt.Errorf("sightline: %s is %v, but must be %s", option, value, wanted))
+	}
+}
+
+// OnFault replaces the logging of the faults that a tick or an update survives: a NaN position, a value out of range,
+// a client that misbehaves. One that concerns an entity is an *[EntityError].
+func OnFault(handle func(error)) SharedOption {
+	return func(c *sharedConfig) {
+		c.report = handle
+		c.require(handle != nil, "OnFault", nil, "a function")
+	}
+}
+
+// Logger says where faults are logged, up to ten a second. It is slog.Default() otherwise.
+func Logger(logger *slog.Logger) SharedOption { return OnFault((&faultLog{logger: logger}).report) }
+
+// Timeout is the silence after which a connection is given up, and the time allowed for a handshake. On a server 0 is
+// never. A client has one only if it was made by [Dial].
+func Timeout(silence time.Duration) SharedOption {
+	return func(c *sharedConfig) {
+		c.timeout = max(silence, 0)
+		c.require(silence >= 0, "Timeout", silence, "0 or more")
+	}
+}
+
+// Grace is how long after a connection breaks a server keeps the session, and a client made by [Dial] tries to resume it.
+func Grace(wait time.Duration) SharedOption {
+	return func(c *sharedConfig) {
+		c.grace = max(wait, 0)
+		c.require(wait >= 0, "Grace", wait, "0 or more")
+	}
+}

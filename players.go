@@ -1,0 +1,73 @@
+package sightline
+
+import "github.com/sightline/sightline/transport"
+
+// AddPlayer makes a player, who outlives any connection and stays until [Server.RemovePlayer].
+func (s *Server) AddPlayer() PlayerID { return s.host.AddPlayer() }
+
+// Connect gives a player a connection that the game has authenticated itself. Once its handshake is done it shuts out
+// any other that the player has.
+func (s *Server) Connect(player PlayerID, conn transport.Conn) error {
+	return s.host.Connect(player, conn)
+}
+
+// Accept takes a connection from a listener. Any goroutine may call it. The client becomes a new player if the hook
+// given to [Authenticate] admits it, or resumes a session with its token. Such a player leaves when the session ends.
+func (s *Server) Accept(conn transport.Conn) { s.host.Accept(conn) }
+
+// RemovePlayer ends a player's connection, hides, acquisitions and ownership, and reports whether there was such a
+// player. What the player owned stays, unless the game despawns it in [Server.OnLeave].
+func (s *Server) RemovePlayer(player PlayerID) bool {
+	return s.host.RemovePlayer(player, transport.Closed{Code: transport.Left, Reason: "the game removed the player"})
+}
+
+// Kick is RemovePlayer with a reason for the client.
+func (s *Server) Kick(player PlayerID, reason string) bool {
+	return s.host.RemovePlayer(player, transport.Closed{Code: transport.Kicked, Reason: reason})
+}
+
+// Shutdown removes every player with a reason, and turns away all who come later.
+func (s *Server) Shutdown(reason string) { s.host.Shutdown(reason) }
+
+// Players lists those in the game, connected or not, by id.
+func (s *Server) Players() []PlayerID { return s.host.Players() }
+
+// SetTeam puts a player in a team, or with 0 in none, and reports whether there is such a player.
+func (s *Server) SetTeam(player PlayerID, team TeamID) bool {
+	return s.snap.Roster.SetTeam(player, team)
+}
+
+// Team returns what SetTeam was last given.
+func (s *Server) Team(player PlayerID) TeamID { return s.snap.Roster.WantedTeam(player) }
+
+// SetPawn gives e the player's [Pawn] component, and takes it off any other entity. It reports whether there is such a
+// player.
+func (s *Server) SetPawn(player PlayerID, e Entity) bool {
+	known := s.snap.Roster.Known(player)
+	if known {
+		s.audiences.Pawns.Assign(s.scene, player, e)
+	}
+	return known
+}
+
+// SetBudget replaces the [Budget] for one player. It reports false for an unknown player or a negative budget.
+func (s *Server) SetBudget(player PlayerID, bytesPerSecond int) bool {
+	return bytesPerSecond >= 0 && s.host.SetBudget(player, bytesPerSecond)
+}
+
+// OnJoin is called when a player's first client has finished its handshake, before it is sent anything. identity is what
+// the hook given to [Authenticate] returned, or "" after [Server.Connect].
+func (s *Server) OnJoin(callback func(player PlayerID, identity string)) {
+	s.host.Joined = append(s.host.Joined, callback)
+}
+
+// OnDisconnect is called when a player's connection ends. cause is a *[transport.Closed] if either side gave a reason.
+func (s *Server) OnDisconnect(callback func(player PlayerID, cause error)) {
+	s.host.Disconnected = append(s.host.Disconnected, callback)
+}
+
+// OnResume is called when a player who had a connection before gets another.
+func (s *Server) OnResume(callback func(PlayerID)) { s.host.Resumed = append(s.host.Resumed, callback) }
+
+// OnLeave is called when a player leaves the game, while the player still owns things.
+func (s *Server) OnLeave(callback func(PlayerID)) { s.host.Left = append(s.host.Left, callback) }

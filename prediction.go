@@ -1,0 +1,73 @@
+package sightline
+
+import (
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/systems/spawnpred"
+)
+
+// SpawnPredicted is [Sim.Spawn] for an object that a player's client makes ahead of the server. Both sides call it with
+// the same key, most easily from [Input.NextKey], and the client's entity then becomes the server's.
+//
+// On a server it fails for the key of a living entity. On a client a key that is pending or held returns that entity,
+// and another player's does nothing. A resimulation hands a pending entity to init again.
+func (s *Sim) SpawnPredicted(player PlayerID, key Key, prefab PrefabID, init func(Entity), components ...ID) (Entity, error) {
+	if s.server != nil {
+		return s.server.keys.Spawn(ecs.SpawnKey{Player: player, Key: key}, prefab, init, components)
+	}
+	if own := s.client.Player(); own != 0 && own != player {
+		return Entity{}, nil
+	}
+	return s.client.guest.Pending.Predict(key, prefab, init, components, s.Resimulating())
+}
+
+// RejectSpawn has a player's client drop the pending entity with a key. On a client it does nothing.
+func (s *Sim) RejectSpawn(player PlayerID, key Key) error {
+	if s.client != nil {
+		return nil
+	}
+	return s.server.keys.Reject(ecs.SpawnKey{Player: player, Key: key})
+}
+
+// SeenAt returns where e was at [Input.ViewTick], if the player received it then. A server looks back as far as
+// [LagCompensation] says. A client answers with where it draws e.
+func (s *Sim) SeenAt(player PlayerID, e Entity, viewTick float64) (spatial.Point, bool) {
+	if s.client != nil {
+		return s.client.DrawAt(e)
+	}
+	return s.server.rewinder.Place(s.server.host.Receiver(player), e, viewTick)
+}
+
+// Discard destroys a pending entity. It fails for any other.
+func (c *Client) Discard(e Entity) error { return c.guest.Pending.Discard(e) }
+
+// Predict says whether the client's systems simulate one of the server's entities. By default they simulate what the
+// player owns.
+func (c *Client) Predict(e Entity, predicted bool) { c.guest.Predictor.Choose(e, predicted) }
+
+// DrawAt returns where to draw e: ahead of the server if it is predicted, and else a little behind, between two frames.
+func (c *Client) DrawAt(e Entity) (spatial.Point, bool) {
+	return c.guest.Predictor.Interpolator.Place(e)
+}
+
+// OnConfirmed is called once when a pending entity becomes the server's.
+func (c *Client) OnConfirmed(callback func(Entity)) {
+	c.guest.Pending.Confirmed = append(c.guest.Pending.Confirmed, callback)
+}
+
+// OnDropped is called just before a pending entity is removed.
+func (c *Client) OnDropped(callback func(Entity, Drop)) {
+	c.guest.Pending.Dropped = append(c.guest.Pending.Dropped, callback)
+}
+
+// Drop is why a pending entity was removed.
+type Drop = spawnpred.Drop
+
+// The reasons for a drop.
+const (
+	DropRejected    = spawnpred.Rejected    // the server refused the key, or its spawn never reached this player
+	DropWrongPrefab = spawnpred.WrongPrefab // the server spawned something else with the key
+	DropExpired     = spawnpred.Expired     // it waited longer than [PendingExpiry]
+	DropInputLost   = spawnpred.InputLost   // the server passed over one of this client's inputs
+	DropDiscarded   = spawnpred.Discarded   // the game destroyed it
+)

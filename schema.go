@@ -1,0 +1,98 @@
+package sightline
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/sightline/sightline/internal/schema"
+)
+
+// Schema is what a server and its clients agree on. [NewServer] and [NewClient] report its errors, and take a copy:
+// what is registered later does not reach them. Any number of them may share one.
+type Schema struct{ draft schema.Draft }
+
+// SchemaOption is given to [NewSchema].
+type SchemaOption func(*Schema)
+
+// NewSchema makes a schema that replicates positions and owners.
+func NewSchema(options ...SchemaOption) *Schema {
+	s := &Schema{}
+	for _, option := range append([]SchemaOption{Transform[Position]("X", "Y", "Z")}, options...) {
+		option(s)
+	}
+	return s
+}
+
+// Precision sends positions in steps of this size. Without it they are exact, and take more bytes.
+// Sight always uses the exact position.
+func Precision(step float64) SchemaOption {
+	return func(s *Schema) { s.draft.Transform.Precision = step }
+}
+
+// Transform makes the game's own component the position. It takes the paths of its float fields: the two along the
+// ground, then the one that points up, or "" if there is none. With Y up, that is Transform[T]("Pos.X", "Pos.Z", "Pos.Y").
+func Transform[T any](ground1, ground2, up string) SchemaOption {
+	return func(s *Schema) {
+		s.draft.Transform.Type, s.draft.Transform.Axes = reflect.TypeFor[T](), []string{ground1, ground2}
+		if up != "" {
+			s.draft.Transform.Axes = append(s.draft.Transform.Axes, up)
+		}
+	}
+}
+
+// Option is an audience from package audience, [Manual], or the result of [Functions].
+type Option = schema.Option
+
+// Manual is the Option with which a type is not compared for changes. The game calls [MarkChanged] for a component, and
+// a stored value is sent only when it is set or edited.
+var Manual Option = schema.Manual{}
+
+// Functions is the Option with which the game writes and reads a type itself. write appends value to a buffer: all of
+// it if base is nil, and else its difference from base. read is given the zero value if full is true, and else that base.
+func Functions[T any](write func(to []byte, value, base *T) []byte, read func(from []byte, value *T, full bool) error) Option {
+	functions := &schema.Functions{Type: reflect.TypeFor[T]()}
+	if write != nil && read != nil {
+		functions.Write = func(to []byte, value, base unsafe.Pointer) []byte { return write(to, (*T)(value), (*T)(base)) }
+		functions.Read = func(from []byte, value unsafe.Pointer, full bool) error { return read(from, (*T)(value), full) }
+	}
+	return functions
+}
+
+// Replicate registers an arche component: numbers, bools, entities, arrays and nested structs. A tag such as
+// `sightline:"min=0,max=100,step=0.5"` packs a field, and `sightline:"-"` leaves it out.
+//
+// Replicate[Owner](schema, audience.Owner) keeps who owns an entity to that player.
+func Replicate[T any](s *Schema, options ...Option) {
+	s.draft.AddColumn(reflect.TypeFor[T](), false, options...)
+}
+
+// ReplicateStored registers a type kept in [StoreOf], which may also hold slices, strings, maps and pointers.
+func ReplicateStored[T any](s *Schema, options ...Option) {
+	s.draft.AddColumn(reflect.TypeFor[T](), true, options...)
+}
+
+// Prefab names a kind of object that clients can predict. Both sides must name theirs in the same order.
+func (s *Schema) Prefab(name string) PrefabID {
+	if !slices.Contains(s.draft.Prefabs, name) {
+		s.draft.Prefabs = append(s.draft.Prefabs, name)
+	}
+	return PrefabID(1 + slices.Index(s.draft.Prefabs, name))
+}
+
+func (s *Schema) compile() (*schema.Schema, error) {
+	if s == nil || s.draft.Transform.Type == nil {
+		return nil, errors.New("sightline: the schema must come from NewSchema")
+	}
+	compiled, err := s.draft.Compile(reflect.TypeFor[Owner](), reflect.TypeFor[Prefab]())
+	if err != nil {
+		return nil, fmt.Errorf("sightline: schema: %w", err)
+	}
+	return compiled, nil
+}
+
+func unregistered[T any](function string) error {
+	return fmt.Errorf("%v is not in the schema: register it with %s, before making the server or client", reflect.TypeFor[T](), function)
+}

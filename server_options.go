@@ -1,0 +1,148 @@
+package sightline
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"runtime"
+	"time"
+
+	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/session"
+	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/systems/replication"
+	"github.com/sightline/sightline/systems/visibility"
+)
+
+// The defaults.
+const (
+	DefaultTickRate       = 60
+	DefaultTimeout        = 10 * time.Second
+	DefaultGrace          = 30 * time.Second
+	DefaultMaxConnections = 10_000
+	DefaultMaxPending     = 1024
+)
+
+// ServerOption is given to [NewServer].
+type ServerOption interface{ applyToServer(*serverConfig) }
+
+type serverOption func(*serverConfig)
+
+func (o serverOption) applyToServer(c *serverConfig) { o(c) }
+
+type serverConfig struct {
+	sharedConfig
+	host        host.Config
+	scope       Scope
+	threads     int
+	sight       visibility.SightOptions
+	intervals   replication.Intervals
+	lookBack    time.Duration
+	rewindTicks int
+}
+
+func newServerConfig(options []ServerOption) (*serverConfig, error) {
+	c := &serverConfig{sharedConfig: defaultSharedConfig(), scope: ScopeEveryone, threads: runtime.GOMAXPROCS(0)}
+	c.host = host.Config{TickRate: DefaultTickRate, MaxConnections: DefaultMaxConnections, MaxPending: DefaultMaxPending, Random: rand.Reader}
+	for _, option := range options {
+		option.applyToServer(c)
+	}
+	ticks := func(d time.Duration) uint64 { return uint64(math.Ceil(d.Seconds() * float64(c.host.TickRate))) }
+	c.host.Timeout, c.host.HandshakeTime, c.host.Grace = ticks(c.timeout), ticks(c.timeout), ticks(c.grace)
+	c.rewindTicks = int(ticks(c.lookBack))
+	c.require(c.rewindTicks <= replication.GraceTicks, "LagCompensation", c.lookBack, fmt.Sprint("at most ", replication.GraceTicks, " ticks"))
+	return c, errors.Join(c.errs...)
+}
+
+// TickRate sets the ticks per second, by which the server also counts its timeouts and budgets.
+func TickRate(perSecond int) ServerOption {
+	return serverOption(func(c *serverConfig) {
+		c.host.TickRate = perSecond
+		c.require(perSecond >= 1 && perSecond <= session.MaxTickRate, "TickRate", perSecond, fmt.Sprint("from 1 to ", session.MaxTickRate))
+	})
+}
+
+// DefaultScope is the scope of an object that has none. With [ScopeSight] or [ScopeListed], one that the game forgot to
+// mark does not leak. Without this option it is [ScopeEveryone].
+func DefaultScope(scope Scope) ServerOption {
+	return serverOption(func(c *serverConfig) {
+		c.scope = scope
+		c.require(scope >= ScopeEveryone && scope <= ScopeListed, "DefaultScope", scope, "one of the four scopes")
+	})
+}
+
+// Threads bounds the goroutines that share a tick's work. It is GOMAXPROCS by default, and never changes the bytes.
+func Threads(count int) ServerOption {
+	return serverOption(func(c *serverConfig) {
+		c.threads = count
+		c.require(count >= 1 && count <= 1024, "Threads", count, "from 1 to 1024")
+	})
+}
+
+// SightOptions soften sight with a margin, a linger time or a look-ahead, or narrow it with the game's own test.
+type SightOptions = visibility.SightOptions
+
+// Sighting is what the game's own test of sight is asked about.
+type Sighting = visibility.Sighting
+
+// TuneSight sets the SightOptions. All are off by default.
+func TuneSight(options SightOptions) ServerOption {
+	return serverOption(func(c *serverConfig) {
+		c.sight = options
+		c.require(spatial.ValidRadius(options.Margin), "the Margin of sight", options.Margin, "finite and not negative")
+		c.require(spatial.ValidRadius(options.LookAhead), "the LookAhead of sight", options.LookAhead, "finite and not negative")
+		c.require(options.LingerTicks >= 0, "the LingerTicks of sight", options.LingerTicks, "0 or more")
+	})
+}
+
+// LagCompensation has the server remember where things were for this long, for [Sim.SeenAt]. It is at most 60 ticks.
+func LagCompensation(lookBack time.Duration) ServerOption {
+	return serverOption(func(c *serverConfig) {
+		c.lookBack = max(lookBack, 0)
+		c.require(lookBack >= 0, "LagCompensation", lookBack, "0 or more")
+	})
+}
+
+// Budget bounds the bytes per second that each player is sent. What does not fit waits its turn. There is none by default.
+func Budget(bytesPerSecond int) ServerOption {
+	return serverOption(func(c *serverConfig) {
+		c.host.Budget = bytesPerSecond
+		c.require(bytesPerSecond >= 0, "Budget", bytesPerSecond, "0 or more")
+	})
+}
+
+// SlowBeyond updates the entities farther than distance from a player's pawn only once in so many ticks. Give it
+// several times for several rings.
+func SlowBeyond(distance float64, ticks int) ServerOption {
+	return serverOption(func(c *serverConfig) {
+		interval := replication.Interval{Beyond: distance, Ticks: ticks}
+		c.intervals = append(c.intervals, interval)
+		c.require(spatial.ValidRadius(distance) && ticks >= 1, "SlowBeyond", interval, "a finite distance from 0, and 1 tick or more")
+	})
+}
+
+// Authenticate sets the hook that admits the clients given to [Server.Accept]. Without one, all are refused.
+// It runs on a goroutine of its own, so it may wait, and must not touch the world. ctx ends if the client goes away or
+// times out. identity is passed on to [Server.OnJoin]. The client is not told the text of an error.
+func Authenticate(hook func(ctx context.Context, credential []byte) (identity string, err error)) ServerOption {
+	return serverOption(func(c *serverConfig) { c.host.Authenticate = hook })
+}
+
+// MaxConnections bounds the sessions, connected or waiting for a resume, and the handshakes under way.
+func MaxConnections(sessions, pending int) ServerOption {
+	return serverOption(func(c *serverConfig) {
+		c.host.MaxConnections, c.host.MaxPending = sessions, pending
+		c.require(min(sessions, pending) >= 1, "MaxConnections", min(sessions, pending), "1 or more")
+	})
+}
+
+// TokenSource replaces crypto/rand as the source of session tokens. It is for tests that compare bytes.
+func TokenSource(random io.Reader) ServerOption {
+	return serverOption(func(c *serverConfig) {
+		c.host.Random = random
+		c.require(random != nil, "TokenSource", random, "a reader")
+	})
+}

@@ -1,0 +1,103 @@
+package sightline
+
+import (
+	"cmp"
+	"errors"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/systems/predict"
+)
+
+// Sim is a world as systems see it, on a server or on a client. [Server] and [Client] each embed theirs.
+//
+// Every call works inside an open query. What arche forbids there, such as making an entity, waits until the query
+// has ended, and at the latest until the system returns.
+type Sim struct {
+	// World is the game's arche world.
+	World *World
+	// Walls block sight on a server, from the next commit on. They are not sent: a client may fill its own, to draw fog.
+	Walls *spatial.Walls
+
+	scene    *ecs.Scene
+	schema   *schema.Schema
+	inputs   *predict.Inputs
+	schedule ecs.Schedule[*Sim]
+	filters  map[arche.Mask]*arche.Mask
+	report   func(error)
+	// misuse is the first mistake in the game's code since the last tick, which returns it.
+	misuse error
+	server *Server
+	client *Client
+}
+
+// Side is a *[Sim], a *[Server] or a *[Client].
+type Side interface{ sim() *Sim }
+
+func (s *Sim) sim() *Sim { return s }
+
+func newSim(world *World, draft *Schema, report func(error)) (*Sim, error) {
+	compiled, err := draft.compile()
+	if err != nil {
+		return nil, err
+	}
+	scene, err := ecs.NewScene(world)
+	if err != nil {
+		return nil, errors.New("sightline: " + err.Error())
+	}
+	return &Sim{
+		World: world, Walls: &spatial.Walls{}, scene: scene, schema: compiled, report: report,
+		filters: map[arche.Mask]*arche.Mask{},
+	}, nil
+}
+
+func (s *Sim) misused(err error) { s.misuse = cmp.Or(s.misuse, err) }
+
+// takeErrors ends a tick or an update.
+func (s *Sim) takeErrors(err error) error {
+	err, s.misuse = errors.Join(err, s.misuse, s.scene.CheckComponents()), nil
+	return err
+}
+
+// IsServer tells the two sides apart, for a system that runs on both.
+func (s *Sim) IsServer() bool { return s.server != nil }
+
+// Now is the number of the tick being simulated, or of the last that was. A predicting client is ahead of its server.
+func (s *Sim) Now() uint64 {
+	if s.server != nil {
+		return s.server.tick
+	}
+	return s.client.guest.Predictor.Tick
+}
+
+// TickRate is the server's ticks per second. On a client it is [DefaultTickRate] until the first frame.
+func (s *Sim) TickRate() int {
+	if s.server != nil {
+		return s.server.host.TickRate
+	}
+	return cmp.Or(s.client.guest.Welcome.TickRate, DefaultTickRate)
+}
+
+// Resimulating reports that a client is running a tick again after a rollback, so sounds and effects should keep quiet.
+func (s *Sim) Resimulating() bool { return s.client != nil && s.client.guest.Predictor.Resimulating }
+
+// Query starts an arche query over the entities with these components that this side simulates: on a server all, and
+// on a client those that it predicts.
+func (s *Sim) Query(components ...ID) Query {
+	mask := arche.All(components...)
+	if s.client != nil {
+		mask.Set(s.scene.IDs.Predicted, true)
+	}
+	return s.query(mask)
+}
+
+func (s *Sim) query(mask arche.Mask) Query {
+	if s.filters[mask] == nil { // arche keeps a pointer to the filter, which would otherwise be allocated each time
+		s.filters[mask] = new(mask)
+	}
+	s.scene.Flush()
+	return s.World.Query(s.filters[mask])
+}

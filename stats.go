@@ -1,0 +1,70 @@
+package sightline
+
+import (
+	"time"
+
+	"github.com/sightline/sightline/internal/host"
+)
+
+// Stats describes a server as of its last tick.
+type Stats struct {
+	Tick uint64
+	// Last is the time that the last tick took, and Total that of all ticks.
+	Last, Total Phases
+	// Pairs counts the entities that all players receive between them.
+	Pairs int
+	// Handshakes counts the accepted connections that are not yet players.
+	Handshakes int
+	Players    []PlayerStats
+}
+
+// PlayerStats describes one player's connection.
+type PlayerStats = host.PlayerStats
+
+// Phases is the time spent in each part of a tick.
+type Phases struct{ Receive, Simulate, Commit, Serialize time.Duration }
+
+// Sum is the whole tick.
+func (p Phases) Sum() time.Duration { return p.Receive + p.Simulate + p.Commit + p.Serialize }
+
+// Stats costs by the number of players. From another goroutine, call it inside [Server.Do].
+func (s *Server) Stats() Stats {
+	stats := Stats{Tick: s.snap.Tick, Last: s.phases.last, Total: s.phases.total, Pairs: s.viewers.Pairs()}
+	stats.Players, stats.Handshakes = s.host.Stats()
+	return stats
+}
+
+// ClientStats has a client's counts so far.
+type ClientStats struct {
+	// ServerTick is that of the newest frame applied.
+	ServerTick                       uint64
+	Frames, BytesReceived, BytesSent uint64
+	// Confirmed and Dropped count predicted spawns, and Rollbacks the predictions that the server corrected.
+	Confirmed, Dropped, Rollbacks uint64
+}
+
+// Stats is cheap enough to call in every update.
+func (c *Client) Stats() ClientStats {
+	g := c.guest
+	return ClientStats{
+		g.Mirror.Tick(), g.Frames, g.BytesReceived, g.BytesSent, g.Pending.Confirmations, g.Pending.Drops, g.Predictor.Rollbacks,
+	}
+}
+
+// stopwatch times the phases. Nothing that is sent depends on it.
+type stopwatch struct {
+	started              time.Time
+	current, last, total Phases
+}
+
+func (w *stopwatch) start(now time.Time) { w.started, w.current = now, Phases{} }
+
+func (w *stopwatch) lap(phase *time.Duration) { *phase = time.Since(w.started) - w.current.Sum() }
+
+func (w *stopwatch) stop() {
+	w.last = w.current
+	w.total.Receive += w.last.Receive
+	w.total.Simulate += w.last.Simulate
+	w.total.Commit += w.last.Commit
+	w.total.Serialize += w.last.Serialize
+}

@@ -1,0 +1,83 @@
+package sightline
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/sightline/sightline/systems/audience"
+	"github.com/sightline/sightline/systems/visibility"
+)
+
+// HideFrom keeps e's object, and all attached beneath it, from a player, unless the player owns or has acquired it.
+// It reports whether that changed the object's policy for the player.
+//
+// Like the other visibility calls, it takes effect at the next commit, and is cheap enough to repeat every tick. It
+// does nothing for a dead entity, for an unknown player, or on a client.
+func (s *Sim) HideFrom(player PlayerID, e Entity) bool {
+	return s.server != nil && s.server.viewers.HideFrom(player, e)
+}
+
+// ShowTo lifts a hide, and puts the player on the list of a listed object. It beats neither sight nor a team scope.
+func (s *Sim) ShowTo(player PlayerID, e Entity) bool {
+	return s.server != nil && s.server.viewers.ShowTo(player, e)
+}
+
+// ResetVisibility lifts a hide, and takes the player off the list.
+func (s *Sim) ResetVisibility(player PlayerID, e Entity) bool {
+	return s.server != nil && s.server.viewers.Reset(player, e)
+}
+
+// Reveal is the handle of an acquisition. It holds no pointer, so a component may keep it. The zero value is inert.
+type Reveal = visibility.Handle
+
+// AcquireVisibility forces e's object, and those above it, into a player's view until the handle is released.
+func (s *Sim) AcquireVisibility(player PlayerID, e Entity) Reveal {
+	if s.client != nil {
+		return Reveal{}
+	}
+	return s.server.viewers.Acquire(player, e)
+}
+
+// Release ends an acquisition. A second release does nothing.
+func (s *Sim) Release(reveal Reveal) {
+	if s.server != nil {
+		s.server.viewers.Release(reveal)
+	}
+}
+
+// MarkAudienceDirty has e's Custom audiences evaluated at the next commit. On a client it does nothing.
+func (s *Sim) MarkAudienceDirty(e Entity) {
+	if s.server != nil {
+		s.server.audiences.MarkDirty(e)
+	}
+}
+
+// SetRule says who receives a type that was registered with audience.Custom.
+func SetRule[T any](s *Server, rule audience.Rule, options ...audience.Option) error {
+	if err := s.audiences.SetRule(s.schema.Column(reflect.TypeFor[T]()), rule, options...); err != nil {
+		return fmt.Errorf("sightline: the rule for %v: %w", reflect.TypeFor[T](), err)
+	}
+	return nil
+}
+
+// Receives reports whether a player received e at the last commit.
+func (s *Server) Receives(player PlayerID, e Entity) bool {
+	p := s.snap.Roster.Find(player)
+	return p != nil && s.viewers.Viewer(p).Holds(s.snap.SlotOf(e))
+}
+
+// OnGained is called at the commit for each root that a player has begun to receive.
+func (s *Server) OnGained(callback func(player PlayerID, root Entity)) {
+	s.viewers.OnGained = append(s.viewers.OnGained, callback)
+}
+
+// OnLost is called at the commit for each root that a player no longer receives. It may be dead.
+func (s *Server) OnLost(callback func(player PlayerID, root Entity)) {
+	s.viewers.OnLost = append(s.viewers.OnLost, callback)
+}
+
+// Watch says whose view a spectator gets: one player's, a team's, or all. The zero value is the player's own.
+type Watch = visibility.Watch
+
+// Spectate gives a player the objects that others receive, but none of their private components.
+func (s *Server) Spectate(player PlayerID, watch Watch) { s.viewers.Spectate(player, watch) }
