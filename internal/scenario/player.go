@@ -1,0 +1,162 @@
+package scenario
+
+import (
+	"slices"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/sightlinetest"
+	"github.com/sightline/sightline/transport"
+)
+
+type player struct {
+	*sightlinetest.Client
+	heard []string
+	// down and deaf are the state of the link.
+	down, deaf bool
+	// losing is set from lose-input until the server has noticed. lostTick is the tick of the input to lose.
+	losing             bool
+	lostTick, lostEver uint64
+}
+
+// cut is a connection that loses what is sent while closed says so.
+type cut struct {
+	transport.Conn
+	closed func() bool
+}
+
+func (c cut) Send(packet []byte) error {
+	if c.closed() {
+		return nil
+	}
+	return c.Conn.Send(packet)
+}
+
+func (r *run) join(args []string) (bool, error) {
+	letter := args[0]
+	if len(letter) != 1 || letter < "A" || letter > "Z" {
+		r.Fatalf("want a capital letter, got %q", letter)
+	}
+	p := &player{}
+	serverEnd, clientEnd := r.pair()
+	p.Client = r.game.JoinOver(r.game.AddPlayer(), cut{serverEnd, func() bool { return p.down }}, cut{clientEnd, func() bool {
+		return p.down || p.deaf || p.lostTick != 0 && p.Stats().ServerTick < p.lostTick
+	}})
+	r.players[letter], r.letters[p.ID], r.clients[letter] = p, letter, append(r.clients[letter], p.Client)
+	p.listen()
+	sightline.ProvideInput(p.Client.Client, func(sightline.Entity) (Nudge, bool) {
+		if p.losing = p.losing && r.inputsLost(p) == p.lostEver; p.losing && p.lostTick == 0 {
+			p.lostTick = p.Now()
+		}
+		return Nudge{true}, p.losing
+	})
+	return true, nil
+}
+
+func (p *player) listen() {
+	c := p.Client.Client
+	hear := func(prefix, suffix string) func(sightline.Entity) {
+		return func(e sightline.Entity) { p.heard = append(p.heard, prefix+":"+nameOf(c, e)+suffix) }
+	}
+	c.OnSpawned(hear("spawned", ""))
+	c.OnConfirmed(hear("confirmed", ""))
+	c.OnDropped(func(e sightline.Entity, _ sightline.Drop) { hear("dropped", "")(e) })
+	c.OnRemoved(func(e sightline.Entity, why sightline.Reason) { hear(why.String(), "")(e) })
+	sightline.OnEvent(c, func(event Event) { p.heard = append(p.heard, "event:"+event.Name) })
+	for key, n := range numbers {
+		n.onCleared(c, hear("cleared", "."+key))
+	}
+}
+
+func (r *run) inputsLost(p *player) (lost uint64) {
+	for _, stats := range r.game.Stats().Players {
+		if stats.Player == p.ID {
+			lost = stats.InputsLost
+		}
+	}
+	return lost
+}
+
+func (r *run) loseInput(args []string) (bool, error) {
+	p := r.player(args[0])
+	p.losing, p.lostTick, p.lostEver = true, 0, r.inputsLost(p)
+	return true, nil
+}
+
+func (r *run) link(args []string) (bool, error) {
+	p, state := r.player(args[0]), r.choice(args[1], "down", "deaf", "up")
+	p.down, p.deaf = state == 0, state == 1
+	return true, nil
+}
+
+func (r *run) predict(args []string) (bool, error) {
+	p, name, list := r.player(args[0]), r.name(args[1]), r.settings(args[3:])
+	prefab, _ := r.prefab(&list)
+	if len(list) > 0 {
+		r.Fatalf("unknown attribute %q", list[0].key)
+	}
+	_, err := p.SpawnPredicted(p.ID, r.key(args[2]), prefab, func(e sightline.Entity) { sightline.Set(p, e, name) })
+	return true, err
+}
+
+func (r *run) discard(args []string) (bool, error) {
+	p := r.player(args[0])
+	return true, p.Discard(p.find(args[1], true))
+}
+
+func (p *player) isPending(e sightline.Entity) bool {
+	return sightline.Get[sightline.Pending](p, e) != nil
+}
+
+// find chooses by pending if two entities have the name.
+func (p *player) find(name string, pending bool) (found sightline.Entity) {
+	for e, own := range sightline.All[Name](p) {
+		if own.String() == name && (found.IsZero() || p.isPending(e) == pending) {
+			found = e
+		}
+	}
+	return found
+}
+
+func (r *run) ask(args []string) (bool, error) {
+	p, question, want := r.player(args[0]), args[1], args[2:]
+	var got []string
+	switch r.choice(question, "holds", "pending", "reads", "heard"); question {
+	case "reads":
+		r.askValues(p, want)
+		return true, nil
+	case "heard":
+		if got, p.heard = p.heard, nil; slices.Equal(want, []string{"*"}) {
+			return true, nil
+		}
+	default:
+		for e, name := range sightline.All[Name](p) {
+			if p.isPending(e) == (question == "pending") {
+				got = append(got, name.String())
+			}
+		}
+	}
+	want = slices.Sorted(slices.Values(want))
+	if slices.Sort(got); !slices.Equal(want, got) {
+		r.Fatalf("want %v, got %v", want, got)
+	}
+	return true, nil
+}
+
+func (r *run) askValues(p *player, words []string) {
+	if len(words) < 2 {
+		r.Fatalf("want \"? A reads e ATTR…\"")
+	}
+	e := p.find(words[0], false)
+	if e.IsZero() {
+		r.Fatalf("want %s, got no such entity", words[0])
+	}
+	for _, want := range r.settings(words[1:]) {
+		if want.key == "at" && want.value != absent {
+			at := r.point(want.value)
+			want.value = formatPlace(at.X, at.Y, at.Height)
+		}
+		if got := r.read(p.Client.Client, e, want.key); got != want.value {
+			r.Fatalf("want %s=%s, got %s=%s", want.key, want.value, want.key, got)
+		}
+	}
+}
