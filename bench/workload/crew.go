@@ -1,0 +1,78 @@
+package workload
+
+import (
+	"errors"
+	"time"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/transport"
+)
+
+// Links gives the faults on the way to and from a player, by number.
+type Links func(player int) (toClient, toServer transport.Faults)
+
+// Perfect links deliver each frame, and its ack, before the next tick.
+func Perfect(int) (toClient, toServer transport.Faults) { return }
+
+// Lossy links have a round trip of 2 to 10 ticks, and lose 5% of their packets each way.
+func Lossy(player int) (toClient, toServer transport.Faults) {
+	roundTrip := 2 + player%9
+	return transport.Faults{Loss: 0.05, Delay: roundTrip / 2}, transport.Faults{Loss: 0.05, Delay: roundTrip - roundTrip/2}
+}
+
+// Crew is the clients of any server's players. They ack frames without decoding them.
+type Crew struct {
+	server  *sightline.Server
+	faults  Links
+	links   []*transport.Link
+	ackers  []acker
+	replier replier
+}
+
+// NewCrew makes a crew that nobody has joined yet.
+func NewCrew(server *sightline.Server, schema *sightline.Schema, faults Links) (*Crew, error) {
+	script, err := recordScript(schema)
+	return &Crew{server: server, faults: faults, replier: replier{script: script}}, err
+}
+
+// Join connects players, who get their first frames at the next tick if their links are perfect.
+func (c *Crew) Join(players ...sightline.PlayerID) error {
+	for _, player := range players {
+		link := transport.NewLink(uint64(player), transport.Faults{})
+		link.SetFaults(c.faults(len(c.links)))
+		c.links, c.ackers = append(c.links, link), append(c.ackers, acker{conn: link.ClientEnd()})
+		if err := errors.Join(c.server.Connect(player, link.ServerEnd()), c.replier.greet(&c.ackers[len(c.ackers)-1])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Tick runs one tick of the server and then the clients, and returns the time that the server took.
+func (c *Crew) Tick() (time.Duration, error) {
+	start := time.Now()
+	err := c.server.Tick()
+	took := time.Since(start)
+	for i := 0; i < len(c.ackers) && err == nil; i++ {
+		err = c.replier.answer(&c.ackers[i])
+		c.links[i].Advance()
+	}
+	return took, err
+}
+
+// BytesSent is all that the server has handed to the transport.
+func (c *Crew) BytesSent() (bytes uint64) {
+	for _, player := range c.server.Stats().Players {
+		bytes += player.BytesSent
+	}
+	return bytes
+}
+
+// Connect gives each of the game's players a client.
+func (g *Game) Connect(faults Links) (*Crew, error) {
+	crew, err := NewCrew(g.Server, g.Schema, faults)
+	if err != nil {
+		return nil, err
+	}
+	return crew, crew.Join(g.PlayerIDs...)
+}
