@@ -86,6 +86,15 @@ func (s *Scene) Parent(e Entity) (parent Entity) {
 	return parent
 }
 
+// Top returns the root at the top of e's chain of attachments, or the zero entity unless e is alive and replicated.
+func (s *Scene) Top(e Entity) (top Entity) {
+	s.climb(s.Root(e), func(e Entity, _ bool) bool {
+		top = e
+		return true
+	})
+	return top
+}
+
 func (s *Scene) isDoomed(e Entity) (doomed bool) {
 	s.climb(e, func(e Entity, _ bool) bool {
 		doomed = s.doomed[e]
