@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/systems/visibility"
 )
@@ -64,6 +65,24 @@ func SetRule[T any](s *Server, rule audience.Rule, options ...audience.Option) e
 func (s *Server) Receives(player PlayerID, e Entity) bool {
 	p := s.snap.Roster.Find(player)
 	return p != nil && s.viewers.Viewer(p).Holds(s.snap.SlotOf(e))
+}
+
+// Explanation is what [Server.Explain] returns. Package visibility names the values of its fields.
+type Explanation = visibility.Explanation
+
+// Explain says why a player did or did not receive e, and each of its components, at the last commit: as data, and
+// through String as a sentence. It tells of hidden things, so it is never for the player's eyes.
+func (s *Server) Explain(player PlayerID, e Entity) Explanation {
+	return s.viewers.Explain(player, e, s.audiences.Granted)
+}
+
+// SightOutline appends the corners of the polygon that e's [Sight] takes in at the height of its eye, anticlockwise, for
+// drawing fog. It appends nothing if e sees nothing.
+//
+// It reads this side's world and walls as they are now. So a client fills its own Walls, and either sets e's Sight and
+// its top's [Layer] itself or is sent them: Replicate[Sight](schema, audience.Team).
+func (s *Sim) SightOutline(corners []spatial.Point, e Entity) []spatial.Point {
+	return visibility.AppendOutline(corners, s.scene, s.schema, s.Walls, e)
 }
 
 // OnGained is called at the commit for each root that a player has begun to receive.

@@ -68,6 +68,18 @@ func (l *looking) shade() *spatial.Shade {
 }
 
 func (l *looking) obstacle(top slot) Obstacle {
+	if blocked := l.geometry(top); blocked != InSight {
+		return blocked
+	}
+	if test := l.options.Test; test != nil &&
+		!test(Sighting{l.snap.Nodes[l.from.at].Entity, l.snap.Nodes[top].Entity, l.eye, l.snap.Places[top].Point, l.from.layer}) {
+		return Refused
+	}
+	return InSight
+}
+
+// geometry is the obstacle, the game's own test aside.
+func (l *looking) geometry(top slot) Obstacle {
 	at, size, radius := l.snap.Places[top].Point, l.index.Size(top), l.from.Radius
 	if l.options.Margin > 0 && !l.reaches(at, size, radius) && l.group.view.Has(top) && !l.snap.Relayered.Has(top) {
 		radius += l.options.Margin
@@ -75,14 +87,7 @@ func (l *looking) obstacle(top slot) Obstacle {
 	if !l.reaches(at, size, radius) {
 		return OutOfRange
 	}
-	if blocked := l.shapeObstacle(at, size, radius); blocked != InSight {
-		return blocked
-	}
-	if test := l.options.Test; test != nil &&
-		!test(Sighting{l.snap.Nodes[l.from.at].Entity, l.snap.Nodes[top].Entity, l.eye, at, l.from.layer}) {
-		return Refused
-	}
-	return InSight
+	return l.shapeObstacle(at, size, radius)
 }
 
 func (l *looking) reaches(at spatial.Point, size, radius float64) bool {

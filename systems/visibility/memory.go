@@ -1,6 +1,9 @@
 package visibility
 
 import (
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
 )
@@ -33,14 +36,27 @@ type memory struct {
 
 // memories are one player's.
 type memories struct {
-	byBirth map[uint64]*lastPlace
+	byBirth map[uint64]recollection
 	unseen  bool // some have not yet been tested against sight
+}
+
+// A recollection is one player's memory of one object.
+type recollection struct {
+	*lastPlace
+	entities []ecs.Entity // the root, and the pieces that the player had
 }
 
 func (s *System) isPlace(at slot) bool { return s.places.Find(at) != nil }
 
-// Remembers reports whether the player's client keeps a stale copy of the root with that birth.
-func (v *Viewer) Remembers(birth uint64) bool { return v.memories.byBirth[birth] != nil }
+// remembers reports whether the player's client keeps a stale copy of an entity, which may be dead.
+func (v *Viewer) remembers(e ecs.Entity) bool {
+	for _, m := range v.memories.byBirth {
+		if slices.Contains(m.entities, e) {
+			return true
+		}
+	}
+	return false
+}
 
 // commitPlaces passes the last commit's markers on to the index.
 func (s *System) commitPlaces() {
@@ -71,7 +87,7 @@ func (s *System) commitMemories() {
 	}
 	for _, p := range s.snap.Roster.Left {
 		for _, place := range s.viewers[p.Index].memories.byBirth {
-			s.forget(s.viewers[p.Index], place)
+			s.forget(s.viewers[p.Index], place.lastPlace)
 		}
 	}
 	for _, p := range s.snap.Roster.Players {
@@ -93,7 +109,7 @@ func (s *System) recollect(v *Viewer) {
 	v.Remembered, v.Forgotten = v.Remembered[:0], v.Forgotten[:0]
 	if len(v.memories.byBirth) > 0 {
 		for _, at := range v.Gained {
-			if place := v.memories.byBirth[s.snap.Nodes[at].Birth]; place != nil {
+			if place := v.memories.byBirth[s.snap.Nodes[at].Birth].lastPlace; place != nil {
 				s.forget(v, place)
 			}
 		}
@@ -106,7 +122,7 @@ func (s *System) recollect(v *Viewer) {
 	}
 	for _, at := range v.Lost {
 		if place := s.standing.Get(at); place != nil && s.snap.Nodes[at].Alive {
-			s.remember(v, place)
+			s.remember(v, at, place)
 			v.Remembered = append(v.Remembered, at)
 		}
 	}
@@ -117,20 +133,26 @@ func (s *System) revisit(v *Viewer) {
 	for _, place := range v.memories.byBirth {
 		if v.group.view.Has(place.marker) {
 			v.Forgotten = append(v.Forgotten, Forgotten{place.birth, place.destroyed})
-			s.forget(v, place)
+			s.forget(v, place.lastPlace)
 		}
 	}
 }
 
-func (s *System) remember(v *Viewer, place *lastPlace) {
+func (s *System) remember(v *Viewer, root slot, place *lastPlace) {
 	if place.players++; place.players == 1 {
 		place.marker = s.snap.NewSlot()
 		*s.places.Put(place.marker), s.raised, s.placesChanged = place, append(s.raised, place.marker), true
 	}
 	if v.memories.byBirth == nil {
-		v.memories.byBirth = map[uint64]*lastPlace{}
+		v.memories.byBirth = map[uint64]recollection{}
 	}
-	v.memories.byBirth[place.birth], v.memories.unseen = place, true
+	entities := []ecs.Entity{s.snap.Nodes[root].Entity}
+	for at := s.snap.Tree.FirstChild(root); at != 0; at = s.snap.Tree.NextSibling(at) {
+		if node := &s.snap.Nodes[at]; node.Piece && !node.Newborn {
+			entities = append(entities, node.Entity)
+		}
+	}
+	v.memories.byBirth[place.birth], v.memories.unseen = recollection{place, entities}, true
 }
 
 func (s *System) forget(v *Viewer, place *lastPlace) {

@@ -161,6 +161,10 @@ const (
 	OutOfSight        // its scope is sight
 	OtherTeam         // its scope is team
 	Unlisted          // its scope is listed
+	// Only Explain gives these.
+	Spectating    // the player is a spectator, to whom scopes give nothing
+	NotReplicated // it is dead, or was not replicated at the last commit
+	NoSuchPlayer  // the player was not in the game at the last commit
 )
 
 func (s *System) denial(v *Viewer, root slot) Denial {

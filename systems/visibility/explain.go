@@ -1,0 +1,168 @@
+package visibility
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/spatial"
+)
+
+// Explanation is why a player did or did not receive an entity at the last commit. Its String is a sentence, which names
+// entities by their ids on the server. It tells of hidden things, so it is never for the player's eyes.
+type Explanation struct {
+	Player ecs.PlayerID
+	Entity ecs.Entity
+	// Received is the answer. Stale says that the client keeps a remembered copy in its place.
+	Received, Stale bool
+	// Root is that of the entity's object, and Scope the root's. Root is zero unless the entity was alive and replicated.
+	Root  ecs.Entity
+	Scope ecs.Scope
+	// Denial keeps the object from the player unless there is a Force. Denied is the root that it applies to: Root, or
+	// else the nearest above.
+	Denial Denial
+	Denied ecs.Entity
+	// Force overrides any denial. Forced is the entity that it applies to: one in the object, or else one beneath it.
+	Force  Force
+	Forced ecs.Entity
+	// Sight is nil unless the scope of Root or Denied is sight.
+	Sight *SightLine
+	// Components has every replicated type that the entity has, by name, but for those of the Server audience.
+	Components []ComponentExplanation
+}
+
+// SightLine is how near a player's sources come to seeing a top.
+type SightLine struct {
+	// Top is the root whose place counts.
+	Top ecs.Entity
+	// Obstacle is what stops Source, which comes nearest to seeing. Source is zero if there is none, or if only the
+	// game's own test could tell which one sees.
+	Obstacle Obstacle
+	Source   ecs.Entity
+	// Wall goes with BehindWall. It is 0 if the walls have changed since the commit, and none is in the way any more.
+	Wall spatial.WallID
+	// Lingering says that the top counts as in sight in spite of the obstacle, for a while yet.
+	Lingering bool
+}
+
+// ComponentExplanation is whether one component is received, which takes both its entity and its audience.
+type ComponentExplanation struct {
+	Name     string
+	Type     reflect.Type `json:"-"`
+	Audience schema.Audience
+	// Admitted says that the player is in the audience.
+	Admitted, Received bool
+}
+
+// Explain changes nothing, and calls none of the game's code. granted gives the personal columns whose audience a
+// player is in.
+func (s *System) Explain(player ecs.PlayerID, e ecs.Entity, granted func(*snapshot.Player, slot) uint64) Explanation {
+	x := Explanation{Player: player, Entity: e}
+	p, at := s.snap.Roster.Find(player), s.snap.SlotOf(e)
+	if p == nil {
+		x.Denial = NoSuchPlayer
+		return x
+	}
+	v := s.viewers[p.Index]
+	x.Received = v.Holds(at)
+	if x.Stale = !x.Received && v.remembers(e); at == 0 {
+		x.Denial = NotReplicated
+		return x
+	}
+	root := s.rootOf(at)
+	x.Root, x.Scope = s.snap.Nodes[root].Entity, s.snap.Nodes[root].Scope
+	s.explainDenial(&x, v, root)
+	s.explainForce(&x, v, root)
+	if x.Denial == OutOfSight || x.Scope == ecs.ScopeSight && v.spectator == nil {
+		x.Sight = s.explainSight(v.group, s.snap.Nodes[root].Top)
+	}
+	x.Components = s.explainComponents(at, granted(p, at), x.Received)
+	return x
+}
+
+func (s *System) rootOf(at slot) slot {
+	for s.snap.Nodes[at].Piece {
+		at = s.snap.Tree.Parent(at)
+	}
+	return at
+}
+
+func (s *System) explainDenial(x *Explanation, v *Viewer, root slot) {
+	if v.spectator != nil {
+		x.Denial, x.Denied = Spectating, x.Root
+		return
+	}
+	for ; root != 0; root = s.rootOf(s.snap.Tree.Parent(root)) {
+		if x.Denial = s.denial(v, root); x.Denial != NotDenied {
+			x.Denied = s.snap.Nodes[root].Entity
+			return
+		}
+	}
+}
+
+// explainForce prefers a force on the object itself to one beneath it.
+func (s *System) explainForce(x *Explanation, v *Viewer, root slot) {
+	for _, at := range s.snap.Tree.AppendSubtree(nil, root) {
+		force, own := s.forced(v, at), s.rootOf(at) == root
+		if force != NotForced && (own || x.Force == NotForced) {
+			if x.Force, x.Forced = force, s.snap.Nodes[at].Entity; own {
+				return
+			}
+		}
+	}
+}
+
+func (s *System) explainSight(g *group, top slot) *SightLine {
+	line, place, seen := &SightLine{Top: s.snap.Nodes[top].Entity}, &s.snap.Places[top], g.view.Has(top)
+	if line.Lingering = !seen && g.sees(top); !place.Valid {
+		line.Obstacle = NoPlace
+		return line
+	}
+	var l looking
+	var from, eye spatial.Point
+	var unobstructed int
+	l.init(s)
+	for _, source := range g.sources { // a copy, so that the source's own shade stays as it is
+		at := &s.snap.Places[source.top]
+		if !at.Valid {
+			continue
+		}
+		source.shade = nil
+		obstacle := OtherLayer
+		if l.turnTo(g, &source); at.Layer == place.Layer {
+			obstacle = l.geometry(top)
+		}
+		if obstacle == InSight {
+			unobstructed++
+		}
+		nearer := at.GroundDistanceSquared(place.Point) < from.GroundDistanceSquared(place.Point)
+		if obstacle > line.Obstacle || obstacle == line.Obstacle && nearer {
+			line.Obstacle, line.Source, from, eye = obstacle, s.snap.Nodes[source.at].Entity, at.Point, l.eye
+		}
+	}
+	// The commit has the last word: only it asked the game's test, and the walls may have changed since.
+	switch tested := s.options.Test != nil; {
+	case seen && (line.Obstacle != InSight || tested && unobstructed > 1):
+		line.Obstacle, line.Source = InSight, ecs.Entity{}
+	case !seen && line.Obstacle == InSight && tested:
+		line.Obstacle = Refused
+	case !seen && line.Obstacle >= BehindWall:
+		line.Obstacle = BehindWall
+		line.Wall, _ = s.walls.Blocker(place.Layer, eye, place.Point)
+	}
+	return line
+}
+
+func (s *System) explainComponents(at slot, granted uint64, received bool) (list []ComponentExplanation) {
+	for i := range s.snap.Columns {
+		if c := &s.snap.Columns[i]; c.Has(at) {
+			admitted := c.Bit&^granted == 0
+			list = append(list, ComponentExplanation{c.Name, c.Type, c.Audience, admitted, admitted && received})
+		}
+	}
+	slices.SortFunc(list, func(a, b ComponentExplanation) int { return cmp.Compare(a.Name, b.Name) })
+	return list
+}
