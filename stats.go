@@ -15,7 +15,22 @@ type Stats struct {
 	Pairs int
 	// Handshakes counts the accepted connections that are not yet players.
 	Handshakes int
-	Players    []PlayerStats
+	Traffic
+	Players []PlayerStats
+	// Components has the bytes of each replicated type. They are estimated from one frame in about eight ticks,
+	// unless the server has the option [CountEveryFrame].
+	Components []ComponentStats
+}
+
+// Traffic counts bytes and connections from the server's start.
+type Traffic = host.Totals
+
+// ComponentStats describes one replicated type.
+type ComponentStats = host.ComponentStats
+
+// CountEveryFrame makes [Stats].Components exact, for which every frame is encoded twice. It is for tests and tuning.
+func CountEveryFrame() ServerOption {
+	return serverOption(func(c *serverConfig) { c.host.CountEveryFrame = true })
 }
 
 // PlayerStats describes one player's connection.
@@ -31,8 +46,12 @@ func (p Phases) Sum() time.Duration { return p.Receive + p.Simulate + p.Commit +
 func (s *Server) Stats() Stats {
 	stats := Stats{Tick: s.snap.Tick, Last: s.phases.last, Total: s.phases.total, Pairs: s.viewers.Pairs()}
 	stats.Players, stats.Handshakes = s.host.Stats()
+	stats.Traffic, stats.Components = s.host.Totals(), s.host.Components()
 	return stats
 }
+
+// LastTick is [Stats].Last alone, and cheap enough to call in every tick.
+func (s *Server) LastTick() Phases { return s.phases.last }
 
 // ClientStats has a client's counts so far.
 type ClientStats struct {

@@ -30,6 +30,8 @@ type Config struct {
 	Budget       int
 	Random       io.Reader
 	Authenticate func(ctx context.Context, credential []byte) (identity string, err error)
+	// CountEveryFrame makes the bytes per component exact.
+	CountEveryFrame bool
 }
 
 // Systems are what the host takes its frames from, and hands the replies to.
@@ -68,11 +70,13 @@ type Host struct {
 	lobby
 	reader wire.Reader
 	sending
+	counting
 }
 
 // New makes a host with no players.
 func New(config Config, systems Systems) *Host {
 	h := &Host{Config: config, Systems: systems, entries: systems.Snap.Schema.Describe(), tokens: map[session.Token]*peer{}}
+	h.totals.Closed, h.tally.Bits = map[transport.Code]uint64{}, make([]uint64, len(h.Snap.Columns))
 	h.initSending()
 	return h
 }
@@ -92,6 +96,7 @@ func (h *Host) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
 	}
 	h.byID.Delete(uint32(id))
 	p.left = true
+	h.totals.add(p.traffic)
 	h.disconnect(p, &why)
 	h.endSession(p)
 	for _, callback := range h.Left {

@@ -19,6 +19,8 @@ type lobby struct {
 	mu       sync.Mutex
 	arrivals []*candidate
 	closed   *transport.Closed
+	// crowdedOut counts those whom Accept has refused since the last tick.
+	crowdedOut uint64
 	// pending counts the candidates that came through Accept, and authenticating the calls of the hook that are running.
 	pending, authenticating atomic.Int64
 	candidates              []*candidate
@@ -49,6 +51,7 @@ func (h *Host) Accept(conn transport.Conn) {
 	case h.closed != nil:
 		conn.Close(*h.closed)
 	case h.pending.Load() >= int64(h.MaxPending):
+		h.crowdedOut++
 		conn.Close(*refusal(transport.Overloaded, "%d handshakes are under way, which is the limit", h.MaxPending))
 	default:
 		h.pending.Add(1)
@@ -73,7 +76,10 @@ func (h *Host) takeArrivals() {
 	for _, c := range h.arrivals {
 		c.since, h.candidates = h.tick, append(h.candidates, c)
 	}
-	h.arrivals = nil
+	if h.arrivals = nil; h.crowdedOut > 0 {
+		h.totals.Closed[transport.Overloaded] += h.crowdedOut
+		h.crowdedOut = 0
+	}
 }
 
 func (h *Host) closeLobby(why transport.Closed) {
@@ -115,7 +121,7 @@ func (h *Host) release(c *candidate, why *transport.Closed) {
 		return
 	}
 	if why != nil {
-		c.conn.Close(*why)
+		h.closeConn(c.conn, *why)
 	}
 	if c.cancel != nil {
 		c.cancel()
@@ -224,7 +230,11 @@ func (h *Host) seat(c *candidate, p *peer, identity string) *transport.Closed {
 	}
 	conn, resumed := c.conn, p.welcome.Player != 0
 	h.release(c, nil)
-	h.attach(p, conn, c.hello, token)
+	if h.attach(p, conn, c.hello, token); resumed {
+		h.totals.Resumes++
+	} else {
+		h.totals.Joins++
+	}
 	for i := 0; i < len(h.Resumed) && resumed; i++ {
 		h.Resumed[i](p.id)
 	}

@@ -50,7 +50,7 @@ func (p *peer) welcomed() bool { return p.heardAt() >= p.changedAt }
 // attach makes conn the player's connection, and shuts any other out.
 func (h *Host) attach(p *peer, conn transport.Conn, hello *session.Hello, token session.Token) {
 	if p.conn != nil {
-		p.conn.Close(transport.Closed{Code: transport.Replaced, Reason: "the player connected again"})
+		h.closeConn(p.conn, transport.Closed{Code: transport.Replaced, Reason: "the player connected again"})
 	}
 	if !p.inSession {
 		h.sessions++
@@ -98,7 +98,7 @@ func (h *Host) disconnect(p *peer, cause error) {
 	}
 	why := &transport.Closed{Code: transport.TimedOut, Reason: "the connection broke"}
 	errors.As(cause, &why)
-	p.conn.Close(*why)
+	h.closeConn(p.conn, *why)
 	p.conn, p.changedAt = nil, h.tick
 	for _, callback := range h.Disconnected {
 		callback(p.id, cause)

@@ -58,6 +58,7 @@ func (h *Host) Send() {
 		h.Pool.Run(len(h.served), 0, h.follow)
 	}
 	h.Pool.Run(len(h.served), h.Viewers.Pairs(), h.serve)
+	h.countComponents()
 	for i := 0; i < len(h.peers); i++ {
 		if p := h.peers[i]; p.failure != nil {
 			failure := p.failure

@@ -1,9 +1,13 @@
 package host
 
 import (
+	"maps"
+	"math/rand/v2"
 	"time"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/systems/replication"
+	"github.com/sightline/sightline/transport"
 )
 
 // PlayerStats describes one player's connection. The counts are totals since the player was added.
@@ -20,6 +24,73 @@ type PlayerStats struct {
 	Entities, Backlog int
 	// InputsLost counts the inputs passed over, and InputsRefused those too far ahead or for another's entity.
 	InputsLost, InputsRefused uint64
+}
+
+// ComponentStats describes one replicated type.
+type ComponentStats struct {
+	Name string
+	// BytesSent counts its values in all frames so far, without the ids and headers around them.
+	BytesSent uint64
+}
+
+// Totals count from the server's start, so they include the players who have left.
+type Totals struct {
+	BytesSent, BytesReceived uint64
+	Joins, Resumes           uint64
+	// Closed counts the connections that have ended, by reason. A broken link counts as TimedOut.
+	Closed map[transport.Code]uint64
+}
+
+type counting struct {
+	totals Totals // with the bytes of only those who have left
+	tally  replication.Tally
+	sample rand.PCG // unseeded: it chooses what is counted, never what is sent
+}
+
+// ticksPerSample keeps the cost of counting near a hundredth of even a small tick.
+const ticksPerSample = 8
+
+// countComponents measures one frame, chosen at random so that it keeps step with nothing in the game.
+func (h *Host) countComponents() {
+	frames := uint64(len(h.served))
+	if h.CountEveryFrame {
+		for _, p := range h.served {
+			h.tally.Add(p.receiver, 1, &h.workers[0].scratch)
+		}
+	} else if chosen := h.sample.Uint64() % max(1, frames*ticksPerSample); chosen < frames {
+		h.tally.Add(h.served[chosen].receiver, frames*ticksPerSample, &h.workers[0].scratch)
+	}
+}
+
+// Components lists the replicated types in the schema's order.
+func (h *Host) Components() []ComponentStats {
+	components := make([]ComponentStats, len(h.tally.Bits))
+	for i, bits := range h.tally.Bits {
+		components[i] = ComponentStats{h.Snap.Columns[i].Name, bits / 8}
+	}
+	return components
+}
+
+// Totals returns a copy.
+func (h *Host) Totals() Totals {
+	totals := h.totals
+	totals.Closed = maps.Clone(totals.Closed)
+	for _, p := range h.peers {
+		if !p.left {
+			totals.add(p.traffic)
+		}
+	}
+	return totals
+}
+
+func (t *Totals) add(traffic traffic) {
+	t.BytesSent += traffic.BytesSent
+	t.BytesReceived += traffic.BytesReceived
+}
+
+func (h *Host) closeConn(conn transport.Conn, why transport.Closed) {
+	conn.Close(why)
+	h.totals.Closed[why.Code]++
 }
 
 type traffic struct {
