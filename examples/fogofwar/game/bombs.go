@@ -1,0 +1,81 @@
+package game
+
+import "github.com/sightline/sightline"
+
+// How bombs behave, in ticks and metres.
+const (
+	FuseTicks   = 3 * TickRate / 2
+	BlastTicks  = TickRate / 3
+	ReloadTicks = TickRate
+	BlastRadius = 3.5
+	earshot     = 35
+)
+
+// Bomb hurts the other team's heroes and towers, unless a wall shields them.
+type Bomb struct{ BlowsAt uint64 }
+
+// Reload is the tick from which a hero may plant again.
+type Reload struct{ Ends uint64 }
+
+// Boom is heard through the fog. Bomb is empty for a player who does not see it.
+type Boom struct {
+	At   sightline.Position
+	Bomb sightline.Entity
+}
+
+// plantBombs runs on both sides. On a client the bomb is there at once, pending, and then becomes the server's.
+func plantBombs(sim *sightline.Sim) {
+	for input := range sightline.Inputs[Controls](sim) {
+		reload := sightline.Get[Reload](sim, input.Entity)
+		if !input.Value.Bomb || reload == nil || sim.Now() < reload.Ends || !sim.Parent(input.Entity).IsZero() {
+			continue
+		}
+		at := Place(sim, input.Entity)
+		_, err := sim.SpawnPredicted(input.Player, input.NextKey(), bombPrefab, func(e sightline.Entity) {
+			sightline.Set(sim, e, Look{KindBomb, TeamOf(input.Player)})
+			sightline.Set(sim, e, at)
+			sightline.Set(sim, e, Bomb{BlowsAt: sim.Now() + FuseTicks})
+			sightline.Set(sim, e, sightline.Owner{Player: input.Player})
+		})
+		if err == nil {
+			sightline.Set(sim, input.Entity, Reload{Ends: sim.Now() + ReloadTicks})
+		}
+	}
+}
+
+func explode(sim *sightline.Sim) {
+	for e, bomb := range sightline.All[Bomb](sim) {
+		if sim.Now() == bomb.BlowsAt {
+			blast(sim, e)
+		}
+	}
+	for e, bomb := range sightline.Simulated[Bomb](sim) {
+		switch at := Place(sim, e); {
+		case sim.Now() == bomb.BlowsAt:
+			must(sightline.Emit(sim, Boom{at, e}, sightline.Near(0, point(at), earshot)))
+		case sim.Now() >= bomb.BlowsAt+BlastTicks:
+			sim.Despawn(e)
+		}
+	}
+}
+
+func blast(sim *sightline.Sim, bomb sightline.Entity) {
+	at, team := Place(sim, bomb), sightline.Get[Look](sim, bomb).Team
+	reaches := func(e sightline.Entity) bool {
+		if sightline.Get[Look](sim, e).Team == team || Distance(at, Place(sim, e)) > BlastRadius {
+			return false
+		}
+		_, shielded := sim.Walls.Blocker(0, point(at), point(Place(sim, e)))
+		return !shielded
+	}
+	for e := range sightline.Simulated[Hero](sim) {
+		if sim.Parent(e).IsZero() && reaches(e) {
+			hurt(sim, e, sim.Owner(bomb))
+		}
+	}
+	for e := range sightline.Simulated[Tower](sim) {
+		if sim.Alive(e) && reaches(e) {
+			damageTower(sim, e, team)
+		}
+	}
+}

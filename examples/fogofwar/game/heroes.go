@@ -1,0 +1,95 @@
+package game
+
+import (
+	"slices"
+
+	"github.com/sightline/sightline"
+)
+
+// HeroSight is how far a hero sees, in metres. The whole team shares it.
+const HeroSight = 15
+
+const fullHearts = 3
+
+// Hero is a player's pawn.
+type Hero struct {
+	Hearts uint8 `sightline:"min=0,max=3"`
+}
+
+// KnockedOut tells two players that one's bomb has sent the other home.
+type KnockedOut struct{ Victim, By sightline.PlayerID }
+
+// TeamOf deals players out in turn.
+func TeamOf(player sightline.PlayerID) sightline.TeamID { return Red - sightline.TeamID(player%2) }
+
+// Join gives a new player a team and a hero.
+func Join(server *sightline.Server, town Town, player sightline.PlayerID) {
+	server.SetTeam(player, TeamOf(player))
+	spawn(server.Sim, Look{KindHero, TeamOf(player)}, home(town, player), func(e sightline.Entity) {
+		sightline.Set(server, e, Hero{fullHearts})
+		sightline.Set(server, e, sightline.Owner{Player: player})
+		sightline.Set(server, e, sightline.Sight{Radius: HeroSight})
+		sightline.Set(server, e, town)
+		sightline.Set(server, e, Reload{})
+		sightline.Set(server, e, Lurking{})
+		must(sightline.StoreOf[Inventory](server).Set(e, Inventory{[]Item{ItemFlare, ItemFlare}}))
+		server.SetPawn(player, e)
+	})
+}
+
+func leave(sim *sightline.Sim, player sightline.PlayerID) {
+	for e, owner := range sightline.Simulated[sightline.Owner](sim) {
+		if owner.Player == player {
+			sim.Despawn(e)
+		}
+	}
+}
+
+// home is a place beside a base of the player's team. Each sixteen players share a district.
+func home(town Town, player sightline.PlayerID) sightline.Position {
+	number, across := int(player-1), int(town.Districts)
+	tile := Tile{5 + number/2%4, 8 + number/8%2}
+	if TeamOf(player) == Red {
+		tile = Tile{DistrictTiles - 1 - tile.Column, DistrictTiles - 1 - tile.Row}
+	}
+	tile.Column += number / 16 % across * DistrictTiles
+	tile.Row += number / 16 / across % across * DistrictTiles
+	return tile.Centre()
+}
+
+// HeroOf returns a player's hero, or the zero entity.
+func HeroOf(sim *sightline.Sim, player sightline.PlayerID) sightline.Entity {
+	for e := range sightline.Simulated[Hero](sim) {
+		if sim.Owner(e) == player {
+			return e
+		}
+	}
+	return sightline.Entity{}
+}
+
+// Place is where an entity is in the town. A passenger's own position is only a seat, so its place is its truck's.
+func Place(sim *sightline.Sim, e sightline.Entity) sightline.Position {
+	if truck := sim.Parent(e); !truck.IsZero() {
+		e = truck
+	}
+	return *sightline.Get[sightline.Position](sim, e)
+}
+
+// hurt costs a medkit or a heart. With the last heart go the gems, and the hero starts again from home.
+func hurt(sim *sightline.Sim, e sightline.Entity, by sightline.PlayerID) {
+	if spend(sim, e, ItemMedkit) {
+		return
+	}
+	hero, player := sightline.Get[Hero](sim, e), sim.Owner(e)
+	if hero.Hearts--; hero.Hearts > 0 {
+		return
+	}
+	hero.Hearts = fullHearts
+	sightline.Set(sim, e, home(*sightline.Get[Town](sim, e), player))
+	sim.Teleport(e)
+	must(sightline.StoreOf[Inventory](sim).Edit(e, func(inventory *Inventory) {
+		inventory.Items = slices.DeleteFunc(inventory.Items, func(item Item) bool { return item == ItemGem })
+	}))
+	must(sightline.Emit(sim, KnockedOut{player, by}, sightline.ToPlayer(player)))
+	must(sightline.Emit(sim, KnockedOut{player, by}, sightline.ToPlayer(by)))
+}

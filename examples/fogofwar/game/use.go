@@ -1,0 +1,43 @@
+package game
+
+import "github.com/sightline/sightline"
+
+// UseReach is how near a hero must be to use something, in metres.
+const UseReach = 3
+
+// Use opens or shuts a door, opens or empties a crate, or boards or leaves a truck.
+// The server reads Target as empty if the sender cannot see it, so nobody opens a crate through a wall that hides it.
+type Use struct{ Target sightline.Entity }
+
+func use(sim *sightline.Sim, player sightline.PlayerID, target sightline.Entity) {
+	hero := HeroOf(sim, player)
+	switch {
+	case hero.IsZero():
+	case !sim.Parent(hero).IsZero():
+		alight(sim, hero)
+	case !sim.Alive(target) || Distance(Place(sim, hero), Place(sim, target)) > UseReach+1: // a truck has moved on since
+	case sightline.Get[Door](sim, target) != nil:
+		swingDoor(sim, target)
+	case sightline.Get[Crate](sim, target) != nil:
+		useCrate(sim, hero, target)
+	case sightline.Get[Truck](sim, target) != nil:
+		board(sim, hero, target)
+	}
+}
+
+// Usable returns what a hero would use: the truck that it rides, or the nearest thing in reach, or the zero entity.
+func Usable(sim *sightline.Sim, hero sightline.Entity) (nearest sightline.Entity) {
+	if truck := sim.Parent(hero); !truck.IsZero() {
+		return truck
+	}
+	at, least := Place(sim, hero), float64(UseReach)
+	for e, look := range sightline.All[Look](sim) {
+		if look.Kind != KindDoor && look.Kind != KindCrate && look.Kind != KindTruck {
+			continue
+		}
+		if distance := Distance(at, Place(sim, e)); distance <= least && sightline.Get[sightline.Stale](sim, e) == nil {
+			nearest, least = e, distance
+		}
+	}
+	return nearest
+}

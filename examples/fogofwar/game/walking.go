@@ -1,0 +1,52 @@
+package game
+
+import (
+	"math"
+
+	"github.com/sightline/sightline"
+)
+
+// Controls is a hero's input for one tick. X and Y are a stick, from -FullTilt to FullTilt.
+type Controls struct {
+	X, Y int8
+	Bomb bool
+}
+
+// FullTilt is the stick at which a hero runs.
+const FullTilt = 100
+
+const (
+	stride     = 6.0 / TickRate
+	heroRadius = 0.375
+)
+
+// walk runs on both sides: on the server for every hero, and on a client for its own, ahead of the server.
+func (shut doorways) walk(sim *sightline.Sim) {
+	for input := range sightline.Inputs[Controls](sim) {
+		// A client may send an input for anything that it owns, and any stick.
+		if sightline.Get[Hero](sim, input.Entity) == nil || !sim.Parent(input.Entity).IsZero() {
+			continue
+		}
+		x, y := float64(input.Value.X), float64(input.Value.Y)
+		scale := stride / max(FullTilt, math.Sqrt(x*x+y*y))
+		at, town := sightline.Get[sightline.Position](sim, input.Entity), *sightline.Get[Town](sim, input.Entity)
+
+		// One axis at a time, so that a hero slides along a wall.
+		if to := (sightline.Position{X: at.X + toGrain(x*scale), Y: at.Y}); shut.hasRoom(town, to) {
+			*at = to
+		}
+		if to := (sightline.Position{X: at.X, Y: at.Y + toGrain(y*scale)}); shut.hasRoom(town, to) {
+			*at = to
+		}
+	}
+}
+
+func (shut doorways) hasRoom(town Town, at sightline.Position) bool {
+	for _, corner := range [...][2]float64{{-1, -1}, {-1, 1}, {1, -1}, {1, 1}} {
+		tile := TileAt(sightline.Position{X: at.X + corner[0]*heroRadius, Y: at.Y + corner[1]*heroRadius})
+		if town.At(tile) == Wall || shut[tile] != 0 {
+			return false
+		}
+	}
+	return true
+}
