@@ -1,0 +1,122 @@
+package inspect
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/sightlinetest"
+	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/systems/audience"
+	"github.com/sightline/sightline/transport"
+)
+
+type (
+	health struct{ Points int }
+	ammo   struct{ Rounds int }
+	plan   struct{ Step int }
+	motto  struct{ Text string }
+)
+
+const markupName = `<img src=x onerror="document.title='run'">`
+
+// yard has two players' scouts in sight of each other, a spy behind a wall from the first, and a card with no position.
+type yard struct {
+	*sightlinetest.Game
+	scout, rival, spy, card sightline.Entity
+}
+
+func newYard(t testing.TB) *yard {
+	schema := sightline.NewSchema()
+	sightline.Replicate[health](schema)
+	sightline.Replicate[ammo](schema, audience.Owner)
+	sightline.ReplicateStored[motto](schema)
+	y := &yard{Game: sightlinetest.New(t, schema, sightline.DefaultScope(sightline.ScopeSight))}
+	y.scout, y.rival = y.addScout(-5, 0), y.addScout(-5, 6)
+	sightline.Set(y, y.rival, plan{})
+	require.NoError(t, sightline.StoreOf[motto](y).Set(y.rival, motto{markupName}))
+	y.spy, y.card = y.place(0, 0), y.Spawn(nil)
+	_, err := y.Walls.Add(spatial.Wall{From: spatial.Point{X: -2, Y: -2}, To: spatial.Point{X: -2, Y: 1}})
+	require.NoError(t, err)
+	y.Step(3)
+	return y
+}
+
+func (y *yard) place(x, z float64) sightline.Entity {
+	return y.Spawn(func(e sightline.Entity) {
+		sightline.Set(y, e, sightline.Position{X: x, Y: z})
+		sightline.Set(y, e, health{100})
+	})
+}
+
+func (y *yard) addScout(x, z float64) sightline.Entity {
+	e := y.place(x, z)
+	sightline.Set(y, e, sightline.Owner{Player: y.Join(transport.Faults{}).ID})
+	sightline.Set(y, e, sightline.Sight{Radius: 10})
+	sightline.Set(y, e, ammo{30})
+	return e
+}
+
+// run ticks on another goroutine until the test ends.
+func (y *yard) run(t testing.TB, period time.Duration) {
+	ctx, stop := context.WithCancel(context.Background())
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for ctx.Err() == nil {
+			y.Step(1)
+			time.Sleep(period)
+		}
+	}()
+	t.Cleanup(func() { stop(); <-stopped })
+}
+
+// change returns once a tick has committed it.
+func (y *yard) change(change func()) {
+	committed := make(chan struct{})
+	y.Do(func() {
+		change()
+		y.Do(func() { close(committed) })
+	})
+	<-committed
+}
+
+func localRequest(target string) *http.Request {
+	r := httptest.NewRequest(http.MethodGet, target, nil)
+	r.Host, r.RemoteAddr = "localhost:8080", "127.0.0.1:50000"
+	return r
+}
+
+func answer(handler http.Handler, r *http.Request) *httptest.ResponseRecorder {
+	w := httptest.NewRecorder()
+	handler.ServeHTTP(w, r)
+	return w
+}
+
+type seenMark struct {
+	x, y                float32
+	owner, layer, flags uint32
+}
+
+func fetch(t testing.TB, handler http.Handler, query string) (f frame, marks map[uint32]seenMark) {
+	w := answer(handler, localRequest("/?frame&"+query))
+	require.Equal(t, http.StatusOK, w.Code, w.Body)
+	require.NoError(t, json.Unmarshal(w.Body.Next(int(binary.LittleEndian.Uint32(w.Body.Next(4)))), &f))
+	marks = map[uint32]seenMark{}
+	for w.Body.Len() > 0 {
+		mark := w.Body.Next(markSize)
+		word := func(at int) uint32 { return binary.LittleEndian.Uint32(mark[at:]) }
+		marks[word(markID)] = seenMark{
+			math.Float32frombits(word(markX)), math.Float32frombits(word(markY)), word(markOwner), word(markLayer), word(markFlags),
+		}
+	}
+	return f, marks
+}
