@@ -33,7 +33,7 @@ func All[T any](side Side) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) { each(side.sim(), false, yield) }
 }
 
-// Simulated is [All] for systems: on a client it visits only the entities that are predicted.
+// Simulated is [All] for systems: it skips a cluster's ghosts, and on a client all that is not predicted.
 func Simulated[T any](side Side) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) { each(side.sim(), true, yield) }
 }

@@ -1,5 +1,11 @@
 package sightline
 
+import (
+	"errors"
+
+	"github.com/sightline/sightline/internal/bridge"
+)
+
 // Spawn makes a replicated entity with the given components, and hands it to init, which may be nil. It returns the
 // entity, or the zero entity inside an open query, where the spawn waits. On a client it does nothing.
 func (s *Sim) Spawn(init func(Entity), components ...ID) Entity {
@@ -29,6 +35,8 @@ func (s *Sim) Adopt(e Entity) {
 // the server's is no longer simulated there, but stays until the server has had its say.
 func (s *Sim) Despawn(e Entity) {
 	switch {
+	case s.IsGhost(e):
+		s.node.Call(bridge.Despawn, 0, e)
 	case s.server != nil || !s.scene.IsReplicated(e):
 		s.scene.Despawn(e)
 	case s.client.guest.Pending.Discard(e) != nil:
@@ -42,19 +50,25 @@ func (s *Sim) Attach(e, parent Entity) error {
 	if s.client != nil {
 		return nil
 	}
+	if s.IsGhost(e) {
+		return &EntityError{Entity: e, Err: errors.New("it is a ghost, so only its own worker can attach it: use Tell")}
+	}
 	return s.scene.Attach(e, parent)
 }
 
 // Teleport says that e got to where it is at this tick's commit without passing between, so that no client draws it
 // on its way. On a client it does nothing.
 func (s *Sim) Teleport(e Entity) {
-	if s.server != nil {
+	if s.node != nil {
+		s.node.Call(bridge.Teleport, 0, e)
+	} else if s.server != nil {
 		s.server.capture.Teleport(e)
 	}
 }
 
-// Alive is false for an entity that is dead, zero, or despawned inside the query that is still open.
-func (s *Sim) Alive(e Entity) bool { return s.scene.Alive(e) }
+// Alive is false for an entity that is dead, zero, or despawned inside the query that is still open. On a cluster's
+// worker it is also false while the entity is too far away to be a ghost.
+func (s *Sim) Alive(e Entity) bool { return s.scene.Alive(e) && (s.node == nil || !s.node.Absent(e)) }
 
 // Root returns the root of e's object, or the zero entity unless e is alive and replicated.
 func (s *Sim) Root(e Entity) Entity { return s.scene.Root(e) }

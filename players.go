@@ -1,9 +1,12 @@
 package sightline
 
-import "github.com/sightline/sightline/transport"
+import (
+	"github.com/sightline/sightline/internal/bridge"
+	"github.com/sightline/sightline/transport"
+)
 
 // AddPlayer makes a player, who outlives any connection and stays until [Server.RemovePlayer].
-func (s *Server) AddPlayer() PlayerID { return s.host.AddPlayer() }
+func (s *Server) AddPlayer() PlayerID { return s.roster().AddPlayer() }
 
 // Connect gives a player a connection that the game has authenticated itself. Once its handshake is done it shuts out
 // any other that the player has.
@@ -18,22 +21,25 @@ func (s *Server) Accept(conn transport.Conn) { s.host.Accept(conn) }
 // RemovePlayer ends a player's connection, hides, acquisitions and ownership, and reports whether there was such a
 // player. What the player owned stays, unless the game despawns it in [Server.OnLeave].
 func (s *Server) RemovePlayer(player PlayerID) bool {
-	return s.host.RemovePlayer(player, transport.Closed{Code: transport.Left, Reason: "the game removed the player"})
+	return s.roster().RemovePlayer(player, transport.Closed{Code: transport.Left, Reason: "the game removed the player"})
 }
 
 // Kick is RemovePlayer with a reason for the client.
 func (s *Server) Kick(player PlayerID, reason string) bool {
-	return s.host.RemovePlayer(player, transport.Closed{Code: transport.Kicked, Reason: reason})
+	return s.roster().RemovePlayer(player, transport.Closed{Code: transport.Kicked, Reason: reason})
 }
 
 // Shutdown removes every player with a reason, and turns away all who come later.
 func (s *Server) Shutdown(reason string) { s.host.Shutdown(reason) }
 
 // Players lists those in the game, connected or not, by id.
-func (s *Server) Players() []PlayerID { return s.host.Players() }
+func (s *Server) Players() []PlayerID { return s.roster().Players() }
 
 // SetTeam puts a player in a team, or with 0 in none, and reports whether there is such a player.
 func (s *Server) SetTeam(player PlayerID, team TeamID) bool {
+	if s.node != nil {
+		return s.node.SetTeam(player, team)
+	}
 	return s.snap.Roster.SetTeam(player, team)
 }
 
@@ -43,6 +49,9 @@ func (s *Server) Team(player PlayerID) TeamID { return s.snap.Roster.WantedTeam(
 // SetPawn gives e the player's [Pawn] component, and takes it off any other entity. It reports whether there is such a
 // player.
 func (s *Server) SetPawn(player PlayerID, e Entity) bool {
+	if s.node != nil {
+		return s.node.Call(bridge.MakePawn, player, e)
+	}
 	known := s.snap.Roster.Known(player)
 	if known {
 		s.audiences.Pawns.Assign(s.scene, player, e)
@@ -52,7 +61,7 @@ func (s *Server) SetPawn(player PlayerID, e Entity) bool {
 
 // SetBudget replaces the [Budget] for one player. It reports false for an unknown player or a negative budget.
 func (s *Server) SetBudget(player PlayerID, bytesPerSecond int) bool {
-	return bytesPerSecond >= 0 && s.host.SetBudget(player, bytesPerSecond)
+	return bytesPerSecond >= 0 && s.roster().SetBudget(player, bytesPerSecond)
 }
 
 // OnJoin is called when a player's first client has finished its handshake, before it is sent anything. identity is what

@@ -35,6 +35,9 @@ func (s *Sim) SeenAt(player PlayerID, e Entity, viewTick float64) (spatial.Point
 	if s.client != nil {
 		return s.client.DrawAt(e)
 	}
+	if s.node != nil {
+		return s.node.SeenAt(player, e, viewTick)
+	}
 	return s.server.rewinder.Place(s.server.host.Receiver(player), e, viewTick)
 }
 

@@ -3,10 +3,12 @@ package sightline
 import (
 	"context"
 	"errors"
+	"reflect"
 	"sync"
 	"time"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/bridge"
 	"github.com/sightline/sightline/internal/capture"
 	"github.com/sightline/sightline/internal/host"
 	"github.com/sightline/sightline/internal/parallel"
@@ -31,6 +33,7 @@ type Server struct {
 	keys      *spawnpred.Keys
 	rewinder  *predict.Rewinder
 	host      *host.Host
+	tells     map[reflect.Type][]bridge.TellHandler
 
 	tick   uint64
 	stage  stage
@@ -128,7 +131,7 @@ func (s *Server) EndTick() error {
 	if err := s.enter(simulating, committing); err != nil {
 		return err
 	}
-	if err := s.schedule.Run(s.scene, s.Sim); err != nil {
+	if err := s.simulate(); err != nil {
 		s.stage, s.tick = betweenTicks, s.tick-1 // it was never committed
 		return err
 	}

@@ -32,6 +32,7 @@ type Sim struct {
 	misuse error
 	server *Server
 	client *Client
+	clustered
 }
 
 // Side is a *[Sim], a *[Server] or a *[Client].
@@ -84,12 +85,14 @@ func (s *Sim) TickRate() int {
 // Resimulating reports that a client is running a tick again after a rollback, so sounds and effects should keep quiet.
 func (s *Sim) Resimulating() bool { return s.client != nil && s.client.guest.Predictor.Resimulating }
 
-// Query starts an arche query over the entities with these components that this side simulates: on a server all, and
-// on a client those that it predicts.
+// Query starts an arche query over the entities with these components that this side simulates: on a server all but
+// a cluster's ghosts, and on a client those that it predicts.
 func (s *Sim) Query(components ...ID) Query {
 	mask := arche.All(components...)
 	if s.client != nil {
 		mask.Set(s.scene.IDs.Predicted, true)
+	} else if s.node != nil {
+		return s.queryWithoutGhosts(mask)
 	}
 	return s.query(mask)
 }

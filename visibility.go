@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/internal/bridge"
 	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/systems/visibility"
 )
@@ -15,16 +16,25 @@ import (
 // Like the other visibility calls, it takes effect at the next commit, and is cheap enough to repeat every tick. It
 // does nothing for a dead entity, for an unknown player, or on a client.
 func (s *Sim) HideFrom(player PlayerID, e Entity) bool {
+	if s.node != nil {
+		return s.node.Call(bridge.Hide, player, e)
+	}
 	return s.server != nil && s.server.viewers.HideFrom(player, e)
 }
 
 // ShowTo lifts a hide, and puts the player on the list of a listed object. It beats neither sight nor a team scope.
 func (s *Sim) ShowTo(player PlayerID, e Entity) bool {
+	if s.node != nil {
+		return s.node.Call(bridge.Show, player, e)
+	}
 	return s.server != nil && s.server.viewers.ShowTo(player, e)
 }
 
 // ResetVisibility lifts a hide, and takes the player off the list.
 func (s *Sim) ResetVisibility(player PlayerID, e Entity) bool {
+	if s.node != nil {
+		return s.node.Call(bridge.Reset, player, e)
+	}
 	return s.server != nil && s.server.viewers.Reset(player, e)
 }
 
@@ -36,19 +46,26 @@ func (s *Sim) AcquireVisibility(player PlayerID, e Entity) Reveal {
 	if s.client != nil {
 		return Reveal{}
 	}
+	if s.node != nil {
+		return s.node.Acquire(player, e)
+	}
 	return s.server.viewers.Acquire(player, e)
 }
 
 // Release ends an acquisition. A second release does nothing.
 func (s *Sim) Release(reveal Reveal) {
-	if s.server != nil {
+	if s.node != nil {
+		s.node.Release(reveal)
+	} else if s.server != nil {
 		s.server.viewers.Release(reveal)
 	}
 }
 
 // MarkAudienceDirty has e's Custom audiences evaluated at the next commit. On a client it does nothing.
 func (s *Sim) MarkAudienceDirty(e Entity) {
-	if s.server != nil {
+	if s.IsGhost(e) {
+		s.node.Call(bridge.MarkDirty, 0, e)
+	} else if s.server != nil {
 		s.server.audiences.MarkDirty(e)
 	}
 }
@@ -99,4 +116,10 @@ func (s *Server) OnLost(callback func(player PlayerID, root Entity)) {
 type Watch = visibility.Watch
 
 // Spectate gives a player the objects that others receive, but none of their private components.
-func (s *Server) Spectate(player PlayerID, watch Watch) { s.viewers.Spectate(player, watch) }
+func (s *Server) Spectate(player PlayerID, watch Watch) {
+	if s.node != nil {
+		s.node.Spectate(player, watch)
+	} else {
+		s.viewers.Spectate(player, watch)
+	}
+}

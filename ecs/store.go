@@ -82,6 +82,8 @@ type valueTable struct {
 	// Set on a server for a replicated type.
 	fits   func(unsafe.Pointer) error
 	edited []Entity
+	// Set on a cluster's worker.
+	touched func(Entity)
 }
 
 type valueItem struct {
@@ -149,6 +151,9 @@ func (t *valueTable) Find(e Entity) unsafe.Pointer {
 
 // Put keeps value, which points to the store's type, for a living entity.
 func (t *valueTable) Put(e Entity, value unsafe.Pointer) {
+	if t.touched != nil {
+		t.touched(e)
+	}
 	item := t.item(e)
 	if item == nil {
 		t.sweepSome()
@@ -180,6 +185,9 @@ func (t *valueTable) Remove(e Entity) bool {
 	item := t.item(e)
 	if item == nil {
 		return false
+	}
+	if t.touched != nil {
+		t.touched(e)
 	}
 	if !item.edited && t.fits != nil {
 		t.edited = append(t.edited, e)

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
@@ -25,12 +26,14 @@ type Roster struct {
 	// Players are in the order of their ids.
 	Players                []*Player
 	Joined, Left, Reteamed []*Player
+	// Summon is set on a cluster's node, whose roster has only the players that it deals with. Known calls it for any
+	// other, and it may Enrol the player.
+	Summon func(ecs.PlayerID)
 
 	byID        dense.Table[*Player]
 	teams       map[ecs.TeamID][]*Player
 	waiting     []*Player
 	lastID      ecs.PlayerID
-	lastJoined  ecs.PlayerID
 	freeIndexes []uint32
 	indexes     uint32
 }
@@ -38,14 +41,25 @@ type Roster struct {
 // Add makes a player.
 func (r *Roster) Add() ecs.PlayerID {
 	r.lastID++
-	p := &Player{ID: r.lastID}
-	*r.byID.Put(uint32(p.ID)), r.waiting = p, append(r.waiting, p)
-	return p.ID
+	r.Enrol(r.lastID)
+	return r.lastID
+}
+
+// Enrol adds a player whose id a cluster chose. It does nothing if the roster has the player, even as one who is leaving.
+func (r *Roster) Enrol(id ecs.PlayerID) {
+	if kept := r.byID.Put(uint32(id)); *kept == nil {
+		*kept = &Player{ID: id}
+		r.waiting = append(r.waiting, *kept)
+	}
 }
 
 // Known reports whether a player has been added and not removed, committed or not.
 func (r *Roster) Known(id ecs.PlayerID) bool {
 	p := r.byID.Get(uint32(id))
+	if p == nil && r.Summon != nil && id != 0 {
+		r.Summon(id)
+		p = r.byID.Get(uint32(id))
+	}
 	return p != nil && !p.leaving
 }
 
@@ -79,10 +93,10 @@ func (r *Roster) wish(id ecs.PlayerID, change func(*Player)) bool {
 
 // Find returns nil unless the player was in the game at the last commit.
 func (r *Roster) Find(id ecs.PlayerID) *Player {
-	if id > r.lastJoined {
-		return nil
+	if p := r.byID.Get(uint32(id)); p != nil && p.Index != 0 {
+		return p
 	}
-	return r.byID.Get(uint32(id))
+	return nil
 }
 
 // Team lists a team's players. No team has none.
@@ -117,7 +131,7 @@ func (r *Roster) commit() {
 	}
 	r.Joined, r.Left, r.Reteamed = r.Joined[:0], r.Left[:0], r.Reteamed[:0]
 	for _, p := range r.waiting {
-		if p.ID > r.lastJoined {
+		if p.Index == 0 {
 			r.admit(p)
 		}
 		if p.leaving && !p.Gone {
@@ -138,8 +152,9 @@ func (r *Roster) admit(p *Player) {
 		r.indexes++
 		r.freeIndexes = append(r.freeIndexes, r.indexes)
 	}
-	p.Index, r.lastJoined = dense.Pop(&r.freeIndexes), p.ID
-	r.Players, r.Joined = append(r.Players, p), append(r.Joined, p)
+	p.Index = dense.Pop(&r.freeIndexes)
+	at, _ := slices.BinarySearchFunc(r.Players, p.ID, func(q *Player, id ecs.PlayerID) int { return cmp.Compare(q.ID, id) })
+	r.Players, r.Joined = slices.Insert(r.Players, at, p), append(r.Joined, p)
 }
 
 func (r *Roster) changeTeam(p *Player) {

@@ -68,6 +68,8 @@ type Snapshot struct {
 	Changes
 	// Report is given each fault that the commit survives.
 	Report func(error)
+	// BirthOf is set in a cluster, where every node must give an entity the same Birth.
+	BirthOf func(ecs.Entity) uint64
 
 	slotOf  []Slot // by entity id
 	free    []Slot
@@ -170,7 +172,9 @@ func (s *Snapshot) SlotOf(e ecs.Entity) Slot {
 // Add gives a new entity a slot.
 func (s *Snapshot) Add(e ecs.Entity) Slot {
 	slot := s.NewSlot()
-	s.births++
+	if s.births++; s.BirthOf != nil {
+		s.births = s.BirthOf(e)
+	}
 	s.Nodes[slot] = Node{Entity: e, Birth: s.births, Top: slot, Scope: s.DefaultScope, Alive: true, Newborn: true}
 	*dense.Reach(&s.slotOf, e.ID()) = slot
 	s.Born = append(s.Born, slot)

@@ -34,6 +34,8 @@ type System struct {
 	reviews []Review           // by player index
 	asked   []uint32           // the players whose reviews hold something
 	Pawns   Pawns
+	// Shared is nil outside a cluster.
+	Shared Shared
 }
 
 // Review is what one player's receiver must look at again. Naming too much is harmless: the receiver sends only what

@@ -140,7 +140,8 @@ func (s *System) commitCustom(c *custom) error {
 	return nil
 }
 
-func (s *System) evaluate(c *custom, slot snapshot.Slot) {
+// ask fills in those whom the rule admits.
+func (s *System) ask(c *custom, slot snapshot.Slot) {
 	node := &s.snap.Nodes[slot]
 	c.admitted = c.admitted[:0]
 	for _, p := range s.candidates(c, node.Top) {
@@ -155,6 +156,15 @@ func (s *System) evaluate(c *custom, slot snapshot.Slot) {
 				"this is reported once", c.column.Name, len(c.admitted), c.cap))
 		}
 		c.admitted = c.admitted[:c.cap]
+	}
+	if s.Shared != nil {
+		s.Shared.Evaluated(node.Entity, c.column, c.admitted)
+	}
+}
+
+func (s *System) evaluate(c *custom, slot snapshot.Slot) {
+	if !s.given(c, s.snap.Nodes[slot].Entity) {
+		s.ask(c, slot)
 	}
 	kept := c.circles.Find(slot)
 	if !slices.Equal(kept.members, c.admitted) {

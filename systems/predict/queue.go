@@ -93,6 +93,7 @@ type Feeder struct {
 	Inputs *Inputs
 	// RewindTicks bounds how far back a ViewTick may lie.
 	RewindTicks int
+	Route       Route
 
 	player   ecs.PlayerID
 	receiver *replication.Receiver
@@ -106,7 +107,7 @@ func (f *Feeder) Feed(q *Queue, player ecs.PlayerID, receiver *replication.Recei
 	if f.resolve == nil {
 		f.resolve = func(id replication.NetID) ecs.Entity { return f.receiver.Resolve(f.Scene, id, f.seenAt) }
 	}
-	f.player, f.receiver = player, receiver
+	f.player, f.receiver, tick = player, receiver, f.Route.early(q, tick)
 	for used := 0; len(q.waiting) > 0 && q.waiting[0].tick <= tick; {
 		b := q.waiting[0]
 		q.waiting, q.spare = slices.Delete(q.waiting, 0, 1), append(q.spare, b.data)
@@ -146,6 +147,9 @@ func (f *Feeder) use(q *Queue, b *batch) error {
 // Relay keeps each relayed input as a public component of its entity, for this tick only. It then follows visibility
 // as any state does, and none outlasts the time in which its entity was hidden.
 func (f *Feeder) Relay() {
+	if f.Route.Exchange != nil && !f.Route.Exchange() {
+		return
+	}
 	for _, kind := range f.Schema.Inputs {
 		if !kind.Relayed {
 			continue

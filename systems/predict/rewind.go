@@ -38,12 +38,17 @@ func (rw *Rewinder) Commit() {
 
 // Place returns where a living entity was at a tick, clamped to what is remembered, if the player received it then.
 func (rw *Rewinder) Place(receiver *replication.Receiver, e ecs.Entity, tick float64) (spatial.Point, bool) {
+	return rw.PlaceIf(e, tick, func(tick uint64) bool { return receiver != nil && receiver.Received(e, tick) })
+}
+
+// PlaceIf is Place for a cluster's worker, which has no receivers.
+func (rw *Rewinder) PlaceIf(e ecs.Entity, tick float64, received func(tick uint64) bool) (spatial.Point, bool) {
 	at, now := rw.snap.SlotOf(e), float64(rw.snap.Tick)
 	if tick = max(min(tick, now), now-float64(rw.ticks), 0); math.IsNaN(tick) {
 		tick = now
 	}
 	switch {
-	case !rw.snap.Places[at].Valid || receiver == nil || !receiver.Received(e, uint64(math.Ceil(tick))):
+	case !rw.snap.Places[at].Valid || !received(uint64(math.Ceil(tick))):
 		return spatial.Point{}, false
 	case rw.ticks == 0:
 		return rw.snap.Places[at].Point, true

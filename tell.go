@@ -1,0 +1,45 @@
+package sightline
+
+import (
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/sightline/sightline/internal/bridge"
+)
+
+// Tell hands a message to the server that simulates an entity, so that one system works alone and across the borders
+// of a cluster. If that is this server, the handlers run at once, or inside a query when it ends. For a ghost they run
+// on its worker, before the systems of a later tick. It does nothing to a dead entity, or on a client.
+func Tell[T any](side Side, to Entity, message T) error {
+	s, typ := side.sim(), reflect.TypeFor[T]()
+	switch {
+	case s.server == nil:
+	case len(s.server.tells[typ]) == 0:
+		return fmt.Errorf("nothing handles a %v: call OnTell first", typ)
+	case s.IsGhost(to):
+		return s.node.Tell(to, typ, unsafe.Pointer(&message))
+	default:
+		s.scene.Do(func() {
+			for _, handle := range s.server.tells[typ] {
+				if s.Alive(to) {
+					handle(to, unsafe.Pointer(&message))
+				}
+			}
+		})
+	}
+	return nil
+}
+
+// OnTell is called for each message of a type that [Tell] is given for an entity that this server simulates.
+func OnTell[T any](s *Server, handle func(to Entity, message T)) {
+	handlers, typ := s.tellHandlers(), reflect.TypeFor[T]()
+	handlers[typ] = append(handlers[typ], func(to Entity, message unsafe.Pointer) { handle(to, *(*T)(message)) })
+}
+
+func (s *Server) tellHandlers() map[reflect.Type][]bridge.TellHandler {
+	if s.tells == nil {
+		s.tells = map[reflect.Type][]bridge.TellHandler{}
+	}
+	return s.tells
+}
