@@ -8,14 +8,14 @@ import (
 
 const faultsPerSecond = 10
 
-// faultLog is the default handler of faults. It has a rate, since clients can cause faults at will.
-type faultLog struct {
+// eventLog is the default handler of faults. They have a rate, since clients can cause them at will.
+type eventLog struct {
 	logger          *slog.Logger
 	since           time.Time
 	logged, skipped int
 }
 
-func (l *faultLog) report(fault error) {
+func (l *eventLog) report(fault error) {
 	if time.Since(l.since) >= time.Second {
 		l.since, l.logged = time.Now(), 0
 	}
@@ -23,9 +23,22 @@ func (l *faultLog) report(fault error) {
 		l.skipped++
 		return
 	}
-	logger := cmp.Or(l.logger, slog.Default())
+	logger := l.to()
 	if l.skipped > 0 {
 		logger, l.skipped = logger.With("faults_not_logged", l.skipped), 0
 	}
 	logger.Warn("sightline fault", "error", fault)
+}
+
+func (l *eventLog) to() *slog.Logger { return cmp.Or(l.logger, slog.Default()) }
+
+func (l *eventLog) followSessions(s *Server) {
+	s.OnJoin(func(player PlayerID, identity string) {
+		l.to().Debug("sightline player joined", "player", player, "identity", identity)
+	})
+	s.OnDisconnect(func(player PlayerID, cause error) {
+		l.to().Debug("sightline player disconnected", "player", player, "cause", cause)
+	})
+	s.OnResume(func(player PlayerID) { l.to().Debug("sightline player resumed", "player", player) })
+	s.OnLeave(func(player PlayerID) { l.to().Debug("sightline player left", "player", player) })
 }

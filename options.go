@@ -14,12 +14,14 @@ func (o SharedOption) applyToClient(c *clientConfig) { o(&c.sharedConfig) }
 
 type sharedConfig struct {
 	report         func(error)
+	log            *eventLog
 	timeout, grace time.Duration
 	errs           []error
 }
 
 func defaultSharedConfig() sharedConfig {
-	return sharedConfig{report: new(faultLog).report, timeout: DefaultTimeout, grace: DefaultGrace}
+	log := &eventLog{}
+	return sharedConfig{report: log.report, log: log, timeout: DefaultTimeout, grace: DefaultGrace}
 }
 
 func (c *sharedConfig) require(valid bool, option string, value any, wanted string) {
@@ -37,8 +39,11 @@ func OnFault(handle func(error)) SharedOption {
 	}
 }
 
-// Logger says where faults are logged, up to ten a second. It is slog.Default() otherwise.
-func Logger(logger *slog.Logger) SharedOption { return OnFault((&faultLog{logger: logger}).report) }
+// Logger replaces slog.Default(). Faults are warnings, up to ten a second. A server also logs each join,
+// disconnection, resume and leave, at the debug level.
+func Logger(logger *slog.Logger) SharedOption {
+	return func(c *sharedConfig) { c.log.logger = logger }
+}
 
 // Timeout is the silence after which a connection is given up, and the time allowed for a handshake. On a server 0 is
 // never. A client has one only if it was made by [Dial].

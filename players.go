@@ -29,7 +29,8 @@ func (s *Server) Kick(player PlayerID, reason string) bool {
 	return s.roster().RemovePlayer(player, transport.Closed{Code: transport.Kicked, Reason: reason})
 }
 
-// Shutdown removes every player with a reason, and turns away all who come later.
+// Shutdown removes every player with a reason, and turns away all who come later. It waits up to 3 seconds for the
+// reason to reach the clients, so that the process may exit when it returns.
 func (s *Server) Shutdown(reason string) { s.host.Shutdown(reason) }
 
 // Players lists those in the game, connected or not, by id.
@@ -70,7 +71,8 @@ func (s *Server) OnJoin(callback func(player PlayerID, identity string)) {
 	s.host.Joined = append(s.host.Joined, callback)
 }
 
-// OnDisconnect is called when a player's connection ends. cause is a *[transport.Closed] if either side gave a reason.
+// OnDisconnect is called when a player's connection ends, also before a resume that replaces it and before a leave.
+// cause is a *[transport.Closed] if either side gave a reason.
 func (s *Server) OnDisconnect(callback func(player PlayerID, cause error)) {
 	s.host.Disconnected = append(s.host.Disconnected, callback)
 }

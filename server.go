@@ -76,6 +76,7 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 		Dispatcher:  &message.Dispatcher{Scene: sim.scene, Schema: sim.schema, TickRate: config.host.TickRate},
 		Feeder:      &predict.Feeder{Scene: sim.scene, Schema: sim.schema, Inputs: sim.inputs, RewindTicks: config.rewindTicks},
 	})
+	config.log.followSessions(s)
 	return s, nil
 }
 

@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"runtime"
-	"runtime/pprof"
 	"strings"
 	"testing"
 	"time"
@@ -20,23 +18,12 @@ import (
 
 const largestFrame = 64
 
-var memory = loopback.Transport{
-	Name: "memory",
-	Listen: func(_ testing.TB, accept func(transport.Conn)) transport.Dialer {
-		return func(context.Context) (transport.Conn, error) {
-			serverEnd, clientEnd := transport.Pipe()
-			accept(serverEnd)
-			return clientEnd, nil
-		}
-	},
-}
-
-var everyTransport = append([]loopback.Transport{memory}, loopback.All...)
+var everyTransport = append([]loopback.Transport{loopback.Memory}, loopback.All...)
 
 func onEach(t *testing.T, transports []loopback.Transport, test func(*testing.T, loopback.Transport)) {
 	for _, tr := range transports {
 		t.Run(tr.Name, func(t *testing.T) {
-			forbidLeaks(t)
+			loopback.ForbidLeaks(t)
 			test(t, tr)
 		})
 	}
@@ -52,20 +39,6 @@ func eachWay(t *testing.T, transports []loopback.Transport, test func(t *testing
 			server, client := tr.Pair(t)
 			test(t, client, server)
 		})
-	})
-}
-
-// forbidLeaks fails the test if it leaves more goroutines than it found.
-func forbidLeaks(t testing.TB) {
-	before := runtime.NumGoroutine()
-	t.Cleanup(func() {
-		for start := time.Now(); runtime.NumGoroutine() > before; time.Sleep(time.Millisecond) {
-			if time.Since(start) > 10*time.Second {
-				var stacks strings.Builder
-				require.NoError(t, pprof.Lookup("goroutine").WriteTo(&stacks, 1))
-				require.FailNow(t, "goroutines were left behind", stacks.String())
-			}
-		}
 	})
 }
 
@@ -86,7 +59,7 @@ func TestPacketsArriveUnchanged(t *testing.T) {
 
 // WebTransport's Go client is left out: see quic.WebTransportDialer.
 func TestTheLargestFrameArrivesWhole(t *testing.T) {
-	transports := []loopback.Transport{memory, loopback.WS, loopback.WSS, loopback.QUIC}
+	transports := []loopback.Transport{loopback.Memory, loopback.WS, loopback.WSS, loopback.QUIC}
 	eachWay(t, transports, func(t *testing.T, from, to transport.Conn) {
 		for range 5 {
 			var sent, received [][]byte

@@ -2,7 +2,10 @@
 // in-memory link with seeded faults. Real sockets are in the packages beneath it.
 package transport
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // MaxPacket is the most bytes that Sightline puts in one packet, and the most that it accepts.
 const MaxPacket = 1100
@@ -19,6 +22,12 @@ type Conn interface {
 	Receive() ([]byte, error)
 	// Close ends the connection and tells the peer why, if it can. Later calls do nothing.
 	Close(why Closed)
+}
+
+// Lingerer is a Conn whose Close goes on in the background. A server that shuts down waits for it.
+type Lingerer interface {
+	// Linger returns a channel that is closed once the peer has been told why the connection ended, or given up on.
+	Linger() <-chan struct{}
 }
 
 // Code sorts the reasons for which a connection ends.
@@ -58,3 +67,12 @@ type Closed struct {
 }
 
 func (c *Closed) Error() string { return fmt.Sprintf("connection closed (%v): %q", c.Code, c.Reason) }
+
+// ReasonFor returns the reason in the error that ended a connection. Without one it is TimedOut, after which a session
+// can be resumed.
+func ReasonFor(cause error) Closed {
+	if closed, ok := errors.AsType[*Closed](cause); ok {
+		return *closed
+	}
+	return Closed{Code: TimedOut, Reason: "the connection broke"}
+}

@@ -29,7 +29,7 @@ func BenchmarkTick(b *testing.B) {
 
 func benchmarkTick(b *testing.B, tr loopback.Transport, connections, packets int) {
 	const rate = 30
-	forbidLeaks(b) // it also keeps one run's closing out of the next one's numbers
+	loopback.ForbidLeaks(b) // it also keeps one run's closing out of the next one's numbers
 	memoryBefore, goroutinesBefore := liveBytes(), runtime.NumGoroutine()
 	inbox := loopback.NewInbox()
 	dial := tr.Listen(b, inbox.Accept)

@@ -97,9 +97,7 @@ func (g *Guest) Update() (lost, err error) {
 		}
 	}
 	if lost != nil {
-		why := &transport.Closed{Code: transport.TimedOut, Reason: "the connection broke"}
-		errors.As(lost, &why)
-		g.Detach(*why)
+		g.Detach(transport.ReasonFor(lost))
 	}
 	if err != nil {
 		return lost, err

@@ -71,6 +71,8 @@ type Host struct {
 	reader wire.Reader
 	sending
 	counting
+	// closing are the connections that may still be telling their peers why they ended.
+	closing []<-chan struct{}
 }
 
 // New makes a host with no players.
@@ -130,6 +132,7 @@ func (h *Host) Players() []ecs.PlayerID {
 func (h *Host) Receive(tick uint64) {
 	h.tick = tick
 	h.peers = slices.DeleteFunc(h.peers, func(p *peer) bool { return p.left })
+	h.closing = slices.DeleteFunc(h.closing, isClosed)
 	h.admit()
 	for i := 0; i < len(h.peers); i++ { // callbacks may add players
 		h.receiveFrom(h.peers[i])
@@ -141,13 +144,4 @@ func (h *Host) Receive(tick uint64) {
 		}
 	}
 	h.Feeder.Relay()
-}
-
-// Shutdown ends every connection, and turns away all that come later.
-func (h *Host) Shutdown(reason string) {
-	why := transport.Closed{Code: transport.ShuttingDown, Reason: reason}
-	h.closeLobby(why)
-	for _, id := range h.Players() {
-		h.RemovePlayer(id, why)
-	}
 }

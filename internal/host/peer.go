@@ -47,11 +47,8 @@ func (p *peer) heardAt() uint64 {
 
 func (p *peer) welcomed() bool { return p.heardAt() >= p.changedAt }
 
-// attach makes conn the player's connection, and shuts any other out.
+// attach makes conn the player's connection, which must have none.
 func (h *Host) attach(p *peer, conn transport.Conn, hello *session.Hello, token session.Token) {
-	if p.conn != nil {
-		h.closeConn(p.conn, transport.Closed{Code: transport.Replaced, Reason: "the player connected again"})
-	}
 	if !p.inSession {
 		h.sessions++
 	}
@@ -96,9 +93,7 @@ func (h *Host) disconnect(p *peer, cause error) {
 	if p.conn == nil {
 		return
 	}
-	why := &transport.Closed{Code: transport.TimedOut, Reason: "the connection broke"}
-	errors.As(cause, &why)
-	h.closeConn(p.conn, *why)
+	h.closeConn(p.conn, transport.ReasonFor(cause))
 	p.conn, p.changedAt = nil, h.tick
 	for _, callback := range h.Disconnected {
 		callback(p.id, cause)

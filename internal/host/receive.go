@@ -30,7 +30,7 @@ func (f *flood) drain(conn transport.Conn, read func([]byte) error) error {
 			return err
 		case len(packet) > transport.MaxPacket:
 			return refusal(transport.OverLimit, "a packet of %d bytes is past the limit of %d", len(packet), transport.MaxPacket)
-		case *f > PacketBurst:
+		case *f > PacketsPerTick+PacketBurst:
 			return refusal(transport.OverLimit, "packets came faster than the limit of %d a tick", PacketsPerTick)
 		}
 		if err := read(packet); err != nil {

@@ -82,7 +82,7 @@ func (h *Host) sendFrame(p *peer, w *worker) {
 	defer p.inputs.EndTick()
 	unheard := h.tick - p.heardAt()
 	size := p.budget.frameSize(h.TickRate, p.receiver.Parts(), p.receiver.ValueBacklog()+p.outbox.Backlog())
-	if p.conn == nil || p.failure != nil || size == 0 || unheard > slowAfter && unheard%slowEvery != 0 {
+	if p.conn == nil || p.failure != nil || size == 0 || unheard > slowAfter && (h.tick+uint64(p.id))%slowEvery != 0 {
 		return
 	}
 	frame := h.writeFrame(p, w, 8*size)

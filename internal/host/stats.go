@@ -88,11 +88,6 @@ func (t *Totals) add(traffic traffic) {
 	t.BytesReceived += traffic.BytesReceived
 }
 
-func (h *Host) closeConn(conn transport.Conn, why transport.Closed) {
-	conn.Close(why)
-	h.totals.Closed[why.Code]++
-}
-
 type traffic struct {
 	BytesSent, BytesReceived uint64
 	roundTrip                float64 // in ticks

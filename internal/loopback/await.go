@@ -2,6 +2,9 @@ package loopback
 
 import (
 	"bytes"
+	"runtime"
+	"runtime/pprof"
+	"strings"
 	"testing"
 	"time"
 
@@ -67,4 +70,18 @@ func receive(t testing.TB, conn transport.Conn) ([]byte, error) {
 	}
 	require.FailNow(t, "nothing arrived")
 	return nil, nil
+}
+
+// ForbidLeaks fails the test if it leaves more goroutines than it found.
+func ForbidLeaks(t testing.TB) {
+	before := runtime.NumGoroutine()
+	t.Cleanup(func() {
+		for start := time.Now(); runtime.NumGoroutine() > before; time.Sleep(time.Millisecond) {
+			if time.Since(start) > 10*time.Second {
+				var stacks strings.Builder
+				require.NoError(t, pprof.Lookup("goroutine").WriteTo(&stacks, 1))
+				require.FailNow(t, "goroutines were left behind", stacks.String())
+			}
+		}
+	})
 }

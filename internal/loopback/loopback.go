@@ -37,6 +37,18 @@ var (
 	All          = []Transport{WS, WSS, QUIC, WebTransport}
 )
 
+// Memory is a pipe, for tests that run on every transport.
+var Memory = Transport{
+	Name: "memory",
+	Listen: func(_ testing.TB, accept func(transport.Conn)) transport.Dialer {
+		return func(context.Context) (transport.Conn, error) {
+			serverEnd, clientEnd := transport.Pipe()
+			accept(serverEnd)
+			return clientEnd, nil
+		}
+	},
+}
+
 // Pair returns the two ends of a new connection, which are closed when the test ends.
 func (tr Transport) Pair(t testing.TB) (serverEnd, clientEnd transport.Conn) {
 	t.Helper()

@@ -51,6 +51,7 @@ type Conn struct {
 	closesFlood bool
 	born        time.Time
 	wake        chan struct{} // tells the writer of new packets, or of the end
+	freed       chan struct{}
 
 	mu       sync.Mutex
 	outgoing queue
@@ -77,7 +78,7 @@ func Client(socket Socket, timeout time.Duration) transport.Conn {
 }
 
 func newConn(socket Socket, timeout time.Duration) *Conn {
-	return &Conn{socket: socket, timeout: timeout, born: time.Now(), wake: make(chan struct{}, 1)}
+	return &Conn{socket: socket, timeout: timeout, born: time.Now(), wake: make(chan struct{}, 1), freed: make(chan struct{})}
 }
 
 // Send queues a packet. One of a size that the peer would refuse ends the connection.
@@ -116,6 +117,9 @@ func (c *Conn) Receive() ([]byte, error) {
 // Close ends the connection in the background.
 func (c *Conn) Close(why transport.Closed) { c.end(Reason(why.Code, why.Reason)) }
 
+// Linger makes Conn a transport.Lingerer.
+func (c *Conn) Linger() <-chan struct{} { return c.freed }
+
 func (c *Conn) end(cause error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -123,7 +127,7 @@ func (c *Conn) end(cause error) {
 		return
 	}
 	c.ended = cause
-	c.abort = time.AfterFunc(closeTimeout, func() { c.socket.Abort(reasonFor(cause)) })
+	c.abort = time.AfterFunc(closeTimeout, func() { c.socket.Abort(transport.ReasonFor(cause)) })
 	c.wakeWriter()
 }
 

@@ -1,7 +1,6 @@
 package pump
 
 import (
-	"errors"
 	"time"
 
 	"github.com/sightline/sightline/transport"
@@ -9,24 +8,17 @@ import (
 
 // run moves packets until the connection ends, and then frees the socket.
 func (c *Conn) run() {
+	defer close(c.freed)
 	readerDone := make(chan struct{})
 	go func() {
 		defer close(readerDone)
 		c.end(c.readAll())
 	}()
-	why := reasonFor(c.writeAll(readerDone))
+	why := transport.ReasonFor(c.writeAll(readerDone))
 	c.socket.Close(why)
 	c.socket.Abort(why)
 	c.abort.Stop()
 	<-readerDone
-}
-
-// reasonFor avoids Left for a broken socket: a peer that still hears us should try to resume.
-func reasonFor(cause error) transport.Closed {
-	if closed, ok := errors.AsType[*transport.Closed](cause); ok {
-		return *closed
-	}
-	return transport.Closed{Code: transport.TimedOut, Reason: "the connection broke"}
 }
 
 func (c *Conn) readAll() error {
