@@ -22,6 +22,8 @@ type PlayerStats struct {
 	Loss float64
 	// Entities counts what the player receives, and Backlog those of them whose news waits for a frame or an ack.
 	Entities, Backlog int
+	// FullFrames counts the frames that had no room for all the entities' news, and put some off.
+	FullFrames uint64
 	// InputsLost counts the inputs passed over, and InputsRefused those too far ahead or for another's entity.
 	InputsLost, InputsRefused uint64
 }
@@ -114,6 +116,7 @@ func (h *Host) Stats() (players []PlayerStats, pending int) {
 		}
 		if r := p.receiver; r != nil {
 			stats.Loss, stats.Entities, stats.Backlog = r.Loss(), r.Len(), r.Backlog()
+			stats.FullFrames = r.FullFrames
 		}
 		players = append(players, stats)
 	}

@@ -29,6 +29,7 @@ func (r *Receiver) WriteEntities(w *wire.Writer, limit int, scratch *Scratch) {
 		return
 	}
 	// What does not fit must wait its turn, so everything that changed becomes an exception.
+	r.FullFrames++
 	w.Rewind(start + idWidthBits)
 	for _, id := range changed {
 		r.except(id)

@@ -40,6 +40,8 @@ type Receiver struct {
 	departed  []departure           // oldest first
 	// LostUnacked are the slots that the last commit took away before their spawn was acked.
 	LostUnacked []slot
+	// FullFrames counts the frames that had to put off some entity's news.
+	FullFrames uint64
 }
 
 type entry struct {
