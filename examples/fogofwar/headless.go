@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/examples/fogofwar/check"
+	"github.com/sightline/sightline/transport"
+)
+
+var errMismatches = errors.New("some client held what it should not, or lacked what it should hold")
+
+const progressEvery = 2 * time.Second
+
+// A match is a server and its bots, stepped in turn on one goroutine. Over mem, a seed always gives the same match.
+type match struct {
+	options
+	server   *sightline.Server
+	entrance entrance
+	bots     seats
+	checker  check.Checker
+	times    []time.Duration
+}
+
+func runHeadless(ctx context.Context, o options, out, progress io.Writer) error {
+	m, err := newMatch(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer m.close()
+	return m.run(ctx, out, progress)
+}
+
+func newMatch(ctx context.Context, o options) (m *match, err error) {
+	m = &match{options: o, checker: check.Checker{Town: o.town()}}
+	if m.server, err = newServer(o, sightline.Timeout(0)); err != nil {
+		return nil, err
+	}
+	// Accept would hand out player ids in whatever order its goroutines finish.
+	connect := func(conn transport.Conn) {
+		m.server.Do(func() {
+			if err := m.server.Connect(m.server.AddPlayer(), conn); err != nil {
+				conn.Close(transport.Closed{Code: transport.Refused, Reason: err.Error()})
+			}
+		})
+	}
+	if m.entrance, err = openEntrance(o.transport, anyLoopbackPort, connect); err != nil {
+		return nil, err
+	}
+	if m.bots, err = seatBots(ctx, o, m.entrance.dial); err != nil {
+		m.entrance.close()
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *match) close() {
+	m.bots.close()
+	m.server.Shutdown("the match is over")
+	m.entrance.close()
+}
+
+// run prints the summary of what it has played, even if ctx ends first.
+func (m *match) run(ctx context.Context, out, progress io.Writer) error {
+	for reported := time.Now(); len(m.times) < m.ticks; {
+		if err := m.step(m.bots); err != nil {
+			return err
+		}
+		stats := m.server.Stats()
+		m.times = append(m.times, stats.Last.Sum())
+		m.checker.Record(m.server.Sim, stats)
+		for _, bot := range m.bots {
+			m.checker.Compare(bot.Client)
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		if time.Since(reported) >= progressEvery {
+			reported = time.Now()
+			fmt.Fprintf(progress, "tick %d of %d, %d mismatches so far\n", len(m.times), m.ticks, m.checker.Mismatches)
+		}
+	}
+	return m.summarize(ctx, out)
+}
+
+func (m *match) step(clients seats) error {
+	if err := m.server.Tick(); err != nil {
+		return err
+	}
+	if m.transport != "mem" {
+		clients.awaitFrames()
+	}
+	return clients.update()
+}

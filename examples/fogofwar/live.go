@@ -1,0 +1,91 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/examples/fogofwar/game"
+	"github.com/sightline/sightline/transport"
+)
+
+// runLive runs in real time whichever of the server, the bots and the page the flags ask for.
+func runLive(ctx context.Context, o options, out io.Writer) error {
+	if o.connect != "" {
+		return play(ctx, o, dialer(o.transport, o.connect, o.cert), nil, out)
+	}
+	server, err := newServer(o)
+	if err != nil {
+		return err
+	}
+	return host(ctx, o, server, out)
+}
+
+// host runs a server until ctx ends, or with -headless until its ticks are up.
+func host(ctx context.Context, o options, server *sightline.Server, out io.Writer) error {
+	way, err := openEntrance(o.transport, cmp.Or(o.listen, anyLoopbackPort), server.Accept)
+	if err != nil {
+		return fmt.Errorf("%w (choose another address with -listen)", err)
+	}
+	defer way.close()
+	if o.listen != "" {
+		o.players = 0
+		fmt.Fprintln(out, "Add bots with: fogofwar -headless", way.flags)
+	}
+
+	playing, stopPlaying := context.WithCancel(ctx)
+	defer stopPlaying()
+	if o.headless {
+		server.AddSystem(func(sim *sightline.Sim) {
+			if sim.Now() >= uint64(o.ticks) {
+				stopPlaying()
+			}
+		})
+		err = server.Run(playing)
+		printPhases(out, server.Stats())
+		return err
+	}
+	// The server outlasts its own clients, so that none of them takes its stopping for a fault.
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	served := make(chan error)
+	go func() {
+		err := server.Run(serving)
+		stopPlaying()
+		served <- err
+	}()
+	err = play(playing, o, way.dial, server, out)
+	stopServing()
+	return cmp.Or(<-served, err)
+}
+
+var errTicksAreUp = errors.New("the ticks are up")
+
+// play runs the bots and the page. server is nil if it is in another process.
+func play(ctx context.Context, o options, dial transport.Dialer, server *sightline.Server, out io.Writer) error {
+	bots, err := seatBots(ctx, o, dial)
+	if err != nil {
+		return err
+	}
+	defer bots.close()
+	_ = server
+	ticks := 0
+	err = ecs.RunAtRate(ctx, game.TickRate, func() error {
+		if ticks++; o.headless && ticks > o.ticks {
+			return errTicksAreUp
+		}
+		return bots.update()
+	})
+	if o.headless {
+		total := bots.total()
+		fmt.Fprintf(out, "%d players received %d frames, in %d bytes\n", len(bots), total.Frames, total.BytesReceived)
+		bots.printPredictions(out)
+	}
+	if errors.Is(err, errTicksAreUp) {
+		return nil
+	}
+	return err
+}
