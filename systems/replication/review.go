@@ -77,6 +77,16 @@ func (r *Receiver) reviewColumns(id NetID, at slot, scratch *Scratch) {
 	r.referrers.Keep(id, refers)
 }
 
+// refer is IDOf for a reference. The client is then told of the id's removal even if its spawn never went out, or it
+// would take the reference for one to the id's next entity.
+func (r *Receiver) refer(target ecs.Entity) NetID {
+	id := r.IDOf(target)
+	if x := r.exception(id); x != nil {
+		x.announced = true
+	}
+	return id
+}
+
 // eachReferring visits the plain components with references that the player has of an entity.
 func (r *Receiver) eachReferring(id NetID, visit func(column *snapshot.Column, refs []ecs.Entity)) {
 	e := &r.entries[id]
@@ -93,7 +103,7 @@ func (r *Receiver) reviewRefs(id NetID) (refers bool) {
 	r.eachReferring(id, func(column *snapshot.Column, refs []ecs.Entity) {
 		fingerprint = (fingerprint ^ uint64(column.Index+1)) * multiplier
 		for _, target := range refs {
-			fingerprint = (fingerprint ^ fingerprint>>29 ^ uint64(r.IDOf(target))) * multiplier
+			fingerprint = (fingerprint ^ fingerprint>>29 ^ uint64(r.refer(target))) * multiplier
 			refers = refers || !target.IsZero()
 		}
 	})

@@ -72,7 +72,7 @@ func (vs *values) offer(r *Receiver, id NetID, bit int, source *schema.Encoded, 
 	}
 	v, bytes := *kept, source.Bytes
 	if v.source = source; len(source.Refs) > 0 {
-		scratch.bytes = source.AppendFor(scratch.bytes[:0], r.IDOf)
+		scratch.bytes = source.AppendFor(scratch.bytes[:0], r.refer)
 		bytes = scratch.bytes
 	}
 	if v.newest.tick != 0 && string(bytes) == string(v.newest.bytes) {
@@ -164,7 +164,8 @@ func (vs *values) settle(r *Receiver) {
 		// The patch in flight still names the older base, so the newer one waits for the next patch.
 		for i := len(v.sent) - 2; i >= 0; i-- {
 			if v.sent[i].first.arrivedAt(r.acked) != 0 {
-				v.base, v.sent = v.sent[i].version, slices.Delete(v.sent, 0, i+1)
+				v.base = v.sent[i].version
+				v.sent = slices.Delete(v.sent, 0, i+1)
 				break
 			}
 		}
