@@ -60,6 +60,7 @@ type Mirror struct {
 	idOf      []NetID   // by entity id
 	referrers dense.Set // the ids with a column that can hold references
 	prefab    *mirrorColumn
+	overdue   []overdue
 
 	tick    uint64
 	idWidth uint

@@ -9,7 +9,7 @@ import (
 
 // Remove carries out the parsed frame's removals, after its events have fired. Children go before their parents.
 func (m *Mirror) Remove() error {
-	if len(m.removals) == 0 {
+	if m.takeOutOverdue(); len(m.removals) == 0 {
 		return nil
 	}
 	for _, gone := range m.removals {
@@ -25,6 +25,7 @@ func (m *Mirror) Remove() error {
 		}
 		m.remotes[gone.id].leaving = updateOp
 	}
+	m.takeOutOverdue()
 	m.writeChanges()
 	m.resolveAgain(m.referrers.Keys())
 	for _, id := range staled {
@@ -36,7 +37,12 @@ func (m *Mirror) Remove() error {
 
 func (m *Mirror) freeze(id NetID) {
 	m.remotes[id].stale = true
+	if !m.remotes[id].piece { // only a top is remembered, though its leaving its parent may have been put off
+		m.tree.SetParent(id, 0)
+		m.remotes[id].orphan = false
+	}
 	if m.isOld(id) {
+		m.writeLink(id)
 		m.scene.Ensure(m.remotes[id].entity, m.scene.IDs.Stale)
 	}
 	for i := range m.columns {
@@ -46,15 +52,18 @@ func (m *Mirror) freeze(id NetID) {
 	}
 }
 
-// remove also takes out of the world what hangs beneath, should its own removal or its new link have been put off.
+// overdue is an entity that has lost its id, but stays in the world for the sake of a child whose own removal or new
+// link was put off. Guessing that child's fate would give the game a wrong reason, or remove what the player receives.
+type overdue struct {
+	entity ecs.Entity
+	why    Reason
+}
+
 func (m *Mirror) remove(gone removal) {
-	m.scratch = m.tree.AppendSubtree(m.scratch[:0], gone.id)
-	for _, id := range slices.Backward(m.scratch) {
-		r := &m.remotes[id]
-		if r.leaving == destroyedOp || r.leaving != hiddenOp && gone.op == destroyedOp {
-			m.takeOut(id, Destroyed)
-		} else {
-			m.takeOut(id, Hidden)
+	if !m.remotes[gone.id].entity.IsZero() {
+		m.scratch = m.tree.AppendSubtree(m.scratch[:0], gone.id)
+		for _, id := range slices.Backward(m.scratch) {
+			m.leave(&m.remotes[id])
 		}
 	}
 	for child := m.tree.FirstChild(gone.id); child != 0; child = m.tree.FirstChild(gone.id) {
@@ -69,16 +78,48 @@ func (m *Mirror) remove(gone removal) {
 	m.remotes[gone.id] = remote{freedAt: m.tick}
 }
 
+// leave takes an entity out of the world, now or as soon as it can, if the frame in hand removes it.
+func (m *Mirror) leave(r *remote) {
+	if r.leaving != hiddenOp && r.leaving != destroyedOp {
+		return
+	}
+	gone := overdue{r.entity, Hidden}
+	if r.leaving == destroyedOp {
+		gone.why = Destroyed
+	}
+	if !m.takeOutIfBare(gone) {
+		m.scene.Drop(gone.entity, m.scene.IDs.Predicted)
+		m.overdue = append(m.overdue, gone)
+	}
+	r.entity = ecs.Entity{}
+}
+
+func (m *Mirror) takeOutOverdue() {
+	for before := 0; len(m.overdue) != before; {
+		before = len(m.overdue)
+		m.overdue = slices.DeleteFunc(m.overdue, m.takeOutIfBare)
+	}
+}
+
+// takeOutIfBare reports false, and does nothing, while an entity of the server's hangs from the one that is gone.
+func (m *Mirror) takeOutIfBare(gone overdue) bool {
+	if m.scene.Alive(gone.entity) && slices.ContainsFunc(m.scene.AppendChildren(nil, gone.entity), func(child ecs.Entity) bool {
+		return !m.scene.World.HasUnchecked(child, m.scene.IDs.Pending)
+	}) {
+		return false
+	}
+	m.takeOut(gone.entity, gone.why)
+	return true
+}
+
 // takeOut calls the game while the entity can still be read.
-func (m *Mirror) takeOut(id NetID, why Reason) {
-	e := m.remotes[id].entity
+func (m *Mirror) takeOut(e ecs.Entity, why Reason) {
 	for _, callback := range m.Removed {
 		if m.scene.Alive(e) {
 			callback(e, why)
 		}
 	}
 	m.scene.Despawn(e)
-	m.remotes[id].entity = ecs.Entity{}
 }
 
 // Clear removes every entity as hidden, and starts again from nothing.
@@ -86,6 +127,7 @@ func (m *Mirror) Clear() {
 	for id := range m.remotes {
 		m.takeOutBeneath(m.remotes[id].entity)
 	}
+	m.takeOutOverdue()
 	callbacks, claimer := m.Callbacks, m.Claimer
 	*m = *NewMirror(m.scene, m.schema)
 	m.Callbacks, m.Claimer = callbacks, claimer
@@ -101,6 +143,6 @@ func (m *Mirror) takeOutBeneath(top ecs.Entity) {
 		beneath = m.scene.AppendChildren(beneath, beneath[i])
 	}
 	for _, e := range slices.Backward(beneath) {
-		m.takeOut(m.IDOf(e), Hidden)
+		m.takeOut(e, Hidden)
 	}
 }
