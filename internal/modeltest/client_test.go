@@ -1,0 +1,233 @@
+package modeltest
+
+import (
+	"fmt"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/transport"
+)
+
+// client is a real one, with what its callbacks have said.
+type client struct {
+	*sightline.Client
+	*player
+	game *game
+
+	link    *transport.Link
+	faults  transport.Faults
+	metered bool
+	// troubledAt is when the link was made, or when its last outage ends.
+	troubledAt, dialedAt int
+	packets              []sent
+
+	told      map[entity]*copyOf
+	checkedAt int // the frame
+	latest    entity
+	mail
+}
+
+// copyOf is one of the client's entities, going by callbacks alone.
+type copyOf struct {
+	label     label
+	spawnedAt int
+	facts     [kindCount]fact
+}
+
+func (c *client) start(conn transport.Conn, options ...sightline.ClientOption) {
+	var err error
+	c.Client, err = sightline.NewClient(sightline.NewWorld(), c.game.schema, conn, append(options, sightline.OnFault(c.game.fault))...)
+	require.NoError(c.game.t, err)
+	c.told, c.latest, c.mail = map[entity]*copyOf{}, entity{}, mail{firstCommand: c.commands, commands: c.commands}
+	if !c.isChecked() {
+		return
+	}
+	c.OnSpawned(c.spawned)
+	c.OnRemoved(c.removed)
+	for k := range kinds {
+		kinds[k].listen(c.Client, func(e entity) { c.changed(e, k) }, func(e entity) { c.cleared(e, k) })
+	}
+	c.listenForEvents()
+}
+
+// isChecked is false for those who are sent the secrets, of which the model knows nothing.
+func (c *client) isChecked() bool { return !c.game.blind && (c.game.secrets == nil || c.id == 1) }
+
+// isPrompt reports that nothing can have been lost or put off, so that the client must be exact in every tick.
+func (c *client) isPrompt() bool {
+	return c.faults == transport.Faults{} && !c.metered && !c.game.slowed && c.game.tick > c.troubledAt+10
+}
+
+func (c *client) frame() int { return int(c.Stats().ServerTick) }
+
+func (c *client) failf(format string, args ...any) {
+	c.game.t.Helper()
+	c.game.failf("player %d (%+v, metered %v), frame %d: %s", c.id, c.faults, c.metered, c.frame(), fmt.Sprintf(format, args...))
+}
+
+func (c *client) update() {
+	if c.game.tick == c.troubledAt {
+		c.link.SetFaults(c.faults, c.faults)
+	}
+	c.sendCommand()
+	if err := c.Update(); err != nil {
+		c.failf("%v", err)
+	}
+	if c.link.Advance(); !c.isChecked() || c.frame() == c.checkedAt {
+		return
+	}
+	c.checkedAt = c.frame()
+	c.checkCallbacksToldAll()
+	if c.game.roomy || c.isPrompt() {
+		if err := c.differs(c.frame()); err != nil {
+			c.failf("%v", err)
+		}
+	}
+}
+
+func (c *client) labelOf(e entity) label {
+	if e.IsZero() {
+		return 0
+	}
+	held := sightline.Get[Label](c, e)
+	if held == nil {
+		c.failf("it refers to entity %v, which is dead or has no label", e)
+	}
+	return held.N
+}
+
+func (c *client) read(e entity, k int) fact {
+	value, ref, present := kinds[k].read(c.Client, e)
+	return fact{present, value, c.labelOf(ref)}
+}
+
+// checkWhole is what must hold whenever the game's code runs.
+func (c *client) checkWhole(e entity) {
+	for above := e; !above.IsZero(); above = c.Parent(above) {
+		t := c.game.things[c.labelOf(above)]
+		if c.labelOf(c.Root(above)) != t.root().label {
+			c.failf("it holds entity %d without its root", t.label)
+		}
+	}
+}
+
+func (c *client) spawned(e entity) {
+	c.checkWhole(e)
+	held := &copyOf{label: c.labelOf(e), spawnedAt: c.frame()}
+	want := c.at(c.frame(), held.label)
+	if want == nil || c.told[e] != nil {
+		c.failf("entity %d was spawned twice, or while the player does not receive it", held.label)
+	}
+	c.told[e], c.latest = held, e
+	for k := range kinds {
+		if c.learn(e, k); !kinds[k].chunked && held.facts[k].Present != want.Facts[k].Present {
+			c.failf("entity %d was spawned with %s %+v, not %+v", held.label, kinds[k].name, held.facts[k], want.Facts[k])
+		}
+	}
+}
+
+// learn checks that whatever is new to the client is current, and is the player's to know.
+func (c *client) learn(e entity, k int) {
+	held, now := c.told[e], c.read(e, k)
+	was := held.facts[k]
+	if held.facts[k] = now; !now.Present {
+		return
+	}
+	oldest := c.frame()
+	if kinds[k].chunked { // a large value takes several frames
+		oldest = 0
+	}
+	if (!was.Present || was.Value != now.Value) && !c.everHad(held.label, k, oldest, func(f fact) bool { return f.Value == now.Value }) {
+		c.failf("the %s of entity %d became %+v, but the player may know %+v", kinds[k].name, held.label, now, c.at(c.frame(), held.label))
+	}
+	if now.Ref != 0 && !c.everHad(held.label, k, 0, func(f fact) bool { return f.Ref == now.Ref }) {
+		c.failf("the %s of entity %d refers to entity %d, as it never did", kinds[k].name, held.label, now.Ref)
+	}
+}
+
+func (c *client) everHad(l label, k, oldest int, matches func(fact) bool) bool {
+	for tick := c.frame(); tick >= oldest; tick-- {
+		if s := c.at(tick, l); s != nil && s.Facts[k].Present && matches(s.Facts[k]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *client) changed(e entity, k int) {
+	if c.checkWhole(e); c.told[e] == nil || !c.read(e, k).Present {
+		c.failf("the %s of entity %d changed, but the client does not have it", kinds[k].name, c.labelOf(e))
+	}
+	c.learn(e, k)
+}
+
+func (c *client) cleared(e entity, k int) {
+	if c.checkWhole(e); c.told[e] == nil || !c.told[e].facts[k].Present || c.read(e, k).Present {
+		c.failf("the %s of entity %d was cleared, but was not there or still is", kinds[k].name, c.labelOf(e))
+	}
+	c.told[e].facts[k] = fact{}
+}
+
+func (c *client) removed(e entity, why sightline.Reason) {
+	c.checkWhole(e)
+	held := c.told[e]
+	if delete(c.told, e); held == nil {
+		c.failf("entity %d was removed, but never spawned", c.labelOf(e))
+	}
+	lostAt := held.spawnedAt
+	for lostAt <= c.frame() && c.at(lostAt, held.label) != nil {
+		lostAt++
+	}
+	if t := c.game.things[held.label]; lostAt > c.frame() || (why == sightline.Destroyed) != (t.diedAt == lostAt) {
+		c.failf("entity %d was removed as %v; the player received it until tick %d, and it died at %d", t.label, why, lostAt, t.diedAt)
+	}
+}
+
+func (c *client) checkCallbacksToldAll() {
+	count := 0
+	for e := range sightline.All[Label](c) {
+		held := c.told[e]
+		if count++; held == nil {
+			c.failf("entity %d came with no callback", c.labelOf(e))
+		}
+		c.checkWhole(e)
+		for k := 0; k < kindCount && (c.game.roomy || (count+c.game.tick)%8 == 0); k++ {
+			if now := c.read(e, k); now != held.facts[k] {
+				c.failf("the %s of entity %d went from %+v to %+v with no callback", kinds[k].name, held.label, held.facts[k], now)
+			}
+		}
+	}
+	if count != len(c.told) {
+		c.failf("it holds %d entities, but callbacks left %d", count, len(c.told))
+	}
+}
+
+// differs compares the client with the model as of a tick.
+func (c *client) differs(tick int) error {
+	seen := make([]bool, len(c.game.things))
+	for e, held := range c.told {
+		got := state{c.labelOf(c.Root(e)), c.labelOf(c.Parent(e)), c.Owner(e), held.facts}
+		if want := c.at(tick, held.label); want == nil || got != *want || seen[held.label] {
+			return fmt.Errorf("player %d holds entity %d (twice: %v) as\n%v, not\n%v", c.id, held.label, seen[held.label], &got, want)
+		}
+		seen[held.label] = true
+	}
+	for l, want := range c.views[tick] {
+		if want != nil && !seen[l] {
+			return fmt.Errorf("player %d lacks entity %d", c.id, l)
+		}
+	}
+	return nil
+}
+
+// behind says what the client has yet to get or to deliver.
+func (c *client) behind() error {
+	if !c.Connected() {
+		return fmt.Errorf("player %d is not connected", c.id)
+	}
+	if err := c.undelivered(); err != nil {
+		return err
+	}
+	return c.differs(c.game.tick)
+}

@@ -1,0 +1,87 @@
+package modeltest
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+)
+
+var (
+	tiny  = size{name: "tiny", entities: 10, players: 3, side: 40, ops: 4, ticks: 200, largest: 4000, roomy: true}
+	small = size{name: "small", entities: 60, players: 4, side: 80, ops: 10, ticks: 120, largest: 900_000}
+	large = size{name: "large", entities: 900, players: 4, side: 200, ops: 40, ticks: 80, largest: 100_000}
+	// crowded has enough work in a tick for the server to share it among threads.
+	crowded = size{name: "crowded", entities: 3600, players: 40, side: 100, ops: 40, ticks: 10, largest: 4000, blind: true}
+)
+
+func setting(t *testing.T, name string, usual int) int {
+	text := os.Getenv(name)
+	if text == "" {
+		return usual
+	}
+	number, err := strconv.Atoi(text)
+	require.NoError(t, err, name)
+	return number
+}
+
+func eachSeed(t *testing.T, shape size, seeds int, test func(t *testing.T, shape size, seed uint64)) {
+	first := setting(t, "SIGHTLINE_FIRST_SEED", 1)
+	for i := range setting(t, "SIGHTLINE_SEEDS", seeds) {
+		t.Run(fmt.Sprintf("%s/%d", shape.name, first+i), func(t *testing.T) { test(t, shape, uint64(first+i)) })
+	}
+}
+
+func TestClientsAgreeWithTheModel(t *testing.T) {
+	play := func(t *testing.T, shape size, seed uint64) { newGame(t, shape, seed).play() }
+	eachSeed(t, tiny, 12, play)
+	eachSeed(t, small, 4, play)
+	eachSeed(t, large, 1, play)
+}
+
+func TestValuesOutlastTheGarbageCollector(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(1))
+	short := small
+	short.ticks = 40
+	eachSeed(t, short, 1, func(t *testing.T, shape size, seed uint64) { newGame(t, shape, seed).play() })
+}
+
+func requireSamePackets(t *testing.T, a, b *client) {
+	require.True(t, len(a.packets) > 0 || a.id > 1, "the first player was sent nothing")
+	for i := range min(len(a.packets), len(b.packets)) {
+		if a.packets[i] != b.packets[i] {
+			require.Equal(t, a.packets[i], b.packets[i], "packet %d to player %d", i, a.id)
+		}
+	}
+	require.Len(t, b.packets, len(a.packets))
+}
+
+func TestHiddenThingsChangeNoByte(t *testing.T) {
+	compare := func(t *testing.T, shape size, seed uint64) {
+		plain, secretive := newGame(t, shape, seed), newGame(t, shape, seed)
+		plain.play()
+		secretive.keepSecrets()
+		secretive.pauses = plain.pauses
+		secretive.play()
+		requireSamePackets(t, plain.clients[0], secretive.clients[0])
+	}
+	eachSeed(t, tiny, 6, compare)
+	eachSeed(t, small, 3, compare)
+	eachSeed(t, large, 1, compare)
+}
+
+func TestThreadsChangeNoByte(t *testing.T) {
+	eachSeed(t, crowded, 1, func(t *testing.T, shape size, seed uint64) {
+		one, eight := newGame(t, shape, seed, sightline.Threads(1)), newGame(t, shape, seed, sightline.Threads(8))
+		one.play()
+		eight.play()
+		for i := range one.clients {
+			requireSamePackets(t, one.clients[i], eight.clients[i])
+		}
+	})
+}
