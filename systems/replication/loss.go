@@ -14,6 +14,7 @@ type departure struct {
 	id           NetID
 	entity       ecs.Entity
 	since, until uint64
+	remembered   bool
 }
 
 // A staleEntry is a remembered root or one of its pieces. It keeps its id, so it is the same entity when seen again.
@@ -37,13 +38,14 @@ func (r *Receiver) lose(lost []slot, scratch *Scratch) {
 		r.ids.Delete(at)
 		r.referrers.Keep(id, false)
 		r.values.dropAll(id, e.granted)
-		r.noteDeparture(id, node.Entity)
+		_, remembered := r.stale[node.Birth]
+		r.noteDeparture(id, node.Entity, remembered)
 		e.slot = 0
 		x := r.except(id)
 		if x.op == spawnOp && r.Snap.Keys.Len()+r.Snap.Keys.Changed.Len() > 0 {
 			r.LostUnacked = append(r.LostUnacked, at)
 		}
-		switch _, remembered := r.stale[node.Birth]; {
+		switch {
 		case remembered:
 			x.become(staleOp, r.Snap.Tick)
 			x.regranted |= e.granted
@@ -57,7 +59,7 @@ func (r *Receiver) lose(lost []slot, scratch *Scratch) {
 	}
 }
 
-func (r *Receiver) noteDeparture(id NetID, entity ecs.Entity) {
+func (r *Receiver) noteDeparture(id NetID, entity ecs.Entity, remembered bool) {
 	schema := r.Snap.Schema
 	if len(schema.Commands)+len(schema.Inputs)+len(schema.Events) == 0 {
 		return
@@ -66,7 +68,7 @@ func (r *Receiver) noteDeparture(id NetID, entity ecs.Entity) {
 		r.departed = slices.DeleteFunc(r.departed, func(d departure) bool { return d.until+GraceTicks <= r.Snap.Tick })
 		r.departed = slices.Grow(r.departed, len(r.departed)+16)
 	}
-	r.departed = append(r.departed, departure{id, entity, r.entries[id].since, r.Snap.Tick})
+	r.departed = append(r.departed, departure{id, entity, r.entries[id].since, r.Snap.Tick, remembered})
 }
 
 // keepRemembered marks the lost roots that the client keeps, with the pieces that it has.

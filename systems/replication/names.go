@@ -52,6 +52,9 @@ func (r *Receiver) lookBack(id NetID, seenAt uint64) ecs.Entity {
 			break
 		}
 		if d.id == id && d.since <= seenAt {
+			if d.remembered && r.IDOf(d.entity) == 0 {
+				break // whether the command took effect would tell whether it still stands
+			}
 			return d.entity
 		}
 	}

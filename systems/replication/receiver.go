@@ -59,6 +59,7 @@ const initialParts = 8
 
 // NewReceiver starts a client from nothing, at the next Follow.
 func (s *System) NewReceiver(player *snapshot.Player, viewer *visibility.Viewer) *Receiver {
+	viewer.DropMemories()
 	return &Receiver{
 		System: s, player: player, viewer: viewer, parts: initialParts,
 		watch: []slot{0}, entries: []entry{{}}, used: dense.Bits{1},
