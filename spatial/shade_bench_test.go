@@ -60,7 +60,7 @@ func BenchmarkShade(b *testing.B) {
 			}
 			return seen
 		})
-		run("Peeks", withShade(func(s *Shade, target Point) bool { return s.Peeks(target, 0.5) }))
+		run("Peeks", withShade(func(s *Shade, target Point) bool { return s.Peeks(target, 0, 0.5) }))
 		run("ClearToDisc", withShade(func(s *Shade, p Point) bool { return s.ClearToDisc(p, 0.5, load.reach, Cone{}) }))
 	}
 }

@@ -10,38 +10,39 @@ const maxPeekSplits = 1024
 
 // Peeks reports whether the line to target is clear, or would be after both ends sidestep.
 //
-// Each end may move any distance up to step, to either side, at right angles to the line and at its own height, so long
-// as no wall blocks that move. All such pairs of places are searched, and the pair found is confirmed with the test of
-// Walls.Blocker. So Peeks is never true unless such a pair exists. It misses a line that opens only by a move towards
-// or away from the other end, which needs a wall within about a step of one of them, and a gap of almost no width.
+// The eye may move any distance up to step, and the target up to step plus its size, to either side, at right angles to
+// the line and at its own height, so long as no wall blocks that move. All such pairs of places are searched, and the
+// pair found is confirmed with the test of Walls.Blocker. So Peeks is never true unless such a pair exists. It misses a
+// gap of almost no width, and a line that only a move towards or away from the other end opens.
 //
 // For a target beyond reach, or a step that is not positive, it is Clear.
-func (s *Shade) Peeks(target Point, step float64) bool {
-	if !s.aimed || s.walls == nil || !(step > 0) || !s.reaches(&target) {
+func (s *Shade) Peeks(target Point, size, step float64) bool {
+	if !s.aimed || s.walls == nil || !(step > 0) || !(size >= 0) || !s.reaches(&target) {
 		return s.Clear(target)
 	}
-	if step = min(step, maxShadeReach); step > s.step {
-		s.step, s.gathered = step, false
+	steps := vec{min(step, maxShadeReach), min(step+size, maxShadeReach)}
+	if steps.y > s.step {
+		s.step, s.gathered = steps.y, false
 	}
 	if !s.prepare() {
-		return s.noneBlocks(s.near, s.eye, target) || s.sidesteps(s.near, target, step)
+		return s.noneBlocks(s.near, s.eye, target) || s.sidesteps(s.near, target, steps)
 	}
 	hint := &s.fan.lastBlocker[directionOf(ground(target).minus(ground(s.eye)))]
-	return !s.walls.segments[*hint].screens(&s.eye, &target, step) && s.peeksThroughFan(target, step, hint)
+	return !s.walls.segments[*hint].screens(&s.eye, &target, steps.y) && s.peeksThroughFan(target, steps, hint)
 }
 
-func (s *Shade) peeksThroughFan(target Point, step float64, hint *wallSlot) bool {
+func (s *Shade) peeksThroughFan(target Point, steps vec, hint *wallSlot) bool {
 	scratch, line := borrowShadeScratch(), ground(target).minus(ground(s.eye))
 	defer scratch.release()
 	scratch.slots = scratch.slots[:0]
 	for slot := range s.fan.along(directionOf(line), line.length()) {
-		if s.walls.segments[slot].screens(&s.eye, &target, step) {
+		if s.walls.segments[slot].screens(&s.eye, &target, steps.y) {
 			*hint = slot
 			return false
 		}
 		scratch.slots = append(scratch.slots, slot)
 	}
-	return s.noneBlocks(scratch.slots, s.eye, target) || s.sidesteps(scratch.slots, target, step)
+	return s.noneBlocks(scratch.slots, s.eye, target) || s.sidesteps(scratch.slots, target, steps)
 }
 
 // hurdle is the part of a wall that lies between two ends. X is the share of the way, and y the distance to the left.
@@ -53,12 +54,12 @@ type peekSearch struct {
 	*shadeScratch
 	eye, target Point
 	left        vec
-	step        float64
+	step        float64 // the target's, which is the longer
 	splits      int
 }
 
-func (s *Shade) sidesteps(slots []wallSlot, target Point, step float64) bool {
-	line := ground(target).minus(ground(s.eye))
+func (s *Shade) sidesteps(slots []wallSlot, target Point, steps vec) bool {
+	line, step := ground(target).minus(ground(s.eye)), steps.y
 	if line.dot(line) == 0 {
 		return false
 	}
@@ -66,7 +67,7 @@ func (s *Shade) sidesteps(slots []wallSlot, target Point, step float64) bool {
 	p.shadeScratch = borrowShadeScratch()
 	defer p.release()
 	p.hurdles = p.hurdles[:0]
-	eyeRoom, targetRoom := [2]float64{-step, step}, [2]float64{-step, step}
+	eyeRoom, targetRoom := [2]float64{-steps.x, steps.x}, [2]float64{-step, step}
 	for _, slot := range slots {
 		wall := &s.walls.segments[slot]
 		a, b := p.place(wall.a, line), p.place(wall.b, line)

@@ -72,7 +72,7 @@ func TestShadesShareWallsBetweenGoroutines(t *testing.T) {
 			look := func() [2]bool {
 				var shade Shade
 				shade.Aim(&w.walls, 0, eye, 60*w.scale)
-				return [2]bool{shade.Peeks(target, 2*w.scale), shade.ClearToDisc(target, w.scale, 60*w.scale, Cone{})}
+				return [2]bool{shade.Peeks(target, 0, 2*w.scale), shade.ClearToDisc(target, w.scale, 60*w.scale, Cone{})}
 			}
 			want := look()
 			group.Go(func() { assert.Equal(t, want, look()) })
@@ -111,7 +111,7 @@ func TestShadeHidesWhatIsNotFinite(t *testing.T) {
 		for _, pair := range [][2]Point{{bad, {}}, {{}, bad}} {
 			shade.Aim(walls, 0, pair[0], math.Inf(1))
 			assert.False(t, shade.Clear(pair[1]))
-			assert.False(t, shade.Peeks(pair[1], 1))
+			assert.False(t, shade.Peeks(pair[1], 0, 1))
 			assert.False(t, shade.ClearToDisc(pair[1], 1, 10, Cone{}))
 		}
 		assert.Empty(t, walls.Outline(nil, 0, bad, 10, Cone{}))
@@ -130,7 +130,7 @@ func TestShadeTakesExtremeNumbers(t *testing.T) {
 			var each [2 * fewTargets]bool
 			shade.ClearEach(slices.Repeat([]Point{target}, len(each)), each[:])
 			require.Equal(t, w.clear(eye, target), each[0], "%v to %v", eye, target)
-			peeks := shade.Peeks(target, extreme())
+			peeks := shade.Peeks(target, extreme(), extreme())
 			require.Equal(t, w.clear(eye, target), shade.Clear(target), "%v to %v", eye, target)
 			require.True(t, peeks || !w.clear(eye, target), "%v to %v", eye, target)
 		}
@@ -138,9 +138,9 @@ func TestShadeTakesExtremeNumbers(t *testing.T) {
 }
 
 // sidestepsOpen tries evenly spaced pairs of sidesteps.
-func (w *wallWorld) sidestepsOpen(eye, target Point, step float64, tries int) bool {
+func (w *wallWorld) sidestepsOpen(eye, target Point, size, step float64, tries int) bool {
 	left := ground(target).minus(ground(eye)).unit().left()
-	places := func(from Point) (reached []Point) {
+	places := func(from Point, step float64) (reached []Point) {
 		for i := range tries {
 			// The odd factor keeps the places off the lattice. The hair rules out moves that only rounding lets by.
 			to := ground(from).plus(left.times(0.9973 * step * (2*float64(i)/float64(tries-1) - 1))).at(from.Height)
@@ -154,8 +154,8 @@ func (w *wallWorld) sidestepsOpen(eye, target Point, step float64, tries int) bo
 		}
 		return reached
 	}
-	targets := places(target)
-	for _, from := range places(eye) {
+	targets := places(target, step+size)
+	for _, from := range places(eye, step) {
 		for _, to := range targets {
 			if w.clear(from, to) {
 				return true
@@ -169,19 +169,19 @@ func TestPeeksMatchesTriedSidesteps(t *testing.T) {
 	revealed, unconfirmed := 0, 0
 	eachWallWorld(t, 60, func(t *testing.T, w *wallWorld) {
 		w.wander(100, func(shade *Shade, eye Point, reach float64) {
-			target, step := w.around(eye, 8), w.Float64()*2*w.scale
+			target, step, size := w.around(eye, 8), w.Float64()*2*w.scale, float64(w.IntN(2))*w.Float64()*w.scale
 			if eye.GroundDistanceSquared(target) > reach*reach || ground(eye) == ground(target) {
 				return
 			}
 			var fresh Shade
 			fresh.Aim(&w.walls, 0, eye, reach)
-			got := shade.Peeks(target, step)
-			require.Equal(t, fresh.Peeks(target, step), got, "the answer depends on history")
+			got := shade.Peeks(target, size, step)
+			require.Equal(t, fresh.Peeks(target, size, step), got, "the answer depends on history")
 			if !got {
-				require.False(t, w.sidestepsOpen(eye, target, step, 6), "%v to %v by %v", eye, target, step)
+				require.False(t, w.sidestepsOpen(eye, target, size, step, 6), "%v to %v by %v", eye, target, step)
 			} else if !w.clear(eye, target) {
 				revealed++
-				if !w.sidestepsOpen(eye, target, step, 6) && !w.sidestepsOpen(eye, target, step, 200) {
+				if !w.sidestepsOpen(eye, target, size, step, 6) && !w.sidestepsOpen(eye, target, size, step, 200) {
 					unconfirmed++
 				}
 			}
@@ -204,7 +204,7 @@ func TestPeeksNeverSeesIntoAClosedRoom(t *testing.T) {
 			eye, target := w.around(Point{}, 7), w.around(Point{}, 4)
 			shade.Aim(&w.walls, 0, eye, 4*side)
 			if depth(eye) < -leeway && depth(target) > leeway {
-				require.False(t, shade.Peeks(target, w.number(8)), "%v to %v", eye, target)
+				require.False(t, shade.Peeks(target, w.number(2), w.number(8)), "%v to %v", eye, target)
 			}
 		}
 	})

@@ -44,7 +44,7 @@ func ExampleShade() {
 	target := spatial.Point{X: 6}
 	fmt.Println("its centre:", shade.Clear(target))
 	fmt.Println("part of it:", shade.ClearToDisc(target, 1, 20, spatial.Cone{}))
-	fmt.Println("after a step:", shade.Peeks(target, 0.5))
+	fmt.Println("after a step:", shade.Peeks(target, 0, 0.5))
 	// Output:
 	// its centre: false
 	// part of it: true

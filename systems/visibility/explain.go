@@ -125,12 +125,13 @@ func (s *System) explainSight(g *group, top slot) *SightLine {
 	var from, eye spatial.Point
 	var unobstructed int
 	l.init(s)
+	shade := &sourceShade{}
 	for _, source := range g.sources { // a copy, so that the source's own shade stays as it is
 		at := &s.snap.Places[source.top]
 		if !at.Valid {
 			continue
 		}
-		source.shade = nil
+		source.shade = shade
 		obstacle := OtherLayer
 		if l.turnTo(g, &source); at.Layer == place.Layer {
 			obstacle = l.geometry(top)

@@ -26,7 +26,7 @@ type source struct {
 	layer   spatial.Layer
 	ecs.Sight
 	eye   spatial.Eye
-	shade *spatial.Shade
+	shade *sourceShade
 }
 
 // sourcePlace is where a source is kept.

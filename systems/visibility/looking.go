@@ -3,6 +3,7 @@ package visibility
 import (
 	"math"
 
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/spatial"
 )
 
@@ -56,15 +57,22 @@ func (l *looking) cone() spatial.Cone {
 	return spatial.Cone{Facing: l.from.Facing, Angle: l.from.Angle}
 }
 
-// shade is aimed only once something is in range.
-func (l *looking) shade() *spatial.Shade {
-	if !l.aimed {
-		if l.aimed = true; l.from.shade == nil {
-			l.from.shade = &spatial.Shade{}
-		}
-		l.from.shade.Aim(l.walls, l.from.layer, l.eye, l.from.Radius+l.options.Margin)
+// shade is aimed only once something is in range. It reaches the centre of a target of that size.
+func (l *looking) shade(size float64) *spatial.Shade {
+	if l.from.shade == nil {
+		l.from.shade = &sourceShade{}
 	}
-	return l.from.shade
+	shade := l.from.shade
+	if !l.aimed || size > shade.largestSize {
+		l.aimed, shade.largestSize = true, max(shade.largestSize, size)
+		shade.Aim(l.walls, l.from.layer, l.eye, l.from.Radius+l.options.Margin+shade.largestSize)
+	}
+	return &shade.Shade
+}
+
+type sourceShade struct {
+	spatial.Shade
+	largestSize float64
 }
 
 func (l *looking) obstacle(top slot) Obstacle {
@@ -81,13 +89,21 @@ func (l *looking) obstacle(top slot) Obstacle {
 // geometry is the obstacle, the game's own test aside.
 func (l *looking) geometry(top slot) Obstacle {
 	at, size, radius := l.snap.Places[top].Point, l.index.Size(top), l.from.Radius
-	if l.options.Margin > 0 && !l.reaches(at, size, radius) && l.group.view.Has(top) && !l.snap.Relayered.Has(top) {
+	if l.options.Margin > 0 && !l.reaches(at, size, radius) && l.group.view.Has(top) && l.softens(top) {
 		radius += l.options.Margin
 	}
 	if !l.reaches(at, size, radius) {
 		return OutOfRange
 	}
 	return l.shapeObstacle(at, size, radius)
+}
+
+// softens reports whether the margin and the linger time apply to what is in the index. A new layer or scope acts at
+// once. They never apply to a remembered place or to a top of another scope: how long those have been in the index
+// depends on hidden things.
+func (s *System) softens(top slot) bool {
+	node := &s.snap.Nodes[top]
+	return node.Alive && node.Scope == ecs.ScopeSight && !s.snap.Relayered.Has(top) && !s.snap.Restructured.Has(top)
 }
 
 func (l *looking) reaches(at spatial.Point, size, radius float64) bool {
@@ -109,11 +125,11 @@ func (l *looking) groundRadius(at spatial.Point, radius float64) float64 {
 func (l *looking) shapeObstacle(at spatial.Point, size, radius float64) Obstacle {
 	inCone := l.wedge.Contains(l.eye, at)
 	switch {
-	case inCone && (l.walls.Len() == 0 || size == 0 && l.shade().Clear(at)):
-	case size > 0 && l.shade().ClearToDisc(at, size, l.groundRadius(at, radius), l.cone()):
+	case inCone && (l.walls.Len() == 0 || size == 0 && l.shade(size).Clear(at)):
+	case size > 0 && l.shade(size).ClearToDisc(at, size, l.groundRadius(at, radius), l.cone()):
 	case !inCone:
 		return OutsideCone
-	case l.options.LookAhead == 0 || !l.shade().Peeks(at, l.options.LookAhead):
+	case l.options.LookAhead == 0 || !l.shade(size).Peeks(at, size, l.options.LookAhead):
 		return BehindWall
 	}
 	return InSight

@@ -19,11 +19,12 @@ type Forgotten struct {
 // own in the index, so that sight finds it as it finds an entity.
 type lastPlace struct {
 	snapshot.Place
-	size      float64
-	birth     uint64
-	marker    slot
-	players   int
-	destroyed bool
+	size    float64
+	birth   uint64
+	marker  slot
+	players int
+	// grave is shared by all the places of one top. It is valid once the top has died.
+	grave *snapshot.Place
 }
 
 type memory struct {
@@ -38,6 +39,7 @@ type memory struct {
 type memories struct {
 	byBirth map[uint64]recollection
 	unseen  bool // some have not yet been tested against sight
+	dropped bool // the client has none of them any more
 }
 
 // A recollection is one player's memory of one object.
@@ -52,11 +54,14 @@ func (s *System) isPlace(at slot) bool { return s.places.Find(at) != nil }
 func (v *Viewer) remembers(e ecs.Entity) bool {
 	for _, m := range v.memories.byBirth {
 		if slices.Contains(m.entities, e) {
-			return true
+			return !v.memories.dropped
 		}
 	}
 	return false
 }
+
+// DropMemories is for a client that starts from nothing. The server keeps no frozen state that it could send again.
+func (v *Viewer) DropMemories() { v.memories.dropped = len(v.memories.byBirth) > 0 }
 
 // commitPlaces passes the last commit's markers on to the index.
 func (s *System) commitPlaces() {
@@ -64,7 +69,7 @@ func (s *System) commitPlaces() {
 		s.snap.FreeSlot(marker)
 	}
 	for _, marker := range s.raised {
-		if p := s.places.Get(marker); p != nil && p.Valid {
+		if p := s.places.Get(marker); p != nil {
 			s.snap.Places[marker] = p.Place
 			_ = s.index.Put(marker, p.Layer, p.Point, p.size) // the snapshot has checked them
 		}
@@ -82,13 +87,11 @@ func (s *System) commitMemories() {
 	s.hadMemories = s.standing.Len()+s.places.Len() > 0
 	for _, at := range s.snap.Died {
 		if p := s.standing.Get(at); p != nil {
-			p.destroyed = true
+			*p.grave = p.Place
 		}
 	}
 	for _, p := range s.snap.Roster.Left {
-		for _, place := range s.viewers[p.Index].memories.byBirth {
-			s.forget(s.viewers[p.Index], place.lastPlace)
-		}
+		s.forgetAll(s.viewers[p.Index])
 	}
 	for _, p := range s.snap.Roster.Players {
 		s.recollect(s.viewers[p.Index])
@@ -107,6 +110,9 @@ func (s *System) commitMemories() {
 // recollect starts and ends one player's memories.
 func (s *System) recollect(v *Viewer) {
 	v.Remembered, v.Forgotten = v.Remembered[:0], v.Forgotten[:0]
+	if v.memories.dropped {
+		s.forgetAll(v)
+	}
 	if len(v.memories.byBirth) > 0 {
 		for _, at := range v.Gained {
 			if place := v.memories.byBirth[s.snap.Nodes[at].Birth].lastPlace; place != nil {
@@ -121,7 +127,7 @@ func (s *System) recollect(v *Viewer) {
 		return // it has no sight of its own by which to end a memory
 	}
 	for _, at := range v.Lost {
-		if place := s.standing.Get(at); place != nil && s.snap.Nodes[at].Alive {
+		if place := s.standing.Get(at); place != nil && place.Valid && s.snap.Nodes[at].Alive {
 			s.remember(v, at, place)
 			v.Remembered = append(v.Remembered, at)
 		}
@@ -132,7 +138,7 @@ func (s *System) revisit(v *Viewer) {
 	v.memories.unseen = false
 	for _, place := range v.memories.byBirth {
 		if v.group.view.Has(place.marker) {
-			v.Forgotten = append(v.Forgotten, Forgotten{place.birth, place.destroyed})
+			v.Forgotten = append(v.Forgotten, Forgotten{place.birth, *place.grave == place.Place})
 			s.forget(v, place.lastPlace)
 		}
 	}
@@ -163,6 +169,13 @@ func (s *System) forget(v *Viewer, place *lastPlace) {
 	}
 }
 
+func (s *System) forgetAll(v *Viewer) {
+	for _, place := range v.memories.byBirth {
+		s.forget(v, place.lastPlace)
+	}
+	v.memories.dropped = false
+}
+
 // restand records where a slot stands now, for those who lose it at the next commit.
 func (s *System) restand(at slot) {
 	node := &s.snap.Nodes[at]
@@ -171,11 +184,13 @@ func (s *System) restand(at slot) {
 		return
 	}
 	now, kept := lastPlace{Place: s.snap.Places[at], size: s.snap.Sizes.Get(at).Radius, birth: node.Birth}, s.standing.Put(at)
-	switch {
-	case *kept != nil && (*kept).Place == now.Place && (*kept).size == now.size:
-	case *kept != nil && (*kept).players == 0:
+	if *kept == nil {
+		*kept = &lastPlace{grave: &snapshot.Place{}}
+	}
+	switch now.grave = (*kept).grave; {
+	case (*kept).players == 0:
 		**kept = now
-	default:
+	case (*kept).Place != now.Place || (*kept).size != now.size:
 		*kept = new(now)
 	}
 }

@@ -172,8 +172,7 @@ func (w *worker) linger(g *group, gained, lost []slot) []slot {
 	}
 	w.touched = w.touched[:0]
 	for top, l := range g.lingering.All() {
-		if w.snap.Tick >= l.until || !w.index.Has(top) || !w.snap.Nodes[top].Alive || w.snap.Relayered.Has(top) ||
-			slices.Contains(g.forsaken, l.layer) {
+		if w.snap.Tick >= l.until || !w.index.Has(top) || !w.softens(top) || slices.Contains(g.forsaken, l.layer) {
 			w.touched = append(w.touched, top)
 		}
 	}
