@@ -85,7 +85,7 @@ func (c *Client) Reconnect(conn transport.Conn) error {
 func (c *Client) AddSystem(system func(*Sim)) {
 	if c.schedule.Add(system); c.schedule.Len() == 1 {
 		c.guest.Predictor.Simulate = func() error { return c.schedule.Run(c.scene, c.Sim) }
-		c.scene.Do(c.guest.Predictor.FollowOwned)
+		c.scene.Do(c.guest.Predictor.FollowAll)
 	}
 }
 
@@ -129,10 +129,10 @@ const maxCatchUp = 250 * time.Millisecond
 func (c *Client) Advance(elapsed time.Duration) (err error) {
 	c.unspent += min(max(elapsed, 0), maxCatchUp).Seconds() * float64(c.TickRate())
 	for err = c.ended; c.unspent >= 1 && err == nil; c.unspent-- {
-		c.guest.Predictor.Interpolator.Fraction = 0
+		c.guest.Predictor.Interpolator.SetFraction(0)
 		err = c.Update()
 	}
-	c.guest.Predictor.Interpolator.Fraction = min(c.unspent, 1)
+	c.guest.Predictor.Interpolator.SetFraction(min(c.unspent, 1))
 	return err
 }
 

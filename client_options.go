@@ -46,8 +46,8 @@ type Token = session.Token
 // Resume takes over the session of an earlier client, as after a restart of the game.
 func Resume(token Token) ClientOption { return clientOption(func(c *clientConfig) { c.token = token }) }
 
-// InputMargin is how many ticks early an input aims to reach the server, and so how many packets in a row may be lost
-// at no cost. It is 2 by default.
+// InputMargin is the least number of ticks early that an input aims to reach the server, and so how many packets in a
+// row may be lost at no cost. It is 2 by default. On a link that loses packets the margin grows by itself, up to 8.
 func InputMargin(ticks int) ClientOption {
 	return clientOption(func(c *clientConfig) {
 		c.inputMargin = ticks

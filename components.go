@@ -12,7 +12,12 @@ import (
 
 // Get returns e's component, or nil if it is dead or has none. Write through the pointer freely: changes are found by
 // comparison. It is valid until an entity or a component is added or removed.
-func Get[T any](side Side, e Entity) *T { return ecs.Get[T](side.sim().scene, e) }
+func Get[T any](side Side, e Entity) *T {
+	if s := side.sim(); !s.absent(e) {
+		return ecs.Get[T](s.scene, e)
+	}
+	return nil
+}
 
 // Set writes e's component, adding it if it is missing. It does nothing to a dead entity. A type that holds a pointer
 // is not set, and the next Tick or Update fails: such a value belongs in [StoreOf].
@@ -51,7 +56,7 @@ func each[T any](s *Sim, simulated bool, yield func(Entity, *T) bool) {
 		q = s.query(arche.All(id))
 	}
 	for q.Next() {
-		if !yield(q.Entity(), (*T)(q.Get(id))) {
+		if e := q.Entity(); !s.absent(e) && !yield(e, (*T)(q.Get(id))) {
 			q.Close()
 			break
 		}

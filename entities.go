@@ -31,15 +31,15 @@ func (s *Sim) Adopt(e Entity) {
 	}
 }
 
-// Despawn removes e, its pieces, and all that is attached beneath them. On a client it discards a pending entity. One of
-// the server's is no longer simulated there, but stays until the server has had its say.
+// Despawn removes e, its pieces, and all that is attached beneath them. On a client it discards a pending root. Any
+// other replicated entity is tagged [Despawned] there, and stays until the server has had its say.
 func (s *Sim) Despawn(e Entity) {
 	switch {
 	case s.IsGhost(e):
 		s.node.Call(bridge.Despawn, 0, e)
 	case s.server != nil || !s.scene.IsReplicated(e):
 		s.scene.Despawn(e)
-	case s.client.guest.Pending.Discard(e) != nil:
+	case s.scene.Root(e) != e || s.client.guest.Pending.Discard(e) != nil:
 		s.client.guest.Predictor.Despawn(e)
 	}
 }
@@ -57,18 +57,22 @@ func (s *Sim) Attach(e, parent Entity) error {
 }
 
 // Teleport says that e got to where it is at this tick's commit without passing between, so that no client draws it
-// on its way. On a client it does nothing.
+// on its way.
 func (s *Sim) Teleport(e Entity) {
 	if s.node != nil {
 		s.node.Call(bridge.Teleport, 0, e)
 	} else if s.server != nil {
 		s.server.capture.Teleport(e)
+	} else {
+		s.client.guest.Predictor.Teleport(e)
 	}
 }
 
 // Alive is false for an entity that is dead, zero, or despawned inside the query that is still open. On a cluster's
 // worker it is also false while the entity is too far away to be a ghost.
-func (s *Sim) Alive(e Entity) bool { return s.scene.Alive(e) && (s.node == nil || !s.node.Absent(e)) }
+func (s *Sim) Alive(e Entity) bool {
+	return s.scene.Alive(e) && !s.absent(e) && (s.node == nil || !s.node.Absent(e))
+}
 
 // Root returns the root of e's object, or the zero entity unless e is alive and replicated.
 func (s *Sim) Root(e Entity) Entity { return s.scene.Root(e) }

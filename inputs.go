@@ -62,7 +62,7 @@ func Inputs[T any](side Side) iter.Seq[Input[T]] {
 // InputOf returns this tick's input for one entity, if it has one.
 func InputOf[T any](side Side, e Entity) (Input[T], bool) {
 	if kind := inputKind[T](side.sim()); kind != nil {
-		if in := side.sim().inputs.Find(kind, e); in != nil {
+		if in := side.sim().inputs.Find(kind, e); in != nil && side.sim().Alive(e) {
 			return typedInput[T](in), true
 		}
 	}

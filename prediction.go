@@ -3,6 +3,7 @@ package sightline
 import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/systems/predict"
 	"github.com/sightline/sightline/systems/spawnpred"
 )
 
@@ -30,10 +31,10 @@ func (s *Sim) RejectSpawn(player PlayerID, key Key) error {
 }
 
 // SeenAt returns where e was at [Input.ViewTick], if the player received it then. A server looks back as far as
-// [LagCompensation] says. A client answers with where it draws e.
+// [LagCompensation] says. A client answers from the frames that it has, so that a shared system gets the same answer.
 func (s *Sim) SeenAt(player PlayerID, e Entity, viewTick float64) (spatial.Point, bool) {
 	if s.client != nil {
-		return s.client.DrawAt(e)
+		return s.client.guest.Predictor.Interpolator.SeenAt(e, viewTick)
 	}
 	if s.node != nil {
 		return s.node.SeenAt(player, e, viewTick)
@@ -44,21 +45,27 @@ func (s *Sim) SeenAt(player PlayerID, e Entity, viewTick float64) (spatial.Point
 // Discard destroys a pending entity. It fails for any other.
 func (c *Client) Discard(e Entity) error { return c.guest.Pending.Discard(e) }
 
-// Predict says whether the client's systems simulate one of the server's entities. By default they simulate what the
-// player owns.
+// Predict says whether the client's systems simulate the object that e belongs to. By default they simulate what the
+// player owns. A pending object is always simulated, and the choice counts once it is confirmed.
 func (c *Client) Predict(e Entity, predicted bool) { c.guest.Predictor.Choose(e, predicted) }
 
 // DrawAt returns where to draw e: ahead of the server if it is predicted, and else a little behind, between two frames.
-func (c *Client) DrawAt(e Entity) (spatial.Point, bool) {
-	return c.guest.Predictor.Interpolator.Place(e)
-}
+// It reports false for an entity that has no position, or is [Despawned].
+func (c *Client) DrawAt(e Entity) (spatial.Point, bool) { return c.guest.Predictor.DrawAt(e) }
 
-// OnConfirmed is called once when a pending entity becomes the server's.
+// Despawned tags, on a client, an entity that a system has despawned ahead of the server. Systems no longer find it.
+// It stays in the world until the server removes it, or a rollback brings it back.
+type Despawned = predict.Despawned
+
+// absent reports that e is in a client's world, but does not exist at the tick that its systems are simulating.
+func (s *Sim) absent(e Entity) bool { return s.client != nil && s.client.guest.Predictor.Absent(e) }
+
+// OnConfirmed is called once when a pending object becomes the server's, with its root.
 func (c *Client) OnConfirmed(callback func(Entity)) {
 	c.guest.Pending.Confirmed = append(c.guest.Pending.Confirmed, callback)
 }
 
-// OnDropped is called just before a pending entity is removed.
+// OnDropped is called just before a pending entity is removed, for an object's pieces and then for its root.
 func (c *Client) OnDropped(callback func(Entity, Drop)) {
 	c.guest.Pending.Dropped = append(c.guest.Pending.Dropped, callback)
 }

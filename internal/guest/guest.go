@@ -45,7 +45,7 @@ func New(scene *ecs.Scene, s *schema.Schema, inputMargin int, report func(error)
 	g := &Guest{Schema: s, Mirror: replication.NewMirror(scene, s), Pending: spawnpred.NewPending(scene, s)}
 	g.Predictor = predict.NewPredictor(scene, s, g.Mirror, inputMargin)
 	g.Predictor.Report, g.Mirror.Claimer = report, g.Pending
-	g.Pending.Spawned, g.Pending.Track = &g.Mirror.Spawned, g.Predictor.TrackPending
+	g.Pending.Spawned, g.Pending.Simulator = &g.Mirror.Spawned, g.Predictor
 	return g
 }
 

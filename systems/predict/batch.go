@@ -3,6 +3,7 @@ package predict
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
@@ -16,8 +17,9 @@ const (
 	// MaxLead is how many ticks ahead of the server an input may be, and so how far a client predicts.
 	MaxLead = 128
 
-	maxBatchSize      = 900
-	maxBatchesPerTick = 4
+	maxBatchSize       = 900
+	maxBatchesPerTick  = 4
+	maxBatchesPerReply = 64
 	// viewSteps is how finely a batch says where between two ticks its player was looking.
 	viewSteps = 16
 )
@@ -32,20 +34,33 @@ type batch struct {
 	data     []byte
 }
 
-func (b *batch) write(w *wire.Writer) {
-	w.Uint(b.sequence)
-	w.Uint(b.tick)
+// write follows newer, the batch before it in the same reply. If there is none, it counts from the sequence finished.
+func (b *batch) write(w *wire.Writer, newer *batch, finished uint64) {
+	if newer == nil {
+		w.Uint(b.sequence - finished)
+		w.Uint(b.tick)
+	} else {
+		w.Uint(newer.tick - b.tick)
+	}
 	w.Uint(uint64(b.ordinal))
 	w.Uint(b.tick - b.seenAt)
 	w.Uint(b.delay)
 	w.Blob(b.data)
 }
 
-func (b *batch) read(r *wire.Reader) {
-	b.sequence, b.tick = r.Uint(), r.Uint()
+// read overwrites the batch before it in the same reply, unless it is the first.
+func (b *batch) read(r *wire.Reader, first bool, finished uint64) {
+	if first {
+		b.sequence = finished + r.Uint()
+		b.tick = r.Uint()
+	} else {
+		b.sequence, b.tick = b.sequence-1, b.tick-r.Uint()
+	}
 	b.ordinal = r.Below(1<<keyOrdinalBits-maxBatchSize, "an input's place in its tick")
 	b.seenAt, b.delay = b.tick-r.Uint(), r.Uint()
-	b.data = r.AppendBlob(b.data[:0])
+	if b.data = r.AppendBlob(b.data[:0]); len(b.data) > maxBatchSize {
+		r.Fail(fmt.Errorf("a batch of inputs has %d bytes, past the limit of %d", len(b.data), maxBatchSize))
+	}
 }
 
 // batchHeaderMax is the most bytes that write adds to the data.

@@ -17,7 +17,7 @@ type Route struct {
 
 // early returns the tick whose inputs are due, and tells the client that its reply came that much later than it did.
 func (r *Route) early(q *Queue, tick uint64) uint64 {
-	q.stamp = (q.stamp - r.Lead) & (1<<stampBits - 1)
+	q.echo -= uint16(r.Lead)
 	return tick + r.Lead
 }
 

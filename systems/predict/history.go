@@ -2,31 +2,34 @@ package predict
 
 import (
 	"hash/crc32"
+	"iter"
+	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
-	"github.com/sightline/sightline/systems/replication"
 )
 
-// history records what was predicted, in the form in which the server would send it.
+// history records what was predicted.
 type history struct {
 	columns []*schema.Column // those that systems may change
 	rings   [][]state
 	value   schema.Encoded
 	bytes   []byte
+	words   []uint64
 }
 
 // A state has, for each column that the entity had, its index and then its words: for a plain column the fields and
-// the references, and for any other a checksum.
+// the references, and for any other a checksum. A quantized field is kept unrounded, as the bits of a float64.
 type state struct {
 	tick  uint64
 	words []uint64
 }
 
 func (t *tracked) at(tick uint64) *state {
-	if len(t.states) == 0 || t.states[tick%MaxLead].tick != tick {
+	if len(t.states) == 0 || tick == 0 || t.states[tick%MaxLead].tick != tick {
 		return nil
 	}
 	return &t.states[tick%MaxLead]
@@ -41,6 +44,17 @@ func (h *history) recycle(t *tracked) {
 	}
 }
 
+func (h *history) newRing(width int) []state {
+	if len(h.rings) > 0 {
+		return dense.Pop(&h.rings)
+	}
+	ring, slab := make([]state, MaxLead), make([]uint64, MaxLead*width)
+	for i := range ring {
+		ring[i].words = slab[i*width : i*width : (i+1)*width]
+	}
+	return ring
+}
+
 func (p *Predictor) valueOf(e ecs.Entity, column *schema.Column) unsafe.Pointer {
 	if column.Stored {
 		return p.scene.Values(column.Type).Find(e)
@@ -49,18 +63,17 @@ func (p *Predictor) valueOf(e ecs.Entity, column *schema.Column) unsafe.Pointer 
 }
 
 func (p *Predictor) record(t *tracked, tick uint64) {
-	if t.states == nil && len(p.rings) > 0 {
-		t.states = dense.Pop(&p.rings)
-	} else if t.states == nil {
-		t.states = make([]state, MaxLead)
-	}
-	words := t.states[tick%MaxLead].words[:0]
+	words := p.words[:0]
 	for _, column := range p.columns {
 		if value := p.valueOf(t.entity, column); value != nil {
 			words = p.appendWords(append(words, uint64(column.Index)), column, value)
 		}
 	}
-	t.states[tick%MaxLead] = state{tick, words}
+	if p.words = words; t.states == nil {
+		t.states = p.newRing(len(words))
+	}
+	s := &t.states[tick%MaxLead]
+	s.tick, s.words = tick, append(s.words[:0], words...)
 }
 
 func (p *Predictor) appendWords(words []uint64, column *schema.Column, value unsafe.Pointer) []uint64 {
@@ -70,8 +83,12 @@ func (p *Predictor) appendWords(words []uint64, column *schema.Column, value uns
 		return append(words, uint64(crc32.ChecksumIEEE(p.bytes)))
 	}
 	for i := range column.Plan.Fields {
-		word, _ := column.Plan.Fields[i].Load(value)
-		words = append(words, word)
+		if f := &column.Plan.Fields[i]; f.Quantized() {
+			words = append(words, math.Float64bits(f.Float(value)))
+		} else {
+			word, _ := f.Load(value)
+			words = append(words, word)
+		}
 	}
 	for _, offset := range column.Plan.Refs {
 		words = append(words, *(*uint64)(unsafe.Add(value, offset)))
@@ -79,64 +96,73 @@ func (p *Predictor) appendWords(words []uint64, column *schema.Column, value uns
 	return words
 }
 
-// each visits every column that systems may change, with its words, or nil if the entity did not have it.
-func (p *Predictor) each(s *state, visit func(column *schema.Column, words []uint64) bool) bool {
-	rest := s.words
-	for _, column := range p.columns {
-		var words []uint64
-		if len(rest) > 0 && rest[0] == uint64(column.Index) {
-			count := 1
-			if column.Plan != nil {
-				count = len(column.Plan.Fields) + len(column.Plan.Refs)
+// columnsIn visits every column that systems may change, with its words, or nil if the entity did not have it.
+func (p *Predictor) columnsIn(s *state) iter.Seq2[*schema.Column, []uint64] {
+	return func(yield func(*schema.Column, []uint64) bool) {
+		rest := s.words
+		for _, column := range p.columns {
+			var words []uint64
+			if len(rest) > 0 && rest[0] == uint64(column.Index) {
+				count := 1
+				if column.Plan != nil {
+					count = len(column.Plan.Fields) + len(column.Plan.Refs)
+				}
+				words, rest = rest[1:1+count], rest[1+count:]
 			}
-			words, rest = rest[1:1+count], rest[1+count:]
-		}
-		if !visit(column, words) {
-			return false
+			if !yield(column, words) {
+				return
+			}
 		}
 	}
-	return true
 }
 
-// agrees allows a quantized field one step: the client starts from a rounded value, and rounds again.
-func (p *Predictor) agrees(id replication.NetID, s *state) bool {
-	return p.each(s, func(column *schema.Column, predicted []uint64) bool {
-		if has := p.mirror.Has(id, column); !has || predicted == nil {
-			return has == (predicted != nil)
-		}
-		if column.Plan == nil {
-			return predicted[0] == uint64(crc32.ChecksumIEEE(p.mirror.Bytes(id, column)))
-		}
-		for i, word := range p.mirror.Words(id, column) {
-			if off := word - predicted[i]; off != 0 && (!column.Plan.Fields[i].Quantized() || off+1 > 2) {
-				return false
+func (p *Predictor) wordsOf(s *state, wanted *schema.Column) []uint64 {
+	if s != nil {
+		for column, words := range p.columnsIn(s) {
+			if column == wanted {
+				return words
 			}
 		}
-		for i := range column.Plan.Refs {
-			if p.mirror.Ref(id, column, i) != *(*ecs.Entity)(unsafe.Pointer(&predicted[len(column.Plan.Fields)+i])) {
-				return false
-			}
-		}
-		return true
-	})
+	}
+	return nil
 }
 
 // restore takes a pending entity, of which the server has said nothing, back to its own past.
 func (p *Predictor) restore(e ecs.Entity, s *state) {
-	p.each(s, func(column *schema.Column, words []uint64) bool {
+	for column, words := range p.columnsIn(s) {
 		switch component := p.mirror.Component(column); {
 		case column.Plan == nil:
 		case words == nil:
 			p.scene.Drop(e, component)
 		default:
-			value, fields := p.scene.Ensure(e, component), column.Plan.Fields
-			for i := range fields {
-				fields[i].Store(value, words[i])
-			}
-			for i, offset := range column.Plan.Refs {
-				*(*uint64)(unsafe.Add(value, offset)) = words[len(fields)+i]
-			}
+			restorePlain(column.Plan, p.scene.Ensure(e, component), words)
 		}
-		return true
-	})
+	}
+}
+
+func restorePlain(plan *schema.Plan, value unsafe.Pointer, words []uint64) {
+	for i := range plan.Fields {
+		if f := &plan.Fields[i]; f.Quantized() {
+			f.SetFloat(value, math.Float64frombits(words[i]))
+		} else {
+			f.Store(value, words[i])
+		}
+	}
+	for i, offset := range plan.Refs {
+		*(*uint64)(unsafe.Add(value, offset)) = words[len(plan.Fields)+i]
+	}
+}
+
+// blank leaves of an entity's replicated state only what a spawn with these components starts with.
+func (p *Predictor) blank(e ecs.Entity, components []ecs.ID) {
+	for _, column := range p.columns {
+		switch component := p.mirror.Component(column); {
+		case column.Stored:
+			p.scene.Values(column.Type).Remove(e)
+		case slices.Contains(components, component):
+			clear(unsafe.Slice((*byte)(p.scene.Ensure(e, component)), column.Type.Size()))
+		case component != p.scene.IDs.Prefab:
+			p.scene.Drop(e, component)
+		}
+	}
 }

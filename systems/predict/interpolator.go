@@ -22,24 +22,35 @@ const (
 // come. It keeps no trails until it is first asked.
 type Interpolator struct {
 	TeleportSpeed float64
-	// Fraction is the share of a tick that has passed since the last update.
-	Fraction float64
 
-	scene  *ecs.Scene
 	schema *schema.Schema
 	mirror *replication.Mirror
 	tracks
 	lateness  peak
 	view      float64
 	lastFrame uint64
+	// fraction is the share of a tick that has passed since the last update, if the game says so.
+	fraction          float64
+	drawing, blending bool
 }
 
-// ViewTick is the moment of the world that is being drawn.
+// SetFraction says what share of a tick has passed since the last update.
+func (in *Interpolator) SetFraction(share float64) { in.fraction, in.blending = share, true }
+
+// ViewTick is the moment of the world that the player is looking at: the newest frame, unless the game interpolates.
 func (in *Interpolator) ViewTick() float64 {
-	return min(in.view+in.Fraction, float64(in.mirror.Tick()))
+	if !in.drawing {
+		return float64(in.mirror.Tick())
+	}
+	return min(in.view+in.fraction, float64(in.mirror.Tick()))
 }
 
-// advance aims at the tick that had come even in the worst recent update, less one for Fraction to run through.
+// restart is for a server whose ticks may have nothing to do with the last one's.
+func (in *Interpolator) restart() {
+	in.tracks, in.lateness, in.view, in.lastFrame = tracks{ticks: in.ticks}, peak{}, 0, 0
+}
+
+// advance aims at the tick that had come even in the worst recent update, less one for the fraction to run through.
 func (in *Interpolator) advance(update uint64) {
 	newest := in.mirror.Tick()
 	if newest == 0 {
@@ -47,7 +58,7 @@ func (in *Interpolator) advance(update uint64) {
 	}
 	in.lateness.add(int64(update-newest), update)
 	wanted := max(float64(int64(update)-in.lateness.value()-1), float64(newest)-maxDelay)
-	if off := wanted - (in.view + 1); math.Abs(off) > maxDelay || in.view == 0 {
+	if off := wanted - (in.view + 1); off > calmDrop || in.view == 0 {
 		in.view = wanted
 	} else {
 		in.view += 1 + min(max(off, -slew), slew)
@@ -55,26 +66,31 @@ func (in *Interpolator) advance(update uint64) {
 	in.view = min(in.view, float64(newest))
 }
 
-// Follow records the frame that the mirror has just written.
-func (in *Interpolator) Follow() {
+// follow records the frame that the mirror has just written.
+func (in *Interpolator) follow() {
 	before, tick := in.lastFrame, in.mirror.Tick()
-	if in.lastFrame = tick; in.length == 0 {
+	if in.lastFrame = tick; in.ticks == 0 {
 		return
 	}
 	for id := range in.mirror.Placed() {
 		in.begin(id)
 	}
+	took := uint32(min(tick-before, maxDelay))
 	for id := range in.mirror.Touched(in.schema.Position) {
-		to, placed := in.serverPlace(id)
-		if !placed {
+		switch to, placed := in.serverPlace(id); {
+		case !placed:
 			in.begin(id)
-			continue
+		case in.mirror.TeleportedAt(id) > before || in.isJump(in.trails[id].latest, to, tick-before):
+			in.move(id, to, tick, 0)
+		default:
+			in.move(id, to, tick, took)
 		}
-		from, farthest := in.latest[id], in.TeleportSpeed*float64(tick-before)
-		rise := to.Height - from.Height
-		in.move(id, before, tick, to, in.mirror.TeleportedAt(id) > before ||
-			!(from.GroundDistanceSquared(to)+rise*rise <= farthest*farthest))
 	}
+}
+
+func (in *Interpolator) isJump(from, to spatial.Point, ticks uint64) bool {
+	rise, farthest := to.Height-from.Height, in.TeleportSpeed*float64(ticks)
+	return !(from.GroundDistanceSquared(to)+rise*rise <= farthest*farthest)
 }
 
 func (in *Interpolator) begin(id replication.NetID) {
@@ -85,38 +101,31 @@ func (in *Interpolator) begin(id replication.NetID) {
 	in.start(id, at)
 }
 
-func (in *Interpolator) serverPlace(id replication.NetID) (spatial.Point, bool) {
-	words := in.mirror.Words(id, in.schema.Position)
+func (in *Interpolator) serverPlace(id replication.NetID) (at spatial.Point, placed bool) {
+	words, fields := in.mirror.Words(id, in.schema.Position), in.schema.Position.Plan.Fields
 	if words == nil {
-		return spatial.Point{}, false
+		return at, false
 	}
-	var axes [3]float64
-	for i := range in.schema.Axes {
-		axes[i] = in.schema.Position.Plan.Fields[i].Number(words[i])
+	if at.X, at.Y = fields[0].Number(words[0]), fields[1].Number(words[1]); in.schema.Axes > 2 {
+		at.Height = fields[2].Number(words[2])
 	}
-	return spatial.Point{X: axes[0], Y: axes[1], Height: axes[2]}, true
+	return at, true
 }
 
-// Place returns where to draw an entity. One that the client predicts, or made itself, is where the world has it.
-func (in *Interpolator) Place(e ecs.Entity) (spatial.Point, bool) {
-	if !in.scene.Alive(e) {
-		return spatial.Point{}, false
-	}
-	if in.length == 0 {
-		in.length = 2*maxDelay + 2
+// SeenAt returns where the server had one of its entities at a tick, as far as this client knows.
+func (in *Interpolator) SeenAt(e ecs.Entity, tick float64) (spatial.Point, bool) {
+	if in.ticks == 0 {
+		in.ticks = replication.GraceTicks
 		for id := range in.mirror.Len() {
 			in.begin(replication.NetID(id))
 		}
 	}
-	value, id := in.scene.World.GetUnchecked(e, in.mirror.Component(in.schema.Position)), in.mirror.IDOf(e)
-	if value == nil {
+	id := in.mirror.IDOf(e)
+	if id == 0 {
 		return spatial.Point{}, false
 	}
-	if id != 0 && !in.scene.World.HasUnchecked(e, in.scene.IDs.Predicted) {
-		if at := in.at(id, in.ViewTick()); at.Finite() {
-			return at, true
-		}
+	if at := in.at(id, tick); at.Finite() {
+		return at, true
 	}
-	x, y, height := in.schema.Place(value)
-	return spatial.Point{X: x, Y: y, Height: height}, true
+	return in.serverPlace(id)
 }

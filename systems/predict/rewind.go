@@ -11,14 +11,13 @@ import (
 
 // Rewinder lets the server ask where things were when a player saw them.
 type Rewinder struct {
-	snap  *snapshot.Snapshot
-	ticks int
+	snap *snapshot.Snapshot
 	tracks
 }
 
 // NewRewinder remembers so many ticks. With 0 it costs nothing, and answers as of the last commit.
 func NewRewinder(snap *snapshot.Snapshot, ticks int) *Rewinder {
-	return &Rewinder{snap: snap, ticks: ticks, tracks: tracks{length: ticks + 2}}
+	return &Rewinder{snap: snap, tracks: tracks{ticks: uint64(ticks)}}
 }
 
 // Commit records the snapshot's moves.
@@ -31,8 +30,11 @@ func (rw *Rewinder) Commit() {
 		rw.start(at, snap.Places[at].Point)
 	}
 	for _, at := range snap.Moved {
-		jump := snap.Teleports.Get(at) == snap.Tick || snap.Restructured.Has(at)
-		rw.move(at, snap.Tick-1, snap.Tick, snap.Places[at].Point, jump)
+		took := uint32(1)
+		if snap.Teleports.Get(at) == snap.Tick || snap.Restructured.Has(at) {
+			took = 0
+		}
+		rw.move(at, snap.Places[at].Point, snap.Tick, took)
 	}
 }
 
@@ -52,6 +54,8 @@ func (rw *Rewinder) PlaceIf(e ecs.Entity, tick float64, received func(tick uint6
 		return spatial.Point{}, false
 	case rw.ticks == 0:
 		return rw.snap.Places[at].Point, true
+	case !received(uint64(tick)): // the player never saw where it came from
+		tick = math.Ceil(tick)
 	}
 	return rw.at(at, tick), true
 }

@@ -2,6 +2,7 @@ package predict
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
@@ -23,6 +24,8 @@ type sender struct {
 	lost      uint64
 	encoded   schema.Encoded
 	entry     []byte
+	// loadingSeenAt is the frame whose ids the batch being loaded uses.
+	loadingSeenAt uint64
 }
 
 // Provide sets where one kind of input comes from.
@@ -83,29 +86,32 @@ func (p *Predictor) load(tick uint64) {
 	p.Inputs.Clear()
 	for i := range p.batches {
 		if b := &p.batches[i]; b.tick == tick {
+			p.loadingSeenAt = b.seenAt
 			// These are this client's own bytes, so they cannot be malformed.
 			_ = b.each(p.schema, func(ordinal int, kind *schema.Message, id replication.NetID, value []byte) error {
-				err := kind.Codec.Decode(p.Inputs.spare(kind), value, p.entityOf)
-				if e := p.mirror.Entity(id); p.scene.Owner(e) == p.Player {
+				if e := p.entityOf(id); p.isSimulated(e) && p.isOwned.Get(e.ID()) == e {
+					_ = kind.Codec.Decode(p.Inputs.spare(kind), value, p.entityOf)
 					p.Inputs.add(kind, Input{Entity: e, Player: p.Player, ViewTick: b.viewTick(), nextKey: firstKey(tick, ordinal)})
 				}
-				return err
+				return nil
 			})
 		}
 	}
-	p.loadRelayed(tick)
+	for _, kind := range p.schema.Inputs {
+		if kind.Relayed {
+			p.loadRelayed(kind, tick)
+		}
+	}
 }
 
 // loadRelayed guesses that the other players' entities go on doing what they last did.
-func (p *Predictor) loadRelayed(tick uint64) {
-	for _, kind := range p.schema.Inputs {
-		for i := 0; i < len(p.tracked) && kind.Relayed; i++ {
-			e := p.tracked[i].entity
-			if owner := p.scene.Owner(e); owner != p.Player && owner != 0 {
-				if last := p.scene.World.GetUnchecked(e, p.mirror.Component(p.schema.Column(kind.Codec.Type))); last != nil {
-					copyPlain(p.Inputs.spare(kind), last, kind.Codec.Type.Size())
-					p.Inputs.add(kind, Input{Entity: e, Player: owner, ViewTick: float64(tick)})
-				}
+func (p *Predictor) loadRelayed(kind *schema.Message, tick uint64) {
+	column := p.schema.Column(kind.Codec.Type)
+	for _, t := range p.tracked {
+		if e := t.entity; p.isSimulated(e) && p.isOwned.Get(e.ID()) != e {
+			if last := p.valueOf(e, column); last != nil {
+				copyPlain(p.Inputs.spare(kind), last, kind.Codec.Type.Size())
+				p.Inputs.add(kind, Input{Entity: e, Player: p.scene.Owner(e), ViewTick: float64(tick - 1)})
 			}
 		}
 	}
@@ -118,18 +124,22 @@ func (p *Predictor) WriteInputs(w *wire.Writer, from, limit int) (next int, more
 		return 0, false
 	}
 	w.Bits(p.clock.updates, stampBits)
-	// An older one has lost more copies than the lead allows for, but one late copy still tells the server so.
-	const spareCopies = 6
+	w.Uint(p.Sequence())
+	// The lead allows for the slowest packet, so a quicker one can bring a copy in time that is older than the margin.
+	const spareCopies = 3
+	var newer *batch
+	oldest := int64(p.clock.tick) - p.clock.margin() - spareCopies
 	for next = from; next < len(p.batches); next++ {
 		b := &p.batches[len(p.batches)-1-next]
-		if int64(p.clock.tick-b.tick) > p.clock.margin+spareCopies {
+		if int64(b.tick) < oldest {
 			break
 		}
-		if more = w.Len()+8*(len(b.data)+batchHeaderMax) > limit; more {
+		if more = next-from == maxBatchesPerReply || w.Len()+8*(len(b.data)+batchHeaderMax) > limit; more {
 			break
 		}
 		w.Flag(true)
-		b.write(w)
+		b.write(w, newer, p.Sequence())
+		newer = b
 	}
 	w.Flag(false)
 	return next, more
@@ -139,15 +149,23 @@ func (p *Predictor) WriteInputs(w *wire.Writer, from, limit int) (next int, more
 func (p *Predictor) ReadReport(r *wire.Reader, frameTick uint64) (inputLost bool) {
 	if r.Flag() {
 		if r.Flag() {
-			p.clock.observe(frameTick, wire.Nearest(p.clock.updates, r.Bits(stampBits), stampBits))
+			stamp := wire.Nearest(p.clock.updates, r.Bits(stampBits), stampBits)
+			p.clock.observe(frameTick, stamp, r.Bits(missedBits))
 		}
 		lost := r.Uint()
 		inputLost, p.lost = lost > p.lost, lost
 	}
 	passed := 0
-	for ; passed < len(p.batches) && p.batches[passed].tick <= frameTick; passed++ {
-		p.spare = append(p.spare, p.batches[passed].data)
+	for passed < len(p.batches) && p.batches[passed].tick <= frameTick {
+		passed++
 	}
-	p.batches = append(p.batches[:0], p.batches[passed:]...)
+	p.dropBatches(passed)
 	return inputLost
+}
+
+func (p *Predictor) dropBatches(count int) {
+	for _, b := range p.batches[:count] {
+		p.spare = append(p.spare, b.data)
+	}
+	p.batches = slices.Delete(p.batches, 0, count)
 }

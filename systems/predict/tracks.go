@@ -1,79 +1,83 @@
 package predict
 
 import (
+	"math"
+
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/spatial"
 )
 
-// tracks remember where things were. Only what has moved has a trail.
+// tracks remember where things were. All moves share one log, so that recording a tick writes memory in order, and
+// what rests costs nothing.
 type tracks struct {
-	length int // of a trail
-	latest []spatial.Point
+	ticks  uint64 // how long a move is remembered
 	trails []trail
-	spare  [][]sample
+	log    []move // a ring, whose length is a power of two
+	logged uint64
 }
 
-type sample struct {
-	tick uint64
-	at   spatial.Point
-	// jump says that it got here from the sample before without passing between.
-	jump bool
-}
-
-// A trail is a ring.
 type trail struct {
-	samples []sample
-	added   int
+	latest spatial.Point
+	newest uint64 // its last move, counting the log's from 1
 }
 
-func (t *trail) add(s sample) {
-	t.samples[t.added%len(t.samples)] = s
-	t.added++
+// A move ends where the next one starts.
+type move struct {
+	from    spatial.Point
+	tick    uint64 // at which it ended
+	took    uint32 // in ticks; 0 for a jump
+	earlier uint32 // how far back in the log the move before it is, or 0
 }
-
-func (t *trail) back(steps int) *sample { return &t.samples[(t.added-1-steps)%len(t.samples)] }
 
 // start forgets whatever had the key before.
 func (ts *tracks) start(key uint32, at spatial.Point) {
-	*dense.Reach(&ts.latest, key) = at
-	if t := dense.Reach(&ts.trails, key); t.samples != nil {
-		ts.spare, *t = append(ts.spare, t.samples), trail{}
-	}
+	*dense.Reach(&ts.trails, key) = trail{latest: at}
 }
 
-// move records a place as of tick, for something that was still in its last place as of before.
-func (ts *tracks) move(key uint32, before, tick uint64, to spatial.Point, jump bool) {
-	t := &ts.trails[key]
-	if t.samples == nil && len(ts.spare) > 0 {
-		t.samples = dense.Pop(&ts.spare)
-	} else if t.samples == nil {
-		t.samples = make([]sample, ts.length)
+func (ts *tracks) entry(number uint64) *move { return &ts.log[number&uint64(len(ts.log)-1)] }
+
+// move records a place as of tick, for something that left its last place so many ticks before.
+func (ts *tracks) move(key uint32, to spatial.Point, tick uint64, took uint32) {
+	if ts.logged++; len(ts.log) == 0 || ts.entry(ts.logged).tick > tick-min(tick, ts.ticks) {
+		ts.grow()
 	}
-	if t.added == 0 || t.back(0).tick < before {
-		t.add(sample{tick: before, at: ts.latest[key]})
+	t, m := &ts.trails[key], ts.entry(ts.logged)
+	if m.from, m.tick, m.took, m.earlier = t.latest, tick, took, 0; t.newest != 0 {
+		m.earlier = uint32(min(ts.logged-t.newest, math.MaxUint32))
 	}
-	t.add(sample{tick, to, jump})
-	ts.latest[key] = to
+	t.latest, t.newest = to, ts.logged
+}
+
+func (ts *tracks) grow() {
+	old := *ts
+	ts.log = make([]move, max(64, 2*len(old.log)))
+	for back := range uint64(len(old.log)) {
+		*ts.entry(ts.logged - 1 - back) = *old.entry(ts.logged - 1 - back)
+	}
 }
 
 // at never guesses past either end.
 func (ts *tracks) at(key uint32, tick float64) spatial.Point {
-	t := &ts.trails[key]
-	later := sample{at: ts.latest[key], jump: true}
-	for steps := range min(t.added, len(t.samples)) {
-		earlier := *t.back(steps)
-		if float64(earlier.tick) <= tick {
-			if later.jump {
-				return earlier.at
-			}
-			return between(earlier.at, later.at, (tick-float64(earlier.tick))/float64(later.tick-earlier.tick))
+	place, number := ts.trails[key].latest, ts.trails[key].newest
+	for number != 0 && ts.logged-number < uint64(len(ts.log)) {
+		m := ts.entry(number)
+		early := float64(m.tick) - tick
+		if early <= 0 {
+			break
 		}
-		later = earlier
+		if early < float64(m.took) {
+			return between(m.from, place, 1-early/float64(m.took))
+		}
+		if place = m.from; m.earlier == 0 {
+			break
+		}
+		number -= uint64(m.earlier)
 	}
-	return later.at
+	return place
 }
 
 func between(from, to spatial.Point, share float64) spatial.Point {
+	// The conversion forbids a fused multiply-add, so that every machine gives the same answer.
 	mix := func(a, b float64) float64 { return a + float64((b-a)*share) }
 	return spatial.Point{X: mix(from.X, to.X), Y: mix(from.Y, to.Y), Height: mix(from.Height, to.Height)}
 }

@@ -37,6 +37,15 @@ func (m *Mirror) Bytes(id NetID, column *schema.Column) []byte {
 // IsLeaving reports whether the frame in hand removes an id.
 func (m *Mirror) IsLeaving(id NetID) bool { return m.remotes[id].leaving != updateOp }
 
+// IsDestroyed reports whether it does so because the entity was despawned.
+func (m *Mirror) IsDestroyed(id NetID) bool { return m.remotes[id].leaving == destroyedOp }
+
+// IsStale reports whether an id is remembered, and no longer received.
+func (m *Mirror) IsStale(id NetID) bool { return m.remotes[id].stale }
+
+// EntityAt is Entity for an id as it was meant in the frame of an earlier tick.
+func (m *Mirror) EntityAt(id NetID, tick uint64) ecs.Entity { return m.resolve(id, tick) }
+
 // TeleportedAt is the last tick at which an id is known to have jumped.
 func (m *Mirror) TeleportedAt(id NetID) uint64 { return m.remotes[id].teleportedAt }
 

@@ -21,7 +21,11 @@ func (m *Mirror) Show() error {
 	}
 	for _, id := range m.shown {
 		m.writeLink(id)
-		m.Restore(id)
+		for i := range m.columns {
+			if c := &m.columns[i]; !m.remotes[id].claimed || !m.isAhead(id, c) {
+				m.write(id, c, c.has(id))
+			}
+		}
 	}
 	for _, link := range m.links {
 		if m.isOld(link.id) {

@@ -32,13 +32,21 @@ func (d Drop) String() string {
 // ErrNotPending is returned when a client tries to destroy anything but a pending entity.
 var ErrNotPending = errors.New("it is not pending, so only the server can despawn it")
 
-// Pending is a client's side. Callbacks hear of roots, and Spawned of pieces too.
+// Simulator runs the pending entities ahead of the server.
+type Simulator interface {
+	// Born is told of each entity that a prediction makes.
+	Born(e ecs.Entity)
+	// Reborn reports whether a resimulation has taken e back to before its spawn. If so it leaves e as a spawn with
+	// these components would.
+	Reborn(e ecs.Entity, components []ecs.ID) bool
+}
+
+// Pending is a client's side. Confirmed hears of roots, and the other callbacks of pieces too.
 type Pending struct {
 	Spawned   *[]func(ecs.Entity)
 	Confirmed []func(ecs.Entity)
 	Dropped   []func(ecs.Entity, Drop)
-	// Track is told of each entity that a prediction makes, or makes again in a resimulation.
-	Track func(ecs.Entity)
+	Simulator Simulator
 	// Expiry is in calls of Update, and 0 for never.
 	Expiry uint64
 	// The counts so far.
@@ -52,7 +60,8 @@ type Pending struct {
 	retired map[ecs.Key]uint64     // when each recent prediction ended; a resimulation must not make it again
 	updates uint64
 	making  *prediction
-	made    int // how many of its pieces
+	made    int          // how many of its pieces
+	surplus []ecs.Entity // the pieces that a confirmed object turned out not to have
 }
 
 type prediction struct {
@@ -61,6 +70,8 @@ type prediction struct {
 	root   ecs.Entity // zero while its making waits for a query to end
 	pieces []ecs.Entity
 	madeAt uint64
+	// announced counts the root and the pieces that the game has heard of. A resimulation may add a piece.
+	announced int
 }
 
 // retiredUpdates outlasts the longest rollback.
@@ -86,7 +97,7 @@ func (p *Pending) Predict(key ecs.Key, prefab ecs.PrefabID, init func(ecs.Entity
 	known := p.byKey[key]
 	switch _, retired := p.retired[key]; {
 	case known != nil && resimulating:
-		p.scene.Do(func() { p.build(known, init) })
+		p.rebuild(known, init, slices.Clone(components))
 		return known.root, nil
 	case known != nil:
 		return known.root, nil
@@ -103,25 +114,34 @@ func (p *Pending) Predict(key ecs.Key, prefab ecs.PrefabID, init func(ecs.Entity
 		made.root = e
 		p.scene.Ensure(e, p.scene.IDs.Pending)
 		(*ecs.Prefab)(p.scene.Ensure(e, p.scene.IDs.Prefab)).ID = prefab
+		p.Simulator.Born(e)
 		p.build(made, init)
-		p.announce(e)
-		for _, piece := range made.pieces {
-			p.announce(piece)
-		}
 	}, components...)
 	return made.root, nil
 }
 
+func (p *Pending) rebuild(made *prediction, init func(ecs.Entity), components []ecs.ID) {
+	p.scene.Do(func() {
+		if p.Simulator.Reborn(made.root, components) {
+			p.build(made, init)
+		}
+	})
+}
+
 func (p *Pending) build(made *prediction, init func(ecs.Entity)) {
-	if !p.scene.Alive(made.root) {
-		return
-	}
 	outer, outerMade := p.making, p.made
 	p.making, p.made = made, 0
-	if p.Track(made.root); init != nil {
+	if init != nil {
 		init(made.root)
 	}
 	p.making, p.made = outer, outerMade
+	if made.announced == 0 {
+		made.announced++
+		p.announce(made.root)
+	}
+	for ; made.announced <= len(made.pieces); made.announced++ {
+		p.announce(made.pieces[made.announced-1])
+	}
 }
 
 func (p *Pending) announce(e ecs.Entity) {
@@ -138,22 +158,22 @@ func (p *Pending) SpawnPiece(of ecs.Entity, init func(ecs.Entity), components []
 	if made == nil || p.scene.Root(of) != made.root {
 		return ecs.Entity{}, nil
 	}
-	build := func(e ecs.Entity) {
-		if p.Track(e); init != nil {
-			init(e)
-		}
-	}
 	if p.made++; p.made <= len(made.pieces) {
-		if piece := made.pieces[p.made-1]; p.scene.Alive(piece) {
-			build(piece)
-			return piece, nil
+		piece := made.pieces[p.made-1]
+		if !p.Simulator.Reborn(piece, components) {
+			return ecs.Entity{}, nil
 		}
-		return ecs.Entity{}, nil
+		if init != nil {
+			init(piece)
+		}
+		return piece, nil
 	}
 	return p.scene.SpawnPiece(of, func(e ecs.Entity) {
 		made.pieces = append(made.pieces, e)
 		p.scene.Ensure(e, p.scene.IDs.Pending)
-		build(e)
+		if p.Simulator.Born(e); init != nil {
+			init(e)
+		}
 	}, components...)
 }
 
@@ -185,6 +205,7 @@ func (p *Pending) DropAll(why Drop) {
 // Update counts one update, and drops what has expired or what the game removed through arche.
 func (p *Pending) Update() {
 	p.updates++
+	p.scene.Flush()
 	p.scene.TakeBorn()
 	for i := 0; i < len(p.list); i++ {
 		if made := p.list[i]; !p.scene.Alive(made.root) || p.Expiry > 0 && p.updates-made.madeAt > p.Expiry {
@@ -212,14 +233,18 @@ func (p *Pending) drop(made *prediction, why Drop) {
 		return
 	}
 	p.Drops++
-	for _, callback := range p.Dropped {
-		if p.scene.Alive(made.root) {
-			callback(made.root, why)
+	p.remove(made.pieces, why)
+	p.remove([]ecs.Entity{made.root}, why)
+}
+
+func (p *Pending) remove(entities []ecs.Entity, why Drop) {
+	for _, e := range slices.Backward(entities) {
+		for _, callback := range p.Dropped {
+			if p.scene.Alive(e) {
+				callback(e, why)
+			}
 		}
-	}
-	p.scene.Despawn(made.root)
-	for _, piece := range made.pieces {
-		p.scene.Despawn(piece)
+		p.scene.Despawn(e)
 	}
 }
 
@@ -235,7 +260,7 @@ func (p *Pending) Claim(key ecs.Key, prefab ecs.PrefabID, pieces int) []ecs.Enti
 		if len(claimed) <= pieces && p.scene.Alive(piece) {
 			claimed = append(claimed, piece)
 		} else {
-			p.scene.Despawn(piece)
+			p.surplus = append(p.surplus, piece)
 		}
 	}
 	for _, e := range claimed {
@@ -253,6 +278,8 @@ func (p *Pending) Arrived(key ecs.Key, e ecs.Entity, claimed bool) {
 		return
 	}
 	p.Confirmations++
+	p.remove(p.surplus, WrongPrefab)
+	p.surplus = p.surplus[:0]
 	for _, callback := range p.Confirmed {
 		if p.scene.Alive(e) {
 			callback(e)

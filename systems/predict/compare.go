@@ -1,0 +1,90 @@
+package predict
+
+import (
+	"hash/crc32"
+	"math"
+	"unsafe"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/systems/replication"
+)
+
+// agrees reports whether the server's state is what was predicted for its tick. It corrects what rounding explains.
+func (p *Predictor) agrees(t *tracked, id replication.NetID, s *state) bool {
+	agreed := true
+	for column, predicted := range p.columnsIn(s) {
+		switch has := p.mirror.Has(id, column); {
+		case !has || predicted == nil:
+			agreed = agreed && has == (predicted != nil)
+		case column.Plan == nil:
+			agreed = agreed && predicted[0] == uint64(crc32.ChecksumIEEE(p.mirror.Bytes(id, column)))
+		default:
+			agreed = p.fieldsAgree(t, id, column, predicted) && agreed
+		}
+	}
+	return agreed
+}
+
+func (p *Predictor) fieldsAgree(t *tracked, id replication.NetID, column *schema.Column, predicted []uint64) bool {
+	agreed, fields := true, column.Plan.Fields
+	for i, word := range p.mirror.Words(id, column) {
+		if !fields[i].Quantized() {
+			agreed = agreed && word == predicted[i]
+		} else if by, rounding := roundingError(&fields[i], predicted[i], word); !rounding {
+			agreed = false
+		} else if by != 0 {
+			p.nudge(t, column, i, by)
+		}
+	}
+	for i := range column.Plan.Refs {
+		agreed = agreed && p.mirror.Ref(id, column, i) == *(*ecs.Entity)(unsafe.Pointer(&predicted[len(fields)+i]))
+	}
+	return agreed
+}
+
+// roundingError reports whether rounding explains how a prediction differs from the server's word, and if so the least
+// change after which it could have been rounded to that word.
+//
+// A client starts from rounded values, so it may be a step off and drift further. Only ever moving as far as it must
+// brings it nearer to the server's exact value.
+func roundingError(f *schema.Field, recorded, word uint64) (by float64, rounding bool) {
+	const slack = 1.0 / 64 // of a step, for the arithmetic of float32
+	step, off := f.Number(1), f.Number(word)-math.Float64frombits(recorded)
+	switch steps := math.Abs(off / step); {
+	case steps <= 0.5+slack:
+		return 0, true
+	case math.Abs(steps-1) <= slack: // a game whose values are whole steps must not be left between two
+		return off, true
+	default:
+		return off - math.Copysign(step/2, off), steps < 2-slack
+	}
+}
+
+// nudge moves a quantized field in the world, and in every prediction from the last frame on.
+func (p *Predictor) nudge(t *tracked, column *schema.Column, field int, by float64) {
+	for tick := p.mirror.Tick(); t.at(tick) != nil; tick++ {
+		if words := p.wordsOf(t.at(tick), column); words != nil {
+			words[field] = math.Float64bits(math.Float64frombits(words[field]) + by)
+		}
+	}
+	if value, f := p.valueOf(t.entity, column), &column.Plan.Fields[field]; value != nil {
+		f.SetFloat(value, f.Float(value)+by)
+	}
+}
+
+// unround follows a restore. It puts back the predictions that were right, which are finer than the server's words.
+func (p *Predictor) unround(e ecs.Entity, id replication.NetID, s *state) {
+	for column, predicted := range p.columnsIn(s) {
+		if predicted == nil || column.Plan == nil {
+			continue
+		}
+		for i, word := range p.mirror.Words(id, column) {
+			if f := &column.Plan.Fields[i]; f.Quantized() {
+				if by, _ := roundingError(f, predicted[i], word); by == 0 {
+					f.SetFloat(p.valueOf(e, column), math.Float64frombits(predicted[i]))
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package predict
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/systems/replication"
+)
+
+// Feeder gives the simulation the inputs of its tick.
+type Feeder struct {
+	Scene  *ecs.Scene
+	Schema *schema.Schema
+	Inputs *Inputs
+	// RewindTicks bounds how far back a ViewTick may lie.
+	RewindTicks int
+	Route       Route
+
+	player   ecs.PlayerID
+	receiver *replication.Receiver
+	seenAt   uint64
+	ordinal  int // the least that the next input may have, so that no two share their keys
+	resolve  schema.Resolver
+	relayed  [][]ecs.Entity // by kind: those that have the last tick's input as a component
+}
+
+// Feed takes one client's inputs for a tick. After an error that client must go, and the bad input is not used.
+func (f *Feeder) Feed(q *Queue, player ecs.PlayerID, receiver *replication.Receiver, tick uint64) error {
+	if f.resolve == nil {
+		f.resolve = func(id replication.NetID) ecs.Entity { return f.receiver.Resolve(f.Scene, id, f.seenAt) }
+	}
+	f.player, f.receiver, f.ordinal = player, receiver, 0
+	used := 0
+	for b := range q.take(f.Route.early(q, tick)) {
+		if used++; used > maxBatchesPerTick {
+			return fmt.Errorf("it sent more than %d batches of inputs for one tick", maxBatchesPerTick)
+		}
+		if err := f.use(q, b); err != nil {
+			return fmt.Errorf("an input: %w", err)
+		}
+	}
+	return nil
+}
+
+func (f *Feeder) use(q *Queue, b *batch) error {
+	f.seenAt = b.seenAt
+	last := float64(b.tick - 1)
+	view := max(min(b.viewTick(), last), last-float64(f.RewindTicks), 0)
+	return b.each(f.Schema, func(ordinal int, kind *schema.Message, id replication.NetID, value []byte) error {
+		if ordinal < f.ordinal {
+			return errBadBatch
+		}
+		f.ordinal = ordinal + 1
+		if err := kind.Codec.DecodeUntrusted(f.Inputs.spare(kind), value, f.resolve); err != nil {
+			return err
+		}
+		if e := f.resolve(id); f.Scene.Owner(e) == f.player && f.Inputs.Find(kind, e) == nil {
+			f.Inputs.add(kind, Input{Entity: e, Player: f.player, ViewTick: view, nextKey: firstKey(b.tick, ordinal)})
+		} else {
+			q.Refused++
+		}
+		return nil
+	})
+}
+
+// Relay keeps each relayed input as a public component of its entity, for this tick only. It then follows visibility
+// as any state does, and none outlasts the time in which its entity was hidden.
+func (f *Feeder) Relay() {
+	if f.Route.Exchange != nil && !f.Route.Exchange() {
+		return
+	}
+	for _, kind := range f.Schema.Inputs {
+		if !kind.Relayed {
+			continue
+		}
+		component, relayed := f.Scene.ComponentID(kind.Codec.Type), dense.Reach(&f.relayed, uint32(kind.Index))
+		for _, e := range *relayed {
+			if f.Scene.Alive(e) && f.Inputs.Find(kind, e) == nil {
+				f.Scene.Drop(e, component)
+			}
+		}
+		*relayed = (*relayed)[:0]
+		for _, in := range f.Inputs.Of(kind) {
+			if f.Scene.Alive(in.Entity) {
+				copyPlain(f.Scene.Ensure(in.Entity, component), in.Value, kind.Codec.Type.Size())
+				*relayed = append(*relayed, in.Entity)
+			}
+		}
+	}
+}
+
+func copyPlain(to, from unsafe.Pointer, size uintptr) {
+	copy(unsafe.Slice((*byte)(to), size), unsafe.Slice((*byte)(from), size))
+}
