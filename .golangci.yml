@@ -22,6 +22,7 @@ linters:
             - pkg: github.com/sightline/sightline
               desc: imports point down (docs/architecture.md)
           allow:
+            - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -34,6 +35,7 @@ linters:
             - pkg: github.com/sightline/sightline
               desc: imports point down (docs/architecture.md)
           allow:
+            - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -47,6 +49,7 @@ linters:
             - pkg: github.com/sightline/sightline
               desc: imports point down (docs/architecture.md)
           allow:
+            - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -62,6 +65,7 @@ linters:
               desc: imports point down (docs/architecture.md)
           allow:
             - github.com/sightline/sightline/ecs
+            - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -78,6 +82,7 @@ linters:
           allow:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/capture
+            - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -96,6 +101,7 @@ linters:
           allow:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/capture
+            - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -115,6 +121,7 @@ linters:
           allow:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/capture
+            - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -135,6 +142,7 @@ linters:
           allow:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/capture
+            - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -157,6 +165,7 @@ linters:
           allow:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/capture
+            - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -181,6 +190,7 @@ linters:
           allow:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/capture
+            - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/guest
             - github.com/sightline/sightline/internal/host

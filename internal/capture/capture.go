@@ -20,6 +20,8 @@ type Capture struct {
 	readers []*reader
 	epoch   uint32
 
+	kins       map[layout.Archetype]*snapshot.Kin
+	found      []finding
 	homes      []home          // by slot
 	suspects   []snapshot.Slot // left a row in this scan
 	scans      uint32
@@ -47,7 +49,7 @@ type home struct {
 
 // New registers the schema's components with the scene's world.
 func New(scene *ecs.Scene, snap *snapshot.Snapshot) *Capture {
-	c := &Capture{scene: scene, snap: snap, epoch: scene.Epoch()}
+	c := &Capture{scene: scene, snap: snap, epoch: scene.Epoch(), kins: map[layout.Archetype]*snapshot.Kin{}}
 	c.addBuiltInReaders()
 	for i := range snap.Columns {
 		switch column := &snap.Columns[i]; {
@@ -69,7 +71,7 @@ func (c *Capture) Run() {
 	c.dropLeftOwners()
 	for _, e := range c.scene.TakeBorn() {
 		if c.scene.IsReplicated(e) && c.snap.SlotOf(e) == 0 {
-			slot := c.snap.Add(e)
+			slot := c.snap.Add(e, c.kinOf(e))
 			*dense.Reach(&c.homes, slot), c.suspects = home{}, append(c.suspects, slot)
 		}
 	}
@@ -85,6 +87,16 @@ func (c *Capture) Run() {
 	c.disowned = c.disowned[:0]
 }
 
+func (c *Capture) kinOf(e ecs.Entity) *snapshot.Kin {
+	key := layout.TableKey(c.scene.World, e)
+	kin := c.kins[key]
+	if kin == nil {
+		kin = &snapshot.Kin{}
+		c.kins[key] = kin
+	}
+	return kin
+}
+
 func (c *Capture) killAll() {
 	for slot := range c.snap.Nodes {
 		if c.snap.Nodes[slot].Alive {
@@ -98,6 +110,7 @@ func (c *Capture) scan() {
 	c.scans++
 	c.query = c.scene.World.Query(c.scene.Replicated())
 	c.watcher.Scan(&c.query, (*visitor)(c))
+	c.readFound()
 	for _, slot := range c.suspects {
 		if node := &c.snap.Nodes[slot]; node.Alive && c.homes[slot].scan != c.scans {
 			c.snap.Kill(slot)
@@ -119,49 +132,6 @@ func (c *Capture) dropLeftOwners() {
 			if owner := ecs.Get[ecs.Owner](c.scene, node.Entity); owner != nil && owner.Player == node.Owner {
 				ecs.Remove[ecs.Owner](c.scene, node.Entity)
 			}
-		}
-	}
-}
-
-// visitor is a Capture as the watcher sees it.
-type visitor Capture
-
-func (v *visitor) Open(t *table, q *arche.Query) {
-	t.Data = archetype{mask: q.Mask()}
-	for _, r := range v.readers {
-		if q.Has(r.id) {
-			info, _ := arche.ComponentInfo(v.scene.World, r.id)
-			column := layout.Column{ID: r.id, Skip: r.manual()}
-			column.Size = int(info.Type.Size())
-			t.Columns, t.Data.readers = append(t.Columns, column), append(t.Data.readers, r)
-		}
-	}
-}
-
-func (v *visitor) Left(t *table, row int) { v.suspects = append(v.suspects, t.Data.slots[row]) }
-
-func (v *visitor) Arrived(t *table, row int) {
-	slot := v.snap.SlotOf(t.Entities[row])
-	if *dense.Reach(&t.Data.slots, uint32(row)) = slot; slot == 0 {
-		t.Entities[row] = ecs.Entity{} // so that it arrives again, should it be adopted
-		return
-	}
-	if former := v.homes[slot].table; former != nil && former != t {
-		for _, r := range former.Data.readers {
-			if !t.Data.mask.Get(r.id) {
-				(*Capture)(v).read(r, slot, nil)
-			}
-		}
-	}
-	v.homes[slot] = home{t, v.scans}
-}
-
-func (v *visitor) Changed(t *table, index, first int, rows uint64) {
-	r, column, slots := t.Data.readers[index], &t.Columns[index], t.Data.slots[first:]
-	for row := range dense.Ones(rows) {
-		// A manual column is not read again when arche merely moves it, since hidden entities cause such moves.
-		if slot := slots[row]; slot != 0 && (!column.Skip || !r.column.Has(slot)) {
-			(*Capture)(v).read(r, slot, column.Row(column.Start, first+row))
 		}
 	}
 }

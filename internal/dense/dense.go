@@ -2,6 +2,8 @@
 // or per pair, and allocate only when they grow. Key 0 always means "none".
 package dense
 
+import "slices"
+
 // Reach returns the element at index, first growing the slice with zero values if it is too short.
 func Reach[T any](slice *[]T, index uint32) *T {
 	if int(index) >= len(*slice) {
@@ -28,4 +30,11 @@ func Pop[T any](slice *[]T) T {
 	element := (*slice)[last]
 	*slice = (*slice)[:last]
 	return element
+}
+
+// Spare returns a slice lengthened by at least count elements that hold anything. A loop without branches stores each
+// candidate there, and counts only those that it keeps.
+func Spare[T any](slice []T, count int) []T {
+	slice = slices.Grow(slice, count)
+	return slice[:cap(slice)]
 }

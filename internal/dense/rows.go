@@ -1,32 +1,47 @@
 package dense
 
-// Rows gives some keys a row of Width words each, packed together.
+// Rows gives some keys a row of Width words each. Narrow rows lie in pages of 64 neighbouring keys, so that finding one
+// reads only a table small enough to stay in the cache. A wide row is a page by itself.
 type Rows struct {
-	Width int
-	start []uint32 // by key: 1 + where its row begins
-	words []uint64
-	free  []uint32
+	Width     int
+	pageShift uint32
+	has       Bits
+	start     []uint32 // by page: where it begins
+	words     []uint64
+	free      []uint32
 }
 
+const widestPaged = 16
+
 // Has reports whether key has a row.
-func (r *Rows) Has(key uint32) bool { return At(r.start, key) != 0 }
+func (r *Rows) Has(key uint32) bool { return r.has.Has(key) }
 
 // Row returns the row of a key that has one. It is valid until the next Add.
 func (r *Rows) Row(key uint32) []uint64 {
-	at := int(r.start[key]) - 1
-	return r.words[at : at+r.Width]
+	page := key >> (r.pageShift & 31)
+	at := int(r.start[page]) + int(key-page<<(r.pageShift&31))*r.Width
+	return r.words[at : at+r.Width : at+r.Width]
+}
+
+func (r *Rows) pageInUse(key uint32) bool {
+	return r.pageShift != 0 && At(r.has, key/64) != 0 || r.Has(key)
 }
 
 // Add gives a row of zeros to a key that has none.
 func (r *Rows) Add(key uint32) []uint64 {
-	start := Reach(&r.start, key)
-	if len(r.free) > 0 {
-		*start = Pop(&r.free)
-		clear(r.Row(key))
-	} else {
-		*start = uint32(len(r.words)) + 1
-		extend(&r.words, len(r.words)+r.Width)
+	if r.Width <= widestPaged {
+		r.pageShift = 6
 	}
+	switch start := Reach(&r.start, key>>r.pageShift); {
+	case r.pageInUse(key):
+	case len(r.free) > 0:
+		*start = Pop(&r.free)
+	default:
+		*start = uint32(len(r.words))
+		extend(&r.words, len(r.words)+r.Width<<r.pageShift)
+	}
+	r.has.Add(key)
+	clear(r.Row(key))
 	return r.Row(key)
 }
 
@@ -35,6 +50,8 @@ func (r *Rows) Remove(key uint32) bool {
 	if !r.Has(key) {
 		return false
 	}
-	r.free, r.start[key] = append(r.free, r.start[key]), 0
+	if r.has.Remove(key); !r.pageInUse(key) {
+		r.free = append(r.free, r.start[key>>r.pageShift])
+	}
 	return true
 }

@@ -54,6 +54,11 @@ func (h *Host) Send() {
 		}
 	}
 	slices.SortFunc(h.served, func(a, b *peer) int { return cmp.Compare(a.receiver.Baseline(), b.receiver.Baseline()) })
+	oldest := h.tick
+	if len(h.served) > 0 {
+		oldest = h.served[0].receiver.Baseline()
+	}
+	h.Replication.Prepare(oldest)
 	if h.Snap.Schema.HasFunctions { // the game's code runs on the goroutine that called Tick
 		h.Pool.Run(len(h.served), 0, h.follow)
 	}

@@ -61,8 +61,17 @@ type entityIndex struct {
 	_         uint32
 }
 
+func indexOf(w *arche.World) []entityIndex {
+	return *(*[]entityIndex)(unsafe.Add(unsafe.Pointer(w), found.entityIndex))
+}
+
+// TableKey is the same for two living entities exactly if they are in one archetype.
+func TableKey(w *arche.World, e arche.Entity) Archetype {
+	return Archetype(indexOf(w)[e.ID()].archetype)
+}
+
 // Alive is World.Alive, but answers false where that panics or errs: for an entity from before a Reset, say.
 func Alive(w *arche.World, e arche.Entity) bool {
-	index := *(*[]entityIndex)(unsafe.Add(unsafe.Pointer(w), found.entityIndex))
+	index := indexOf(w)
 	return int(e.ID()) < len(index) && index[e.ID()].archetype != nil && w.Alive(e)
 }

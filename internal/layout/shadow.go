@@ -26,38 +26,51 @@ func (s *Shadow) Row(column unsafe.Pointer, row int) unsafe.Pointer {
 	return unsafe.Add(column, row*s.Size)
 }
 
-// Update copies up to Chunk rows from first on, and returns a bit for each that differed.
-func (s *Shadow) Update(column unsafe.Pointer, first, rows int) (differ uint64) {
-	if s.Size == 0 {
-		return 0
-	}
+func (s *Shadow) rows(column unsafe.Pointer, first, rows int) (now, was []byte) {
 	live, kept := s.Row(column, first), s.Row(unsafe.Pointer(unsafe.SliceData(s.copy)), first)
-	now, was := unsafe.Slice((*byte)(live), rows*s.Size), unsafe.Slice((*byte)(kept), rows*s.Size)
-	if bytes.Equal(now, was) {
-		return 0
+	return unsafe.Slice((*byte)(live), rows*s.Size), unsafe.Slice((*byte)(kept), rows*s.Size)
+}
+
+// Update copies a column of so many rows, and sets in differ, a word for each Chunk, a bit for each row that differed.
+func (s *Shadow) Update(column unsafe.Pointer, rows int, differ []uint64) {
+	if s.Size == 0 {
+		return
 	}
-	differ = s.differingRows(now, was, rows)
-	copy(was, now)
-	return differ
+	// Narrow columns are skipped in spans of several chunks, to spread the cost of a call.
+	const spanBytes = 1024
+	span := Chunk * max(1, spanBytes/Chunk/s.Size)
+	for start := 0; start < rows; start += span {
+		end := min(start+span, rows)
+		if bytes.Equal(s.rows(column, start, end-start)) {
+			continue
+		}
+		for first := start; first < end; first += Chunk {
+			count := min(Chunk, end-first)
+			if now, was := s.rows(column, first, count); span == Chunk || !bytes.Equal(now, was) {
+				differ[first/Chunk] |= s.differingRows(now, was, count)
+				copy(was, now)
+			}
+		}
+	}
 }
 
 // differingRows has the compiler write a comparison without calls for each common size.
 func (s *Shadow) differingRows(now, was []byte, rows int) uint64 {
 	switch s.Size {
 	case 1:
-		return differingOf[[1]byte](now, was, rows)
+		return differingOf[uint8](now, was, rows)
 	case 2:
-		return differingOf[[2]byte](now, was, rows)
+		return differingOf[uint16](now, was, rows)
 	case 4:
-		return differingOf[[4]byte](now, was, rows)
+		return differingOf[uint32](now, was, rows)
 	case 8:
-		return differingOf[[8]byte](now, was, rows)
+		return differingOf[uint64](now, was, rows)
 	case 12:
-		return differingOf[[12]byte](now, was, rows)
+		return differingOf[[3]uint32](now, was, rows)
 	case 16:
-		return differingOf[[16]byte](now, was, rows)
+		return differingOf[[2]uint64](now, was, rows)
 	case 24:
-		return differingOf[[24]byte](now, was, rows)
+		return differingTriples(now, was, rows)
 	}
 	return differingPlain(now, was, rows)
 }
@@ -68,6 +81,16 @@ func differingOf[Row comparable](now, was []byte, rows int) (differ uint64) {
 		if a[row] != b[row] {
 			differ |= 1 << (row % Chunk)
 		}
+	}
+	return differ
+}
+
+// differingTriples is for the size of a Position, at which the compiler would make a call.
+func differingTriples(now, was []byte, rows int) (differ uint64) {
+	a, b := unsafe.Slice((*[3]uint64)(unsafe.Pointer(&now[0])), rows), unsafe.Slice((*[3]uint64)(unsafe.Pointer(&was[0])), rows)
+	for row := rows - 1; row >= 0; row-- {
+		flipped := a[row][0] ^ b[row][0] | (a[row][1] ^ b[row][1]) | (a[row][2] ^ b[row][2])
+		differ = differ<<1 | (flipped|-flipped)>>63
 	}
 	return differ
 }

@@ -12,6 +12,8 @@ type Watcher[T any] struct {
 	tables map[Archetype]*Watched[T]
 	list   []*Watched[T]
 	scans  uint64
+	// These have a word for each Chunk of the table in hand.
+	arrived, changed []uint64
 }
 
 // Watched is the shadow of one archetype, with whatever its user keeps beside it.
@@ -60,17 +62,17 @@ func (w *Watcher[T]) Scan(q *arche.Query, visitor Visitor[T]) {
 			table.Columns[i].Resize(len(entities))
 		}
 		table.scan = w.scans
-		table.compare(entities, visitor)
+		w.compare(table, entities, visitor)
 		more = q.Step(len(entities))
 	}
 	for _, table := range w.list {
-		if table.scan != w.scans {
-			table.compare(nil, visitor)
+		if table.scan != w.scans && len(table.Entities) > 0 {
+			w.compare(table, nil, visitor)
 		}
 	}
 }
 
-func (t *Watched[T]) compare(entities []arche.Entity, visitor Visitor[T]) {
+func (w *Watcher[T]) compare(t *Watched[T], entities []arche.Entity, visitor Visitor[T]) {
 	known := len(t.Entities)
 	for row := len(entities); row < known; row++ {
 		visitor.Left(t, row)
@@ -79,16 +81,18 @@ func (t *Watched[T]) compare(entities []arche.Entity, visitor Visitor[T]) {
 		t.Entities = append(t.Entities, make([]arche.Entity, len(entities)-known)...)
 	}
 	t.Entities = t.Entities[:len(entities)]
+	w.arrived = w.arrived[:0]
 	for first := 0; first < len(entities); first += Chunk {
-		rows := min(Chunk, len(entities)-first)
-		arrived := t.compareEntities(entities[first:first+rows], first, visitor)
-		for i := range t.Columns {
-			changed := arrived
-			if column := &t.Columns[i]; !column.Skip {
-				changed |= column.Update(column.Start, first, rows)
-			}
-			if changed != 0 {
-				visitor.Changed(t, i, first, changed)
+		w.arrived = append(w.arrived, t.compareEntities(entities[first:min(first+Chunk, len(entities))], first, visitor))
+	}
+	for i := range t.Columns {
+		w.changed = append(w.changed[:0], w.arrived...)
+		if column := &t.Columns[i]; !column.Skip {
+			column.Update(column.Start, len(entities), w.changed)
+		}
+		for chunk, rows := range w.changed {
+			if rows != 0 {
+				visitor.Changed(t, i, chunk*Chunk, rows)
 			}
 		}
 	}

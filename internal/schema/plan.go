@@ -16,7 +16,7 @@ var entityType = reflect.TypeFor[arche.Entity]()
 // Plan is a plain type laid out flat, so that no value needs reflection.
 type Plan struct {
 	Fields []Field
-	// Together counts the first fields, which are sent whenever any field is: a position's two ground axes.
+	// Together counts the first fields, which are sent whenever any field is: an only field, or a position's two ground axes.
 	Together int
 	// Refs are the offsets of entity references, which each receiver gets in its own ids.
 	Refs []uintptr
@@ -24,7 +24,11 @@ type Plan struct {
 
 func newPlan(name string, typ reflect.Type) (*Plan, error) {
 	plan := &Plan{}
-	return plan, plan.add(name, typ, 0, tag{})
+	err := plan.add(name, typ, 0, tag{})
+	if len(plan.Fields) == 1 {
+		plan.Together = 1
+	}
+	return plan, err
 }
 
 func (p *Plan) add(path string, typ reflect.Type, offset uintptr, limits tag) error {

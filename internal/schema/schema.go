@@ -95,7 +95,9 @@ type Schema struct {
 	// Position is Public[0]. Its first Axes fields are the two along the ground, and the height if there is one.
 	Position *Column
 	Axes     int
-	Owner    *Column
+	// PlainAxes is nil unless the position is only its axes, all with one step.
+	PlainAxes *Axes
+	Owner     *Column
 
 	Events, Commands, Inputs Messages
 	Prefabs                  []string
@@ -136,7 +138,11 @@ func (d Draft) Compile(owner, prefab reflect.Type) (*Schema, error) {
 	s.Position, s.Owner = s.byType[d.Transform.Type], s.byType[owner]
 	s.Events, s.Commands, s.Inputs = d.Events.sorted(), d.Commands.sorted(), d.Inputs.sorted()
 	s.Prefabs = slices.Clone(d.Prefabs)
-	return s, errors.Join(s.Position.leadWith(d.Transform), s.number(d.columns))
+	if err := errors.Join(s.Position.leadWith(d.Transform), s.number(d.columns)); err != nil {
+		return nil, err
+	}
+	s.PlainAxes = newAxes(s.Position.Plan, s.Axes)
+	return s, nil
 }
 
 func (list Messages) sorted() (sorted Messages) {

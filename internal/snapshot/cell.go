@@ -2,13 +2,15 @@ package snapshot
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/schema"
 )
 
 // Cell is one plain component of one entity: when it last changed, its recent strides, a word for each field, when
-// each field last changed, and its references.
+// each field that is sent apart last changed, and its references.
 type Cell []uint64
 
 const (
@@ -21,37 +23,65 @@ const (
 	longestStride = math.MaxUint8
 )
 
+// cellWidth pads a small cell so that it never straddles two cache lines.
+func cellWidth(plan *schema.Plan) int {
+	const wordsPerLine = 8
+	width := refsWord(plan) + len(plan.Refs)
+	if width < wordsPerLine {
+		return 1 << bits.Len(uint(width-1))
+	}
+	return width
+}
+
+func refsWord(plan *schema.Plan) int { return cellHeader + 2*len(plan.Fields) - plan.Together }
+
 // ChangedAt is the last tick at which a field changed.
 func (c Cell) ChangedAt() uint64 { return c[changedAtWord] }
 
-// Fields returns the words of a component with so many fields, and the tick at which each last changed.
-func (c Cell) Fields(count int) (words, changedAt []uint64) {
-	return c[cellHeader : cellHeader+count], c[cellHeader+count : cellHeader+2*count]
+// Fields returns a word for each field, and the tick at which each of those after the first plan.Together last changed.
+func (c Cell) Fields(plan *schema.Plan) (words, changedAt []uint64) {
+	end := cellHeader + len(plan.Fields)
+	return c[cellHeader:end], c[end:refsWord(plan)]
 }
 
-// Refs returns the references of a component with so many fields.
-func (c Cell) Refs(fields int) []ecs.Entity {
-	words := c[cellHeader+2*fields:]
-	return unsafe.Slice((*ecs.Entity)(unsafe.Pointer(unsafe.SliceData(words))), len(words))
+// Refs returns the references.
+func (c Cell) Refs(plan *schema.Plan) []ecs.Entity {
+	return unsafe.Slice((*ecs.Entity)(unsafe.Pointer(unsafe.SliceData(c[refsWord(plan):]))), len(plan.Refs))
 }
 
-func (c Cell) recordStride(tick, stride uint64) {
-	shift := 8 * min(tick-c[changedAtWord], HistoryTicks)
-	newer, older := c[newerStridesWord], c[olderStridesWord]
-	c[olderStridesWord] = older<<shift | newer>>(64-shift) | newer<<(shift-64)
-	c[newerStridesWord] = newer<<shift | min(stride, longestStride)
-	c[changedAtWord] = tick
+// Trail is the head of a cell.
+type Trail struct {
+	ChangedAt    uint64
+	newer, older uint64
+}
+
+// Trail returns when the cell changed, and by how much.
+func (c Cell) Trail() *Trail { return (*Trail)(unsafe.Pointer((*[cellHeader]uint64)(c))) }
+
+func (t *Trail) record(tick, stride uint64) {
+	if shift := 8 * (tick - t.ChangedAt); shift == 8 {
+		t.older, t.newer = t.older<<8|t.newer>>56, t.newer<<8
+	} else {
+		t.older, t.newer = t.older<<shift|t.newer>>(64-shift)|t.newer<<(shift-64), t.newer<<shift
+	}
+	t.ChangedAt, t.newer = tick, t.newer|min(stride, longestStride)
 }
 
 // Travel bounds how far any field now is from any value that it had since base, a tick before ChangedAt. It reads
 // only the ticks after base, so it tells nothing of a time when the receiver could not see the entity.
-func (c Cell) Travel(base uint64) uint64 {
-	ticks := c[changedAtWord] - base
+func (t *Trail) Travel(base uint64) uint64 {
+	if last := t.newer & longestStride; t.ChangedAt == base+1 && last != longestStride {
+		return last
+	}
+	return t.sumStrides(t.ChangedAt - base)
+}
+
+func (t *Trail) sumStrides(ticks uint64) uint64 {
 	if ticks > HistoryTicks {
 		return math.MaxUint64
 	}
-	newer := c[newerStridesWord] & (1<<(8*ticks) - 1)
-	older := c[olderStridesWord] & (1<<(8*(max(ticks, 8)-8)) - 1)
+	newer := t.newer & (1<<(8*ticks) - 1)
+	older := t.older & (1<<(8*(max(ticks, 8)-8)) - 1)
 	const ones, highs, evens = 0x0101010101010101, 0x8080808080808080, 0x00ff00ff00ff00ff
 	if ((^newer-ones)&newer|(^older-ones)&older)&highs != 0 { // some byte is longestStride
 		return math.MaxUint64
@@ -59,3 +89,12 @@ func (c Cell) Travel(base uint64) uint64 {
 	pairs := newer&evens + newer>>8&evens + older&evens + older>>8&evens
 	return pairs * 0x0001000100010001 >> 48
 }
+
+// AxesCell is the cell of a position that is nothing but its two or three axes. With two, the last fields stay 0.
+type AxesCell struct {
+	Trail
+	X, Y, Height, HeightChangedAt uint64
+}
+
+// Axes views the cell of such a position.
+func (c Cell) Axes() *AxesCell { return (*AxesCell)(unsafe.Pointer((*[cellHeader + 4]uint64)(c))) }

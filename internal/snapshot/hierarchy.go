@@ -142,6 +142,7 @@ func (s *Snapshot) Settle() {
 	s.relinked.Clear()
 	s.reowning.Clear()
 	s.formerly = s.formerly[:0]
+	s.Recent(s.Tick).recount()
 }
 
 func (s *Snapshot) inheritOwner(slot Slot) {

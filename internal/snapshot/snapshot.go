@@ -72,9 +72,9 @@ type Snapshot struct {
 	BirthOf func(ecs.Entity) uint64
 
 	slotOf  []Slot // by entity id
-	free    []Slot
 	births  uint64
-	history [HistoryTicks][]Slot
+	history [HistoryTicks]Stirred
+	slots
 	hierarchy
 }
 
@@ -93,6 +93,8 @@ type Changes struct {
 	Notable dense.Set
 	// Private lists the columns with an audience that came, went or changed.
 	Private []ColumnChange
+	// RestChanges leaves out the newborn.
+	RestChanges []RestChange
 }
 
 // OwnerChange names the owner that a slot had before.
@@ -106,9 +108,6 @@ type ColumnChange struct {
 	Slot   Slot
 	Column *schema.Column
 }
-
-// HistoryTicks is how far back changes are known tick by tick. An older baseline costs more bits and more time.
-const HistoryTicks = 16
 
 // New makes an empty snapshot at tick 0.
 func New(s *schema.Schema, defaultScope ecs.Scope, report func(error)) *Snapshot {
@@ -129,7 +128,7 @@ func (s *Snapshot) Advance(tick uint64) {
 		s.FreeSlot(slot)
 	}
 	s.Born, s.Died, s.Moved, s.Unhooked = s.Born[:0], s.Died[:0], s.Moved[:0], s.Unhooked[:0]
-	s.Reowned, s.Private = s.Reowned[:0], s.Private[:0]
+	s.Reowned, s.Private, s.RestChanges = s.Reowned[:0], s.Private[:0], s.RestChanges[:0]
 	for _, set := range [...]*dense.Set{
 		&s.Replaced, &s.Relayered, &s.Restructured, &s.Notable, &s.Sights.Changed, &s.Sizes.Changed,
 		&s.Pawns.Changed, &s.Remembered.Changed, &s.Priorities.Changed, &s.Keys.Changed,
@@ -137,27 +136,8 @@ func (s *Snapshot) Advance(tick uint64) {
 		set.Clear()
 	}
 	s.Tick = tick
-	s.history[tick%HistoryTicks] = s.history[tick%HistoryTicks][:0]
+	s.Recent(tick).restart(len(s.kinOf))
 	s.Roster.commit()
-}
-
-// ChangedIn lists the slots whose public columns changed in one of the last HistoryTicks ticks.
-func (s *Snapshot) ChangedIn(tick uint64) []Slot { return s.history[tick%HistoryTicks] }
-
-// NewSlot returns a slot that holds no entity.
-func (s *Snapshot) NewSlot() Slot {
-	if len(s.free) > 0 {
-		return dense.Pop(&s.free)
-	}
-	s.Nodes, s.Places = append(s.Nodes, Node{}), append(s.Places, Place{})
-	s.PublicChangedAt, s.RestChangedAt = append(s.PublicChangedAt, 0), append(s.RestChangedAt, 0)
-	return Slot(len(s.Nodes) - 1)
-}
-
-// FreeSlot takes back a slot that nothing names any more.
-func (s *Snapshot) FreeSlot(slot Slot) {
-	s.Nodes[slot], s.Places[slot] = Node{}, Place{}
-	s.free = append(s.free, slot)
 }
 
 // SlotOf returns 0 unless e was alive and replicated at the last commit.
@@ -170,11 +150,12 @@ func (s *Snapshot) SlotOf(e ecs.Entity) Slot {
 }
 
 // Add gives a new entity a slot.
-func (s *Snapshot) Add(e ecs.Entity) Slot {
-	slot := s.NewSlot()
+func (s *Snapshot) Add(e ecs.Entity, kin *Kin) Slot {
+	slot := s.takeSlot(kin)
 	if s.births++; s.BirthOf != nil {
 		s.births = s.BirthOf(e)
 	}
+	s.RestChangedAt[slot] = uint32(s.Tick)
 	s.Nodes[slot] = Node{Entity: e, Birth: s.births, Top: slot, Scope: s.DefaultScope, Alive: true, Newborn: true}
 	*dense.Reach(&s.slotOf, e.ID()) = slot
 	s.Born = append(s.Born, slot)

@@ -1,10 +1,6 @@
 package replication
 
 import (
-	"math"
-	"math/bits"
-	"slices"
-
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -20,7 +16,6 @@ const (
 // WriteValues and then EndFrame must follow.
 func (r *Receiver) WriteEntities(w *wire.Writer, limit int, scratch *Scratch) {
 	start, changed := w.Len(), r.findChanged(scratch)
-	scratch.records.reset(r.Snap, r.Baseline())
 	w.Put(uint64(r.idWidth()), idWidthBits)
 	if r.Intervals != nil {
 		changed = r.slowDown(changed)
@@ -49,55 +44,6 @@ func (r *Receiver) idWidth() uint { return wire.WidthFor(len(r.entries)) }
 
 // WriteID appends an id. Mirror.ReadID reads it.
 func (r *Receiver) WriteID(w *wire.Writer, id NetID) { w.Put(uint64(id), r.idWidth()) }
-
-// findChanged lists, in order, the ids that follow the baseline and changed after it.
-func (r *Receiver) findChanged(scratch *Scratch) []NetID {
-	base := r.Baseline()
-	if r.fewChanged(base) {
-		return r.lookUpChanged(base, scratch)
-	}
-	dense.Reach(&scratch.changed, NetID(len(r.watch)))
-	changed, stamps, count := scratch.changed, r.Snap.PublicChangedAt, 0
-	// One unsigned comparison tells whether a stamp is after base and not after now. No branch depends on it.
-	first, span := uint32(base)+1, uint32(min(r.Snap.Tick-base, math.MaxUint32))
-	for id, at := range r.watch {
-		changed[count] = NetID(id)
-		count += int((uint64(stamps[at]-first) - uint64(span)) >> 63)
-	}
-	if stamps[0]-first < span { // slot 0, which stands for no entity, passed for changed
-		return slices.DeleteFunc(changed[:count], func(id NetID) bool { return r.watch[id] == 0 })
-	}
-	return changed[:count]
-}
-
-// fewChanged reports whether looking up each change in the world is cheaper than passing over the player's table.
-func (r *Receiver) fewChanged(base uint64) bool {
-	const entriesPerLookup = 8
-	if r.Snap.Tick-base > snapshot.HistoryTicks {
-		return false
-	}
-	changes := 0
-	for tick := base + 1; tick <= r.Snap.Tick; tick++ {
-		changes += len(r.Snap.ChangedIn(tick))
-	}
-	return changes*entriesPerLookup < len(r.watch)
-}
-
-func (r *Receiver) lookUpChanged(base uint64, scratch *Scratch) []NetID {
-	for tick := base + 1; tick <= r.Snap.Tick; tick++ {
-		for _, at := range r.Snap.ChangedIn(tick) {
-			if id := r.ids.Get(at); r.watch[id] != 0 && r.changedAfter(id, base) {
-				scratch.marks.Add(id)
-			}
-		}
-	}
-	changed := scratch.changed[:0]
-	for id := range scratch.marks.All() {
-		changed = append(changed, id)
-	}
-	scratch.changed, scratch.marks = changed[:cap(changed)], scratch.marks[:0]
-	return changed
-}
 
 // writeEverything reports false, having marked nothing as sent, if that would pass limit.
 func (r *Receiver) writeEverything(w *wire.Writer, limit int, changed []NetID, scratch *Scratch) bool {
@@ -128,37 +74,6 @@ func (r *Receiver) markSent(x *exception) {
 	x.sent.carry(r.Snap.Tick, r.LastFrame())
 	if x.announced = true; x.op == updateOp {
 		x.since = r.Snap.Tick
-	}
-}
-
-// riceShift picks the shortest code for the gaps between ascending ids, were they spread at random.
-func riceShift(ids []NetID) uint {
-	gaps := int(ids[len(ids)-1]) - len(ids)
-	return uint(min(bits.Len(uint(gaps*9/(20*len(ids)))), 1<<riceShiftBits-1))
-}
-
-// writeUpdates is the hot loop of serialization: for each id, the gap from the last and a record that is most often
-// already encoded, in one store.
-func (r *Receiver) writeUpdates(w *wire.Writer, changed []NetID, scratch *Scratch) {
-	if !w.Flag(len(changed) > 0) {
-		return
-	}
-	cache, shift, last := &scratch.records, riceShift(changed), NetID(0)
-	w.Put(uint64(len(changed)), r.idWidth())
-	w.Put(uint64(shift), riceShiftBits)
-	for _, id := range changed {
-		at, gap := r.watch[id], id-last-1
-		encoded := cache.bySlot[at]
-		if last = id; encoded == 0 {
-			encoded = cache.encode(r.Snap, at)
-		}
-		zeros := uint(gap >> shift)
-		if gapBits := zeros + 1 + shift; gapBits+encoded.length() <= wire.MaxPut {
-			w.Put((uint64(encoded>>lengthBits)<<shift<<1|uint64(gap&(1<<shift-1))<<1|1)<<zeros, gapBits+encoded.length())
-		} else {
-			w.Rice(gap, shift)
-			cache.write(w, encoded)
-		}
 	}
 }
 

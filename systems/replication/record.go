@@ -1,6 +1,8 @@
 package replication
 
 import (
+	"math/bits"
+
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
@@ -20,12 +22,17 @@ const (
 	maskedFields = 8
 )
 
-func widthClass(travel uint64) (class uint) {
-	for class < uint(len(lowWidths))-1 && travel >= 1<<(lowWidths[class]-1) {
-		class++
+// classOfLength has, by the bits in a travel, the narrowest width with a bit to spare for the sign.
+var classOfLength = func() (classes [65]uint8) {
+	for length := range classes {
+		for uint(length) >= lowWidths[classes[length]] && lowWidths[classes[length]] != wholeWidth {
+			classes[length]++
+		}
 	}
-	return class
-}
+	return classes
+}()
+
+func widthClass(travel uint64) uint { return uint(classOfLength[bits.Len64(travel)]) }
 
 func goesWhole(f *schema.Field, width uint) bool { return f.Width-1 < width || width == wholeWidth }
 
@@ -45,7 +52,7 @@ func readField(r *wire.Reader, f *schema.Field, held uint64, width uint) uint64 
 }
 
 func writeWhole(w *wire.Writer, plan *schema.Plan, cell snapshot.Cell) {
-	words, _ := cell.Fields(len(plan.Fields))
+	words, _ := cell.Fields(plan)
 	for i := range plan.Fields {
 		plan.Fields[i].WriteWhole(w, words[i])
 	}
@@ -59,24 +66,16 @@ func readWhole(r *wire.Reader, plan *schema.Plan, words []uint64) (changed bool)
 	return changed
 }
 
-// unannounced counts the first fields of a difference, which are there without a changed bit.
-func unannounced(plan *schema.Plan) int {
-	if len(plan.Fields) == 1 {
-		return 1
-	}
-	return plan.Together
-}
-
 // writeDifference needs a cell that changed after base.
 func writeDifference(w *wire.Writer, plan *schema.Plan, cell snapshot.Cell, base uint64) {
-	fields, first := plan.Fields, unannounced(plan)
-	words, changedAt := cell.Fields(len(fields))
-	class := widthClass(cell.Travel(base))
+	fields, first := plan.Fields, plan.Together
+	words, changedAt := cell.Fields(plan)
+	class := widthClass(cell.Trail().Travel(base))
 	w.Put(1<<class-1, min(class+1, uint(len(lowWidths))-1))
 	listed, next := len(fields)-first > maskedFields, first
 	for i := range fields {
 		if i >= first {
-			changed := changedAt[i] > base
+			changed := changedAt[i-first] > base
 			if changed || !listed {
 				w.Flag(changed)
 			}
@@ -96,7 +95,7 @@ func writeDifference(w *wire.Writer, plan *schema.Plan, cell snapshot.Cell, base
 }
 
 func readDifference(r *wire.Reader, plan *schema.Plan, words []uint64) (changed bool) {
-	fields, first, class := plan.Fields, unannounced(plan), 0
+	fields, first, class := plan.Fields, plan.Together, 0
 	for class < len(lowWidths)-1 && r.Flag() {
 		class++
 	}
@@ -166,12 +165,11 @@ func writeUpdate(w *wire.Writer, snap *snapshot.Snapshot, at slot, base uint64) 
 	}
 	count, node, wrote := len(snap.Schema.Public), &snap.Nodes[at], false
 	for index := range node.PublicColumns() {
-		if cell := snap.Columns[index].Cell(at); cell.ChangedAt() > base && node.ReshapedAt <= base {
+		if snap.Columns[index].Cell(at).ChangedAt() > base && node.ReshapedAt <= base {
 			if wrote {
 				w.Flag(true)
 			}
-			w.Put(uint64(index), wire.WidthFor(count+1))
-			writeDifference(w, snap.Columns[index].Plan, cell, base)
+			writeColumnDifference(w, snap, &snap.Columns[index], at, base)
 			wrote = true
 		}
 	}
@@ -184,6 +182,11 @@ func writeUpdate(w *wire.Writer, snap *snapshot.Snapshot, at slot, base uint64) 
 		}
 		writeState(w, snap, at)
 	}
+}
+
+func writeColumnDifference(w *wire.Writer, snap *snapshot.Snapshot, column *snapshot.Column, at slot, base uint64) {
+	w.Put(uint64(column.Index), wire.WidthFor(len(snap.Schema.Public)+1))
+	writeDifference(w, column.Plan, column.Cell(at), base)
 }
 
 // isAfter reports whether the low bits of a tick lie after base and not after now. Once in 2^32 ticks an old stamp

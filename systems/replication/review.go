@@ -92,7 +92,7 @@ func (r *Receiver) eachReferring(id NetID, visit func(column *snapshot.Column, r
 	e := &r.entries[id]
 	for _, referring := range r.Snap.Schema.Referring {
 		if column := &r.Snap.Columns[referring.Index]; column.HasCell(e.slot) && column.Bit&^e.granted == 0 {
-			visit(column, column.Cell(e.slot).Refs(len(column.Plan.Fields)))
+			visit(column, column.Cell(e.slot).Refs(column.Plan))
 		}
 	}
 }

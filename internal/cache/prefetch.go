@@ -1,0 +1,21 @@
+// Package cache asks the processor for memory ahead of its use. A large world does not fit in the caches, and a tick
+// would otherwise spend most of its time waiting for one line after another. Nothing here changes a result.
+package cache
+
+import "unsafe"
+
+// Fetch asks for the start of what p points to. p may be nil.
+func Fetch[T any](p *T) { prefetch(unsafe.Pointer(p), 1) }
+
+// FetchAll asks for all that p points to. p may be nil.
+func FetchAll[T any](p *T) { prefetch(unsafe.Pointer(p), unsafe.Sizeof(*p)) }
+
+// longestRun is in bytes. Past it the processor has noticed the run by itself.
+const longestRun = 1536
+
+// FetchSlice asks for the first elements of a slice.
+func FetchSlice[T any](slice []T) {
+	if len(slice) > 0 {
+		prefetch(unsafe.Pointer(&slice[0]), min(uintptr(len(slice))*unsafe.Sizeof(slice[0]), longestRun))
+	}
+}

@@ -1,0 +1,86 @@
+package capture
+
+import (
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/cache"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/layout"
+	"github.com/sightline/sightline/internal/snapshot"
+)
+
+// visitor is a Capture as the watcher sees it.
+type visitor Capture
+
+func (v *visitor) Open(t *table, q *arche.Query) {
+	t.Data = archetype{mask: q.Mask()}
+	for _, r := range v.readers {
+		if q.Has(r.id) {
+			info, _ := arche.ComponentInfo(v.scene.World, r.id)
+			column := layout.Column{ID: r.id, Skip: r.manual()}
+			column.Size = int(info.Type.Size())
+			t.Columns, t.Data.readers = append(t.Columns, column), append(t.Data.readers, r)
+		}
+	}
+}
+
+func (v *visitor) Left(t *table, row int) { v.suspects = append(v.suspects, t.Data.slots[row]) }
+
+func (v *visitor) Arrived(t *table, row int) {
+	slot := v.snap.SlotOf(t.Entities[row])
+	if *dense.Reach(&t.Data.slots, uint32(row)) = slot; slot == 0 {
+		t.Entities[row] = ecs.Entity{} // so that it arrives again, should it be adopted
+		return
+	}
+	if former := v.homes[slot].table; former != nil && former != t {
+		for _, r := range former.Data.readers {
+			if !t.Data.mask.Get(r.id) {
+				(*Capture)(v).read(r, slot, nil)
+			}
+		}
+	}
+	v.homes[slot] = home{t, v.scans}
+}
+
+// A finding is a changed value. They are read in batches, so that the waits for their memory overlap.
+type finding struct {
+	reader *reader
+	slot   *snapshot.Slot
+	value  unsafe.Pointer
+}
+
+const findingsPerBatch = 64
+
+func (v *visitor) Changed(t *table, index, first int, rows uint64) {
+	r, column, slots := t.Data.readers[index], &t.Columns[index], t.Data.slots[first:]
+	if r.column != nil && r.column.Index == 0 {
+		rows = v.snap.MoveRows(slots, column.Row(column.Start, first), column.Size, rows)
+	}
+	for row := range dense.Ones(rows) {
+		v.found = append(v.found, finding{r, &slots[row], column.Row(column.Start, first+row)})
+	}
+	if len(v.found) >= findingsPerBatch {
+		(*Capture)(v).readFound()
+	}
+}
+
+func (c *Capture) readFound() {
+	for _, f := range c.found {
+		cache.Fetch(f.slot)
+	}
+	for _, f := range c.found {
+		if f.reader.column != nil {
+			c.snap.FetchForChange(f.reader.column, *f.slot)
+		}
+	}
+	for _, f := range c.found {
+		// A manual column is not read again when arche merely moves it, since hidden entities cause such moves.
+		if slot := *f.slot; slot != 0 && (!f.reader.manual() || !f.reader.column.Has(slot)) {
+			c.read(f.reader, slot, f.value)
+		}
+	}
+	c.found = c.found[:0]
+}

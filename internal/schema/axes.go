@@ -1,0 +1,62 @@
+package schema
+
+import (
+	"math"
+	"reflect"
+	"unsafe"
+)
+
+// Axes reads a position that is nothing but two or three floats of one type, with one step and no range.
+// It is Field.Load for that most common case, without the branches.
+type Axes struct {
+	offsets           [3]uintptr
+	stepsPerUnit      float64
+	narrow, hasHeight bool
+}
+
+func newAxes(plan *Plan, count int) *Axes {
+	if len(plan.Fields) != count || len(plan.Refs) > 0 {
+		return nil
+	}
+	a := &Axes{stepsPerUnit: plan.Fields[0].stepsPerUnit, narrow: plan.Fields[0].kind == reflect.Float32, hasHeight: count > 2}
+	for i, f := range plan.Fields {
+		if !f.Quantized() || f.Width != 0 || f.stepsPerUnit != a.stepsPerUnit || f.kind != plan.Fields[0].kind {
+			return nil
+		}
+		a.offsets[i] = f.Offset
+	}
+	return a
+}
+
+// HasHeight reports whether there are three.
+func (a *Axes) HasHeight() bool { return a.hasHeight }
+
+// Read returns the axes as the game wrote them.
+func (a *Axes) Read(value unsafe.Pointer) (x, y, height float64) {
+	if a.narrow {
+		if a.hasHeight {
+			height = float64(*(*float32)(unsafe.Add(value, a.offsets[2])))
+		}
+		return float64(*(*float32)(unsafe.Add(value, a.offsets[0]))), float64(*(*float32)(unsafe.Add(value, a.offsets[1]))), height
+	}
+	if a.hasHeight {
+		height = *(*float64)(unsafe.Add(value, a.offsets[2]))
+	}
+	return *(*float64)(unsafe.Add(value, a.offsets[0])), *(*float64)(unsafe.Add(value, a.offsets[1])), height
+}
+
+// Adding rounder to a float of less than 2^51 rounds it to the even integer, and leaves that in the low bits.
+const (
+	rounder     = 3 << 51
+	rounderBits = 0x4338 << 48
+)
+
+// Steps returns the words of three axes, unless one is NaN or very far out.
+func (a *Axes) Steps(x, y, height float64) (stepX, stepY, stepHeight uint64, ok bool) {
+	const half = 1 << 50
+	// The conversions forbid a fused multiply-add, which would round differently on some machines.
+	stepX = math.Float64bits(float64(x*a.stepsPerUnit)+rounder) - rounderBits
+	stepY = math.Float64bits(float64(y*a.stepsPerUnit)+rounder) - rounderBits
+	stepHeight = math.Float64bits(float64(height*a.stepsPerUnit)+rounder) - rounderBits
+	return stepX, stepY, stepHeight, (stepX+half)|(stepY+half)|(stepHeight+half) < 2*half
+}

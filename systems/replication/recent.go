@@ -1,0 +1,54 @@
+package replication
+
+import (
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/internal/wire"
+)
+
+// recent is what is worked out once a tick, for all receivers, about the changes of the last ticks.
+type recent struct {
+	// windows has, by age, what changed after the baseline of that age. The newest tick's own set stands for age 1.
+	windows [snapshot.HistoryTicks + 1]snapshot.Stirred
+	// lastRest has, by slot, the last change other than a move. It is encoded while its cell is still in the cache, and
+	// then serves every baseline between the change before and itself.
+	lastRest []encodedRest
+	writer   wire.Writer
+}
+
+type encodedRest struct {
+	record   record // 0 unless it is one short difference
+	previous uint32
+}
+
+// Prepare must follow each commit, before any frame is written. No receiver's baseline may be before oldest.
+func (s *System) Prepare(oldest uint64) {
+	snap := s.Snap
+	for age := uint64(2); age <= min(snap.Tick-oldest, snapshot.HistoryTicks); age++ {
+		s.windows[age].Union(s.changedSince(snap.Tick-age+1), snap.Recent(snap.Tick-age+1))
+	}
+	dense.Reach(&s.lastRest, slot(len(snap.Nodes)))
+	for _, change := range snap.RestChanges {
+		rest := encodedRest{previous: change.Previous}
+		// What changes in every tick would serve only the newest baseline, for which the plain way does as well.
+		if column := &snap.Columns[change.Column]; change.Column != 0 && uint32(snap.Tick)-change.Previous > 1 && column.HasCell(change.Slot) {
+			s.writer.Rewind(0)
+			if writeColumnDifference(&s.writer, snap, column, change.Slot, snap.Tick-1); s.writer.Len() < wire.MaxPut {
+				rest.record = takeRecord(&s.writer, 0)
+			}
+		}
+		s.lastRest[change.Slot] = rest
+	}
+}
+
+// changedSince returns nil for a baseline older than the history.
+func (s *System) changedSince(base uint64) *snapshot.Stirred {
+	switch age := s.Snap.Tick - base; {
+	case age > snapshot.HistoryTicks:
+		return nil
+	case age == 1:
+		return s.Snap.Recent(s.Snap.Tick)
+	default:
+		return &s.windows[age]
+	}
+}
