@@ -1,21 +1,6 @@
 package replication
 
-import (
-	"slices"
-
-	"github.com/sightline/sightline/ecs"
-)
-
-// GraceTicks is how long after a player stops receiving an entity a command of theirs may still name it.
-const GraceTicks = 60
-
-// A departure is an id that a command in flight may still name.
-type departure struct {
-	id           NetID
-	entity       ecs.Entity
-	since, until uint64
-	remembered   bool
-}
+import "github.com/sightline/sightline/ecs"
 
 // A staleEntry is a remembered root or one of its pieces. It keeps its id, so it is the same entity when seen again.
 type staleEntry struct {
@@ -64,11 +49,7 @@ func (r *Receiver) noteDeparture(id NetID, entity ecs.Entity, remembered bool) {
 	if len(schema.Commands)+len(schema.Inputs)+len(schema.Events) == 0 {
 		return
 	}
-	if len(r.departed) == cap(r.departed) {
-		r.departed = slices.DeleteFunc(r.departed, func(d departure) bool { return d.until+GraceTicks <= r.Snap.Tick })
-		r.departed = slices.Grow(r.departed, len(r.departed)+16)
-	}
-	r.departed = append(r.departed, departure{id, entity, r.entries[id].since, r.Snap.Tick, remembered})
+	r.departed.add(departure{id: id, entity: entity, since: r.entries[id].since, until: r.Snap.Tick, remembered: remembered})
 }
 
 // keepRemembered marks the lost roots that the client keeps, with the pieces that it has.

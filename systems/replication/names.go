@@ -1,10 +1,6 @@
 package replication
 
-import (
-	"slices"
-
-	"github.com/sightline/sightline/ecs"
-)
+import "github.com/sightline/sightline/ecs"
 
 // Resolve returns the living entity that an id named in the frame of tick seenAt, if the player receives it now or did
 // within GraceTicks. Otherwise it returns the zero entity.
@@ -20,25 +16,12 @@ func (r *Receiver) Received(e ecs.Entity, tick uint64) bool {
 	if id := r.IDOf(e); id != 0 && r.entries[id].since <= tick {
 		return true
 	}
-	return slices.ContainsFunc(r.departed, func(d departure) bool {
-		return d.entity == e && d.since <= tick && tick < d.until
-	})
-}
-
-// AppendRecent appends every entity for which Received may be true.
-func (r *Receiver) AppendRecent(entities []ecs.Entity) []ecs.Entity {
-	for _, e := range r.entries {
-		if e.slot != 0 {
-			entities = append(entities, r.Snap.Nodes[e.slot].Entity)
+	for d := range r.departed.with(byEntityID, e.ID()) {
+		if d.entity == e && d.since <= tick && tick < d.until {
+			return true
 		}
 	}
-	held := len(entities)
-	for _, d := range r.departed {
-		if r.IDOf(d.entity) == 0 && !slices.Contains(entities[held:], d.entity) {
-			entities = append(entities, d.entity)
-		}
-	}
-	return entities
+	return false
 }
 
 func (r *Receiver) lookBack(id NetID, seenAt uint64) ecs.Entity {
@@ -47,11 +30,11 @@ func (r *Receiver) lookBack(id NetID, seenAt uint64) ecs.Entity {
 			return r.Snap.Nodes[e.slot].Entity
 		}
 	}
-	for _, d := range slices.Backward(r.departed) {
+	for d := range r.departed.with(byNetID, id) {
 		if d.until+GraceTicks <= r.Snap.Tick {
 			break
 		}
-		if d.id == id && d.since <= seenAt {
+		if d.since <= seenAt {
 			if d.remembered && r.IDOf(d.entity) == 0 {
 				break // whether the command took effect would tell whether it still stands
 			}
@@ -72,11 +55,11 @@ func (r *Receiver) NameOf(e ecs.Entity) (Name, bool) {
 	if id := r.IDOf(e); id != 0 {
 		return Name{id, r.entries[id].since}, true
 	}
-	for _, d := range slices.Backward(r.departed) {
-		if d.until != r.Snap.Tick {
-			break
-		}
-		if name := (Name{d.id, d.since}); d.entity == e {
+	if len(r.viewer.Lost) == 0 {
+		return Name{}, false
+	}
+	for d := range r.departed.with(byEntityID, e.ID()) {
+		if name := (Name{d.id, d.since}); d.entity == e && d.until == r.Snap.Tick {
 			id, _ := r.Address(name)
 			return name, id != 0
 		}

@@ -37,7 +37,7 @@ type Receiver struct {
 	referrers dense.Set // the ids whose components or values hold references
 	values    values
 	stale     map[uint64]staleEntry // by birth
-	departed  []departure           // oldest first
+	departed  departures
 	// LostUnacked are the slots that the last commit took away before their spawn was acked.
 	LostUnacked []slot
 	// FullFrames counts the frames that had to put off some entity's news.
