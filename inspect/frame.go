@@ -17,7 +17,7 @@ type frame struct {
 	Players []player
 	// Viewer is missing unless the player that was asked for is in the game.
 	Viewer *sightline.PlayerStats `json:",omitempty"`
-	// Time and Bytes are totals. The page charts how they grow.
+	// The page charts how these totals grow. The first of each list is the whole, and the rest are parts of it.
 	Time, Bytes []total
 
 	Sources      []source
@@ -92,16 +92,15 @@ func (in *inspector) read(asked request, marks []byte) (frame, []byte) {
 func (in *inspector) times(sum sightline.Phases) []total {
 	phase := func(name string, d time.Duration) total { return total{name, d.Nanoseconds()} }
 	return []total{
-		phase("receive", sum.Receive-in.turns.spent), phase("simulate", sum.Simulate), phase("commit", sum.Commit),
-		phase("serialize", sum.Serialize), phase("inspector", in.turns.spent),
+		phase("in all", sum.Sum()), phase("receive", sum.Receive-in.turns.spent), phase("simulate", sum.Simulate),
+		phase("commit", sum.Commit), phase("serialize", sum.Serialize), phase("inspector", in.turns.spent),
 	}
 }
 
 func bytesSent(stats sightline.Stats) []total {
-	totals := []total{{"ids, headers and messages", int64(stats.BytesSent)}}
+	totals := []total{{"in all", int64(stats.BytesSent)}}
 	for _, c := range stats.Components {
 		totals = append(totals, total{c.Name, int64(c.BytesSent)})
-		totals[0].Total -= int64(c.BytesSent)
 	}
 	return totals
 }

@@ -26,7 +26,7 @@ class Chart {
   }
 
   series() {
-    const all = [...this.samples.at(-1).keys()]
+    const all = [...this.samples.at(-1).keys()].slice(1)
       .map(name => ({name, values: this.samples.map(sample => sample.get(name) ?? 0)}))
       .filter(({values}) => sum(values) > 0);
     if (all.length <= MAX_SERIES) return all;
@@ -39,7 +39,8 @@ class Chart {
     if (!this.samples.length) return;
     const series = this.series();
     let tops = this.samples.map((_, i) => sum(series.map(({values}) => values[i])));
-    this.section.querySelector("small").textContent = this.format(tops.at(-1));
+    const [[label, whole]] = this.samples.at(-1);
+    this.section.querySelector("small").textContent = `${this.format(whole)} ${label}`;
     this.section.querySelector("ul").replaceChildren(...series.map(({name, values}, i) => {
       const swatch = element("i", "");
       swatch.style.background = OWNER_COLOURS[i];

@@ -130,7 +130,7 @@ class Pane {
 
   drawBlocks() {
     const {pen} = this, near = (value, size) => Math.min(Math.max(value, -2), size + 2);
-    pen.strokeStyle = "#a98bff66";
+    pen.strokeStyle = this.scene.blocks.length > MAX_DISCS / 4 ? "#a98bff30" : "#a98bff66";
     for (const [x1, y1, x2, y2, items] of this.scene.blocks) {
       const left = near(this.screenX(x1), this.width), top = near(this.screenY(y1), this.height);
       const width = near(this.screenX(x2), this.width) - left, height = near(this.screenY(y2), this.height) - top;
