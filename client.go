@@ -102,6 +102,8 @@ func (c *Client) Update() error {
 		return errors.New("sightline: no system or callback may call Update")
 	case c.World.IsLocked():
 		return ecs.ErrQueryOpen
+	case c.scene.Epoch() != 0: // new entities could now be mistaken for the server's
+		return errors.New("sightline: the client's world was Reset: make a client with a new world, and Resume the session")
 	}
 	c.updating = true
 	defer func() { c.updating = false }()

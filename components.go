@@ -13,10 +13,11 @@ import (
 // Get returns e's component, or nil if it is dead or has none. Write through the pointer freely: changes are found by
 // comparison. It is valid until an entity or a component is added or removed.
 func Get[T any](side Side, e Entity) *T {
-	if s := side.sim(); !s.absent(e) {
-		return ecs.Get[T](s.scene, e)
+	s := side.sim()
+	if s.scene.Flush(); s.absent(e) {
+		return nil
 	}
-	return nil
+	return ecs.Get[T](s.scene, e)
 }
 
 // Set writes e's component, adding it if it is missing. It does nothing to a dead entity. A type that holds a pointer

@@ -122,6 +122,10 @@ func (s *Server) BeginTick() error {
 		f()
 	}
 	s.host.Receive(s.tick)
+	if s.World.IsLocked() {
+		s.stage, s.tick = betweenTicks, s.tick-1 // it was never committed
+		return ecs.ErrQueryOpen
+	}
 	s.stage = simulating
 	s.phases.lap(&s.phases.current.Receive)
 	return nil

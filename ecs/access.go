@@ -19,7 +19,7 @@ func (s *Scene) LookUp(typ reflect.Type) (ID, bool) {
 		return id, true
 	}
 	for _, id := range arche.ComponentIDs(s.World) {
-		if info, _ := arche.ComponentInfo(s.World, id); info.Type == typ && schema.CheckPlain(typ) == nil {
+		if info, _ := arche.ComponentInfo(s.World, id); info.Type == typ {
 			s.ids[typ] = id
 			return id, true
 		}
@@ -43,12 +43,18 @@ func Set[T any](s *Scene, e Entity, value T) error {
 	}
 	if component := Get[T](s, e); component != nil {
 		if *component = value; len(s.waiting) == 0 {
-			return nil // else an earlier call that still waits must not have the last word
+			return nil
 		}
-	} else if _, known := s.ids[reflect.TypeFor[T]()]; !known {
-		if err := schema.CheckPlain(reflect.TypeFor[T]()); err != nil {
+		// An earlier call that still waits must not have the last word.
+		s.keep(componentOf{e, reflect.TypeFor[T]()})
+		if reflect.TypeFor[T]() != reflect.TypeFor[Parent]() {
+			return nil
+		}
+	} else if typ := reflect.TypeFor[T](); !s.plain[typ] {
+		if err := schema.CheckPlain(typ); err != nil {
 			return &EntityError{e, err}
 		}
+		s.plain[typ] = true
 	}
 	add(s, e, value)
 	return nil
@@ -68,11 +74,32 @@ func add[T any](s *Scene, e Entity, value T) {
 
 // Remove takes a component off an entity, if it is there. Inside a query it waits for Flush.
 func Remove[T any](s *Scene, e Entity) {
+	component := componentOf{e, reflect.TypeFor[T]()}
+	var calledOff *bool
+	if s.World.IsLocked() {
+		if calledOff = s.removals[component]; calledOff == nil {
+			calledOff = new(bool)
+			s.removals[component] = calledOff
+		}
+	}
 	s.Do(func() {
-		if id, known := s.LookUp(reflect.TypeFor[T]()); known && s.Alive(e) {
+		if id, known := s.LookUp(component.typ); known && s.Alive(e) && (calledOff == nil || !*calledOff) {
 			s.Drop(e, id)
 		}
 	})
+}
+
+type componentOf struct {
+	entity Entity
+	typ    reflect.Type
+}
+
+// keep calls off the removals of a component that wait for Flush.
+func (s *Scene) keep(component componentOf) {
+	if calledOff := s.removals[component]; calledOff != nil {
+		*calledOff = true
+		delete(s.removals, component)
+	}
 }
 
 // Scope returns a living entity's scope, counting a Set that still waits.

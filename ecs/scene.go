@@ -23,6 +23,8 @@ type Scene struct {
 	doomed      map[Entity]bool
 	wantsParent map[Entity]Entity
 	wantsScope  map[Entity]Scope
+	adopting    map[Entity]bool
+	removals    map[componentOf]*bool
 	links       dense.Forest // by entity id; a hint, since games may also write Parent themselves
 	handles     []Entity     // by entity id, for links
 	born        []Entity
@@ -33,6 +35,7 @@ type Scene struct {
 	verdicts   map[layout.Archetype]error
 
 	ids    map[reflect.Type]ID
+	plain  map[reflect.Type]bool
 	stores map[reflect.Type]Values
 	// A Reset tells nobody, but it drops the world's resources.
 	marker arche.ResID
@@ -61,7 +64,8 @@ func NewScene(world *World) (*Scene, error) {
 	}
 	s := &Scene{
 		World: world, doomed: map[Entity]bool{}, wantsParent: map[Entity]Entity{}, wantsScope: map[Entity]Scope{},
-		ids: map[reflect.Type]ID{}, stores: map[reflect.Type]Values{},
+		adopting: map[Entity]bool{}, removals: map[componentOf]*bool{},
+		ids: map[reflect.Type]ID{}, plain: map[reflect.Type]bool{}, stores: map[reflect.Type]Values{},
 		marker: arche.ResourceID[resetMarker](world), token: &resetMarker{},
 	}
 	if world.Resources().Has(s.marker) {
@@ -98,9 +102,9 @@ func (s *Scene) Alive(e Entity) bool {
 	return layout.Alive(s.World, e) && (len(s.doomed) == 0 || !s.isDoomed(e))
 }
 
-// IsReplicated reports whether e is alive and replicated.
+// IsReplicated reports whether e is alive and replicated, counting an Adopt that still waits.
 func (s *Scene) IsReplicated(e Entity) bool {
-	return s.Alive(e) && s.World.HasUnchecked(e, s.IDs.Replicated)
+	return s.Alive(e) && (s.World.HasUnchecked(e, s.IDs.Replicated) || s.adopting[e])
 }
 
 // Do runs change at once if the world is unlocked, and else at the next Flush.
@@ -123,6 +127,8 @@ func (s *Scene) Flush() {
 	clear(s.doomed)
 	clear(s.wantsParent)
 	clear(s.wantsScope)
+	clear(s.adopting)
+	clear(s.removals)
 	for _, change := range waiting {
 		change()
 	}
@@ -148,6 +154,9 @@ func (s *Scene) Spawn(init func(Entity), components ...ID) Entity {
 
 // Adopt makes one of the game's own entities replicated. It does nothing to one that is dead or replicated already.
 func (s *Scene) Adopt(e Entity) {
+	if s.World.IsLocked() {
+		s.adopting[e] = true
+	}
 	s.Do(func() {
 		if s.Epoch(); s.Alive(e) {
 			s.Ensure(e, s.IDs.Replicated)
