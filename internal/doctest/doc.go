@@ -1,0 +1,2 @@
+// Package doctest has only tests, which keep the README and the manual true to the code.
+package doctest
