@@ -1,0 +1,2 @@
+// Package prediction measures the client: applying frames, drawing, and rolling back.
+package prediction

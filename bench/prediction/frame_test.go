@@ -1,0 +1,80 @@
+package prediction
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/bench/workload"
+)
+
+// BenchmarkFrame is one Update of a client that predicts nothing: a frame applied to its world, and acked.
+func BenchmarkFrame(b *testing.B) {
+	eachCrowd(b, func(*sightline.Client) func() { return func() {} })
+}
+
+// BenchmarkInterpolatedFrame is that for a client that also keeps trails for DrawAt.
+func BenchmarkInterpolatedFrame(b *testing.B) {
+	eachCrowd(b, func(c *sightline.Client) func() {
+		c.OnSpawned(func(e sightline.Entity) { c.DrawAt(e) })
+		return func() {}
+	})
+}
+
+var drawn float64
+
+// BenchmarkDrawnFrame adds asking where to draw every entity.
+func BenchmarkDrawnFrame(b *testing.B) {
+	eachCrowd(b, func(c *sightline.Client) func() {
+		return func() {
+			for e := range sightline.All[sightline.Position](c) {
+				at, _ := c.DrawAt(e)
+				drawn += at.X
+			}
+		}
+	})
+}
+
+func eachCrowd(b *testing.B, prepare func(*sightline.Client) func()) {
+	small, large := workload.Crowd, workload.Crowd
+	small.Name, small.Players, small.Entities = "tenth", small.Players/10, small.Entities/10
+	large.Name, large.Entities = "tenfold", large.Entities*10
+	for _, w := range []workload.Workload{small, workload.Crowd, large} {
+		b.Run(w.Name, func(b *testing.B) {
+			player := typicalPlayer(b, w)
+			game, err := workload.New(w, workload.EnvSeed(b), workload.NewSchema())
+			require.NoError(b, err)
+			client, held := measure(b, game.Server, game.Schema, player, prepare), 0
+			for range sightline.All[sightline.Position](client) {
+				held++
+			}
+			b.ReportMetric(float64(held), "entities")
+		})
+	}
+}
+
+// typicalPlayer finds who, half way through the timed ticks, sees nearest to as much as the mean player.
+func typicalPlayer(b *testing.B, w workload.Workload) sightline.PlayerID {
+	game, err := workload.New(w, workload.EnvSeed(b), workload.NewSchema())
+	require.NoError(b, err)
+	for range warmTicks + timedTicks/2 {
+		require.NoError(b, game.Server.Tick())
+	}
+	seen, all, best := make([]int, w.Players), 0, 0
+	for i := range seen {
+		eye := *sightline.Get[sightline.Position](game.Server, game.Numbered[i])
+		for _, at := range sightline.All[sightline.Position](game.Server) {
+			if dx, dy := at.X-eye.X, at.Y-eye.Y; dx*dx+dy*dy <= float64(w.Sight*w.Sight) {
+				seen[i], all = seen[i]+1, all+1
+			}
+		}
+	}
+	off := func(i int) int { return max(seen[i]*w.Players-all, all-seen[i]*w.Players) }
+	for i := range seen {
+		if off(i) < off(best) {
+			best = i
+		}
+	}
+	return game.PlayerIDs[best]
+}
