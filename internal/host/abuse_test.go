@@ -150,8 +150,10 @@ func TestAFloodEndsOnlyItsOwnConnection(t *testing.T) {
 				r.stopUpdating(r.settle(r.over(conn)))
 			}
 			r.until(func() bool {
-				for range 100 {
-					_ = conn.Send(halfAHello)
+				for i := range 96 {
+					if _ = conn.Send(halfAHello); i%16 == 0 {
+						time.Sleep(100 * time.Microsecond) // WebTransport would drop all but 32 of a burst
+					}
 				}
 				return len(r.faults) > 0
 			})

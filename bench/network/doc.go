@@ -1,0 +1,2 @@
+// Package network measures ticks under a budget, and many players joining at once.
+package network

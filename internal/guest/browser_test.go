@@ -1,0 +1,112 @@
+package guest_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/browsertest"
+	"github.com/sightline/sightline/internal/loopback"
+	"github.com/sightline/sightline/transport"
+	"github.com/sightline/sightline/transport/quic"
+	"github.com/sightline/sightline/transport/ws"
+)
+
+const page = `<!doctype html><script src="wasm_exec.js"></script><script>
+var serverURL = %q, certificateHash = %q, shown = "";
+const go = new Go();
+WebAssembly.instantiateStreaming(fetch("main.wasm"), go.importObject).then(built => go.run(built.instance));
+</script>`
+
+// visit is a server that the page's client plays on.
+type visit struct {
+	*sightline.Server
+	t     *testing.T
+	tab   context.Context
+	conns loopback.Inbox
+	heard []string
+}
+
+func (v *visit) accept(conn transport.Conn) {
+	v.conns.Accept(conn)
+	v.Accept(conn)
+}
+
+// await ticks until the page shows want and the server has heard so many things.
+func (v *visit) await(want string, heard int) {
+	v.t.Helper()
+	for shown := ""; shown != want || len(v.heard) < heard; time.Sleep(time.Second / 30) {
+		require.NotContains(v.t, shown, "ended", "want %q", want)
+		require.NoError(v.t, v.Tick())
+		now, err := chromedp.Run(v.tab, chromedp.Evaluate[string]("shown"))
+		require.NoError(v.t, err, "the page shows %q, not %q", shown, want)
+		shown = now
+	}
+}
+
+func TestABrowserJoinsResumesAndIsKicked(t *testing.T) {
+	browsertest.Find(t)
+	files := http.FileServer(http.Dir(browsertest.BuildWasm(t, "./testdata/page")))
+	tab := browsertest.Start(t)
+	for _, name := range []string{"websocket", "webtransport"} {
+		t.Run(name, func(t *testing.T) {
+			v, site := newVisit(t, tab), http.NewServeMux()
+			site.Handle("/", files)
+			site.Handle("/play", ws.Handler(v.accept))
+			web := httptest.NewServer(site)
+			defer web.Close()
+			url, certificate := strings.Replace(web.URL, "http", "ws", 1)+"/play", loopback.Certificate(t)
+			if name == "webtransport" {
+				listener, err := quic.ListenWebTransport(loopback.Address, certificate.TLS, v.accept, quic.AllowOrigins(web.URL), quic.Timeout(time.Minute))
+				url = "https://" + loopback.Keep(t, listener, err)
+			}
+			site.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, page, url, certificate.Hash) })
+			require.NoError(t, chromedp.Do(tab, chromedp.Navigate(web.URL)))
+			v.play()
+		})
+	}
+}
+
+func newVisit(t *testing.T, tab context.Context) *visit {
+	schema := sightline.NewSchema()
+	sightline.RegisterCommand[string](schema)
+	server, err := sightline.NewServer(sightline.NewWorld(), schema, sightline.Timeout(0),
+		sightline.Authenticate(func(_ context.Context, name []byte) (string, error) { return string(name), nil }))
+	require.NoError(t, err)
+	v := &visit{Server: server, t: t, tab: tab, conns: loopback.NewInbox()}
+	sightline.OnCommand(server, func(_ sightline.PlayerID, text string) { v.heard = append(v.heard, text) })
+	server.OnJoin(func(_ sightline.PlayerID, identity string) { v.heard = append(v.heard, identity) })
+	return v
+}
+
+func (v *visit) play() {
+	place := func(x float64) sightline.Entity {
+		return v.Spawn(func(e sightline.Entity) { sightline.Set(v, e, sightline.Position{X: x}) })
+	}
+	for range 1000 { // several frames of several packets
+		place(1)
+	}
+	mover, passing, hidden := place(10), place(100), place(1e5)
+	sightline.Set(v, hidden, sightline.ScopeListed)
+	v.await("connection 1: 1002 entities, sum 1110", 2)
+
+	sightline.Get[sightline.Position](v, mover).X = 20
+	v.await("connection 1: 1002 entities, sum 1120", 2)
+
+	v.conns.Next(v.t).Close(transport.Closed{Code: transport.TimedOut})
+	v.Despawn(passing)
+	v.await("connection 2: 1001 entities, sum 1020", 3)
+	assert.Equal(v.t, []string{"ada", "hello 1", "hello 2"}, v.heard)
+
+	v.Kick(v.Players()[0], "good night")
+	v.await(`ended: connection closed (kicked): "good night"`, 3)
+}

@@ -1,0 +1,47 @@
+//go:build js
+
+// Command page is a client in a browser. It shows what it holds in a global variable, and greets each connection.
+package main
+
+import (
+	"fmt"
+	"strings"
+	"syscall/js"
+	"time"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/transport/quic"
+	"github.com/sightline/sightline/transport/ws"
+)
+
+func main() { js.Global().Set("shown", "ended: "+play().Error()) }
+
+func play() error {
+	url := js.Global().Get("serverURL").String()
+	dial := ws.Dialer(url)
+	if strings.HasPrefix(url, "https") {
+		dial = quic.WebTransportDialer(url, quic.TrustHash(js.Global().Get("certificateHash").String()), quic.Timeout(time.Minute))
+	}
+	schema := sightline.NewSchema()
+	sightline.RegisterCommand[string](schema)
+	client, err := sightline.Dial(sightline.NewWorld(), schema, dial, sightline.Credential([]byte("ada")), sightline.Timeout(time.Minute))
+	if err != nil {
+		return err
+	}
+	connections := 0
+	client.OnConnect(func() {
+		connections++
+		err = sightline.Send(client, fmt.Sprint("hello ", connections))
+	})
+	for ; err == nil; time.Sleep(time.Second / 30) {
+		if err := client.Update(); err != nil {
+			return err
+		}
+		count, sum := 0, 0.0
+		for _, at := range sightline.All[sightline.Position](client) {
+			count, sum = count+1, sum+at.X
+		}
+		js.Global().Set("shown", fmt.Sprintf("connection %d: %d entities, sum %g", connections, count, sum))
+	}
+	return err
+}
