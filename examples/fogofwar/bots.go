@@ -20,13 +20,10 @@ type seat struct {
 }
 
 func takeSeat(ctx context.Context, o options, dial transport.Dialer, seed uint64) (seat, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	socket, err := dial(ctx)
+	conn, err := lag.Dial(ctx, dial, seed)
 	if err != nil {
 		return seat{}, err
 	}
-	conn := lag.New(socket, seed)
 	conn.Set(o.latency, o.loss)
 	client, err := sightline.NewClient(sightline.NewWorld(), game.Schema(), conn)
 	return seat{client, conn}, err

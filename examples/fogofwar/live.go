@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/examples/fogofwar/game"
+	"github.com/sightline/sightline/examples/fogofwar/page"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -71,7 +73,14 @@ func play(ctx context.Context, o options, dial transport.Dialer, server *sightli
 		return err
 	}
 	defer bots.close()
-	_ = server
+	if !o.headless {
+		listener, err := net.Listen("tcp", o.http)
+		if err != nil {
+			return fmt.Errorf("%w (choose another address with -http)", err)
+		}
+		defer serve(listener, page.Handler(ctx, page.Config{Dial: dial, Server: server, Latency: o.latency, Loss: o.loss}))()
+		fmt.Fprintf(out, "Play at http://%s (Ctrl-C stops)\n", listener.Addr())
+	}
 	ticks := 0
 	err = ecs.RunAtRate(ctx, game.TickRate, func() error {
 		if ticks++; o.headless && ticks > o.ticks {

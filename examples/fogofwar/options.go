@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/sightline/sightline/examples/fogofwar/game"
+	"github.com/sightline/sightline/examples/fogofwar/lag"
+	"github.com/sightline/sightline/examples/fogofwar/page"
 )
 
 type options struct {
@@ -67,10 +69,11 @@ func (o options) validate() error {
 		{o.players >= 0 && o.players <= 1000, "-players must be from 0 to 1000"},
 		{o.players > 0 || !o.headless || o.listen != "", "-headless needs -players of 1 or more"},
 		{o.entities >= 0 && o.entities <= 1_000_000, "-entities must be from 0 to 1000000"},
-		{o.loss >= 0 && o.loss <= 0.9, "-loss must be from 0 to 0.9"},
-		{o.latency >= 0 && o.latency <= time.Second, "-latency must be from 0 to 1s"},
+		{o.loss >= 0 && o.loss <= lag.MaxLoss, "-loss must be from 0 to 0.9"},
+		{o.latency >= 0 && o.latency <= lag.MaxRoundTrip, "-latency must be from 0 to 1s"},
 		{o.profile == "" || profiles[o.profile] != nil, "-profile must be cpu or mem"},
 		{o.transport == "mem" || o.transport == "ws" || o.transport == "quic", "-transport must be mem, ws or quic"},
+		{page.IsLoopback(o.http), "-http must be a loopback address such as 127.0.0.1:8080, since the page shows what players may not know"},
 		{o.listen == "" || o.connect == "", "-listen and -connect are for two processes: give one to each"},
 		{o.transport != "mem" || o.listen+o.connect == "", "-listen and -connect need -transport ws or quic"},
 		{(o.cert != "") == (o.connect != "" && o.transport == "quic"), "-cert and -connect over quic need each other: -listen prints the hash"},

@@ -36,7 +36,9 @@ func survey(sim *sightline.Sim, town game.Town) *truth {
 		case game.KindHero:
 			t.eyes, t.heroes[it.owner] = append(t.eyes, it), it
 		case game.KindTower:
-			t.eyes = append(t.eyes, it)
+			if it.Team != 0 {
+				t.eyes = append(t.eyes, it)
+			}
 		case game.KindFlare:
 			t.flares = append(t.flares, it)
 		case game.KindDoor:

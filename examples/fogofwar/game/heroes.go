@@ -45,16 +45,15 @@ func leave(sim *sightline.Sim, player sightline.PlayerID) {
 	}
 }
 
-// home is a place beside a base of the player's team. Each sixteen players share a district.
+// home is a place beside a base of the player's team.
 func home(town Town, player sightline.PlayerID) sightline.Position {
 	number, across := int(player-1), int(town.Districts)
 	tile := Tile{5 + number/2%4, 8 + number/8%2}
 	if TeamOf(player) == Red {
 		tile = Tile{DistrictTiles - 1 - tile.Column, DistrictTiles - 1 - tile.Row}
 	}
-	tile.Column += number / 16 % across * DistrictTiles
-	tile.Row += number / 16 / across % across * DistrictTiles
-	return tile.Centre()
+	district := number / playersPerDistrict % int(town.Settled)
+	return Tile{tile.Column + district%across*DistrictTiles, tile.Row + district/across*DistrictTiles}.Centre()
 }
 
 // HeroOf returns a player's hero, or the zero entity.

@@ -48,10 +48,7 @@ func spawnBase(sim *sightline.Sim, tile Tile, team sightline.TeamID) {
 
 func bankGems(sim *sightline.Sim) {
 	heroes := map[Tile][]sightline.Entity{}
-	districtOf := func(e sightline.Entity) Tile {
-		tile := TileAt(Place(sim, e))
-		return Tile{tile.Column / DistrictTiles, tile.Row / DistrictTiles}
-	}
+	districtOf := func(e sightline.Entity) Tile { return TileAt(Place(sim, e)).District() }
 	for hero := range sightline.Simulated[Hero](sim) {
 		heroes[districtOf(hero)] = append(heroes[districtOf(hero)], hero)
 	}

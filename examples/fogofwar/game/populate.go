@@ -26,10 +26,7 @@ func Populate(sim *sightline.Sim, town Town, entities int, seed uint64) {
 }
 
 func furnish(sim *sightline.Sim, town Town, tile Tile, dice Dice) {
-	team := Blue
-	if tile.Row%DistrictTiles >= DistrictTiles/2 {
-		team = Red
-	}
+	team := campOf(town, tile)
 	switch town.At(tile) {
 	case doorway:
 		spawnDoor(sim, tile, town.At(Tile{tile.Column + 1, tile.Row}) == Wall)
@@ -38,11 +35,26 @@ func furnish(sim *sightline.Sim, town Town, tile Tile, dice Dice) {
 	case towerSite:
 		spawnTower(sim, tile.Centre(), team)
 	case baseSite:
-		spawnBase(sim, tile, team)
+		if team != 0 {
+			spawnBase(sim, tile, team)
+		}
 	}
 	if tile.Column%DistrictTiles == blockTiles && tile.Row%DistrictTiles == blockTiles {
 		spawnTrucks(sim, tile)
 	}
+}
+
+// campOf returns the team whose camp a tile is in, or 0. The towers outside the camps are there to be won.
+func campOf(town Town, tile Tile) sightline.TeamID {
+	column, row := tile.Column%DistrictTiles, tile.Row%DistrictTiles
+	switch {
+	case tile.Row/DistrictTiles*int(town.Districts)+tile.Column/DistrictTiles >= int(town.Settled):
+	case max(column, row) < blockTiles:
+		return Blue
+	case min(column, row) >= DistrictTiles-blockTiles:
+		return Red
+	}
+	return 0
 }
 
 // spawn makes an entity with what all have. With no scope of its own, it goes to those who have it in sight.

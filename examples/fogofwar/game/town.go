@@ -8,11 +8,19 @@ import (
 )
 
 // Town is the map: a square of equal districts. Its size is all that a client needs to be told of it.
-type Town struct{ Districts uint16 }
+type Town struct {
+	// Districts counts those along one side.
+	Districts uint16
+	// Settled counts those, row by row, in which the teams have bases.
+	Settled uint16
+}
+
+const playersPerDistrict, entitiesPerDistrict = 16, 400
 
 // TownFor returns a town with room for so many players and entities.
 func TownFor(players, entities int) Town {
-	return Town{uint16(math.Ceil(math.Sqrt(max(1, float64(players)/16, float64(entities)/400))))}
+	settled := max(1, math.Ceil(float64(players)/playersPerDistrict))
+	return Town{uint16(math.Ceil(math.Sqrt(max(settled, float64(entities)/entitiesPerDistrict)))), uint16(settled)}
 }
 
 // TileSize is the side of a tile, in metres.
@@ -29,6 +37,11 @@ func TileAt(at sightline.Position) Tile {
 // Centre is the middle of a tile.
 func (t Tile) Centre() sightline.Position {
 	return sightline.Position{X: (float64(t.Column) + 0.5) * TileSize, Y: (float64(t.Row) + 0.5) * TileSize}
+}
+
+// District returns the first tile of the district that a tile is in.
+func (t Tile) District() Tile {
+	return Tile{t.Column - t.Column%DistrictTiles, t.Row - t.Row%DistrictTiles}
 }
 
 // Tiles is the length of the town's side.

@@ -2,11 +2,18 @@
 package lag
 
 import (
+	"context"
 	"math"
 	"time"
 
 	"github.com/sightline/sightline/examples/fogofwar/game"
 	"github.com/sightline/sightline/transport"
+)
+
+// The most that Set allows.
+const (
+	MaxRoundTrip = time.Second
+	MaxLoss      = 0.9
 )
 
 // Conn is the client's end. Call Advance once per tick.
@@ -17,14 +24,21 @@ type Conn struct {
 	ended     error
 }
 
-// New wraps socket, with no faults yet.
-func New(socket transport.Conn, seed uint64) *Conn {
+// Dial opens a connection with no faults yet. It waits for up to ten seconds.
+func Dial(ctx context.Context, dial transport.Dialer, seed uint64) (*Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	socket, err := dial(ctx)
+	if err != nil {
+		return nil, err
+	}
 	link := transport.NewLink(seed, transport.Faults{})
-	return &Conn{socket: socket, link: link, near: link.ClientEnd(), far: link.ServerEnd()}
+	return &Conn{socket: socket, link: link, near: link.ClientEnd(), far: link.ServerEnd()}, nil
 }
 
 // Set gives the round trip, which is rounded to whole ticks, and the share of packets lost in each direction.
 func (c *Conn) Set(roundTrip time.Duration, loss float64) {
+	roundTrip, loss = min(max(roundTrip, 0), MaxRoundTrip), min(loss, MaxLoss)
 	ticks := int(math.Round(roundTrip.Seconds() * game.TickRate))
 	c.link.SetFaults(transport.Faults{Loss: loss, Delay: ticks - ticks/2}, transport.Faults{Loss: loss, Delay: ticks / 2})
 }

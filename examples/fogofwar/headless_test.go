@@ -1,0 +1,145 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/examples/fogofwar/game"
+)
+
+func mustParse(t *testing.T, arguments ...string) options {
+	t.Helper()
+	o, err := parseOptions(arguments, io.Discard)
+	require.NoError(t, err)
+	return o
+}
+
+func headless(t *testing.T, arguments string) string {
+	t.Helper()
+	var out bytes.Buffer
+	err := run(t.Context(), mustParse(t, strings.Fields("-headless "+arguments)...), &out, io.Discard)
+	require.NoError(t, err, out.String())
+	require.True(t, strings.HasSuffix(out.String(), "\nmismatches: 0\n"), out.String())
+	return out.String()
+}
+
+func TestAMatchOverABadLinkPutsEveryRuleToTheCheck(t *testing.T) {
+	out := headless(t, "-ticks 900 -players 6 -entities 120 -loss 0.1 -latency 100ms")
+	for _, count := range []string{"confirmed", "remembered", "riding", "lit by flares", "with loot"} {
+		assert.Regexp(t, `[ (][1-9]\d* `+count, out)
+	}
+	assert.Regexp(t, `bytes saved: [1-9]`, out)
+}
+
+func TestAMatchOverEachSocket(t *testing.T) {
+	for _, kind := range []string{"ws", "quic"} {
+		assert.Contains(t, headless(t, "-ticks 100 -players 2 -entities 100 -transport "+kind), "over "+kind)
+	}
+}
+
+func TestASeedGivesTheSameMatch(t *testing.T) {
+	withoutTimes := func(seed string) string {
+		out := headless(t, "-ticks 60 -players 3 -entities 150 -loss 0.2 -seed "+seed)
+		return regexp.MustCompile(`(?m)^(tick time|mean tick).*$`).ReplaceAllString(out, "")
+	}
+	first := withoutTimes("7")
+	assert.Equal(t, first, withoutTimes("7"))
+	assert.NotEqual(t, first, withoutTimes("8"))
+}
+
+func TestTheCheckFailsWhenClientsAreToldTooMuchOrTooLittle(t *testing.T) {
+	onEach := func(kind game.Kind, spoil func(*sightline.Sim, sightline.Entity)) func(*match) {
+		return func(m *match) {
+			m.server.AddSystem(func(sim *sightline.Sim) {
+				for e, look := range sightline.All[game.Look](sim) {
+					if look.Kind == kind {
+						spoil(sim, e)
+					}
+				}
+			})
+		}
+	}
+	for name, sabotage := range map[string]struct {
+		spoil func(*match)
+		want  string
+	}{
+		"an enemy is revealed": {onEach(game.KindHero, func(sim *sightline.Sim, e sightline.Entity) {
+			sightline.Set(sim, e, sightline.ScopeEveryone)
+		}), "should not hold: hero"},
+		"a base is hidden": {onEach(game.KindBase, func(sim *sightline.Sim, e sightline.Entity) { sim.HideFrom(1, e) }), "lacks: base"},
+		"doors are not remembered": {onEach(game.KindDoor, func(sim *sightline.Sim, e sightline.Entity) {
+			sightline.Remove[sightline.Remembered](sim, e)
+		}), "has forgotten"},
+		"walls hide nothing": {func(m *match) {
+			for id := range m.server.Walls.All() {
+				m.server.Walls.Remove(id)
+			}
+		}, "should not hold"},
+		"loot shows to all": {func(m *match) {
+			all := func(sightline.Entity, sightline.PlayerID, sightline.Entity) bool { return true }
+			require.NoError(t, sightline.SetRule[game.Loot](m.server, all))
+		}, "should not hold: crate"},
+		"a client holds a friend's inventory": {func(m *match) {
+			client := m.bots[0].Client
+			client.OnSpawned(func(e sightline.Entity) {
+				if client.Owner(e) == 3 {
+					require.NoError(t, sightline.StoreOf[game.Inventory](client).Set(e, game.Inventory{}))
+				}
+			})
+		}, "should not hold: hero"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m, err := newMatch(t.Context(), mustParse(t, "-headless", "-ticks", "240", "-players", "3", "-entities", "0", "-latency", "100ms"))
+			require.NoError(t, err)
+			defer m.close()
+			sabotage.spoil(m)
+			var out bytes.Buffer
+			require.ErrorIs(t, m.run(t.Context(), &out, io.Discard), errMismatches)
+			assert.Contains(t, out.String(), sabotage.want)
+			assert.Regexp(t, `\nmismatches: [1-9]\d*\n$`, out.String())
+		})
+	}
+}
+
+func TestAnInterruptedRunSummarizesWhatItPlayed(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	m, err := newMatch(ctx, mustParse(t, "-headless", "-players", "2"))
+	require.NoError(t, err)
+	defer m.close()
+	m.server.AddSystem(func(sim *sightline.Sim) {
+		if sim.Now() == 20 {
+			interrupt()
+		}
+	})
+	var out bytes.Buffer
+	require.NoError(t, m.run(ctx, &out, io.Discard))
+	assert.Regexp(t, `(?s)^20 ticks.*\nmismatches: 0\n$`, out.String())
+}
+
+func TestABadFlagGetsOneLineThatNamesIt(t *testing.T) {
+	for _, arguments := range []string{
+		"-nonsense", "stray", "-ticks 0", "-ticks many", "-players -1", "-players 0 -headless", "-entities -1", "-loss 1", "-loss NaN",
+		"-latency 5", "-latency -1s", "-profile disk", "-transport tcp", "-http :8080", "-http 0.0.0.0:8080",
+		"-listen 127.0.0.1:0 -connect 127.0.0.1:0", "-listen 127.0.0.1:0 -transport mem", "-connect 127.0.0.1:0 -transport quic", "-cert 00",
+	} {
+		var help bytes.Buffer
+		_, err := parseOptions(strings.Fields(arguments), &help)
+		require.ErrorContains(t, err, strings.Fields(arguments)[0])
+		assert.NotContains(t, err.Error(), "\n")
+		assert.Empty(t, help.String())
+	}
+	var help bytes.Buffer
+	_, err := parseOptions([]string{"-h"}, &help)
+	require.ErrorIs(t, err, flag.ErrHelp)
+	assert.Contains(t, help.String(), "-headless")
+}

@@ -1,0 +1,90 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/examples/fogofwar/game"
+	"github.com/sightline/sightline/examples/fogofwar/lag"
+	"github.com/sightline/sightline/transport"
+)
+
+const (
+	maxTabs      = 32
+	maxWishBytes = 256
+)
+
+// lobby makes a player of each WebSocket that the page opens.
+type lobby struct {
+	ctx    context.Context
+	dial   transport.Dialer
+	places chan struct{}
+}
+
+func (l *lobby) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	socket, err := websocket.Accept(w, r, nil) // it refuses the pages of other origins
+	if err != nil {
+		return
+	}
+	select {
+	case l.places <- struct{}{}:
+		err = l.play(socket)
+		<-l.places
+	default:
+		err = errors.New("too many tabs are playing")
+	}
+	reason := "the game has stopped"
+	if err != nil {
+		reason = fmt.Sprintf("%.120s", err) // a close frame holds no more
+	}
+	_ = socket.Close(websocket.StatusGoingAway, reason)
+}
+
+// play ticks the tab's client. Reading and writing have their own goroutines, so a slow tab holds up nothing.
+func (l *lobby) play(socket *websocket.Conn) error {
+	ctx, stop := context.WithCancel(l.ctx)
+	defer stop()
+	conn, err := lag.Dial(ctx, l.dial, rand.Uint64())
+	if err != nil {
+		return err
+	}
+	t, err := newTab(conn)
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+
+	// A context that ended would close the socket before it could give a reason.
+	open, views := context.WithoutCancel(ctx), make(chan view, 1)
+	defer close(views)
+	socket.SetReadLimit(maxWishBytes)
+	go func() {
+		defer stop()
+		for w := (wish{}); wsjson.Read(open, socket, &w) == nil; w = (wish{}) {
+			t.hear(w)
+		}
+	}()
+	go func() {
+		for v := range views {
+			if wsjson.Write(open, socket, v) != nil {
+				stop()
+			}
+		}
+	}()
+	return ecs.RunAtRate(ctx, game.TickRate, func() error {
+		if err := t.step(); err != nil {
+			return err
+		}
+		if t.Alive(t.hero) && len(views) == 0 {
+			views <- t.view()
+		}
+		return nil
+	})
+}

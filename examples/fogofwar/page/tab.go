@@ -1,0 +1,102 @@
+package page
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/examples/fogofwar/game"
+	"github.com/sightline/sightline/examples/fogofwar/lag"
+)
+
+// A wish is what a tab sends whenever a key, the stick or a slider changes. Bomb, Use and Flare are single presses.
+type wish struct {
+	X, Y             int8
+	Bomb, Use, Flare bool
+	Latency          uint16 // in milliseconds
+	Loss             float64
+}
+
+// A tab is one person's client.
+type tab struct {
+	*sightline.Client
+	conn     *lag.Conn
+	hero     sightline.Entity
+	controls game.Controls
+	events   []event // since the last view
+
+	mu   sync.Mutex
+	wish wish
+}
+
+// An event is a bomb that went off, or a knockout.
+type event struct {
+	Boom       *sightline.Position `json:"boom,omitempty"`
+	Seen       bool                `json:"seen,omitempty"`
+	KnockedOut *game.KnockedOut    `json:"knockedOut,omitempty"`
+}
+
+const maxEvents = 64
+
+func newTab(conn *lag.Conn) (*tab, error) {
+	client, err := sightline.NewClient(sightline.NewWorld(), game.Schema(), conn)
+	if err != nil {
+		return nil, err
+	}
+	t := &tab{Client: client, conn: conn}
+	game.SetupClient(client, func(sightline.Entity) game.Controls {
+		controls := t.controls
+		t.controls.Bomb = false
+		return controls
+	})
+	sightline.OnEvent(client, func(boom game.Boom) { t.note(event{Boom: &boom.At, Seen: !boom.Bomb.IsZero()}) })
+	sightline.OnEvent(client, func(knockout game.KnockedOut) { t.note(event{KnockedOut: &knockout}) })
+	return t, nil
+}
+
+func (t *tab) note(e event) {
+	if len(t.events) < maxEvents {
+		t.events = append(t.events, e)
+	}
+}
+
+// hear may be called from any goroutine. A press stands until a step has taken it.
+func (t *tab) hear(w wish) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	w.Bomb, w.Use, w.Flare = w.Bomb || t.wish.Bomb, w.Use || t.wish.Use, w.Flare || t.wish.Flare
+	t.wish = w
+}
+
+func (t *tab) takeWish() wish {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	w := t.wish
+	t.wish.Bomb, t.wish.Use, t.wish.Flare = false, false, false
+	return w
+}
+
+func (t *tab) step() (err error) {
+	w := t.takeWish()
+	t.conn.Set(time.Duration(w.Latency)*time.Millisecond, w.Loss)
+	t.controls = game.Controls{X: w.X, Y: w.Y, Bomb: w.Bomb || t.controls.Bomb}
+	if w.Use && t.Alive(t.hero) {
+		err = sightline.Send(t.Client, game.Use{Target: game.Usable(t.Sim, t.hero)})
+	}
+	if w.Flare {
+		err = errors.Join(err, sightline.Send(t.Client, game.FireFlare{}))
+	}
+	if err = errors.Join(err, t.Update()); err != nil {
+		return err
+	}
+	t.conn.Advance()
+
+	first := t.hero.IsZero()
+	if hero := game.HeroOf(t.Sim, t.Player()); !hero.IsZero() {
+		if t.hero = hero; first { // the walls are for drawing fog
+			return sightline.Get[game.Town](t, hero).RaiseWalls(t.Walls)
+		}
+	}
+	return nil
+}
