@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -67,7 +68,7 @@ func (e *Encoded) AppendFor(to []byte, idOf func(arche.Entity) uint32) []byte {
 
 func newCodec(typ reflect.Type, custom *Functions) (*Codec, error) {
 	if custom != nil {
-		if path, found := findField(nameOf(typ), typ, func(t reflect.Type) bool { return t == entityType }); found != nil {
+		if path := findEntity(nameOf(typ), typ, map[reflect.Type]bool{}); path != "" {
 			return nil, fmt.Errorf("field %s is an entity, which a game's own write function cannot translate", path)
 		}
 		return &Codec{Type: typ, custom: custom, layout: "custom"}, nil
@@ -75,6 +76,31 @@ func newCodec(typ reflect.Type, custom *Functions) (*Codec, error) {
 	compiler := shapeCompiler{structs: map[shapeKey]*shape{}}
 	root, err := compiler.compile(nameOf(typ), typ, tag{})
 	return &Codec{Type: typ, shape: root, layout: compiler.layout.String()}, err
+}
+
+// findEntity returns the path of an entity that a type holds, however indirectly, or "".
+func findEntity(path string, typ reflect.Type, seen map[reflect.Type]bool) (found string) {
+	if typ == entityType {
+		return path
+	}
+	if seen[typ] {
+		return ""
+	}
+	switch seen[typ] = true; typ.Kind() {
+	case reflect.Struct:
+		for field := range typ.Fields() {
+			if field.Tag.Get(tagName) != "-" {
+				found = cmp.Or(found, findEntity(path+"."+field.Name, field.Type, seen))
+			}
+		}
+	case reflect.Map:
+		found = findEntity(path+"[key]", typ.Key(), seen)
+		fallthrough
+	case reflect.Array, reflect.Slice, reflect.Pointer:
+		found = cmp.Or(found, findEntity(path+"[]", typ.Elem(), seen))
+	default:
+	}
+	return found
 }
 
 // Encode fills into. Numbers out of range are clamped, and the first is described by clamped.
@@ -139,9 +165,6 @@ func (c *Codec) decode(value unsafe.Pointer, d decoder) error {
 	}
 	return nil
 }
-
-// HasRefs reports whether values may refer to entities.
-func (c *Codec) HasRefs() bool { return c.custom == nil && c.shape.refs }
 
 // New returns a zero value.
 func (c *Codec) New() unsafe.Pointer { return reflect.New(c.Type).UnsafePointer() }

@@ -3,6 +3,7 @@ package schema
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"reflect"
 	"unsafe"
 
@@ -50,8 +51,8 @@ func (d *decoder) varint() uint64 {
 
 // count reads a length, and refuses one that the bytes left could not hold.
 func (d *decoder) count(leastEach int) int {
-	count := d.varint()
-	if left := max(0, len(d.data)-d.promised); count > uint64(left/leastEach) {
+	count := min(d.varint(), math.MaxInt32)
+	if left := max(0, len(d.data)-d.promised); leastEach > 0 && count > uint64(left/leastEach) {
 		d.fail(fmt.Errorf("a length of %d is more than the %d bytes left could hold", count, left))
 		return 0
 	}
@@ -66,13 +67,9 @@ func (d *decoder) read(s *shape, at unsafe.Pointer) {
 		length := d.count(1)
 		*(*string)(at), d.data = string(d.data[:length]), d.data[length:]
 	case reflect.Struct:
-		for _, p := range s.parts {
-			d.read(p.shape, unsafe.Add(at, p.offset))
-		}
+		d.parts(s, at)
 	case reflect.Array:
-		for i := range s.typ.Len() {
-			d.read(s.elem, s.element(at, i))
-		}
+		d.elements(s, at, s.typ.Len())
 	case reflect.Slice, reflect.Pointer, reflect.Map:
 		if d.depth++; d.depth > MaxDepth {
 			d.fail(fmt.Errorf("it nests deeper than the limit of %d", MaxDepth))
@@ -81,6 +78,14 @@ func (d *decoder) read(s *shape, at unsafe.Pointer) {
 		d.depth--
 	default:
 		d.scalar(&s.field, at)
+	}
+}
+
+func (d *decoder) parts(s *shape, at unsafe.Pointer) {
+	d.promised += s.least
+	for _, p := range s.parts {
+		d.promised -= p.reserved
+		d.read(p.shape, unsafe.Add(at, p.offset))
 	}
 }
 
@@ -104,15 +109,16 @@ func (d *decoder) nested(s *shape, into reflect.Value) {
 	into.SetZero()
 	switch s.kind {
 	case reflect.Pointer:
-		if d.varint() != 0 {
+		if count := d.count(s.elem.least); count > 1 {
+			d.fail(fmt.Errorf("an optional value comes %d times", count))
+		} else if count == 1 {
 			into.Set(reflect.New(s.elem.typ))
-			d.read(s.elem, into.UnsafePointer())
+			d.elements(s, into.UnsafePointer(), 1)
 		}
 	case reflect.Slice:
 		if count := d.count(s.elem.least); count > 0 {
 			into.Set(reflect.MakeSlice(s.typ, count, count))
-			first := into.UnsafePointer()
-			d.each(count, s.elem.least, func(i int) { d.read(s.elem, s.element(first, i)) })
+			d.elements(s, into.UnsafePointer(), count)
 		}
 	default:
 		if count := d.count(s.key.least + s.elem.least); count > 0 {
@@ -124,6 +130,14 @@ func (d *decoder) nested(s *shape, into reflect.Value) {
 				into.SetMapIndex(key.Elem(), value.Elem())
 			})
 		}
+	}
+}
+
+func (d *decoder) elements(s *shape, first unsafe.Pointer, count int) {
+	if s.raw && len(d.data) >= count {
+		d.data = d.data[copy(unsafe.Slice((*byte)(first), count), d.data):]
+	} else {
+		d.each(count, s.elem.least, func(i int) { d.read(s.elem, s.element(first, i)) })
 	}
 }
 

@@ -76,6 +76,10 @@ func (e *encoder) scalar(f *Field, at unsafe.Pointer) {
 }
 
 func (e *encoder) elements(s *shape, first unsafe.Pointer, count int) {
+	if s.raw {
+		e.Bytes = append(e.Bytes, unsafe.Slice((*byte)(first), min(count, e.limit+1))...)
+		return
+	}
 	for i := 0; i < count && len(e.Bytes) <= e.limit; i++ {
 		e.write(s.elem, s.element(first, i))
 	}
@@ -109,24 +113,25 @@ func (s *shape) contents(at unsafe.Pointer) (first unsafe.Pointer, count int) {
 
 // entries sorts by encoded key, since Go's own order is random.
 func (e *encoder) entries(s *shape, table reflect.Value) {
-	type entry struct {
-		key   []byte
-		value unsafe.Pointer
+	type entry struct{ from, to, index int }
+	if e.count(table.Len()); table.Len() == 0 {
+		return
 	}
 	list, key, start := make([]entry, 0, table.Len()), reflect.New(s.key.typ), len(e.Bytes)
 	values := reflect.MakeSlice(reflect.SliceOf(s.elem.typ), table.Len(), table.Len())
 	for each := table.MapRange(); each.Next(); {
 		key.Elem().SetIterKey(each)
-		value := values.Index(len(list))
-		value.SetIterValue(each)
+		values.Index(len(list)).SetIterValue(each)
+		from := len(e.Bytes) - start
 		e.write(s.key, key.UnsafePointer())
-		list, e.Bytes = append(list, entry{bytes.Clone(e.Bytes[start:]), value.Addr().UnsafePointer()}), e.Bytes[:start]
+		list = append(list, entry{from, len(e.Bytes) - start, len(list)})
 	}
-	slices.SortFunc(list, func(a, b entry) int { return bytes.Compare(a.key, b.key) })
-	e.count(len(list))
+	keys := bytes.Clone(e.Bytes[start:])
+	slices.SortFunc(list, func(a, b entry) int { return bytes.Compare(keys[a.from:a.to], keys[b.from:b.to]) })
+	e.Bytes = e.Bytes[:start]
 	for _, item := range list {
-		e.Bytes = append(e.Bytes, item.key...)
-		e.write(s.elem, item.value)
+		e.Bytes = append(e.Bytes, keys[item.from:item.to]...)
+		e.write(s.elem, s.element(values.UnsafePointer(), item.index))
 	}
 }
 
@@ -137,8 +142,10 @@ func (s *shape) sizeBound(at unsafe.Pointer, depth int) (size int) {
 		return s.most
 	case s.kind == reflect.String:
 		return varintMax + len(*(*string)(at))
-	case s.kind == reflect.Map || depth >= MaxDepth:
+	case depth >= MaxDepth:
 		return MaxValueSize + 1
+	case s.kind == reflect.Map:
+		return s.mapSizeBound(reflect.NewAt(s.typ, at).Elem(), depth)
 	case s.kind == reflect.Struct:
 		for i := 0; i < len(s.parts) && size <= MaxValueSize; i++ {
 			size += s.parts[i].sizeBound(unsafe.Add(at, s.parts[i].offset), depth)
@@ -156,6 +163,19 @@ func (s *shape) sizeBound(at unsafe.Pointer, depth int) (size int) {
 	}
 	for i := 0; i < count && size <= MaxValueSize; i++ {
 		size += s.elem.sizeBound(s.element(first, i), depth+1)
+	}
+	return varintMax + size
+}
+
+func (s *shape) mapSizeBound(table reflect.Value, depth int) (size int) {
+	if table.Len() == 0 || s.key.most != unbounded && s.elem.most != unbounded {
+		return varintMax + table.Len()*(s.key.most+s.elem.most)
+	}
+	key, value := reflect.New(s.key.typ), reflect.New(s.elem.typ)
+	for each := table.MapRange(); size <= MaxValueSize && each.Next(); {
+		key.Elem().SetIterKey(each)
+		value.Elem().SetIterValue(each)
+		size += s.key.sizeBound(key.UnsafePointer(), depth+1) + s.elem.sizeBound(value.UnsafePointer(), depth+1)
 	}
 	return varintMax + size
 }

@@ -62,6 +62,10 @@ func newField(name string, typ reflect.Type, limits tag) (Field, error) {
 	if !(-mostSteps <= low && low < high && high <= mostSteps) {
 		return f, fmt.Errorf("field %s: want from 1 to 2^52 steps between min %v and max %v", name, limits.min, limits.max)
 	}
+	if zero := reflect.Zero(typ); zero.CanInt() && (zero.OverflowInt(int64(low)) || zero.OverflowInt(int64(high))) ||
+		zero.CanUint() && (low < 0 || zero.OverflowUint(uint64(high))) {
+		return f, fmt.Errorf("field %s: a %v cannot hold all from min %v to max %v", name, typ.Kind(), limits.min, limits.max)
+	}
 	f.bounded, f.lowest, f.highest = true, int64(low), int64(high)
 	f.Width = wire.WidthFor(int(f.highest-f.lowest) + 1)
 	return f, nil

@@ -15,11 +15,14 @@ type shape struct {
 	parts     []part // of a struct
 	// least and most bound the encoded size in bytes. most is unbounded unless the size is fixed by the type.
 	least, most int
-	refs        bool
+	// raw is set for a slice or array whose memory is its encoding.
+	raw bool
 }
 
 type part struct {
 	offset uintptr
+	// reserved is its share of the struct's least, which for a type that contains itself may be below its own.
+	reserved int
 	*shape
 }
 
@@ -48,7 +51,12 @@ func (c *shapeCompiler) compile(path string, typ reflect.Type, limits tag) (s *s
 	fmt.Fprint(&c.layout, path, ":", s.kind, ";")
 	if isScalar(s.kind) {
 		s.field, err = newField(path, typ, limits)
-		s.most = varintMax
+		if s.most = varintMax; s.kind == reflect.Int16 && !limits.ranged {
+			s.field.Width, s.field.lowest = 0, 0 // so that numbers near 0 take one byte
+		}
+		if size := s.field.fixedBytes(); size > 0 {
+			s.least, s.most = size, size
+		}
 		c.layout.WriteString(s.field.layout())
 		return s, err
 	}
@@ -67,7 +75,7 @@ func (c *shapeCompiler) compile(path string, typ reflect.Type, limits tag) (s *s
 
 func (c *shapeCompiler) compileStruct(path string, s *shape, limits tag) error {
 	if s.typ == entityType {
-		s.kind, s.least, s.most, s.refs = reflect.Invalid, refSize, refSize, true
+		s.kind, s.least, s.most = reflect.Invalid, refSize, refSize
 		return nil
 	}
 	list, err := members(path, s.typ, limits)
@@ -80,7 +88,7 @@ func (c *shapeCompiler) compileStruct(path string, s *shape, limits tag) error {
 		if err != nil {
 			return err
 		}
-		s.parts, s.refs = append(s.parts, part{m.Offset, inner}), s.refs || inner.refs
+		s.parts = append(s.parts, part{m.Offset, inner.least, inner})
 		if least += inner.least; most == unbounded || inner.most == unbounded {
 			most = unbounded
 		} else {
@@ -95,7 +103,7 @@ func (c *shapeCompiler) compileContainer(path string, s *shape, limits tag) (err
 	if s.elem, err = c.compile(path+"[]", s.typ.Elem(), limits); err != nil {
 		return err
 	}
-	s.refs = s.elem.refs
+	s.raw = s.elem.kind == reflect.Uint8 && !limits.ranged
 	switch s.kind {
 	case reflect.Array:
 		fmt.Fprint(&c.layout, s.typ.Len())
@@ -107,8 +115,9 @@ func (c *shapeCompiler) compileContainer(path string, s *shape, limits tag) (err
 			return fmt.Errorf("the elements of field %s hold nothing to send: use a count", path)
 		}
 	case reflect.Map:
-		if s.key, err = c.compile(path+"[key]", s.typ.Key(), tag{}); err == nil && (s.key.refs || s.key.least == 0) {
-			return fmt.Errorf("field %s: a map's key must hold data, and no entity, since hidden ones would all "+
+		_, identity := findField(path, s.typ.Key(), func(t reflect.Type) bool { return t == entityType || t.Kind() == reflect.Pointer })
+		if s.key, err = c.compile(path+"[key]", s.typ.Key(), tag{}); err == nil && (identity != nil || s.key.least == 0) {
+			return fmt.Errorf("field %s: a map's key must hold data, and no pointer or entity, since hidden ones would all "+
 				"read as the same empty key: use a slice", path)
 		}
 	default:

@@ -8,6 +8,8 @@ import (
 	"strings"
 )
 
+const tagName = "sightline"
+
 // tag is what `sightline:"min=0,max=100,step=0.5"` says. It covers every number beneath the field that has it.
 type tag struct {
 	min, max, step float64
@@ -51,7 +53,7 @@ func members(path string, typ reflect.Type, inherited tag) ([]member, error) {
 	var list []member
 	for field := range typ.Fields() {
 		m := member{field, path + "." + field.Name, inherited}
-		text, tagged := field.Tag.Lookup("sightline")
+		text, tagged := field.Tag.Lookup(tagName)
 		if text == "-" || field.Name == "_" {
 			continue
 		}

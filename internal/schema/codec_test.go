@@ -1,0 +1,257 @@
+package schema
+
+import (
+	"encoding/binary"
+	"math"
+	"math/rand"
+	"reflect"
+	"runtime"
+	"testing"
+	"testing/quick"
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+type everything struct {
+	Flag     bool
+	Small    int8
+	Short    int16
+	Unsigned uint16
+	Long     int64
+	Huge     uint64
+	Single   float32
+	Double   float64
+	Text     string
+	Raw      []byte
+	Digest   [5]byte
+	Grid     [2][]int32
+	Optional *struct{ Names []string }
+	Nested   [][]uint16
+	ByName   map[string][]int8
+	ByCell   map[[2]int16]bool
+	Set      map[uint32]struct{}
+}
+
+type tree struct {
+	Level    uint8 `sightline:"min=1,max=9"`
+	Branches []tree
+	Next     *tree
+	Target   arche.Entity
+}
+
+func codecFor[T any](t testing.TB) *Codec {
+	codec, err := newCodec(reflect.TypeFor[T](), nil)
+	require.NoError(t, err)
+	return codec
+}
+
+func encode[T any](t testing.TB, value T) []byte {
+	var encoded Encoded
+	clamped, err := codecFor[T](t).Encode(&encoded, unsafe.Pointer(&value), MaxValueSize)
+	require.NoError(t, clamped)
+	require.NoError(t, err)
+	require.GreaterOrEqual(t, codecFor[T](t).shape.sizeBound(unsafe.Pointer(&value), 0), len(encoded.Bytes))
+	return encoded.Bytes
+}
+
+func nobody(uint32) arche.Entity { return arche.Entity{} }
+
+func decode[T any](t testing.TB, data []byte) (value T, err error) {
+	err = codecFor[T](t).DecodeUntrusted(unsafe.Pointer(&value), data, nobody)
+	return value, err
+}
+
+// nilIfEmpty makes a value what decoding gives.
+func nilIfEmpty(v reflect.Value) {
+	switch kind := v.Kind(); {
+	case (kind == reflect.Slice || kind == reflect.Map) && v.Len() == 0:
+		v.SetZero()
+	case kind == reflect.Slice || kind == reflect.Array:
+		for i := range v.Len() {
+			nilIfEmpty(v.Index(i))
+		}
+	case kind == reflect.Pointer && !v.IsNil():
+		nilIfEmpty(v.Elem())
+	case kind == reflect.Struct:
+		for _, field := range v.Fields() {
+			nilIfEmpty(field)
+		}
+	case kind == reflect.Map:
+		for key, value := range v.Seq2() {
+			kept := reflect.New(value.Type()).Elem()
+			kept.Set(value)
+			nilIfEmpty(kept)
+			v.SetMapIndex(key, kept)
+		}
+	}
+}
+
+func anything(seed int64) everything {
+	value, _ := quick.Value(reflect.TypeFor[everything](), rand.New(rand.NewSource(seed)))
+	nilIfEmpty(value)
+	return value.Interface().(everything)
+}
+
+func TestAValueComesBackAsItWas(t *testing.T) {
+	for seed := range int64(50) {
+		want := anything(seed)
+		data := encode(t, want)
+		got, err := decode[everything](t, data)
+		require.NoError(t, err)
+		require.Equal(t, want, got)
+		require.Equal(t, data, encode(t, got), "equal values must give equal bytes")
+	}
+}
+
+func TestAValueIsReadWholeOrNotAtAll(t *testing.T) {
+	data, codec := encode(t, anything(1)), codecFor[everything](t)
+	for length := range data {
+		require.Error(t, codec.Decode(codec.New(), data[:length], nobody), "%d bytes", length)
+	}
+	require.ErrorContains(t, codec.Decode(codec.New(), append(data, 0), nobody), "1 bytes follow")
+}
+
+func TestAPatchTurnsOneValueIntoAnother(t *testing.T) {
+	codec := codecFor[everything](t)
+	for seed := range int64(30) {
+		from, to := anything(seed), anything(seed)
+		to.Text, to.Long, to.Raw = anything(seed+1).Text, seed, nil
+		base, target := encode(t, from), encode(t, to)
+		diff, err := codec.Diff(base, target)
+		require.NoError(t, err)
+		require.Less(t, len(diff), len(to.Text)+100)
+		patched, err := codec.Patch(base, diff)
+		require.NoError(t, err)
+		require.Equal(t, target, patched)
+	}
+}
+
+func TestReferencesAreBlanksUntilAReceiverIsKnown(t *testing.T) {
+	world := arche.NewWorld()
+	seen, hidden := world.NewEntity(), world.NewEntity()
+	value, codec := tree{Level: 1, Target: hidden, Next: &tree{Level: 2, Target: seen}}, codecFor[tree](t)
+	var encoded Encoded
+	require.NoError(t, codec.EncodeForServer(&encoded, unsafe.Pointer(&value), 100))
+	assert.Equal(t, encode(t, tree{Level: 1, Next: &tree{Level: 2}}), encoded.Bytes)
+
+	data := encoded.AppendFor(nil, func(e arche.Entity) uint32 { return map[arche.Entity]uint32{seen: 7}[e] })
+	var got tree
+	require.NoError(t, codec.Decode(unsafe.Pointer(&got), data, func(id uint32) arche.Entity { return map[uint32]arche.Entity{7: seen}[id] }))
+	assert.Equal(t, tree{Level: 1, Next: &tree{Level: 2, Target: seen}}, got)
+}
+
+func TestNumbersOutOfRangeAreClampedAndNamed(t *testing.T) {
+	type gauge struct {
+		Level int16   `sightline:"min=-5,max=300"`
+		Share float32 `sightline:"min=-1,max=1,step=0.25"`
+	}
+	for _, c := range []struct {
+		value, want gauge
+		named       string
+	}{
+		{gauge{301, 0.3}, gauge{300, 0.25}, "gauge.Level is 301, outside its range of -5 to 300"},
+		{gauge{-5, -7}, gauge{-5, -1}, "gauge.Share is -7, outside its range of -1 to 1"},
+		{gauge{0, float32(math.NaN())}, gauge{}, "gauge.Share is NaN"},
+	} {
+		var encoded Encoded
+		clamped, err := codecFor[gauge](t).Encode(&encoded, unsafe.Pointer(&c.value), 100)
+		require.NoError(t, err)
+		require.ErrorContains(t, clamped, c.named)
+		got, err := decode[gauge](t, encoded.Bytes)
+		require.NoError(t, err)
+		assert.Equal(t, c.want, got)
+	}
+}
+
+func TestAClientsNumbersMustBeFiniteAndInRange(t *testing.T) {
+	_, err := decode[float64](t, binary.LittleEndian.AppendUint64(nil, math.Float64bits(math.Inf(1))))
+	require.ErrorContains(t, err, "NaN, infinite or out of its range")
+	_, err = decode[tree](t, []byte{9, 0, 0, 0, 0, 0, 0})
+	require.ErrorContains(t, err, "tree.Level")
+}
+
+func TestSizeAndDepthAreLimited(t *testing.T) {
+	loop := &tree{Level: 1}
+	loop.Next, loop.Branches = loop, []tree{{Level: 1, Next: loop}}
+	require.ErrorContains(t, codecFor[tree](t).CheckSize(unsafe.Pointer(loop)), "contains itself")
+
+	fits, large := everything{Raw: make([]byte, MaxValueSize-100)}, everything{ByName: map[string][]int8{"": make([]int8, MaxValueSize)}}
+	require.NoError(t, codecFor[everything](t).CheckSize(unsafe.Pointer(&fits)))
+	require.ErrorContains(t, codecFor[everything](t).CheckSize(unsafe.Pointer(&large)), "larger than the limit of 1048576 bytes")
+
+	var deep []byte
+	for range MaxDepth + 1 {
+		deep = append(deep, 0, 0, 1)
+	}
+	_, err := decode[tree](t, append(deep, make([]byte, 1000)...))
+	require.ErrorContains(t, err, "nests deeper")
+}
+
+func allocatedBy(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+func requireLittleAllocated[T any](t *testing.T, data []byte) {
+	codec := codecFor[T](t)
+	value := codec.New()
+	allocated := allocatedBy(func() { require.Error(t, codec.DecodeUntrusted(value, data, nobody)) })
+	require.Less(t, allocated, uint64(4096+32*len(data)), codec.Type)
+}
+
+func TestADeclaredLengthAllocatesOnlyForBytesThatCame(t *testing.T) {
+	million := binary.AppendUvarint(nil, 1e6)
+	requireLittleAllocated[string](t, million)
+	requireLittleAllocated[[]float64](t, million)
+	requireLittleAllocated[map[int]int](t, million)
+	requireLittleAllocated[*[1 << 20]byte](t, []byte{1})
+
+	// Each level claims nearly all the bytes that are left.
+	nested := make([]byte, 8000)
+	for at := 0; at < 3*50; at += 3 {
+		binary.PutUvarint(nested[at+1:], 1000)
+	}
+	requireLittleAllocated[tree](t, nested)
+}
+
+// FuzzDecode requires that whatever is accepted from a client is a value that the server could have written itself.
+func FuzzDecode(f *testing.F) {
+	f.Add(encode(f, everything{Text: "a", ByName: map[string][]int8{"b": {1}}, Nested: [][]uint16{{2}}}))
+	f.Add(encode(f, tree{Level: 3, Branches: []tree{{Level: 4}}, Next: &tree{Level: 9}}))
+	codecs := []*Codec{codecFor[everything](f), codecFor[tree](f)}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for _, codec := range codecs {
+			first, second := codec.New(), codec.New()
+			if codec.DecodeUntrusted(first, data, nobody) != nil {
+				continue
+			}
+			var encoded Encoded
+			if err := codec.EncodeForServer(&encoded, first, 5*len(data)); err != nil {
+				t.Fatal(err)
+			}
+			require.NoError(t, codec.DecodeUntrusted(second, encoded.Bytes, nobody))
+			require.Equal(t, reflect.NewAt(codec.Type, first).Interface(), reflect.NewAt(codec.Type, second).Interface())
+		}
+	})
+}
+
+// FuzzPatch takes its second input both as a target and as a patch.
+func FuzzPatch(f *testing.F) {
+	f.Add([]byte("a long base, in which things move about"), []byte("things move about in a long base"))
+	codec := codecFor[[]byte](f)
+	f.Fuzz(func(t *testing.T, base, other []byte) {
+		diff, err := codec.Diff(base, other)
+		require.NoError(t, err)
+		patched, err := codec.Patch(base, diff)
+		require.NoError(t, err)
+		require.Equal(t, string(other), string(patched))
+		patched, _ = codec.Patch(base, other)
+		require.LessOrEqual(t, len(patched), MaxValueSize)
+	})
+}
