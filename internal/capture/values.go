@@ -20,8 +20,21 @@ type store struct {
 	values ecs.Values
 	// turns says in which tick of AuditTicks each value is audited. The turn follows from the value's own bytes, so
 	// that the timing of a late send tells nothing else.
-	turns dense.Table[uint8]
-	due   []snapshot.Slot
+	turns  dense.Table[uint8]
+	byTurn [AuditTicks]dense.Table[struct{}]
+	due    []snapshot.Slot
+}
+
+func (s *store) unschedule(slot snapshot.Slot) {
+	s.byTurn[s.turns.Get(slot)].Delete(slot)
+	s.turns.Delete(slot)
+}
+
+func (s *store) schedule(slot snapshot.Slot, sent []byte) {
+	turn := s.turns.Put(slot)
+	s.byTurn[*turn].Delete(slot)
+	*turn = uint8(crc32.ChecksumIEEE(sent) % AuditTicks)
+	s.byTurn[*turn].Put(slot)
 }
 
 type mark struct {
@@ -69,8 +82,9 @@ func (c *Capture) readValue(column *snapshot.Column, slot snapshot.Slot, value u
 	clamped, err := column.Codec.Encode(&c.encoded, value, schema.MaxValueSize)
 	if err != nil {
 		c.snap.Fault(slot, fmt.Errorf("%w, so no player has it", err))
+		changed = column.Has(slot)
 		c.snap.Remove(column, slot)
-		return true
+		return changed
 	}
 	if changed = c.snap.SetValue(column, slot, &c.encoded); changed && clamped != nil {
 		c.snap.Fault(slot, clamped)
@@ -82,7 +96,7 @@ func (c *Capture) readStores() {
 	for i := range c.stores {
 		s := &c.stores[i]
 		for _, slot := range c.snap.Died {
-			s.turns.Delete(slot)
+			s.unschedule(slot)
 		}
 		for _, slot := range c.snap.Born {
 			c.readStored(s, slot)
@@ -97,30 +111,31 @@ func (c *Capture) readStores() {
 }
 
 func (c *Capture) readStored(s *store, slot snapshot.Slot) (changed bool) {
-	if node := &c.snap.Nodes[slot]; !node.Alive {
+	node := &c.snap.Nodes[slot]
+	if !node.Alive {
 		return false
-	} else if value := s.values.Find(node.Entity); value != nil {
-		changed = c.readValue(s.column, slot, value)
-	} else {
-		c.snap.Remove(s.column, slot)
 	}
-	if kept := s.column.Values.Get(slot); kept == nil {
-		s.turns.Delete(slot)
-	} else if changed {
-		*s.turns.Put(slot) = uint8(crc32.ChecksumIEEE(kept.Bytes) % AuditTicks)
+	value := s.values.Find(node.Entity)
+	if value == nil {
+		c.snap.Remove(s.column, slot)
+		s.unschedule(slot)
+		return false
+	}
+	changed = c.readValue(s.column, slot, value)
+	switch kept := s.column.Values.Get(slot); {
+	case s.column.Manual:
+	case kept == nil: // it is past the limit, and may come to fit
+		s.schedule(slot, nil)
+	case changed:
+		s.schedule(slot, kept.Bytes)
 	}
 	return changed
 }
 
 func (c *Capture) audit(s *store) {
-	if s.column.Manual {
-		return
-	}
 	s.due = s.due[:0]
-	for slot, turn := range s.turns.All() {
-		if uint64(*turn) == c.snap.Tick%AuditTicks {
-			s.due = append(s.due, slot)
-		}
+	for slot := range s.byTurn[c.snap.Tick%AuditTicks].All() {
+		s.due = append(s.due, slot)
 	}
 	for _, slot := range s.due {
 		if c.readStored(s, slot) {
