@@ -21,6 +21,8 @@ type Outbox struct {
 	acked, sent uint64
 	size        int
 	unreliable  int
+	// older and olderNames count what was queued before the last commit, which is all reliable.
+	older, olderNames int
 
 	numbers []int
 	slots   []snapshot.Slot
@@ -49,6 +51,7 @@ func (o *Outbox) Follow(es *Events, r *replication.Receiver) error {
 	if len(es.committed) == 0 {
 		return nil
 	}
+	o.older, o.olderNames = len(o.queue), len(o.names)
 	o.numbers = append(append(o.numbers[:0], es.forAll...), dense.At(es.forPlayer, r.Player().Index)...)
 	o.slots = append(r.AppendHeld(o.slots[:0], &es.firsts), r.Lost()...)
 	for _, first := range o.slots {
@@ -89,25 +92,20 @@ func (o *Outbox) add(e *event, r *replication.Receiver) {
 	}
 }
 
-// keep leaves in the queue the events that wanted accepts.
-func (o *Outbox) keep(wanted func(*event) bool) {
-	names, kept := o.names, o.names[:0]
-	o.queue = slices.DeleteFunc(o.queue, func(q *event) bool {
-		own, keep := names[:q.nameCount()], wanted(q)
-		if names = names[len(own):]; keep {
-			kept = append(kept, own...)
-		}
-		return !keep
-	})
-	o.names = kept
-}
-
-// dropUnreliable gives an unreliable event one frame and no more.
+// dropUnreliable gives an unreliable event one frame and no more. It looks only at the last commit's events.
 func (o *Outbox) dropUnreliable() {
-	if o.unreliable > 0 {
-		o.keep((*event).reliable)
-		o.unreliable = 0
+	if o.unreliable == 0 {
+		return
 	}
+	queue, names, rest := o.queue[:o.older], o.names[:o.olderNames], o.names[o.olderNames:]
+	for _, e := range o.queue[o.older:] {
+		if e.reliable() {
+			queue, names = append(queue, e), append(names, rest[:e.nameCount()]...)
+		}
+		rest = rest[e.nameCount():]
+	}
+	clear(o.queue[len(queue):])
+	o.queue, o.names, o.unreliable = queue, names, 0
 }
 
 // ReadAck reads what Inbox.WriteAck wrote.
@@ -120,13 +118,12 @@ func (o *Outbox) ReadAck(r *wire.Reader) {
 		r.Fail(fmt.Errorf("it acked %d events, but was sent %d", count, o.sent))
 	}
 	if count > o.acked && r.OK() {
-		o.keep(func(e *event) bool {
-			if o.acked == count || !e.reliable() {
-				return true
-			}
-			o.acked, o.size = o.acked+1, o.size-e.size()
-			return false
-		})
+		o.dropUnreliable()
+		events, names := int(count-o.acked), 0
+		for _, e := range o.queue[:events] {
+			o.size, names = o.size-e.size(), names+e.nameCount()
+		}
+		o.acked, o.queue, o.names = count, slices.Delete(o.queue, 0, events), slices.Delete(o.names, 0, names)
 	}
 }
 
