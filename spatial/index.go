@@ -33,6 +33,9 @@ func (ix *Index) Has(id uint32) bool { return dense.At(ix.spots, id) != 0 }
 // Size returns the size of an item that is in the index.
 func (ix *Index) Size(id uint32) float64 { return dense.At(ix.sizes, id) }
 
+// HasSizes is false if no item has ever had a size.
+func (ix *Index) HasSizes() bool { return len(ix.sizes) > 0 }
+
 // Put adds an item, or changes it. Ids start at 1, and memory follows the largest. An item with a size is a disc of
 // that radius. If Put fails, the item is no longer in the index.
 func (ix *Index) Put(id uint32, layer Layer, at Point, size float64) error {

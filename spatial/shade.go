@@ -143,8 +143,7 @@ func (s *Shade) Clear(target Point) bool {
 		return false
 	}
 	if s.walls == nil || !s.reaches(&target) {
-		_, blocked := s.walls.blocker(s.eye, target)
-		return !blocked
+		return s.clearByTree(target)
 	}
 	if (s.fan == nil || !s.fan.ready) && !s.prepare() {
 		return s.noneBlocks(s.near, s.eye, target)
@@ -162,6 +161,11 @@ func (s *Shade) Clear(target Point) bool {
 		}
 	}
 	return true
+}
+
+func (s *Shade) clearByTree(target Point) bool {
+	_, blocked := s.walls.blocker(s.eye, target)
+	return !blocked
 }
 
 func (s *Shade) noneBlocks(slots []wallSlot, from, to Point) bool {

@@ -12,6 +12,7 @@ type shadeScratch struct {
 	shadows []wallShadow
 	sweep   sweep
 	placed  []placedWall
+	batch   lineBatch
 }
 
 var shadeScratches = sync.Pool{New: func() any { return new(shadeScratch) }}

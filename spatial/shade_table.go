@@ -1,30 +1,18 @@
 package spatial
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 const (
-	// fewTargets is how many targets are not worth a table.
-	fewTargets = 8
-	// tableBatch is how many lines go to the kernel at a time.
-	tableBatch = 64
-	// linesPerVector is the fewest that the kernel takes.
-	linesPerVector = 4
-	// maxTablePacks is the longest row that is quicker than the fan, and maxTableWalls spares trying for more.
-	maxTablePacks = 12
-	maxTableWalls = 1024
-	maxTableRows  = 32
+	// maxTableWalls is the most for which a table is quicker than the fan.
+	maxTableWalls = 2048
+	// tableRings are the steps of distance by which walls are sorted.
+	tableRings = 64
 	// tableSlack is how far the eye may be from the table's centre, as a share of its reach.
 	tableSlack = 1.0 / 24
-	// tableDoubt bounds the error of a score. With lengths cut to the unit square it is under 24 roundings of float32.
-	tableDoubt = 2e-6
 )
 
-// wallTable lists the walls near an eye by sector, for a kernel that tests eight at once. All rows are equally long, so
-// nothing branches on what a line meets: mispredicted branches are most of the cost of Clear.
-// Places are offsets from centre, times scale.
+// wallTable lists the walls near an eye, nearest first, for a kernel that tests eight lines at once and never branches
+// on what they meet. Places are offsets from centre, times scale.
 type wallTable struct {
 	ready, usable bool
 	eye, motion   vec
@@ -32,48 +20,17 @@ type wallTable struct {
 	reach         float64
 	scale         float64
 	bottom, top   float64 // the heights at which every wall blocks
-	rowShift      uint    // from a direction to its row
-	rowLength     int
 	packs         []wallPack
+	nearest       []float64 // by pack, and one more: no wall from there on is nearer
 }
 
-// wallPack holds eight walls by their middle, half their span, and twice the cross product of those two.
-type wallPack struct{ middleX, middleY, halfX, halfY, moment [8]float32 }
+// wallPack holds eight walls by their middle and half their span.
+type wallPack struct{ middleX, middleY, halfX, halfY [8]float32 }
 
-var emptyWallPack = wallPack{moment: [8]float32{99, 99, 99, 99, 99, 99, 99, 99}}
-
-// lineBatch is what the kernels read and write.
-type lineBatch struct {
-	eye          vec
-	scale, limit float64 // limit is the reach, squared
-	bottom, top  float64
-	rowShift     uint64
-	rowLength    uint32
-	fromX, fromY float32 // the eye, in the table's coordinates
-	score        [tableBatch]float32
-	x, y         [tableBatch]float32 //nolint:unused // Only assembly uses them.
-	firstPack    [tableBatch]uint32  //nolint:unused // Only assembly uses it.
-}
-
-// ClearEach sets answers[i] to Clear(targets[i]), so answers must be at least as long as targets. With AVX2 it is
-// faster than a loop, most of all for lines that are neither above nor below any wall nearby.
-func (s *Shade) ClearEach(targets []Point, answers []bool) {
-	if len(targets) <= fewTargets || !s.prepareTable() {
-		for i, target := range targets {
-			answers[i] = s.Clear(target)
-		}
-		return
-	}
-	t, eye := s.table, ground(s.eye)
-	from := eye.minus(t.centre).times(t.scale)
-	batch := lineBatch{
-		eye: eye, scale: t.scale, limit: s.reach * s.reach, bottom: t.bottom, top: t.top,
-		rowShift: uint64(t.rowShift), rowLength: uint32(t.rowLength), fromX: float32(from.x), fromY: float32(from.y),
-	}
-	for next := 0; next < len(targets); next += tableBatch {
-		start, end := min(next, len(targets)-linesPerVector), min(next+tableBatch, len(targets))
-		s.clearBatch(&batch, targets[start:end], answers[start:end:len(answers)])
-	}
+// placedWall is a wall in a table's coordinates.
+type placedWall struct {
+	middleX, middleY, halfX, halfY float32
+	ring                           uint32
 }
 
 func (s *Shade) prepareTable() bool {
@@ -95,87 +52,42 @@ func (s *Shade) prepareTable() bool {
 	return s.table.usable
 }
 
-func (s *Shade) clearBatch(batch *lineBatch, targets []Point, answers []bool) {
-	plain := placeLines(batch, targets) && batch.bottom <= s.eye.Height && s.eye.Height <= batch.top
-	if closest := scoreLines(batch, &s.table.packs[0], answers); plain && closest > tableDoubt {
-		return
-	}
-	for i, score := range batch.score[:len(targets)] {
-		if !plain || score*score <= tableDoubt*tableDoubt {
-			answers[i] = s.settle(&targets[i], score)
-		}
-	}
-}
-
-// settle finishes a line whose score may not be the whole answer.
-func (s *Shade) settle(target *Point, score float32) bool {
-	switch t := s.table; {
-	case !s.reaches(target):
-		return s.Clear(*target)
-	case score > tableDoubt:
-		return true
-	case min(s.eye.Height, target.Height) < t.bottom || max(s.eye.Height, target.Height) > t.top:
-		return s.Clear(*target)
-	}
-	return !(score < -tableDoubt) && s.noneBlocks(s.near, s.eye, *target)
-}
-
 func (t *wallTable) track(eye vec) {
 	t.motion, t.eye = eye.minus(t.eye), eye
 	t.ready = t.ready && eye.minus(t.centre).length() <= t.reach*tableSlack
-}
-
-// placedWall is a wall in a table's coordinates, and the rows that it belongs in.
-type placedWall struct {
-	middle, half vec
-	first, count uint
 }
 
 func (t *wallTable) build(segments []segment, near []wallSlot, reach float64) {
 	t.ready, t.usable, t.reach = true, false, reach
 	t.centre, t.scale = centreAhead(t.eye, t.motion, reach*tableSlack), 1/(reach*(1+2*tableSlack))
 	t.bottom, t.top = -math.MaxFloat64, math.MaxFloat64
-	rows := uint(1)
-	for t.rowShift = fanDirectionBits; rows < maxTableRows && 8*rows < uint(len(near)); t.rowShift-- {
-		rows *= 2
-	}
-
 	scratch := borrowShadeScratch()
 	defer scratch.release()
 	scratch.placed = scratch.placed[:0]
-	var lengths [maxTableRows]int
 	for _, slot := range near {
 		wall := &segments[slot]
 		if !(wall.extentFrom(t.centre)*t.scale < 1/leeway) {
 			return // Rounding in float64 would start to count.
 		}
-		if placed, inRange := t.place(wall, rows); inRange {
-			scratch.placed = append(scratch.placed, placed)
+		distance := wall.distanceFrom(t.centre) * t.scale
+		if distance > 1 {
+			continue
+		}
+		a, b := wall.a.minus(t.centre).times(t.scale), wall.b.minus(t.centre).times(t.scale)
+		if a.dot(a) > 2 || b.dot(b) > 2 {
+			a, b = cutToUnitSquare(a, b)
+		}
+		middle, half := a.plus(b).times(0.5), b.minus(a).times(0.5)
+		scratch.placed = append(scratch.placed, placedWall{
+			float32(middle.x), float32(middle.y), float32(half.x), float32(half.y), uint32(distance * (tableRings - 1)),
+		})
+		if wall.bottom > t.bottom || wall.top < t.top {
 			t.bottom, t.top = max(t.bottom, wall.bottom), min(t.top, wall.top)
-			for i := range placed.count {
-				lengths[(placed.first+i)&(rows-1)]++
-			}
 		}
 	}
-	t.rowLength = max(1, (slices.Max(lengths[:])+7)/8)
-	if t.usable = t.rowLength <= maxTablePacks; t.usable {
-		t.fill(scratch.placed, rows)
+	if t.usable = len(scratch.placed) > 0; t.usable {
+		t.fill(scratch.placed)
 	}
-}
-
-func (t *wallTable) place(wall *segment, rows uint) (placed placedWall, inRange bool) {
-	distance := wall.distanceFrom(t.centre)
-	if distance*t.scale > 1 {
-		return placed, false
-	}
-	a, b := wall.a.minus(t.centre).times(t.scale), wall.b.minus(t.centre).times(t.scale)
-	if a.dot(a) > 2 || b.dot(b) > 2 {
-		a, b = cutToUnitSquare(a, b)
-	}
-	first, count := wall.sectorsFrom(t.centre, distance, t.reach*tableSlack*(1+leeway))
-	shift := (t.rowShift - (fanDirectionBits - fanSectorBits)) % 64
-	first, last := first>>shift, (first+count-1)>>shift
-	return placedWall{a.plus(b).times(0.5), b.minus(a).times(0.5), first, min(last-first+1, rows)}, true
 }
 
 // cutToUnitSquare shortens a long wall, which would otherwise use up the precision of float32.
@@ -185,22 +97,30 @@ func cutToUnitSquare(a, b vec) (from, to vec) {
 	return a.plus(b.minus(a).times(max(firstX, firstY))), a.plus(b.minus(a).times(min(lastX, lastY)))
 }
 
-func (t *wallTable) fill(walls []placedWall, rows uint) {
-	count := int(rows) * t.rowLength
-	t.packs = slices.Grow(t.packs[:0], count)[:count]
-	for i := range t.packs {
-		t.packs[i] = emptyWallPack
+// fill is a counting sort by ring. A wall met twice changes no score, so one stands in for those that the last pack lacks.
+func (t *wallTable) fill(walls []placedWall) {
+	var next [tableRings + 1]int
+	for i := range walls {
+		next[walls[i].ring+1]++
 	}
-	var used [maxTableRows]uint
-	for _, wall := range walls {
-		middleX, middleY := float32(wall.middle.x), float32(wall.middle.y)
-		halfX, halfY, moment := float32(wall.half.x), float32(wall.half.y), float32(2*wall.middle.cross(wall.half))
-		for i := range wall.count {
-			row := (wall.first + i) & (rows - 1)
-			pack, lane := &t.packs[int(row)*t.rowLength+int(used[row]/8)], used[row]%8
-			pack.middleX[lane], pack.middleY[lane] = middleX, middleY
-			pack.halfX[lane], pack.halfY[lane], pack.moment[lane] = halfX, halfY, moment
-			used[row]++
+	for ring := range tableRings {
+		next[ring+1] += next[ring]
+	}
+	count := (len(walls) + 7) / 8
+	t.packs, t.nearest = roomy(t.packs, count)[:count], roomy(t.nearest, count+1)[:count+1]
+	for lane := range 8 {
+		t.packs[count-1].set(lane, &walls[0])
+	}
+	for i := range walls {
+		wall := &walls[i]
+		at := next[wall.ring]
+		next[wall.ring]++
+		if t.packs[at/8].set(at%8, wall); at%8 == 0 {
+			t.nearest[at/8] = float64(wall.ring) / (tableRings - 1)
 		}
 	}
+}
+
+func (p *wallPack) set(lane int, wall *placedWall) {
+	p.middleX[lane], p.middleY[lane], p.halfX[lane], p.halfY[lane] = wall.middleX, wall.middleY, wall.halfX, wall.halfY
 }

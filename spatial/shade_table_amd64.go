@@ -6,19 +6,19 @@ import "golang.org/x/sys/cpu"
 
 var hasWallKernel = cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
-// placeLines fills in each line and its row, as directionOf would choose it, four at a time.
+// placeLines fills in each line, its target and its first score, four at a time.
 // It reports whether all targets are within the batch's limit and heights.
 //
 //go:noescape
 func placeLines(batch *lineBatch, targets []Point) (plain bool)
 
-// scoreLines gives each line the lowest score among the walls of its row. For a line d from the eye e, and a wall that
+// scoreLines lowers the first lines' scores by some packs, and sets open. For a line d from the eye e, and a wall that
 // reaches h to each side of its middle m, the score is
 //
 //	max(|d × (m-e)|, |2(m-e) × h - d × h|) - |d × h|
 //
 // The first term is below the last if the line parts the wall's ends, and the second if the wall parts the line's.
-// So a line is clear if its score is above 0. The result is the least distance of any score from 0.
+// So a line is clear if its score is above 0.
 //
 //go:noescape
-func scoreLines(batch *lineBatch, packs *wallPack, answers []bool) (closest float32)
+func scoreLines(batch *lineBatch, lines int, packs []wallPack)

@@ -3,11 +3,8 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// The terms of bearingFromAxisY, times the 128 directions in a quarter turn.
-DATA bearingTerms<>+0(SB)/4, $64.0
-DATA bearingTerms<>+4(SB)/4, $81.48733086305042
-DATA bearingTerms<>+8(SB)/4, $17.48733086305042
-GLOBL bearingTerms<>(SB), RODATA|NOPTR, $12
+DATA firstTargets<>+0(SB)/8, $0x0003000200010000
+GLOBL firstTargets<>(SB), RODATA|NOPTR, $8
 
 // func placeLines(batch *lineBatch, targets []Point) (plain bool)
 TEXT ·placeLines(SB), NOSPLIT, $0-33
@@ -21,8 +18,9 @@ TEXT ·placeLines(SB), NOSPLIT, $0-33
 	VBROADCASTSD   lineBatch_bottom(DI), Y11
 	VBROADCASTSD   lineBatch_top(DI), Y10
 	VPCMPEQD       Y9, Y9, Y9                // lanes that have been plain so far
-	VPSRLD         $1, X9, X8                // all but the sign bit
-	VPSRLD         $25, X9, X7               // 127
+	VMOVQ          firstTargets<>(SB), X8
+	VPSRLD         $25, X9, X7
+	VPSLLD         $23, X7, X7               // 1.0, the highest score
 	XORQ           BX, BX
 
 four:
@@ -59,35 +57,12 @@ four:
 	VCVTPD2PSY Y1, X1
 	VMOVUPS    X0, lineBatch_x(DI)(BX*4)
 	VMOVUPS    X1, lineBatch_y(DI)(BX*4)
+	VMOVUPS    X7, lineBatch_score(DI)(BX*4)
 
-	VANDPS       X8, X0, X2
-	VANDPS       X8, X1, X3
-	VSUBPS       X3, X2, X4
-	VADDPS       X3, X2, X2
-	VDIVPS       X2, X4, X2                 // z
-	VMULPS       X2, X2, X3
-	VBROADCASTSS bearingTerms<>+0(SB), X4
-	VBROADCASTSS bearingTerms<>+4(SB), X5
-	VBROADCASTSS bearingTerms<>+8(SB), X6
-	VFNMADD231PS X6, X3, X5
-	VFMADD231PS  X5, X2, X4
-	VCVTTPS2DQ   X4, X4
-	VPMINUD      X7, X4, X4                 // directions from the Y axis, in range even for NaN
-
-	VPSRAD       $31, X0, X0
-	VPSRLD       $24, X0, X0
-	VPXOR        X7, X4, X4
-	VPXOR        X0, X4, X4                 // mirrored if x is negative: 0 to 255
-	VPSRAD       $31, X1, X1
-	VPXOR        X1, X4, X4                 // mirrored if y is negative: -256 to 255
-	VPSRLD       $30, X8, X5
-	VPSLLD       $8, X5, X5                 // 256
-	VPADDD       X5, X4, X4
-	VMOVQ        lineBatch_rowShift(DI), X5
-	VPSRLD       X5, X4, X4
-	VPBROADCASTD lineBatch_rowLength(DI), X5
-	VPMULLD      X5, X4, X4
-	VMOVDQU      X4, lineBatch_firstPack(DI)(BX*4)
+	VMOVD        BX, X2
+	VPBROADCASTW X2, X2
+	VPADDW       X8, X2, X2
+	VMOVQ        X2, lineBatch_target(DI)(BX*2)
 
 	CMPQ BX, CX
 	LEAQ const_linesPerVector(BX), BX
@@ -99,72 +74,76 @@ four:
 	VZEROUPPER
 	RET
 
-// func scoreLines(batch *lineBatch, packs *wallPack, answers []bool) (closest float32)
-TEXT ·scoreLines(SB), NOSPLIT, $0-44
+// WALL lowers the scores in Y2, of the lines in Y0 and Y1, by one wall of the pack in hand.
+#define WALL(at) \
+	VBROADCASTSS (32+at)(SP), Y3            \
+	VBROADCASTSS at(SP), Y4                 \
+	VMULPS       Y0, Y3, Y3                 \
+	VFNMADD231PS Y1, Y4, Y3                 \
+	VBROADCASTSS (wallPack_halfY+at)(DI), Y5 \
+	VBROADCASTSS (wallPack_halfX+at)(DI), Y6 \
+	VMULPS       Y0, Y5, Y5                 \
+	VFNMADD231PS Y1, Y6, Y5                 \
+	VBROADCASTSS (64+at)(SP), Y7            \
+	VSUBPS       Y5, Y7, Y7                 \
+	VANDPS       Y14, Y3, Y3                \
+	VANDPS       Y14, Y5, Y5                \
+	VANDPS       Y14, Y7, Y7                \
+	VMAXPS       Y3, Y7, Y3                 \
+	VSUBPS       Y5, Y3, Y3                 \
+	VMINPS       Y3, Y2, Y2
+
+// func scoreLines(batch *lineBatch, lines int, packs []wallPack)
+TEXT ·scoreLines(SB), NOSPLIT, $96-40
 	MOVQ         batch+0(FP), SI
-	MOVQ         packs+8(FP), DI
-	MOVQ         answers_base+16(FP), R9
-	MOVQ         answers_len+24(FP), CX
-	MOVL         lineBatch_rowLength(SI), R8
+	MOVQ         lines+8(FP), CX
+	MOVQ         packs_base+16(FP), DI
+	MOVQ         packs_len+24(FP), DX
 	VBROADCASTSS lineBatch_fromX(SI), Y10
 	VBROADCASTSS lineBatch_fromY(SI), Y11
-	VADDPS       Y10, Y10, Y12               // 2e
-	VADDPS       Y11, Y11, Y13
+	VBROADCASTSS lineBatch_doubt(SI), Y12
 	VPCMPEQD     Y14, Y14, Y14
-	VPSRLD       $1, Y14, Y14                // all but the sign bit
-	VPSRLD       $24, Y14, Y9
-	VPSLLD       $23, Y9, Y9                 // 1.0, the highest score
-	VMOVAPS      X9, X8                      // closest
-	XORQ         BX, BX
-
-line:
-	VBROADCASTSS lineBatch_x(SI)(BX*4), Y0
-	VBROADCASTSS lineBatch_y(SI)(BX*4), Y1
-	MOVL         lineBatch_firstPack(SI)(BX*4), AX
-	IMULQ        $wallPack__size, AX
-	ADDQ         DI, AX
-	VMULPS       Y1, Y10, Y2
-	VFNMADD231PS Y0, Y11, Y2                       // -(d × e)
-	VMOVAPS      Y9, Y3
-	MOVQ         R8, DX
+	VPSRLD       $1, Y14, Y14             // all but the sign bit
 
 pack:
-	VMOVUPS      wallPack_middleY(AX), Y4
-	VFMADD213PS  Y2, Y0, Y4
-	VFNMADD231PS wallPack_middleX(AX), Y1, Y4 // d × (m-e)
-	VMOVUPS      wallPack_halfX(AX), Y5
-	VMOVUPS      wallPack_halfY(AX), Y6
-	VMULPS       Y6, Y0, Y7
-	VFNMADD231PS Y5, Y1, Y7                   // d × h
-	VFNMADD213PS wallPack_moment(AX), Y12, Y6
-	VFMADD231PS  Y5, Y13, Y6                  // 2(m-e) × h
-	VSUBPS       Y7, Y6, Y6
-	VANDPS       Y14, Y4, Y4
-	VANDPS       Y14, Y6, Y6
-	VANDPS       Y14, Y7, Y7
-	VMAXPS       Y4, Y6, Y4
-	VSUBPS       Y7, Y4, Y4
-	VMINPS       Y4, Y3, Y3
-	ADDQ         $wallPack__size, AX
-	DECQ         DX
-	JNZ          pack
+	VMOVUPS      wallPack_middleX(DI), Y0
+	VMOVUPS      wallPack_middleY(DI), Y1
+	VSUBPS       Y10, Y0, Y0
+	VSUBPS       Y11, Y1, Y1
+	VMULPS       wallPack_halfY(DI), Y0, Y2
+	VFNMADD231PS wallPack_halfX(DI), Y1, Y2
+	VADDPS       Y2, Y2, Y2
+	VMOVUPS      Y0, (SP)                   // m-e
+	VMOVUPS      Y1, 32(SP)
+	VMOVUPS      Y2, 64(SP)                 // 2(m-e) × h
+	XORQ         BX, BX
+	LEAQ         lineBatch_open(SI), R8
 
-	VEXTRACTF128 $1, Y3, X4
-	VMINPS       X4, X3, X3
-	VPERMILPS    $0x4e, X3, X4
-	VMINPS       X4, X3, X3
-	VMOVSHDUP    X3, X4
-	VMINSS       X4, X3, X3
-	VMOVSS       X3, lineBatch_score(SI)(BX*4)
-	VANDPS       X14, X3, X4
-	VMINSS       X4, X8, X8
-	VMOVD        X3, AX
-	TESTL        AX, AX
-	SETGT        (R9)(BX*1)
-	INCQ         BX
-	CMPQ         BX, CX
-	JLT          line
+eight:
+	VMOVUPS   lineBatch_x(SI)(BX*4), Y0
+	VMOVUPS   lineBatch_y(SI)(BX*4), Y1
+	VMOVUPS   lineBatch_score(SI)(BX*4), Y2
+	WALL(0)
+	WALL(4)
+	WALL(8)
+	WALL(12)
+	WALL(16)
+	WALL(20)
+	WALL(24)
+	WALL(28)
+	VMOVUPS   Y2, lineBatch_score(SI)(BX*4)
+	VADDPS    Y12, Y2, Y2
+	VMOVMSKPS Y2, AX
+	NOTL      AX
+	MOVB      AX, (R8)
+	INCQ      R8
+	ADDQ      $8, BX
+	CMPQ      BX, CX
+	JLT       eight
 
-	VMOVSS X8, closest+40(FP)
+	ADDQ $wallPack__size, DI
+	DECQ DX
+	JNZ  pack
+
 	VZEROUPPER
 	RET

@@ -7,4 +7,4 @@ const hasWallKernel = false
 
 func placeLines(*lineBatch, []Point) bool { return false }
 
-func scoreLines(*lineBatch, *wallPack, []bool) float32 { return 0 }
+func scoreLines(*lineBatch, int, []wallPack) {}

@@ -27,7 +27,7 @@ func TestClearEachMatchesBlocker(t *testing.T) {
 		_, err := w.walls.Add(wallAt(-4000*w.scale, -3990*w.scale, 9000*w.scale, 9010*w.scale))
 		require.NoError(t, err)
 		w.wander(150, func(shade *Shade, eye Point, _ float64) {
-			targets, spread := make([]Point, 1+w.IntN(150)), 1+w.IntN(14)
+			targets, spread := make([]Point, 1+w.IntN(150)+w.IntN(200)/199*tableBatch), 1+w.IntN(14)
 			for i := range targets {
 				targets[i] = w.around(eye, spread)
 			}

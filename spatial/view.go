@@ -43,13 +43,18 @@ type Scan struct {
 	touched      []uint32
 	near         []nearBlock
 	gained, lost []uint32
+	ids          []uint32 // those that wait for the sieve
+	keep         []bool
 }
 
 type maskPair struct{ now, before uint64 }
 
-// Look adds what Index.Within would find. If keep is not nil it can refuse an item; it is not asked about one that an
+// Sieve narrows what an eye finds. It sets keep[i] for each of ids, all at once, so that it can test them in batches.
+type Sieve func(ids []uint32, keep []bool)
+
+// Look adds what Index.Within would find. If sieve is not nil it can refuse items; it is not asked about those that an
 // earlier eye has seen.
-func (s *Scan) Look(ix *Index, eye *Eye, layer Layer, at Point, radius float64, keep func(id uint32) bool) {
+func (s *Scan) Look(ix *Index, eye *Eye, layer Layer, at Point, radius float64, sieve Sieve) {
 	if !at.Finite() || !ValidRadius(radius) {
 		return
 	}
@@ -58,23 +63,41 @@ func (s *Scan) Look(ix *Index, eye *Eye, layer Layer, at Point, radius float64, 
 	}
 	dense.Reach(&s.masks, uint32(len(ix.blocks)))
 	for _, near := range eye.near {
-		b, seen := ix.blocks[near.number], &s.masks[near.number].now
-		if *seen == b.live {
+		b, seen := ix.blocks[near.number], s.masks[near.number].now
+		if seen == b.live {
 			continue
 		}
-		found := ix.reached(b, at, radius) &^ *seen
-		if keep != nil {
+		if found := ix.reached(b, at, radius) &^ seen; sieve == nil {
+			s.add(near.number, found)
+		} else {
 			for lane := range dense.Ones(found) {
-				if !keep(b.id[lane]) {
-					found &^= 1 << lane
-				}
+				s.ids = append(s.ids, b.id[lane])
 			}
 		}
-		if *seen == 0 && found != 0 {
-			s.touched = append(s.touched, near.number)
-		}
-		*seen |= found
 	}
+	if len(s.ids) > 0 {
+		s.sift(ix, sieve)
+	}
+}
+
+func (s *Scan) add(number uint32, found uint64) {
+	seen := &s.masks[number].now
+	if *seen == 0 && found != 0 {
+		s.touched = append(s.touched, number)
+	}
+	*seen |= found
+}
+
+func (s *Scan) sift(ix *Index, sieve Sieve) {
+	s.keep = roomy(s.keep, len(s.ids))[:len(s.ids)]
+	sieve(s.ids, s.keep)
+	for i, kept := range s.keep {
+		if kept {
+			at := ix.spots[s.ids[i]]
+			s.add(uint32(at/lanes), 1<<(at%lanes))
+		}
+	}
+	s.ids = s.ids[:0]
 }
 
 // Update makes view hold what was looked at since the last Update. The results are valid until the next one.

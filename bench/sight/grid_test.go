@@ -20,6 +20,9 @@ type grid struct {
 	tick   uint32
 }
 
+// The cells are the fastest of those tried: 8, 16 and 32 m for units, and 2, 3, 4, 6 and 8 m for walls.
+const unitCell, wallCell = 8, 3
+
 type sortedUnit struct {
 	vec
 	id int32
@@ -46,7 +49,7 @@ func (c cells) of(p vec) int            { return c.along(p.y)*c.columns + c.alon
 
 func newGrid(l *load) *grid {
 	units, walls := l.start()
-	g := &grid{load: l, units: units, cells: newCells(l.side, 16), sorted: make([]sortedUnit, len(units))}
+	g := &grid{load: l, units: units, cells: newCells(l.side, unitCell), sorted: make([]sortedUnit, len(units))}
 	g.first = make([]int32, g.cells.columns*g.cells.columns+1)
 	for range l.teams {
 		g.seenAt = append(g.seenAt, make([]uint32, len(units)))

@@ -20,8 +20,6 @@ type wallGrid struct {
 	corners []vec
 }
 
-const wallCell = 4
-
 func newWallGrid(walls []spatial.Wall, side float64) *wallGrid {
 	g := &wallGrid{cells: newCells(side, wallCell)}
 	g.walls = make([][]segment, g.columns*g.columns)

@@ -134,7 +134,7 @@ func (s *System) explainSight(g *group, top slot) *SightLine {
 		source.shade = shade
 		obstacle := OtherLayer
 		if l.turnTo(g, &source); at.Layer == place.Layer {
-			obstacle = l.geometry(top)
+			obstacle = l.geometry(top, l.reaches(place.Point, s.index.Size(top), source.Radius+s.options.Margin) && l.shade(0).Clear(place.Point))
 		}
 		if obstacle == InSight {
 			unobstructed++

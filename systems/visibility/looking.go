@@ -2,6 +2,7 @@ package visibility
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/spatial"
@@ -25,25 +26,50 @@ const (
 // looking tests what the index found in range of one source against all else that can hide it.
 type looking struct {
 	*System
-	group *group
-	from  *source
-	eye   spatial.Point
-	wedge spatial.Wedge
-	aimed bool
-	keep  func(slot) bool
+	group  *group
+	from   *source
+	eye    spatial.Point
+	wedge  spatial.Wedge
+	aimed  bool
+	sieve  spatial.Sieve
+	points []spatial.Point
 }
 
-func (l *looking) init(s *System) {
-	l.System, l.keep = s, func(top slot) bool { return l.obstacle(top) == InSight }
+func (l *looking) init(s *System) { l.System, l.sieve = s, l.sift }
+
+// isRound reports whether nothing but walls can hide what the index finds for a source.
+func (s *System) isRound(from *source) bool {
+	return s.options.Margin == 0 && s.options.Test == nil && !from.Sphere && from.Angle == 0
 }
 
 // aim returns nil where the radius is all that counts.
-func (l *looking) aim(g *group, from *source) func(slot) bool {
-	if l.options.Margin == 0 && l.options.Test == nil && l.walls.Len() == 0 && !from.Sphere && from.Angle == 0 {
+func (l *looking) aim(g *group, from *source) spatial.Sieve {
+	if l.walls.Len() == 0 && l.isRound(from) {
 		return nil
 	}
 	l.turnTo(g, from)
-	return l.keep
+	return l.sieve
+}
+
+// sift tests the lines to all the centres at once, which settles most tops, and then looks closer at the rest.
+func (l *looking) sift(tops []slot, seen []bool) {
+	if l.walls.Len() > 0 {
+		places, points := l.snap.Places, slices.Grow(l.points[:0], len(tops))[:len(tops)]
+		for i, top := range tops {
+			points[i] = places[top].Point
+		}
+		l.points = points
+		l.shade(0).ClearEach(points, seen)
+	}
+	round, open, sized, peeking := l.isRound(l.from), l.walls.Len() == 0, l.index.HasSizes(), l.options.LookAhead > 0
+	if round && !sized && !peeking {
+		return
+	}
+	for i, top := range tops {
+		if direct := open || seen[i]; direct && !round || !direct && peeking || sized && l.index.Size(top) > 0 {
+			seen[i] = l.geometry(top, direct) == InSight && l.allows(top)
+		}
+	}
 }
 
 func (l *looking) turnTo(g *group, from *source) {
@@ -75,19 +101,13 @@ type sourceShade struct {
 	largestSize float64
 }
 
-func (l *looking) obstacle(top slot) Obstacle {
-	if blocked := l.geometry(top); blocked != InSight {
-		return blocked
-	}
-	if test := l.options.Test; test != nil &&
-		!test(Sighting{l.snap.Nodes[l.from.at].Entity, l.snap.Nodes[top].Entity, l.eye, l.snap.Places[top].Point, l.from.layer}) {
-		return Refused
-	}
-	return InSight
+func (l *looking) allows(top slot) bool {
+	return l.options.Test == nil ||
+		l.options.Test(Sighting{l.snap.Nodes[l.from.at].Entity, l.snap.Nodes[top].Entity, l.eye, l.snap.Places[top].Point, l.from.layer})
 }
 
-// geometry is the obstacle, the game's own test aside.
-func (l *looking) geometry(top slot) Obstacle {
+// geometry is the obstacle, the game's own test aside. direct says that no wall blocks the line to the top's centre.
+func (l *looking) geometry(top slot, direct bool) Obstacle {
 	at, size, radius := l.snap.Places[top].Point, l.index.Size(top), l.from.Radius
 	if l.options.Margin > 0 && !l.reaches(at, size, radius) && l.group.view.Has(top) && l.softens(top) {
 		radius += l.options.Margin
@@ -95,7 +115,7 @@ func (l *looking) geometry(top slot) Obstacle {
 	if !l.reaches(at, size, radius) {
 		return OutOfRange
 	}
-	return l.shapeObstacle(at, size, radius)
+	return l.shapeObstacle(at, size, radius, direct)
 }
 
 // softens reports whether the margin and the linger time apply to what is in the index. A new layer or scope acts at
@@ -122,10 +142,10 @@ func (l *looking) groundRadius(at spatial.Point, radius float64) float64 {
 	return radius
 }
 
-func (l *looking) shapeObstacle(at spatial.Point, size, radius float64) Obstacle {
+func (l *looking) shapeObstacle(at spatial.Point, size, radius float64, direct bool) Obstacle {
 	inCone := l.wedge.Contains(l.eye, at)
 	switch {
-	case inCone && (l.walls.Len() == 0 || size == 0 && l.shade(size).Clear(at)):
+	case inCone && direct && (size == 0 || l.walls.Len() == 0):
 	case size > 0 && l.shade(size).ClearToDisc(at, size, l.groundRadius(at, radius), l.cone()):
 	case !inCone:
 		return OutsideCone
