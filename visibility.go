@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/internal/bridge"
+	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/systems/visibility"
 )
