@@ -1,0 +1,129 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// A region's journal is one subject of a stream. Each write names the message before it, so once a new holder has
+// written, every write of the old one fails. A record is cut into chunks, which start with the chunk version (1 byte),
+// a random number for the record (8), the chunk's index (4) and the count of chunks (4), little-endian.
+const (
+	chunkVersion = 1
+	chunkHeader  = 17
+	// headroom is for NATS's own headers, which count against the payload.
+	headroom = 512
+)
+
+// ErrFenced is returned for a write to a journal that another node has written since.
+var ErrFenced = errors.New("another worker has written the region's journal")
+
+// Record is a whole one, with the sequence numbers of its first and last chunks. They rise across all journals.
+type Record struct {
+	Data        []byte
+	First, Last uint64
+}
+
+// MaxPayload is the most bytes that one message should have.
+func (s *Store) MaxPayload() int { return int(min(s.Conn.MaxPayload(), 1<<20)) - headroom }
+
+func (s *Store) subject(region int) string { return fmt.Sprint(s.Name, ".journal.", region) }
+
+// Append writes a record after the message numbered after.
+func (s *Store) Append(ctx context.Context, region int, after uint64, data []byte) (Record, error) {
+	size, record := s.MaxPayload()-chunkHeader, Record{Data: data, Last: after}
+	name, count := rand.Uint64(), max(1, (len(data)+size-1)/size)
+	for index := range count {
+		chunk := binary.LittleEndian.AppendUint64([]byte{chunkVersion}, name)
+		chunk = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(chunk, uint32(index)), uint32(count))
+		chunk = append(chunk, data[index*size:min(len(data), (index+1)*size)]...)
+		var err error
+		if record.Last, err = s.appendChunk(ctx, s.subject(region), record.Last, chunk); err != nil {
+			return Record{}, err
+		}
+		if s.Journaled.Add(uint64(len(chunk))); index == 0 {
+			record.First = record.Last
+		}
+	}
+	return record, nil
+}
+
+func (s *Store) appendChunk(ctx context.Context, subject string, after uint64, chunk []byte) (sequence uint64, err error) {
+	err = s.persist(ctx, func(ctx context.Context) error {
+		ack, err := s.js.Publish(ctx, subject, chunk, jetstream.WithExpectLastSequencePerSubject(after))
+		if err == nil {
+			sequence = ack.Sequence
+		}
+		if !isConflict(err) {
+			return err
+		}
+		next, failed := s.journals.GetMsg(ctx, after+1, jetstream.WithGetMsgSubject(subject))
+		if failed == nil && bytes.HasPrefix(next.Data, chunk[:chunkHeader]) { // only the answer to an earlier try was lost
+			sequence = next.Sequence
+		}
+		return failed
+	})
+	if err == nil && sequence == 0 {
+		err = ErrFenced
+	}
+	return sequence, err
+}
+
+// Trim frees the records before a checkpoint. If it fails, the next one does that.
+func (s *Store) Trim(ctx context.Context, region int, checkpoint Record) {
+	ctx, cancel := context.WithTimeout(ctx, s.patience())
+	defer cancel()
+	_ = s.journals.Purge(ctx, jetstream.WithPurgeSubject(s.subject(region)), jetstream.WithPurgeSequence(checkpoint.First))
+}
+
+// Read returns a journal's whole records, and the number of its last message.
+func (s *Store) Read(ctx context.Context, region int) (records []Record, last uint64, err error) {
+	var open assembly
+	for {
+		var message *jetstream.RawStreamMsg
+		err = s.persist(ctx, func(ctx context.Context) (err error) {
+			message, err = s.journals.GetMsg(ctx, last+1, jetstream.WithGetMsgSubject(s.subject(region)))
+			if errors.Is(err, jetstream.ErrMsgNotFound) {
+				return nil
+			}
+			return err
+		})
+		if message == nil {
+			return records, last, err
+		}
+		last = message.Sequence
+		if whole, err := open.add(message.Data, last); err != nil {
+			return nil, 0, err
+		} else if whole {
+			records = append(records, open.Record)
+		}
+	}
+}
+
+// assembly passes over a record whose writer died before its last chunk.
+type assembly struct {
+	Record
+	name uint64
+	next uint32
+}
+
+func (a *assembly) add(chunk []byte, sequence uint64) (whole bool, err error) {
+	if len(chunk) < chunkHeader || chunk[0] != chunkVersion {
+		return false, fmt.Errorf("message %d of the journal is no chunk of version %d", sequence, chunkVersion)
+	}
+	name, index, count := binary.LittleEndian.Uint64(chunk[1:]), binary.LittleEndian.Uint32(chunk[9:]), binary.LittleEndian.Uint32(chunk[13:])
+	if index == 0 {
+		*a = assembly{Record: Record{First: sequence}, name: name}
+	}
+	if name != a.name || index != a.next {
+		return false, nil
+	}
+	a.Data, a.Last, a.next = append(a.Data, chunk[chunkHeader:]...), sequence, index+1
+	return a.next == count, nil
+}

@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Lease is a key that JetStream expires unless its node renews it.
+type Lease struct {
+	store    *Store
+	key      string
+	revision uint64
+	stop     context.CancelFunc
+	stopped  chan struct{}
+
+	mu sync.Mutex
+	// until is a little before the soonest that the key can expire.
+	until, askedAt time.Time
+	term           uint64
+}
+
+// Hold takes a lease, and renews it in the background for as long as Term is being asked.
+func (s *Store) Hold(ctx context.Context, key string) (*Lease, error) {
+	l := &Lease{store: s, key: key, term: 1, askedAt: time.Now(), stopped: make(chan struct{})}
+	if err := s.persist(ctx, l.renew); err != nil {
+		return nil, err
+	}
+	ctx, l.stop = context.WithCancel(s.ctx)
+	s.running.Go(func() { l.keep(ctx) })
+	return l, nil
+}
+
+func (l *Lease) keep(ctx context.Context) {
+	defer close(l.stopped)
+	ticker := time.NewTicker(l.store.Lease / 4)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		l.mu.Lock()
+		hung := time.Since(l.askedAt) > l.store.Lease
+		if l.mu.Unlock(); !hung {
+			_ = l.store.persist(ctx, l.renew) // it fails only when ctx ends
+		}
+	}
+}
+
+func (l *Lease) renew(ctx context.Context) error {
+	sent := time.Now()
+	revision, err := l.store.leases.Update(ctx, l.key, []byte{1}, l.revision)
+	if isConflict(err) {
+		return l.recover(ctx)
+	} else if err != nil {
+		return err
+	}
+	l.revision = revision
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.until = sent.Add(l.store.Lease - l.store.Lease/8)
+	return nil
+}
+
+// recover tells a renewal whose answer was lost from a key that has expired.
+func (l *Lease) recover(ctx context.Context) error {
+	entry, err := l.store.leases.Get(ctx, l.key)
+	switch {
+	case err == nil:
+		l.revision = entry.Revision()
+	case errors.Is(err, jetstream.ErrKeyNotFound):
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.revision, l.until, l.term = 0, time.Time{}, l.term+1
+	default:
+		return err
+	}
+	return errAgain
+}
+
+// Term rises each time that the lease has expired. held is false while it may have.
+func (l *Lease) Term() (term uint64, held bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.askedAt = time.Now()
+	return l.term, l.askedAt.Before(l.until)
+}
+
+// Drop gives the lease up, so that nobody need wait for it to expire.
+func (l *Lease) Drop(ctx context.Context) error {
+	l.stop()
+	<-l.stopped
+	return l.store.persist(ctx, func(ctx context.Context) error { return l.store.leases.Delete(ctx, l.key) })
+}
+
+// Lapsed reports that a lease is surely not there.
+func (s *Store) Lapsed(ctx context.Context, key string) bool {
+	_, err := s.leases.Get(ctx, key)
+	return errors.Is(err, jetstream.ErrKeyNotFound)
+}

@@ -1,0 +1,214 @@
+// Package store is a node's connection to NATS, and all that a cluster keeps in JetStream: a lease for each node, a
+// bucket of small shared values, and a journal for each region. It knows nothing of what the values mean.
+//
+// Calls that take a context wait for the network, and try again until it ends. A tick gives them to Go.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Config says where a cluster's state is.
+type Config struct {
+	// Name prefixes every subject, stream and bucket.
+	Name, URL string
+	Options   []nats.Option
+	Replicas  int
+	Memory    bool
+	Lease     time.Duration
+	// Report is called from Drain.
+	Report func(error)
+}
+
+// Store is one node's.
+type Store struct {
+	Config
+	Conn *nats.Conn
+
+	js            jetstream.JetStream
+	leases, state jetstream.KeyValue
+	journals      jetstream.Stream
+
+	ctx     context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+	rewatch [2]chan struct{}
+
+	mu      sync.Mutex
+	results []func()
+	wake    chan struct{}
+	pending int
+	// written is the newest revision of a value that this node wrote, and seen the newest that Drain has passed on.
+	written atomic.Uint64
+	seen    uint64
+	// Journaled counts the bytes written to journals.
+	Journaled atomic.Uint64
+}
+
+const retryWait = 50 * time.Millisecond
+
+// Open connects, and makes whatever the cluster does not have yet.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	s := &Store{Config: config, wake: make(chan struct{}, 1), rewatch: [2]chan struct{}{make(chan struct{}, 1), make(chan struct{}, 1)}}
+	// Nothing is buffered while the connection is down: what was missed is repaired from newer state.
+	options := append([]nats.Option{
+		nats.MaxReconnects(-1), nats.ReconnectWait(2 * retryWait), nats.ReconnectBufSize(-1),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.fault(err) }),
+	}, config.Options...)
+	var err error
+	if s.Conn, err = nats.Connect(config.URL, options...); err != nil {
+		return nil, fmt.Errorf("connecting to NATS: %w", err)
+	}
+	theirs := s.Conn.ReconnectHandler()
+	s.Conn.SetReconnectHandler(func(conn *nats.Conn) {
+		signal(s.rewatch[0]) // a watcher takes ten seconds to notice a restart by itself
+		if signal(s.rewatch[1]); theirs != nil {
+			theirs(conn)
+		}
+	})
+	if err = s.create(ctx); err != nil {
+		s.Conn.Close()
+		return nil, fmt.Errorf("preparing JetStream for the cluster %q: %w", s.Name, err)
+	}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	return s, nil
+}
+
+func (s *Store) create(ctx context.Context) (err error) {
+	if s.js, err = jetstream.New(s.Conn); err != nil {
+		return err
+	}
+	storage := jetstream.FileStorage
+	if s.Memory {
+		storage = jetstream.MemoryStorage
+	}
+	bucket := jetstream.KeyValueConfig{Bucket: s.Name + "-state", Replicas: s.Replicas, Storage: storage}
+	if s.state, err = s.js.CreateKeyValue(ctx, bucket); err != nil {
+		return err
+	}
+	bucket.Bucket, bucket.TTL = s.Name+"-leases", s.Lease
+	if s.leases, err = s.js.CreateKeyValue(ctx, bucket); errors.Is(err, jetstream.ErrBucketExists) {
+		return fmt.Errorf("its Lease is not %v: %w", s.Lease, err)
+	} else if err != nil {
+		return err
+	}
+	s.journals, err = s.js.CreateStream(ctx, jetstream.StreamConfig{
+		Name: s.Name + "-journals", Subjects: []string{s.Name + ".journal.*"}, Replicas: s.Replicas, Storage: storage,
+	})
+	return err
+}
+
+// Close ends all that is under way.
+func (s *Store) Close() {
+	s.stop()
+	s.running.Wait()
+	_ = s.Conn.FlushTimeout(s.patience()) // the last packets are a courtesy
+	s.Conn.Close()
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+func (s *Store) post(result func()) {
+	s.mu.Lock()
+	s.results = append(s.results, result)
+	s.mu.Unlock()
+	signal(s.wake)
+}
+
+func (s *Store) fault(err error) { s.post(func() { s.Report(fmt.Errorf("NATS: %w", err)) }) }
+
+// Later has Drain call f. Any goroutine may call it.
+func (s *Store) Later(f func()) { s.post(f) }
+
+// Go runs work on a goroutine of its own, and has Drain call what it returns, which may be nil.
+func (s *Store) Go(work func(ctx context.Context) (then func())) {
+	s.pending++
+	s.running.Go(func() {
+		then := work(s.ctx)
+		s.post(func() {
+			if s.pending--; then != nil {
+				then()
+			}
+		})
+	})
+}
+
+// Drain runs the results that have come, in order, and reports whether there were any.
+func (s *Store) Drain() bool {
+	s.mu.Lock()
+	results := s.results
+	s.results = nil
+	s.mu.Unlock()
+	for _, result := range results {
+		result()
+	}
+	return len(results) > 0
+}
+
+// Await drains until done says so.
+func (s *Store) Await(ctx context.Context, done func() bool) error {
+	for s.Drain(); !done(); s.Drain() {
+		select {
+		case <-s.wake:
+		case <-ctx.Done():
+			return fmt.Errorf("waiting for NATS: %w", ctx.Err())
+		}
+	}
+	return nil
+}
+
+// Idle reports that nothing given to Go is under way.
+func (s *Store) Idle() bool { return s.pending == 0 }
+
+// Written is the newest revision of a shared value that this node has written.
+func (s *Store) Written() uint64 { return s.written.Load() }
+
+// Seen is the newest revision of a shared value that Drain has passed on.
+func (s *Store) Seen() uint64 { return s.seen }
+
+func (s *Store) patience() time.Duration { return min(s.Lease/3, 5*time.Second) }
+
+// errAgain is an attempt's way to ask for another at once.
+var errAgain = errors.New("another node wrote first")
+
+// persist repeats attempt until it succeeds or ctx ends. It reports only the first failure.
+func (s *Store) persist(ctx context.Context, attempt func(ctx context.Context) error) error {
+	for reported := false; ; {
+		bounded, cancel := context.WithTimeout(ctx, s.patience())
+		err := attempt(bounded)
+		switch cancel(); {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			return errors.Join(ctx.Err(), err)
+		case errors.Is(err, errAgain):
+			continue
+		case !reported:
+			reported = true
+			s.fault(err)
+		}
+		select {
+		case <-time.After(retryWait):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func isConflict(err error) bool {
+	refusal, refused := errors.AsType[*jetstream.APIError](err)
+	return refused && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence ||
+		refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequenceConstant)
+}
