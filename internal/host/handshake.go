@@ -15,6 +15,8 @@ import (
 // maxParsedPerTick keeps strangers who all finish a long hello at once from stalling a tick. The rest wait their turn.
 const maxParsedPerTick = 256 << 10
 
+const sessionOver = "the session is over: its token is wrong, expired or replaced, or its player has left"
+
 type candidate struct {
 	conn   transport.Conn
 	player ecs.PlayerID // 0 unless the game has vouched for it
@@ -27,6 +29,8 @@ type candidate struct {
 
 	verdict chan verdict
 	cancel  context.CancelFunc
+
+	registration *registration
 }
 
 type verdict struct {
@@ -47,6 +51,8 @@ func (h *Host) advance(c *candidate) *transport.Closed {
 		return refusal(transport.TimedOut, "the handshake took more than %d ticks", h.HandshakeTime)
 	case c.hello == nil:
 		return nil
+	case c.registration != nil:
+		return h.awaitRegistry(c)
 	case c.player != 0:
 		return h.seat(c, h.find(c.player), "")
 	case c.hello.Token != session.Token{}:
@@ -138,8 +144,10 @@ func (h *Host) full() *transport.Closed {
 // seat gives the connection to p, or to a new player if the candidate has been authenticated.
 func (h *Host) seat(c *candidate, p *peer, identity string) *transport.Closed {
 	switch {
+	case h.Registry != nil:
+		return h.register(c, identity)
 	case p == nil && c.verdict == nil:
-		return refusal(transport.Refused, "the session is over: its token is wrong, expired or replaced, or its player has left")
+		return refusal(transport.Refused, sessionOver)
 	case c.mismatch != nil:
 		return refusal(transport.SchemaMismatch, "%v", c.mismatch)
 	case (p == nil || !p.inSession) && h.sessions >= h.MaxConnections:
@@ -153,10 +161,18 @@ func (h *Host) seat(c *candidate, p *peer, identity string) *transport.Closed {
 		p = h.find(h.AddPlayer())
 		p.accepted = true
 	}
+	return h.take(c, p, token, p.welcome.Player != 0, identity)
+}
+
+// take ends the handshake. p is nil if a cluster's registry knows of no such session.
+func (h *Host) take(c *candidate, p *peer, token session.Token, resumed bool, identity string) *transport.Closed {
+	if p == nil {
+		return refusal(transport.Refused, sessionOver)
+	}
 	if h.disconnect(p, refusal(transport.Replaced, "the player connected again")); p.left {
 		return refusal(transport.Refused, "the session is over: its player has left")
 	}
-	conn, resumed := c.conn, p.welcome.Player != 0
+	conn := c.conn
 	h.release(c, nil)
 	h.attach(p, conn, c.hello, token)
 	h.announce(p, resumed, identity)

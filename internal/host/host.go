@@ -59,6 +59,8 @@ type Host struct {
 	Config
 	Systems
 	Callbacks
+	// Registry is nil outside a cluster.
+	Registry Registry
 
 	tick    uint64
 	entries []schema.Entry

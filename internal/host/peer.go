@@ -101,6 +101,8 @@ func (h *Host) disconnect(p *peer, cause error) {
 }
 
 func (h *Host) endSession(p *peer) {
+	h.revoke(p, p.welcome.Token)
+	h.revoke(p, p.formerToken)
 	if h.revokeTokens(p); p.inSession {
 		h.sessions--
 	}

@@ -51,6 +51,7 @@ func (h *Host) receiveFrom(p *peer) {
 	err := p.flood.drain(p.conn, func(packet []byte) error { return h.readPacket(p, packet) })
 	if now := p.heardAt(); now > heardAt {
 		if p.traffic.noteRoundTrip(h.tick - now); p.formerToken != (session.Token{}) {
+			h.revoke(p, p.formerToken)
 			h.revokeFormerToken(p)
 		}
 	} else if err == nil && h.Timeout != 0 && h.tick-now > h.Timeout {

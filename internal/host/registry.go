@@ -1,0 +1,106 @@
+package host
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/session"
+	"github.com/sightline/sightline/transport"
+)
+
+// Registry keeps sessions where a cluster's other gateways can find them. It is called on the goroutine that ticks.
+type Registry interface {
+	// Register records a connection before its client hears of it. Between later ticks it must Install the player and
+	// call answer, or call it with no player if there is no such session.
+	Register(claim Claim, answer func(Seat))
+	// Revoke ends a token.
+	Revoke(player ecs.PlayerID, token session.Token)
+}
+
+// Claim is for the Player if the game vouched for one, else for the session of the Offered token if that is not zero,
+// and else for a new player.
+type Claim struct {
+	Player         ecs.PlayerID
+	Offered, Fresh session.Token
+}
+
+// Seat is the answer to a Claim. Resumed is set if the player has had a connection to any gateway.
+type Seat struct {
+	Player  ecs.PlayerID
+	Resumed bool
+}
+
+// registration is a candidate's wait for the Registry.
+type registration struct {
+	Seat
+	token    session.Token
+	identity string
+	answered bool
+}
+
+// register stands in for seat.
+func (h *Host) register(c *candidate, identity string) *transport.Closed {
+	switch {
+	case c.mismatch != nil && (c.player != 0 || c.verdict != nil || h.tokens[c.hello.Token] != nil):
+		return refusal(transport.SchemaMismatch, "%v", c.mismatch)
+	case c.mismatch != nil:
+		return refusal(transport.Refused, "the session is over, or the client's schema is not the server's")
+	case h.sessions >= h.MaxConnections && c.player == 0 && h.tokens[c.hello.Token] == nil:
+		return h.full()
+	}
+	token, err := h.newToken()
+	if err != nil {
+		return refusal(transport.Overloaded, "making a token: %v", err)
+	}
+	r := &registration{token: token, identity: identity}
+	c.registration = r
+	h.Registry.Register(Claim{c.player, c.hello.Token, token}, func(seat Seat) { r.Seat, r.answered = seat, true })
+	return nil
+}
+
+func (h *Host) awaitRegistry(c *candidate) *transport.Closed {
+	if r := c.registration; r.answered {
+		return h.take(c, h.find(r.Player), r.token, r.Resumed, r.identity)
+	}
+	return nil
+}
+
+// Install adds a player whose id a cluster chose, unless the host has it. An accepted one leaves unless a client comes
+// within the grace.
+func (h *Host) Install(id ecs.PlayerID, accepted bool) {
+	if h.find(id) != nil {
+		return
+	}
+	h.Snap.Roster.Enrol(id)
+	p := &peer{id: id, accepted: accepted, inSession: accepted, changedAt: max(h.tick, h.Snap.Tick, 1), budget: budget{perSecond: h.Budget}}
+	if accepted {
+		h.sessions++
+	}
+	at, _ := slices.BinarySearchFunc(h.peers, id, func(p *peer, id ecs.PlayerID) int { return cmp.Compare(p.id, id) })
+	*h.byID.Put(uint32(id)), h.peers = p, slices.Insert(h.peers, at, p)
+}
+
+// Has reports whether a player is this host's.
+func (h *Host) Has(id ecs.PlayerID) bool { return h.find(id) != nil }
+
+// Evict lets go of a player who stays in the game, at another gateway. The game hears nothing of it.
+func (h *Host) Evict(id ecs.PlayerID, why transport.Closed) {
+	p := h.find(id)
+	if p == nil {
+		return
+	}
+	h.byID.Delete(uint32(id))
+	if h.totals.add(p.traffic); p.conn != nil {
+		h.closeConn(p.conn, why)
+	}
+	p.left, p.accepted, p.conn = true, false, nil
+	h.endSession(p)
+}
+
+// revoke tells the registry of a token that is no longer good, unless the player has moved on with it.
+func (h *Host) revoke(p *peer, token session.Token) {
+	if h.Registry != nil && !p.left && token != (session.Token{}) {
+		h.Registry.Revoke(p.id, token)
+	}
+}
