@@ -130,6 +130,11 @@ func (s *Scan) Update(ix *Index, view *View) (gained, lost []uint32) {
 // count keeps, of the lanes gained and lost, the items that came or went.
 func (v *View) count(gained, lost []uint32) (came, went []uint32) {
 	v.seen.Reserve(v.seen.Len() + len(gained))
+	for _, ids := range [...][]uint32{gained, lost} {
+		for _, id := range ids[:min(len(ids), mostFetched)] {
+			v.seen.Fetch(id)
+		}
+	}
 	came, went = gained[:0], lost[:0]
 	for _, id := range gained {
 		count := v.seen.Put(id)

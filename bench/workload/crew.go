@@ -26,6 +26,8 @@ type Crew struct {
 	faults  Links
 	links   []*transport.Link
 	ackers  []acker
+	trays   []*tray
+	paper   paper
 	replier replier
 }
 
@@ -41,20 +43,28 @@ func (c *Crew) Join(players ...sightline.PlayerID) error {
 		link := transport.NewLink(uint64(player), transport.Faults{})
 		link.SetFaults(c.faults(len(c.links)))
 		c.links, c.ackers = append(c.links, link), append(c.ackers, acker{conn: link.ClientEnd()})
-		if err := errors.Join(c.server.Connect(player, link.ServerEnd()), c.replier.greet(&c.ackers[len(c.ackers)-1])); err != nil {
+		tray := &tray{paper: &c.paper, link: link.ServerEnd(), packets: make([][]byte, 0, 8)}
+		if err := errors.Join(c.server.Connect(player, tray), c.replier.greet(&c.ackers[len(c.ackers)-1])); err != nil {
 			return err
 		}
+		c.trays = append(c.trays, tray)
 	}
 	return nil
 }
 
 // Tick runs one tick of the server and then the clients, and returns the time that the server took.
 func (c *Crew) Tick() (time.Duration, error) {
+	c.paper.turn()
+	for _, tray := range c.trays {
+		tray.fill()
+	}
 	start := time.Now()
 	err := c.server.Tick()
 	took := time.Since(start)
 	for i := 0; i < len(c.ackers) && err == nil; i++ {
-		err = c.replier.answer(&c.ackers[i])
+		if err = c.trays[i].empty(); err == nil {
+			err = c.replier.answer(&c.ackers[i])
+		}
 		c.links[i].Advance()
 	}
 	return took, err

@@ -104,7 +104,7 @@ func (g *Game) simulate(sim *sightline.Sim) {
 	t, side := int(sim.Now()), float64(g.Side)
 	for movers := sim.Query(g.position, g.vel); movers.Next(); {
 		at, v := (*sightline.Position)(movers.Get(g.position)), (*velocity)(movers.Get(g.vel))
-		if (t+int(v.number))%64 == 0 {
+		if uint(t+int(v.number))%64 == 0 {
 			*v = g.steer(int(v.number), t)
 		}
 		bounce(&at.X, &v.x, side)

@@ -3,6 +3,8 @@ package dense
 import (
 	"iter"
 	"math/bits"
+
+	"github.com/sightline/sightline/internal/cache"
 )
 
 // Table is a hash table with linear probing, for a few keys out of many. The zero value is empty.
@@ -45,6 +47,13 @@ func (t *Table[V]) Find(key uint32) *V {
 	return nil
 }
 
+// Fetch asks for the memory that finding key will read.
+func (t *Table[V]) Fetch(key uint32) {
+	if t.count > 0 {
+		cache.FetchAll((*[4]cell[V])(t.cells[min(t.home(key), len(t.cells)-4):]))
+	}
+}
+
 // Get returns the value for key, or the zero value.
 func (t *Table[V]) Get(key uint32) (value V) {
 	if found := t.Find(key); found != nil {
@@ -55,7 +64,7 @@ func (t *Table[V]) Get(key uint32) (value V) {
 
 // Put returns the value for key, adding a zero value if there was none.
 func (t *Table[V]) Put(key uint32) *V {
-	if 3*t.count >= 2*len(t.cells) {
+	if 16*t.count >= 13*len(t.cells) {
 		t.resize(max(smallestTable, 2*len(t.cells)))
 	}
 	c := &t.cells[t.probe(key)]
@@ -66,10 +75,10 @@ func (t *Table[V]) Put(key uint32) *V {
 	return &c.value
 }
 
-// Reserve makes room for count keys and a quarter more, so that a table whose size wavers does not grow again.
+// Reserve makes room for count keys and a fifth more, so that a table whose size wavers does not grow again.
 func (t *Table[V]) Reserve(count int) {
-	if 3*count >= 2*len(t.cells) && count > 0 {
-		t.resize(max(smallestTable, 1<<bits.Len(uint(count*15/8))))
+	if 16*count >= 13*len(t.cells) && count > 0 {
+		t.resize(max(smallestTable, 1<<bits.Len(uint(count*3/2))))
 	}
 }
 

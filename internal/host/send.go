@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sightline/sightline/internal/cache"
+	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/systems/replication"
 	"github.com/sightline/sightline/transport"
@@ -18,9 +20,10 @@ const (
 )
 
 type sending struct {
-	served        []*peer // by baseline, so that neighbours share their encoded changes
-	workers       []worker
-	follow, serve func(worker, index int)
+	served  []*peer // by baseline, so that neighbours share their encoded changes
+	byAge   [snapshot.HistoryTicks + 2][]*peer
+	workers []worker
+	serve   func(worker, from, to int)
 }
 
 type worker struct {
@@ -32,35 +35,60 @@ type worker struct {
 
 func (h *Host) initSending() {
 	h.workers = make([]worker, h.Pool.Workers())
-	h.follow = func(worker, index int) { h.followCommit(h.served[index], &h.workers[worker]) }
-	h.serve = func(worker, index int) {
-		if !h.Snap.Schema.HasFunctions {
-			h.follow(worker, index)
+	h.serve = func(worker, from, to int) {
+		w, stages := &h.workers[worker], 0
+		if cache.Outgrown(h.Viewers.Pairs()) {
+			stages = 1 + replication.FetchStages
 		}
-		h.sendFrame(h.served[index], &h.workers[worker])
+		cache.Pipeline(h.served[from:to], stages, (*peer).fetch, func(p *peer) {
+			if !h.Snap.Schema.HasFunctions {
+				h.followCommit(p, w)
+			}
+			h.sendFrame(p, w)
+		})
 	}
 }
 
-// Send brings every session up to date with the commit, and sends the frames.
-func (h *Host) Send() {
-	h.served = h.served[:0]
+func (p *peer) fetch(stage int) {
+	if stage == 0 {
+		cache.FetchAll(p)
+	} else {
+		p.receiver.Fetch(stage - 1)
+	}
+}
+
+// lineUp fills served, oldest baseline first, and returns that baseline.
+func (h *Host) lineUp() (oldest uint64) {
+	const beyondHistory = len(h.byAge) - 1
 	for _, p := range h.peers {
 		if p.inSession && p.receiver == nil {
 			player := h.Snap.Roster.Find(p.id)
 			p.receiver = h.Replication.NewReceiver(player, h.Viewers.Viewer(player))
 		}
 		if p.inSession {
-			h.served = append(h.served, p)
+			same := &h.byAge[min(h.tick-p.receiver.Baseline(), uint64(beyondHistory))]
+			*same = append(*same, p)
 		}
 	}
-	slices.SortFunc(h.served, func(a, b *peer) int { return cmp.Compare(a.receiver.Baseline(), b.receiver.Baseline()) })
-	oldest := h.tick
-	if len(h.served) > 0 {
-		oldest = h.served[0].receiver.Baseline()
+	slices.SortFunc(h.byAge[beyondHistory], func(a, b *peer) int { return cmp.Compare(a.receiver.Baseline(), b.receiver.Baseline()) })
+	h.served = h.served[:0]
+	for age := beyondHistory; age > 0; age-- {
+		if same := h.byAge[age]; len(same) > 0 {
+			h.served, h.byAge[age] = append(h.served, same...), same[:0]
+			clear(same)
+		}
 	}
-	h.Replication.Prepare(oldest)
-	if h.Snap.Schema.HasFunctions { // the game's code runs on the goroutine that called Tick
-		h.Pool.Run(len(h.served), 0, h.follow)
+	if len(h.served) == 0 {
+		return h.tick
+	}
+	return h.served[0].receiver.Baseline()
+}
+
+// Send brings every session up to date with the commit, and sends the frames.
+func (h *Host) Send() {
+	h.Replication.Prepare(h.lineUp())
+	for i := 0; i < len(h.served) && h.Snap.Schema.HasFunctions; i++ { // the game's code runs on the goroutine that called Tick
+		h.followCommit(h.served[i], &h.workers[0])
 	}
 	h.Pool.Run(len(h.served), h.Viewers.Pairs(), h.serve)
 	h.countComponents()

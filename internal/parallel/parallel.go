@@ -12,7 +12,7 @@ type Pool struct {
 	done         sync.WaitGroup
 	next         atomic.Int64
 	count, batch int
-	body         func(worker, index int)
+	body         func(worker, from, to int)
 }
 
 // worthSharing is the work, counted in visible pairs, below which waking a thread costs more than it saves.
@@ -33,11 +33,16 @@ func NewPool(workers int) *Pool {
 // Workers bounds the worker numbers that a loop's body is given.
 func (p *Pool) Workers() int { return len(p.helpers) + 1 }
 
-// Run calls body for each index below count. Each worker gets its indexes in ascending order.
+// Run calls body for batches of the indexes below count, each from one index up to another. Each worker gets its
+// batches in ascending order.
 // With little work in all, the caller does it alone.
-func (p *Pool) Run(count, work int, body func(worker, index int)) {
+func (p *Pool) Run(count, work int, body func(worker, from, to int)) {
 	const batchesPerWorker = 16
 	helpers := p.helpers[:max(0, min(len(p.helpers), count-1, work/worthSharing))]
+	if len(helpers) == 0 {
+		body(0, 0, count)
+		return
+	}
 	p.count, p.batch, p.body = count, 1+count/((len(helpers)+1)*batchesPerWorker), body
 	p.next.Store(0)
 	p.done.Add(len(helpers))
@@ -54,8 +59,6 @@ func (p *Pool) drain(worker int) {
 		if end-p.batch >= p.count {
 			return
 		}
-		for index := end - p.batch; index < min(end, p.count); index++ {
-			p.body(worker, index)
-		}
+		p.body(worker, end-p.batch, min(end, p.count))
 	}
 }

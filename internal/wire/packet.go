@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+
+	"github.com/sightline/sightline/internal/dense"
 )
 
 // Kind says what a packet is part of.
@@ -96,7 +98,7 @@ type Assembly struct {
 	Tick    uint64
 	Parts   int
 	Arrived int
-	parts   [MaxParts][]byte
+	parts   [][]byte
 	have    uint64
 }
 
@@ -109,7 +111,8 @@ func (a *Assembly) Add(h Header, payload []byte) (whole bool, err error) {
 		return false, fmt.Errorf("one message claims both %d and %d parts", a.Parts, h.Parts)
 	}
 	if a.have>>h.Part&1 == 0 {
-		a.parts[h.Part] = append(a.parts[h.Part][:0], payload...)
+		part := dense.Reach(&a.parts, uint32(h.Part))
+		*part = append((*part)[:0], payload...)
 		a.have |= 1 << h.Part
 		a.Arrived++
 	}

@@ -17,7 +17,9 @@ const (
 // alone, or a frame had no room for it. It is sent by itself until a frame that carried it is acked.
 type exception struct {
 	id NetID
-	op op
+	// spawning is the slot of an entity that came as a spawn. It only tells Fetch where to look.
+	spawning slot
+	op       op
 	// announced is set once any frame may have told the client of the id.
 	announced bool
 	// base is the newest tick as of which the client has the entity.
@@ -71,6 +73,10 @@ func (r *Receiver) settle() {
 		if x := &r.exceptions[i]; x.sent.newest != 0 {
 			r.settleOne(x, x.sent.arrivedAt(r.acked))
 		}
+	}
+	// A join leaves room for an exception for every entity.
+	if room := 2*len(r.exceptions) + 32; cap(r.exceptions) > 4*room {
+		r.exceptions = append(make([]exception, 0, room), r.exceptions...)
 	}
 	r.values.settle(r)
 }

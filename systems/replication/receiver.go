@@ -148,7 +148,7 @@ func (r *Receiver) gain(gained []slot, scratch *Scratch) {
 		r.entries[id].slot, *r.ids.Put(g.slot) = g.slot, id
 		x := r.except(id)
 		x.become(spawnOp, r.Snap.Tick)
-		x.announced = revived
+		x.announced, x.spawning = revived, g.slot
 	}
 	scratch.gains = gains
 }
@@ -156,8 +156,9 @@ func (r *Receiver) gain(gained []slot, scratch *Scratch) {
 // reserve leaves room to spare after a join, so that a steady tick does not allocate.
 func (r *Receiver) reserve(gains int) {
 	r.ids.Reserve(r.ids.Len() + gains)
-	room := gains + gains/2
+	room := gains + gains/3
 	r.watch, r.entries = slices.Grow(r.watch, room), slices.Grow(r.entries, room)
+	r.exceptions = slices.Grow(r.exceptions, gains)
 }
 
 func (r *Receiver) newID() NetID {

@@ -18,6 +18,7 @@ type group struct {
 	lingering dense.Table[lingerer]
 	// forsaken are the layers that a source left in this commit, by a change of layer or team. Nothing lingers there.
 	forsaken []spatial.Layer
+	order    [2]float64
 	sawPlace bool // a remembered place came into view in this commit
 }
 

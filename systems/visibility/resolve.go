@@ -83,7 +83,7 @@ func (w *worker) resolve(v *Viewer) {
 	w.queue, v.queue = append(w.queue, v.queue...), v.queue[:0]
 	w.queueHeld(v)
 	v.holds.Reserve(v.holds.Len() + min(len(w.sighted), len(w.queue)))
-	for len(w.queue) > 0 {
+	for w.fetchHolds(v); len(w.queue) > 0; {
 		w.evaluate(v, dense.Pop(&w.queue))
 	}
 	firstGained, firstLost := len(w.gained), len(w.lost)

@@ -36,7 +36,7 @@ type System struct {
 	rehooked dense.Forest // the restructured slots, under their parents
 
 	workers     []worker
-	commitGroup func(worker, index int)
+	commitBatch func(worker, from, to int)
 	pairs       int
 }
 
@@ -48,7 +48,7 @@ func New(scene *ecs.Scene, snap *snapshot.Snapshot, pool *parallel.Pool, walls *
 	for i := range s.workers {
 		s.workers[i].init(s)
 	}
-	s.commitGroup = func(worker, index int) { s.workers[worker].commitGroup(s.groups[index]) }
+	s.commitBatch = func(worker, from, to int) { s.workers[worker].commitGroups(s.groups[from:to]) }
 	return s
 }
 
@@ -66,6 +66,7 @@ func (s *System) Commit() {
 	s.commitPolicies()
 	s.followStructure()
 	s.commitSight()
+	s.orderGroups()
 
 	for i := range s.workers {
 		s.workers[i].begin()
@@ -74,7 +75,7 @@ func (s *System) Commit() {
 	if s.options.Test != nil {
 		work = 0 // the game's code runs on the goroutine that called Tick
 	}
-	s.pool.Run(len(s.groups), work, s.commitGroup)
+	s.pool.Run(len(s.groups), work, s.commitBatch)
 	s.resolveSpectators()
 	s.index.EndStep()
 	s.commitMemories()

@@ -1,0 +1,66 @@
+package visibility
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/sightline/sightline/internal/cache"
+)
+
+// This file keeps a large server from waiting on memory. Nothing in it changes an answer.
+
+const fetchStages = 4
+
+func (w *worker) commitGroups(groups []*group) {
+	stages := 0
+	if cache.Outgrown(w.pairs) {
+		stages = fetchStages
+	}
+	cache.Pipeline(groups, stages, w.fetch, w.commitGroup)
+}
+
+func (w *worker) fetch(g *group, stage int) {
+	switch {
+	case stage == 0:
+		cache.FetchAll(g)
+	case stage == 1:
+		cache.FetchSlice(g.sources)
+		cache.FetchSlice(g.members)
+		g.view.Fetch()
+	case len(g.sources) == 0 || len(g.members) == 0:
+	case stage == 2:
+		cache.FetchAll(g.members[0])
+		cache.Fetch(&w.snap.Places[g.sources[0].top])
+		g.sources[0].eye.Fetch()
+	default:
+		cache.Fetch(g.members[0].player)
+		w.index.FetchNear(&g.sources[0].eye)
+	}
+}
+
+// fetchHolds asks for what resolving the queue will read.
+func (w *worker) fetchHolds(v *Viewer) {
+	const most = 64
+	for i := len(w.queue) - 1; i >= max(0, len(w.queue)-most) && cache.Outgrown(w.pairs); i-- {
+		v.holds.Fetch(w.queue[i])
+		cache.Fetch(&w.snap.Nodes[w.queue[i]])
+	}
+}
+
+// orderGroups now and then puts neighbours next to each other, in strips, so that they find their blocks in the cache.
+func (s *System) orderGroups() {
+	const everyTicks, radiiPerStrip = 64, 6
+	if s.snap.Tick%everyTicks != 2 || !cache.Outgrown(s.pairs) {
+		return
+	}
+	for _, g := range s.groups {
+		if g.order = [2]float64{}; len(g.sources) > 0 {
+			place := &s.snap.Places[g.sources[0].top]
+			g.order = [2]float64{math.Floor(place.Y / (radiiPerStrip * g.sources[0].Radius)), place.X}
+		}
+	}
+	slices.SortFunc(s.groups, func(a, b *group) int {
+		return cmp.Or(cmp.Compare(a.order[0], b.order[0]), cmp.Compare(a.order[1], b.order[1]))
+	})
+}
