@@ -45,6 +45,8 @@ type Scan struct {
 	gained, lost []uint32
 	ids          []uint32 // those that wait for the sieve
 	keep         []bool
+	fetchedFor   []uint32 // by block number: the last of the fetches that wanted it
+	fetches      uint32
 }
 
 type maskPair struct{ now, before uint64 }

@@ -15,10 +15,10 @@ type (
 	Ammo struct{ Rounds uint16 }
 )
 
-// velocity is a mover's, in units per tick. It stays on the server.
+// velocity is a mover's, in metres per tick. It stays on the server.
 type velocity struct {
 	number int32
-	x, y   int8
+	x, y   float32
 }
 
 // NewSchema registers the workload's components. A caller may register more.
@@ -88,21 +88,22 @@ func (g *Game) place(i, t int) {
 }
 
 func (g *Game) steer(i, t int) velocity {
-	return velocity{int32(i), int8(g.seed.Below(13, i, t, 3) - 6), int8(g.seed.Below(13, i, t, 4) - 6)}
+	return velocity{int32(i), float32(g.seed.Below(13, i, t, 3)-6) * Unit, float32(g.seed.Below(13, i, t, 4)-6) * Unit}
 }
 
-func bounce(at *float64, speed *int8, side float64) {
-	next := *at + float64(*speed)*Unit
+func bounce(at *float64, speed *float32, side float64) {
+	next := *at + float64(*speed)
 	if next < 0 || next >= side {
 		*speed = -*speed
-		next = *at + float64(*speed)*Unit
+		next = *at + float64(*speed)
 	}
 	*at = next
 }
 
 func (g *Game) simulate(sim *sightline.Sim) {
 	t, side := int(sim.Now()), float64(g.Side)
-	for movers := sim.Query(g.position, g.vel); movers.Next(); {
+	movers := sim.Query(g.position, g.vel) // declared in the for statement, it would be copied for each entity
+	for movers.Next() {
 		at, v := (*sightline.Position)(movers.Get(g.position)), (*velocity)(movers.Get(g.vel))
 		if uint(t+int(v.number))%64 == 0 {
 			*v = g.steer(int(v.number), t)

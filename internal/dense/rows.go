@@ -23,6 +23,21 @@ func (r *Rows) Row(key uint32) []uint64 {
 	return r.words[at : at+r.Width : at+r.Width]
 }
 
+// Lines are the rows of a Rows whose Width is 8, in a form that a hot loop can keep in registers.
+type Lines struct {
+	start []uint32
+	words []uint64
+}
+
+// Lines is valid until the next Add.
+func (r *Rows) Lines() Lines { return Lines{r.start, r.words} }
+
+// At is Row.
+func (l Lines) At(key uint32) *[8]uint64 {
+	at := int(l.start[key/64]) + int(key%64)*8
+	return (*[8]uint64)(l.words[at : at+8])
+}
+
 func (r *Rows) pageInUse(key uint32) bool {
 	return r.pageShift != 0 && At(r.has, key/64) != 0 || r.Has(key)
 }

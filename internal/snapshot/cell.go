@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 )
 
@@ -70,13 +71,7 @@ func (t *Trail) record(tick, stride uint64) {
 // Travel bounds how far any field now is from any value that it had since base, a tick before ChangedAt. It reads
 // only the ticks after base, so it tells nothing of a time when the receiver could not see the entity.
 func (t *Trail) Travel(base uint64) uint64 {
-	if last := t.newer & longestStride; t.ChangedAt == base+1 && last != longestStride {
-		return last
-	}
-	return t.sumStrides(t.ChangedAt - base)
-}
-
-func (t *Trail) sumStrides(ticks uint64) uint64 {
+	ticks := t.ChangedAt - base
 	if ticks > HistoryTicks {
 		return math.MaxUint64
 	}
@@ -90,11 +85,28 @@ func (t *Trail) sumStrides(ticks uint64) uint64 {
 	return pairs * 0x0001000100010001 >> 48
 }
 
+// ShortTravel is Travel, without a call, for a baseline of up to 8 ticks and strides below 32. Else it is 256 or more.
+func (t *Trail) ShortTravel(base uint64) uint64 {
+	const ones, longs = 0x0101010101010101, 0xe0e0e0e0e0e0e0e0
+	ticks := t.ChangedAt - base
+	strides := t.newer << ((64 - 8*ticks) & 63)
+	if ticks > 8 || strides&longs != 0 {
+		return math.MaxUint64
+	}
+	return strides * ones >> 56
+}
+
 // AxesCell is the cell of a position that is nothing but its two or three axes. With two, the last fields stay 0.
 type AxesCell struct {
 	Trail
 	X, Y, Height, HeightChangedAt uint64
 }
 
-// Axes views the cell of such a position.
-func (c Cell) Axes() *AxesCell { return (*AxesCell)(unsafe.Pointer((*[cellHeader + 4]uint64)(c))) }
+// AxesCells are the cells of such a position.
+type AxesCells struct{ lines dense.Lines }
+
+// AxesCells needs a schema with PlainAxes. It is valid until an entity gains a position.
+func (s *Snapshot) AxesCells() AxesCells { return AxesCells{s.Columns[0].cells.Lines()} }
+
+// Of needs a slot that has a position.
+func (c AxesCells) Of(slot Slot) *AxesCell { return (*AxesCell)(unsafe.Pointer(c.lines.At(slot))) }

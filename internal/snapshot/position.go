@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/spatial"
 )
@@ -37,8 +38,11 @@ func (s *Snapshot) MoveRows(slots []Slot, first unsafe.Pointer, size int, rows u
 	if axes == nil {
 		return rows
 	}
-	cells, tick, count := &s.Columns[0].cells, s.Tick, len(s.Moved)
-	moved := dense.Spare(s.Moved, bits.OnesCount64(rows))
+	if len(s.Nodes) > FitsInCache {
+		s.fetchRows(slots, rows)
+	}
+	count, moved := len(s.Moved), dense.Spare(s.Moved, bits.OnesCount64(rows))
+	cells, tick, stirred := s.AxesCells(), s.Tick, s.Recent(s.Tick)
 	for ; rows != 0; rows &= rows - 1 {
 		row := bits.TrailingZeros64(rows)
 		slot, value := slots[row], unsafe.Add(first, row*size)
@@ -46,25 +50,37 @@ func (s *Snapshot) MoveRows(slots []Slot, first unsafe.Pointer, size int, rows u
 		stepX, stepY, stepHeight, inRange := axes.Steps(x, y, height)
 		place := &s.Places[slot]
 		if !inRange || !place.Valid {
-			left |= 1 << row
+			left |= rows & -rows
 			continue
 		}
-		if x != place.X || y != place.Y || height != place.Height { // else arche merely moved its row
-			place.X, place.Y, place.Height, moved[count] = x, y, height, slot
-			count++
+		if x == place.X && y == place.Y && height == place.Height { // arche merely moved its row
+			continue
 		}
-		cell := Cell(cells.Row(slot)).Axes()
+		place.X, place.Y, place.Height, moved[count] = x, y, height, slot
+		count++
+		cell := cells.Of(slot)
 		stride := max(apart(stepX, cell.X), apart(stepY, cell.Y))
 		if stepHeight != cell.Height {
 			stride, cell.Height, cell.HeightChangedAt = max(stride, apart(stepHeight, cell.Height)), stepHeight, tick
 		}
 		if cell.X, cell.Y = stepX, stepY; stride != 0 {
 			cell.record(tick, stride)
-			s.notePublic(slot)
+			s.PublicChangedAt[slot] = uint32(tick)
+			stirred.Any[slot/64] |= 1 << (slot % 64)
 		}
 	}
 	s.Moved = moved[:count]
 	return left
+}
+
+// FitsInCache is the count of slots up to which asking for memory ahead costs more than it saves.
+const FitsInCache = 1 << 13
+
+func (s *Snapshot) fetchRows(slots []Slot, rows uint64) {
+	for row := range dense.Ones(rows) {
+		cache.Fetch(&s.Places[slots[row]])
+		s.Columns[0].FetchCell(slots[row])
+	}
 }
 
 func apart(a, b uint64) uint64 { return min(a-b, b-a) }

@@ -1,0 +1,111 @@
+package replication
+
+import (
+	"github.com/sightline/sightline/internal/cache"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/internal/wire"
+)
+
+// This file gives the same bits as writeUpdate, but puts the common updates together in a register: a move of a position
+// that is only its axes, one other difference that Prepare has encoded, or both.
+
+// moveShape is how two ground axes are written at one class of width, after the bit that announces a plain move.
+type moveShape struct {
+	mask, xScale, yScale uint32
+	// frame is the record without the axes: that bit, the class, and the length, as yet without a height's flag.
+	frame uint32
+}
+
+var moveShapes = func() (shapes [len(lowWidths) - 1]moveShape) {
+	for class := range shapes {
+		width, head := lowWidths[class], uint(class)+2
+		shapes[class] = moveShape{1<<width - 1, 1 << head, 1 << (head + width), uint32(1<<(head-1)-1)<<lengthBits | uint32(head+2*width)}
+	}
+	return shapes
+}()
+
+var classOfShortTravel = func() (classes [256]uint8) {
+	for travel := range classes {
+		classes[travel] = uint8(widthClass(uint64(travel)))
+	}
+	return classes
+}()
+
+func (s *moveShape) record(cell *snapshot.AxesCell) record {
+	mask := uint64(s.mask)
+	return record((cell.X&mask*uint64(s.xScale)+cell.Y&mask*uint64(s.yScale))<<lengthBits + uint64(s.frame))
+}
+
+func (c *records) assemble(s *System, window *snapshot.Stirred, missing []slot) {
+	for i := 0; i < len(missing) && len(s.Snap.Nodes) > snapshot.FitsInCache; i++ {
+		if s.Snap.Columns[0].FetchCell(missing[i]); window.Rest.Has(missing[i]) {
+			cache.Fetch(&s.lastRest[missing[i]])
+		}
+	}
+	for _, at := range c.assembleShortMoves(s.Snap, window, missing) {
+		if c.bySlot[at] = c.assembleOne(s, window, at); c.bySlot[at] == 0 {
+			c.bySlot[at] = c.encode(s.Snap, at)
+		}
+	}
+}
+
+// assembleShortMoves takes the most common case of all in a loop without calls, and returns the other slots.
+func (c *records) assembleShortMoves(snap *snapshot.Snapshot, window *snapshot.Stirred, missing []slot) []slot {
+	c.others = dense.Spare(c.others[:0], len(missing))
+	cells, others, count, heightFlag := snap.AxesCells(), c.others, 0, record(snap.Schema.Axes-2)
+	for _, at := range missing {
+		if window.Rest[at/64]>>(at%64)&1 == 0 {
+			cell := cells.Of(at)
+			if travel := cell.ShortTravel(c.base); travel < 256 && cell.HeightChangedAt <= c.base {
+				c.bySlot[at] = moveShapes[classOfShortTravel[travel]&3].record(cell) + heightFlag
+				continue
+			}
+		}
+		others[count] = at
+		count++
+	}
+	return others[:count]
+}
+
+// assembleOne returns 0 for an update that is none of the common ones.
+func (c *records) assembleOne(s *System, window *snapshot.Stirred, at slot) record {
+	var move record
+	if s.Snap.Columns[0].HasCell(at) {
+		if cell := s.Snap.AxesCells().Of(at); cell.ChangedAt > c.base {
+			if move = anyMove(cell, c.base, s.Snap.Schema.Axes); move == 0 {
+				return 0
+			}
+		}
+	}
+	if !window.Rest.Has(at) {
+		return move
+	}
+	rest := s.lastRest[at]
+	if rest.record == 0 || isAfter(rest.previous, c.base, s.Snap.Tick) {
+		return 0
+	}
+	// The first bit is 0, for no plain move. So is the position's index, and the last bit, for no further column.
+	bits, length := rest.record.bits()<<1, rest.record.length()+2
+	if move != 0 {
+		indexWidth := wire.WidthFor(len(s.Snap.Schema.Public) + 1)
+		bits, length = (move.bits()-1|(bits|1)<<move.length())<<indexWidth, length+indexWidth+move.length()
+	}
+	if length > wire.MaxPut {
+		return 0
+	}
+	return record(bits<<lengthBits) | record(length)
+}
+
+// anyMove returns 0 for one that goes whole.
+func anyMove(cell *snapshot.AxesCell, base uint64, axes int) record {
+	class := widthClass(cell.Travel(base))
+	if class >= uint(len(moveShapes)) {
+		return 0
+	}
+	move := moveShapes[class].record(cell)
+	if cell.HeightChangedAt > base {
+		move += record((cell.Height&uint64(moveShapes[class].mask)<<1|1)<<move.length()<<lengthBits) + record(lowWidths[class])
+	}
+	return move + record(axes-2)
+}
