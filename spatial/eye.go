@@ -23,7 +23,11 @@ func (e *Eye) covers(ix *Index, layer Layer, at Point, radius float64) bool {
 	if slack := 0.9 * eyeMargin * e.reach; !(at.GroundDistanceSquared(e.anchor) <= slack*slack) {
 		return false
 	}
-	for _, near := range e.near {
+	return ix.unchanged(e.near)
+}
+
+func (ix *Index) unchanged(blocks []nearBlock) bool {
+	for _, near := range blocks {
 		if ix.blocks[near.number].version != near.version {
 			return false
 		}

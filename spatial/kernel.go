@@ -11,3 +11,13 @@ func maskWithinGo(x, y *[lanes]float64, eights int, centreX, centreY, limit floa
 	}
 	return mask
 }
+
+// maskInBoxGo sets a bit for each of the first 8*eights lanes that is in box.
+func maskInBoxGo(x, y *[lanes]float64, eights int, box *Box) (mask uint64) {
+	for lane := range min(8*eights, lanes) {
+		if box.contains(x[lane], y[lane]) {
+			mask |= 1 << lane
+		}
+	}
+	return mask
+}

@@ -15,3 +15,15 @@ func maskWithin(x, y *[lanes]float64, eights int, centreX, centreY, limit float6
 //
 //go:noescape
 func maskWithinAVX2(x, y *[lanes]float64, eights int, centreX, centreY, limit float64) uint64
+
+func maskInBox(x, y *[lanes]float64, eights int, box *Box) uint64 {
+	if cpu.X86.HasAVX2 {
+		return maskInBoxAVX2(x, y, eights, box)
+	}
+	return maskInBoxGo(x, y, eights, box)
+}
+
+// maskInBoxAVX2 is maskInBoxGo for eights from 1 to 8.
+//
+//go:noescape
+func maskInBoxAVX2(x, y *[lanes]float64, eights int, box *Box) uint64

@@ -12,6 +12,7 @@ import (
 type group struct {
 	view    spatial.View
 	sources []source
+	army    *army // nil unless it has had many sources
 	members []*Viewer
 	team    ecs.TeamID
 	// lingering are out of view, but count as in sight for a while yet.
@@ -106,6 +107,7 @@ func (s *System) syncSource(at slot) {
 	}
 	if kept.group != nil {
 		kept.group.sources[kept.index].top, kept.group.sources[kept.index].Sight = s.snap.Nodes[at].Top, *sight
+		s.enlist(kept.group, kept.index)
 	}
 }
 
@@ -117,6 +119,7 @@ func (s *System) removeSource(kept sourcePlace, changedSides bool) {
 	s.sources.Delete(gone.at)
 	if last := dense.Pop(&g.sources); kept.index < len(g.sources) {
 		*gone, *s.sources.Find(last.at) = last, kept
+		s.enlist(g, kept.index)
 	}
 	s.groupsShrank = s.groupsShrank || len(g.sources) == 0 && len(g.members) == 0
 }

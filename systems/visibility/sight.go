@@ -118,9 +118,7 @@ func (w *worker) updateSight(g *group) {
 	w.sighted, g.sawPlace = w.sighted[:0], false
 	var gained, lost []slot
 	if w.sightChanged {
-		for i := range g.sources {
-			w.look(g, &g.sources[i])
-		}
+		w.lookFromAll(g)
 		gained, lost = w.scan.Update(&w.index, &g.view)
 	}
 	for _, top := range gained {
@@ -137,10 +135,7 @@ func (w *worker) updateSight(g *group) {
 
 func (w *worker) look(g *group, from *source) {
 	place := &w.snap.Places[from.top]
-	if from.layer != place.Layer {
-		g.forsaken, from.layer = append(g.forsaken, from.layer), place.Layer
-	}
-	if place.Valid {
+	if w.followLayer(g, from); place.Valid {
 		w.scan.Look(&w.index, &from.eye, place.Layer, place.Point, from.Radius+w.options.Margin, w.looking.aim(g, from))
 	}
 }
