@@ -45,6 +45,30 @@ func (a *Axes) Read(value unsafe.Pointer) (x, y, height float64) {
 	return *(*float64)(unsafe.Add(value, a.offsets[0])), *(*float64)(unsafe.Add(value, a.offsets[1])), height
 }
 
+// Numbers returns the axes that a position's words stand for.
+func (a *Axes) Numbers(words []uint64) (x, y, height float64) {
+	if a.hasHeight {
+		height = float64(int64(words[2])) / a.stepsPerUnit
+	}
+	return float64(int64(words[0])) / a.stepsPerUnit, float64(int64(words[1])) / a.stepsPerUnit, height
+}
+
+// Write is Field.Store for all the axes.
+func (a *Axes) Write(value unsafe.Pointer, words []uint64) {
+	x, y, height := a.Numbers(words)
+	if a.narrow {
+		*(*float32)(unsafe.Add(value, a.offsets[0])), *(*float32)(unsafe.Add(value, a.offsets[1])) = float32(x), float32(y)
+		if a.hasHeight {
+			*(*float32)(unsafe.Add(value, a.offsets[2])) = float32(height)
+		}
+		return
+	}
+	*(*float64)(unsafe.Add(value, a.offsets[0])), *(*float64)(unsafe.Add(value, a.offsets[1])) = x, y
+	if a.hasHeight {
+		*(*float64)(unsafe.Add(value, a.offsets[2])) = height
+	}
+}
+
 // Adding rounder to a float of less than 2^51 rounds it to the even integer, and leaves that in the low bits.
 const (
 	rounder     = 3 << 51

@@ -50,8 +50,11 @@ func (r *Reader) Finish() error {
 // Left counts the bits not yet read.
 func (r *Reader) Left() int { return max(0, 8*len(r.data)-int(r.at)) }
 
-// peek returns at least MaxPut bits.
-func (r *Reader) peek() uint64 {
+// Skip passes over bits that Peek has shown.
+func (r *Reader) Skip(width uint) { r.at += width }
+
+// Peek returns at least MaxPut bits, without reading them.
+func (r *Reader) Peek() uint64 {
 	if at := r.at / 8; int(at)+8 <= len(r.data) {
 		return binary.LittleEndian.Uint64(r.data[at:]) >> (r.at % 8)
 	}
@@ -69,7 +72,7 @@ func (r *Reader) Bits(width uint) uint64 {
 	if width > MaxPut {
 		return r.Bits(32) | r.Bits(width-32)<<32
 	}
-	value := r.peek() & (1<<width - 1)
+	value := r.Peek() & (1<<width - 1)
 	r.at += width
 	return value
 }
@@ -111,7 +114,7 @@ func (r *Reader) check(value uint64, limit int, what string) int {
 func (r *Reader) Rice(shift uint) uint64 {
 	var high uint64
 	for {
-		zeros := uint(bits.TrailingZeros64(r.peek() | 1<<MaxPut))
+		zeros := uint(bits.TrailingZeros64(r.Peek() | 1<<MaxPut))
 		high += uint64(zeros)
 		if r.at += zeros; zeros < MaxPut || !r.OK() {
 			r.at++

@@ -11,11 +11,12 @@ import (
 // DrawAt returns where to draw an entity. One that the client predicts, or made itself, is where the world has it.
 func (p *Predictor) DrawAt(e ecs.Entity) (at spatial.Point, drawn bool) {
 	in := p.Interpolator
+	in.remember(maxDelay + 1)
 	if in.drawing = true; !p.scene.Alive(e) || p.isDespawned(e) {
 		return at, false
 	}
 	t := p.find(e)
-	if past, known := in.SeenAt(e, in.ViewTick()); known && t == nil {
+	if past, known := in.place(e, in.ViewTick()); known && t == nil {
 		return past, true
 	}
 	value := p.valueOf(e, p.schema.Position)

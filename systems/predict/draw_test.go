@@ -2,12 +2,15 @@ package predict_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	sl "github.com/sightline/sightline"
+	"github.com/sightline/sightline/sightlinetest"
+	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -244,4 +247,57 @@ func TestLookingBackDoesNotGlide(t *testing.T) {
 		at, _ := g.SeenAt(p.ID, e, float64(g.Now())-back)
 		require.InDelta(t, want, at.X, 1e-9)
 	}
+}
+
+func TestEveryKindOfPositionArrivesAndIsDrawn(t *testing.T) {
+	type narrow struct{ X, Up, Z float32 }
+	type flat struct{ X, Y float64 }
+	type turning struct{ Angle, X, Y float64 }
+	precision := sl.Precision(0.25)
+	followMoves(t, sl.NewSchema(precision), func(x, y, h float64) sl.Position { return sl.Position{X: x, Y: y, Z: h} }, true)
+	followMoves(t, sl.NewSchema(), func(x, y, h float64) sl.Position { return sl.Position{X: x, Y: y, Z: h} }, true)
+	followMoves(t, sl.NewSchema(precision, sl.Transform[narrow]("X", "Z", "Up")),
+		func(x, y, h float64) narrow { return narrow{float32(x), float32(h), float32(y)} }, true)
+	followMoves(t, sl.NewSchema(precision, sl.Transform[flat]("X", "Y", "")), func(x, y, _ float64) flat { return flat{x, y} }, false)
+	followMoves(t, sl.NewSchema(precision, sl.Transform[turning]("X", "Y", "")), func(x, y, h float64) turning { return turning{h, x, y} }, false)
+}
+
+// followMoves moves some of many entities by distances of every size, over a link that loses frames.
+func followMoves[T comparable](t *testing.T, schema *sl.Schema, place func(x, y, height float64) T, hasHeight bool) {
+	sl.Replicate[Mark](schema)
+	g, random := sightlinetest.New(t, schema), rand.New(rand.NewPCG(1, 2))
+	c := g.Join(transport.Faults{Loss: 0.2})
+	entities, places := make([]sl.Entity, 200), make([]spatial.Point, 200)
+	for i := range entities {
+		entities[i] = g.Spawn(func(e sl.Entity) { sl.Set(g, e, Mark{i}) }, sl.ComponentID[T](g))
+	}
+	shown := map[sl.Entity]T{}
+	note := func(e sl.Entity) { shown[e] = *sl.Get[T](c, e) }
+	c.OnSpawned(note)
+	sl.OnChanged[T](c.Client, note)
+	for range 100 {
+		for range 1 << random.IntN(8) {
+			i, reach := random.IntN(len(places)), 1<<random.IntN(14)
+			for _, axis := range []*float64{&places[i].X, &places[i].Y, &places[i].Height} {
+				*axis += float64(random.IntN(2)*(random.IntN(2*reach+1)-reach)) / 4
+			}
+			sl.Set(g, entities[i], place(places[i].X, places[i].Y, places[i].Height))
+		}
+		if g.Step(1); c.Stats().ServerTick != g.Now() {
+			continue
+		}
+		for e, mark := range sl.All[Mark](c) {
+			want := places[mark.N]
+			if value := place(want.X, want.Y, want.Height); value != *sl.Get[T](c, e) || value != shown[e] {
+				require.Fail(t, "wrong position", "want %v, got %v and heard %v", value, *sl.Get[T](c, e), shown[e])
+			}
+			if !hasHeight {
+				want.Height = 0
+			}
+			if at, _ := c.SeenAt(c.ID, e, float64(g.Now())); at != want {
+				require.Equal(t, want, at)
+			}
+		}
+	}
+	require.Len(t, shown, len(entities))
 }

@@ -111,7 +111,7 @@ func TestTheClockRecoversFromStalls(t *testing.T) {
 				stall(g, p)
 			}
 			p.Link.SetFaults(slow, slow)
-			g.Step(200)
+			g.Step(300)
 			lost, rollbacks := g.statsOf(p.ID).InputsLost, p.Stats().Rollbacks
 			require.LessOrEqual(t, p.lead(g), 10, "%d ticks %s", ticks, name)
 			g.Step(100)

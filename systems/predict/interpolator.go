@@ -106,7 +106,9 @@ func (in *Interpolator) serverPlace(id replication.NetID) (at spatial.Point, pla
 	if words == nil {
 		return at, false
 	}
-	if at.X, at.Y = fields[0].Number(words[0]), fields[1].Number(words[1]); in.schema.Axes > 2 {
+	if axes := in.schema.PlainAxes; axes != nil {
+		at.X, at.Y, at.Height = axes.Numbers(words)
+	} else if at.X, at.Y = fields[0].Number(words[0]), fields[1].Number(words[1]); in.schema.Axes > 2 {
 		at.Height = fields[2].Number(words[2])
 	}
 	return at, true
@@ -114,12 +116,18 @@ func (in *Interpolator) serverPlace(id replication.NetID) (at spatial.Point, pla
 
 // SeenAt returns where the server had one of its entities at a tick, as far as this client knows.
 func (in *Interpolator) SeenAt(e ecs.Entity, tick float64) (spatial.Point, bool) {
-	if in.ticks == 0 {
-		in.ticks = replication.GraceTicks
-		for id := range in.mirror.Len() {
-			in.begin(replication.NetID(id))
-		}
+	in.remember(replication.GraceTicks) // a resimulation asks about an old view
+	return in.place(e, tick)
+}
+
+func (in *Interpolator) remember(ticks uint64) {
+	for id := 0; in.ticks == 0 && id < in.mirror.Len(); id++ {
+		in.begin(replication.NetID(id))
 	}
+	in.ticks = max(in.ticks, ticks)
+}
+
+func (in *Interpolator) place(e ecs.Entity, tick float64) (spatial.Point, bool) {
 	id := in.mirror.IDOf(e)
 	if id == 0 {
 		return spatial.Point{}, false

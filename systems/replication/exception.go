@@ -22,6 +22,8 @@ type exception struct {
 	op       op
 	// announced is set once any frame may have told the client of the id.
 	announced bool
+	// revived is set for the spawn of an entity that was stale.
+	revived bool
 	// base is the newest tick as of which the client has the entity.
 	base uint64
 	sent delivery

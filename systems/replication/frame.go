@@ -87,6 +87,7 @@ func (r *Receiver) writeException(w *wire.Writer, x *exception, limit int) {
 	switch x.op {
 	case spawnOp:
 		r.writeLink(w, e)
+		r.writeJump(w, e, x.revived)
 		r.writeKey(w, e.slot)
 		writeState(w, r.Snap, e.slot)
 	case updateOp:
@@ -118,6 +119,14 @@ func (r *Receiver) writeLink(w *wire.Writer, e *entry) {
 	if w.Flag(e.above != 0) {
 		w.Flag(e.piece)
 		r.WriteID(w, e.above)
+	}
+}
+
+// writeJump is for a client that has the entity already: from an earlier copy of the spawn, or from before a
+// staleness that it never heard of.
+func (r *Receiver) writeJump(w *wire.Writer, e *entry, revived bool) {
+	if jumpedAt := max(r.Snap.Teleports.Get(e.slot), e.since); w.Flag(revived || jumpedAt > e.since) {
+		w.Uint(r.Snap.Tick - jumpedAt)
 	}
 }
 

@@ -65,6 +65,11 @@ func (m *Mirror) Placed() iter.Seq[NetID] {
 // Touched visits, between Show and Announce, the ids that were in the world before and whose column this frame changed.
 func (m *Mirror) Touched(column *schema.Column) iter.Seq[NetID] {
 	return func(yield func(NetID) bool) {
+		for i := 0; i < len(m.moved) && column.Index == 0; i++ {
+			if !yield(m.moved[i]) {
+				return
+			}
+		}
 		for _, c := range m.changes {
 			if int(c.column) == column.Index && !yield(c.id) {
 				return

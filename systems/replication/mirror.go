@@ -112,6 +112,7 @@ func (c *mirrorColumn) forget(id NetID) (had bool) {
 
 // frameNews is what the frame in hand changed.
 type frameNews struct {
+	moved     []NetID // changes of position that are not among the others
 	changes   []change
 	links     []newLink
 	revived   []NetID

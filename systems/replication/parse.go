@@ -20,18 +20,11 @@ var (
 // Parse reads what WriteEntities and WriteValues wrote. After a fault in r, only Clear may follow.
 func (m *Mirror) Parse(r *wire.Reader, tick uint64) {
 	m.tick = tick
-	m.frameNews = frameNews{m.changes[:0], m.links[:0], m.revived[:0], m.shown[:0], m.removals[:0], m.rewritten[:0]}
+	m.frameNews = frameNews{m.moved[:0], m.changes[:0], m.links[:0], m.revived[:0], m.shown[:0], m.removals[:0], m.rewritten[:0]}
 	if m.idWidth = uint(r.Bits(idWidthBits)); m.idWidth > maxIDWidth {
 		r.Fail(fmt.Errorf("ids of %d bits are past the limit of %d", m.idWidth, maxIDWidth))
 	}
-	if r.Flag() {
-		count, shift, id := r.Bits(m.idWidth), uint(r.Bits(riceShiftBits)), uint64(0)
-		for ; count > 0 && r.OK(); count-- {
-			if id += r.Rice(shift) + 1; m.mustKnow(r, id) {
-				m.parseUpdate(r, NetID(id))
-			}
-		}
-	}
+	m.parseUpdates(r)
 	for r.Flag() {
 		m.parseException(r)
 	}
@@ -152,7 +145,9 @@ func (m *Mirror) parseSpawn(r *wire.Reader, id NetID) {
 	if remote.known = true; remote.stale {
 		remote.stale, m.revived = false, append(m.revived, id)
 	}
-	m.parseLink(r, id)
+	if m.parseLink(r, id); r.Flag() {
+		remote.teleportedAt = m.tick - r.Uint()
+	}
 	if remote.keyed = len(m.schema.Prefabs) > 0 && r.Flag(); remote.keyed {
 		remote.key = ecs.Key(r.Uint())
 	}

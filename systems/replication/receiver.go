@@ -148,7 +148,7 @@ func (r *Receiver) gain(gained []slot, scratch *Scratch) {
 		r.entries[id].slot, *r.ids.Put(g.slot) = g.slot, id
 		x := r.except(id)
 		x.become(spawnOp, r.Snap.Tick)
-		x.announced, x.spawning = revived, g.slot
+		x.announced, x.revived, x.spawning = revived, revived, g.slot
 	}
 	scratch.gains = gains
 }

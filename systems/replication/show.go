@@ -11,6 +11,7 @@ import (
 
 // Show writes the parsed frame's spawns and changes to the world. It fails if a value cannot be decoded.
 func (m *Mirror) Show() error {
+	m.writeMoves()
 	for _, link := range m.links {
 		m.showFrom(link.id)
 	}
@@ -231,6 +232,9 @@ func (m *Mirror) Announce() {
 	}
 	for _, id := range m.revived {
 		m.announceStale(id, false)
+	}
+	for i := 0; i < len(m.moved) && len(m.Changed[0]) > 0; i++ {
+		m.call(m.Changed[0], m.moved[i])
 	}
 	m.announceChanges()
 }

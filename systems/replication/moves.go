@@ -1,0 +1,82 @@
+package replication
+
+import (
+	"math/bits"
+
+	"github.com/sightline/sightline/internal/wire"
+)
+
+// Most of a frame is entities that only moved. This file is the client's short way for them, from bits to the world.
+
+// parseUpdates reads what Receiver.writeUpdates wrote.
+func (m *Mirror) parseUpdates(r *wire.Reader) {
+	if !r.Flag() {
+		return
+	}
+	count, shift, id := r.Bits(m.idWidth), uint(r.Bits(riceShiftBits)), uint64(0)
+	for ; count > 0 && r.OK(); count-- {
+		if m.schema.PlainAxes != nil {
+			if id, count = m.parseShortMoves(r, id, count, shift); count == 0 {
+				return
+			}
+		}
+		if id += r.Rice(shift) + 1; m.mustKnow(r, id) {
+			m.parseUpdate(r, NetID(id))
+		}
+	}
+}
+
+// parseShortMoves undoes shortMove, with the gap before it, for as long as one load holds both. It stops at anything
+// else, and returns the last id and how many updates are left.
+func (m *Mirror) parseShortMoves(r *wire.Reader, id, count uint64, shift uint) (last, left uint64) {
+	rows, hasHeight := &m.columns[0].rows, m.schema.PlainAxes.HasHeight()
+	for shift &= 1<<riceShiftBits - 1; count > 0; count-- {
+		word := r.Peek()
+		zeros := uint(bits.TrailingZeros64(word | 1<<wire.MaxPut))
+		word >>= (zeros + 1) & 63
+		next := id + 1 + (uint64(zeros)<<shift | word&(1<<shift-1))
+		word >>= shift
+		ones := uint(bits.TrailingZeros64(^word)) // one for a move alone, and then its class
+		if ones-1 >= uint(len(lowWidths))-1 || !rows.Has(NetID(next)) {
+			break
+		}
+		width := lowWidths[ones-1] & 15
+		word >>= ones + 1
+		length, rest := zeros+shift+ones+2+2*width, word>>(2*width)
+		if length+1+width > wire.MaxPut {
+			break
+		}
+		row := rows.Row(NetID(next))
+		x, y := wire.Nearest(row[0], word, width), wire.Nearest(row[1], word>>width, width)
+		changed := (x ^ row[0]) | (y ^ row[1])
+		if row[0], row[1] = x, y; hasHeight {
+			if length++; rest&1 != 0 {
+				height := wire.Nearest(row[2], rest>>1, width)
+				changed, length = changed|(height^row[2]), length+width
+				row[2] = height
+			}
+		}
+		if id = next; changed != 0 {
+			m.moved = append(m.moved, NetID(id))
+		}
+		r.Skip(length)
+	}
+	return id, count
+}
+
+// writeMoves leaves whatever is not simply a move of an entity in the world to the general way.
+func (m *Mirror) writeMoves() {
+	world, position, axes, kept := m.scene.World, &m.columns[0], m.schema.PlainAxes, m.moved[:0]
+	for _, id := range m.moved {
+		e := m.remotes[id].entity
+		if !m.scene.Alive(e) || !position.rows.Has(id) || world.HasUnchecked(e, m.scene.IDs.Predicted) {
+			m.note(id, position, false)
+		} else if value := world.GetUnchecked(e, position.component); value == nil {
+			m.note(id, position, false)
+		} else {
+			axes.Write(value, position.rows.Row(id))
+			kept = append(kept, id)
+		}
+	}
+	m.moved = kept
+}
