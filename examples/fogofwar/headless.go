@@ -14,8 +14,6 @@ import (
 
 var errMismatches = errors.New("some client held what it should not, or lacked what it should hold")
 
-const progressEvery = 2 * time.Second
-
 // A match is a server and its bots, stepped in turn on one goroutine. Over mem, a seed always gives the same match.
 type match struct {
 	options
@@ -66,7 +64,7 @@ func (m *match) close() {
 
 // run prints the summary of what it has played, even if ctx ends first.
 func (m *match) run(ctx context.Context, out, progress io.Writer) error {
-	for reported := time.Now(); len(m.times) < m.ticks; {
+	for due := everyTwoSeconds(); len(m.times) < m.ticks; {
 		if err := m.step(m.bots); err != nil {
 			return err
 		}
@@ -79,12 +77,23 @@ func (m *match) run(ctx context.Context, out, progress io.Writer) error {
 		if ctx.Err() != nil {
 			break
 		}
-		if time.Since(reported) >= progressEvery {
-			reported = time.Now()
+		if due() {
 			fmt.Fprintf(progress, "tick %d of %d, %d mismatches so far\n", len(m.times), m.ticks, m.checker.Mismatches)
 		}
 	}
 	return m.summarize(ctx, out)
+}
+
+// everyTwoSeconds returns a function that says when to show progress.
+func everyTwoSeconds() (due func() bool) {
+	next := time.Now().Add(2 * time.Second)
+	return func() bool {
+		if time.Now().Before(next) {
+			return false
+		}
+		next = time.Now().Add(2 * time.Second)
+		return true
+	}
 }
 
 func (m *match) step(clients seats) error {

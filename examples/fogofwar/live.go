@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"time"
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/ecs"
@@ -16,19 +17,20 @@ import (
 )
 
 // runLive runs in real time whichever of the server, the bots and the page the flags ask for.
-func runLive(ctx context.Context, o options, out io.Writer) error {
+func runLive(ctx context.Context, o options, out, progress io.Writer) error {
+	defer time.Sleep(100 * time.Millisecond) // sockets say goodbye in the background
 	if o.connect != "" {
-		return play(ctx, o, dialer(o.transport, o.connect, o.cert), nil, out)
+		return play(ctx, o, dialer(o.transport, o.connect, o.cert), nil, out, progress)
 	}
 	server, err := newServer(o)
 	if err != nil {
 		return err
 	}
-	return host(ctx, o, server, out)
+	return host(ctx, o, server, out, progress)
 }
 
 // host runs a server until ctx ends, or with -headless until its ticks are up.
-func host(ctx context.Context, o options, server *sightline.Server, out io.Writer) error {
+func host(ctx context.Context, o options, server *sightline.Server, out, progress io.Writer) error {
 	way, err := openEntrance(o.transport, cmp.Or(o.listen, anyLoopbackPort), server.Accept)
 	if err != nil {
 		return fmt.Errorf("%w (choose another address with -listen)", err)
@@ -42,9 +44,12 @@ func host(ctx context.Context, o options, server *sightline.Server, out io.Write
 	playing, stopPlaying := context.WithCancel(ctx)
 	defer stopPlaying()
 	if o.headless {
+		due := everyTwoSeconds()
 		server.AddSystem(func(sim *sightline.Sim) {
 			if sim.Now() >= uint64(o.ticks) {
 				stopPlaying()
+			} else if due() {
+				fmt.Fprintf(progress, "tick %d of %d, %d players\n", sim.Now(), o.ticks, len(server.Players()))
 			}
 		})
 		err = server.Run(playing)
@@ -59,7 +64,7 @@ func host(ctx context.Context, o options, server *sightline.Server, out io.Write
 		stopPlaying()
 		served <- err
 	}()
-	err = play(playing, o, way.dial, server, out)
+	err = play(playing, o, way.dial, server, out, progress)
 	stopServing()
 	return cmp.Or(<-served, err)
 }
@@ -67,7 +72,7 @@ func host(ctx context.Context, o options, server *sightline.Server, out io.Write
 var errTicksAreUp = errors.New("the ticks are up")
 
 // play runs the bots and the page. server is nil if it is in another process.
-func play(ctx context.Context, o options, dial transport.Dialer, server *sightline.Server, out io.Writer) error {
+func play(ctx context.Context, o options, dial transport.Dialer, server *sightline.Server, out, progress io.Writer) error {
 	bots, err := seatBots(ctx, o, dial)
 	if err != nil {
 		return err
@@ -81,10 +86,12 @@ func play(ctx context.Context, o options, dial transport.Dialer, server *sightli
 		defer serve(listener, page.Handler(ctx, page.Config{Dial: dial, Server: server, Latency: o.latency, Loss: o.loss}))()
 		fmt.Fprintf(out, "Play at http://%s (Ctrl-C stops)\n", listener.Addr())
 	}
-	ticks := 0
+	ticks, due := 0, everyTwoSeconds()
 	err = ecs.RunAtRate(ctx, game.TickRate, func() error {
 		if ticks++; o.headless && ticks > o.ticks {
 			return errTicksAreUp
+		} else if o.headless && due() {
+			fmt.Fprintf(progress, "tick %d of %d\n", ticks, o.ticks)
 		}
 		return bots.update()
 	})
@@ -92,6 +99,10 @@ func play(ctx context.Context, o options, dial transport.Dialer, server *sightli
 		total := bots.total()
 		fmt.Fprintf(out, "%d players received %d frames, in %d bytes\n", len(bots), total.Frames, total.BytesReceived)
 		bots.printPredictions(out)
+	}
+	if why, closed := errors.AsType[*transport.Closed](err); closed && why.Code == transport.ShuttingDown {
+		fmt.Fprintln(out, "The server has stopped.")
+		return nil
 	}
 	if errors.Is(err, errTicksAreUp) {
 		return nil

@@ -44,7 +44,7 @@ func run(ctx context.Context, o options, out, progress io.Writer) error {
 	if o.headless && o.listen == "" && o.connect == "" {
 		return runHeadless(ctx, o, out, progress)
 	}
-	return runLive(ctx, o, out)
+	return runLive(ctx, o, out, progress)
 }
 
 var profiles = map[string]func(*profile.Profile){"cpu": profile.CPUProfile, "mem": profile.MemProfile}

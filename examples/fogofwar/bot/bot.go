@@ -52,7 +52,7 @@ func (b *bot) controls(hero sightline.Entity) (controls game.Controls) {
 func (b *bot) think() (bomb bool) {
 	town, team := *sightline.Get[game.Town](b, b.hero), game.TeamOf(b.Player())
 	inventory, _ := sightline.StoreOf[game.Inventory](b).Get(b.hero)
-	laden := len(inventory.Items) >= 5 && slices.Contains(inventory.Items, game.ItemGem)
+	laden := len(inventory.Items) >= 4 && slices.Contains(inventory.Items, game.ItemGem)
 	if b.stroll == (sightline.Position{}) || game.Distance(b.at, b.stroll) < 4 || b.random.IntN(60) == 0 {
 		b.stroll = b.somewhereNear(town)
 	}
@@ -74,12 +74,22 @@ func (b *bot) think() (bomb bool) {
 		default:
 			continue
 		}
-		if cost < least {
+		if cost < least && (look.Kind == game.KindBase || !b.friendIsNearer(at)) {
 			goal, least = at, cost
 		}
 	}
 	b.route.find(town, game.TileAt(b.at), game.TileAt(goal))
 	return bomb || b.random.IntN(80) == 0
+}
+
+// friendIsNearer keeps a team from running in one pack.
+func (b *bot) friendIsNearer(goal sightline.Position) bool {
+	for e := range sightline.All[game.Hero](b) {
+		if game.TeamOf(b.Owner(e)) == game.TeamOf(b.Player()) && game.Distance(game.Place(b.Sim, e), goal) < game.Distance(b.at, goal) {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *bot) somewhereNear(town game.Town) sightline.Position {

@@ -11,7 +11,7 @@ const (
 	earshot     = 35
 )
 
-// Bomb hurts the other team's heroes and towers, unless a wall shields them.
+// Bomb hurts the heroes and towers of all but its own team, unless a wall shields them.
 type Bomb struct{ BlowsAt uint64 }
 
 // Reload is the tick from which a hero may plant again.
@@ -43,6 +43,15 @@ func plantBombs(sim *sightline.Sim) {
 	}
 }
 
+// clearBombs runs on both sides too, so that the end of a bomb is no surprise to its client, and costs no rollback.
+func clearBombs(sim *sightline.Sim) {
+	for e, bomb := range sightline.Simulated[Bomb](sim) {
+		if sim.Now() >= bomb.BlowsAt+BlastTicks {
+			sim.Despawn(e)
+		}
+	}
+}
+
 func explode(sim *sightline.Sim) {
 	for e, bomb := range sightline.All[Bomb](sim) {
 		if sim.Now() == bomb.BlowsAt {
@@ -50,31 +59,24 @@ func explode(sim *sightline.Sim) {
 		}
 	}
 	for e, bomb := range sightline.Simulated[Bomb](sim) {
-		switch at := Place(sim, e); {
-		case sim.Now() == bomb.BlowsAt:
+		if at := Place(sim, e); sim.Now() == bomb.BlowsAt {
 			must(sightline.Emit(sim, Boom{at, e}, sightline.Near(0, point(at), earshot)))
-		case sim.Now() >= bomb.BlowsAt+BlastTicks:
-			sim.Despawn(e)
 		}
 	}
 }
 
 func blast(sim *sightline.Sim, bomb sightline.Entity) {
-	at, team := Place(sim, bomb), sightline.Get[Look](sim, bomb).Team
-	reaches := func(e sightline.Entity) bool {
-		if sightline.Get[Look](sim, e).Team == team || Distance(at, Place(sim, e)) > BlastRadius {
-			return false
-		}
-		_, shielded := sim.Walls.Blocker(0, point(at), point(Place(sim, e)))
-		return !shielded
+	team := sightline.Get[Look](sim, bomb).Team
+	hits := func(e sightline.Entity) bool {
+		return sightline.Get[Look](sim, e).Team != team && reaches(sim, bomb, e, BlastRadius)
 	}
 	for e := range sightline.Simulated[Hero](sim) {
-		if sim.Parent(e).IsZero() && reaches(e) {
+		if sim.Parent(e).IsZero() && hits(e) {
 			hurt(sim, e, sim.Owner(bomb))
 		}
 	}
 	for e := range sightline.Simulated[Tower](sim) {
-		if sim.Alive(e) && reaches(e) {
+		if sim.Alive(e) && hits(e) {
 			damageTower(sim, e, team)
 		}
 	}

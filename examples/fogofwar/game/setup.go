@@ -54,6 +54,7 @@ func addSharedSystems(add func(func(*sightline.Sim))) {
 	add(shut.followDoors)
 	add(shut.walk)
 	add(plantBombs)
+	add(clearBombs)
 }
 
 // must is for the errors that only a mistake in these rules can cause.

@@ -76,4 +76,4 @@ func Distance(a, b sightline.Position) float64 {
 	return math.Sqrt(point(a).GroundDistanceSquared(point(b)))
 }
 
-func point(at sightline.Position) spatial.Point { return spatial.Point{X: at.X, Y: at.Y} }
+func point(at sightline.Position) spatial.Point { return spatial.Point{X: at.X, Y: at.Y, Height: at.Z} }

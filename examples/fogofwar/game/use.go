@@ -6,7 +6,7 @@ import "github.com/sightline/sightline"
 const UseReach = 3
 
 // Use opens or shuts a door, opens or empties a crate, or boards or leaves a truck.
-// The server reads Target as empty if the sender cannot see it, so nobody opens a crate through a wall that hides it.
+// The server reads Target as empty if the sender does not receive it.
 type Use struct{ Target sightline.Entity }
 
 func use(sim *sightline.Sim, player sightline.PlayerID, target sightline.Entity) {
@@ -15,7 +15,7 @@ func use(sim *sightline.Sim, player sightline.PlayerID, target sightline.Entity)
 	case hero.IsZero():
 	case !sim.Parent(hero).IsZero():
 		alight(sim, hero)
-	case !sim.Alive(target) || Distance(Place(sim, hero), Place(sim, target)) > UseReach+1: // a truck has moved on since
+	case !sim.Alive(target) || !reaches(sim, hero, target, UseReach+1): // a truck may have moved on
 	case sightline.Get[Door](sim, target) != nil:
 		swingDoor(sim, target)
 	case sightline.Get[Crate](sim, target) != nil:
@@ -30,14 +30,21 @@ func Usable(sim *sightline.Sim, hero sightline.Entity) (nearest sightline.Entity
 	if truck := sim.Parent(hero); !truck.IsZero() {
 		return truck
 	}
-	at, least := Place(sim, hero), float64(UseReach)
+	least := float64(UseReach)
 	for e, look := range sightline.All[Look](sim) {
-		if look.Kind != KindDoor && look.Kind != KindCrate && look.Kind != KindTruck {
-			continue
-		}
-		if distance := Distance(at, Place(sim, e)); distance <= least && sightline.Get[sightline.Stale](sim, e) == nil {
-			nearest, least = e, distance
+		if (look.Kind == KindDoor || look.Kind == KindCrate || look.Kind == KindTruck) && reaches(sim, hero, e, least) {
+			nearest, least = e, Distance(Place(sim, hero), Place(sim, e))
 		}
 	}
 	return nearest
+}
+
+// reaches reports whether two entities are within a distance, with none of this side's walls between them.
+func reaches(sim *sightline.Sim, from, to sightline.Entity, distance float64) bool {
+	a, b := Place(sim, from), Place(sim, to)
+	if Distance(a, b) > distance {
+		return false
+	}
+	_, blocked := sim.Walls.Blocker(0, point(a), point(b))
+	return !blocked
 }

@@ -30,13 +30,22 @@ func (shut doorways) walk(sim *sightline.Sim) {
 		x, y := float64(input.Value.X), float64(input.Value.Y)
 		scale := stride / max(FullTilt, math.Sqrt(x*x+y*y))
 		at, town := sightline.Get[sightline.Position](sim, input.Entity), *sightline.Get[Town](sim, input.Entity)
-
-		// One axis at a time, so that a hero slides along a wall.
-		if to := (sightline.Position{X: at.X + toGrain(x*scale), Y: at.Y}); shut.hasRoom(town, to) {
-			*at = to
+		step := func(dx, dy float64) bool {
+			to := sightline.Position{X: at.X + toGrain(dx), Y: at.Y + toGrain(dy)}
+			fits := shut.hasRoom(town, to)
+			if fits {
+				*at = to
+			}
+			return fits
 		}
-		if to := (sightline.Position{X: at.X, Y: at.Y + toGrain(y*scale)}); shut.hasRoom(town, to) {
-			*at = to
+
+		// One axis at a time, so that a hero slides along a wall. One who catches a corner is eased past it.
+		middle := TileAt(*at).Centre()
+		if !step(x*scale, 0) && y == 0 && shut.hasRoom(town, sightline.Position{X: at.X + x*scale, Y: middle.Y}) {
+			step(0, math.Copysign(stride/2, middle.Y-at.Y))
+		}
+		if !step(0, y*scale) && x == 0 && shut.hasRoom(town, sightline.Position{X: middle.X, Y: at.Y + y*scale}) {
+			step(math.Copysign(stride/2, middle.X-at.X), 0)
 		}
 	}
 }

@@ -49,6 +49,7 @@ export function paintDistrict(plan) {
   const near = (x, y, letter) => [[-1, 0], [1, 0], [0, -1], [0, 1]].some(([dx, dy]) => plan[y + dy]?.[x + dx] === letter);
   c.scale(pixelsPerTile, pixelsPerTile);
   each((letter, x, y) => (letter === ' ' ? street : letter === ',' || 'c+'.includes(letter) && near(x, y, ',') ? floor : grass)(c, x, y));
+  each((letter, x, y) => letter === '+' && box(c, x, y, 1, 1, '#54301a50'));
   each((letter, x, y) => letter === '*' && bush(c, x, y));
   each((letter, x, y) => letter === '#' && box(c, x + .12, y + .16, 1, 1, '#10182838'));
   each((letter, x, y) => letter === '#' && wall(c, x, y, (column, row) => plan[row]?.[column] === '#'));

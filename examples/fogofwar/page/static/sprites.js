@@ -104,7 +104,7 @@ export const painters = {
   flare(c, s, {settings, time}) {
     const burnt = 1 - s.count / settings.flareTicks, rise = Math.min(1, burnt * 8) * 2.5;
     c.globalAlpha = Math.max(0, Math.min(1, (1 - burnt) * 5)) * .8;
-    ring(c, 0, 0, settings.flareRadius * Math.max(0, Math.min(1, burnt * 8)), '#ffb347', .15, [.6, .5]);
+    ring(c, 0, 0, settings.flareRadius * Math.max(0, Math.min(1, burnt * 8)), '#ffb34770', .08, [.3, .5]);
     glow(c, 0, -rise, 3.5, '#ffb347');
     icon(c, 'flare', 0, -rise, 1.3 + Math.sin(time * 25) * .2);
     disc(c, 0, -rise, .22, '#fff');

@@ -10,15 +10,16 @@ function mark(c, s, player) {
     case 'crate': return box(c, s.x - .7, s.y - .7, 1.4, 1.4, state, .2);
     case 'door': return s.open || box(c, s.x - .6, s.y - .6, 1.2, 1.2, s.hidden ? '#70533a' : '#e08c3c');
     case 'truck': return box(c, s.x - 1.3, s.y - 1.3, 2.6, 2.6, state, .6);
-    case 'base': return ring(c, s.x, s.y, 2.3, own, .5);
+    case 'base': return disc(c, s.x, s.y, 2.5, own + '70');
     case 'tower':
       box(c, s.x - 1.4, s.y - 1.4, 2.8, 2.8, state, .5);
       return box(c, s.x - 1, s.y - 1, 2, 2, own, .3);
     case 'hero':
       if (s.owner === player) ring(c, s.x, s.y, 2.4, '#fff', .35);
+      if (s.hidden) return ring(c, s.x, s.y, 1.1, own, .5);
       disc(c, s.x, s.y, 1.55, state);
       return disc(c, s.x, s.y, 1.2, own);
-    default: return ring(c, s.x, s.y, .8, own, .4);
+    default: return disc(c, s.x, s.y, .6, state);
   }
 }
 
