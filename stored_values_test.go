@@ -83,19 +83,23 @@ func TestChangingOneItemOf500SendsAboutOneItem(t *testing.T) {
 			list.Items = append(list.Items, newItem())
 		}
 	})
-	const perItem, overhead = 14, 20
+	const perItem, overhead = 14, 16
 	require.Greater(t, whole, 500*(perItem-1))
-	for name, edit := range map[string]func(*stockList){
-		"count":   func(list *stockList) { list.Items[250].Count += 200 },
-		"replace": func(list *stockList) { list.Items[3] = newItem() },
-		"insert":  func(list *stockList) { list.Items = slices.Insert(list.Items, 0, newItem()) },
-		"append":  func(list *stockList) { list.Items = append(list.Items, newItem()) },
-		"delete":  func(list *stockList) { list.Items = slices.Delete(list.Items, 100, 101) },
-		"swap":    func(list *stockList) { list.Items[7], list.Items[400] = list.Items[400], list.Items[7] },
+	for _, edit := range []struct {
+		name  string
+		items int
+		apply func(*stockList)
+	}{
+		{"count", 1, func(list *stockList) { list.Items[250].Count += 200 }},
+		{"replace", 1, func(list *stockList) { list.Items[3] = newItem() }},
+		{"insert", 1, func(list *stockList) { list.Items = slices.Insert(list.Items, 0, newItem()) }},
+		{"append", 1, func(list *stockList) { list.Items = append(list.Items, newItem()) }},
+		{"delete", 0, func(list *stockList) { list.Items = slices.Delete(list.Items, 100, 101) }},
+		{"swap", 2, func(list *stockList) { list.Items[7], list.Items[400] = list.Items[400], list.Items[7] }},
 	} {
-		cost := costOfEdit(t, s, edit)
-		t.Logf("%s: %d bytes, of %d", name, cost, whole)
-		require.LessOrEqual(t, cost, perItem+overhead, name)
+		cost := costOfEdit(t, s, edit.apply)
+		t.Logf("%s: %d bytes, of %d", edit.name, cost, whole)
+		require.LessOrEqual(t, cost, edit.items*perItem+overhead, edit.name)
 	}
 	require.Zero(t, costOfEdit(t, s, func(*stockList) {}))
 }

@@ -58,12 +58,12 @@ func (e *Encoded) Clone() Encoded { return Encoded{slices.Clone(e.Bytes), slices
 
 // AppendFor appends the bytes with one receiver's ids in the blanks.
 func (e *Encoded) AppendFor(to []byte, idOf func(arche.Entity) uint32) []byte {
-	start := len(to)
-	to = append(to, e.Bytes...)
+	from := 0
 	for _, ref := range e.Refs {
-		binary.LittleEndian.PutUint32(to[start+ref.At:], idOf(ref.Entity))
+		to = binary.AppendUvarint(append(to, e.Bytes[from:ref.At]...), uint64(idOf(ref.Entity)))
+		from = ref.At + 1
 	}
-	return to
+	return append(to, e.Bytes[from:]...)
 }
 
 func newCodec(typ reflect.Type, custom *Functions) (*Codec, error) {
@@ -115,6 +115,7 @@ func (c *Codec) EncodeForServer(into *Encoded, value unsafe.Pointer, limit int) 
 }
 
 func (c *Codec) encode(into *Encoded, value unsafe.Pointer, e encoder) (clamped, err error) {
+	limit := e.limit
 	e.Encoded = Encoded{into.Bytes[:0], into.Refs[:0]}
 	if c.custom != nil {
 		e.Bytes = c.custom.Write(e.Bytes, value, nil)
@@ -126,7 +127,7 @@ func (c *Codec) encode(into *Encoded, value unsafe.Pointer, e encoder) (clamped,
 	case e.tooDeep:
 		err = fmt.Errorf("this %s nests deeper than the limit of %d, or contains itself", nameOf(c.Type), MaxDepth)
 	case len(e.Bytes) > e.limit:
-		err = fmt.Errorf("this %s is larger than the limit of %d bytes", nameOf(c.Type), e.limit)
+		err = fmt.Errorf("this %s is larger than the limit of %d bytes", nameOf(c.Type), limit)
 	}
 	return e.clamped, err
 }

@@ -20,6 +20,8 @@ type everything struct {
 	Small    int8
 	Short    int16
 	Unsigned uint16
+	Word     uint32
+	Number   int
 	Long     int64
 	Huge     uint64
 	Single   float32
@@ -169,7 +171,7 @@ func TestNumbersOutOfRangeAreClampedAndNamed(t *testing.T) {
 func TestAClientsNumbersMustBeFiniteAndInRange(t *testing.T) {
 	_, err := decode[float64](t, binary.LittleEndian.AppendUint64(nil, math.Float64bits(math.Inf(1))))
 	require.ErrorContains(t, err, "NaN, infinite or out of its range")
-	_, err = decode[tree](t, []byte{9, 0, 0, 0, 0, 0, 0})
+	_, err = decode[tree](t, []byte{9, 0, 0, 0})
 	require.ErrorContains(t, err, "tree.Level")
 }
 
@@ -232,7 +234,7 @@ func FuzzDecode(f *testing.F) {
 				continue
 			}
 			var encoded Encoded
-			if err := codec.EncodeForServer(&encoded, first, 5*len(data)); err != nil {
+			if err := codec.EncodeForServer(&encoded, first, 10*len(data)); err != nil {
 				t.Fatal(err)
 			}
 			require.NoError(t, codec.DecodeUntrusted(second, encoded.Bytes, nobody))

@@ -59,15 +59,43 @@ func (d *decoder) count(leastEach int) int {
 	return int(count)
 }
 
-func (d *decoder) read(s *shape, at unsafe.Pointer) {
+func (d *decoder) read(s *shape, at unsafe.Pointer) { d.run(s, at, 1) }
+
+// run reads so many values that lie one after another.
+func (d *decoder) run(s *shape, first unsafe.Pointer, count int) {
+	promised, size := d.promised, s.typ.Size()
+	for i := 0; i < count && d.err == nil; i++ {
+		for j := range s.steps {
+			st := &s.steps[j]
+			at := unsafe.Add(first, uintptr(i)*size+st.offset)
+			var word uint64
+			switch data := d.data; {
+			case st.op == otherOp || len(data) < 2:
+				d.promised = promised + (count-1-i)*s.least + st.after
+				d.other(st.shape, at)
+				continue
+			case data[0] < 0x80 || st.op == byteOp:
+				word, d.data = uint64(data[0]), data[1:]
+			case data[1] < 0x80:
+				word, d.data = uint64(data[0]&0x7f)|uint64(data[1])<<7, data[2:]
+			default:
+				word = d.varint()
+			}
+			st.op.store(at, word)
+		}
+	}
+	d.promised = promised
+}
+
+func (d *decoder) other(s *shape, at unsafe.Pointer) {
 	switch s.kind {
 	case reflect.Invalid:
-		*(*arche.Entity)(at) = d.resolve(uint32(d.fixed(refSize)))
+		*(*arche.Entity)(at) = d.resolve(uint32(d.varint()))
 	case reflect.String:
 		length := d.count(1)
 		*(*string)(at), d.data = string(d.data[:length]), d.data[length:]
-	case reflect.Struct:
-		d.parts(s, at)
+	case reflect.Struct: // one that contains itself
+		d.read(s, at)
 	case reflect.Array:
 		d.elements(s, at, s.typ.Len())
 	case reflect.Slice, reflect.Pointer, reflect.Map:
@@ -78,14 +106,6 @@ func (d *decoder) read(s *shape, at unsafe.Pointer) {
 		d.depth--
 	default:
 		d.scalar(&s.field, at)
-	}
-}
-
-func (d *decoder) parts(s *shape, at unsafe.Pointer) {
-	d.promised += s.least
-	for _, p := range s.parts {
-		d.promised -= p.reserved
-		d.read(p.shape, unsafe.Add(at, p.offset))
 	}
 }
 
@@ -123,12 +143,7 @@ func (d *decoder) nested(s *shape, into reflect.Value) {
 	default:
 		if count := d.count(s.key.least + s.elem.least); count > 0 {
 			into.Set(reflect.MakeMap(s.typ))
-			key, value := reflect.New(s.key.typ), reflect.New(s.elem.typ)
-			d.each(count, s.key.least+s.elem.least, func(int) {
-				d.read(s.key, key.UnsafePointer())
-				d.read(s.elem, value.UnsafePointer())
-				into.SetMapIndex(key.Elem(), value.Elem())
-			})
+			d.entries(s, into, count)
 		}
 	}
 }
@@ -137,14 +152,17 @@ func (d *decoder) elements(s *shape, first unsafe.Pointer, count int) {
 	if s.raw && len(d.data) >= count {
 		d.data = d.data[copy(unsafe.Slice((*byte)(first), count), d.data):]
 	} else {
-		d.each(count, s.elem.least, func(i int) { d.read(s.elem, s.element(first, i)) })
+		d.run(s.elem, first, count)
 	}
 }
 
-func (d *decoder) each(count, leastEach int, read func(index int)) {
-	d.promised += count * leastEach
-	for i := 0; i < count && d.err == nil; i++ {
-		d.promised -= leastEach
-		read(i)
+func (d *decoder) entries(s *shape, into reflect.Value, count int) {
+	key, value, promised := reflect.New(s.key.typ), reflect.New(s.elem.typ), d.promised
+	for left := count - 1; left >= 0 && d.err == nil; left-- {
+		d.promised = promised + left*(s.key.least+s.elem.least)
+		d.read(s.key, key.UnsafePointer())
+		d.read(s.elem, value.UnsafePointer())
+		into.SetMapIndex(key.Elem(), value.Elem())
 	}
+	d.promised = promised
 }

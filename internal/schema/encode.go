@@ -8,10 +8,13 @@ import (
 	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/internal/wire"
 )
 
 type encoder struct {
 	Encoded
+	// limit shrinks by the room that each blank may need.
 	limit, depth int
 	forServer    bool
 	tooDeep      bool
@@ -36,20 +39,49 @@ func (f *Field) fixedBytes() int {
 	return 0
 }
 
-func (e *encoder) write(s *shape, at unsafe.Pointer) {
+func (e *encoder) write(s *shape, at unsafe.Pointer) { e.run(s, at, 1) }
+
+// run writes so many values that lie one after another.
+func (e *encoder) run(s *shape, first unsafe.Pointer, count int) {
+	out, size := e.Bytes, s.typ.Size()
+	for i := 0; i < count && len(out) <= e.limit; i++ {
+		for j := range s.steps {
+			st := &s.steps[j]
+			switch at := unsafe.Add(first, uintptr(i)*size+st.offset); st.op {
+			case byteOp:
+				out = append(out, *(*byte)(at))
+			case uint16Op:
+				out = binary.AppendUvarint(out, uint64(*(*uint16)(at)))
+			case uint32Op:
+				out = binary.AppendUvarint(out, uint64(*(*uint32)(at)))
+			case uint64Op:
+				out = binary.AppendUvarint(out, *(*uint64)(at))
+			case int32Op:
+				out = binary.AppendUvarint(out, wire.Zigzag(int64(*(*int32)(at))))
+			case int64Op:
+				out = binary.AppendUvarint(out, wire.Zigzag(*(*int64)(at)))
+			default:
+				e.Bytes = out
+				e.other(st.shape, at)
+				out = e.Bytes
+			}
+		}
+	}
+	e.Bytes = out
+}
+
+func (e *encoder) other(s *shape, at unsafe.Pointer) {
 	switch s.kind {
 	case reflect.Invalid:
 		if target := *(*arche.Entity)(at); !target.IsZero() {
 			e.Refs = append(e.Refs, Ref{len(e.Bytes), target})
 		}
-		e.Bytes = binary.LittleEndian.AppendUint32(e.Bytes, 0)
+		e.Bytes, e.limit = append(e.Bytes, 0), e.limit-(refMax-1)
 	case reflect.String:
 		e.count(len(*(*string)(at)))
 		e.Bytes = append(e.Bytes, *(*string)(at)...)
-	case reflect.Struct:
-		for _, p := range s.parts {
-			e.write(p.shape, unsafe.Add(at, p.offset))
-		}
+	case reflect.Struct: // one that contains itself
+		e.write(s, at)
 	case reflect.Array:
 		e.elements(s, at, s.typ.Len())
 	case reflect.Slice, reflect.Pointer, reflect.Map:
@@ -77,11 +109,9 @@ func (e *encoder) scalar(f *Field, at unsafe.Pointer) {
 
 func (e *encoder) elements(s *shape, first unsafe.Pointer, count int) {
 	if s.raw {
-		e.Bytes = append(e.Bytes, unsafe.Slice((*byte)(first), min(count, e.limit+1))...)
-		return
-	}
-	for i := 0; i < count && len(e.Bytes) <= e.limit; i++ {
-		e.write(s.elem, s.element(first, i))
+		e.Bytes = append(e.Bytes, unsafe.Slice((*byte)(first), min(count, max(e.limit, 0)+1))...)
+	} else {
+		e.run(s.elem, first, count)
 	}
 }
 
@@ -147,8 +177,8 @@ func (s *shape) sizeBound(at unsafe.Pointer, depth int) (size int) {
 	case s.kind == reflect.Map:
 		return s.mapSizeBound(reflect.NewAt(s.typ, at).Elem(), depth)
 	case s.kind == reflect.Struct:
-		for i := 0; i < len(s.parts) && size <= MaxValueSize; i++ {
-			size += s.parts[i].sizeBound(unsafe.Add(at, s.parts[i].offset), depth)
+		for i := 0; i < len(s.steps) && size <= MaxValueSize; i++ {
+			size += s.steps[i].sizeBound(unsafe.Add(at, s.steps[i].offset), depth)
 		}
 		return size
 	}

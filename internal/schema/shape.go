@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"encoding/binary"
 	"fmt"
 	"reflect"
 	"strings"
@@ -12,24 +13,19 @@ type shape struct {
 	kind      reflect.Kind // Invalid for an entity reference
 	field     Field        // of a scalar
 	key, elem *shape
-	parts     []part // of a struct
+	// steps are a struct's fields, and for anything else the shape itself.
+	steps []step
 	// least and most bound the encoded size in bytes. most is unbounded unless the size is fixed by the type.
 	least, most int
 	// raw is set for a slice or array whose memory is its encoding.
 	raw bool
 }
 
-type part struct {
-	offset uintptr
-	// reserved is its share of the struct's least, which for a type that contains itself may be below its own.
-	reserved int
-	*shape
-}
-
 const (
 	unbounded = -1
-	refSize   = 4
-	varintMax = 10
+	// refMax is the most bytes in a reference. Its blank takes one.
+	refMax    = binary.MaxVarintLen32
+	varintMax = binary.MaxVarintLen64
 )
 
 type shapeCompiler struct {
@@ -48,6 +44,7 @@ func (c *shapeCompiler) compile(path string, typ reflect.Type, limits tag) (s *s
 		return known, nil
 	}
 	s = &shape{typ: typ, kind: typ.Kind(), least: 1, most: unbounded}
+	s.steps = []step{{op: opFor(typ, limits), shape: s}}
 	fmt.Fprint(&c.layout, path, ":", s.kind, ";")
 	if isScalar(s.kind) {
 		s.field, err = newField(path, typ, limits)
@@ -75,27 +72,22 @@ func (c *shapeCompiler) compile(path string, typ reflect.Type, limits tag) (s *s
 
 func (c *shapeCompiler) compileStruct(path string, s *shape, limits tag) error {
 	if s.typ == entityType {
-		s.kind, s.least, s.most = reflect.Invalid, refSize, refSize
+		s.kind, s.least, s.most = reflect.Invalid, 1, refMax
 		return nil
 	}
 	list, err := members(path, s.typ, limits)
 	if err != nil {
 		return err
 	}
-	least, most := 0, 0
+	flat := shape{}
 	for _, m := range list {
 		inner, err := c.compile(m.path, m.Type, m.limits)
 		if err != nil {
 			return err
 		}
-		s.parts = append(s.parts, part{m.Offset, inner.least, inner})
-		if least += inner.least; most == unbounded || inner.most == unbounded {
-			most = unbounded
-		} else {
-			most += inner.most
-		}
+		flat.addField(m.Offset, inner)
 	}
-	s.least, s.most = least, most
+	s.steps, s.least, s.most = flat.steps, flat.least, flat.most
 	return nil
 }
 

@@ -11,7 +11,7 @@ import (
 const (
 	// shortestCopy is the length at which a copy is surely shorter than the bytes themselves.
 	shortestCopy = 8
-	// indexStride thins the index of the base. Every run of shortestCopy+indexStride bytes is still found.
+	// indexStride thins the index of the base. A long run is still found, and then followed back to its start.
 	indexStride = 4
 )
 
@@ -37,8 +37,10 @@ func AppendPatch(patch, base, target []byte) []byte {
 }
 
 type copyFinder struct {
-	base  []byte
-	index map[uint64]int // made only if something has shifted, which an edit in place never does
+	base []byte
+	// index has places in the base by a hash of what starts there. It is made only if something has shifted, which an
+	// edit in place never does.
+	index []uint32
 }
 
 // find looks for the start of rest in the base: at expected, and if that fails and search is set, anywhere.
@@ -47,13 +49,18 @@ func (f *copyFinder) find(rest []byte, expected int, search bool) (from, length 
 		return expected, length
 	}
 	if f.index == nil {
-		f.index = make(map[uint64]int, len(f.base)/indexStride)
+		f.index = make([]uint32, 1+2*len(f.base)/indexStride)
 		for at := len(f.base) - shortestCopy; at >= 0; at -= indexStride {
-			f.index[binary.LittleEndian.Uint64(f.base[at:])] = at
+			*f.cell(f.base[at:]) = uint32(at)
 		}
 	}
-	from = f.index[binary.LittleEndian.Uint64(rest)]
+	from = int(*f.cell(rest))
 	return from, commonPrefix(f.base[from:], rest)
+}
+
+func (f *copyFinder) cell(run []byte) *uint32 {
+	hash := binary.LittleEndian.Uint64(run) * 0x9e3779b97f4a7c15 >> 32
+	return &f.index[hash*uint64(len(f.index))>>32]
 }
 
 func commonPrefix(a, b []byte) (length int) {

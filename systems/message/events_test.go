@@ -136,7 +136,7 @@ func TestAClientPastTheLimitOfQueuedEventsIsDisconnected(t *testing.T) {
 	for _, c := range []struct {
 		fit  int
 		text string
-	}{{message.MaxQueuedEvents, ""}, {1043, strings.Repeat("x", 4000)}} {
+	}{{message.MaxQueuedEvents, ""}, {1044, strings.Repeat("x", 4000)}} {
 		s := newStage(t)
 		deaf, other := s.join(perfect), s.join(perfect)
 		deaf.Link.SetFaults(dead, perfect)

@@ -12,24 +12,38 @@ import (
 type Handler func(from ecs.PlayerID, value unsafe.Pointer)
 
 // Handlers are the game's, by the index of a message's kind.
-type Handlers [][]Handler
+type Handlers []handlersOfKind
+
+type handlersOfKind struct {
+	list []Handler
+	// value is used again for each message. What it points to is not, so a handler may keep a copy.
+	value unsafe.Pointer
+}
 
 // Add appends a handler.
 func (h *Handlers) Add(kind *schema.Message, handler Handler) {
-	list := dense.Reach((*[][]Handler)(h), uint32(kind.Index))
-	*list = append(*list, handler)
+	of := h.of(kind)
+	of.list = append(of.list, handler)
 }
 
-func (h Handlers) call(kind *schema.Message, from ecs.PlayerID, data []byte, resolve schema.Resolver, untrusted bool) error {
-	value, decode := kind.Codec.New(), kind.Codec.Decode
+func (h *Handlers) of(kind *schema.Message) *handlersOfKind {
+	of := dense.Reach((*[]handlersOfKind)(h), uint32(kind.Index))
+	if of.value == nil {
+		of.value = kind.Codec.New()
+	}
+	return of
+}
+
+func (h *Handlers) call(kind *schema.Message, from ecs.PlayerID, data []byte, resolve schema.Resolver, untrusted bool) error {
+	of, decode := *h.of(kind), kind.Codec.Decode
 	if untrusted {
 		decode = kind.Codec.DecodeUntrusted
 	}
-	if err := decode(value, data, resolve); err != nil {
+	if err := decode(of.value, data, resolve); err != nil {
 		return err
 	}
-	for _, handler := range dense.At(h, uint32(kind.Index)) {
-		handler(from, value)
+	for _, handler := range of.list {
+		handler(from, of.value)
 	}
 	return nil
 }

@@ -79,14 +79,14 @@ func (in *Inbox) parseEvent(r *wire.Reader, kind *schema.Message, keep bool, m *
 
 // Fire calls the game for each parsed event, but for one that involves an entity whose spawn never came.
 func (in *Inbox) Fire(m *replication.Mirror) error {
-	var last arrival
+	last, resolve := arrival{}, m.Entity
 	for _, a := range in.arrived {
 		held := true
 		for _, id := range in.involved[last.idsEnd:a.idsEnd] {
 			held = held && !m.Entity(id).IsZero()
 		}
 		if held {
-			if err := in.Handlers.call(a.kind, 0, in.bytes[last.bytesEnd:a.bytesEnd], m.Entity, false); err != nil {
+			if err := in.Handlers.call(a.kind, 0, in.bytes[last.bytesEnd:a.bytesEnd], resolve, false); err != nil {
 				return err
 			}
 		}

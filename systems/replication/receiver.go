@@ -107,7 +107,7 @@ func (r *Receiver) Follow(scratch *Scratch) {
 	r.gain(gained, scratch)
 	r.forget(gained)
 	r.review(gained, lost, scratch)
-	r.values.refresh(r)
+	r.values.refresh(r, scratch)
 }
 
 // gain is a slot with what orders it among the others.

@@ -97,13 +97,13 @@ func (vs *values) dropAll(id NetID, columns uint64) {
 }
 
 // refresh makes the patches that are needed. It may call the game's own write functions.
-func (vs *values) refresh(r *Receiver) {
+func (vs *values) refresh(r *Receiver, scratch *Scratch) {
 	if len(vs.changed)+len(vs.sending) == 0 {
 		return
 	}
 	for _, v := range vs.changed {
 		if !v.dropped && !v.isUnderWay() && v.newest.tick != v.base.tick {
-			r.makePatch(v)
+			r.makePatch(v, scratch)
 			if !v.queued {
 				v.queued, v.turn, vs.sending = true, vs.turn, append(vs.sending, v)
 			}
@@ -125,13 +125,10 @@ const chunkHeaderSize = 16
 // isUnderWay reports that a long patch has begun, and so will be finished.
 func (v *value) isUnderWay() bool { return len(v.chunks) > 1 && v.chunks[0].newest != 0 }
 
-func (r *Receiver) makePatch(v *value) {
+func (r *Receiver) makePatch(v *value, scratch *Scratch) {
 	v.patch, v.whole = v.newest.bytes, true
-	if v.base.tick != 0 {
-		// Only a game's own functions can fail, by not reading what they wrote. The client then says so.
-		if diff, err := r.personal(v.bit).Codec.Diff(v.base.bytes, v.newest.bytes); err == nil && len(diff) < len(v.patch) {
-			v.patch, v.whole, v.patchedFrom = diff, false, v.base.tick
-		}
+	if diff, shorter := scratch.patches.between(r.Snap.Tick, r.personal(v.bit).Column, v.base.bytes, v.newest.bytes); shorter {
+		v.patch, v.whole, v.patchedFrom = diff, false, v.base.tick
 	}
 	if last := len(v.sent) - 1; last >= 0 && v.sent[last].tick == v.newest.tick {
 		v.sent = v.sent[:last]
