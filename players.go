@@ -60,9 +60,9 @@ func (s *Server) SetPawn(player PlayerID, e Entity) bool {
 	return known
 }
 
-// SetBudget replaces the [Budget] for one player. It reports false for an unknown player or a negative budget.
+// SetBudget replaces the [Budget] for one player. It reports false for an unknown player or a budget that the option would refuse.
 func (s *Server) SetBudget(player PlayerID, bytesPerSecond int) bool {
-	return bytesPerSecond >= 0 && s.roster().SetBudget(player, bytesPerSecond)
+	return s.roster().SetBudget(player, bytesPerSecond)
 }
 
 // OnJoin is called when a player's first client has finished its handshake, before it is sent anything. identity is what

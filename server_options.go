@@ -106,11 +106,12 @@ func LagCompensation(lookBack time.Duration) ServerOption {
 	})
 }
 
-// Budget bounds the bytes per second that each player is sent. What does not fit waits its turn. There is none by default.
+// Budget bounds the bytes per second that each player is sent. What does not fit waits its turn. It is at least 1,100,
+// or 0 for none, which is the default.
 func Budget(bytesPerSecond int) ServerOption {
 	return serverOption(func(c *serverConfig) {
 		c.host.Budget = bytesPerSecond
-		c.require(bytesPerSecond >= 0, "Budget", bytesPerSecond, "0 or more")
+		c.require(host.ValidBudget(bytesPerSecond), "Budget", bytesPerSecond, fmt.Sprint("0, or at least ", host.MinBudget))
 	})
 }
 

@@ -6,22 +6,31 @@ import (
 	"github.com/sightline/sightline/transport"
 )
 
-// smallestFrame is the least credit for which a frame is worth its header.
-const smallestFrame = 64
+const (
+	// MinBudget is a full packet each second. With less, a client could wait for a frame until it timed out.
+	MinBudget = transport.MaxPacket
+	// smallestFrame is the least credit for which a frame is worth its header.
+	smallestFrame = 64
+)
 
-// budget meters one player's bytes. Credit that is not used carries over only until it would fill a packet.
+// budget meters one player's bytes. Credit carries over only while it is too little for a frame, and debt until it is
+// paid.
 type budget struct {
 	perSecond int
 	credit    float64
 }
 
-// SetBudget reports whether the player is in the game.
+// ValidBudget reports whether a budget is none, or enough to keep a connection.
+func ValidBudget(bytesPerSecond int) bool { return bytesPerSecond == 0 || bytesPerSecond >= MinBudget }
+
+// SetBudget reports whether the budget is valid and the player is in the game.
 func (h *Host) SetBudget(id ecs.PlayerID, bytesPerSecond int) bool {
 	p := h.find(id)
-	if p != nil {
-		p.budget = budget{perSecond: bytesPerSecond}
+	if p == nil || !ValidBudget(bytesPerSecond) {
+		return false
 	}
-	return p != nil
+	p.budget.perSecond = bytesPerSecond
+	return true
 }
 
 // frameSize is called once a tick. It returns how many bytes the frame may have, or 0 for no frame.
@@ -29,11 +38,15 @@ func (b *budget) frameSize(tickRate, parts, backlog int) int {
 	if b.perSecond == 0 {
 		return parts * wire.PartSize
 	}
-	perTick := float64(b.perSecond) / float64(tickRate)
-	b.credit = min(b.credit+perTick, max(perTick, transport.MaxPacket))
-	credit := int(b.credit)
 	// Values and events go in whole chunks, for which a small budget must save up.
-	if credit < min(max(smallestFrame, 4*backlog), transport.MaxPacket) {
+	needed := min(max(smallestFrame, 4*backlog), transport.MaxPacket)
+	perTick := float64(b.perSecond) / float64(tickRate)
+	if perTick >= float64(needed) {
+		b.credit = min(b.credit, 0)
+	}
+	b.credit = min(b.credit, float64(needed)) + perTick
+	credit := int(min(b.credit, wire.MaxParts*transport.MaxPacket))
+	if credit < needed {
 		return 0
 	}
 	packets := (credit + transport.MaxPacket - 1) / transport.MaxPacket

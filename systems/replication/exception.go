@@ -72,7 +72,7 @@ func (r *Receiver) settle() {
 	}
 	r.newAcks = false
 	for i := len(r.exceptions) - 1; i >= 0; i-- {
-		if x := &r.exceptions[i]; x.sent.newest != 0 {
+		if x := &r.exceptions[i]; x.sent.newest > x.base {
 			r.settleOne(x, x.sent.arrivedAt(r.acked))
 		}
 	}
@@ -101,7 +101,9 @@ func (r *Receiver) settleOne(x *exception, arrivedAt uint64) {
 	}
 	// It can follow the baseline again if no frame that may yet be acked left out a change.
 	inEveryFrameSince := x.sent.runFrom <= arrivedAt && x.sent.newest == r.LastFrame()
-	if x.base >= x.newsAt && (inEveryFrameSince || !r.changedAfter(x.id, x.base)) {
+	// One that has waited for its turn will most likely wait again, so it stays.
+	takesTurns := (r.full || r.Intervals != nil) && x.sent.runFrom == x.sent.newest
+	if x.base >= x.newsAt && (inEveryFrameSince && !takesTurns || !r.changedAfter(x.id, x.base)) {
 		r.dropException(x.id)
 	}
 }

@@ -17,20 +17,13 @@ const (
 func (r *Receiver) WriteEntities(w *wire.Writer, limit int, scratch *Scratch) {
 	start, changed := w.Len(), r.findChanged(scratch)
 	w.Put(uint64(r.idWidth()), idWidthBits)
-	if r.Intervals != nil {
-		changed = r.slowDown(changed)
-	}
-	if r.writeEverything(w, limit, changed, scratch) {
+	if !r.full && r.Intervals == nil && r.writeEverything(w, limit, changed, scratch) {
 		return
 	}
-	// What does not fit must wait its turn, so everything that changed becomes an exception.
-	r.FullFrames++
 	w.Rewind(start + idWidthBits)
-	for _, id := range changed {
-		r.except(id)
+	if r.full = scratch.filling.writeMostPressing(r, w, limit, changed, scratch); r.full {
+		r.FullFrames++
 	}
-	r.writeUpdates(w, nil, scratch)
-	r.writeMostPressing(w, limit, scratch)
 }
 
 // EndFrame records that this tick's frame was written.
@@ -51,21 +44,17 @@ func (r *Receiver) writeEverything(w *wire.Writer, limit int, changed []NetID, s
 		return false
 	}
 	r.writeUpdates(w, changed, scratch)
-	scratch.carried = scratch.carried[:0]
 	for id := range r.excepted.All() {
 		if w.Len() >= limit {
 			return false
 		}
-		if r.isDue(id) {
-			r.writeException(w, r.exception(id), limit)
-			scratch.carried = append(scratch.carried, id)
-		}
+		r.writeException(w, r.exception(id), limit)
 	}
 	if w.Flag(false); w.Len() > limit {
 		return false
 	}
-	for _, id := range scratch.carried {
-		r.markSent(r.exception(id))
+	for i := range r.exceptions {
+		r.markSent(&r.exceptions[i])
 	}
 	return true
 }

@@ -1,63 +1,60 @@
 package replication
 
 import (
-	"slices"
+	"math"
 
-	"github.com/sightline/sightline/internal/wire"
+	"github.com/sightline/sightline/internal/dense"
 )
 
-// A class of exceptions has a share of a full frame to itself, so that no class starves another.
-type class uint8
+// A class of news has a share of a full frame to itself, so that no class starves another.
+type class uint16
 
 const (
-	urgentClass class = iota // links, removals, clears, and the player's own entities
-	updateClass
+	urgentClass   class = iota // links, removals, clears, and the player's own entities
+	personalClass              // updates with something for this player alone
 	spawnClass
+	publicClass
+	repeatClass // what a frame that may yet be acked has carried: it takes only room that nothing else wants
 	classes
 )
 
-// waiting is an exception's claim to room in a frame.
-type waiting struct {
-	claim float32
-	id    NetID
-}
+// A rank orders the news of one frame, lowest first: by class, and then by claim. Equal ranks go by id.
+type rank uint16
 
-func (a waiting) beats(b waiting) bool { return a.claim > b.claim || a.claim == b.claim && a.id < b.id }
-
-// Within the urgent class, these claims outrank any wait. A child leaves its parent before the parent is removed.
+// A claim is the logarithm of a weighted wait, in few enough steps to sort by counting. Those of removals and links
+// lie above every wait: a child leaves its parent before the parent is removed.
 const (
-	removalClaim = 1 << 20
-	linkClaim    = 1 << 23
+	stepBits     = 3 // eight steps for each doubling
+	shortestWait = 1.0 / 256
+	removalClaim = 32 << stepBits
 	deepestClaim = 64
+	linkClaim    = removalClaim + deepestClaim + 1
+	claims       = linkClaim + 1
+
+	ranks    = rank(classes) * claims
+	unranked = ranks
 )
 
-func (r *Receiver) classify(x *exception) (class, float32) {
-	e, waited := &r.entries[x.id], float32(min(r.Snap.Tick-x.since+1, removalClaim/2))
-	switch {
-	case e.slot == 0:
-		return urgentClass, removalClaim + float32(r.depth(x.id))
-	case x.op == updateOp && x.linkAt > x.base:
-		return urgentClass, linkClaim
-	}
-	if _, keyed := r.keyOf(e.slot); keyed && x.op == spawnOp ||
-		x.regranted&^e.granted != 0 || r.Snap.Nodes[e.slot].Owner == r.player.ID {
-		return urgentClass, waited
-	}
-	if priority := r.Snap.Priorities.Find(e.slot); priority != nil && priority.Weight > 0 {
-		waited *= priority.Weight
-	}
-	if x.op == spawnOp {
-		return spawnClass, waited
-	}
-	return updateClass, waited
+func (c class) rank(claim int) rank { return rank(int(c+1)*claims - 1 - claim) }
+
+func claimOf(wait float32) int {
+	const dropped = 23 - stepBits // of a float32's fraction
+	return min(max(int(math.Float32bits(wait)>>dropped)-int(math.Float32bits(shortestWait)>>dropped), 1), removalClaim-1)
 }
 
-func (r *Receiver) depth(id NetID) (depth int) {
-	for ; depth < deepestClaim && int(id) < len(r.entries) && r.entries[id].above != 0; depth++ {
-		id = r.entries[id].above
+// claimSince grows with the wait, so that nothing waits for ever.
+func (r *Receiver) claimSince(since uint64, at slot) int {
+	wait := float32(int64(r.Snap.Tick - since + 1))
+	if r.Snap.Priorities.Len() > 0 {
+		if priority := r.Snap.Priorities.Find(at); priority != nil && priority.Weight > 0 {
+			wait *= priority.Weight
+		}
 	}
-	return depth
+	return claimOf(wait)
 }
+
+// isPublic reports whether all that an exception has to tell is the update that any receiver would get.
+func (x *exception) isPublic() bool { return x.op == updateOp && x.newsAt <= x.base }
 
 // hasNews reports whether something is not in any frame that may yet be acked. With no room to spare, the rest wait to
 // learn their fate, and a large join moves on at the speed of the link rather than one frame per round trip.
@@ -68,174 +65,97 @@ func (r *Receiver) hasNews(x *exception) bool {
 	return x.op == updateOp && r.changedAfter(x.id, x.sent.newest)
 }
 
-// writeMostPressing fills the frame with the exceptions that have the best claims.
-func (r *Receiver) writeMostPressing(w *wire.Writer, limit int, scratch *Scratch) {
-	queues := &scratch.queues
-	for c := range queues {
-		queues[c] = queues[c][:0]
+func (r *Receiver) rankPublic(id NetID, at slot, since uint64, hasNews bool, pace *pace) rank {
+	switch {
+	case r.Snap.Nodes[at].Owner == r.player.ID:
+		return urgentClass.rank(r.claimSince(since, at))
+	case !hasNews || pace.slows && !pace.isDue(id, at, since):
+		return unranked
 	}
+	return publicClass.rank(r.claimSince(since, at))
+}
+
+func (r *Receiver) rankPersonal(x *exception) rank {
+	e, hasNews := &r.entries[x.id], r.hasNews(x)
+	switch {
+	case e.slot == 0 && hasNews:
+		return urgentClass.rank(removalClaim + r.depth(x.id))
+	case e.slot == 0:
+		return repeatClass.rank(removalClaim + r.depth(x.id))
+	case x.op == updateOp && x.linkAt > x.base:
+		return urgentClass.rank(linkClaim)
+	}
+	claim := r.claimSince(x.since, e.slot)
+	_, keyed := r.keyOf(e.slot)
+	switch urgent := keyed && x.op == spawnOp || x.regranted&^e.granted != 0 || r.Snap.Nodes[e.slot].Owner == r.player.ID; {
+	case urgent && hasNews:
+		return urgentClass.rank(claim)
+	case urgent:
+		return urgentClass.rank(0)
+	case !hasNews:
+		return repeatClass.rank(claim)
+	case x.op == spawnOp:
+		return spawnClass.rank(claim)
+	}
+	return personalClass.rank(claim)
+}
+
+func (r *Receiver) depth(id NetID) (depth int) {
+	for ; depth < deepestClaim && int(id) < len(r.entries) && r.entries[id].above != 0; depth++ {
+		id = r.entries[id].above
+	}
+	return depth
+}
+
+// queues has each class's ids in order of rank.
+type queues struct {
+	byClass [classes][]NetID
+	ranks   []rank // by id
+	ranked  dense.Bits
+	sorted  []NetID
+	ends    [ranks + 1]uint32
+}
+
+// fill ranks the exceptions, and the changed ids that follow the baseline. One of those that is not due becomes an
+// exception. Exceptions lie in an order that hidden things affect, which sorting by rank and id wipes out.
+func (q *queues) fill(r *Receiver, changed []NetID) {
+	q.ranks, q.ranked = dense.Spare(q.ranks[:0], len(r.entries)), q.ranked[:0]
+	dense.Reach((*[]uint64)(&q.ranked), uint32(len(r.entries)/64))
+	clear(q.ends[:])
+	pace := r.pace()
 	for i := range r.exceptions {
-		x := &r.exceptions[i]
-		if c, claim := r.classify(x); (r.hasNews(x) || c == urgentClass && x.op <= spawnOp) && r.isDue(x.id) {
-			queues[c] = append(queues[c], waiting{claim, x.id})
-		}
-	}
-	for _, queue := range queues {
-		for i := len(queue)/2 - 1; i >= 0; i-- {
-			siftDown(queue, i)
-		}
-	}
-	limit-- // for the bit that ends the list
-	room := filling{start: w.Len(), limit: limit}
-	// First each class takes up to its share of what is left, and then whatever the others did not need.
-	for _, shares := range [...][classes]int{{3, 2, 4}, {4, 4, 4}} {
-		for c := range queues {
-			r.drain(w, &queues[c], room, w.Len()+(limit-w.Len())*shares[c]/4, scratch)
-		}
-	}
-	w.Flag(false)
-}
-
-// filling is the room for exceptions. The first may pass the limit, since otherwise a large one would never go.
-type filling struct{ start, limit int }
-
-func (r *Receiver) drain(w *wire.Writer, queue *[]waiting, room filling, until int, scratch *Scratch) {
-	for heap := *queue; len(heap) > 0 && (w.Len() < until || w.Len() == room.start); *queue = heap {
-		if !r.writeWithAncestors(w, heap[0].id, room, scratch) {
-			return
-		}
-		heap[0], heap = heap[len(heap)-1], heap[:len(heap)-1]
-		siftDown(heap, 0)
-	}
-}
-
-func siftDown(heap []waiting, at int) {
-	for child := 2*at + 1; child < len(heap); at, child = child, 2*child+1 {
-		if child+1 < len(heap) && heap[child+1].beats(heap[child]) {
-			child++
-		}
-		if !heap[child].beats(heap[at]) {
-			return
-		}
-		heap[at], heap[child] = heap[child], heap[at]
-	}
-}
-
-// placesItself reports whether an exception that this frame has not carried tells where its entity hangs.
-func (r *Receiver) placesItself(x *exception) bool {
-	return x != nil && x.sent.newest != r.Snap.Tick && (x.op == spawnOp || x.op == updateOp && x.linkAt > x.base)
-}
-
-// writeWithAncestors sends a link only along with every unacked link above it. So the client always has the parent,
-// and never sees a cycle of old links and new.
-func (r *Receiver) writeWithAncestors(w *wire.Writer, id NetID, room filling, scratch *Scratch) bool {
-	scratch.path = append(scratch.path[:0], id)
-	for above := r.entries[id].above; above != 0 && r.placesItself(r.exception(id)); above = r.entries[above].above {
-		if x := r.exception(above); r.placesItself(x) {
-			scratch.path = append(scratch.path, above)
-		} else if x != nil && x.sent.newest == r.Snap.Tick && (x.op == spawnOp || x.linkAt > x.base) {
-			break // it has brought its own ancestors
-		}
-	}
-	for i := len(scratch.path) - 1; i >= 0; i-- {
-		if !r.writeIfRoom(w, r.exception(scratch.path[i]), room, scratch) {
-			return false
-		}
-	}
-	return true
-}
-
-func (r *Receiver) writeIfRoom(w *wire.Writer, x *exception, room filling, scratch *Scratch) bool {
-	if x.sent.newest == r.Snap.Tick {
-		return true
-	}
-	start := w.Len()
-	r.writeException(w, x, room.limit)
-	pieces := r.predictedPieces(x, scratch)
-	for i, piece := range pieces {
-		if w.Len()-start > MaxFrameParts*wire.PartSize {
-			pieces = pieces[:i]
-			break
-		}
-		r.writeException(w, r.exception(piece), room.limit)
-	}
-	if w.Len() > room.limit && start > room.start {
-		w.Rewind(start)
-		return false
-	}
-	r.markSent(x)
-	for _, piece := range pieces {
-		r.markSent(r.exception(piece))
-	}
-	return true
-}
-
-// predictedPieces lists the pieces that must come with the spawn of a root that this player predicted, by id.
-func (r *Receiver) predictedPieces(x *exception, scratch *Scratch) []NetID {
-	root := r.entries[x.id].slot
-	if _, keyed := r.keyOf(root); !keyed || x.op != spawnOp {
-		return nil
-	}
-	scratch.slots = r.Snap.Tree.AppendChildren(scratch.slots[:0], root)
-	pieces := scratch.slots[:0]
-	for _, child := range scratch.slots {
-		if id := r.ids.Get(child); r.entries[id].piece && r.placesItself(r.exception(id)) {
-			pieces = append(pieces, id)
-		}
-	}
-	slices.Sort(pieces)
-	return pieces
-}
-
-// slowDown makes exceptions of the changed entities that are too far off for an update in every frame.
-func (r *Receiver) slowDown(changed []NetID) []NetID {
-	focus, near := r.focus(), changed[:0]
-	for _, id := range changed {
-		if r.interval(focus, id) > 1 {
-			r.except(id)
+		if x := &r.exceptions[i]; x.isPublic() {
+			q.add(x.id, r.rankPublic(x.id, r.entries[x.id].slot, x.since, r.hasNews(x), &pace))
 		} else {
-			near = append(near, id)
+			q.add(x.id, r.rankPersonal(x))
 		}
 	}
-	return near
-}
-
-func (r *Receiver) interval(focus slot, id NetID) int {
-	at := r.entries[id].slot
-	if r.Snap.Nodes[at].Owner == r.player.ID {
-		return 1
-	}
-	return r.Intervals.at(r.distance(focus, at))
-}
-
-// isDue holds back only plain changes of far entities. The id spreads their turns over the ticks.
-func (r *Receiver) isDue(id NetID) bool {
-	if r.Intervals == nil {
-		return true
-	}
-	x := r.exception(id)
-	if x.op != updateOp || x.newsAt > x.base {
-		return true
-	}
-	every := uint64(r.interval(r.focus(), id))
-	return (r.Snap.Tick+uint64(id))%every == 0 || r.Snap.Tick-x.since > every
-}
-
-// Interval slows the updates of entities beyond a distance from the player's pawn to one in so many ticks.
-type Interval struct {
-	Beyond float64
-	Ticks  int
-}
-
-// Intervals may be in any order. The slowest that applies counts.
-type Intervals []Interval
-
-func (list Intervals) at(distance float64) int {
-	ticks := 1
-	for _, interval := range list {
-		if distance > interval.Beyond {
-			ticks = max(ticks, interval.Ticks)
+	for _, id := range changed {
+		if q.add(id, r.rankPublic(id, r.watch[id], r.LastFrame(), true, &pace)); q.ranks[id] == unranked {
+			r.except(id)
 		}
 	}
-	return ticks
+	q.sort()
+}
+
+func (q *queues) add(id NetID, rank rank) {
+	q.ranks[id] = rank
+	q.ends[rank]++
+	q.ranked[id/64] |= 1 << (id % 64)
+}
+
+func (q *queues) sort() {
+	var total uint32
+	for rank, count := range &q.ends {
+		q.ends[rank], total = total, total+count
+	}
+	q.sorted = dense.Spare(q.sorted[:0], int(total))
+	for c := range q.byClass {
+		q.byClass[c] = q.sorted[q.ends[c*claims]:q.ends[(c+1)*claims]]
+	}
+	for id := range q.ranked.All() {
+		end := &q.ends[q.ranks[id]]
+		q.sorted[*end] = id
+		*end++
+	}
 }

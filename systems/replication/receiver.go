@@ -42,6 +42,7 @@ type Receiver struct {
 	LostUnacked []slot
 	// FullFrames counts the frames that had to put off some entity's news.
 	FullFrames uint64
+	full       bool // the last was one
 }
 
 type entry struct {

@@ -33,8 +33,7 @@ type Scratch struct {
 	slots   []slot
 	gains   []gain
 	marks   dense.Bits
-	queues  [classes][]waiting
+	filling filling
 	path    []NetID
-	carried []NetID
 	bytes   []byte
 }

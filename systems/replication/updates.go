@@ -58,20 +58,23 @@ func riceShift(ids []NetID) uint {
 	return uint(min(bits.Len(uint(gaps*9/(20*len(ids)))), 1<<riceShiftBits-1))
 }
 
-// writeUpdates writes, for each id, the gap from the last and its record.
 func (r *Receiver) writeUpdates(w *wire.Writer, changed []NetID, scratch *Scratch) {
 	if !w.Flag(len(changed) > 0) {
 		return
 	}
-	records, shift := &scratch.records, riceShift(changed)
-	records.provide(r, changed)
+	scratch.records.provide(r, changed)
+	r.writeList(w, changed, riceShift(changed), r.watch, &scratch.records)
+}
+
+// writeList writes, for each id, the gap from the last and the record that places has for it.
+func (r *Receiver) writeList(w *wire.Writer, changed []NetID, shift uint, places []slot, records *records) {
 	w.Put(uint64(len(changed)), r.idWidth())
 	w.Put(uint64(shift), riceShiftBits)
 	for done, last := 0, NetID(0); done < len(changed); {
-		count := writeShortUpdates(w, changed[done:], last, shift, r.watch, records.bySlot)
+		count := writeShortUpdates(w, changed[done:], last, shift, places, records.bySlot)
 		if count == 0 {
 			w.Rice(changed[done]-last-1, shift)
-			records.write(w, records.bySlot[r.watch[changed[done]]])
+			records.write(w, records.bySlot[places[changed[done]]])
 			count++
 		}
 		done += count
