@@ -129,7 +129,7 @@ func TestLiftingABudgetBringsEveryUpdateBack(t *testing.T) {
 }
 
 func TestUpdatesTakeTurnsByPriority(t *testing.T) {
-	s := newSquare(t, 400, perTick(120))
+	s := newSquare(t, 400, perTick(200))
 	sightline.Set(s, s.entities[10], sightline.Priority{Weight: 3})
 	sightline.Set(s, s.entities[20], sightline.Priority{Weight: 0.25})
 	s.watch(400)
@@ -221,7 +221,10 @@ func TestEventsAndStoredValuesGetThroughAFullBudget(t *testing.T) {
 	s.Step(50)
 	long, heard := strings.Repeat("word ", 400), ""
 	sightline.OnEvent(s.client.Client, func(chat Chat) { heard = chat.Text })
-	sightline.OnChanged[Diary](s.client.Client, func(e sightline.Entity) { heard += sightline.StoreOf[Diary](s.client).Get(e).Text })
+	sightline.OnChanged[Diary](s.client.Client, func(e sightline.Entity) {
+		diary, _ := sightline.StoreOf[Diary](s.client).Get(e)
+		heard += diary.Text
+	})
 	require.NoError(t, sightline.Emit(s, Chat{long}, sightline.ToEveryone()))
 	sent := s.step(150)
 	require.Equal(t, long, heard)

@@ -110,6 +110,7 @@ func (r *Receiver) depth(id NetID) (depth int) {
 // queues has each class's ids in order of rank.
 type queues struct {
 	byClass [classes][]NetID
+	pace    pace
 	ranks   []rank // by id
 	ranked  dense.Bits
 	sorted  []NetID
@@ -122,16 +123,16 @@ func (q *queues) fill(r *Receiver, changed []NetID) {
 	q.ranks, q.ranked = dense.Spare(q.ranks[:0], len(r.entries)), q.ranked[:0]
 	dense.Reach((*[]uint64)(&q.ranked), uint32(len(r.entries)/64))
 	clear(q.ends[:])
-	pace := r.pace()
+	q.pace.start(r)
 	for i := range r.exceptions {
 		if x := &r.exceptions[i]; x.isPublic() {
-			q.add(x.id, r.rankPublic(x.id, r.entries[x.id].slot, x.since, r.hasNews(x), &pace))
+			q.add(x.id, r.rankPublic(x.id, r.entries[x.id].slot, x.since, r.hasNews(x), &q.pace))
 		} else {
 			q.add(x.id, r.rankPersonal(x))
 		}
 	}
 	for _, id := range changed {
-		if q.add(id, r.rankPublic(id, r.watch[id], r.LastFrame(), true, &pace)); q.ranks[id] == unranked {
+		if q.add(id, r.rankPublic(id, r.watch[id], r.LastFrame(), true, &q.pace)); q.ranks[id] == unranked {
 			r.except(id)
 		}
 	}
