@@ -188,7 +188,7 @@ func TestAnOversizedMessageEndsOnlyItsOwnConnection(t *testing.T) {
 	defer web.Close()
 	url := strings.Replace(web.URL, "http", "ws", 1)
 	bystander := r.settle(r.dial(ws.Dialer(url)))
-	raw, _, err := websocket.Dial(t.Context(), url, nil) //nolint:bodyclose // the library owns the body
+	raw, _, err := websocket.Dial(t.Context(), url, nil)
 	require.NoError(t, err)
 	defer func() { _ = raw.CloseNow() }()
 	require.NoError(t, raw.Write(t.Context(), websocket.MessageBinary, make([]byte, 4000)))

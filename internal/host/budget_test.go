@@ -228,7 +228,7 @@ func TestEventsAndStoredValuesGetThroughAFullBudget(t *testing.T) {
 	require.NoError(t, sightline.Emit(s, Chat{long}, sightline.ToEveryone()))
 	sent := s.step(150)
 	require.Equal(t, long, heard)
-	sightline.StoreOf[Diary](s).Set(s.entities[1], Diary{long})
+	require.NoError(t, sightline.StoreOf[Diary](s).Set(s.entities[1], Diary{long}))
 	sent = append(sent, s.step(150)...)
 	assert.Equal(t, long+long, heard)
 	for start := range sent[60:] {

@@ -66,7 +66,7 @@ func newBusyGame(t testing.TB) *busyGame {
 			_, err := sim.SpawnPiece(passing, nil)
 			require.NoError(t, errors.Join(err, sim.Attach(passing, pawn)))
 			require.NoError(t, sightline.Emit(sim, Order{passing, []string{"go"}}, sightline.ToEveryone()))
-			sightline.StoreOf[Diary](sim).Set(pawn, Diary{strings.Repeat("x", int(sim.Now()%12*30))})
+			require.NoError(t, sightline.StoreOf[Diary](sim).Set(pawn, Diary{strings.Repeat("x", int(sim.Now()%12*30))}))
 		}
 		sightline.Set(sim, pawn, Aim{passing})
 		sightline.Set(sim, pawn, Purse{float64(sim.Now())})

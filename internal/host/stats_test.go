@@ -36,7 +36,7 @@ func countedGame(t *testing.T, players int, options ...sightline.ServerOption) *
 		e := game.Spawn(nil, sightline.ComponentID[Flicker](game), sightline.ComponentID[Badge](game), sightline.ComponentID[Purse](game))
 		if i == 0 {
 			sightline.Set(game, e, sightline.Owner{Player: game.Clients[0].ID})
-			sightline.StoreOf[Diary](game).Set(e, Diary{strings.Repeat("x", 1000)})
+			require.NoError(t, sightline.StoreOf[Diary](game).Set(e, Diary{strings.Repeat("x", 1000)}))
 		}
 	}
 	game.AddSystem(func(sim *sightline.Sim) {

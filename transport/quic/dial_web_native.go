@@ -42,6 +42,6 @@ func openSession(ctx context.Context, conn *quicgo.Conn, url string) (*webtransp
 	if err != nil {
 		return nil, err
 	}
-	_, session, err := client.Dial(ctx, url, nil)
+	_, session, err := client.Dial(ctx, url, nil) //nolint:bodyclose // the library owns the body
 	return session, err
 }

@@ -72,7 +72,7 @@ func (s server) dialBare(t *testing.T) (*quicgo.Conn, net.PacketConn) {
 
 func (s server) openSession(t *testing.T, origin string) (*webtransport.Session, error) {
 	client := &webtransport.Transport{TLSClientConfig: devcert.Trust(s.hash)}
-	_, session, err := client.Dial(t.Context(), s.scheme+s.address, http.Header{"Origin": {origin}})
+	_, session, err := client.Dial(t.Context(), s.scheme+s.address, http.Header{"Origin": {origin}}) //nolint:bodyclose // the library owns the body
 	if err == nil {
 		t.Cleanup(func() { _ = session.CloseWithError(0, "") })
 	}

@@ -18,7 +18,7 @@ func (s platformSettings) dial(ctx context.Context, url string) (*socket, error)
 	var beneath net.Conn
 	trace := &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { beneath = info.Conn }}
 	options := &websocket.DialOptions{HTTPClient: &http.Client{Transport: upgrader{web}, CheckRedirect: refuseRedirect}}
-	conn, _, err := websocket.Dial(httptrace.WithClientTrace(ctx, trace), url, options)
+	conn, _, err := websocket.Dial(httptrace.WithClientTrace(ctx, trace), url, options) //nolint:bodyclose // the library owns the body
 	if err != nil {
 		return nil, err
 	}

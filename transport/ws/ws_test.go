@@ -40,7 +40,7 @@ func connectBare(t *testing.T, options ...ws.Option) (server transport.Conn, cli
 	inbox := loopback.NewInbox()
 	trace := &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { client.tcp = info.Conn }}
 	url := serve(t, ws.Handler(inbox.Accept, options...))
-	conn, _, err := websocket.Dial(httptrace.WithClientTrace(t.Context(), trace), url, nil)
+	conn, _, err := websocket.Dial(httptrace.WithClientTrace(t.Context(), trace), url, nil) //nolint:bodyclose // the library owns the body
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = conn.CloseNow() })
 	client.Conn = conn
@@ -62,7 +62,7 @@ func TestOrigins(t *testing.T) {
 		{open, "https://example.org", false},
 	} {
 		options := &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {c.origin}}}
-		conn, _, err := websocket.Dial(t.Context(), c.url, options)
+		conn, _, err := websocket.Dial(t.Context(), c.url, options) //nolint:bodyclose // the library owns the body
 		if !c.allowed {
 			assert.ErrorContains(t, err, "403", c.origin)
 			continue
