@@ -2,7 +2,7 @@ package sightline
 
 import (
 	arche "github.com/mlange-42/arche/ecs"
- //nolint:bodyclose // the library owns the body
+
 	"github.com/sightline/sightline/ecs"
 )
 
