@@ -45,7 +45,7 @@ func openTab(ctx context.Context, t *testing.T, url string, screen chromedp.Acti
 	go func() {
 		for frame, err := range frames {
 			var view struct{ Sprites []sentSprite }
-			if err == nil && json.Unmarshal([]byte(frame.Response.PayloadData), &view) == nil {
+			if err == nil && json.Unmarshal(frame.Response.PayloadData, &view) == nil {
 				tab.locked(func() { tab.views, tab.sprites = tab.views+1, append(tab.sprites, view.Sprites...) })
 			}
 		}

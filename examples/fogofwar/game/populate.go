@@ -58,8 +58,8 @@ func campOf(town Town, tile Tile) sightline.TeamID {
 }
 
 // spawn makes an entity with what all have. With no scope of its own, it goes to those who have it in sight.
-func spawn(sim *sightline.Sim, look Look, at sightline.Position, init func(sightline.Entity)) sightline.Entity {
-	return sim.Spawn(func(e sightline.Entity) {
+func spawn(sim *sightline.Sim, look Look, at sightline.Position, init func(sightline.Entity)) {
+	sim.Spawn(func(e sightline.Entity) {
 		sightline.Set(sim, e, look)
 		sightline.Set(sim, e, at)
 		init(e)
