@@ -24,6 +24,8 @@ type exception struct {
 	announced bool
 	// revived is set for the spawn of an entity that was stale.
 	revived bool
+	// birth tells which entity a hiddenOp is for.
+	birth uint64
 	// base is the newest tick as of which the client has the entity.
 	base uint64
 	sent delivery

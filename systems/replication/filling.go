@@ -8,9 +8,10 @@ import (
 
 // filling chooses what goes in a frame that cannot simply hold everything.
 type filling struct {
-	r       *Receiver
-	scratch *Scratch
-	queues  queues
+	r        *Receiver
+	scratch  *Scratch
+	queues   queues
+	removals unackedRemovals
 	// Public updates go in the frame's list, where they are shortest. The rest follow it, and wait here meanwhile.
 	updates    chosenUpdates
 	exceptions wire.Writer
@@ -29,6 +30,7 @@ func (f *filling) writeMostPressing(r *Receiver, w *wire.Writer, limit int, chan
 	f.queues.fill(r, changed)
 	f.updates.start(r)
 	f.exceptions.Rewind(0)
+	f.removals.listed = false
 	for round := range shares {
 		for c := range classes {
 			f.first = round == 0 && c != repeatClass
@@ -114,6 +116,9 @@ func (f *filling) takeException(x *exception) bool {
 	r, w := f.r, &f.exceptions
 	if x.sent.newest == r.Snap.Tick {
 		return true
+	}
+	if x.op == spawnOp && !f.takeReplaced(x) {
+		return false
 	}
 	start, before, limit := w.Len(), f.used(), f.room-f.updates.bits
 	r.writeException(w, x, limit)

@@ -38,6 +38,7 @@ func (r *Receiver) lose(lost []slot, scratch *Scratch) {
 			r.freeID(id)
 		case node.Alive:
 			x.become(hiddenOp, r.Snap.Tick)
+			x.birth = node.Birth
 		default:
 			x.become(destroyedOp, r.Snap.Tick)
 		}
@@ -107,7 +108,9 @@ func (r *Receiver) endStale(birth uint64, why op) {
 	kept := r.stale[birth]
 	delete(r.stale, birth)
 	if kept.id != 0 {
-		r.except(kept.id).become(why, r.Snap.Tick)
+		x := r.except(kept.id)
+		x.become(why, r.Snap.Tick)
+		x.birth = birth
 	}
 	for _, piece := range kept.pieces {
 		if r.stale[piece].root == birth {

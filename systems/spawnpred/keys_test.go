@@ -183,7 +183,7 @@ func requireWhole(t *testing.T, c *sightlinetest.Client, alive map[sl.Entity]boo
 	for e, tag := range tags {
 		root := c.Root(e)
 		if !alive[e] || seen[tag] || tag.Part > 0 && tags[root] != (Tag{tag.Player, tag.Key, 0}) ||
-			isPending(c, e) != isPending(c, root) || isPending(c, e) != (c.NetID(e) == 0) {
+			isPending(c, e) != isPending(c, root) || isPending(c, e) && c.NetID(e) != 0 {
 			require.FailNow(t, "a stray entity", "%+v: heard of %v, seen %v, pending %v, root %+v", tag, alive[e], seen[tag], isPending(c, e), tags[root])
 		}
 		seen[tag] = true
