@@ -7,23 +7,23 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/bridge"
 	"github.com/sightline/sightline/internal/dense"
-	"github.com/sightline/sightline/internal/probe"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 )
 
 // A survey reads the last commit, on the goroutine that ticks.
 type survey struct {
-	probe.Probe
+	*bridge.Server
 	server *sightline.Server
 	layer  spatial.Layer
 	player *snapshot.Player // nil if there is no such player
 }
 
 func newSurvey(server *sightline.Server, asked request) *survey {
-	p := server.Probe()
-	return &survey{Probe: p, server: server, layer: asked.layer, player: p.Snap.Roster.Find(asked.player)}
+	inside := bridge.Open(server)
+	return &survey{Server: inside, server: server, layer: asked.layer, player: inside.Snap.Roster.Find(asked.player)}
 }
 
 // A mark is one entity, as little-endian words of 32 bits. page/map.js has the same layout.

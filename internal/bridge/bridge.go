@@ -1,4 +1,4 @@
-// Package bridge joins a server to a cluster, without either showing the joint to games, and without the root package
+// Package bridge joins a server to a cluster or the inspector, without showing the joint to games, and without the root package
 // linking NATS.
 package bridge
 
@@ -19,7 +19,7 @@ import (
 // Open returns the inside of a *sightline.Server. The root package sets it, since it cannot be imported here.
 var Open func(server any) *Server
 
-// Server is what a cluster may reach of one. The host leads to most of its systems.
+// Server is what a cluster or the inspector may reach of one. The host leads to most of its systems.
 type Server struct {
 	*host.Host
 	Scene     *ecs.Scene
