@@ -45,7 +45,7 @@ func (r *recorder) Send(packet []byte) error {
 	return r.Conn.Send(packet)
 }
 
-// acker is a client that puts frames together and acks them, but does not decode them. Ten thousand fit in one process.
+// acker is a client that acks each frame whose packets have all come, and does not decode it. Ten thousand fit in one process.
 type acker struct {
 	conn      transport.Conn
 	assembler replication.Assembler
@@ -68,9 +68,9 @@ func (r *replier) answer(a *acker) error {
 		} else if packet == nil {
 			break
 		}
-		header, payload, err := wire.ParsePacket(packet, a.assembler.Newest())
+		header, _, err := wire.ParsePacket(packet, a.assembler.Newest())
 		if err == nil {
-			_, _, err = a.assembler.Add(header, payload)
+			_, _, err = a.assembler.Add(header, nil)
 		}
 		if err != nil {
 			return err

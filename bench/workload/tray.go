@@ -13,9 +13,9 @@ type paper struct {
 	used  atomic.Int64
 }
 
-// turn frees all packets, and grows if the last tick's did not fit with room to spare.
+// turn frees all packets, and leaves room for twice as many as the last tick had.
 func (p *paper) turn() {
-	if used := int(p.used.Swap(0)); 2*used > len(p.bytes) {
+	if used := int(p.used.Swap(0)); 2*used > len(p.bytes) || 16*used < len(p.bytes) {
 		p.bytes = make([]byte, 3*used)
 	}
 }

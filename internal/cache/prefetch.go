@@ -11,7 +11,7 @@ func Fetch[T any](p *T) { prefetch(unsafe.Pointer(p), 1) }
 func FetchAll[T any](p *T) { prefetch(unsafe.Pointer(p), unsafe.Sizeof(*p)) }
 
 // longestRun is in bytes. Past it the processor has noticed the run by itself.
-const longestRun = 1536
+const longestRun = 2048
 
 // FetchSlice asks for the first elements of a slice.
 func FetchSlice[T any](slice []T) {

@@ -40,7 +40,7 @@ func (h *Host) initSending() {
 		if cache.Outgrown(h.Viewers.Pairs()) {
 			stages = 1 + replication.FetchStages
 		}
-		cache.Pipeline(h.served[from:to], stages, (*peer).fetch, func(p *peer) {
+		cache.Pipeline(h.served[from:to], stages, w.fetch, func(p *peer) {
 			if !h.Snap.Schema.HasFunctions {
 				h.followCommit(p, w)
 			}
@@ -49,11 +49,11 @@ func (h *Host) initSending() {
 	}
 }
 
-func (p *peer) fetch(stage int) {
+func (w *worker) fetch(p *peer, stage int) {
 	if stage == 0 {
 		cache.FetchAll(p)
 	} else {
-		p.receiver.Fetch(stage - 1)
+		p.receiver.Fetch(stage-1, &w.scratch)
 	}
 }
 

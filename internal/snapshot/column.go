@@ -154,10 +154,10 @@ func (s *Snapshot) reshape(slot Slot) {
 
 func (s *Snapshot) noteChange(c *Column, slot Slot) {
 	switch {
+	case c.Index == 0:
+		s.notePlaced(slot)
 	case c.Bit == 0:
-		if s.notePublic(slot); c.Index != 0 {
-			s.noteRest(c.Index, slot)
-		}
+		s.noteRest(c.Index, slot)
 	case c.Audience == schema.Everyone:
 		s.Notable.Add(slot)
 	default:

@@ -66,7 +66,7 @@ func (s *Snapshot) MoveRows(slots []Slot, first unsafe.Pointer, size int, rows u
 		if cell.X, cell.Y = stepX, stepY; stride != 0 {
 			cell.record(tick, stride)
 			s.PublicChangedAt[slot] = uint32(tick)
-			stirred.Any[slot/64] |= 1 << (slot % 64)
+			stirred.Placed[slot/64] |= 1 << (slot % 64)
 		}
 	}
 	s.Moved = moved[:count]
@@ -89,7 +89,6 @@ func apart(a, b uint64) uint64 { return min(a-b, b-a) }
 func (s *Snapshot) Teleport(slot Slot) {
 	*s.Teleports.Put(slot) = s.Tick
 	s.reshape(slot)
-	s.notePublic(slot)
 }
 
 // SentPlace returns a slot's place on the ground as clients know it.

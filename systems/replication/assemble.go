@@ -20,7 +20,7 @@ type moveShape struct {
 var moveShapes = func() (shapes [len(lowWidths) - 1]moveShape) {
 	for class := range shapes {
 		width, head := lowWidths[class], uint(class)+2
-		shapes[class] = moveShape{1<<width - 1, 1 << head, 1 << (head + width), uint32(1<<(head-1)-1)<<lengthBits | uint32(head+2*width)}
+		shapes[class] = moveShape{1<<width - 1, 1 << head, 1 << (head + width), uint32(newRecord(1<<(head-1)-1, head+2*width))}
 	}
 	return shapes
 }()
@@ -34,44 +34,47 @@ var classOfShortTravel = func() (classes [256]uint8) {
 
 func (s *moveShape) record(cell *snapshot.AxesCell) record {
 	mask := uint64(s.mask)
-	return record((cell.X&mask*uint64(s.xScale)+cell.Y&mask*uint64(s.yScale))<<lengthBits + uint64(s.frame))
+	return record((cell.X&mask*uint64(s.xScale)+cell.Y&mask*uint64(s.yScale))<<bitsShift + uint64(s.frame))
 }
 
-func (c *records) assemble(s *System, window *snapshot.Stirred, missing []slot) {
-	for i := 0; i < len(missing) && len(s.Snap.Nodes) > snapshot.FitsInCache; i++ {
-		if s.Snap.Columns[0].FetchCell(missing[i]); window.Rest.Has(missing[i]) {
-			cache.Fetch(&s.lastRest[missing[i]])
+// assemble fills list with the records of slots.
+func (c *records) assemble(s *System, window *snapshot.Stirred) {
+	for i := 0; i < len(c.slots) && len(s.Snap.Nodes) > snapshot.FitsInCache; i++ {
+		if at := c.slots[i]; window.Rest.Has(at) {
+			cache.Fetch(&s.lastRest[at])
+		} else {
+			cache.Fetch(s.Snap.AxesCells().Of(at))
 		}
 	}
-	for _, at := range c.assembleShortMoves(s.Snap, window, missing) {
-		if c.bySlot[at] = c.assembleOne(s, window, at); c.bySlot[at] == 0 {
-			c.bySlot[at] = c.encode(s.Snap, at)
+	for _, i := range c.assembleShortMoves(s.Snap, window) {
+		if c.list[i] = c.assembleOne(s, window, c.slots[i]); c.list[i] == 0 {
+			c.list[i] = c.share(s.Snap, c.slots[i])
 		}
 	}
 }
 
-// assembleShortMoves takes the most common case of all in a loop without calls, and returns the other slots.
-func (c *records) assembleShortMoves(snap *snapshot.Snapshot, window *snapshot.Stirred, missing []slot) []slot {
-	c.others = dense.Spare(c.others[:0], len(missing))
-	cells, others, count, heightFlag := snap.AxesCells(), c.others, 0, record(snap.Schema.Axes-2)
-	for _, at := range missing {
+// assembleShortMoves takes the most common case of all in a loop without calls, and returns the places of the others.
+func (c *records) assembleShortMoves(snap *snapshot.Snapshot, window *snapshot.Stirred) []int32 {
+	c.others = dense.Spare(c.others[:0], len(c.slots))
+	cells, list, count, heightFlag := snap.AxesCells(), c.list[:len(c.slots)], 0, record(snap.Schema.Axes-2)
+	for i, at := range c.slots {
 		if window.Rest[at/64]>>(at%64)&1 == 0 {
 			cell := cells.Of(at)
 			if travel := cell.ShortTravel(c.base); travel < 256 && cell.HeightChangedAt <= c.base {
-				c.bySlot[at] = moveShapes[classOfShortTravel[travel]&3].record(cell) + heightFlag
+				list[i] = moveShapes[classOfShortTravel[travel]&3].record(cell) + heightFlag
 				continue
 			}
 		}
-		others[count] = at
+		c.others[count] = int32(i)
 		count++
 	}
-	return others[:count]
+	return c.others[:count]
 }
 
 // assembleOne returns 0 for an update that is none of the common ones.
 func (c *records) assembleOne(s *System, window *snapshot.Stirred, at slot) record {
 	var move record
-	if s.Snap.Columns[0].HasCell(at) {
+	if window.Placed.Has(at) && s.Snap.Columns[0].HasCell(at) {
 		if cell := s.Snap.AxesCells().Of(at); cell.ChangedAt > c.base {
 			if move = anyMove(cell, c.base, s.Snap.Schema.Axes); move == 0 {
 				return 0
@@ -94,7 +97,7 @@ func (c *records) assembleOne(s *System, window *snapshot.Stirred, at slot) reco
 	if length > wire.MaxPut {
 		return 0
 	}
-	return record(bits<<lengthBits) | record(length)
+	return newRecord(bits, length)
 }
 
 // anyMove returns 0 for one that goes whole.
@@ -105,7 +108,7 @@ func anyMove(cell *snapshot.AxesCell, base uint64, axes int) record {
 	}
 	move := moveShapes[class].record(cell)
 	if cell.HeightChangedAt > base {
-		move += record((cell.Height&uint64(moveShapes[class].mask)<<1|1)<<move.length()<<lengthBits) + record(lowWidths[class])
+		move += record((cell.Height&uint64(moveShapes[class].mask)<<1|1)<<move.length()<<bitsShift) + record(lowWidths[class])
 	}
 	return move + record(axes-2)
 }

@@ -80,11 +80,12 @@ func (u *chosenUpdates) add(id NetID, encoded record, size listSize) {
 }
 
 func (u *chosenUpdates) write(r *Receiver, w *wire.Writer) {
-	ids := u.ids[:0]
+	ids, list := u.ids[:0], u.records.list[:0]
 	for id := range u.chosen.All() {
-		ids = append(ids, id)
+		ids, list = append(ids, id), append(list, u.records.bySlot[u.places[id]])
 	}
-	if u.ids = ids; w.Flag(len(ids) > 0) {
-		r.writeList(w, ids, u.shift, u.places, &u.records)
+	if u.ids, u.records.list = ids, list; w.Flag(len(ids) > 0) {
+		r.startList(w, len(ids), u.shift)
+		writeList(w, ids, 0, u.shift, list, &u.records)
 	}
 }

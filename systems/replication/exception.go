@@ -79,7 +79,7 @@ func (r *Receiver) settle() {
 		}
 	}
 	// A join leaves room for an exception for every entity.
-	if room := 2*len(r.exceptions) + 32; cap(r.exceptions) > 4*room {
+	if room := 2*len(r.exceptions) + 16; cap(r.exceptions) > 8*room {
 		r.exceptions = append(make([]exception, 0, room), r.exceptions...)
 	}
 	r.values.settle(r)

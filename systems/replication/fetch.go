@@ -3,6 +3,7 @@ package replication
 import (
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/snapshot"
 )
 
 // FetchStages is how many pointers deep a receiver's tick reaches.
@@ -14,7 +15,7 @@ const mostFetched = 48
 func head[T any](list []T) []T { return list[:min(len(list), mostFetched)] }
 
 // Fetch asks for the memory that Follow and WriteEntities will read. It changes nothing.
-func (r *Receiver) Fetch(stage int) {
+func (r *Receiver) Fetch(stage int, scratch *Scratch) {
 	switch stage {
 	case 0:
 		cache.FetchAll(r)
@@ -35,26 +36,29 @@ func (r *Receiver) Fetch(stage int) {
 			cache.Fetch(&r.Snap.Nodes[at])
 		}
 		for i := range head(r.exceptions) {
-			id := r.exceptions[i].id
-			cache.FetchAll(&r.entries[id])
-			if at := r.exceptions[i].spawning; at != 0 {
-				cache.Fetch(&r.Snap.Nodes[at])
+			x := &r.exceptions[i]
+			if cache.Fetch(&r.entries[x.id]); x.spawning != 0 && x.sent.newest > r.Baseline() {
+				scratch.states.fetch(r.Snap, x.spawning)
 			}
 		}
 	default:
 		for _, at := range head(r.viewer.Lost) {
-			cache.FetchAll(&r.entries[r.ids.Get(at)])
+			cache.Fetch(&r.entries[r.ids.Get(at)])
 		}
-		for _, at := range head(r.viewer.Gained) {
-			r.fetchState(at)
+		if len(r.Snap.Nodes) > snapshot.FitsInCache {
+			r.fetchStates()
 		}
-		for i := range head(r.exceptions) {
-			if x := &r.exceptions[i]; x.spawning != 0 && x.sent.arrivedAt(r.acked) == 0 {
-				r.fetchState(x.spawning)
-			}
-		}
-		if id := r.used.FirstAbsent(r.maybeFree); len(r.viewer.Gained) > 0 && int(id) < len(r.entries) {
-			cache.FetchAll(&r.entries[id])
+		r.fetchFreeEntries(len(head(r.viewer.Gained)))
+	}
+}
+
+func (r *Receiver) fetchStates() {
+	for _, at := range head(r.viewer.Gained) {
+		r.fetchState(at)
+	}
+	for i := range head(r.exceptions) {
+		if x := &r.exceptions[i]; x.sent.newest > r.Baseline() && r.Snap.Recent(r.Snap.Tick).Any.Has(x.spawning) {
+			r.fetchState(x.spawning)
 		}
 	}
 }
@@ -62,5 +66,17 @@ func (r *Receiver) Fetch(stage int) {
 func (r *Receiver) fetchState(at slot) {
 	for index := range dense.Ones(r.Snap.Nodes[at].Public[0]) {
 		r.Snap.Columns[index].FetchCell(at)
+	}
+}
+
+func (r *Receiver) fetchFreeEntries(count int) {
+	for word := r.maybeFree / 64; count > 0 && int(word) < len(r.used); word++ {
+		for bit := range dense.Ones(^r.used[word]) {
+			id := int(word)*64 + bit
+			if count--; count < 0 || id >= cap(r.entries) {
+				return
+			}
+			cache.Fetch(&r.entries[:id+1][id])
+		}
 	}
 }

@@ -48,7 +48,7 @@ func (r *Receiver) writeEverything(w *wire.Writer, limit int, changed []NetID, s
 		if w.Len() >= limit {
 			return false
 		}
-		r.writeException(w, r.exception(id), limit)
+		r.writeException(w, r.exception(id), limit, scratch)
 	}
 	if w.Flag(false); w.Len() > limit {
 		return false
@@ -66,19 +66,19 @@ func (r *Receiver) markSent(x *exception) {
 	}
 }
 
-func (r *Receiver) writeException(w *wire.Writer, x *exception, limit int) {
-	w.Flag(true)
-	r.WriteID(w, x.id)
-	e := &r.entries[x.id]
-	if !w.Flag(x.op == spawnOp) {
-		w.Put(uint64(x.op.choice()), 2)
+func (r *Receiver) writeException(w *wire.Writer, x *exception, limit int, scratch *Scratch) {
+	e, head, width := &r.entries[x.id], uint64(x.id)<<1|1, 1+r.idWidth()
+	if x.op == spawnOp {
+		w.Put(head|1<<width, width+1)
+	} else {
+		w.Put(head|uint64(x.op.choice())<<(width+1), width+3)
 	}
 	switch x.op {
 	case spawnOp:
 		r.writeLink(w, e)
 		r.writeJump(w, e, x.revived)
 		r.writeKey(w, e.slot)
-		writeState(w, r.Snap, e.slot)
+		scratch.states.write(w, r.Snap, e.slot)
 	case updateOp:
 		if w.Flag(x.linkAt > x.base) {
 			r.writeLink(w, e)
@@ -125,7 +125,10 @@ func (r *Receiver) keyOf(at slot) (ecs.Key, bool) {
 }
 
 func (r *Receiver) writeKey(w *wire.Writer, at slot) {
-	if key, ours := r.keyOf(at); len(r.Snap.Schema.Prefabs) > 0 && w.Flag(ours) {
+	if len(r.Snap.Schema.Prefabs) == 0 {
+		return
+	}
+	if key, ours := r.keyOf(at); w.Flag(ours) {
 		w.Uint(uint64(key))
 	}
 }

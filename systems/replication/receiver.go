@@ -34,10 +34,11 @@ type Receiver struct {
 	newAcks       bool
 	parts         int
 
-	referrers dense.Set // the ids whose components or values hold references
-	values    values
-	stale     map[uint64]staleEntry // by birth
-	departed  departures
+	fingerprints dense.Table[uint64] // by id: of its references, in this client's ids
+	referrers    dense.Set           // the ids whose components or values hold references
+	values       values
+	stale        map[uint64]staleEntry // by birth
+	departed     departures
 	// LostUnacked are the slots that the last commit took away before their spawn was acked.
 	LostUnacked []slot
 	// FullFrames counts the frames that had to put off some entity's news.
@@ -52,7 +53,6 @@ type entry struct {
 	piece     bool
 	since     uint64
 	granted   uint64 // the personal columns that the player has
-	refs      uint64 // a fingerprint of its references, in this client's ids
 }
 
 // initialParts bounds frames until the client has said what its link bears.
@@ -157,7 +157,7 @@ func (r *Receiver) gain(gained []slot, scratch *Scratch) {
 // reserve leaves room to spare after a join, so that a steady tick does not allocate.
 func (r *Receiver) reserve(gains int) {
 	r.ids.Reserve(r.ids.Len() + gains)
-	room := gains + gains/3
+	room := gains + gains/4
 	r.watch, r.entries = slices.Grow(r.watch, room), slices.Grow(r.entries, room)
 	r.exceptions = slices.Grow(r.exceptions, gains)
 }
@@ -175,6 +175,7 @@ func (r *Receiver) newID() NetID {
 func (r *Receiver) freeID(id NetID) {
 	r.dropException(id)
 	r.used.Remove(id)
+	r.fingerprints.Delete(id)
 	r.entries[id], r.maybeFree = entry{}, min(r.maybeFree, id)
 	for last := NetID(len(r.watch) - 1); !r.used.Has(last); last-- {
 		r.watch, r.entries = r.watch[:last], r.entries[:last]

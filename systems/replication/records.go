@@ -7,31 +7,43 @@ import (
 )
 
 // records keeps updates that have been encoded, for the next receiver with the same baseline. Receivers are served in
-// order of baseline, so each change is encoded once for each age that somebody needs.
+// order of baseline, so each change is encoded once for each age that somebody needs. A short move is not kept, unless
+// for a crowd: making it again costs less than a visit to memory.
 type records struct {
-	tick, base     uint64
-	bySlot         []record
-	filled, others []slot
-	complete       bool // every change since base has its record
-	long           wire.Writer
+	tick, base uint64
+	bySlot     []record
+	filled     []slot
+	asked      int  // how many records the receivers with this base have needed so far
+	complete   bool // every change since base is in bySlot
+	long       wire.Writer
+	// These are for the receiver in hand.
+	slots  []slot
+	list   []record
+	others []int32
 }
 
-// A record is an update's bits above its length. If it does not fit there, it is its place in records.long instead.
+// A record is an update's length, a bit that is always set, and the update's bits. If they do not fit there, it has
+// their place in records.long instead. 0 is no record.
 type record uint64
 
 const (
 	lengthBits = 6
 	longRecord = 1<<lengthBits - 1
+	bitsShift  = lengthBits + 1
 	offsetBits = 32
 )
 
+func newRecord(bits uint64, length uint) record {
+	return record(bits<<bitsShift | 1<<lengthBits | uint64(length))
+}
+
 func (r record) length() uint { return uint(r & (1<<lengthBits - 1)) }
 
-func (r record) bits() uint64 { return uint64(r >> lengthBits) }
+func (r record) bits() uint64 { return uint64(r >> bitsShift) }
 
 func takeRecord(w *wire.Writer, start int) record {
-	length := w.Len() - start
-	return record(w.TakeBack(start)<<lengthBits) | record(length)
+	length := uint(w.Len() - start)
+	return newRecord(w.TakeBack(start), length)
 }
 
 func (c *records) reset(snap *snapshot.Snapshot, base uint64) {
@@ -42,49 +54,63 @@ func (c *records) reset(snap *snapshot.Snapshot, base uint64) {
 	for _, at := range c.filled {
 		bySlot[at] = 0
 	}
-	c.tick, c.base, c.filled, c.complete = snap.Tick, base, c.filled[:0], false
+	c.tick, c.base, c.filled, c.asked, c.complete = snap.Tick, base, c.filled[:0], 0, false
 	c.long.Rewind(0)
 	dense.Reach(&c.bySlot, slot(len(snap.Nodes)))
 }
 
-// provide makes sure that each of a receiver's changed ids has its record.
-func (c *records) provide(r *Receiver, changed []NetID) {
-	// One who needs this share of all changes is likely in a crowd, which will need the rest.
-	const crowdShare = 3
+// serveCrowd takes up a receiver who needs count records, and reports whether bySlot has them all.
+func (c *records) serveCrowd(r *Receiver, count int) bool {
+	// Once each change has been needed this often, it pays to encode them all.
+	const crowdUses = 4
 	c.reset(r.Snap, r.Baseline())
-	first, window := len(c.filled), r.changedSince(c.base)
-	switch {
-	case c.complete:
-		return
-	case window != nil && crowdShare*len(changed) >= window.Count:
-		for at := range window.Any.All() {
-			if c.bySlot[at] == 0 && r.Snap.Nodes[at].Alive {
-				c.filled = append(c.filled, at)
-			}
-		}
-		c.complete = true
-	default:
-		c.listMissing(r.watch, changed)
+	window := r.changedSince(c.base)
+	if c.asked += count; c.complete || window == nil || c.asked < crowdUses*window.Count {
+		return c.complete
 	}
-	if missing := c.filled[first:]; window != nil && r.Snap.Schema.PlainAxes != nil {
-		c.assemble(r.System, window, missing)
-	} else {
-		for _, at := range missing {
-			c.bySlot[at] = c.encode(r.Snap, at)
+	c.slots = c.slots[:0]
+	for at := range window.Any.All() {
+		if r.Snap.Nodes[at].Alive {
+			c.slots = append(c.slots, at)
 		}
 	}
+	for i, encoded := range c.listSlots(r.System) {
+		c.bySlot[c.slots[i]] = encoded
+	}
+	c.filled, c.complete = append(c.filled, c.slots...), true
+	return true
 }
 
-// listMissing has no branch on what it reads, so that its waits for memory overlap.
-func (c *records) listMissing(watch []slot, changed []NetID) {
-	count, bySlot := len(c.filled), c.bySlot
-	filled := dense.Spare(c.filled, len(changed))
-	for _, id := range changed {
-		at := watch[id]
-		filled[count] = at
-		count += int((uint64(bySlot[at].length()) - 1) >> 63)
+// listFor returns the record of each of a receiver's changed ids.
+func (c *records) listFor(r *Receiver, changed []NetID) []record {
+	slots, watch := dense.Spare(c.slots[:0], len(changed))[:len(changed)], r.watch
+	for i, id := range changed {
+		slots[i] = watch[id]
 	}
-	c.filled = filled[:count]
+	c.slots = slots
+	return c.listSlots(r.System)
+}
+
+func (c *records) listSlots(s *System) []record {
+	list, bySlot := dense.Spare(c.list[:0], len(c.slots))[:len(c.slots)], c.bySlot
+	c.list = list
+	if window := s.changedSince(c.base); !c.complete && window != nil && s.Snap.Schema.PlainAxes != nil {
+		c.assemble(s, window)
+		return list
+	}
+	for i, at := range c.slots {
+		if list[i] = bySlot[at]; list[i] == 0 {
+			list[i] = c.share(s.Snap, at)
+		}
+	}
+	return list
+}
+
+func (c *records) share(snap *snapshot.Snapshot, at slot) record {
+	if c.bySlot[at] == 0 {
+		c.bySlot[at], c.filled = c.encode(snap, at), append(c.filled, at)
+	}
+	return c.bySlot[at]
 }
 
 // encode is the plain way to a record.
@@ -96,7 +122,7 @@ func (c *records) encode(snap *snapshot.Snapshot, at slot) record {
 		return takeRecord(&c.long, start)
 	}
 	c.long.Put(0, uint(-length&7))
-	return (record(length)<<offsetBits|record(start/8))<<lengthBits | longRecord
+	return newRecord(uint64(length)<<offsetBits|uint64(start/8), longRecord)
 }
 
 func (c *records) write(w *wire.Writer, r record) {

@@ -107,8 +107,8 @@ func (r *Receiver) reviewRefs(id NetID) (refers bool) {
 			refers = refers || !target.IsZero()
 		}
 	})
-	if e := &r.entries[id]; fingerprint != e.refs {
-		e.refs, r.news(id).refsAt = fingerprint, r.Snap.Tick
+	if fingerprint != r.fingerprints.Get(id) {
+		*r.fingerprints.Put(id), r.news(id).refsAt = fingerprint, r.Snap.Tick
 	}
 	return refers
 }

@@ -62,42 +62,71 @@ func (r *Receiver) writeUpdates(w *wire.Writer, changed []NetID, scratch *Scratc
 	if !w.Flag(len(changed) > 0) {
 		return
 	}
-	scratch.records.provide(r, changed)
-	r.writeList(w, changed, riceShift(changed), r.watch, &scratch.records)
+	records, shift := &scratch.records, riceShift(changed)
+	r.startList(w, len(changed), shift)
+	done, last := 0, NetID(0)
+	if records.serveCrowd(r, len(changed)) && shift == 0 {
+		if done = writeDenseUpdates(w, r.watch[1:changed[len(changed)-1]+1], records.bySlot); done > 0 {
+			last = changed[done-1]
+		}
+	}
+	writeList(w, changed[done:], last, shift, records.listFor(r, changed[done:]), records)
 }
 
-// writeList writes, for each id, the gap from the last and the record that places has for it.
-func (r *Receiver) writeList(w *wire.Writer, changed []NetID, shift uint, places []slot, records *records) {
-	w.Put(uint64(len(changed)), r.idWidth())
-	w.Put(uint64(shift), riceShiftBits)
-	for done, last := 0, NetID(0); done < len(changed); {
-		count := writeShortUpdates(w, changed[done:], last, shift, places, records.bySlot)
+func (r *Receiver) startList(w *wire.Writer, count int, shift uint) {
+	w.Put(uint64(count)|uint64(shift)<<r.idWidth(), r.idWidth()+riceShiftBits)
+}
+
+// writeList writes, for each id, the gap from the last and its record.
+func writeList(w *wire.Writer, ids []NetID, last NetID, shift uint, list []record, records *records) {
+	for len(ids) > 0 {
+		count := writeShortUpdates(w, ids, last, shift, list)
 		if count == 0 {
-			w.Rice(changed[done]-last-1, shift)
-			records.write(w, records.bySlot[places[changed[done]]])
+			w.Rice(ids[0]-last-1, shift)
+			records.write(w, list[0])
 			count++
 		}
-		done += count
-		last = changed[done-1]
+		last, ids, list = ids[count-1], ids[count:], list[count:]
 	}
 }
 
 // writeShortUpdates is the hot loop of serialization. It goes on while gap and record fit in one store, and makes no
 // call, so that its state stays in registers.
-func writeShortUpdates(w *wire.Writer, ids []NetID, last NetID, shift uint, watch []slot, bySlot []record) (count int) {
+func writeShortUpdates(w *wire.Writer, ids []NetID, last NetID, shift uint, list []record) (count int) {
+	list = list[:len(ids)]
 	shift &= 1<<riceShiftBits - 1
 	run, scale := w.Begin(len(ids)), uint64(1)<<shift
-	for _, id := range ids {
-		encoded, gap := bySlot[watch[id]], uint64(id-last-1)
+	for ; count < len(ids); count++ {
+		encoded, gap := list[count], uint64(ids[count]-last-1)
 		zeros := uint(gap >> shift)
 		length := zeros + 1 + shift + encoded.length()
 		if length > wire.MaxPut {
 			break
 		}
 		run = run.Put(((encoded.bits()*scale+gap&(scale-1))*2+1)<<(zeros&63), length)
-		last = id
-		count++
+		last = ids[count]
 	}
 	w.End(run)
+	return count
+}
+
+// writeDenseUpdates is writeShortUpdates for a shift of 0, as in a crowd. The gaps then come to one bit for each id,
+// which is the record's own first bit, so it takes the ids two at a time, changed or not.
+func writeDenseUpdates(w *wire.Writer, watch []slot, bySlot []record) (count int) {
+	run, done := w.Begin(len(watch)/2), 0
+	for ; done+1 < len(watch); done += 2 {
+		first, second := bySlot[watch[done]], bySlot[watch[done+1]]
+		split := first.length() + 1
+		length := split + second.length() + 1
+		if length > wire.MaxPut {
+			break
+		}
+		run = run.Put(uint64(first>>lengthBits|second>>lengthBits<<(split&63)), length)
+		count += int((first>>lengthBits)&1 + (second>>lengthBits)&1)
+	}
+	w.End(run)
+	for ; done > 0 && bySlot[watch[done-1]] == 0; done-- { // these belong to the gap before the next record
+		w.Rewind(w.Len() - 1)
+	}
 	return count
 }
