@@ -12,18 +12,16 @@ func ValidRadius(radius float64) bool { return radius >= 0 && radius <= math.Max
 // Within visits the items whose ground distance from centre is at most radius plus their own size, in no useful
 // order, until visit returns false. A centre that is not finite finds nothing.
 func (ix *Index) Within(layer Layer, centre Point, radius float64, visit func(id uint32) bool) {
-	in := ix.spaces[layer]
-	if in == nil || !centre.Finite() || !ValidRadius(radius) {
-		return
-	}
-	in.search(boxAround(centre, radius+in.largestSize), func(b *block) bool {
-		for lane := range dense.Ones(ix.reached(b, centre, radius)) {
-			if !visit(b.id[lane]) {
-				return false
-			}
+	ix.WithinHinted(new(Hint), layer, centre, radius, visit)
+}
+
+func (ix *Index) visitReached(b *block, centre Point, radius float64, visit func(id uint32) bool) bool {
+	for lane := range dense.Ones(ix.reached(b, centre, radius)) {
+		if !visit(b.id[lane]) {
+			return false
 		}
-		return true
-	})
+	}
+	return true
 }
 
 // InBox visits the items whose centres are in box, in no useful order, until visit returns false.

@@ -109,23 +109,24 @@ func BenchmarkCrates(b *testing.B) {
 	}
 }
 
-// BenchmarkReach times one evaluation, with players as dense as in mmo. It is the difference between a commit that
+// BenchmarkReach times one evaluation, with players as dense as in mmo. It is the difference between a tick that
 // evaluates every crate and one that evaluates a single crate. The latter still brings the index of pawns up to date.
 func BenchmarkReach(b *testing.B) {
 	for _, players := range []int{100, 10_000} {
 		b.Run(fmt.Sprint(players), func(b *testing.B) {
 			server, all := scatter(b, players)
-			commit := func(dirty []sightline.Entity) float64 {
+			tick := func(dirty []sightline.Entity) float64 {
 				for _, e := range dirty {
 					server.MarkAudienceDirty(e)
 				}
+				start := time.Now()
 				require.NoError(b, server.Tick())
-				return float64(server.Stats().Last.Commit)
+				return float64(time.Since(start))
 			}
 			var each, fixed []float64
-			for commit(nil); b.Loop(); {
-				none, one := commit(nil), commit(all[:1])
-				each, fixed = append(each, (commit(all)-one)/float64(len(all)-1)), append(fixed, (one-none)/float64(players))
+			for tick(nil); b.Loop(); {
+				none, one := tick(nil), tick(all[:1])
+				each, fixed = append(each, (tick(all)-one)/float64(len(all)-1)), append(fixed, (one-none)/float64(players))
 			}
 			b.ReportMetric(median(each), "ns/op")
 			b.ReportMetric(median(fixed), "index-ns/player")
@@ -136,7 +137,7 @@ func BenchmarkReach(b *testing.B) {
 func scatter(b *testing.B, players int) (server *sightline.Server, all []sightline.Entity) {
 	schema := sightline.NewSchema()
 	sightline.Replicate[loot](schema, audience.Custom)
-	server, err := sightline.NewServer(sightline.NewWorld(), schema, sightline.DefaultScope(sightline.ScopeListed))
+	server, err := sightline.NewServer(sightline.NewWorld(), schema, sightline.DefaultScope(sightline.ScopeListed), sightline.Threads(1))
 	require.NoError(b, err)
 	require.NoError(b, sightline.SetRule[loot](server, admitAll, audience.Reach(reach), audience.Refresh(0)))
 	side, seed := int(float64(workload.MMO.Side)*math.Sqrt(float64(players)/float64(workload.MMO.Players))), workload.EnvSeed(b)

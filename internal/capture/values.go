@@ -2,39 +2,18 @@ package capture
 
 import (
 	"fmt"
-	"hash/crc32"
 	"reflect"
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
-// AuditTicks is how often each stored value is compared with what was sent, to catch edits that went round the store.
-const AuditTicks = 32
-
 type store struct {
 	column *snapshot.Column
 	values ecs.Values
-	// turns says in which tick of AuditTicks each value is audited. The turn follows from the value's own bytes, so
-	// that the timing of a late send tells nothing else.
-	turns  dense.Table[uint8]
-	byTurn [AuditTicks]dense.Table[struct{}]
-	due    []snapshot.Slot
-}
-
-func (s *store) unschedule(slot snapshot.Slot) {
-	s.byTurn[s.turns.Get(slot)].Delete(slot)
-	s.turns.Delete(slot)
-}
-
-func (s *store) schedule(slot snapshot.Slot, sent []byte) {
-	turn := s.turns.Put(slot)
-	s.byTurn[*turn].Delete(slot)
-	*turn = uint8(crc32.ChecksumIEEE(sent) % AuditTicks)
-	s.byTurn[*turn].Put(slot)
+	audits
 }
 
 type mark struct {
@@ -122,24 +101,8 @@ func (c *Capture) readStored(s *store, slot snapshot.Slot) (changed bool) {
 		return false
 	}
 	changed = c.readValue(s.column, slot, value)
-	switch kept := s.column.Values.Get(slot); {
-	case s.column.Manual:
-	case kept == nil: // it is past the limit, and may come to fit
-		s.schedule(slot, nil)
-	case changed:
-		s.schedule(slot, kept.Bytes)
+	if !s.column.Manual {
+		s.schedule(slot, audited{value, s.column.Values.Get(slot)})
 	}
 	return changed
-}
-
-func (c *Capture) audit(s *store) {
-	s.due = s.due[:0]
-	for slot := range s.byTurn[c.snap.Tick%AuditTicks].All() {
-		s.due = append(s.due, slot)
-	}
-	for _, slot := range s.due {
-		if c.readStored(s, slot) {
-			c.snap.Fault(slot, fmt.Errorf("its %s was changed without Store.Edit, so it is sent late", s.column.Name))
-		}
-	}
 }

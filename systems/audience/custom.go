@@ -12,42 +12,19 @@ import (
 	"github.com/sightline/sightline/spatial"
 )
 
-// Rule says whether a player, for whom pawn stands, may have a Custom component of entity.
-// It runs during the commit, on the goroutine that called Tick, with the world unlocked.
-type Rule func(entity ecs.Entity, player ecs.PlayerID, pawn ecs.Entity) bool
-
-// DefaultRefresh is how many ticks after its last evaluation a Custom audience is evaluated again.
-const DefaultRefresh = 30
-
-// Option tunes a Rule.
-type Option func(*settings)
-
-type settings struct {
-	reach        float64
-	limited      bool
-	refresh, cap int
-}
-
-// Reach asks the rule only about the pawns on the entity's layer within this ground distance. The edge counts.
-func Reach(distance float64) Option {
-	return func(s *settings) { s.reach, s.limited = distance, true }
-}
-
-// Refresh replaces DefaultRefresh. With 0, only marking the audience dirty evaluates it again.
-func Refresh(ticks int) Option { return func(s *settings) { s.refresh = ticks } }
-
-// Cap keeps the lowest player ids when the rule admits more than so many. There is none by default.
-func Cap(members int) Option { return func(s *settings) { s.cap = members } }
-
 type custom struct {
 	settings
-	column   *schema.Column
-	rule     Rule
-	warned   bool
-	circles  dense.Table[circle] // by slot
+	column *schema.Column
+	rule   Rule
+	warned bool
+	// circles are numbered from 1, and lie in the order in which they come due, more or less.
+	circles  []circle
+	numbers  dense.Table[uint32] // by slot
+	free     []uint32
 	dirty    []ecs.Entity
-	due      dense.Set
+	due      dense.Set     // of numbers
 	calendar []appointment // in order of tick, since every wait is the same
+	past     int           // how many of those have been taken
 	admitted []ecs.PlayerID
 }
 
@@ -55,16 +32,50 @@ type custom struct {
 type circle struct {
 	members []ecs.PlayerID // ascending
 	dueAt   uint64
+	slot    snapshot.Slot
+	hint    spatial.Hint
 }
 
 type appointment struct {
-	slot snapshot.Slot
-	tick uint64
+	number uint32
+	tick   uint64
+}
+
+func (c *custom) members(slot snapshot.Slot) []ecs.PlayerID {
+	return dense.At(c.circles, c.numbers.Get(slot)).members
 }
 
 func (c *custom) admits(slot snapshot.Slot, player ecs.PlayerID) bool {
-	_, found := slices.BinarySearch(c.circles.Get(slot).members, player)
+	_, found := slices.BinarySearch(c.members(slot), player)
 	return found
+}
+
+func (c *custom) open(slot snapshot.Slot) {
+	number := uint32(max(1, len(c.circles)))
+	if len(c.free) > 0 {
+		number = dense.Pop(&c.free)
+	}
+	*dense.Reach(&c.circles, number), *c.numbers.Put(slot) = circle{slot: slot}, number
+	c.due.Add(number)
+}
+
+func (c *custom) close(slot snapshot.Slot) {
+	if number := c.numbers.Get(slot); number != 0 {
+		c.circles[number], c.free = circle{}, append(c.free, number)
+		c.numbers.Delete(slot)
+		c.due.Keep(number, false)
+	}
+}
+
+func (c *custom) takeAppointments(now uint64) {
+	for ; c.past < len(c.calendar) && c.calendar[c.past].tick <= now; c.past++ {
+		if next := c.calendar[c.past]; c.circles[next.number].dueAt == next.tick {
+			c.due.Add(next.number)
+		}
+	}
+	if 2*c.past > len(c.calendar) {
+		c.calendar, c.past = slices.Delete(c.calendar, 0, c.past), 0
+	}
 }
 
 func (s *System) customFor(column *schema.Column) *custom {
@@ -88,9 +99,9 @@ func (s *System) SetRule(column *schema.Column, rule Rule, options ...Option) er
 		return fmt.Errorf("it needs a rule, and a reach (%v), refresh (%d) and cap (%d) that are finite and not negative",
 			chosen.reach, chosen.refresh, chosen.cap)
 	}
-	c.rule, c.settings, c.calendar = rule, chosen, nil
-	for slot := range c.circles.All() {
-		c.dirty = append(c.dirty, s.snap.Nodes[slot].Entity)
+	c.rule, c.settings, c.calendar, c.past = rule, chosen, nil, 0
+	for _, kept := range c.circles {
+		c.dirty = append(c.dirty, s.snap.Nodes[kept.slot].Entity)
 	}
 	return nil
 }
@@ -104,47 +115,42 @@ func (s *System) MarkDirty(e ecs.Entity) {
 
 // followCustom handles a Custom component that came, went or changed.
 func (s *System) followCustom(c *custom, slot snapshot.Slot) {
-	for _, member := range c.circles.Get(slot).members {
+	for _, member := range c.members(slot) {
 		s.reviewBy(member, slot)
 	}
 	if !s.snap.Columns[c.column.Index].Has(slot) {
-		c.circles.Delete(slot)
-	} else if c.circles.Find(slot) == nil {
-		c.circles.Put(slot)
-		c.due.Add(slot)
+		c.close(slot)
+	} else if c.numbers.Find(slot) == nil {
+		c.open(slot)
 	}
 }
 
 func (s *System) commitCustom(c *custom) error {
 	for _, slot := range s.snap.Died {
-		c.circles.Delete(slot)
+		c.close(slot)
 	}
 	for _, e := range c.dirty {
-		if slot := s.snap.SlotOf(e); c.circles.Find(slot) != nil {
-			c.due.Add(slot)
+		if number := c.numbers.Get(s.snap.SlotOf(e)); number != 0 {
+			c.due.Add(number)
 		}
 	}
 	c.dirty = c.dirty[:0]
-	for ; len(c.calendar) > 0 && c.calendar[0].tick <= s.snap.Tick; c.calendar = c.calendar[1:] {
-		if next := c.calendar[0]; c.circles.Get(next.slot).dueAt == next.tick {
-			c.due.Add(next.slot)
-		}
-	}
+	c.takeAppointments(s.snap.Tick)
 	defer c.due.Clear()
-	if c.rule == nil && c.circles.Len() > 0 {
+	if c.rule == nil && c.numbers.Len() > 0 {
 		return fmt.Errorf("%s has the %v audience but no rule, so it reaches nobody: call SetRule", c.column.Name, Custom)
 	}
-	for _, slot := range c.due.Keys() {
-		s.evaluate(c, slot)
+	for _, number := range c.due.Keys() {
+		s.evaluate(c, number)
 	}
 	return nil
 }
 
 // ask fills in those whom the rule admits.
-func (s *System) ask(c *custom, slot snapshot.Slot) {
+func (s *System) ask(c *custom, slot snapshot.Slot, hint *spatial.Hint) {
 	node := &s.snap.Nodes[slot]
 	c.admitted = c.admitted[:0]
-	for _, p := range s.candidates(c, node.Top) {
+	for _, p := range s.candidates(c, node.Top, hint) {
 		if pawn := s.Pawns.Of(p); pawn != 0 && c.rule(node.Entity, p.ID, s.snap.Nodes[pawn].Entity) {
 			c.admitted = append(c.admitted, p.ID)
 		}
@@ -162,11 +168,12 @@ func (s *System) ask(c *custom, slot snapshot.Slot) {
 	}
 }
 
-func (s *System) evaluate(c *custom, slot snapshot.Slot) {
+func (s *System) evaluate(c *custom, number uint32) {
+	kept := &c.circles[number]
+	slot := kept.slot
 	if !s.given(c, s.snap.Nodes[slot].Entity) {
-		s.ask(c, slot)
+		s.ask(c, slot, &kept.hint)
 	}
-	kept := c.circles.Find(slot)
 	if !slices.Equal(kept.members, c.admitted) {
 		for _, members := range [...][]ecs.PlayerID{kept.members, c.admitted} {
 			for _, member := range members {
@@ -177,16 +184,16 @@ func (s *System) evaluate(c *custom, slot snapshot.Slot) {
 	}
 	if c.refresh > 0 {
 		kept.dueAt = s.snap.Tick + uint64(c.refresh)
-		c.calendar = append(c.calendar, appointment{slot, kept.dueAt})
+		c.calendar = append(c.calendar, appointment{number, kept.dueAt})
 	}
 }
 
-func (s *System) candidates(c *custom, top snapshot.Slot) []*snapshot.Player {
+func (s *System) candidates(c *custom, top snapshot.Slot, hint *spatial.Hint) []*snapshot.Player {
 	if !c.limited {
 		return s.snap.Roster.Players
 	}
 	if place := &s.snap.Places[top]; place.Valid {
-		return s.Pawns.Near(place.Layer, place.Point, c.reach)
+		return s.Pawns.near(hint, place.Layer, place.Point, c.reach)
 	}
 	return nil
 }

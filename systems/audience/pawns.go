@@ -14,11 +14,13 @@ import (
 type Pawns struct {
 	snap      *snapshot.Snapshot
 	claims    dense.Table[[]snapshot.Slot] // by player id, oldest first
+	current   []snapshot.Slot              // by player index
 	claimedBy dense.Table[ecs.PlayerID]    // by slot
 	assigned  dense.Table[ecs.Entity]      // by player id: the last that Assign was given
 	index     spatial.Index                // by player index
 	placed    []placedPawn                 // by player index
 	indexedAt uint64
+	hint      spatial.Hint
 	found     []*snapshot.Player
 }
 
@@ -28,11 +30,13 @@ type placedPawn struct {
 }
 
 // Of returns a player's pawn, or 0.
-func (p *Pawns) Of(player *snapshot.Player) snapshot.Slot {
-	if claims := p.claims.Get(uint32(player.ID)); len(claims) > 0 {
-		return claims[len(claims)-1]
+func (p *Pawns) Of(player *snapshot.Player) snapshot.Slot { return dense.At(p.current, player.Index) }
+
+// elect makes a player's newest claim the pawn.
+func (p *Pawns) elect(id ecs.PlayerID) {
+	if player, claims := p.snap.Roster.Find(id), p.claims.Get(uint32(id)); player != nil {
+		*dense.Reach(&p.current, player.Index) = dense.At(claims, uint32(max(len(claims), 1)-1))
 	}
-	return 0
 }
 
 // Assign makes e a known player's only pawn. The zero entity leaves the player without one.
@@ -58,6 +62,7 @@ func (p *Pawns) commit() {
 	for _, slot := range p.snap.Pawns.Changed.Keys() {
 		if claims := p.claims.Find(uint32(p.claimedBy.Get(slot))); claims != nil {
 			*claims = slices.DeleteFunc(*claims, func(claim snapshot.Slot) bool { return claim == slot })
+			p.elect(p.claimedBy.Get(slot))
 		}
 		p.claimedBy.Delete(slot)
 		if player := p.snap.Pawns.Get(slot).Player; p.snap.Roster.Find(player) != nil {
@@ -66,9 +71,11 @@ func (p *Pawns) commit() {
 			slices.SortFunc(*claims, func(a, b snapshot.Slot) int {
 				return cmp.Compare(p.snap.Nodes[a].Birth, p.snap.Nodes[b].Birth)
 			})
+			p.elect(player)
 		}
 	}
 	for _, player := range p.snap.Roster.Left {
+		*dense.Reach(&p.current, player.Index) = 0
 		p.claims.Delete(uint32(player.ID))
 		p.assigned.Delete(uint32(player.ID))
 		p.index.Remove(player.Index)
@@ -77,16 +84,22 @@ func (p *Pawns) commit() {
 
 // Near lists the players whose pawns are within a ground distance, by id. The list is valid until the next call.
 func (p *Pawns) Near(layer spatial.Layer, centre spatial.Point, distance float64) []*snapshot.Player {
+	return p.near(&p.hint, layer, centre, distance)
+}
+
+func (p *Pawns) near(hint *spatial.Hint, layer spatial.Layer, centre spatial.Point, distance float64) []*snapshot.Player {
 	if p.indexedAt != p.snap.Tick {
 		p.indexedAt = p.snap.Tick
 		p.updateIndex()
 	}
 	p.found = p.found[:0]
-	p.index.Within(layer, centre, distance, func(index uint32) bool {
+	p.index.WithinHinted(hint, layer, centre, distance, func(index uint32) bool {
 		p.found = append(p.found, p.placed[index].player)
 		return true
 	})
-	slices.SortFunc(p.found, func(a, b *snapshot.Player) int { return cmp.Compare(a.ID, b.ID) })
+	if len(p.found) > 1 {
+		slices.SortFunc(p.found, func(a, b *snapshot.Player) int { return cmp.Compare(a.ID, b.ID) })
+	}
 	return p.found
 }
 
