@@ -24,6 +24,9 @@ type Game struct {
 	Clients []*Client
 	// Seed is mixed into the faults of each link that Join makes.
 	Seed uint64
+	// TickAll, if set, is what Step calls in place of the server's Tick: that of a cluster.Local, say. Server may then
+	// be set to whichever of its nodes is to take the next call.
+	TickAll func() error
 
 	t      T
 	schema *sightline.Schema
@@ -97,7 +100,11 @@ func (g *Game) JoinOver(id sightline.PlayerID, serverEnd, clientEnd transport.Co
 func (g *Game) Step(ticks int) {
 	g.t.Helper()
 	for range ticks {
-		g.check(g.Tick())
+		if g.TickAll != nil {
+			g.check(g.TickAll())
+		} else {
+			g.check(g.Tick())
+		}
 		for _, c := range g.Clients {
 			err := c.Update()
 			if c.Ended = endedByGame(err); c.Ended == nil {

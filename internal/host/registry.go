@@ -25,10 +25,11 @@ type Claim struct {
 	Offered, Fresh session.Token
 }
 
-// Seat is the answer to a Claim. Resumed is set if the player has had a connection to any gateway.
+// Seat is the answer to a Claim. Resumed is set if the player has had a connection to any gateway, and
+// Unavailable if the registry could not be reached, so that the client should try again.
 type Seat struct {
-	Player  ecs.PlayerID
-	Resumed bool
+	Player               ecs.PlayerID
+	Resumed, Unavailable bool
 }
 
 // registration is a candidate's wait for the Registry.
@@ -60,7 +61,9 @@ func (h *Host) register(c *candidate, identity string) *transport.Closed {
 }
 
 func (h *Host) awaitRegistry(c *candidate) *transport.Closed {
-	if r := c.registration; r.answered {
+	if r := c.registration; r.Unavailable {
+		return refusal(transport.Overloaded, "the cluster's sessions cannot be reached")
+	} else if r.answered {
 		return h.take(c, h.find(r.Player), r.token, r.Resumed, r.identity)
 	}
 	return nil
@@ -102,5 +105,17 @@ func (h *Host) Evict(id ecs.PlayerID, why transport.Closed) {
 func (h *Host) revoke(p *peer, token session.Token) {
 	if h.Registry != nil && !p.left && token != (session.Token{}) {
 		h.Registry.Revoke(p.id, token)
+	}
+}
+
+// Prepare takes handshakes as far as the registry between ticks, so that the next tick can seat them.
+func (h *Host) Prepare() {
+	h.takeArrivals()
+	for _, c := range h.candidates {
+		if c.conn != nil && c.registration == nil {
+			if why := h.advance(c); why != nil {
+				h.turnAway(c, why)
+			}
+		}
 	}
 }

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"errors"
+	"maps"
 	"math"
 	"strings"
 
@@ -44,15 +45,8 @@ var commands = map[string]command{
 		r.game.Release(lookUp(r, r.reveals, "handle", a[0]))
 		return true, nil
 	}},
-	"wall": {"w 0,1 5,1", 3, 3, func(r *run, a []string) (bool, error) {
-		id, err := r.game.Walls.Add(spatial.Wall{From: r.point(a[1]), To: r.point(a[2])})
-		if err == nil {
-			r.game.Walls.Remove(r.walls[a[0]])
-			r.walls[a[0]] = id
-		}
-		return true, err
-	}},
-	"unwall": {"w", 1, 1, func(r *run, a []string) (bool, error) { return r.game.Walls.Remove(r.walls[a[0]]), nil }},
+	"wall":   {"w 0,1 5,1", 3, 3, (*run).wall},
+	"unwall": {"w", 1, 1, func(r *run, a []string) (bool, error) { return r.unwall(a[0]), nil }},
 	"allow":  onList(true),
 	"forbid": onList(false),
 	"emit":   {"name e…", 1, many, (*run).emit},
@@ -82,14 +76,38 @@ func onVisibility(call func(*sightline.Sim, sightline.PlayerID, sightline.Entity
 
 func onList(allowed bool) command {
 	return command{"A e", 2, 2, func(r *run, a []string) (bool, error) {
-		r.allowed[permit{r.entity(a[1]), r.playerID(a[0])}] = allowed
+		if r.entity(a[1]); r.entities[a[1]] != nil {
+			r.allowed[permit{a[1], r.playerID(a[0])}] = allowed
+		}
 		return true, nil
 	}}
 }
 
+// wall raises it on every worker, as a system that follows a door's ghost would.
+func (r *run) wall(args []string) (bool, error) {
+	var ids []spatial.WallID
+	for _, worker := range r.stage.Workers {
+		id, err := worker.Walls.Add(spatial.Wall{From: r.point(args[1]), To: r.point(args[2])})
+		if err != nil {
+			return true, err
+		}
+		ids = append(ids, id)
+	}
+	r.unwall(args[0])
+	r.walls[args[0]] = ids
+	return true, nil
+}
+
+func (r *run) unwall(name string) (removed bool) {
+	for i, id := range r.walls[name] {
+		removed = r.stage.Workers[i].Walls.Remove(id)
+	}
+	return removed
+}
+
 func (r *run) spawn(args []string) (bool, error) {
 	name, list := r.name(args[0]), r.settings(args[1:])
-	if r.game.Alive(r.entities[args[0]]) && r.checked() {
+	if r.game.Alive(r.handle(r.entities[args[0]])) && r.checked() {
 		return false, errors.New("a living entity has that name")
 	}
 	root, isPiece := list.take("in")
@@ -113,7 +131,8 @@ func (r *run) spawn(args []string) (bool, error) {
 	if sightline.Set(r.game, e, name); hasPrefab {
 		sightline.Set(r.game, e, sightline.Prefab{ID: prefab})
 	}
-	r.entities[args[0]] = e
+	r.entities[args[0]] = &named{r.stage.Name(r.worker, e), r.worker, r.game.Now()}
+	maps.DeleteFunc(r.allowed, func(p permit, _ bool) bool { return p.name == args[0] })
 	if err = r.set(e, list); err != nil {
 		r.game.Despawn(e)
 	}

@@ -10,7 +10,8 @@ import (
 
 type player struct {
 	*sightlinetest.Client
-	heard []string
+	gateway *sightline.Server
+	heard   []string
 	// down and deaf are the state of the link.
 	down, deaf bool
 	// losing is set from lose-input until the server has noticed. lostTick is the tick of the input to lose.
@@ -36,20 +37,21 @@ func (r *run) join(args []string) (bool, error) {
 	if len(letter) != 1 || letter < "A" || letter > "Z" {
 		r.Fatalf("want a capital letter, got %q", letter)
 	}
-	p := &player{}
+	p := &player{gateway: r.stage.Gateways[len(r.letters)%len(r.stage.Gateways)]}
+	r.game.Server = p.gateway
 	serverEnd, clientEnd := r.pair()
 	p.Client = r.game.JoinOver(r.game.AddPlayer(), cut{serverEnd, func() bool { return p.down }}, cut{clientEnd, func() bool {
-		return p.down || p.deaf || p.lostTick != 0 && p.Stats().ServerTick < p.lostTick
+		return p.down || p.deaf || p.lostTick != 0 && p.Stats().ServerTick+r.stage.Lead < p.lostTick
 	}})
 	r.players[letter], r.letters[p.ID], r.clients[letter] = p, letter, append(r.clients[letter], p.Client)
 	p.listen()
 	sightline.ProvideInput(p.Client.Client, func(sightline.Entity) (Nudge, bool) {
-		if p.losing = p.losing && r.inputsLost(p) == p.lostEver; p.losing && p.lostTick == 0 {
+		if p.losing = p.losing && p.inputsLost() == p.lostEver; p.losing && p.lostTick == 0 {
 			p.lostTick = p.Now()
 		}
 		return Nudge{true}, p.losing
 	})
-	return true, nil
+	return true, r.stage.Settle()
 }
 
 func (p *player) listen() {
@@ -67,8 +69,8 @@ func (p *player) listen() {
 	}
 }
 
-func (r *run) inputsLost(p *player) (lost uint64) {
-	for _, stats := range r.game.Stats().Players {
+func (p *player) inputsLost() (lost uint64) {
+	for _, stats := range p.gateway.Stats().Players {
 		if stats.Player == p.ID {
 			lost = stats.InputsLost
 		}
@@ -78,7 +80,7 @@ func (r *run) inputsLost(p *player) (lost uint64) {
 
 func (r *run) loseInput(args []string) (bool, error) {
 	p := r.player(args[0])
-	p.losing, p.lostTick, p.lostEver = true, 0, r.inputsLost(p)
+	p.losing, p.lostTick, p.lostEver = true, 0, p.inputsLost()
 	return true, nil
 }
 

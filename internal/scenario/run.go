@@ -3,6 +3,7 @@ package scenario
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +21,10 @@ import (
 type Pair func() (serverEnd, clientEnd transport.Conn)
 
 // Run plays the case, and then again without each player's secrets. It returns the first failure.
-func (c *Case) Run(pair Pair) (err error) {
+func (c *Case) Run(pair Pair) error { return c.RunOn(oneServer, pair) }
+
+// RunOn is Run on servers that the caller makes.
+func (c *Case) RunOn(build Builder, pair Pair) (err error) {
 	defer func() {
 		switch caught := recover().(type) {
 		case nil:
@@ -30,14 +34,14 @@ func (c *Case) Run(pair Pair) (err error) {
 			panic(caught)
 		}
 	}()
-	whole := c.play(pair, "")
+	whole := c.play(build, pair, "")
 	var done []string
 	for _, l := range c.lines {
 		if l.secretFrom == "" || slices.Contains(done, l.secretFrom) {
 			continue
 		}
 		done, whole.line = append(done, l.secretFrom), l
-		with, without := whole.clients[l.secretFrom], c.play(pair, l.secretFrom).clients[l.secretFrom]
+		with, without := whole.clients[l.secretFrom], c.play(build, pair, l.secretFrom).clients[l.secretFrom]
 		if len(with) == 0 || len(with) != len(without) {
 			whole.Fatalf("player %q must join, and as often without the secrets as with them", l.secretFrom)
 		}
@@ -56,18 +60,22 @@ type run struct {
 	// without is the player whose secrets are left out.
 	without string
 	game    *sightlinetest.Game
+	stage   *Stage
+	// worker takes the line in hand, and is the game's Server.
+	worker int
+	faults []error
 
 	players  map[string]*player
 	clients  map[string][]*sightlinetest.Client // all that have had each letter
 	letters  map[sightline.PlayerID]string
-	entities map[string]sightline.Entity
+	entities map[string]*named
 	reveals  map[string]sightline.Reveal
-	walls    map[string]spatial.WallID
+	walls    map[string][]spatial.WallID
 	allowed  map[permit]bool
 }
 
 type permit struct {
-	entity sightline.Entity
+	name   string
 	player sightline.PlayerID
 }
 
@@ -81,26 +89,36 @@ func (r *run) Fatalf(format string, args ...any) {
 
 func (r *run) checked() bool { return r.without == "" }
 
-func (c *Case) play(pair Pair, without string) *run {
+func (c *Case) play(build Builder, pair Pair, without string) *run {
 	r := &run{
 		Case: c, pair: pair, without: without, players: map[string]*player{}, clients: map[string][]*sightlinetest.Client{},
-		letters: map[sightline.PlayerID]string{}, entities: map[string]sightline.Entity{},
-		reveals: map[string]sightline.Reveal{}, walls: map[string]spatial.WallID{}, allowed: map[permit]bool{},
+		letters: map[sightline.PlayerID]string{}, entities: map[string]*named{},
+		reveals: map[string]sightline.Reveal{}, walls: map[string][]spatial.WallID{}, allowed: map[permit]bool{},
 	}
 	r.game = sightlinetest.New(r, Schema())
-	defer r.game.Shutdown("the case is over")
-	listed := func(e sightline.Entity, p sightline.PlayerID, _ sightline.Entity) bool {
-		return r.allowed[permit{e, p}]
-	}
-	r.checkResult(true, errors.Join(
-		sightline.SetRule[Loot](r.game.Server, listed, audience.Reach(4), audience.Refresh(15)),
-		sightline.SetRule[Note](r.game.Server, listed, audience.Refresh(0))))
+	var err error
+	r.stage, err = build(Schema(), r.setUp, []sightline.ServerOption{
+		sightline.Timeout(0), sightline.TokenSource(rand.NewChaCha8([32]byte{})),
+		sightline.OnFault(func(fault error) { r.faults = append(r.faults, fault) }),
+	})
+	r.checkResult(true, err)
+	defer r.stage.Close()
+	r.game.TickAll = r.stage.Tick
 	for _, r.line = range c.lines {
 		if r.checked() || r.line.secretFrom != without && r.line.words[0] != "?" {
 			r.step()
 		}
 	}
 	return r
+}
+
+func (r *run) setUp(server *sightline.Server) error {
+	listed := func(e sightline.Entity, p sightline.PlayerID, _ sightline.Entity) bool {
+		return r.allowed[permit{nameOf(server, e), p}]
+	}
+	return errors.Join(
+		sightline.SetRule[Loot](server, listed, audience.Reach(4), audience.Refresh(15)),
+		sightline.SetRule[Note](server, listed, audience.Refresh(0)))
 }
 
 func (r *run) step() {
@@ -112,8 +130,11 @@ func (r *run) step() {
 	if len(args) < command.least || len(args) > command.most {
 		r.Fatalf("want \"%s %s\"", verb, command.usage)
 	}
+	r.chooseWorker(verb, args)
 	result, err := command.do(r, args)
-	for _, fault := range r.game.TakeFaults() {
+	faults := append(r.faults, r.game.TakeFaults()...)
+	r.faults = nil
+	for _, fault := range faults {
 		if !errors.Is(fault, snapshot.ErrPositionNotFinite) && !errors.Is(fault, capture.ErrNoSight) {
 			err = errors.Join(err, fault)
 		}

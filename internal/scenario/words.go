@@ -76,7 +76,9 @@ func lookUp[T any](r *run, known map[string]T, kind, name string) T {
 	return value
 }
 
-func (r *run) entity(name string) sightline.Entity { return lookUp(r, r.entities, "entity", name) }
+func (r *run) entity(name string) sightline.Entity {
+	return r.handle(lookUp(r, r.entities, "entity", name))
+}
 
 func (r *run) playerID(letter string) sightline.PlayerID {
 	if p := lookUp(r, r.players, "player", letter); p != nil {

@@ -135,8 +135,11 @@ func (s *Snapshot) Advance(tick uint64) {
 	} {
 		set.Clear()
 	}
+	// A cluster's node that has fallen behind skips ticks, in which nothing changed.
+	for begun := tick - min(tick-s.Tick, HistoryTicks) + 1; begun <= tick; begun++ {
+		s.Recent(begun).restart(len(s.kinOf))
+	}
 	s.Tick = tick
-	s.Recent(tick).restart(len(s.kinOf))
 	s.Roster.commit()
 }
 

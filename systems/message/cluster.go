@@ -43,3 +43,6 @@ func (es *Events) Divert(take func(kind *schema.Message, value *schema.Encoded, 
 	clear(es.emitted)
 	es.emitted = es.emitted[:0]
 }
+
+// Of returns the handlers of one kind.
+func (h *Handlers) Of(kind *schema.Message) []Handler { return h.of(kind).list }

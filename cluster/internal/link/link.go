@@ -66,12 +66,9 @@ func (l *Link) Due() bool { return l.full || l.mustAnswer || l.posted < len(l.le
 
 // Send cuts a packet into fragments of at most limit bytes, each after prefix. They are valid only during the call.
 func (l *Link) Send(prefix []byte, tick uint64, state []byte, limit int, send func(fragment []byte)) {
-	var flags, wanted uint64
+	var flags uint64
 	if l.full {
 		flags, l.full, l.fullAt, l.posted = startsFull, false, l.sent+1, 0
-	}
-	if l.broken {
-		wanted = l.received
 	}
 	body := appendUvarints(l.buffer[:0], tick, l.acked+uint64(l.posted), uint64(len(l.letters)-l.posted))
 	for _, letter := range l.letters[l.posted:] {
@@ -86,12 +83,28 @@ func (l *Link) Send(prefix []byte, tick uint64, state []byte, limit int, send fu
 		if l.sent++; at+size < end {
 			flags |= continues
 		}
-		body = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(append(body[:end], prefix...), l.session), l.peerSession)
-		body = append(appendUvarints(body, l.sent, flags, l.read, wanted), body[at:at+size]...)
+		body = append(l.appendHeader(append(body[:end], prefix...), l.sent, flags), body[at:at+size]...)
 		send(body[end:])
 		at += size
 	}
 	l.buffer = body
+}
+
+// Answer is Send for an end that cannot yet tell its state. It only acks, or asks for a full packet, if that is due.
+func (l *Link) Answer(prefix []byte, send func(fragment []byte)) {
+	if l.mustAnswer {
+		l.mustAnswer = false
+		send(l.appendHeader(slices.Clip(prefix), 0, 0))
+	}
+}
+
+func (l *Link) appendHeader(to []byte, number, flags uint64) []byte {
+	var wanted uint64
+	if l.broken {
+		wanted = l.received
+	}
+	to = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(to, l.session), l.peerSession)
+	return appendUvarints(to, number, flags, l.read, wanted)
 }
 
 func appendUvarints(to []byte, numbers ...uint64) []byte {

@@ -4,9 +4,16 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+)
+
+// The values of a lease.
+const (
+	Serving  = "serving"
+	Retiring = "retiring"
 )
 
 // Lease is a key that JetStream expires unless its node renews it.
@@ -16,6 +23,8 @@ type Lease struct {
 	revision uint64
 	stop     context.CancelFunc
 	stopped  chan struct{}
+	hurry    chan struct{}
+	retiring atomic.Bool
 
 	mu sync.Mutex
 	// until is a little before the soonest that the key can expire.
@@ -25,7 +34,7 @@ type Lease struct {
 
 // Hold takes a lease, and renews it in the background for as long as Term is being asked.
 func (s *Store) Hold(ctx context.Context, key string) (*Lease, error) {
-	l := &Lease{store: s, key: key, term: 1, askedAt: time.Now(), stopped: make(chan struct{})}
+	l := &Lease{store: s, key: key, term: 1, askedAt: time.Now(), stopped: make(chan struct{}), hurry: make(chan struct{}, 1)}
 	if err := s.persist(ctx, l.renew); err != nil {
 		return nil, err
 	}
@@ -43,6 +52,7 @@ func (l *Lease) keep(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
+		case <-l.hurry:
 		}
 		l.mu.Lock()
 		hung := time.Since(l.askedAt) > l.store.Lease
@@ -53,8 +63,11 @@ func (l *Lease) keep(ctx context.Context) {
 }
 
 func (l *Lease) renew(ctx context.Context) error {
-	sent := time.Now()
-	revision, err := l.store.leases.Update(ctx, l.key, []byte{1}, l.revision)
+	sent, value := time.Now(), Serving
+	if l.retiring.Load() {
+		value = Retiring
+	}
+	revision, err := l.store.leases.Update(ctx, l.key, []byte(value), l.revision)
 	if isConflict(err) {
 		return l.recover(ctx)
 	} else if err != nil {
@@ -89,6 +102,12 @@ func (l *Lease) Term() (term uint64, held bool) {
 	defer l.mu.Unlock()
 	l.askedAt = time.Now()
 	return l.term, l.askedAt.Before(l.until)
+}
+
+// Retire tells the other nodes that this one is about to stop.
+func (l *Lease) Retire() {
+	l.retiring.Store(true)
+	signal(l.hurry)
 }
 
 // Drop gives the lease up, so that nobody need wait for it to expire.

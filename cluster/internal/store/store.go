@@ -130,9 +130,6 @@ func (s *Store) post(result func()) {
 
 func (s *Store) fault(err error) { s.post(func() { s.Report(fmt.Errorf("NATS: %w", err)) }) }
 
-// Later has Drain call f. Any goroutine may call it.
-func (s *Store) Later(f func()) { s.post(f) }
-
 // Go runs work on a goroutine of its own, and has Drain call what it returns, which may be nil.
 func (s *Store) Go(work func(ctx context.Context) (then func())) {
 	s.pending++
@@ -146,8 +143,8 @@ func (s *Store) Go(work func(ctx context.Context) (then func())) {
 	})
 }
 
-// Drain runs the results that have come, in order, and reports whether there were any.
-func (s *Store) Drain() bool {
+// Drain runs the results that have come, in order.
+func (s *Store) Drain() {
 	s.mu.Lock()
 	results := s.results
 	s.results = nil
@@ -155,7 +152,6 @@ func (s *Store) Drain() bool {
 	for _, result := range results {
 		result()
 	}
-	return len(results) > 0
 }
 
 // Await drains until done says so.

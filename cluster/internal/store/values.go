@@ -13,8 +13,8 @@ type Change struct {
 	Key      string
 	Value    []byte
 	Revision uint64
-	// At is by the NATS server's clock.
-	At time.Time
+	// At is when it was written, by the NATS server's clock, and Heard when it came, by this node's.
+	At, Heard time.Time
 }
 
 // Edit replaces a shared value with what edit makes of it, by compare-and-set, so edit may be called many times.
@@ -116,7 +116,8 @@ func (s *Store) follow(watcher jetstream.KeyWatcher, restart chan struct{}, chan
 			case entry == nil:
 				s.post(func() { *loaded = true })
 			default:
-				s.post(func() { changed(Change{entry.Key(), entry.Value(), entry.Revision(), entry.Created()}) })
+				change := Change{entry.Key(), entry.Value(), entry.Revision(), entry.Created(), time.Now()}
+				s.post(func() { changed(change) })
 			}
 		}
 	}

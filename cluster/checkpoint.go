@@ -1,0 +1,108 @@
+package cluster
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/sightline/sightline/cluster/internal/exact"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/cluster/internal/store"
+)
+
+// These types are the stored format, field by field: docs/cluster.md describes it. Any change needs a new FormatVersion.
+
+// An entry is one record of a region's journal: a checkpoint, or the handovers since the record before.
+// A worker's claim is a record with no bytes.
+type entry struct {
+	// Fingerprint is that of the kinds of part that Records have.
+	Fingerprint uint32
+	// Whole is set for a checkpoint, and Final for the last of a worker that gave the region up.
+	Whole, Final         bool
+	Writer, Tick, Serial uint64
+	// Holders are, in a final checkpoint, the nodes that have copies of its entities.
+	Holders []uint64
+	// Records are all the entities, or those that entered.
+	Records []replica.Record
+	// Parcels are all that have no receipt, or those that leave with this record.
+	Parcels []parcel
+	// Received has the Sequence of the last parcel from each region.
+	Received map[uint16]uint64
+}
+
+// A parcel is entities on their way between two regions. It is stored in the first's journal before it is sent, so a
+// crash of either worker neither loses nor doubles it. A region has one at a time for each other.
+type parcel struct {
+	From, To uint16
+	// Sequence is that of the journal record that first had it, in which it is 0. It is the entities' next epoch.
+	Sequence uint64
+	// Tick is the last that they were simulated for.
+	Tick    uint64
+	Holders []uint64
+	// Cargo is the bytes of a []replica.Record.
+	Cargo []byte
+}
+
+// A receipt says that a parcel is in the journal of the region that it was for.
+type receipt struct {
+	From, To uint16
+	Sequence uint64
+}
+
+// An image is a region as its journal has it.
+type image struct {
+	entry
+	checkpointTick, claim uint64
+}
+
+// replay starts from the last checkpoint, and follows the handovers since.
+func replay(records []store.Record, fingerprint uint32) (*image, error) {
+	found, entities, parcels := &image{}, map[uint64]replica.Record{}, map[uint16]parcel{}
+	for _, record := range records {
+		if len(record.Data) == 0 {
+			continue
+		}
+		e, err := unversion[entry](record.Data)
+		if err == nil && e.Fingerprint != fingerprint {
+			err = errors.New("it was written with other components")
+		}
+		if err == nil && e.Whole {
+			clear(entities)
+			clear(parcels)
+			found.checkpointTick = e.Tick
+		}
+		if err == nil {
+			err = follow(&e, record.Last, entities, parcels)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("record %d: %w", record.Last, err)
+		}
+		e.Whole = e.Whole || found.Whole
+		found.entry = e
+	}
+	found.Records, found.Parcels = slices.Collect(maps.Values(entities)), slices.Collect(maps.Values(parcels))
+	if found.Received == nil {
+		found.Received = map[uint16]uint64{}
+	}
+	return found, nil
+}
+
+func follow(e *entry, sequence uint64, entities map[uint64]replica.Record, parcels map[uint16]parcel) error {
+	for _, r := range e.Records {
+		entities[r.ID] = r
+	}
+	for _, p := range e.Parcels {
+		if p.Sequence == 0 {
+			cargo, err := exact.Unmarshal[[]replica.Record](p.Cargo, nil)
+			if p.Sequence = sequence; err != nil {
+				return err
+			}
+			for _, r := range cargo {
+				delete(entities, r.ID)
+			}
+		}
+		parcels[p.To] = p
+	}
+	return nil
+}

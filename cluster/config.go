@@ -1,0 +1,94 @@
+package cluster
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/exact"
+	"github.com/sightline/sightline/spatial"
+)
+
+// The defaults.
+const (
+	DefaultName       = "sightline"
+	DefaultLease      = 3 * time.Second
+	DefaultCheckpoint = time.Second
+	DefaultSlack      = 1
+)
+
+// Config is the same on every node of a cluster. Schema and Grid are required.
+type Config struct {
+	Schema *sightline.Schema
+	// Options are given to each node's server.
+	Options []sightline.ServerOption
+	// Setup adds the game's systems, rules, callbacks and fixed walls to each node's server. It must spawn nothing.
+	Setup func(*sightline.Server) error
+	// Populate is called once in the life of a cluster for each region, on its first worker. What it spawns outside
+	// the region is handed over.
+	Populate func(*sightline.Sim, Region)
+
+	Grid Grid
+	// Band is how far around its entities a worker has ghosts: at least the longest reach of any rule. By default it
+	// is a quarter of a region. An entity is handed over when it is a quarter of the band past a border.
+	Band float64
+	// Carry are the unregistered components and stored types that go with an entity in handovers and checkpoints, but
+	// not to ghosts. Leave are those that may be lost.
+	Carry, Leave []reflect.Type
+
+	// URL is that of NATS, or several with commas between. A Local without one embeds a server.
+	URL string
+	// NATS has the credentials and TLS settings.
+	NATS []nats.Option
+	// Name keeps clusters on one NATS apart. It prefixes every subject, stream and bucket.
+	Name string
+	// Replicas is how many NATS servers keep each lease and checkpoint. It is 1 by default.
+	Replicas int
+
+	// Lease is the silence after which a node counts as dead, and Checkpoint the time between a region's checkpoints.
+	Lease, Checkpoint time.Duration
+	// Slack is how many ticks a worker has to simulate a tick and get it to the gateways. Clients predict
+	// 2×Slack+1 ticks further ahead than with one server.
+	Slack int
+
+	inMemory bool
+}
+
+var validName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+
+const shortestLease = 200 * time.Millisecond
+
+// withDefaults also checks the result.
+func (c Config) withDefaults() (Config, error) {
+	c.Name, c.Band, c.Replicas = cmp.Or(c.Name, DefaultName), cmp.Or(c.Band, c.Grid.Size/4), cmp.Or(c.Replicas, 1)
+	c.Lease, c.Checkpoint, c.Slack = cmp.Or(c.Lease, DefaultLease), cmp.Or(c.Checkpoint, DefaultCheckpoint), cmp.Or(c.Slack, DefaultSlack)
+	errs := []error{exact.CheckMachine()}
+	require := func(valid bool, field string, value any, wanted string) {
+		if !valid {
+			errs = append(errs, fmt.Errorf("cluster: %s is %v, but must be %s", field, value, wanted))
+		}
+	}
+	g := c.Grid
+	require(validName.MatchString(c.Name), "Name", fmt.Sprintf("%q", c.Name), "up to 64 letters, digits, hyphens and underscores")
+	require(spatial.ValidRadius(g.Size) && g.Size > 0 && (spatial.Point{X: g.X, Y: g.Y}).Finite(),
+		"the Grid", fmt.Sprintf("%+v", g), "finite, with a Size above 0")
+	require(min(g.Columns, g.Rows) >= 1 && max(g.Columns, g.Rows) <= MaxRegions && g.regions() <= MaxRegions,
+		"the Grid", fmt.Sprint(g.Columns, " by ", g.Rows), fmt.Sprint("from 1 to ", MaxRegions, " regions"))
+	require(spatial.ValidRadius(c.Band), "Band", c.Band, "finite and not negative")
+	require(c.Replicas >= 1 && c.Replicas <= 5, "Replicas", c.Replicas, "from 1 to 5")
+	require(c.Lease >= shortestLease, "Lease", c.Lease, fmt.Sprint("at least ", shortestLease))
+	require(c.Checkpoint > 0, "Checkpoint", c.Checkpoint, "above 0")
+	require(c.Slack >= 1 && c.Slack <= maxSlack, "Slack", c.Slack, fmt.Sprint("from 1 to ", maxSlack))
+	return c, errors.Join(errs...)
+}
+
+const maxSlack = 16
+
+// margin is how far past a border an entity goes before it is handed over.
+func (c *Config) margin() float64 { return c.Band / 4 }

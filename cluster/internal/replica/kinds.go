@@ -1,0 +1,202 @@
+// Package replica is a node's share of a cluster's entities: each as a record of bytes, and as an entity in the world
+// of the node's server. A worker reads records from the entities that it simulates, and both workers and gateways
+// write the records that others send into theirs.
+package replica
+
+import (
+	"fmt"
+	"hash/crc32"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/cluster/internal/exact"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/schema"
+)
+
+// A Kind is one sort of part that a record can have. All nodes number them alike.
+type Kind struct {
+	Index uint16
+	Name  string
+	home  home
+	goes  reach
+	// bit is that of a private column, which a gateway gets only if one of its players could.
+	bit    uint64
+	column *schema.Column
+
+	typ       reflect.Type
+	codec     *exact.Codec
+	component ecs.ID
+	values    ecs.Values
+	// twin is the same type without the fields that are tagged to stay on the servers.
+	twin *Kind
+}
+
+// home is where a part's value lives on a node.
+type home uint8
+
+const (
+	inArche home = iota
+	inStore
+	inRecord
+)
+
+// reach is where a part goes.
+type reach uint8
+
+const (
+	toGateways reach = 1 << iota
+	toGhosts
+	withAuthority // in handovers and checkpoints
+
+	toWorkers  = toGhosts | withAuthority
+	everywhere = toWorkers | toGateways
+)
+
+// The first kinds. The library's other components follow, then the schema's by name, then those that are only carried.
+const (
+	policyKind = iota
+	teleportKind
+	mailKind
+	parentKind
+	pieceKind
+	ownerKind
+	pawnKind
+	sightKind
+	scopeKind
+	keyKind
+	sizeKind
+	// addressingKinds counts those on which it depends who needs an object.
+	addressingKinds
+)
+
+var builtIn = []reflect.Type{
+	reflect.TypeFor[ecs.Parent](), reflect.TypeFor[ecs.Piece](), reflect.TypeFor[ecs.Owner](), reflect.TypeFor[ecs.Pawn](),
+	reflect.TypeFor[ecs.Sight](), reflect.TypeFor[ecs.Scope](), reflect.TypeFor[ecs.SpawnKey](), reflect.TypeFor[ecs.Size](),
+	reflect.TypeFor[ecs.Layer](), reflect.TypeFor[ecs.Remembered](), reflect.TypeFor[ecs.Priority](), reflect.TypeFor[ecs.Prefab](),
+}
+
+type kinds struct {
+	all         []*Kind
+	byComponent map[ecs.ID]*Kind
+	members     map[*schema.Column]*Kind
+	// private are those with a bit, apart from member lists and twins. carried go nowhere but with the authority.
+	private, carried, stored []*Kind
+	position                 *Kind
+	// local are the types that may be left behind.
+	local map[reflect.Type]bool
+}
+
+func (w *World) initKinds(carried, local []reflect.Type) error {
+	w.byComponent, w.members = map[ecs.ID]*Kind{}, map[*schema.Column]*Kind{}
+	w.local = map[reflect.Type]bool{reflect.TypeFor[ecs.Replicated](): true, reflect.TypeFor[ecs.Ghost](): true}
+	w.add(Kind{Name: "policy", home: inRecord, goes: everywhere})
+	w.add(Kind{Name: "teleport", home: inRecord, goes: everywhere})
+	w.add(Kind{Name: "mail", home: inRecord, goes: withAuthority})
+	for _, typ := range builtIn {
+		w.add(Kind{Name: typ.Name(), typ: typ, goes: everywhere})
+	}
+	for _, column := range w.Snap.Schema.Registered() {
+		if !slices.Contains(builtIn, column.Type) {
+			w.addColumn(column)
+		}
+	}
+	for _, typ := range slices.Concat(carried, local) {
+		if w.Snap.Schema.Column(typ) != nil || slices.Contains(builtIn, typ) {
+			return fmt.Errorf("%v goes with its entity already, so it cannot be in Carry or Leave", typ)
+		}
+	}
+	for _, typ := range carried {
+		if schema.CheckPlain(typ) == nil {
+			w.carried = append(w.carried, w.add(Kind{Name: "carried " + typ.Name(), typ: typ, goes: withAuthority}))
+		}
+		w.carried = append(w.carried, w.add(Kind{Name: "carried and stored " + typ.Name(), typ: typ, home: inStore, goes: withAuthority}))
+	}
+	for _, typ := range local {
+		w.local[typ] = true
+	}
+	return nil
+}
+
+func (w *World) addColumn(column *schema.Column) {
+	k := Kind{Name: column.Name, typ: column.Type, column: column, goes: everywhere}
+	if column.Stored {
+		k.home = inStore
+	}
+	if column.Audience == schema.Server {
+		k.goes = toWorkers
+	} else if column.Audience != schema.Everyone {
+		k.bit = column.Bit
+	}
+	whole := w.add(k)
+	if trimmed := exact.Compile(k.typ, true); trimmed.Trimmed && k.goes == everywhere && !column.HasFunctions() {
+		k.Name, k.goes, k.codec = k.Name+" for gateways", toGateways, trimmed
+		whole.goes, whole.twin = toWorkers, w.add(k)
+	}
+	if k.bit != 0 {
+		w.private = append(w.private, whole)
+	}
+	if column.Audience == schema.Custom {
+		w.members[column] = w.add(Kind{Name: "members of " + column.Name, home: inRecord, goes: everywhere, bit: k.bit})
+	}
+	if column.Stored {
+		w.stored = append(w.stored, whole)
+	} else if column == w.Snap.Schema.Position {
+		w.position = whole
+	}
+}
+
+func (w *World) add(kind Kind) *Kind {
+	k := &kind
+	if k.Index, w.all = uint16(len(w.all)), append(w.all, k); k.home == inRecord {
+		return k
+	}
+	if k.codec == nil {
+		k.codec = exact.Compile(k.typ, false)
+	}
+	if k.home == inStore {
+		k.values = w.Scene.Values(k.typ)
+	} else if k.component = arche.TypeID(w.Scene.World, k.typ); k.goes != toGateways {
+		w.byComponent[k.component] = k
+	}
+	return k
+}
+
+// Describe lists what two nodes must agree on to read each other's records.
+func (w *World) Describe() (entries []schema.Entry) {
+	for _, k := range w.all {
+		layout := fmt.Sprint(k.home, k.goes)
+		if k.codec != nil {
+			layout += k.codec.Layout
+		}
+		entries = append(entries, schema.Entry{Name: k.Name, Checksum: crc32.ChecksumIEEE([]byte(layout))})
+	}
+	return entries
+}
+
+// ownCodec is set for a stored type with the game's own functions, which may hold what only those can write.
+func (k *Kind) ownCodec() *schema.Codec {
+	if k.home == inStore && k.column != nil && k.column.HasFunctions() {
+		return k.column.Codec
+	}
+	return nil
+}
+
+func (k *Kind) encode(to []byte, value unsafe.Pointer, refs exact.Refs) ([]byte, error) {
+	if own := k.ownCodec(); own != nil {
+		var encoded schema.Encoded
+		_, err := own.Encode(&encoded, value, schema.MaxValueSize)
+		return append(to, encoded.Bytes...), err
+	}
+	return k.codec.Append(to, value, refs)
+}
+
+func (k *Kind) decode(value unsafe.Pointer, data []byte, refs exact.Refs) error {
+	if own := k.ownCodec(); own != nil {
+		return own.Decode(value, data, nil)
+	}
+	return k.codec.Read(value, data, refs)
+}

@@ -1,0 +1,234 @@
+package replica
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+
+	"github.com/sightline/sightline/ecs"
+)
+
+// show writes a record into the world, after what it hangs from, and reports whether that is there. former are the
+// parts that the world has already.
+func (w *World) show(e *Entry, former []Part) bool {
+	if w.entry(e.ID); !e.Shown {
+		former = nil
+	}
+	if !w.showAbove(e) {
+		w.hide(e)
+		w.held[e] = struct{}{}
+		return false
+	}
+	delete(w.held, e)
+	delete(w.concealed, e)
+	was := Record{Parts: former}
+	w.reshape(e, &was)
+	if len(former) == 0 { // reshape has cleared the world's side
+		w.setPolicy(e, Policy{})
+		w.Audiences.MarkDirty(e.Entity)
+		delete(w.Sources, e)
+	}
+	for _, p := range former {
+		if _, kept := e.part(p.Kind); !kept {
+			w.apply(e, w.all[p.Kind], nil, false)
+		}
+	}
+	for _, p := range e.Parts {
+		if old, had := was.part(p.Kind); !had || !bytes.Equal(old, p.Bytes) {
+			w.apply(e, w.all[p.Kind], p.Bytes, true)
+		}
+	}
+	if !e.Shown {
+		w.Scene.Adopt(e.Entity)
+	}
+	e.Shown = true
+	return true
+}
+
+func (w *World) showAbove(e *Entry) bool {
+	id, _ := e.above()
+	switch above := w.byID[id]; {
+	case id == 0:
+		return true
+	case above == nil || e.visiting:
+		return false
+	case above.Shown && w.Scene.Alive(above.Entity):
+		return true
+	default:
+		e.visiting = true
+		shown := above.recorded && w.show(above, nil)
+		e.visiting = false
+		return shown
+	}
+}
+
+// reshape gives the entity its components in one move. One that was not shown loses all others.
+func (w *World) reshape(e *Entry, was *Record) {
+	world := w.Scene.World
+	has := world.Mask(e.Entity)
+	wanted := has
+	if len(was.Parts) == 0 {
+		wanted.Reset()
+		w.Scene.ForgetValues(e.Entity)
+		w.Scene.NoteLink(e.Entity, ecs.Entity{})
+	}
+	w.adding, w.drops = w.adding[:0], w.drops[:0]
+	want := func(id ecs.ID) {
+		if wanted.Set(id, true); !has.Get(id) {
+			w.adding = append(w.adding, id)
+		}
+	}
+	for _, p := range e.Parts {
+		if _, had := was.part(p.Kind); !had && w.all[p.Kind].home == inArche && w.allows(e, w.all[p.Kind]) {
+			want(w.all[p.Kind].component)
+		}
+	}
+	want(w.Scene.IDs.Replicated)
+	if wanted.Set(w.ghost, false); !w.Gateway && !e.Own {
+		want(w.ghost)
+	}
+	if lost := wanted.Not(); has.ContainsAny(&lost) {
+		for _, id := range world.Ids(e.Entity) {
+			if !wanted.Get(id) {
+				w.drops = append(w.drops, id)
+			}
+		}
+	}
+	if len(w.adding)+len(w.drops) > 0 {
+		world.Exchange(e.Entity, w.adding, w.drops)
+	}
+}
+
+// allows keeps from a copy the parts that name a player who has left, and from a gateway the sight that serves nobody there.
+func (w *World) allows(e *Entry, k *Kind) bool {
+	switch k.Index {
+	case ownerKind, pawnKind:
+		return w.Meet(e.player(k.Index)) || e.Own
+	case sightKind:
+		return !w.Gateway || e.Seeing
+	}
+	return true
+}
+
+// apply writes one part into the world, or takes it out.
+func (w *World) apply(e *Entry, k *Kind, data []byte, present bool) {
+	var err error
+	switch {
+	case k.home == inRecord:
+		err = w.applyNote(e, k, data)
+	case k.home == inStore && !present:
+		k.values.Remove(e.Entity)
+	case k.home == inStore:
+		value := reflect.New(k.typ).UnsafePointer()
+		if err = k.decode(value, data, w); err == nil {
+			k.values.Put(e.Entity, value)
+		}
+	case !present || !w.allows(e, k):
+		w.Scene.Drop(e.Entity, k.component)
+	default:
+		err = k.decode(w.Scene.Ensure(e.Entity, k.component), data, w)
+	}
+	if k.Index < addressingKinds {
+		w.followBuiltIn(e, k, present)
+	} else if w.Gateway && k.home == inArche && k.column != nil && k.column.Manual {
+		w.Capture.Mark(k.typ, e.Entity)
+	}
+	if err != nil {
+		w.Snap.Report(&ecs.EntityError{Entity: e.Entity, Err: fmt.Errorf("its %s from another node: %w", k.Name, err)})
+	}
+}
+
+func (w *World) followBuiltIn(e *Entry, k *Kind, present bool) {
+	switch k.Index {
+	case parentKind, pieceKind:
+		above, _ := w.Scene.Link(e.Entity)
+		w.Scene.NoteLink(e.Entity, above)
+	case sightKind:
+		w.Sources.Keep(e, present && w.Gateway)
+	case keyKind:
+		if key := ecs.Get[ecs.SpawnKey](w.Scene, e.Entity); key != nil {
+			w.Keys.Know(*key, e.Entity)
+		}
+	}
+}
+
+func (w *World) applyNote(e *Entry, k *Kind, data []byte) error {
+	switch k.Index {
+	case policyKind:
+		return w.applyPolicy(e, data)
+	case teleportKind:
+		if e.Shown && data != nil {
+			w.Capture.Teleport(e.Entity)
+		}
+	case mailKind:
+	default:
+		w.Audiences.MarkDirty(e.Entity)
+	}
+	return nil
+}
+
+// Sight returns a source's, whether or not it is Seeing.
+func (w *World) Sight(e *Entry) (sight ecs.Sight) {
+	data, _ := e.part(sightKind)
+	_ = w.all[sightKind].codec.Read(reflect.ValueOf(&sight).UnsafePointer(), data, nil) // what is cut short sees less
+	return sight
+}
+
+// SetSeeing gives a source on a gateway its sight, or takes it away.
+func (w *World) SetSeeing(e *Entry, seeing bool) {
+	if e.Seeing != seeing {
+		e.Seeing = seeing
+		data, _ := e.part(sightKind)
+		w.apply(e, w.all[sightKind], data, true)
+	}
+}
+
+// hide takes a copy out of the world, and with it the copies beneath. On a gateway it stays for one commit where no
+// player can receive it, so that clients are told that it is hidden, and not that it is destroyed.
+func (w *World) hide(e *Entry) {
+	if !e.Shown {
+		return
+	}
+	e.Shown = false
+	delete(w.Sources, e)
+	if !w.Scene.Alive(e.Entity) {
+		return
+	}
+	w.holdChildren(e)
+	w.setPolicy(e, Policy{})
+	if !w.Gateway {
+		w.strip(e)
+		return
+	}
+	ids := &w.Scene.IDs
+	for _, id := range [...]ecs.ID{ids.Owner, ids.Sight, ids.Remembered, ids.Pawn} {
+		w.Scene.Drop(e.Entity, id)
+	}
+	if _, piece := w.Scene.Link(e.Entity); !piece {
+		w.Scene.SetLink(e.Entity, ecs.Entity{}, false)
+	}
+	*(*ecs.Scope)(w.Scene.Ensure(e.Entity, ids.Scope)) = ecs.ScopeListed
+	w.concealed[e] = struct{}{}
+}
+
+func (w *World) holdChildren(e *Entry) {
+	for _, entity := range w.Scene.AppendChildren(nil, e.Entity) {
+		if child := w.byEntity[entity]; child != nil && !child.Own && child.Shown {
+			w.hide(child)
+			w.held.Keep(child, child.recorded)
+		}
+	}
+}
+
+// strip leaves an entity only its place, if anything needs that.
+func (w *World) strip(e *Entry) {
+	if delete(w.concealed, e); !e.recorded && e.referencedIn != w.sweeps {
+		w.forget(e)
+	} else if w.Scene.Alive(e.Entity) {
+		w.Scene.NoteLink(e.Entity, ecs.Entity{})
+		w.Scene.ForgetValues(e.Entity)
+		if ids := w.Scene.World.Ids(e.Entity); len(ids) > 0 {
+			w.Scene.World.Remove(e.Entity, ids...)
+		}
+	}
+}

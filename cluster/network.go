@@ -1,0 +1,221 @@
+package cluster
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/sightline/sightline/cluster/internal/exact"
+	"github.com/sightline/sightline/cluster/internal/link"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/internal/dense"
+)
+
+// network is who else is there. Subjects and keys are made of the cluster's name and of numbers, and nothing else.
+type network struct {
+	inbox chan *nats.Msg
+	// members has each node's last renewal of its lease.
+	members map[uint64]store.Change
+	// peers are the members that this node has a link with: for a gateway the workers, and for a worker all others.
+	peers   map[uint64]*peer
+	inOrder []*peer
+	holders []holder // by region
+	// published counts messages, and membersChanged is for a worker to clear.
+	published      uint64
+	membersChanged bool
+	linksStale     bool
+}
+
+type peer struct {
+	*link.Link
+	replica.Feed
+	subject string
+	sentAt  uint64
+	// On a worker: the regions that a gateway needs. Nothing is sent to it until it has said.
+	interest dense.Bits
+	ready    bool
+	// On a gateway: the packets of ticks that it has not reached.
+	early []*link.Packet
+}
+
+// A holder is the worker that has leased a region. Its claim stands for as long as its own lease does.
+type holder struct{ node, revision uint64 }
+
+// A message starts with the sender's id and one of these.
+const (
+	fragmentMessage = iota
+	parcelMessage
+)
+
+func (n *node) subject(id uint64) string {
+	return n.config.Name + ".node." + strconv.FormatUint(id, 10)
+}
+
+func (n *node) prefix(kind byte) []byte {
+	return append(binary.LittleEndian.AppendUint64(nil, n.id), kind)
+}
+
+func leaseKey(id uint64) string { return "node." + strconv.FormatUint(id, 10) }
+
+func regionKey(region uint16) string { return "region." + strconv.Itoa(int(region)) }
+
+func parseNumber(text []byte) uint64 {
+	number, _ := strconv.ParseUint(string(text), 10, 64) // nothing is 0
+	return number
+}
+
+func (n *node) followLease(change store.Change) {
+	id := parseNumber([]byte(strings.TrimPrefix(change.Key, "node.")))
+	if id == n.id {
+		n.observe(change)
+	}
+	if n.membersChanged = n.membersChanged || string(n.members[id].Value) != string(change.Value); len(change.Value) == 0 {
+		delete(n.members, id)
+	} else {
+		n.members[id] = change
+	}
+	n.linksStale = true
+}
+
+func (n *node) followValue(change store.Change) {
+	switch kind, number, _ := strings.Cut(change.Key, "."); kind {
+	case charterKey:
+		n.founded = change.At
+	case "region":
+		n.followRegion(parseNumber([]byte(number)), change)
+	case "seat":
+		n.followSeat(playerOf(number), change)
+	case "fact":
+		if f, err := exact.Unmarshal[fact](change.Value, nil); err == nil {
+			n.learn(f)
+		}
+	}
+}
+
+func (n *node) followRegion(region uint64, change store.Change) {
+	if region < uint64(len(n.holders)) && change.Revision > n.holders[region].revision {
+		n.holders[region] = holder{parseNumber(change.Value), change.Revision}
+		n.role.regionChanged(uint16(region))
+	}
+}
+
+// followMembers keeps a link with exactly the nodes whose leases stand.
+func (n *node) followMembers() {
+	expired := n.now().Add(-n.config.Lease)
+	for id, renewal := range n.members {
+		if renewal.At.Before(expired) {
+			delete(n.members, id)
+			n.membersChanged, n.linksStale = true, true
+		}
+	}
+	if !n.linksStale {
+		return
+	}
+	n.linksStale = false
+	for _, p := range slices.Clone(n.inOrder) {
+		if _, alive := n.members[p.Node]; !alive {
+			n.unlink(p)
+		}
+	}
+	for id := range n.members {
+		if n.peers[id] == nil && id != n.id && (!n.gateway() || !isGateway(id)) {
+			p := &peer{Link: link.New(), Feed: replica.Feed{Node: id, Gateway: isGateway(id)}, subject: n.subject(id), ready: !isGateway(id)}
+			n.peers[id], n.inOrder = p, append(n.inOrder, p)
+			slices.SortFunc(n.inOrder, func(a, b *peer) int { return cmp.Compare(a.Node, b.Node) })
+			n.role.greet(p)
+		}
+	}
+}
+
+// unlink sends the mail that a dead worker may not have read to whoever takes its regions.
+func (n *node) unlink(p *peer) {
+	delete(n.peers, p.Node)
+	n.inOrder = slices.DeleteFunc(n.inOrder, func(other *peer) bool { return other == p })
+	n.role.part(p)
+	n.world.Orphan(p.Node)
+	for _, data := range p.Unacked() {
+		if l, err := parseLetter(data); err == nil && l.kind < mailKinds {
+			n.unrouted = append(n.unrouted, l)
+		}
+	}
+}
+
+// takeMessage ignores a node that has no lease.
+func (n *node) takeMessage(data []byte) {
+	n.stats.BytesReceived += uint64(len(data))
+	r := exact.Reader{Rest: data}
+	from, kind := r.Uint64(), r.Uvarint()
+	switch p := n.peers[from]; {
+	case r.Err != nil:
+	case kind == parcelMessage:
+		r.Err = n.role.takeParcel(r.Rest)
+	case p != nil:
+		var packet *link.Packet
+		if packet, r.Err = p.Receive(r.Rest); packet != nil {
+			n.role.takePacket(p, packet)
+		}
+	}
+	if r.Err != nil {
+		n.report(fmt.Errorf("a message from node %d: %w", from, r.Err))
+	}
+}
+
+func (n *node) applyPacket(p *peer, packet *link.Packet) {
+	if packet.Fresh {
+		n.role.greet(p)
+	} else if packet.Full {
+		n.stats.Repairs++
+	}
+	err := n.world.Receive(p.Node, packet.State, packet.Full, func() {
+		for _, data := range packet.Letters {
+			l, err := parseLetter(data)
+			if err == nil && l.kind == factLetter {
+				err = open(n, &l, func(f fact) error { n.learn(f); return nil })
+			} else if err == nil {
+				err = n.role.takeLetter(p, &l)
+			}
+			if err != nil {
+				n.report(fmt.Errorf("a letter of kind %d from node %d: %w", l.kind, p.Node, err))
+			}
+		}
+	})
+	if err != nil {
+		p.Break()
+		n.report(fmt.Errorf("the state from node %d: %w", p.Node, err))
+	}
+}
+
+// flush sends each peer what there is for it. A quiet link carries a heartbeat, by which a last lost message is noticed.
+func (n *node) flush() {
+	n.reroute()
+	prefix := n.prefix(fragmentMessage)
+	for _, p := range n.inOrder {
+		publish := func(fragment []byte) {
+			_ = n.store.Conn.Publish(p.subject, fragment) // a lost message is repaired
+			n.stats.BytesSent += uint64(len(fragment))
+			n.published++
+		}
+		if !p.ready {
+			p.Answer(prefix, publish)
+		} else if len(p.State) > 0 || p.Due() || n.tick >= p.sentAt+n.heartbeat {
+			p.Send(prefix, n.tick, p.State, n.store.MaxPayload(), publish)
+			p.State, p.sentAt = p.State[:0], n.tick
+		}
+	}
+}
+
+// broadcast sends a letter to every peer, or only to the workers.
+func (n *node) broadcast(l letter, gatewaysToo bool) {
+	data := l.bytes()
+	for _, p := range n.inOrder {
+		if gatewaysToo || !p.Gateway {
+			p.Post(data)
+		}
+	}
+}

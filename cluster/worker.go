@@ -1,0 +1,279 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/link"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/systems/predict"
+)
+
+// Worker simulates its share of the regions with the game's systems. It has no connections.
+type Worker struct {
+	// Server is for Do, Stats and the inspector, and for the game's calls. Only the Worker may tick it.
+	Server *sightline.Server
+	w      *worker
+}
+
+type worker struct {
+	node
+	regions
+	addresses
+	wallKeeper
+	reveals
+
+	// lastSerial counts ids, and never falls behind the tick.
+	lastSerial uint64
+	// heard has the last letter from each sender, for the entities that have had some lately.
+	heard map[*replica.Entry][]chain
+	// gone has the region that each entity lately left for.
+	gone map[uint64]forwarding
+	// leavers wait for the game's OnLeave, and events for the state that they go with.
+	leavers []ecs.PlayerID
+	events  []pendingEvent
+	inputs  []letter
+	// failure is a fault in what JetStream holds, which ends the worker.
+	failure    error
+	quietSince uint64
+}
+
+type forwarding struct {
+	region uint16
+	tick   uint64
+}
+
+// NewWorker joins the cluster. ctx bounds only that.
+func NewWorker(ctx context.Context, config Config) (*Worker, error) {
+	w, err := newWorker(config)
+	if err == nil {
+		err = w.connect(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Worker{w.server, w}, nil
+}
+
+func newWorker(config Config) (*worker, error) {
+	w := &worker{heard: map[*replica.Entry][]chain{}, gone: map[uint64]forwarding{}}
+	if err := w.prepare(config, w, replica.Config{Minds: w.meet, NewID: w.newID, Ended: w.ended}); err != nil {
+		return nil, err
+	}
+	w.initRegions(len(w.holders))
+	w.initAddresses(len(w.holders))
+	w.initWalls(w.inner.Walls)
+	w.initReveals()
+	w.inner.Feeder.Route = predict.Route{Exchange: w.beginTick}
+	w.inner.Viewers.OnGained, w.inner.Viewers.OnLost = nil, nil // only a gateway knows
+	return w, nil
+}
+
+// Stats costs by the number of regions. From another goroutine, call it inside Server.Do.
+func (w *Worker) Stats() Stats {
+	stats := w.w.describe()
+	for _, r := range w.w.held {
+		stats.Regions, stats.Simulated = stats.Regions+1, stats.Simulated+len(r.entries)
+	}
+	return stats
+}
+
+// EntityID names an entity on every node, for as long as it lives. 0 is none.
+type EntityID uint64
+
+// ID returns 0 for an entity that is not replicated.
+func (w *Worker) ID(e sightline.Entity) EntityID { return EntityID(w.w.world.RefID(e)) }
+
+// Entity returns this worker's handle for an id. It is not Alive while the entity is too far away to be a ghost, but
+// can still be put in a component or an event. Call it outside any query.
+func (w *Worker) Entity(id EntityID) sightline.Entity { return w.w.world.RefEntity(uint64(id)) }
+
+// Run ticks until a tick fails or ctx ends, and then leaves the cluster. If ctx ended, it first hands its regions to
+// the other workers, or with none, checkpoints them.
+func (w *Worker) Run(ctx context.Context) error { return w.w.serve(ctx) }
+
+func (w *worker) serve(ctx context.Context) error {
+	defer w.leave()
+	if err := w.run(0, w.step, func() bool { return ctx.Err() != nil }); err != nil {
+		return err
+	}
+	w.retire()
+	deadline := time.Now().Add(2*w.config.Lease + time.Second)
+	err := w.run(0, w.step, func() bool { return w.retired() || time.Now().After(deadline) })
+	if err == nil && len(w.held)+w.underWay > 0 {
+		err = errors.New("cluster: the worker could not hand its regions over, so they go back to their last checkpoints")
+	}
+	return err
+}
+
+func (w *worker) step() error {
+	defer w.timed(time.Now())
+	w.receive()
+	w.govern()
+	if w.tick++; !w.entitled() {
+		w.dropOldMail()
+		return w.failure
+	}
+	err := w.commit()
+	if errors.Is(err, ecs.ErrQueryOpen) || !w.entitled() {
+		return err
+	}
+	w.announce()
+	w.publish()
+	w.store.Drain()
+	w.writeJournals()
+	w.forwardMail()
+	w.flush()
+	return errors.Join(err, w.failure)
+}
+
+// exchange is a step between ticks.
+func (w *worker) exchange() {
+	defer w.timed(time.Now())
+	w.receive()
+	if w.govern(); w.entitled() {
+		w.publish()
+		w.flush()
+	}
+}
+
+// dropOldMail keeps a worker that may not act from filling up.
+func (w *worker) dropOldMail() {
+	w.mail = slices.DeleteFunc(w.mail, func(l letter) bool { return w.expired(&l) })
+	w.unrouted = slices.DeleteFunc(w.unrouted, func(l letter) bool { return w.expired(&l) })
+}
+
+// beginTick runs where a server would take in its clients' commands and inputs.
+func (w *worker) beginTick() (relay bool) {
+	w.populate()
+	for len(w.leavers) > 0 {
+		w.seeOff(w.leavers[0])
+		w.leavers = w.leavers[1:]
+	}
+	w.readMail()
+	return true
+}
+
+func (w *worker) Simulates() bool { return len(w.held) > 0 }
+
+func (w *worker) BeforeCommit() {
+	w.inner.Events.Divert(w.divertEvent)
+	w.inner.Keys.Divert(w.divertKey)
+	w.inner.Misuse(w.scan())
+	if w.sweep() {
+		w.sweepMail()
+		w.sweepReveals()
+		w.tidy()
+	}
+}
+
+func (w *worker) scan() error {
+	defer w.placeNewborn(nil)
+	return errors.Join(w.world.Scan(), w.checkAcquisitions())
+}
+
+// An id has a tick, then a region that its worker held, and then a count within the tick.
+const (
+	regionBits = 12
+	countBits  = 16
+)
+
+func (w *worker) newID() uint64 {
+	if w.lastSerial = max(w.lastSerial+1, w.tick<<countBits); len(w.held) == 0 {
+		return w.lastSerial // placeNewborn refuses the entity
+	}
+	return (w.lastSerial>>countBits<<regionBits|uint64(w.held[0].number))<<countBits | w.lastSerial&(1<<countBits-1)
+}
+
+func tickOf(id uint64) uint64 { return id >> (regionBits + countBits) }
+
+// placeNewborn gives each its top's region if that is this worker's. It is otherwise handed over from fallback, or
+// from the first region.
+func (w *worker) placeNewborn(fallback *region) {
+	w.world.Identify()
+	for _, e := range w.world.Newborn {
+		if !w.inner.Scene.IsReplicated(e.Entity) {
+			continue
+		}
+		if len(w.held) == 0 {
+			w.inner.Misuse(errors.New("cluster: an entity was spawned on a worker that has no region"))
+			w.inner.Scene.Despawn(e.Entity)
+			continue
+		}
+		r := fallback
+		if top := w.world.Of(w.inner.Scene.Top(e.Entity)); r == nil && top != nil && top.Region != replica.NoRegion {
+			r = w.byNumber[top.Region]
+		} else if at, placed := w.world.Place(e.Entity); r == nil && placed {
+			r = w.byNumber[w.config.Grid.at(at)]
+		}
+		r = cmp.Or(r, w.held[0])
+		e.Region, e.Epoch, r.entries[e] = r.number, r.claim, struct{}{}
+		if w.world.Readdress(e); w.isPawn(e) { // a player would not get another if it were lost
+			r.entered = w.world.AppendTree(r.entered, e)
+		}
+	}
+	w.world.Newborn = w.world.Newborn[:0]
+}
+
+func (w *worker) isPawn(e *replica.Entry) bool {
+	return w.inner.Scene.World.HasUnchecked(e.Entity, w.inner.Scene.IDs.Pawn)
+}
+
+// ended forgets an entity that this worker no longer simulates.
+func (w *worker) ended(e *replica.Entry) {
+	if e.Region != replica.NoRegion && w.byNumber[e.Region] != nil {
+		delete(w.byNumber[e.Region].entries, e)
+	}
+	delete(w.straying, e)
+	delete(w.naming, e)
+	delete(w.heard, e)
+	for _, reveal := range e.Policy.Reveals {
+		delete(w.revealed, reveal.Serial)
+	}
+}
+
+func (w *worker) takePacket(p *peer, packet *link.Packet) {
+	w.applyPacket(p, packet)
+	w.world.Bury()
+}
+
+func (w *worker) takeLetter(p *peer, l *letter) error {
+	switch l.kind {
+	case newsLetter:
+		return open(&w.node, l, func(news newsBody) error { w.world.Supersede(news.Region, news.Claim); return nil })
+	case interestLetter:
+		w.takeInterest(p, l.body)
+	case parcelLetter:
+		return w.takeParcel(l.body)
+	case receiptLetter:
+		return open(&w.node, l, func(r receipt) error { w.takeReceipt(r); return nil })
+	case releaseLetter:
+		return open(&w.node, l, func(r release) error { w.takeRelease(r); return nil })
+	case resignLetter:
+		return open(&w.node, l, func(pawn uint64) error { w.resign(l.player, pawn); return nil })
+	default:
+		if l.kind >= mailKinds {
+			return errUnknownKind
+		}
+		w.mail = append(w.mail, *l)
+	}
+	return nil
+}
+
+func (w *worker) greet(p *peer) {
+	for _, r := range w.held {
+		if r.news != nil {
+			p.Post(r.news)
+		}
+	}
+}
+
+func (w *worker) part(p *peer) {
+	w.takeInterest(p, nil)
+	p.ready, w.allStale = false, true
+}

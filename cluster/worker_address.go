@@ -1,0 +1,173 @@
+package cluster
+
+import (
+	"slices"
+
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/spatial"
+)
+
+// addresses work out which nodes need each object. A gateway needs one that any of its players could receive: hides
+// and walls are for it to apply. A worker needs those in its band, and those that have no place.
+type addresses struct {
+	interested [][]*replica.Feed // by region
+	// straying belong in another region. naming are the entities of the objects that name a player or a team.
+	straying, naming replica.Set
+	// These say what must be addressed again.
+	allStale, namingStale bool
+	staleRegions          []uint16
+
+	feeds       []*replica.Feed
+	tree        []*replica.Entry
+	hostsPlayer func(gateway uint64, id ecs.PlayerID, allies bool) bool
+}
+
+func (w *worker) initAddresses(regions int) {
+	w.addresses = addresses{interested: make([][]*replica.Feed, regions), straying: replica.Set{}, naming: replica.Set{}, hostsPlayer: w.hosts}
+}
+
+func (w *worker) takeInterest(p *peer, bits []byte) {
+	var wanted dense.Bits
+	for region := range min(len(w.interested), 8*len(bits)) {
+		if bits[region/8]>>(region%8)&1 != 0 {
+			wanted.Add(uint32(region))
+		}
+	}
+	for region := range w.interested {
+		switch was, is := p.interest.Has(uint32(region)), wanted.Has(uint32(region)); {
+		case was == is:
+			continue
+		case is:
+			w.interested[region] = append(w.interested[region], &p.Feed)
+		default:
+			w.interested[region] = slices.DeleteFunc(w.interested[region], func(f *replica.Feed) bool { return f == &p.Feed })
+		}
+		w.staleRegions = append(w.staleRegions, uint16(region))
+	}
+	p.interest, p.ready = wanted, true
+}
+
+// publish writes all that the peers have not been told into their feeds.
+func (w *worker) publish() {
+	for _, p := range w.inOrder {
+		if p.ready && p.Full() {
+			w.allStale = true
+			w.eachEntry(func(e *replica.Entry) { w.world.Restart(e, &p.Feed) })
+		}
+	}
+	if w.allStale || len(w.staleRegions) > 0 {
+		w.eachEntry(func(e *replica.Entry) {
+			if w.allStale || slices.ContainsFunc(w.staleRegions, func(r uint16) bool { return w.config.Grid.contains(e.Cover[0], r) }) {
+				w.world.Readdress(e)
+			}
+		})
+	}
+	if w.namingStale {
+		for e := range w.naming {
+			w.world.Readdress(e)
+		}
+	}
+	w.allStale, w.namingStale, w.staleRegions = false, false, w.staleRegions[:0]
+	w.world.Publish(w.address)
+	w.sendEvents()
+}
+
+func (w *worker) eachEntry(visit func(*replica.Entry)) {
+	for _, r := range w.held {
+		for e := range r.entries {
+			visit(e)
+		}
+	}
+}
+
+// nowhere is a span with no region.
+var nowhere = span{0, -1, 0, -1}
+
+// address delivers the whole tree of an entity, since a player who receives any of it receives its top.
+func (w *worker) address(e *replica.Entry, onlyMoved bool) {
+	scene, grid := w.inner.Scene, &w.config.Grid
+	if e.Region == replica.NoRegion || !scene.Alive(e.Entity) {
+		return
+	}
+	top := e
+	if above, _ := scene.Link(e.Entity); !above.IsZero() {
+		if top = w.world.Of(scene.Top(e.Entity)); onlyMoved || top == nil {
+			return
+		}
+	}
+	at, placed := w.world.OwnPlace(top.Entity)
+	cover := [2]span{nowhere, grid.whole()}
+	if placed {
+		var size float64
+		if s := (*ecs.Size)(scene.World.GetUnchecked(top.Entity, scene.IDs.Size)); s != nil && spatial.ValidRadius(s.Radius) {
+			size = s.Radius
+		}
+		cover = [2]span{grid.around(at, size), grid.around(at, size+w.config.Band+w.config.margin())}
+	}
+	if onlyMoved && cover == top.Cover && grid.contains(cover[0], e.Region) && cover[0][0] == cover[0][1] && cover[0][2] == cover[0][3] {
+		return
+	}
+	if w.straying.Keep(e, w.destination(e) != e.Region); onlyMoved && cover == top.Cover {
+		return
+	}
+	top.Cover, w.tree = cover, w.world.AppendTree(w.tree[:0], top)
+	named := w.findFeeds(top)
+	for _, member := range w.tree {
+		if member.Own && member.Region != replica.NoRegion {
+			w.straying.Keep(member, w.destination(member) != member.Region)
+			w.naming.Keep(member, named)
+			w.world.Deliver(member, w.feeds, w.hostsPlayer)
+		}
+	}
+}
+
+// findFeeds lists the nodes that need w.tree, and reports whether that depends on where some player is.
+func (w *worker) findFeeds(top *replica.Entry) (named bool) {
+	w.feeds = w.feeds[:0]
+	add := func(feed *replica.Feed) {
+		if !slices.Contains(w.feeds, feed) {
+			w.feeds = append(w.feeds, feed)
+		}
+	}
+	for region := range w.config.Grid.each(top.Cover[1]) {
+		if p := w.peers[w.holders[region].node]; p != nil {
+			add(&p.Feed)
+		}
+	}
+	scope := w.inner.Scene.Scope(top.Entity)
+	if scope == 0 {
+		scope = w.inner.Snap.DefaultScope
+	}
+	for region := range w.config.Grid.each(top.Cover[0]) {
+		for i := 0; i < len(w.interested[region]) && scope == ecs.ScopeSight; i++ {
+			add(w.interested[region][i])
+		}
+	}
+	named = slices.ContainsFunc(w.tree, w.world.Names)
+	for _, p := range w.inOrder {
+		if p.Gateway && p.ready && (scope == ecs.ScopeEveryone || w.seesAll(p.Node) || named && w.concerns(p.Node, top, scope)) {
+			add(&p.Feed)
+		}
+	}
+	return named
+}
+
+// concerns reports that w.tree names a player or a team that a gateway serves, in a way that could show it to them.
+func (w *worker) concerns(gateway uint64, top *replica.Entry, scope ecs.Scope) bool {
+	scene := w.inner.Scene
+	for _, e := range w.tree {
+		sight := (*ecs.Sight)(scene.World.GetUnchecked(e.Entity, scene.IDs.Sight))
+		owner, players := scene.Owner(e.Entity), e.Players()
+		switch {
+		case w.serves(gateway, owner, sight != nil || e == top && scope == ecs.ScopeTeam),
+			w.serves(gateway, players[1], false), w.serves(gateway, players[2], false),
+			sight != nil && owner == 0 && w.servesTeam(gateway, sight.Team),
+			slices.ContainsFunc(e.Policy.Reveals, func(r replica.Reveal) bool { return w.serves(gateway, r.Player, false) }):
+			return true
+		}
+	}
+	return scope >= ecs.ScopeListed &&
+		slices.ContainsFunc(top.Policy.Rules, func(r replica.Rule) bool { return r.Listed && w.serves(gateway, r.Player, false) })
+}

@@ -1,0 +1,137 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/sightline/sightline/cluster/internal/exact"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/cluster/internal/store"
+)
+
+// writeJournals ends a tick. A region has one write under way at a time; meanwhile its entities go on being simulated.
+func (w *worker) writeJournals() {
+	departures := w.findDepartures()
+	for _, r := range slices.Clone(w.held) {
+		if w.resendParcels(r); r.writing || r.unpopulated || r.news == nil {
+			continue
+		}
+		e := entry{Fingerprint: w.fingerprint, Writer: w.id, Tick: w.tick, Serial: w.lastSerial, Received: r.received}
+		e.Final = w.unwanted(r)
+		if e.Whole = e.Final || w.tick >= r.checkpointAt; e.Whole {
+			for _, sent := range r.parcels {
+				e.Parcels = append(e.Parcels, sent.parcel)
+			}
+		}
+		var leaving []parcel
+		if !e.Final {
+			leaving = w.pack(r, departures[r])
+		}
+		if e.Parcels = append(e.Parcels, leaving...); e.Whole {
+			w.checkpoint(r, &e)
+		} else if len(leaving) > 0 || len(r.entered) > 0 || !maps.Equal(r.received, r.stored) {
+			e.Records = w.wholes(slices.DeleteFunc(r.entered, func(e *replica.Entry) bool { return !e.Own || e.Region != r.number }))
+		} else {
+			continue
+		}
+		r.entered = nil
+		w.write(r, &e, leaving)
+	}
+}
+
+func (w *worker) checkpoint(r *region, e *entry) {
+	// Regions take turns, so that no tick has all the checkpoints.
+	every := w.ticks(w.config.Checkpoint)
+	r.checkpointAt = w.tick + every - (w.tick+uint64(r.number))%every
+	entries := slices.Collect(maps.Keys(r.entries))
+	w.inner.Misuse(w.world.CheckStores(entries))
+	if e.Records = w.wholes(entries); e.Final {
+		e.Holders = w.holdersOf(entries)
+	}
+}
+
+func (w *worker) wholes(entries []*replica.Entry) []replica.Record {
+	records := make([]replica.Record, len(entries))
+	for i, e := range entries {
+		var mail []byte
+		if heard := w.heard[e]; heard != nil {
+			mail = exact.Marshal(nil, &heard, nil)
+		}
+		records[i] = w.world.Whole(e, mail)
+	}
+	return records
+}
+
+// holdersOf counts this worker, which keeps ghosts of what it gives up.
+func (w *worker) holdersOf(entries []*replica.Entry) []uint64 {
+	holders := []uint64{w.id}
+	for _, e := range entries {
+		e.Holders(func(feed *replica.Feed) {
+			if !slices.Contains(holders, feed.Node) {
+				holders = append(holders, feed.Node)
+			}
+		})
+	}
+	return holders
+}
+
+func (w *worker) write(r *region, e *entry, leaving []parcel) {
+	data, after, received, whole, final := exact.Marshal(versioned(), e, nil), r.last, maps.Clone(r.received), e.Whole, e.Final
+	if r.writing = true; final {
+		for entity := range r.entries {
+			w.world.Yield(entity, r.number)
+		}
+		w.forgetRegion(r)
+		w.underWay, w.busyUntil[r.number] = w.underWay+1, never
+	}
+	subjects := make([]string, len(leaving))
+	for i, p := range leaving {
+		subjects[i] = w.subject(w.holders[p.To].node)
+	}
+	w.store.Go(func(ctx context.Context) func() {
+		record, err := w.store.Append(ctx, int(r.number), after, data)
+		var rushed uint64
+		if err == nil {
+			rushed = w.rush(leaving, subjects, record.Last)
+		}
+		if err == nil && whole {
+			w.store.Trim(ctx, int(r.number), record)
+		}
+		var lease store.Change
+		if final {
+			lease, _ = w.store.Edit(ctx, regionKey(r.number), func(old []byte) ([]byte, bool) { return []byte("0"), parseNumber(old) == w.id })
+		}
+		return func() {
+			if w.stats.BytesSent += rushed; rushed > 0 {
+				w.published++
+			}
+			if final {
+				w.underWay, w.busyUntil[r.number] = w.underWay-1, 0
+				w.followRegion(uint64(r.number), lease)
+			}
+			if err == nil {
+				w.written(r, record.Last, received, leaving)
+			} else if errors.Is(err, store.ErrFenced) {
+				w.lose(r)
+			}
+		}
+	})
+}
+
+func (w *worker) written(r *region, sequence uint64, received map[uint16]uint64, leaving []parcel) {
+	r.writing, r.last = false, sequence
+	for from, last := range received {
+		if r.stored[from] != last {
+			w.sendReceipt(receipt{from, r.number, last})
+		}
+	}
+	r.stored = received
+	for _, p := range leaving {
+		p.Sequence = sequence
+		if r.parcels[p.To] = (&outgoing{p, w.tick + w.heartbeat}); !w.fitsOneMessage(&p) {
+			r.parcels[p.To].resendAt = 0
+		}
+	}
+}
