@@ -73,6 +73,7 @@ func (r *Receiver) settle() {
 		return
 	}
 	r.newAcks = false
+	r.fetchEntries()
 	for i := len(r.exceptions) - 1; i >= 0; i-- {
 		if x := &r.exceptions[i]; x.sent.newest > x.base {
 			r.settleOne(x, x.sent.arrivedAt(r.acked))

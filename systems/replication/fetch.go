@@ -1,6 +1,8 @@
 package replication
 
 import (
+	"slices"
+
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -77,6 +79,16 @@ func (r *Receiver) fetchFreeEntries(count int) {
 				return
 			}
 			cache.Fetch(&r.entries[:id+1][id])
+		}
+	}
+}
+
+// fetchEntries asks for all entries in order, if most of them are about to be read in the order of their exceptions.
+func (r *Receiver) fetchEntries() {
+	const entriesPerFetch = 32
+	if len(r.exceptions) > mostFetched && 4*len(r.exceptions) > len(r.entries) {
+		for some := range slices.Chunk(r.entries, entriesPerFetch) {
+			cache.FetchSlice(some)
 		}
 	}
 }

@@ -27,7 +27,7 @@ var shares = [...][classes]int{{3, 1, 2, 4, 0}, {4, 4, 4, 4, 4}}
 func (f *filling) writeMostPressing(r *Receiver, w *wire.Writer, limit int, changed []NetID, scratch *Scratch) (full bool) {
 	const listEnds = 2
 	f.r, f.scratch, f.room = r, scratch, limit-w.Len()-listEnds
-	f.queues.fill(r, changed)
+	f.queues.fill(r, changed, &scratch.nearest)
 	f.updates.start(r)
 	f.exceptions.Rewind(0)
 	f.removals.listed = false

@@ -40,7 +40,8 @@ func (r *Receiver) WriteID(w *wire.Writer, id NetID) { w.Put(uint64(id), r.idWid
 
 // writeEverything reports false, having marked nothing as sent, if that would pass limit.
 func (r *Receiver) writeEverything(w *wire.Writer, limit int, changed []NetID, scratch *Scratch) bool {
-	if w.Len()+len(r.exceptions)*int(r.idWidth()) > limit {
+	const likelyException = 96 // bits, about a small spawn: a join that is not likely to fit is not written twice
+	if w.Len()+len(r.exceptions)*likelyException > limit {
 		return false
 	}
 	r.writeUpdates(w, changed, scratch)

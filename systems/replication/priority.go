@@ -65,11 +65,11 @@ func (r *Receiver) hasNews(x *exception) bool {
 	return x.op == updateOp && r.changedAfter(x.id, x.sent.newest)
 }
 
-func (r *Receiver) rankPublic(id NetID, at slot, since uint64, hasNews bool, pace *pace) rank {
+func (r *Receiver) rankPublic(id NetID, at slot, since uint64, hasNews bool, near *nearest) rank {
 	switch {
 	case r.Snap.Nodes[at].Owner == r.player.ID:
 		return urgentClass.rank(r.claimSince(since, at))
-	case !hasNews || pace.slows && !pace.isDue(id, at, since):
+	case !hasNews || r.Intervals != nil && !near.isDue(r.Intervals, id, at, since):
 		return unranked
 	}
 	return publicClass.rank(r.claimSince(since, at))
@@ -110,7 +110,6 @@ func (r *Receiver) depth(id NetID) (depth int) {
 // queues has each class's ids in order of rank.
 type queues struct {
 	byClass [classes][]NetID
-	pace    pace
 	ranks   []rank // by id
 	ranked  dense.Bits
 	sorted  []NetID
@@ -119,20 +118,22 @@ type queues struct {
 
 // fill ranks the exceptions, and the changed ids that follow the baseline. One of those that is not due becomes an
 // exception. Exceptions lie in an order that hidden things affect, which sorting by rank and id wipes out.
-func (q *queues) fill(r *Receiver, changed []NetID) {
+func (q *queues) fill(r *Receiver, changed []NetID, near *nearest) {
 	q.ranks, q.ranked = dense.Spare(q.ranks[:0], len(r.entries)), q.ranked[:0]
 	dense.Reach((*[]uint64)(&q.ranked), uint32(len(r.entries)/64))
 	clear(q.ends[:])
-	q.pace.start(r)
+	if r.Intervals != nil {
+		near.start(r)
+	}
 	for i := range r.exceptions {
 		if x := &r.exceptions[i]; x.isPublic() {
-			q.add(x.id, r.rankPublic(x.id, r.entries[x.id].slot, x.since, r.hasNews(x), &q.pace))
+			q.add(x.id, r.rankPublic(x.id, r.entries[x.id].slot, x.since, r.hasNews(x), near))
 		} else {
 			q.add(x.id, r.rankPersonal(x))
 		}
 	}
 	for _, id := range changed {
-		if q.add(id, r.rankPublic(id, r.watch[id], r.LastFrame(), true, &q.pace)); q.ranks[id] == unranked {
+		if q.add(id, r.rankPublic(id, r.watch[id], r.LastFrame(), true, near)); q.ranks[id] == unranked {
 			r.except(id)
 		}
 	}

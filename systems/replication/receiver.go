@@ -2,7 +2,6 @@ package replication
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
@@ -113,10 +112,11 @@ func (r *Receiver) Follow(scratch *Scratch) {
 
 // gain is a slot with what orders it among the others.
 type gain struct {
-	distance float64
-	birth    uint64
-	slot     slot
+	birth uint64
+	slot  slot
 }
+
+func byBirth(a, b gain) int { return cmp.Compare(a.birth, b.birth) }
 
 // nearestFirstAbove is the count of gains that may need several frames, so that their order matters.
 const nearestFirstAbove = 64
@@ -125,21 +125,16 @@ func (r *Receiver) gain(gained []slot, scratch *Scratch) {
 	if len(gained) == 0 {
 		return
 	}
-	var focus slot
-	if len(gained) > nearestFirstAbove {
-		focus = r.focus()
-		r.reserve(len(gained))
-	}
 	gains := scratch.gains[:0]
 	for _, at := range gained {
-		gains = append(gains, gain{r.distance(focus, at), r.Snap.Nodes[at].Birth, at})
+		gains = append(gains, gain{r.Snap.Nodes[at].Birth, at})
 	}
-	slices.SortFunc(gains, func(a, b gain) int {
-		if a.distance != b.distance {
-			return cmp.Compare(a.distance, b.distance)
-		}
-		return cmp.Compare(a.birth, b.birth)
-	})
+	if scratch.gains = gains; len(gains) > nearestFirstAbove {
+		r.reserve(len(gains))
+		gains = scratch.nearest.sort(r, gains)
+	} else {
+		slices.SortFunc(gains, byBirth)
+	}
 	for _, g := range gains {
 		id, revived := r.revive(g.birth)
 		if !revived {
@@ -151,7 +146,6 @@ func (r *Receiver) gain(gained []slot, scratch *Scratch) {
 		x.become(spawnOp, r.Snap.Tick)
 		x.announced, x.revived, x.spawning = revived, revived, g.slot
 	}
-	scratch.gains = gains
 }
 
 // reserve leaves room to spare after a join, so that a steady tick does not allocate.
@@ -180,24 +174,4 @@ func (r *Receiver) freeID(id NetID) {
 	for last := NetID(len(r.watch) - 1); !r.used.Has(last); last-- {
 		r.watch, r.entries = r.watch[:last], r.entries[:last]
 	}
-}
-
-// focus is the top of the player's pawn, if the player receives it.
-func (r *Receiver) focus() slot {
-	if pawn := r.Audiences.Pawns.Of(r.player); r.viewer.Holds(pawn) {
-		return r.Snap.Nodes[pawn].Top
-	}
-	return 0
-}
-
-// distance goes by positions as they are sent, so that it adds nothing to what the player knows. Without both, it is 0.
-func (r *Receiver) distance(focus, at slot) float64 {
-	if focus == 0 {
-		return 0
-	}
-	from, to := r.Snap.SentPlace(focus), r.Snap.SentPlace(r.Snap.Nodes[at].Top)
-	if !from.Valid || !to.Valid {
-		return 0
-	}
-	return math.Sqrt(from.GroundDistanceSquared(to.Point))
 }

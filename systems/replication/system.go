@@ -35,6 +35,7 @@ type Scratch struct {
 	gains   []gain
 	marks   dense.Bits
 	filling filling
+	nearest nearest
 	path    []NetID
 	bytes   []byte
 }
