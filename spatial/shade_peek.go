@@ -24,11 +24,14 @@ func (s *Shade) Peeks(target Point, size, step float64) bool {
 	if steps.y > s.step {
 		s.step, s.gathered = steps.y, false
 	}
+	direction := directionOf(ground(target).minus(ground(s.eye)))
+	if s.fan != nil && s.walls.segments[s.fan.lastBlocker[direction]].screens(&s.eye, &target, steps.y) {
+		return false
+	}
 	if !s.prepare() {
 		return s.noneBlocks(s.near, s.eye, target) || s.sidesteps(s.near, target, steps)
 	}
-	hint := &s.fan.lastBlocker[directionOf(ground(target).minus(ground(s.eye)))]
-	return !s.walls.segments[*hint].screens(&s.eye, &target, steps.y) && s.peeksThroughFan(target, steps, hint)
+	return s.peeksThroughFan(target, steps, &s.fan.lastBlocker[direction])
 }
 
 func (s *Shade) peeksThroughFan(target Point, steps vec, hint *wallSlot) bool {
@@ -46,7 +49,10 @@ func (s *Shade) peeksThroughFan(target Point, steps vec, hint *wallSlot) bool {
 }
 
 // hurdle is the part of a wall that lies between two ends. X is the share of the way, and y the distance to the left.
-type hurdle struct{ a, b vec }
+type hurdle struct {
+	a, b  vec
+	width float64 // how much of the corridor it shuts
+}
 
 // peekSearch looks among pairs of sidesteps, each a vec of the eye's and the target's distance to the left. The pairs
 // whose line passes one side of a hurdle form a convex region, so each hurdle splits a region in two at most.
@@ -82,8 +88,11 @@ func (s *Shade) sidesteps(slots []wallSlot, target Point, steps vec) bool {
 		}
 		p.addHurdle(wall, a, b)
 	}
-	// The order of slots depends on where the eye has been, and the answer must not.
+	// The order of slots depends on where the eye has been, and the answer must not. The widest end a search soonest.
 	slices.SortFunc(p.hurdles, func(g, h hurdle) int {
+		if g.width != h.width {
+			return cmp.Compare(h.width, g.width)
+		}
 		return cmp.Or(cmp.Compare(g.a.x, h.a.x), cmp.Compare(g.a.y, h.a.y),
 			cmp.Compare(g.b.x, h.b.x), cmp.Compare(g.b.y, h.b.y))
 	})
@@ -121,8 +130,8 @@ func (p *peekSearch) addHurdle(wall *segment, a, b vec) {
 	if low > high || first > last {
 		return
 	}
-	h := hurdle{a.plus(b.minus(a).times(first)), a.plus(b.minus(a).times(last))}
-	if min(h.a.y, h.b.y) <= p.step && max(h.a.y, h.b.y) >= -p.step {
+	h := hurdle{a: a.plus(b.minus(a).times(first)), b: a.plus(b.minus(a).times(last))}
+	if h.width = min(max(h.a.y, h.b.y), p.step) - max(min(h.a.y, h.b.y), -p.step); h.width >= 0 {
 		p.hurdles = append(p.hurdles, h)
 	}
 }

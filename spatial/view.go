@@ -82,6 +82,13 @@ func (s *Scan) Look(ix *Index, eye *Eye, layer Layer, at Point, radius float64, 
 	}
 }
 
+// Include adds one item, which must be in the index.
+func (s *Scan) Include(ix *Index, id uint32) {
+	at := ix.spots[id]
+	dense.Reach(&s.masks, uint32(at/lanes))
+	s.add(uint32(at/lanes), 1<<(at%lanes))
+}
+
 func (s *Scan) add(number uint32, found uint64) {
 	seen := &s.masks[number].now
 	if *seen == 0 && found != 0 {
@@ -95,8 +102,7 @@ func (s *Scan) sift(ix *Index, sieve Sieve) {
 	sieve(s.ids, s.keep)
 	for i, kept := range s.keep {
 		if kept {
-			at := ix.spots[s.ids[i]]
-			s.add(uint32(at/lanes), 1<<(at%lanes))
+			s.Include(ix, s.ids[i])
 		}
 	}
 	s.ids = s.ids[:0]

@@ -45,6 +45,9 @@ func (s *System) followLayer(g *group, from *source) {
 func (w *worker) lookFromAll(g *group) {
 	a := g.army
 	if a == nil || w.walls.Len() > 0 || w.options.Test != nil {
+		if len(g.sources) > 1 && w.walls.Len() > 0 {
+			w.seeOwnTops(g)
+		}
 		for i := range g.sources {
 			w.look(g, &g.sources[i])
 		}

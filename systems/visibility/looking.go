@@ -51,9 +51,27 @@ func (l *looking) aim(g *group, from *source) spatial.Sieve {
 	return l.sieve
 }
 
+// seeOwnTops goes first, to spare each of a group's sources the long lines to all the others.
+func (w *worker) seeOwnTops(g *group) {
+	for i := range g.sources {
+		from := &g.sources[i]
+		if w.followLayer(g, from); !w.index.Has(from.top) || from.Sphere || w.options.Test != nil {
+			continue
+		}
+		w.looking.turnTo(g, from)
+		if _, blocked := w.walls.Blocker(from.layer, w.looking.eye, w.snap.Places[from.top].Point); !blocked {
+			w.scan.Include(&w.index, from.top)
+		}
+	}
+}
+
 // sift tests the lines to all the centres at once, which settles most tops, and then looks closer at the rest.
 func (l *looking) sift(tops []slot, seen []bool) {
-	if l.walls.Len() > 0 {
+	round, open, sized := l.isRound(l.from), l.walls.Len() == 0, l.index.HasSizes()
+	peeking := !open && l.options.LookAhead > 0
+	if peeking { // the search round corners finds a direct line too
+		clear(seen)
+	} else if !open {
 		places, points := l.snap.Places, slices.Grow(l.points[:0], len(tops))[:len(tops)]
 		for i, top := range tops {
 			points[i] = places[top].Point
@@ -61,12 +79,11 @@ func (l *looking) sift(tops []slot, seen []bool) {
 		l.points = points
 		l.shade(0).ClearEach(points, seen)
 	}
-	round, open, sized, peeking := l.isRound(l.from), l.walls.Len() == 0, l.index.HasSizes(), l.options.LookAhead > 0
 	if round && !sized && !peeking {
 		return
 	}
 	for i, top := range tops {
-		if direct := open || seen[i]; direct && !round || !direct && peeking || sized && l.index.Size(top) > 0 {
+		if direct := open || seen[i]; direct && !round || peeking || sized && l.index.Size(top) > 0 {
 			seen[i] = l.geometry(top, direct) == InSight && l.allows(top)
 		}
 	}
@@ -107,6 +124,7 @@ func (l *looking) allows(top slot) bool {
 }
 
 // geometry is the obstacle, the game's own test aside. direct says that no wall blocks the line to the top's centre.
+// With a look-ahead it may be false though none does.
 func (l *looking) geometry(top slot, direct bool) Obstacle {
 	at, size, radius := l.snap.Places[top].Point, l.index.Size(top), l.from.Radius
 	if l.options.Margin > 0 && !l.reaches(at, size, radius) && l.group.view.Has(top) && l.softens(top) {
