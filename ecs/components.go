@@ -66,6 +66,11 @@ type Sight struct {
 	Facing, Angle float64
 }
 
+// Valid reports whether every number is finite, and neither the radius nor the angle is negative. If not, it sees nothing.
+func (s Sight) Valid() bool {
+	return spatial.ValidRadius(s.Radius) && spatial.ValidRadius(s.Angle) && spatial.Point{X: s.Facing, Height: s.EyeHeight}.Finite()
+}
+
 // Size makes a top a disc, which is in sight when any of it is. It is never sent.
 type Size struct{ Radius float64 }
 

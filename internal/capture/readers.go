@@ -81,8 +81,7 @@ func (c *Capture) readOwner(slot snapshot.Slot, component *ecs.Owner) {
 var ErrNoSight = errors.New("it gives no sight")
 
 func (c *Capture) readSight(slot snapshot.Slot, sight *ecs.Sight) {
-	if sight != nil && (!spatial.ValidRadius(sight.Radius) || !spatial.ValidRadius(sight.Angle) ||
-		!(spatial.Point{X: sight.Facing, Height: sight.EyeHeight}).Finite()) {
+	if sight != nil && !sight.Valid() {
 		c.snap.Fault(slot, fmt.Errorf("%w, since a number in Sight%+v is not finite, "+
 			"or the radius or the angle is negative", ErrNoSight, *sight))
 		sight = nil
