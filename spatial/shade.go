@@ -18,8 +18,9 @@ type Shade struct {
 	covered  float64
 	step     float64 // the longest that Peeks was asked about
 
-	fan   *wallFan   // nil until many walls are near
-	table *wallTable // nil until ClearEach has many targets
+	fan    *wallFan   // nil until many walls are near
+	table  *wallTable // nil until ClearEach has many targets, or Peeks is asked
+	covers *[fanSectors]cover
 }
 
 const (
@@ -59,7 +60,7 @@ func (s *Shade) Aim(walls *Walls, layer Layer, eye Point, reach float64) (change
 // follow catches up with the walls, and reports whether any near the eye came or went.
 func (s *Shade) follow(walls *wallLayer) (changed bool) {
 	if walls != s.walls {
-		s.walls, s.fan, s.table, changed = walls, nil, nil, true
+		s.walls, s.fan, s.table, s.covers, changed = walls, nil, nil, nil, true
 	}
 	if walls == nil {
 		s.near, s.gathered = nil, false

@@ -1,6 +1,12 @@
 package spatial
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/sightline/sightline/internal/dense"
+)
 
 const (
 	// maxTableWalls is the most for which a table is quicker than the fan.
@@ -21,7 +27,8 @@ type wallTable struct {
 	scale         float64
 	bottom, top   float64 // the heights at which every wall blocks
 	packs         []wallPack
-	nearest       []float64 // by pack, and one more: no wall from there on is nearer
+	slots         []wallSlot // by place in packs
+	nearest       []float64  // by pack, and one more: no wall from there on is nearer
 }
 
 // wallPack holds eight walls by their middle and half their span.
@@ -31,6 +38,7 @@ type wallPack struct{ middleX, middleY, halfX, halfY [8]float32 }
 type placedWall struct {
 	middleX, middleY, halfX, halfY float32
 	ring                           uint32
+	slot                           wallSlot
 }
 
 func (s *Shade) prepareTable() bool {
@@ -46,8 +54,8 @@ func (s *Shade) prepareTable() bool {
 	if s.table == nil {
 		s.table = &wallTable{eye: ground(s.eye)}
 	}
-	if !s.table.ready || s.reach > s.table.reach {
-		s.table.build(s.walls.segments, s.near, s.reach)
+	if !s.table.ready || s.reach+s.step > s.table.reach {
+		s.table.build(s.walls.segments, s.near, s.reach+s.step)
 	}
 	return s.table.usable
 }
@@ -79,7 +87,7 @@ func (t *wallTable) build(segments []segment, near []wallSlot, reach float64) {
 		}
 		middle, half := a.plus(b).times(0.5), b.minus(a).times(0.5)
 		scratch.placed = append(scratch.placed, placedWall{
-			float32(middle.x), float32(middle.y), float32(half.x), float32(half.y), uint32(distance * (tableRings - 1)),
+			float32(middle.x), float32(middle.y), float32(half.x), float32(half.y), uint32(distance * (tableRings - 1)), slot,
 		})
 		if wall.bottom > t.bottom || wall.top < t.top {
 			t.bottom, t.top = max(t.bottom, wall.bottom), min(t.top, wall.top)
@@ -108,13 +116,14 @@ func (t *wallTable) fill(walls []placedWall) {
 	}
 	count := (len(walls) + 7) / 8
 	t.packs, t.nearest = roomy(t.packs, count)[:count], roomy(t.nearest, count+1)[:count+1]
+	t.slots = roomy(t.slots, len(walls))[:len(walls)]
 	for lane := range 8 {
 		t.packs[count-1].set(lane, &walls[0])
 	}
 	for i := range walls {
 		wall := &walls[i]
 		at := next[wall.ring]
-		next[wall.ring]++
+		next[wall.ring], t.slots[at] = at+1, wall.slot
 		if t.packs[at/8].set(at%8, wall); at%8 == 0 {
 			t.nearest[at/8] = float64(wall.ring) / (tableRings - 1)
 		}
@@ -123,4 +132,24 @@ func (t *wallTable) fill(walls []placedWall) {
 
 func (p *wallPack) set(lane int, wall *placedWall) {
 	p.middleX[lane], p.middleY[lane], p.halfX[lane], p.halfY[lane] = wall.middleX, wall.middleY, wall.halfX, wall.halfY
+}
+
+// corridor is a rectangle in a table's coordinates, by its middle, its unit axis, and half its length and width.
+type corridor struct{ middleX, middleY, alongX, alongY, length, width float32 }
+
+// appendAlong appends, nearest first, every wall within a width of a line from the eye, and a few others.
+func (t *wallTable) appendAlong(slots []wallSlot, eye, line vec, width float64) []wallSlot {
+	from, along, length := eye.minus(t.centre).times(t.scale), line.unit(), line.length()*t.scale
+	middle, width := from.plus(along.times(length/2)), width*t.scale+tableDoubt
+	count, _ := slices.BinarySearch(t.nearest[:len(t.packs)], from.length()+length+width)
+	var inside [maxTableWalls / 8]byte
+	packsInCorridor(t.packs[:count], &corridor{
+		float32(middle.x), float32(middle.y), float32(along.x), float32(along.y), float32(length/2 + width), float32(width),
+	}, &inside)
+	for first := 0; first < 8*count; first += 64 {
+		for bit := range dense.Ones(binary.LittleEndian.Uint64(inside[first/8:]) & (1<<uint(len(t.slots)-first) - 1)) {
+			slots = append(slots, t.slots[first+bit])
+		}
+	}
+	return slots
 }

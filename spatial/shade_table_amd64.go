@@ -22,3 +22,8 @@ func placeLines(batch *lineBatch, targets []Point) (plain bool)
 //
 //go:noescape
 func scoreLines(batch *lineBatch, lines int, packs []wallPack)
+
+// packsInCorridor sets a bit for each wall that overlaps a corridor along both of the corridor's axes.
+//
+//go:noescape
+func packsInCorridor(packs []wallPack, c *corridor, inside *[maxTableWalls / 8]byte)

@@ -147,3 +147,51 @@ eight:
 
 	VZEROUPPER
 	RET
+
+// func packsInCorridor(packs []wallPack, c *corridor, inside *[256]byte)
+TEXT ·packsInCorridor(SB), NOSPLIT, $0-40
+	MOVQ         packs_base+0(FP), DI
+	MOVQ         packs_len+8(FP), CX
+	MOVQ         c+24(FP), SI
+	MOVQ         inside+32(FP), R8
+	VBROADCASTSS corridor_middleX(SI), Y8
+	VBROADCASTSS corridor_middleY(SI), Y9
+	VBROADCASTSS corridor_alongX(SI), Y10
+	VBROADCASTSS corridor_alongY(SI), Y11
+	VBROADCASTSS corridor_length(SI), Y12
+	VBROADCASTSS corridor_width(SI), Y13
+	VPCMPEQD     Y14, Y14, Y14
+	VPSRLD       $1, Y14, Y14             // all but the sign bit
+	JMP          more
+
+pack:
+	VSUBPS       wallPack_middleX(DI), Y8, Y0
+	VSUBPS       wallPack_middleY(DI), Y9, Y1
+	VMULPS       Y0, Y10, Y2
+	VFMADD231PS  Y1, Y11, Y2                     // the middle's offset along
+	VMULPS       Y1, Y10, Y3
+	VFNMADD231PS Y0, Y11, Y3                     // and across
+	VMULPS       wallPack_halfX(DI), Y10, Y4
+	VFMADD231PS  wallPack_halfY(DI), Y11, Y4     // the half span along
+	VMULPS       wallPack_halfY(DI), Y10, Y5
+	VFNMADD231PS wallPack_halfX(DI), Y11, Y5     // and across
+	VANDPS       Y14, Y2, Y2
+	VANDPS       Y14, Y3, Y3
+	VANDPS       Y14, Y4, Y4
+	VANDPS       Y14, Y5, Y5
+	VSUBPS       Y4, Y2, Y2
+	VSUBPS       Y5, Y3, Y3
+	VCMPPS       $2, Y12, Y2, Y2                 // at most the length
+	VCMPPS       $2, Y13, Y3, Y3                 // at most the width
+	VANDPS       Y3, Y2, Y2
+	VMOVMSKPS    Y2, AX
+	MOVB         AX, (R8)
+	INCQ         R8
+	ADDQ         $wallPack__size, DI
+
+more:
+	DECQ CX
+	JGE  pack
+
+	VZEROUPPER
+	RET

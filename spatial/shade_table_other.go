@@ -8,3 +8,5 @@ const hasWallKernel = false
 func placeLines(*lineBatch, []Point) bool { return false }
 
 func scoreLines(*lineBatch, int, []wallPack) {}
+
+func packsInCorridor([]wallPack, *corridor, *[maxTableWalls / 8]byte) {}

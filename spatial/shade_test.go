@@ -280,3 +280,41 @@ func TestOutlineHoldsWhatIsSeen(t *testing.T) {
 		}
 	})
 }
+
+// A sidestep stands for a move in any direction, if no wall is within a step of either end. Near walls it can miss one.
+func TestPeeksCoversMovesInAnyDirectionAwayFromWalls(t *testing.T) {
+	var away, near, missed int
+	eachWallWorld(t, 40, func(t *testing.T, w *wallWorld) {
+		if w.lattice || w.heights {
+			return
+		}
+		var shade Shade
+		for range 400 {
+			eye, step := w.point(), (0.2+w.Float64())*w.scale
+			target := w.around(eye, 12)
+			// The line between the moved ends may slant, which takes this much off the step.
+			length := step * math.Sqrt(1-4*step*step/eye.GroundDistanceSquared(target))
+			move := func(from Point) Point { return ground(from).plus(heading(7 * w.Float64()).times(length)).at(0) }
+			opens := false
+			for try := 0; try < 30 && !opens && length > 0 && !w.clear(eye, target); try++ {
+				from, to := move(eye), move(target)
+				opens = w.clear(from, to) && w.clear(eye, from) && w.clear(target, to)
+			}
+			if !opens {
+				continue
+			}
+			shade.Aim(&w.walls, 0, eye, 20*w.scale)
+			peeks := shade.Peeks(target, 0, step)
+			if !slices.ContainsFunc(w.walls.layers[0].segments[1:], func(wall segment) bool {
+				return min(wall.distanceFrom(ground(eye)), wall.distanceFrom(ground(target))) <= step
+			}) {
+				away++
+				require.True(t, peeks, "%v to %v by %v", eye, target, step)
+			} else if near++; !peeks {
+				missed++
+			}
+		}
+	})
+	t.Log(away, "opened away from walls;", near, "near one, of which", missed, "were missed")
+	assert.Greater(t, away, 50)
+}

@@ -10,7 +10,7 @@ import (
 func AppendOutline(corners []spatial.Point, scene *ecs.Scene, s *schema.Schema, walls *spatial.Walls, source ecs.Entity) []spatial.Point {
 	sight, top := ecs.Get[ecs.Sight](scene, source), scene.Top(source)
 	position, known := scene.LookUp(s.Position.Type)
-	if sight == nil || top.IsZero() || !known || !scene.World.Has(top, position) {
+	if sight == nil || !sight.Valid() || top.IsZero() || !known || !scene.World.Has(top, position) {
 		return corners
 	}
 	var eye spatial.Point

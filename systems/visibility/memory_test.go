@@ -1,0 +1,196 @@
+package visibility_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/sightlinetest"
+	"github.com/sightline/sightline/transport"
+)
+
+type attack struct{ Target sightline.Entity }
+
+// siege is a player whose scout has seen a remembered keep with a gate, and has just walked away.
+type siege struct {
+	*sightlinetest.Game
+	client            *sightlinetest.Client
+	scout, keep, gate sightline.Entity
+	local             sightline.Entity // the keep on the client
+	removals          []sightline.Reason
+	attacked          []sightline.Entity
+}
+
+func newSiege(t *testing.T, faults transport.Faults, seed uint64) *siege {
+	schema := sightline.NewSchema()
+	sightline.Replicate[label](schema)
+	sightline.RegisterCommand[attack](schema)
+	s := &siege{Game: sightlinetest.New(t, schema, sightline.DefaultScope(sightline.ScopeSight))}
+	s.Seed = seed
+	s.client = s.Join(faults)
+	s.scout, s.keep = spawnAt(s.Game, 0, 0), spawnAt(s.Game, 5, 0)
+	s.gate, _ = s.SpawnPiece(s.keep, nil)
+	sightline.Set(s, s.scout, sightline.Owner{Player: s.client.ID})
+	sightline.Set(s, s.scout, sightline.Sight{Radius: 10})
+	sightline.Set(s, s.keep, sightline.Remembered{})
+	sightline.Set(s, s.keep, label{Health: 100})
+	s.client.OnRemoved(func(_ sightline.Entity, why sightline.Reason) { s.removals = append(s.removals, why) })
+	// A game's answer to an order shows, as when a unit sets off.
+	sightline.OnCommand(s.Server, func(_ sightline.PlayerID, order attack) {
+		if s.attacked = append(s.attacked, order.Target); !order.Target.IsZero() {
+			sightline.Get[sightline.Position](s, s.scout).Y++
+		}
+	})
+	s.Step(40)
+	for e := range sightline.All[label](s.client) {
+		s.local = e
+	}
+	require.False(t, s.local.IsZero())
+	s.walkTo(100)
+	return s
+}
+
+func spawnAt(g *sightlinetest.Game, x, y float64) sightline.Entity {
+	return g.Spawn(func(e sightline.Entity) { sightline.Set(g, e, sightline.Position{X: x, Y: y}) })
+}
+
+func (s *siege) walkTo(x float64) {
+	sightline.Get[sightline.Position](s, s.scout).X = x
+	s.Step(1)
+}
+
+func (s *siege) isStale() bool { return sightline.Get[sightline.Stale](s.client, s.local) != nil }
+
+func (s *siege) raze(wanted bool) {
+	if wanted {
+		s.Despawn(s.keep)
+	}
+	s.Step(1)
+}
+
+func TestCommandsDoNotTellWhetherARememberedObjectStands(t *testing.T) {
+	sightlinetest.RequireSecret(t, func(razed bool) *sightlinetest.Client {
+		s := newSiege(t, transport.Faults{}, 0)
+		s.raze(razed)
+		for range 70 {
+			require.NoError(t, sightline.Send(s.client.Client, attack{s.local}))
+			s.Step(1)
+		}
+		s.Step(2)
+		assert.Equal(t, make([]sightline.Entity, 70), s.attacked)
+		return s.client
+	})
+}
+
+func TestACommandNamesARememberedObjectOnceItIsSeenAgain(t *testing.T) {
+	s := newSiege(t, transport.Faults{}, 0)
+	s.walkTo(0)
+	require.NoError(t, sightline.Send(s.client.Client, attack{s.local}))
+	s.Step(2)
+	assert.Equal(t, []sightline.Entity{s.keep}, s.attacked)
+}
+
+// tap keeps all that the server sends.
+type tap struct {
+	transport.Conn
+	sent [][]byte
+}
+
+func (c *tap) Send(packet []byte) error {
+	c.sent = append(c.sent, bytes.Clone(packet))
+	return c.Conn.Send(packet)
+}
+
+func TestAResumeKeepsMemoriesAndTellsNothing(t *testing.T) {
+	resume := func(razed bool) (*siege, [][]byte) {
+		s := newSiege(t, transport.Faults{}, 0)
+		s.client.Link.SetFaults(transport.Faults{Loss: 1}, transport.Faults{Loss: 1})
+		s.raze(razed)
+		s.Step(5)
+		serverEnd, clientEnd := transport.Pipe()
+		tapped := &tap{Conn: serverEnd}
+		require.NoError(t, s.Connect(s.client.ID, tapped))
+		require.NoError(t, s.client.Reconnect(clientEnd))
+		s.Step(5)
+		require.True(t, s.client.Connected() && s.isStale() && s.Explain(s.client.ID, s.keep).Stale)
+		return s, tapped.sent
+	}
+	razed, sentIfRazed := resume(true)
+	standing, sentIfStanding := resume(false)
+	assert.NotEmpty(t, sentIfRazed)
+	assert.Equal(t, sentIfStanding, sentIfRazed)
+	razed.walkTo(0)
+	standing.walkTo(0)
+	assert.Equal(t, []sightline.Reason{sightline.Destroyed, sightline.Destroyed}, razed.removals)
+	assert.Empty(t, standing.removals)
+	assert.False(t, standing.isStale())
+}
+
+func TestANewClientHasNoMemoriesAndIsToldNothing(t *testing.T) {
+	sightlinetest.RequireSecret(t, func(razed bool) *sightlinetest.Client {
+		s := newSiege(t, transport.Faults{}, 0)
+		s.raze(razed)
+		serverEnd, clientEnd := transport.Pipe()
+		c := s.JoinOver(s.client.ID, serverEnd, clientEnd)
+		s.Step(3)
+		for range sightline.All[label](c) {
+			t.Error("the new client was sent the keep")
+		}
+		assert.True(t, c.Connected())
+		assert.False(t, s.Explain(c.ID, s.keep).Stale)
+		return c
+	})
+}
+
+func TestWhatARememberedObjectDidUnseenStaysSecret(t *testing.T) {
+	sightlinetest.RequireSecret(t, func(wandered bool) *sightlinetest.Client {
+		s := newSiege(t, transport.Faults{}, 0)
+		for _, y := range []float64{30, 0} {
+			if wandered {
+				sightline.Get[sightline.Position](s, s.keep).Y = y
+				sightline.Get[label](s, s.keep).Health--
+			}
+			s.Step(1)
+		}
+		s.raze(true)
+		s.walkTo(0)
+		assert.Equal(t, []sightline.Reason{sightline.Destroyed, sightline.Destroyed}, s.removals)
+		return s.client
+	})
+}
+
+func TestTheFateOfARememberedObjectThatLeftStaysSecret(t *testing.T) {
+	sightlinetest.RequireSecret(t, func(razed bool) *sightlinetest.Client {
+		s := newSiege(t, transport.Faults{}, 0)
+		sightline.Get[sightline.Position](s, s.keep).Y = 300
+		s.Step(1)
+		s.raze(razed)
+		s.walkTo(0)
+		assert.Equal(t, []sightline.Reason{sightline.Hidden, sightline.Hidden}, s.removals)
+		return s.client
+	})
+}
+
+func TestMemoriesOutlastABadLink(t *testing.T) {
+	for seed := range uint64(20) {
+		s := newSiege(t, transport.Faults{Loss: 0.3, Repeat: 0.2, Reorder: 0.3, Delay: 1}, seed)
+		for i := range int(seed) {
+			sightline.Get[label](s, s.keep).Health--
+			s.walkTo(float64(100 * (i / 2 % 2)))
+		}
+		s.walkTo(0)
+		s.Step(30)
+		require.False(t, s.isStale())
+		require.Equal(t, sightline.Get[label](s, s.keep), sightline.Get[label](s.client, s.local))
+		s.walkTo(100)
+		s.raze(true)
+		s.Step(30)
+		require.True(t, s.isStale() && len(s.removals) == 0)
+		s.walkTo(0)
+		s.Step(30)
+		require.Equal(t, []sightline.Reason{sightline.Destroyed, sightline.Destroyed}, s.removals)
+	}
+}
