@@ -108,6 +108,9 @@ type seenMark struct {
 
 func fetch(t testing.TB, handler http.Handler, query string) (f frame, marks map[uint32]seenMark) {
 	w := answer(handler, localRequest("/?frame&"+query))
+	for try := 0; try < 10 && w.Code == http.StatusServiceUnavailable; try++ { // as the page does, for a busy machine
+		w = answer(handler, localRequest("/?frame&"+query))
+	}
 	require.Equal(t, http.StatusOK, w.Code, w.Body)
 	require.NoError(t, json.Unmarshal(w.Body.Next(int(binary.LittleEndian.Uint32(w.Body.Next(4)))), &f))
 	marks = map[uint32]seenMark{}
