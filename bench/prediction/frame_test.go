@@ -1,6 +1,7 @@
 package prediction
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -77,4 +78,26 @@ func typicalPlayer(b *testing.B, w workload.Workload) sightline.PlayerID {
 		}
 	}
 	return game.PlayerIDs[best]
+}
+
+// BenchmarkQuietFrame has one spawn and one removal, in a world at rest whose every entity refers to another.
+func BenchmarkQuietFrame(b *testing.B) {
+	type follows struct{ Leader sightline.Entity }
+	for _, entities := range []int{100, 100_000} {
+		b.Run(fmt.Sprint(entities), func(b *testing.B) {
+			schema := workload.NewSchema()
+			sightline.Replicate[follows](schema)
+			server, err := sightline.NewServer(sightline.NewWorld(), schema)
+			require.NoError(b, err)
+			leader, spark := server.Spawn(nil), server.Spawn(nil)
+			for range entities {
+				server.Spawn(func(e sightline.Entity) { sightline.Set(server, e, follows{leader}) })
+			}
+			server.AddSystem(func(sim *sightline.Sim) {
+				sim.Despawn(spark)
+				spark = sim.Spawn(nil)
+			})
+			measure(b, server, schema, server.AddPlayer(), func(*sightline.Client) func() { return func() {} })
+		})
+	}
 }

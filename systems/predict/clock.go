@@ -66,7 +66,7 @@ func (l *lossMeter) add(stamp, missed uint64) {
 
 // margin is how many more copies of an input than one must be in time.
 func (l *lossMeter) margin() (spare int64) {
-	share := l.missed / math.Max(l.sent, 1)
+	share := (l.missed + math.Sqrt(l.missed)) / max(l.sent, 1) // a deviation high, since a few samples prove little
 	for allLost := share; allLost > tolerableLoss && spare < maxLossMargin; allLost *= share {
 		spare++
 	}

@@ -59,8 +59,10 @@ type Mirror struct {
 	tree      dense.Forest
 	idOf      []NetID   // by entity id
 	referrers dense.Set // the ids with a column that can hold references
-	prefab    *mirrorColumn
-	overdue   []overdue
+	// dangling is set while a reference in the world may name an id that is yet to come.
+	dangling bool
+	prefab   *mirrorColumn
+	overdue  []overdue
 
 	tick    uint64
 	idWidth uint
@@ -78,7 +80,8 @@ type remote struct {
 	// orphan is set when its parent's removal came before its own, or before its new link.
 	orphan, stale  bool
 	keyed, claimed bool
-	leaving        op // while the frame that removes it is in hand
+	referred       bool // a reference in the world may stand for it
+	leaving        op   // while the frame that removes it is in hand
 	key            ecs.Key
 	// freedAt is the last frame that removed an entity with this id. No reference written by then means this one.
 	freedAt               uint64

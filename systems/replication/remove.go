@@ -12,8 +12,9 @@ func (m *Mirror) Remove() error {
 	if m.takeOutOverdue(); len(m.removals) == 0 {
 		return nil
 	}
+	referred := false
 	for _, gone := range m.removals {
-		if gone.op != staleOp {
+		if referred = referred || m.remotes[gone.id].referred; gone.op != staleOp {
 			m.remove(gone)
 		}
 	}
@@ -26,8 +27,9 @@ func (m *Mirror) Remove() error {
 		m.remotes[gone.id].leaving = updateOp
 	}
 	m.takeOutOverdue()
-	m.writeChanges()
-	m.resolveAgain(m.referrers.Keys())
+	if m.writeChanges(); referred {
+		m.resolveAgain(m.referrers.Keys())
+	}
 	for _, id := range staled {
 		m.announceStale(id, true)
 	}

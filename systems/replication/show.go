@@ -1,9 +1,7 @@
 package replication
 
 import (
-	"cmp"
 	"slices"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
@@ -39,7 +37,8 @@ func (m *Mirror) Show() error {
 		}
 	}
 	m.writeChanges()
-	if len(m.shown)+len(m.revived) > 0 {
+	if len(m.shown)+len(m.revived) > 0 && m.dangling {
+		m.dangling = false
 		m.rewritten = append(m.rewritten[:0], m.referrers.Keys()...)
 	}
 	m.resolveAgain(m.rewritten)
@@ -87,6 +86,7 @@ func (m *Mirror) newEntity(id NetID) ecs.Entity {
 
 func (m *Mirror) bind(id NetID, e ecs.Entity, claimed bool) {
 	r := &m.remotes[id]
+	m.dangling = m.dangling || r.referred // the game removed the entity that it had before
 	r.entity, r.shownAt, r.claimed, m.shown = e, m.tick, claimed, append(m.shown, id)
 	*dense.Reach(&m.idOf, e.ID()) = id
 }
@@ -159,55 +159,6 @@ func (m *Mirror) write(id NetID, c *mirrorColumn, present bool) {
 		}
 		m.writeRefs(id, c, value)
 	}
-}
-
-func (m *Mirror) writeRefs(id NetID, c *mirrorColumn, value unsafe.Pointer) (changed bool) {
-	for i, offset := range c.Plan.Refs {
-		ref, target := (*ecs.Entity)(unsafe.Add(value, offset)), m.Ref(id, c.Column, i)
-		changed, *ref = changed || *ref != target, target
-	}
-	return changed
-}
-
-func (m *Mirror) decode(id NetID, c *mirrorColumn, value unsafe.Pointer) {
-	held := c.values.Get(id)
-	held.resolved = held.resolved[:0]
-	m.err = cmp.Or(m.err, c.Codec.Decode(value, held.newest().bytes, func(target NetID) ecs.Entity {
-		e := m.resolve(target, held.newest().tick)
-		if target != 0 {
-			held.resolved = append(held.resolved, resolvedRef{target, e})
-			m.referrers.Add(id)
-		}
-		return e
-	}))
-}
-
-// resolveAgain rewrites the references whose targets came or went, and notes that as a change.
-func (m *Mirror) resolveAgain(ids []NetID) {
-	for _, id := range ids {
-		if !m.scene.Alive(m.remotes[id].entity) {
-			continue
-		}
-		for i := range m.columns {
-			if c := &m.columns[i]; c.has(id) && !m.isAhead(id, c) && m.resolveColumn(id, c) {
-				m.note(id, c, false)
-			}
-		}
-	}
-}
-
-func (m *Mirror) resolveColumn(id NetID, c *mirrorColumn) (changed bool) {
-	if c.Plan != nil {
-		return len(c.Plan.Refs) > 0 && m.writeRefs(id, c, m.scene.Ensure(m.remotes[id].entity, c.component))
-	}
-	held := c.values.Get(id)
-	changed = slices.ContainsFunc(held.resolved, func(ref resolvedRef) bool {
-		return m.resolve(ref.id, held.newest().tick) != ref.entity
-	})
-	if changed {
-		m.write(id, c, true)
-	}
-	return changed
 }
 
 func (m *Mirror) call(callbacks []func(ecs.Entity), id NetID) {
