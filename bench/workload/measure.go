@@ -21,8 +21,9 @@ func EnvSeed(tb testing.TB) Seed {
 	return Seed(seed)
 }
 
-// Measure warms up, and then makes each op of a benchmark one tick. Only the server's time counts.
-func (c *Crew) Measure(b *testing.B, warmTicks int) {
+// Measure warms up, and then makes each op of a benchmark one tick. Only the server's time counts, and it
+// returns the mean of that.
+func (c *Crew) Measure(b *testing.B, warmTicks int) time.Duration {
 	tick := func() time.Duration {
 		took, err := c.Tick()
 		if err != nil {
@@ -48,4 +49,5 @@ func (c *Crew) Measure(b *testing.B, warmTicks int) {
 	b.ReportMetric(float64(c.BytesSent()-before)/float64(b.N*max(1, len(c.ackers))), "B/player/tick")
 	b.ReportMetric(float64(c.server.Stats().Pairs), "pairs")
 	b.ReportMetric(float64(memory.HeapAlloc)/1e6, "heap-MB")
+	return total / time.Duration(b.N)
 }

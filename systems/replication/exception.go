@@ -74,16 +74,24 @@ func (r *Receiver) settle() {
 	}
 	r.newAcks = false
 	r.fetchEntries()
+	r.trimExceptions()
 	for i := len(r.exceptions) - 1; i >= 0; i-- {
 		if x := &r.exceptions[i]; x.sent.newest > x.base {
 			r.settleOne(x, x.sent.arrivedAt(r.acked))
 		}
 	}
-	// A join leaves room for an exception for every entity.
-	if room := 2*len(r.exceptions) + 16; cap(r.exceptions) > 8*room {
+	r.values.settle(r)
+}
+
+// trimExceptions gives back the room that a join took, once it has gone unused for a while.
+func (r *Receiver) trimExceptions() {
+	const patience = 24
+	room := 2*len(r.exceptions) + 12
+	if r.roomyFor++; cap(r.exceptions) <= 8*room {
+		r.roomyFor = 0
+	} else if r.roomyFor > patience {
 		r.exceptions = append(make([]exception, 0, room), r.exceptions...)
 	}
-	r.values.settle(r)
 }
 
 func (r *Receiver) settleOne(x *exception, arrivedAt uint64) {

@@ -23,6 +23,7 @@ type Receiver struct {
 
 	excepted   dense.Bits
 	exceptions []exception
+	roomyFor   int // acks for which exceptions has been mostly empty
 
 	player *snapshot.Player
 	viewer *visibility.Viewer

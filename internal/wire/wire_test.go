@@ -1,0 +1,89 @@
+package wire
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestReaderReadsWhatWriterWrote(t *testing.T) {
+	var w Writer
+	var r Reader
+	var reads []func()
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		width := random.UintN(65)
+		value := random.Uint64() >> (64 - width)
+		switch short := min(width, MaxPut); random.IntN(6) {
+		case 0:
+			w.Bits(value, width)
+			reads = append(reads, func() { require.Equal(t, value, r.Bits(width)) })
+		case 1:
+			w.Uint(value)
+			reads = append(reads, func() { require.Equal(t, value, r.Uint()) })
+		case 2:
+			w.Rice(uint32(value%4096), width%8)
+			reads = append(reads, func() { require.Equal(t, value%4096, r.Rice(width%8)) })
+		case 3:
+			blob := bytes.Repeat([]byte{byte(value), 7}, int(width))
+			w.Blob(blob)
+			reads = append(reads, func() { require.Equal(t, blob, r.AppendBlob([]byte{})) })
+		case 4:
+			w.End(w.Begin(1).Put(value&(1<<short-1), short))
+			reads = append(reads, func() { require.Equal(t, value&(1<<short-1), r.Bits(short)) })
+		default:
+			length := w.Len()
+			w.Bits(value, width)
+			w.Rewind(length)
+		}
+	}
+	r.Reset(w.Bytes())
+	for _, read := range reads {
+		read()
+	}
+	require.NoError(t, r.Finish())
+	r.Bits(8)
+	assert.ErrorIs(t, r.Err(), ErrTruncated)
+}
+
+func TestNearestCrossesWraparound(t *testing.T) {
+	for _, want := range []uint64{0, 1<<16 - 1, 1 << 16, 1<<32 + 5, 1<<64 - 1} {
+		for _, off := range []int64{-1<<15 + 1, -1, 0, 1, 1<<15 - 1} {
+			assert.Equal(t, want, Nearest(want+uint64(off), want&0xffff, 16))
+		}
+	}
+}
+
+func TestAssemblyTakesPartsInAnyOrder(t *testing.T) {
+	message := bytes.Repeat([]byte("abcdefg"), 400)
+	var assembly Assembly
+	header := Header{Kind: Frame, Tick: 70_000, Parts: PartsFor(len(message))}
+	assembly.Start(header)
+	for i, part := range []int{2, 0, 2, 1} {
+		header.Part = part
+		parsed, payload, err := ParsePacket(header.AppendPacket(nil, message), 69_000)
+		require.NoError(t, err)
+		require.Equal(t, header, parsed)
+		whole, err := assembly.Add(parsed, payload)
+		require.NoError(t, err)
+		require.Equal(t, i == 3, whole)
+	}
+	assert.Equal(t, message, assembly.AppendMessage(nil))
+}
+
+func FuzzPacket(f *testing.F) {
+	f.Add(Header{Kind: Reply, Tick: 9, Long: true, Parts: 1}.AppendPacket(nil, []byte("ack")))
+	f.Add(Header{Kind: Frame, Tick: 9, Part: 1, Parts: 2}.AppendPacket(nil, make([]byte, PartSize+1)))
+	f.Fuzz(func(t *testing.T, packet []byte) {
+		if header, payload, err := ParsePacket(packet, 0); err == nil {
+			message := append(make([]byte, header.Part*PartSize), payload...)
+			again, same, err := ParsePacket(header.AppendPacket(nil, message), 0)
+			require.NoError(t, err)
+			require.Equal(t, header, again)
+			require.Equal(t, payload, same)
+		}
+	})
+}

@@ -1,0 +1,130 @@
+package replication
+
+import (
+	"math/rand/v2"
+	"reflect"
+	"testing"
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/internal/wire"
+)
+
+type (
+	armour struct{ Front, Back int16 }
+	flat   struct{ X, Y float64 }
+	mood   struct{ Level uint8 }
+)
+
+// twin is one snapshot of two that are given the same changes: one by the plain ways, and one by the fast ones.
+type twin struct {
+	System
+	records records
+}
+
+func newTwin(t *testing.T, axes []string, entities int) *twin {
+	draft := schema.Draft{Transform: schema.Transform{Type: reflect.TypeFor[ecs.Position](), Axes: axes, Precision: 0.25}}
+	if len(axes) == 2 {
+		draft.Transform.Type = reflect.TypeFor[flat]()
+	}
+	draft.AddColumn(reflect.TypeFor[armour](), false)
+	draft.AddColumn(reflect.TypeFor[mood](), false)
+	compiled, err := draft.Compile(reflect.TypeFor[ecs.Owner](), reflect.TypeFor[ecs.Prefab]())
+	require.NoError(t, err)
+	require.NotNil(t, compiled.PlainAxes)
+	snap, world, kin := snapshot.New(compiled, ecs.ScopeEveryone, func(error) {}), arche.NewWorld(), &snapshot.Kin{}
+	for range entities {
+		snap.Add(world.NewEntity(), kin)
+	}
+	return &twin{System: System{Snap: snap}}
+}
+
+func setOn[T any](at slot, value T, twins ...*twin) {
+	for _, tw := range twins {
+		tw.Snap.SetComponent(&tw.Snap.Columns[tw.Snap.Schema.Column(reflect.TypeFor[T]()).Index], at, unsafe.Pointer(&value))
+	}
+}
+
+func (tw *twin) bitsOf(encoded record) []byte {
+	var w wire.Writer
+	tw.records.write(&w, encoded)
+	w.Flag(true)
+	return w.Bytes()
+}
+
+func TestFastWaysGiveThePlainBits(t *testing.T) {
+	const entities = 40
+	for _, axes := range [][]string{{"X", "Y"}, {"X", "Y", "Z"}} {
+		plain, fast, random := newTwin(t, axes, entities), newTwin(t, axes, entities), rand.New(rand.NewPCG(1, 1))
+		slots, places := append([]slot{}, fast.Snap.Born...), make([]ecs.Position, entities)
+		for tick := uint64(1); tick < 150; tick++ {
+			plain.Snap.Advance(tick)
+			fast.Snap.Advance(tick)
+			for i, at := range slots {
+				// Strides are multiples of an eighth, so half of them are ties to round.
+				stride := func() float64 { return float64(random.IntN(1<<(i%12))-1<<(i%12)/2) / 8 }
+				if random.IntN(1+i%3*4) == 0 {
+					places[i].X, places[i].Y = places[i].X+stride(), places[i].Y+stride()
+				}
+				if random.IntN(20) == 0 {
+					places[i].Z += stride()
+				}
+				value := unsafe.Pointer(&places[i])
+				if plain.Snap.SetPosition(at, value); fast.Snap.MoveRows(slots[i:], value, 0, 1) != 0 {
+					fast.Snap.SetPosition(at, value)
+				}
+				if random.IntN(30) == 0 {
+					setOn(at, armour{int16(stride() * 8), 3}, plain, fast)
+				}
+				if random.IntN(30) == 0 {
+					setOn(at, mood{uint8(tick)}, plain, fast)
+				}
+			}
+			fast.Snap.Settle()
+			require.Equal(t, plain.Snap.Moved, fast.Snap.Moved)
+			fast.Prepare(0)
+			for base := tick - 1; base > 0 && tick-base <= snapshot.HistoryTicks; base-- {
+				plain.records.reset(plain.Snap, base)
+				fast.records.reset(fast.Snap, base)
+				fast.records.slots = fast.records.slots[:0]
+				for _, at := range slots {
+					changed := isAfter(plain.Snap.PublicChangedAt[at], base, tick)
+					if require.Equal(t, changed, fast.changedSince(base).Any.Has(at)); changed {
+						fast.records.slots = append(fast.records.slots, at)
+					}
+				}
+				for i, encoded := range fast.records.listSlots(&fast.System) {
+					require.Equal(t, plain.bitsOf(plain.records.encode(plain.Snap, fast.records.slots[i])), fast.bitsOf(encoded))
+				}
+			}
+		}
+	}
+}
+
+func TestDenseUpdatesGiveThePlainBits(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 500 {
+		var plain, fast wire.Writer
+		var ids []NetID
+		var list []record
+		watch, kept := []slot{0}, records{bySlot: []record{0}}
+		for id := NetID(1); id < 30 || kept.bySlot[id-1] == 0; id++ {
+			var encoded record
+			if length := 1 + random.UintN(32); random.IntN(3) > 0 {
+				encoded = newRecord(random.Uint64N(1<<length), length)
+				plain.Rice(id-1-append([]NetID{0}, ids...)[len(ids)], 0)
+				kept.write(&plain, encoded)
+				ids, list = append(ids, id), append(list, encoded)
+			}
+			watch, kept.bySlot = append(watch, id), append(kept.bySlot, encoded)
+		}
+		done := writeDenseUpdates(&fast, watch[1:], kept.bySlot)
+		writeList(&fast, ids[done:], append([]NetID{0}, ids...)[done], 0, list[done:], &kept)
+		require.Equal(t, plain.Bytes(), fast.Bytes())
+	}
+}
