@@ -37,6 +37,7 @@ func BenchmarkArchetypes(b *testing.B) {
 		types = append(types, add(schema)...)
 	}
 	measure(b, schema, [2]int{2000, 100_000}, func(s *stage, size int) func() int {
+		s.warmTicks = 64
 		archetypes := make([][]sightline.ID, 200)
 		for i := range archetypes {
 			for _, pick := range s.random.Perm(len(types))[:8] {

@@ -33,7 +33,14 @@ func (s *Shadow) rows(column unsafe.Pointer, first, rows int) (now, was []byte) 
 
 // Update copies a column of so many rows, and sets in differ, a word for each Chunk, a bit for each row that differed.
 func (s *Shadow) Update(column unsafe.Pointer, rows int, differ []uint64) {
-	if s.Size == 0 {
+	const wideRow = 64
+	for row := 0; row < rows && s.Size >= wideRow; row++ {
+		if now, was := s.rows(column, row, 1); !bytes.Equal(now, was) {
+			differ[row/Chunk] |= 1 << (row % Chunk)
+			copy(was, now)
+		}
+	}
+	if s.Size == 0 || s.Size >= wideRow {
 		return
 	}
 	// Narrow columns are skipped in spans of several chunks, to spread the cost of a call.

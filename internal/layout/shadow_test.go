@@ -11,7 +11,7 @@ import (
 func TestShadowFindsEveryChangedRow(t *testing.T) {
 	const rows = 2100
 	random := rand.New(rand.NewPCG(1, 1))
-	for size := 1; size <= 33; size++ {
+	for size := 1; size <= 70; size += 1 + size/25*20 {
 		column, shadow := make([]byte, rows*size), Shadow{Size: size}
 		shadow.Resize(rows)
 		for _, changes := range []int{0, 1, 5, 3000, 0} {

@@ -39,14 +39,17 @@ type policies struct {
 // dirtyFlag, in wished, says that the rule is in its policy's dirty list.
 const dirtyFlag flags = 1 << 7
 
-// search is written out because slices.BinarySearchFunc makes a call for each step.
+// search has no branch on what it reads, which a game that names every player in turn would defeat.
 func search(rules []rule, player ecs.PlayerID) (at int, found bool) {
-	for end := len(rules); at < end; {
-		if middle := int(uint(at+end) / 2); rules[middle].player < player {
-			at = middle + 1
-		} else {
-			end = middle
-		}
+	if len(rules) == 0 {
+		return 0, false
+	}
+	// Where most players have a rule, few ids are missing, and so few places are possible.
+	first, last := int64(rules[0].player), int64(rules[len(rules)-1].player)
+	at = int(min(max(int64(len(rules)-1)-(last-int64(player)), 0), int64(len(rules))))
+	for span := int(min(max(int64(player)-first, 0), int64(len(rules)))) - at; span > 0; span /= 2 {
+		before := int(uint64(int64(rules[at+(span-1)/2].player)-int64(player)) >> 63)
+		at += (span + 1) / 2 & -before
 	}
 	return at, at < len(rules) && rules[at].player == player
 }
@@ -123,10 +126,23 @@ func (s *System) wish(player ecs.PlayerID, e ecs.Entity, set, unset flags) bool 
 		set &^= listedFlag
 	}
 	excludes := func(f flags) bool { return f&hiddenFlag != 0 || listed && f&listedFlag == 0 }
+	before := s.wished(root, player)
+	if before&^unset|set == before { // a game may say the same again in every tick
+		return false
+	}
 	r := s.edit(root, player)
-	before := r.wished
-	r.wished = before&^unset | set
+	r.wished = r.wished&^unset | set
 	return excludes(before) != excludes(r.wished)
+}
+
+func (s *System) wished(root ecs.Entity, player ecs.PlayerID) flags {
+	s.followEpoch()
+	if p := dense.At(s.byEntity, root.ID()); p != nil && p.entity == root {
+		if at, found := search(p.rules, player); found {
+			return p.rules[at].wished
+		}
+	}
+	return 0
 }
 
 func (s *System) commitPolicies() {
