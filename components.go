@@ -69,9 +69,13 @@ func each[T any](s *Sim, simulated bool, yield func(Entity, *T) bool) {
 // type was given to [ReplicateStored], and otherwise stay on this side.
 func StoreOf[T any](side Side) Store[T] { return ecs.StoreOf[T](side.sim().scene) }
 
-// MarkChanged has a component that was registered with [Manual] read at the next commit. On a client it does nothing.
+// MarkChanged has a component or a stored value that was registered with [Manual] read at the next commit. On a client
+// it does nothing.
 func MarkChanged[T any](side Side, e Entity) {
-	if s := side.sim(); s.server != nil && !s.server.capture.Mark(reflect.TypeFor[T](), e) {
-		s.misused(unregistered[T]("Replicate"))
+	s := side.sim()
+	if s.schema.Column(reflect.TypeFor[T]()) == nil {
+		s.misused(unregistered[T]("Replicate or ReplicateStored"))
+	} else if s.server != nil {
+		s.server.capture.Mark(reflect.TypeFor[T](), e)
 	}
 }

@@ -46,8 +46,8 @@ func Transform[T any](ground1, ground2, up string) SchemaOption {
 // Option is an audience from package audience, [Manual], or the result of [Functions].
 type Option = schema.Option
 
-// Manual is the Option with which a type is not compared for changes. The game calls [MarkChanged] for a component, and
-// a stored value is sent only when it is set or edited.
+// Manual is the Option with which a type is not compared for changes. It is sent when it is added, and after
+// [MarkChanged]. Setting or editing a stored value marks it.
 var Manual Option = schema.Manual{}
 
 // Functions is the Option with which the game writes and reads a type itself. write appends value to a buffer: all of

@@ -191,6 +191,7 @@ func TestManualTypesAreSentOnlyWhenMarked(t *testing.T) {
 	s := newStockroom(t, transport.Faults{}, func(schema *sightline.Schema) {
 		sightline.Replicate[stockNumber](schema, sightline.Manual)
 		ownersStock[stockBlob](sightline.Manual)(schema)
+		sightline.ReplicateStored[stockTally](schema, sightline.Manual, audience.Server)
 	})
 	blob := stockBlob{[]byte{1}}
 	sightline.Set(s, s.entity, stockNumber{1})
@@ -208,7 +209,8 @@ func TestManualTypesAreSentOnlyWhenMarked(t *testing.T) {
 	requireHeld(1)
 
 	sightline.MarkChanged[stockNumber](s, s.entity)
-	require.NoError(t, sightline.StoreOf[stockBlob](s).Edit(s.entity, func(*stockBlob) {}))
+	sightline.MarkChanged[stockBlob](s, s.entity)
+	sightline.MarkChanged[stockTally](s, s.entity)
 	s.Step(1)
 	requireHeld(2)
 

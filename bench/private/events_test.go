@@ -9,6 +9,7 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/transport"
 )
 
 type (
@@ -44,7 +45,7 @@ func BenchmarkEvents(b *testing.B) {
 				schema := sightline.NewSchema()
 				sightline.RegisterEvent[hit](schema)
 				sightline.RegisterUnreliableEvent[spark](schema)
-				p, heard, victims := newParty(b, schema, size.players), 0, make([]sightline.Entity, size.events)
+				p, heard, victims := newParty(b, schema, size.players, transport.Faults{}), 0, make([]sightline.Entity, size.events)
 				for i, c := range p.clients {
 					sightline.OnEvent(c, func(hit) { heard++ })
 					sightline.OnEvent(c, func(spark) { heard++ })
@@ -68,5 +69,23 @@ func BenchmarkEvents(b *testing.B) {
 				require.Equal(b, size.players*size.events, inLastTick, "every event must arrive in its own tick")
 			})
 		}
+	}
+}
+
+// BenchmarkLossyEvents has a round trip of 6 ticks and 5% loss. Each frame repeats the events that are not yet acked.
+func BenchmarkLossyEvents(b *testing.B) {
+	const players = 100
+	for _, events := range []int{10, 100} {
+		b.Run(fmt.Sprint("events=", events), func(b *testing.B) {
+			schema := sightline.NewSchema()
+			sightline.RegisterEvent[hit](schema)
+			p := newParty(b, schema, players, transport.Faults{Loss: 0.05, Delay: 3})
+			p.measure(b, players*events, "delivery", func() (err error) {
+				for range events {
+					err = errors.Join(err, storms[0].emit(p, hit{p.pawns[0], p.pawns[1], 10}))
+				}
+				return err
+			})
+		})
 	}
 }

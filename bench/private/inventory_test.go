@@ -11,6 +11,7 @@ import (
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/bench/workload"
 	"github.com/sightline/sightline/systems/audience"
+	"github.com/sightline/sightline/transport"
 )
 
 type (
@@ -33,7 +34,7 @@ func newItems(count, salt int) []item {
 func stocked(b *testing.B, players, items int, to audience.Audience) (*party, sightline.Store[inventory]) {
 	schema := sightline.NewSchema()
 	sightline.ReplicateStored[inventory](schema, to)
-	p := newParty(b, schema, players)
+	p := newParty(b, schema, players, transport.Faults{})
 	store := sightline.StoreOf[inventory](p)
 	for i, pawn := range p.pawns {
 		if to == audience.Owner {

@@ -11,25 +11,26 @@ import (
 	"github.com/sightline/sightline/transport"
 )
 
-// party is real clients on perfect links, each with a pawn that all receive.
+// party is real clients, each with a pawn that all receive.
 type party struct {
 	*sightlinetest.Game
 	clients []*sightline.Client
+	links   []*transport.Link
 	pawns   []sightline.Entity
 }
 
-func newParty(b *testing.B, schema *sightline.Schema, players int) *party {
+func newParty(b *testing.B, schema *sightline.Schema, players int, faults transport.Faults) *party {
 	p := &party{Game: sightlinetest.New(b, schema)}
 	for range players {
 		id, pawn := p.AddPlayer(), p.Spawn(nil)
-		serverEnd, clientEnd := transport.Pipe()
-		require.NoError(b, p.Connect(id, serverEnd))
-		client, err := sightline.NewClient(sightline.NewWorld(), schema, clientEnd)
+		link := transport.NewLink(uint64(id), faults)
+		require.NoError(b, p.Connect(id, link.ServerEnd()))
+		client, err := sightline.NewClient(sightline.NewWorld(), schema, link.ClientEnd())
 		require.NoError(b, err)
 		sightline.Set(p, pawn, sightline.Position{})
 		sightline.Set(p, pawn, sightline.Owner{Player: id})
 		p.SetPawn(id, pawn)
-		p.clients, p.pawns = append(p.clients, client), append(p.pawns, pawn)
+		p.clients, p.links, p.pawns = append(p.clients, client), append(p.links, link), append(p.pawns, pawn)
 	}
 	return p
 }
@@ -43,10 +44,11 @@ func (p *party) measure(b *testing.B, units int, unit string, simulate func() er
 		require.NoError(b, simulate())
 		require.NoError(b, p.Tick())
 		ticked := time.Now()
-		for _, c := range p.clients {
+		for i, c := range p.clients {
 			if err := c.Update(); err != nil {
 				b.Fatal(err)
 			}
+			p.links[i].Advance()
 		}
 		server, clients = server+ticked.Sub(start), clients+time.Since(ticked)
 	}
@@ -56,7 +58,7 @@ func (p *party) measure(b *testing.B, units int, unit string, simulate func() er
 		}
 		return bytes
 	}
-	for range 64 {
+	for range 16 {
 		tick()
 	}
 	before := received()

@@ -27,15 +27,19 @@ func (c *Capture) addStore(column *snapshot.Column) {
 	c.stores = append(c.stores, store{column: column, values: values})
 }
 
-// Mark has a component read at the next commit. It reports false if typ is not a replicated component.
-func (c *Capture) Mark(typ reflect.Type, e ecs.Entity) bool {
+// Mark has a component or a stored value read at the next commit, if it is one that is sent.
+func (c *Capture) Mark(typ reflect.Type, e ecs.Entity) {
+	if column := c.snap.Schema.Column(typ); column != nil && column.Stored {
+		values := c.scene.Values(typ)
+		if value := values.Find(e); value != nil {
+			values.Put(e, value)
+		}
+	}
 	for _, r := range c.readers {
 		if r.column != nil && r.column.Type == typ {
 			c.marked = append(c.marked, mark{r, e})
-			return true
 		}
 	}
-	return false
 }
 
 // Teleport has the next commit tell clients not to draw e on its way to where it then is.

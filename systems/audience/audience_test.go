@@ -154,3 +154,19 @@ func TestASpectatorGetsNoPrivateComponents(t *testing.T) {
 	require.Equal(t, ids{1, 1, 2, 2}, holders[sightline.Position](y))
 	require.Equal(t, []ids{{1}, {1}, {1}}, []ids{holders[Loot](y), holders[Ammo](y), holders[Plan](y)})
 }
+
+func TestWhoOwnsAnEntityCanBeKeptToItsOwner(t *testing.T) {
+	sightlinetest.RequireSecret(t, func(secret bool) *sightlinetest.Client {
+		schema := sightline.NewSchema()
+		sightline.Replicate[sightline.Owner](schema, audience.Owner)
+		g := sightlinetest.New(t, schema)
+		guard, spy, disguise := g.Join(transport.Faults{}), g.Join(transport.Faults{}), g.Spawn(nil)
+		g.Step(2)
+		if secret {
+			sightline.Set(g, disguise, sightline.Owner{Player: spy.ID})
+		}
+		g.Step(2)
+		require.Equal(t, secret, len(holders[sightline.Owner](&yard{Game: g})) == 1)
+		return guard
+	})
+}

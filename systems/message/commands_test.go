@@ -26,6 +26,13 @@ func TestCommandsArriveOnceAndInOrder(t *testing.T) {
 	require.Len(t, s.handled[399].Text, 16_000)
 }
 
+func TestACommandMayBeSentBeforeTheFirstFrame(t *testing.T) {
+	s := newStage(t)
+	require.NoError(t, sightline.Send(s.Join(awful).Client, Note{N: 7}))
+	s.Step(60)
+	require.Equal(t, []int{7}, numbers(s.handled))
+}
+
 // resolves has a client that hears nothing more name what it still holds, so that the server handles the command
 // so many ticks after the commit that follows change.
 func resolves(t *testing.T, ticks int, change func(s *stage, player sightline.PlayerID, target sightline.Entity)) bool {
