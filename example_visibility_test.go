@@ -169,7 +169,6 @@ func ExampleSight() {
 	player, orc, tower := server.AddPlayer(), server.put(20, 0), server.put(0, 0)
 
 	server.SetTeam(player, 1)
-	sightline.Set(server, orc, sightline.ScopeSight)
 	sightline.Set(server, tower, sightline.Sight{Radius: 30, Team: 1, EyeHeight: 8})
 	server.Step(1)
 	fmt.Println(server.Explain(player, orc))
