@@ -44,8 +44,7 @@ func eachCrowd(b *testing.B, prepare func(*sightline.Client) func()) {
 	for _, w := range []workload.Workload{small, workload.Crowd, large} {
 		b.Run(w.Name, func(b *testing.B) {
 			player := typicalPlayer(b, w)
-			game, err := workload.New(w, workload.EnvSeed(b), workload.NewSchema())
-			require.NoError(b, err)
+			game := gameFor(b, w, player)
 			client, held := measure(b, game.Server, game.Schema, player, prepare), 0
 			for range sightline.All[sightline.Position](client) {
 				held++
@@ -55,10 +54,21 @@ func eachCrowd(b *testing.B, prepare func(*sightline.Client) func()) {
 	}
 }
 
-// typicalPlayer finds who, half way through the timed ticks, sees nearest to as much as the mean player.
-func typicalPlayer(b *testing.B, w workload.Workload) sightline.PlayerID {
+// gameFor leaves the other players' pawns in the world, but spares the server their sight.
+func gameFor(b *testing.B, w workload.Workload, player sightline.PlayerID) *workload.Game {
 	game, err := workload.New(w, workload.EnvSeed(b), workload.NewSchema())
 	require.NoError(b, err)
+	for _, other := range game.PlayerIDs {
+		if other != player {
+			game.Server.RemovePlayer(other)
+		}
+	}
+	return game
+}
+
+// typicalPlayer finds who, half way through the timed ticks, sees nearest to as much as the mean player.
+func typicalPlayer(b *testing.B, w workload.Workload) sightline.PlayerID {
+	game := gameFor(b, w, 0)
 	for range warmTicks + timedTicks/2 {
 		require.NoError(b, game.Server.Tick())
 	}

@@ -79,6 +79,9 @@ func (in *Inbox) parseEvent(r *wire.Reader, kind *schema.Message, keep bool, m *
 
 // Fire calls the game for each parsed event, but for one that involves an entity whose spawn never came.
 func (in *Inbox) Fire(m *replication.Mirror) error {
+	if len(in.arrived) == 0 {
+		return nil // before resolve is allocated
+	}
 	last, resolve := arrival{}, m.Entity
 	for _, a := range in.arrived {
 		held := true
