@@ -54,13 +54,13 @@ func eachCrowd(b *testing.B, prepare func(*sightline.Client) func()) {
 	}
 }
 
-// gameFor leaves the other players' pawns in the world, but spares the server their sight.
+// gameFor spares the server the sight of all other players.
 func gameFor(b *testing.B, w workload.Workload, player sightline.PlayerID) *workload.Game {
 	game, err := workload.New(w, workload.EnvSeed(b), workload.NewSchema())
 	require.NoError(b, err)
-	for _, other := range game.PlayerIDs {
+	for i, other := range game.PlayerIDs {
 		if other != player {
-			game.Server.RemovePlayer(other)
+			sightline.Remove[sightline.Sight](game.Server, game.Numbered[i])
 		}
 	}
 	return game
