@@ -42,7 +42,8 @@ func ExampleListenWebTransport() {
 		log.Fatal(err)
 	}
 	accept := func(transport.Conn) {} // the server's Accept method
-	listener, err := quic.ListenWebTransport("127.0.0.1:0", certificate.TLS, accept, quic.AllowOrigins("localhost:*"))
+	listener, err := quic.ListenWebTransport("127.0.0.1:0", certificate.TLS, accept,
+		quic.AllowOrigins("localhost:*"), quic.MaxHandshakes(256))
 	if err != nil {
 		log.Fatal(err)
 	}
