@@ -14,6 +14,8 @@ import (
 // Serial tells a client's entities apart, for the test alone. It is sent only with a spawn.
 type Serial struct{ Number uint16 }
 
+const mostSerials = 2500
+
 type state struct {
 	at     sightline.Position
 	health workload.Health
@@ -26,7 +28,7 @@ type audit struct {
 	clients map[int]*sightline.Client // by player number
 	links   []*transport.Link
 	// history has, by tick and serial, the state of each living entity.
-	history []map[Serial]state
+	history [][mostSerials]state
 	serials uint16
 }
 
@@ -35,7 +37,7 @@ func newAudit(t *testing.T, every int, links workload.Links) *audit {
 	sightline.Replicate[Serial](schema)
 	game, err := workload.New(workload.Crowd, workload.EnvSeed(t), schema)
 	require.NoError(t, err)
-	a := &audit{Game: game, t: t, clients: map[int]*sightline.Client{}, history: []map[Serial]state{nil}}
+	a := &audit{Game: game, t: t, clients: map[int]*sightline.Client{}, history: make([][mostSerials]state, 1)}
 	for number := 0; number < game.Players; number += every {
 		link := transport.NewLink(uint64(number), transport.Faults{})
 		link.SetFaults(links(number))
@@ -53,13 +55,13 @@ func stateOf(side sightline.Side, e sightline.Entity) state {
 }
 
 func (a *audit) record(sim *sightline.Sim) {
-	now := map[Serial]state{}
+	var now [mostSerials]state
 	for _, e := range a.Numbered {
 		if sightline.Get[Serial](sim, e) == nil {
 			sightline.Set(sim, e, Serial{a.serials})
 			a.serials++
 		}
-		now[*sightline.Get[Serial](sim, e)] = stateOf(sim, e)
+		now[sightline.Get[Serial](sim, e).Number] = stateOf(sim, e)
 	}
 	a.history = append(a.history, now)
 }
@@ -81,8 +83,8 @@ func (a *audit) step() (most, mean int) {
 }
 
 // truth is what a player should hold of an entity at a tick: the zero state for nothing.
-func (a *audit) truth(player int, serial Serial, tick int) state {
-	eye, it := a.history[tick][Serial{uint16(player)}].at, a.history[tick][serial]
+func (a *audit) truth(player, serial, tick int) state {
+	eye, it := a.history[tick][player].at, a.history[tick][serial]
 	if dx, dy := it.at.X-eye.X, it.at.Y-eye.Y; dx*dx+dy*dy > float64(a.Sight*a.Sight) {
 		return state{}
 	}
@@ -92,14 +94,11 @@ func (a *audit) truth(player int, serial Serial, tick int) state {
 // longestWait counts the ticks since what a client holds, or lacks, was last true. It leaves out a frame's way there.
 func (a *audit) longestWait() (longest int) {
 	for player, c := range a.clients {
-		tick, held := int(c.Stats().ServerTick), map[Serial]state{}
-		for serial := range a.history[tick] {
-			held[serial] = state{}
-		}
+		tick, held := int(c.Stats().ServerTick), [mostSerials]state{}
 		for e, serial := range sightline.All[Serial](c) {
-			held[*serial] = stateOf(c, e)
+			held[serial.Number] = stateOf(c, e)
 		}
-		for serial, has := range held {
+		for serial, has := range &held {
 			wait := 0
 			for wait < tick && a.truth(player, serial, tick-wait) != has {
 				wait++
@@ -110,16 +109,19 @@ func (a *audit) longestWait() (longest int) {
 	return longest
 }
 
-// With SIGHTLINE_WHOLE_CROWD=1 every player has a client, and lossy links are reported too. That takes minutes.
+// With SIGHTLINE_WHOLE_CROWD=1 every player has a client, and the run is longer.
 func TestHalfOfWhatTheCrowdNeedsStarvesNothing(t *testing.T) {
 	every, ticks := 100, 40
 	if os.Getenv("SIGHTLINE_WHOLE_CROWD") == "1" {
 		every, ticks = 1, workload.TimedTicks
-		halve(newAudit(t, 10, workload.Lossy), ticks)
 	}
-	longest := halve(newAudit(t, every, workload.Perfect), ticks)
-	require.Positive(t, longest, "the budget held nothing back")
-	require.Less(t, longest, 10)
+	t.Run("perfect", func(t *testing.T) {
+		longest := halve(newAudit(t, every, workload.Perfect), ticks)
+		require.Positive(t, longest, "the budget held nothing back")
+		require.Less(t, longest, 10)
+	})
+	// Each loss can cost a round trip, so here only the bytes have a bound.
+	t.Run("lossy", func(t *testing.T) { halve(newAudit(t, min(10*every, 250), workload.Lossy), ticks) })
 }
 
 func halve(a *audit, ticks int) (longestWait int) {

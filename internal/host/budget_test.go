@@ -270,3 +270,22 @@ func TestWhatWaitsDoesNotDependOnHiddenThings(t *testing.T) {
 		return s.client
 	})
 }
+
+func TestWhatALostFrameCarriedDoesNotWaitAnotherTurn(t *testing.T) {
+	s := newSquare(t, 400, perTick(200))
+	s.watch(100)
+	turn := 100/float64(len(s.updates[30])) + 2
+	s.client.Link.SetFaults(transport.Faults{Loss: 1}, transport.Faults{})
+	s.Despawn(s.entities[7])
+	s.Step(1)
+	s.client.Link.SetFaults(transport.Faults{}, transport.Faults{})
+	removed := false
+	s.client.OnRemoved(func(sightline.Entity, sightline.Reason) { removed = true })
+	s.Step(1)
+	assert.True(t, removed)
+
+	s.Step(2)
+	for _, at := range sightline.All[sightline.Position](s.client) {
+		require.Less(t, float64(s.Now())-32*at.Y, turn)
+	}
+}

@@ -65,6 +65,14 @@ func (r *Receiver) hasNews(x *exception) bool {
 	return x.op == updateOp && r.changedAfter(x.id, x.sent.newest)
 }
 
+// waitingSince does not count a frame that is known to be lost, so an update in it need not wait a whole turn again.
+func (r *Receiver) waitingSince(x *exception) uint64 {
+	if x.base < x.sent.newest && !x.sent.inFlight(r.acked) {
+		return x.base
+	}
+	return x.since
+}
+
 func (r *Receiver) rankPublic(id NetID, at slot, since uint64, hasNews bool, near *nearest) rank {
 	switch {
 	case r.Snap.Nodes[at].Owner == r.player.ID:
@@ -81,7 +89,7 @@ func (r *Receiver) rankPersonal(x *exception) rank {
 	case e.slot == 0 && hasNews:
 		return urgentClass.rank(removalClaim + r.depth(x.id))
 	case e.slot == 0:
-		return repeatClass.rank(removalClaim + r.depth(x.id))
+		return urgentClass.rank(0) // so short that it is repeated in every frame
 	case x.op == updateOp && x.linkAt > x.base:
 		return urgentClass.rank(linkClaim)
 	}
@@ -92,6 +100,8 @@ func (r *Receiver) rankPersonal(x *exception) rank {
 		return urgentClass.rank(claim)
 	case urgent:
 		return urgentClass.rank(0)
+	case !hasNews && x.op == spawnOp && x.sent.recent>>(x.sent.newest-r.acked.newest) != 0:
+		return spawnClass.rank(0) // it was lost once, and must not wait for another round trip
 	case !hasNews:
 		return repeatClass.rank(claim)
 	case x.op == spawnOp:
@@ -127,7 +137,7 @@ func (q *queues) fill(r *Receiver, changed []NetID, near *nearest) {
 	}
 	for i := range r.exceptions {
 		if x := &r.exceptions[i]; x.isPublic() {
-			q.add(x.id, r.rankPublic(x.id, r.entries[x.id].slot, x.since, r.hasNews(x), near))
+			q.add(x.id, r.rankPublic(x.id, r.entries[x.id].slot, r.waitingSince(x), r.hasNews(x), near))
 		} else {
 			q.add(x.id, r.rankPersonal(x))
 		}
