@@ -24,7 +24,7 @@ func ExampleSim_Spawn() {
 func ExampleSim_SpawnPiece() {
 	server := newSightStage(sightline.NewSchema())
 	driver, gunner := server.AddPlayer(), server.AddPlayer()
-	tank := server.scout(driver, 0, 0)
+	tank := server.scout(driver)
 
 	turret, err := server.SpawnPiece(tank, nil)
 	if err != nil {
@@ -83,7 +83,7 @@ func ExampleSim_Despawn() {
 func ExampleSim_Teleport() {
 	server := newSightStage(sightline.NewSchema())
 	client := server.join()
-	mage := server.scout(server.AddPlayer(), 0, 0)
+	mage := server.scout(server.AddPlayer())
 	sightline.Set(server, mage, sightline.ScopeEveryone)
 	server.Step(10)
 

@@ -24,16 +24,16 @@ func newSightStage(schema *sightline.Schema, options ...sightline.ServerOption) 
 func (s sightStage) join() *sightlinetest.Client { return s.Join(transport.Faults{}) }
 
 // put spawns an object that is received by those who see it.
-func (s sightStage) put(x, y float64) sightline.Entity {
+func (s sightStage) put(x float64) sightline.Entity {
 	return s.Spawn(func(e sightline.Entity) {
-		sightline.Set(s, e, sightline.Position{X: x, Y: y})
+		sightline.Set(s, e, sightline.Position{X: x})
 		sightline.Set(s, e, sightline.ScopeSight)
 	})
 }
 
-// scout spawns an object that sees 10 m for a player.
-func (s sightStage) scout(player sightline.PlayerID, x, y float64) sightline.Entity {
-	e := s.put(x, y)
+// scout spawns an object that sees 10 m from the origin for a player.
+func (s sightStage) scout(player sightline.PlayerID) sightline.Entity {
+	e := s.put(0)
 	sightline.Set(s, e, sightline.Owner{Player: player})
 	sightline.Set(s, e, sightline.Sight{Radius: 10})
 	return e
@@ -50,8 +50,8 @@ func (s sightStage) wall(walls *spatial.Walls, x1, y1, x2, y2 float64) spatial.W
 func ExampleServer_Explain() {
 	server := newSightStage(sightline.NewSchema())
 	player := server.AddPlayer()
-	server.scout(player, 0, 0)
-	horse, rider := server.put(6, 0), server.put(0, 0)
+	server.scout(player)
+	horse, rider := server.put(6), server.put(0)
 	if err := server.Attach(rider, horse); err != nil {
 		log.Fatal(err)
 	}
@@ -73,7 +73,7 @@ func ExampleSim_SightOutline() {
 	sightline.Replicate[sightline.Sight](schema, audience.Team)
 	server := newSightStage(schema)
 	client := server.join()
-	sightline.Get[sightline.Sight](server, server.scout(client.ID, 0, 0)).Angle = 1.57
+	sightline.Get[sightline.Sight](server, server.scout(client.ID)).Angle = 1.57
 	server.wall(client.Walls, 3, -9, 3, 9)
 	server.Step(2)
 
@@ -123,7 +123,7 @@ func ExampleSim_ResetVisibility() {
 
 func ExampleSim_AcquireVisibility() {
 	server := newSightStage(sightline.NewSchema())
-	player, spy := server.AddPlayer(), server.put(500, 0)
+	player, spy := server.AddPlayer(), server.put(500)
 
 	flare := server.AcquireVisibility(player, spy)
 	server.Step(1)
@@ -138,11 +138,11 @@ func ExampleSim_AcquireVisibility() {
 
 func ExampleServer_OnGained() {
 	server := newSightStage(sightline.NewSchema())
-	player, orc := server.AddPlayer(), server.put(5, 0)
+	player, orc := server.AddPlayer(), server.put(5)
 	server.OnGained(func(player sightline.PlayerID, root sightline.Entity) { fmt.Println(player, "gained", root.ID()) })
 	server.OnLost(func(player sightline.PlayerID, root sightline.Entity) { fmt.Println(player, "lost", root.ID()) })
 
-	server.scout(player, 0, 0)
+	server.scout(player)
 	server.Step(1)
 	sightline.Get[sightline.Position](server, orc).X = 50
 	server.Step(1)
@@ -155,8 +155,8 @@ func ExampleServer_OnGained() {
 func ExampleServer_Spectate() {
 	server := newSightStage(sightline.NewSchema())
 	player, spectator := server.AddPlayer(), server.AddPlayer()
-	near, far := server.put(5, 0), server.put(50, 0)
-	server.scout(player, 0, 0)
+	near, far := server.put(5), server.put(50)
+	server.scout(player)
 
 	server.Spectate(spectator, sightline.Watch{Player: player})
 	server.Step(1)
@@ -166,7 +166,7 @@ func ExampleServer_Spectate() {
 
 func ExampleSight() {
 	server := newSightStage(sightline.NewSchema())
-	player, orc, tower := server.AddPlayer(), server.put(20, 0), server.put(0, 0)
+	player, orc, tower := server.AddPlayer(), server.put(20), server.put(0)
 
 	server.SetTeam(player, 1)
 	sightline.Set(server, tower, sightline.Sight{Radius: 30, Team: 1, EyeHeight: 8})
@@ -187,8 +187,8 @@ func ExampleTuneSight() {
 	})
 	server := newSightStage(sightline.NewSchema(), soft)
 	player := server.AddPlayer()
-	server.scout(player, 0, 0)
-	stealthy = server.put(2, 0)
+	server.scout(player)
+	stealthy = server.put(2)
 
 	server.Step(1)
 	sightline.Get[sightline.Position](server, stealthy).X = 4
@@ -204,7 +204,7 @@ func ExampleTuneSight() {
 func ExampleRemembered() {
 	server := newSightStage(sightline.NewSchema())
 	client := server.join()
-	scout, barracks := server.scout(client.ID, 0, 0), server.put(5, 0)
+	scout, barracks := server.scout(client.ID), server.put(5)
 	walkTo := func(x float64) {
 		fmt.Println("the scout walks to", x)
 		sightline.Get[sightline.Position](server, scout).X = x

@@ -1,7 +1,6 @@
 package spatial
 
 import (
-	"math"
 	"math/rand/v2"
 	"testing"
 )
@@ -30,7 +29,7 @@ func BenchmarkShade(b *testing.B) {
 			span := heading(random.Float64() * 7).times(2 + 4*random.Float64())
 			list[i] = Wall{From: from.at(0), To: from.plus(span).at(0)}
 		}
-		walls, grid := wallsOf(b, list...), newWallGrid(list, load.side)
+		walls := wallsOf(b, list...)
 		movers := make([]shadeMover, load.targets)
 		for i := range movers {
 			movers[i] = shadeMover{place(), heading(random.Float64() * 7)}
@@ -44,9 +43,6 @@ func BenchmarkShade(b *testing.B) {
 				return countSeen(targets, func(target Point) bool { return sees(shade, target) })
 			}
 		}
-		run("grid", func(_ *Shade, eye Point, targets []Point) int {
-			return countSeen(targets, func(target Point) bool { return grid.clear(eye, target) })
-		})
 		run("nothing", func(*Shade, Point, []Point) int { return 0 })
 		run("Clear", withShade((*Shade).Clear))
 		answers := make([]bool, load.targets)
@@ -113,56 +109,4 @@ func (load shadeLoad) run(b *testing.B, movers []shadeMover, look func(*Shade, P
 	}
 	b.ReportMetric(float64(pairs), "pairs")
 	b.ReportMetric(float64(seen)/float64(ticks), "seen")
-}
-
-// wallGrid is the plain way: walls listed by cell, and a walk through the cells of each line.
-type wallGrid struct {
-	columns int
-	cells   [][][2]vec
-}
-
-const wallGridCell, wallGridBorder = 8, 16
-
-func newWallGrid(walls []Wall, side float64) *wallGrid {
-	g := &wallGrid{columns: int(side+2*wallGridBorder) / wallGridCell}
-	g.cells = make([][][2]vec, g.columns*g.columns)
-	for _, wall := range walls {
-		a, b := ground(wall.From), ground(wall.To)
-		for y := wallCell(min(a.y, b.y)); y <= wallCell(max(a.y, b.y)); y++ {
-			for x := wallCell(min(a.x, b.x)); x <= wallCell(max(a.x, b.x)); x++ {
-				g.cells[y*g.columns+x] = append(g.cells[y*g.columns+x], [2]vec{a, b})
-			}
-		}
-	}
-	return g
-}
-
-func wallCell(x float64) int { return int((x + wallGridBorder) / wallGridCell) }
-
-func (g *wallGrid) clear(from, to Point) bool {
-	axis := func(from, to float64) (cell, step, left int, next, each float64) {
-		cell, step, left = wallCell(from), 1, wallCell(to)-wallCell(from)
-		edge := float64((cell+1)*wallGridCell - wallGridBorder)
-		if to < from {
-			step, left, edge = -1, -left, edge-wallGridCell
-		}
-		return cell, step, left, (edge - from) / (to - from), wallGridCell / math.Abs(to-from)
-	}
-	x, stepX, leftX, nextX, eachX := axis(from.X, to.X)
-	y, stepY, leftY, nextY, eachY := axis(from.Y, to.Y)
-	line := ground(to).minus(ground(from))
-	for range leftX + leftY + 1 {
-		for _, wall := range g.cells[y*g.columns+x] {
-			a, b := wall[0].minus(ground(from)), wall[1].minus(ground(from))
-			if line.cross(a)*line.cross(b) <= 0 && a.cross(b)*a.minus(line).cross(b.minus(line)) <= 0 {
-				return false
-			}
-		}
-		if nextX < nextY {
-			x, nextX = x+stepX, nextX+eachX
-		} else {
-			y, nextY = y+stepY, nextY+eachY
-		}
-	}
-	return true
 }

@@ -17,7 +17,7 @@ import (
 // watchtower has a player whose tower, entity 1, sees 10 m from the origin.
 func watchtower(t *testing.T, schema *sightline.Schema) (g *sightlinetest.Game, player sightline.PlayerID, tower sightline.Entity) {
 	g = sightlinetest.New(t, schema, sightline.DefaultScope(sightline.ScopeSight))
-	player, tower = g.Join(transport.Faults{}).ID, spawnAt(g, 0, 0)
+	player, tower = g.Join(transport.Faults{}).ID, spawnAt(g, 0)
 	sightline.Set(g, tower, sightline.Owner{Player: player})
 	sightline.Set(g, tower, sightline.Sight{Radius: 10})
 	return g, player, tower
@@ -25,7 +25,7 @@ func watchtower(t *testing.T, schema *sightline.Schema) (g *sightlinetest.Game, 
 
 func TestExplanationsReadAsSentences(t *testing.T) {
 	g, player, tower := watchtower(t, sightline.NewSchema())
-	orc, rider := spawnAt(g, 5, 0), spawnAt(g, 0, 0)
+	orc, rider := spawnAt(g, 5), spawnAt(g, 0)
 	axe, _ := g.SpawnPiece(rider, nil)
 	require.NoError(t, g.Attach(rider, orc))
 	says := func(e sightline.Entity, want string) {
@@ -76,7 +76,7 @@ func TestComponentsAreExplainedByTheirAudiences(t *testing.T) {
 	sightline.Replicate[orders](schema, audience.Team)
 	g, player, _ := watchtower(t, schema)
 	require.NoError(t, sightline.SetRule[loot](g.Server, func(sightline.Entity, sightline.PlayerID, sightline.Entity) bool { return false }))
-	orc := spawnAt(g, 5, 0)
+	orc := spawnAt(g, 5)
 	sightline.Set(g, orc, ammo{})
 	sightline.Set(g, orc, loot{})
 	sightline.Set(g, orc, orders{})
@@ -99,7 +99,7 @@ func TestBadSightIsNamedAndGivesNone(t *testing.T) {
 		"Angle:-1": {Radius: 10, Angle: -1}, "Facing:NaN": {Radius: 10, Facing: math.NaN()}, "EyeHeight:+Inf": {Radius: 10, EyeHeight: math.Inf(1)},
 	} {
 		g, player, tower := watchtower(t, sightline.NewSchema())
-		orc := spawnAt(g, 1, 0)
+		orc := spawnAt(g, 1)
 		g.Step(1)
 		sightline.Set(g, tower, sight)
 		g.Step(2)
@@ -116,7 +116,7 @@ func TestBadSightIsNamedAndGivesNone(t *testing.T) {
 
 func TestBadSizesAndOptionsAreNamed(t *testing.T) {
 	g, player, _ := watchtower(t, sightline.NewSchema())
-	giant := spawnAt(g, 11, 0)
+	giant := spawnAt(g, 11)
 	sightline.Set(g, giant, sightline.Size{Radius: math.Inf(1)})
 	g.Step(1)
 	assert.ErrorContains(t, g.TakeFaults()[0], "entity 2: it counts as a point, since the radius of its Size is +Inf")
@@ -132,7 +132,7 @@ func TestBadSizesAndOptionsAreNamed(t *testing.T) {
 func TestTheMarginKeepsADiscWhoseOnlyUnblockedPartIsInIt(t *testing.T) {
 	g := sightlinetest.New(t, sightline.NewSchema(), sightline.DefaultScope(sightline.ScopeSight),
 		sightline.TuneSight(sightline.SightOptions{Margin: 2}))
-	player, tower, giant := g.AddPlayer(), spawnAt(g, 0, 0), spawnAt(g, 11, 0)
+	player, tower, giant := g.AddPlayer(), spawnAt(g, 0), spawnAt(g, 11)
 	sightline.Set(g, tower, sightline.Owner{Player: player})
 	sightline.Set(g, tower, sightline.Sight{Radius: 10})
 	sightline.Set(g, giant, sightline.Size{Radius: 2})

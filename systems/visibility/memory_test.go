@@ -31,7 +31,7 @@ func newSiege(t *testing.T, faults transport.Faults, seed uint64) *siege {
 	s := &siege{Game: sightlinetest.New(t, schema, sightline.DefaultScope(sightline.ScopeSight))}
 	s.Seed = seed
 	s.client = s.Join(faults)
-	s.scout, s.keep = spawnAt(s.Game, 0, 0), spawnAt(s.Game, 5, 0)
+	s.scout, s.keep = spawnAt(s.Game, 0), spawnAt(s.Game, 5)
 	s.gate, _ = s.SpawnPiece(s.keep, nil)
 	sightline.Set(s, s.scout, sightline.Owner{Player: s.client.ID})
 	sightline.Set(s, s.scout, sightline.Sight{Radius: 10})
@@ -53,8 +53,8 @@ func newSiege(t *testing.T, faults transport.Faults, seed uint64) *siege {
 	return s
 }
 
-func spawnAt(g *sightlinetest.Game, x, y float64) sightline.Entity {
-	return g.Spawn(func(e sightline.Entity) { sightline.Set(g, e, sightline.Position{X: x, Y: y}) })
+func spawnAt(g *sightlinetest.Game, x float64) sightline.Entity {
+	return g.Spawn(func(e sightline.Entity) { sightline.Set(g, e, sightline.Position{X: x}) })
 }
 
 func (s *siege) walkTo(x float64) {
