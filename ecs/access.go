@@ -74,6 +74,9 @@ func add[T any](s *Scene, e Entity, value T) {
 
 // Remove takes a component off an entity, if it is there. Inside a query it waits for Flush.
 func Remove[T any](s *Scene, e Entity) {
+	if reflect.TypeFor[T]() == reflect.TypeFor[Scope]() && s.World.IsLocked() {
+		s.wantsScope[e] = 0
+	}
 	component := componentOf{e, reflect.TypeFor[T]()}
 	var calledOff *bool
 	if s.World.IsLocked() {
@@ -102,7 +105,7 @@ func (s *Scene) keep(component componentOf) {
 	}
 }
 
-// Scope returns a living entity's scope, counting a Set that still waits.
+// Scope returns a living entity's scope, counting a Set or Remove that still waits.
 func (s *Scene) Scope(e Entity) Scope {
 	if len(s.wantsScope) > 0 {
 		if scope, waits := s.wantsScope[e]; waits {

@@ -1,0 +1,22 @@
+package ecs_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/sightlinetest"
+)
+
+func TestAScopeRemovedInsideAQueryCountsAtOnce(t *testing.T) {
+	g := sightlinetest.New(t, sightline.NewSchema(), sightline.DefaultScope(sightline.ScopeListed))
+	player, e := g.AddPlayer(), g.Spawn(nil)
+	sightline.Set(g, e, sightline.ScopeTeam)
+	for range sightline.All[sightline.Scope](g) {
+		sightline.Remove[sightline.Scope](g, e)
+		require.True(t, g.ShowTo(player, e))
+	}
+	g.Step(1)
+	require.True(t, g.Receives(player, e))
+}
