@@ -20,7 +20,9 @@ type client struct {
 	metered bool
 	// troubledAt is when the link was made, or when its last outage ends.
 	troubledAt, dialedAt int
-	packets              []sent
+	// fullAt is the last tick whose frame was so large that it may have put something off.
+	fullAt  int
+	packets []sent
 
 	told      map[entity]*copyOf
 	checkedAt int // the frame
@@ -56,8 +58,10 @@ func (c *client) isChecked() bool { return !c.game.blind && (c.game.secrets == n
 
 // isPrompt reports that nothing can have been lost or put off, so that the client must be exact in every tick.
 func (c *client) isPrompt() bool {
-	return c.faults == transport.Faults{} && !c.metered && !c.game.slowed && c.game.tick > c.troubledAt+10
+	return c.faults == transport.Faults{} && !c.metered && !c.game.slowed && c.game.tick > c.calmFrom()
 }
+
+func (c *client) calmFrom() int { return max(c.troubledAt, c.fullAt) + 10 }
 
 func (c *client) frame() int { return int(c.Stats().ServerTick) }
 

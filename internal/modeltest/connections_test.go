@@ -33,7 +33,12 @@ type recorder struct {
 var digestTable = crc64.MakeTable(crc64.ISO)
 
 func (r recorder) Send(packet []byte) error {
-	r.client.packets = append(r.client.packets, sent{r.client.game.tick, len(packet), crc64.Checksum(packet, digestTable)})
+	const smallestBound = 8 // of a frame on a link that loses nothing, in packets
+	c := r.client
+	c.packets = append(c.packets, sent{c.game.tick, len(packet), crc64.Checksum(packet, digestTable)})
+	if first := len(c.packets) - smallestBound; first >= 0 && c.packets[first].Tick == c.game.tick {
+		c.fullAt = c.game.tick
+	}
 	return r.Conn.Send(packet)
 }
 

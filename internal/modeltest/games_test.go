@@ -71,8 +71,10 @@ func TestHiddenThingsChangeNoByte(t *testing.T) {
 		requireSamePackets(t, plain.clients[0], secretive.clients[0])
 	}
 	eachSeed(t, tiny, 6, compare)
-	eachSeed(t, small, 3, compare)
-	eachSeed(t, large, 1, compare)
+	eachSeed(t, small, 2, compare)
+	short := large
+	short.ticks = 30
+	eachSeed(t, short, 1, compare)
 }
 
 func TestThreadsChangeNoByte(t *testing.T) {

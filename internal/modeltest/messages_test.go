@@ -126,7 +126,7 @@ func (c *client) undelivered() error {
 		if !n.to[c.player] || n.tick < c.firstFrame || c.heard[serial] {
 			continue
 		}
-		if c.isPrompt() && n.tick > c.troubledAt+10 {
+		if c.isPrompt() && n.tick > c.calmFrom() {
 			c.failf("it missed event %d on a faultless link: %+v", serial, n)
 		}
 		if n.reliable && (n.involved == 0 || n.stayed(0, c.player, c.game.tick) && n.stayed(n.involved-1, c.player, c.game.tick)) {

@@ -39,7 +39,7 @@ func (a Audience) apply(c *Column) error {
 // Manual is the Option with which the game marks changes itself.
 type Manual struct{}
 
-func (Manual) apply(c *Column) error {
+func (Manual) apply(c *Column) error { //nolint:unparam // it is an Option
 	c.Manual = true
 	return nil
 }
