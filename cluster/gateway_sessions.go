@@ -136,10 +136,12 @@ func (g *gateway) playerChanged(now, before *player) {
 		if now.facts[budgetFact].Version != 0 {
 			g.inner.Host.SetBudget(now.id, now.budget)
 		}
-		g.inner.Viewers.Spectate(now.id, now.watch)
 	case before.Gateway == g.id:
 		g.inner.Evict(now.id, transport.Closed{Code: transport.Replaced, Reason: "the player connected again"})
 		delete(g.anchors, now.id)
+	}
+	if g.met[now.id] {
+		g.passWatch(now)
 	}
 	if here && before.Gateway != g.id || now.team != before.team && g.serves(g.id, now.id, false) {
 		g.attend(now.id)
@@ -155,10 +157,21 @@ func (g *gateway) playerChanged(now, before *player) {
 
 // attend tells the server all the hides and acquisitions of a player whose view it must now work out.
 func (g *gateway) attend(id ecs.PlayerID) {
-	g.meet(id)
+	if g.meet(id) {
+		g.passWatch(g.players[id])
+	}
 	for e := range g.world.Policied {
 		g.world.PassOn(e, id)
 	}
+}
+
+// passWatch has another gateway's spectator follow nobody. It matters here only that nobody can follow a spectator.
+func (g *gateway) passWatch(p *player) {
+	watch := p.watch
+	if p.Gateway != g.id && watch != (visibility.Watch{}) {
+		watch = visibility.Watch{Player: p.id}
+	}
+	g.inner.Viewers.Spectate(p.id, watch)
 }
 
 func (g *gateway) playerLeft(p *player, why leaving) {

@@ -123,15 +123,14 @@ func (t *typed) kindIn(kinds schema.Messages) (*schema.Message, error) {
 	return kinds[t.Index], nil
 }
 
-// decode uses up t.
 func (t *typed) decode(kind *schema.Message, into unsafe.Pointer) error {
-	data, refs := t.Value.Bytes, t.Value.Refs
+	refs, count := t.Value.Refs, uint32(0)
 	for i, ref := range refs {
-		if ref.At < 0 || ref.At > len(data)-4 {
+		if ref.At < 0 || ref.At >= len(t.Value.Bytes) || i > 0 && ref.At <= refs[i-1].At {
 			return exact.ErrMalformed
 		}
-		binary.LittleEndian.PutUint32(data[ref.At:], uint32(i+1))
 	}
+	data := t.Value.AppendFor(nil, func(ecs.Entity) uint32 { count++; return count })
 	return kind.Codec.Decode(into, data, func(id uint32) (e ecs.Entity) {
 		if id != 0 && int(id) <= len(refs) {
 			e = refs[id-1].Entity

@@ -66,7 +66,8 @@ type role interface {
 type Stats struct {
 	// Regions and Simulated count what a worker has authority over. Known counts all the entities that a node has.
 	Regions, Simulated, Known int
-	// Handovers counts the entities that a worker has handed to another region.
+	// Leaving counts the objects that wait to be handed to another region, and Handovers the entities that have been.
+	Leaving   int
 	Handovers uint64
 	// Repairs counts the times that the node missed a message, and was sent full state.
 	Repairs uint64

@@ -39,7 +39,9 @@ type worker struct {
 	events  []pendingEvent
 	inputs  []letter
 	// failure is a fault in what JetStream holds, which ends the worker.
-	failure    error
+	failure error
+	// misuse is the first mistake of the game's that the tick found after the commit.
+	misuse     error
 	quietSince uint64
 }
 
@@ -77,6 +79,7 @@ func newWorker(config Config) (*worker, error) {
 // Stats costs by the number of regions. From another goroutine, call it inside Server.Do.
 func (w *Worker) Stats() Stats {
 	stats := w.w.describe()
+	stats.Leaving = len(w.w.straying)
 	for _, r := range w.w.held {
 		stats.Regions, stats.Simulated = stats.Regions+1, stats.Simulated+len(r.entries)
 	}
@@ -129,7 +132,8 @@ func (w *worker) step() error {
 	w.writeJournals()
 	w.forwardMail()
 	w.flush()
-	return errors.Join(err, w.failure)
+	err, w.misuse = errors.Join(err, w.misuse, w.failure), nil
+	return err
 }
 
 // exchange is a step between ticks.
@@ -211,6 +215,9 @@ func (w *worker) placeNewborn(fallback *region) {
 		} else if at, placed := w.world.Place(e.Entity); r == nil && placed {
 			r = w.byNumber[w.config.Grid.at(at)]
 		}
+		if at, placed := w.world.OwnPlace(e.Entity); fallback != nil && placed {
+			e.Misplaced = w.config.Grid.at(at) != r.number
+		}
 		r = cmp.Or(r, w.held[0])
 		e.Region, e.Epoch, r.entries[e] = r.number, r.claim, struct{}{}
 		if w.world.Readdress(e); w.isPawn(e) { // a player would not get another if it were lost
@@ -229,6 +236,7 @@ func (w *worker) ended(e *replica.Entry) {
 	if e.Region != replica.NoRegion && w.byNumber[e.Region] != nil {
 		delete(w.byNumber[e.Region].entries, e)
 	}
+	e.Misplaced = false
 	delete(w.straying, e)
 	delete(w.naming, e)
 	delete(w.heard, e)

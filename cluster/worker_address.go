@@ -54,7 +54,8 @@ func (w *worker) publish() {
 	for _, p := range w.inOrder {
 		if p.ready && p.Full() {
 			w.allStale = true
-			w.eachEntry(func(e *replica.Entry) { w.world.Restart(e, &p.Feed) })
+			p.Restart()
+			w.eachEntry(func(e *replica.Entry) { w.world.Resend(e, &p.Feed) })
 		}
 	}
 	if w.allStale || len(w.staleRegions) > 0 {

@@ -23,7 +23,7 @@ func (w *worker) destination(e *replica.Entry) uint16 {
 		return above.Region
 	}
 	grid := &w.config.Grid
-	if at, placed := w.world.OwnPlace(e.Entity); placed && !grid.contains(grid.around(at, w.config.margin()), e.Region) {
+	if at, placed := w.world.OwnPlace(e.Entity); placed && (e.Misplaced || !grid.contains(grid.around(at, w.config.margin()), e.Region)) {
 		return grid.at(at)
 	}
 	return e.Region
@@ -58,11 +58,10 @@ func (w *worker) pack(r *region, departures map[uint16][]*replica.Entry) (parcel
 				entries = w.appendObject(entries, e)
 			}
 		}
-		if len(entries) == 0 {
+		cargo := exact.Marshal(nil, new(w.wholes(entries)), nil)
+		if len(entries) == 0 || !w.intact(entries) {
 			continue
 		}
-		w.inner.Misuse(w.world.CheckStores(entries))
-		cargo := exact.Marshal(nil, new(w.wholes(entries)), nil)
 		parcels = append(parcels, parcel{From: r.number, To: to, Tick: w.tick, Holders: w.holdersOf(entries), Cargo: cargo})
 		for _, e := range entries {
 			w.world.Yield(e, to)

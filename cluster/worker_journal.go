@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -46,10 +47,17 @@ func (w *worker) checkpoint(r *region, e *entry) {
 	every := w.ticks(w.config.Checkpoint)
 	r.checkpointAt = w.tick + every - (w.tick+uint64(r.number))%every
 	entries := slices.Collect(maps.Keys(r.entries))
-	w.inner.Misuse(w.world.CheckStores(entries))
 	if e.Records = w.wholes(entries); e.Final {
 		e.Holders = w.holdersOf(entries)
 	}
+	w.intact(entries)
+}
+
+// intact follows wholes. It has the tick fail, and reports false, if those left something out.
+func (w *worker) intact(entries []*replica.Entry) bool {
+	err := w.world.LeftOut(entries)
+	w.misuse = cmp.Or(w.misuse, err)
+	return err == nil
 }
 
 func (w *worker) wholes(entries []*replica.Entry) []replica.Record {

@@ -61,12 +61,18 @@ func (h *Host) register(c *candidate, identity string) *transport.Closed {
 }
 
 func (h *Host) awaitRegistry(c *candidate) *transport.Closed {
-	if r := c.registration; r.Unavailable {
+	r := c.registration
+	if r.Unavailable {
 		return refusal(transport.Overloaded, "the cluster's sessions cannot be reached")
-	} else if r.answered {
-		return h.take(c, h.find(r.Player), r.token, r.Resumed, r.identity)
+	} else if !r.answered {
+		return nil
 	}
-	return nil
+	p := h.find(r.Player)
+	why := h.take(c, p, r.token, r.Resumed, r.identity)
+	if why == nil && c.player == 0 { // another gateway's token must be revoked too, once the new one is acked
+		p.formerToken = c.hello.Token
+	}
+	return why
 }
 
 // Install adds a player whose id a cluster chose, unless the host has it. An accepted one leaves unless a client comes

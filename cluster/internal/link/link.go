@@ -181,3 +181,8 @@ func (l *Link) assemble(body []byte, more bool) (*Packet, error) {
 	p.Fresh, l.greeted = l.greeted != l.peerSession, l.peerSession
 	return p, nil
 }
+
+// InStepWith reports that the other end has taken in every packet that this one has sent.
+func (l *Link) InStepWith(other *Link) bool {
+	return !l.full && !other.broken && other.received == l.sent
+}

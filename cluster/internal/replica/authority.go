@@ -38,8 +38,17 @@ func (w *World) Whole(e *Entry, mail []byte) Record {
 	return whole
 }
 
-// CheckStores fails if one of some entities has a stored value that could not go with it.
-func (w *World) CheckStores(entries []*Entry) error {
+// LeftOut names what Whole has just left out of some entities, if anything.
+func (w *World) LeftOut(entries []*Entry) error {
+	if err := w.lost; err != nil {
+		w.lost = nil
+		return err
+	}
+	for _, e := range entries {
+		if e.unknown != nil {
+			return &ecs.EntityError{Entity: e.Entity, Err: e.unknown}
+		}
+	}
 	for typ, values := range w.Scene.Stores() {
 		if w.local[typ] || slices.ContainsFunc(w.all, func(k *Kind) bool { return k.home == inStore && k.typ == typ }) {
 			continue

@@ -98,9 +98,12 @@ type Entry struct {
 
 	// For the authority.
 	changes                  []change
+	unknown                  error // names a component that cannot go with it
 	deliveries               []delivery
 	policyChanged            bool
 	queued, moved, readdress bool
+	// Misplaced is set for one that was populated outside its region, which has no border to flap across.
+	Misplaced bool
 	// Cover is for the worker to remember which regions the entity's place touched.
 	Cover [2][4]int16
 }

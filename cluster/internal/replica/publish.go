@@ -16,6 +16,30 @@ type Feed struct {
 	Gateway bool
 	// State is the operations for the next packet.
 	State []byte
+	// ends are the operations that ended a copy lately, oldest first.
+	ends []end
+}
+
+type end struct {
+	op   byte
+	tick uint64
+	of   Record
+}
+
+func (w *World) endCopy(f *Feed, op byte, r *Record) {
+	for len(f.ends) > 0 && f.ends[0].tick+w.Patience < *w.Now {
+		f.ends = f.ends[1:]
+	}
+	f.State, f.ends = appendEnd(f.State, op, r), append(f.ends, end{op, *w.Now, Record{ID: r.ID, Epoch: r.Epoch, Region: r.Region}})
+}
+
+// Restart begins a full packet with how copies have lately ended. The state alone would not tell an entity that died
+// from one that was handed over, nor end a copy that the receiver still has from the worker before.
+func (f *Feed) Restart() {
+	f.State = f.State[:0]
+	for i := range f.ends {
+		f.State = appendEnd(f.State, f.ends[i].op, &f.ends[i].of)
+	}
 }
 
 func (f *Feed) reach() reach {
@@ -84,8 +108,8 @@ func (w *World) Readdress(e *Entry) {
 	w.enqueue(e)
 }
 
-// Restart has the next Publish send a feed the whole of an entity, if it has it.
-func (w *World) Restart(e *Entry, feed *Feed) {
+// Resend has the next Publish send a feed the whole of an entity, if it has it.
+func (w *World) Resend(e *Entry, feed *Feed) {
 	for i := range e.deliveries {
 		if e.deliveries[i].feed == feed {
 			e.deliveries[i].whole = true
@@ -100,7 +124,7 @@ func (w *World) Deliver(e *Entry, feeds []*Feed, needs func(gateway uint64, play
 	e.deliveries = slices.DeleteFunc(e.deliveries, func(d delivery) bool {
 		dropped := !slices.Contains(feeds, d.feed)
 		if dropped {
-			d.feed.State = appendEnd(d.feed.State, dropOp, &e.Record)
+			w.endCopy(d.feed, dropOp, &e.Record)
 		}
 		return dropped
 	})
@@ -188,7 +212,7 @@ func (w *World) retire(e *Entry, op byte, region uint16) {
 	w.Ended(e)
 	e.Region = region
 	for _, d := range e.deliveries {
-		d.feed.State = appendEnd(d.feed.State, op, &e.Record)
+		w.endCopy(d.feed, op, &e.Record)
 	}
 	e.Own, e.deliveries = false, nil
 }

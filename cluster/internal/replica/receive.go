@@ -27,10 +27,10 @@ func (w *World) Receive(source uint64, state []byte, full bool, letters func()) 
 			err = w.receiveChange(source, e, r.Blob())
 		case e == nil || e.Own || record.Epoch < e.Epoch:
 		case op == movedOp:
-			e.Region = record.Region
+			e.Epoch, e.Region = record.Epoch, record.Region
 			w.orphan(e, true)
 		case op == dropOp:
-			e.Epoch, e.source, dropped = record.Epoch, 0, append(dropped, e)
+			e.Epoch, e.source, e.inTransit, dropped = record.Epoch, 0, false, append(dropped, e)
 		default:
 			e.Epoch, e.dead, w.dying = record.Epoch, true, append(w.dying, e)
 		}
@@ -44,7 +44,7 @@ func (w *World) Receive(source uint64, state []byte, full bool, letters func()) 
 	w.showHeld()
 	letters()
 	for _, e := range dropped {
-		if e.source == 0 && w.byID[e.ID] == e {
+		if e.source == 0 && !e.inTransit && w.byID[e.ID] == e {
 			w.drop(e)
 		}
 	}

@@ -157,7 +157,7 @@ func (v *visitor) Arrived(t *table, row int) {
 		t.Entities[row] = ecs.Entity{} // so that it arrives again, should it be adopted
 		return
 	}
-	if t.Data.unknown != nil && e.Own {
+	if e.unknown = t.Data.unknown; e.unknown != nil && e.Own {
 		v.lost, t.Entities[row] = &ecs.EntityError{Entity: e.Entity, Err: t.Data.unknown}, ecs.Entity{}
 	}
 	for at := len(e.Parts) - 1; at >= 0; at = min(at, len(e.Parts)) - 1 {

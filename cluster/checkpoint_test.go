@@ -1,0 +1,107 @@
+package cluster
+
+import (
+	"encoding/binary"
+	"flag"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/store"
+)
+
+var writeFixture = flag.Bool("write-fixture", false, "write the checkpoint of a new format version")
+
+const fixture = "testdata/checkpoint-v1.bin"
+
+func TestWriteFixture(t *testing.T) {
+	if !*writeFixture {
+		t.Skip("it runs only with -write-fixture")
+	}
+	rig := newRig(t, gameConfig(1), 1, 1)
+	c, w := rig.join(0), rig.Workers[0].Server
+	cart := spawnWalker(w.Sim, 1, 2, 0.5)
+	wheel, err := w.SpawnPiece(cart, nil)
+	require.NoError(t, err)
+	sightline.Set(w, wheel, Tag{2})
+	sightline.Set(w, wheel, Target{cart})
+	sightline.Set(w, cart, Health{5, 9})
+	require.NoError(t, sightline.StoreOf[Loot](w).Set(cart, Loot{[]string{"gem", "rope"}}))
+	require.NoError(t, sightline.StoreOf[Openers](w).Set(cart, Openers{c.ID: true}))
+	w.HideFrom(c.ID, cart)
+	spawnAt(w.Sim, 3, 4)
+	rig.step(1)
+	require.NoError(t, rig.Settle())
+	records, _, err := rig.nodes[0].store.Read(t.Context(), 0)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(fixture, records[0].Data, 0o644))
+}
+
+func TestACheckpointOfVersion1Opens(t *testing.T) {
+	data, err := os.ReadFile(fixture)
+	require.NoError(t, err)
+	rig := newRig(t, gameConfig(1), 1, 1)
+	c, w := rig.join(0), rig.Workers[0].w
+	// Another writer's record fences the worker, which then takes the region from its journal again.
+	_, err = w.store.Append(t.Context(), 0, w.held[0].last, data)
+	require.NoError(t, err)
+	for tagged(w.server, 1).IsZero() {
+		require.NoError(t, rig.Tick())
+		require.NoError(t, rig.Settle())
+	}
+	require.ErrorContains(t, rig.faults[0], "region 0 was taken")
+	rig.faults = rig.faults[1:]
+
+	s, cart, wheel := w.server, tagged(w.server, 1), tagged(w.server, 2)
+	assert.Equal(t, cart, s.Root(wheel))
+	assert.Equal(t, []any{&sightline.Position{X: 2.5}, &Health{5, 9}, &Pace{0.5}, &Steps{1}, &Target{cart}}, []any{
+		sightline.Get[sightline.Position](s, cart), sightline.Get[Health](s, cart), sightline.Get[Pace](s, cart),
+		sightline.Get[Steps](s, cart), sightline.Get[Target](s, wheel),
+	})
+	loot, _ := sightline.StoreOf[Loot](s).Get(cart)
+	openers, _ := sightline.StoreOf[Openers](s).Get(cart)
+	assert.Equal(t, []any{Loot{[]string{"gem", "rope"}}, Openers{1: true}}, []any{loot, openers})
+	rig.step(2)
+	assert.NotZero(t, tagged(c, 3))
+	assert.Zero(t, tagged(c, 1), "the hide is in the checkpoint")
+}
+
+func TestACheckpointThatCannotBeReadIsNotTakenForAnEmptyOne(t *testing.T) {
+	data, err := os.ReadFile(fixture)
+	require.NoError(t, err)
+	fingerprint := binary.LittleEndian.Uint32(data[2:])
+	for want, record := range map[string][]byte{
+		"version 2 of the format": append([]byte{2, 0}, data[2:]...),
+		"with other components":   append([]byte{1, 0, ^data[2]}, data[3:]...),
+		"malformed":               data[:len(data)/2],
+	} {
+		_, err := replay([]store.Record{{Data: record}}, fingerprint)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestARestoreEndsTheAcquisitionsWhoseHandlesWereLost(t *testing.T) {
+	config := gameConfig(2)
+	config.Checkpoint = localLease
+	rig := newRig(t, config, 2, 1)
+	c, victim, other := rig.join(0), rig.Workers[0].w, rig.Workers[1].Server
+	for tag := range 2 {
+		sightline.Set(other, spawnAt(other.Sim, tag, 11), sightline.ScopeListed)
+	}
+	rig.step(2)
+	victim.server.AcquireVisibility(c.ID, tagged(victim.server, 0))
+	victim.held[0].checkpointAt = 0
+	rig.step(2)
+	victim.server.AcquireVisibility(c.ID, tagged(victim.server, 1))
+	rig.step(1)
+	require.NotZero(t, tagged(c, 1))
+
+	victim.lose(victim.held[0])
+	rig.faults = nil
+	rig.step(int(victim.heartbeat) + 3)
+	assert.NotZero(t, tagged(c, 0))
+	assert.Zero(t, tagged(c, 1))
+}

@@ -1,0 +1,103 @@
+package cluster
+
+import (
+	"encoding/binary"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/link"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/cluster/internal/store"
+)
+
+// unconnected is a config for nodes that are given their messages by hand.
+func unconnected() Config {
+	config := gameConfig(2)
+	config.Options = append(config.Options, sightline.OnFault(func(error) {}))
+	return config
+}
+
+// recordTraffic returns packets that nodes really sent: each with its state, and its letters one at a time.
+func recordTraffic(f *testing.F) (packets []*link.Packet) {
+	rig := newRig(f, gameConfig(2), 2, 1)
+	all, err := rig.nodes[0].store.Conn.SubscribeSync("sightline.node.*")
+	require.NoError(f, err)
+	c, w := rig.join(0), rig.Workers[0].Server
+	hero := spawnWalker(w.Sim, 1, 8, 1)
+	_, _ = w.SpawnPiece(hero, func(e sightline.Entity) { sightline.Set(w, e, Target{hero}) })
+	sightline.Set(w, hero, sightline.Owner{Player: c.ID})
+	w.SetTeam(c.ID, 1)
+	w.HideFrom(c.ID, hero)
+	require.NoError(f, sightline.Emit(w, Notice{1}, sightline.Involving(hero)))
+	rig.step(3)
+	require.NoError(f, sightline.Send(c.Client, Order{1}))
+	rig.step(3)
+	queued, _, _ := all.Pending()
+	for range queued {
+		message, err := all.NextMsg(localPatience)
+		require.NoError(f, err)
+		if header := 8 + 1; message.Data[8] == parcelMessage {
+			packets = append(packets, &link.Packet{Letters: [][]byte{(&letter{kind: parcelLetter, body: message.Data[header:]}).bytes()}})
+		} else if fragment := message.Data[header:]; len(fragment) > 17 {
+			fragment[17] = 1 // as if it began a full packet, so that a new link takes it
+			if packet, _ := link.New().Receive(fragment); packet != nil {
+				packets = append(packets, packet)
+			}
+		}
+	}
+	require.NotEmpty(f, packets)
+	return packets
+}
+
+func FuzzPacket(f *testing.F) {
+	var state []byte
+	for _, packet := range recordTraffic(f) {
+		state = append(state, packet.State...)
+		for _, l := range packet.Letters {
+			f.Add(state, l)
+		}
+	}
+	f.Fuzz(func(t *testing.T, state, data []byte) {
+		w, err := newWorker(unconnected())
+		require.NoError(t, err)
+		g, err := newGateway(unconnected())
+		require.NoError(t, err)
+		for number := range uint16(2) {
+			w.restore(number, 1, &image{entry: entry{Received: map[uint16]uint64{}}, claim: 1})
+		}
+		g.unheard = 0
+		for _, n := range []*node{&w.node, &g.node} {
+			n.applyPacket(&peer{Link: link.New(), Feed: replica.Feed{Node: 2}}, &link.Packet{State: state, Letters: [][]byte{data}})
+		}
+		for _, d := range w.deferred {
+			d.run()
+		}
+		g.followSources()
+		for _, n := range []*node{&w.node, &g.node} {
+			n.world.Bury()
+			n.tick++
+		}
+		// The gateway's tick runs none of the game's systems, which would be right to panic on such a world.
+		_ = g.commit()
+		w.publish()
+	})
+}
+
+func FuzzJournal(f *testing.F) {
+	data, err := os.ReadFile(fixture)
+	require.NoError(f, err)
+	f.Add(data)
+	f.Fuzz(func(t *testing.T, record []byte) {
+		found, err := replay([]store.Record{{Data: record, Last: 1}}, binary.LittleEndian.Uint32(data[2:]))
+		if err != nil {
+			return
+		}
+		w, err := newWorker(unconnected())
+		require.NoError(t, err)
+		w.restore(0, 1, found)
+		w.publish()
+	})
+}

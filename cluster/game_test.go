@@ -1,0 +1,205 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/sightlinetest"
+	"github.com/sightline/sightline/systems/audience"
+	"github.com/sightline/sightline/transport"
+)
+
+// The tests' game is played on a strip of regions, each 10 wide.
+type (
+	Tag    struct{ N int }
+	Health struct {
+		Points int
+		Cause  int `sightline:"-"`
+	}
+	Secret struct{ N int }          // for the owner
+	Plan   struct{ N int }          // for the team
+	Loot   struct{ Items []string } // for Openers
+	Pace   struct{ DX float64 }     // for the server
+	Target struct{ Entity sightline.Entity }
+	// Steps and Openers are not in the schema, but are carried.
+	Steps   struct{ count int }
+	Openers map[sightline.PlayerID]bool
+
+	Move   struct{ DX float64 }
+	Order  struct{ N int }
+	Notice struct{ N int }
+	Damage struct {
+		Points int
+		From   sightline.Entity
+	}
+)
+
+const regionSize = 10
+
+func gameSchema() *sightline.Schema {
+	s := sightline.NewSchema()
+	sightline.Replicate[Tag](s)
+	sightline.Replicate[Health](s)
+	sightline.Replicate[Target](s)
+	sightline.Replicate[Secret](s, audience.Owner)
+	sightline.Replicate[Plan](s, audience.Team)
+	sightline.Replicate[Pace](s, audience.Server)
+	sightline.ReplicateStored[Loot](s, audience.Custom)
+	sightline.RegisterInput[Move](s)
+	sightline.RegisterCommand[Order](s)
+	sightline.RegisterEvent[Notice](s)
+	return s
+}
+
+func walk(sim *sightline.Sim) {
+	for in := range sightline.Inputs[Move](sim) {
+		sightline.Get[sightline.Position](sim, in.Entity).X += in.Value.DX
+	}
+}
+
+func gameConfig(regions int) Config {
+	return Config{
+		Schema: gameSchema(), Grid: Grid{Size: regionSize, Columns: regions, Rows: 1}, Band: 4,
+		Carry: []reflect.Type{reflect.TypeFor[Steps](), reflect.TypeFor[Openers]()},
+		Options: []sightline.ServerOption{sightline.Authenticate(func(_ context.Context, name []byte) (string, error) {
+			return string(name), nil
+		})},
+		Setup: func(server *sightline.Server) error {
+			server.AddSystem(walk)
+			server.AddSystem(func(sim *sightline.Sim) {
+				for e, pace := range sightline.Simulated[Pace](sim) {
+					at := sightline.Get[sightline.Position](sim, e)
+					if to := at.X + pace.DX; to < 0 || to > float64(regions*regionSize) {
+						pace.DX = -pace.DX
+					}
+					at.X += pace.DX
+					sightline.Get[Steps](sim, e).count++
+				}
+			})
+			sightline.OnTell(server, func(e sightline.Entity, d Damage) {
+				sightline.Get[Health](server, e).Points -= d.Points
+				sightline.Set(server, e, Target{d.From})
+			})
+			return sightline.SetRule[Loot](server, func(e sightline.Entity, p sightline.PlayerID, _ sightline.Entity) bool {
+				openers, _ := sightline.StoreOf[Openers](server).Get(e)
+				return openers[p]
+			}, audience.Refresh(0))
+		},
+	}
+}
+
+// also adds to a config's Setup.
+func also(config Config, setup func(*sightline.Server)) Config {
+	first := config.Setup
+	config.Setup = func(server *sightline.Server) error {
+		setup(server)
+		return first(server)
+	}
+	return config
+}
+
+func spawnAt(side *sightline.Sim, tag int, x float64) sightline.Entity {
+	return side.Spawn(func(e sightline.Entity) {
+		sightline.Set(side, e, Tag{tag})
+		sightline.Set(side, e, sightline.Position{X: x})
+	})
+}
+
+func spawnWalker(side *sightline.Sim, tag int, x, dx float64) sightline.Entity {
+	e := spawnAt(side, tag, x)
+	sightline.Set(side, e, Pace{dx})
+	sightline.Set(side, e, Steps{})
+	return e
+}
+
+func tagged(side sightline.Side, tag int) (found sightline.Entity) {
+	for e, t := range sightline.All[Tag](side) {
+		if t.N == tag {
+			found = e
+		}
+	}
+	return found
+}
+
+// A rig is a Local with clients.
+type rig struct {
+	*Local
+	t      testing.TB
+	game   *sightlinetest.Game
+	faults []error
+}
+
+func newRig(t testing.TB, config Config, workers, gateways int) *rig {
+	r := &rig{t: t, game: sightlinetest.New(t, config.Schema)}
+	config.Options = append(config.Options, sightline.Timeout(0), sightline.OnFault(func(err error) { r.faults = append(r.faults, err) }))
+	var err error
+	r.Local, err = NewLocal(t.Context(), config, workers, gateways)
+	require.NoError(t, err)
+	t.Cleanup(r.Close)
+	r.game.TickAll = r.Tick
+	return r
+}
+
+func (r *rig) step(ticks int) {
+	r.t.Helper()
+	r.game.Step(ticks)
+	require.NoError(r.t, errors.Join(append(r.faults, r.game.TakeFaults()...)...))
+}
+
+func (r *rig) join(gateway int) *sightlinetest.Client {
+	r.game.Server = r.Gateways[gateway].Server
+	c := r.game.Join(transport.Faults{})
+	require.NoError(r.t, r.Settle())
+	return c
+}
+
+// authority returns the one worker that simulates a tag, or nil.
+func (r *rig) authority(tag int) (server *sightline.Server, entity sightline.Entity) {
+	r.t.Helper()
+	require.NoError(r.t, r.Settle())
+	for _, w := range r.Workers {
+		if e := tagged(w.Server, tag); w.Server.Alive(e) && !w.Server.IsGhost(e) {
+			require.Nil(r.t, server, "two workers simulate %d", tag)
+			server, entity = w.Server, e
+		}
+	}
+	return server, entity
+}
+
+func (r *rig) handovers() (count uint64) {
+	for _, w := range r.Workers {
+		count += w.Stats().Handovers
+	}
+	return count
+}
+
+// lossyTick is Tick, but throws away the messages that lose picks.
+func (r *rig) lossyTick(lose func() bool) error {
+	var errs []error
+	thin := func() {
+		ctx, cancel := context.WithTimeout(r.t.Context(), localPatience)
+		defer cancel()
+		errs = append(errs, r.deliver(ctx))
+		for _, n := range r.nodes {
+			for range len(n.inbox) {
+				if message := <-n.inbox; !lose() {
+					n.inbox <- message
+				}
+			}
+		}
+	}
+	thin()
+	for _, w := range r.Workers {
+		errs = append(errs, w.w.step())
+	}
+	thin()
+	for _, g := range r.Gateways {
+		errs = append(errs, g.g.step())
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,312 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/sightlinetest"
+)
+
+// A runner is a predicting client whose hero runs to and fro over every border, and who gives an order each tick.
+type runner struct {
+	*sightlinetest.Client
+	heard       []string
+	moved, pace float64
+	sent, done  []int
+	notices     []int
+	stopped     bool
+}
+
+func runnerConfig(r *runner) Config {
+	return also(gameConfig(4), func(server *sightline.Server) {
+		server.OnJoin(func(player sightline.PlayerID, _ string) {
+			hero := spawnAt(server.Sim, 1, 1)
+			sightline.Set(server, hero, sightline.Owner{Player: player})
+			sightline.Set(server, hero, Secret{7})
+			sightline.Set(server, hero, sightline.ScopeListed)
+			server.SetPawn(player, hero)
+			_, _ = server.SpawnPiece(hero, func(e sightline.Entity) { sightline.Set(server, e, Tag{2}) })
+		})
+		sightline.OnCommand(server, func(player sightline.PlayerID, order Order) {
+			r.done = append(r.done, order.N)
+			_ = sightline.Emit(server, Notice(order), sightline.ToPlayer(player))
+		})
+	})
+}
+
+func (r *runner) start(rig *rig) {
+	r.Client, r.pace = rig.join(0), 0.5
+	c := r.Client.Client
+	c.AddSystem(walk)
+	c.OnSpawned(func(sightline.Entity) { r.heard = append(r.heard, "spawned") })
+	c.OnRemoved(func(sightline.Entity, sightline.Reason) { r.heard = append(r.heard, "removed") })
+	sightline.OnCleared[Secret](c, func(sightline.Entity) { r.heard = append(r.heard, "cleared") })
+	sightline.OnEvent(c, func(n Notice) { r.notices = append(r.notices, n.N) })
+	rig.step(30)
+	sightline.ProvideInput(c, func(e sightline.Entity) (Move, bool) {
+		if r.stopped || e != c.Root(e) {
+			return Move{}, false
+		}
+		if r.moved+r.pace > 38 || r.moved+r.pace < 0 {
+			r.pace = -r.pace
+		}
+		r.moved, r.sent = r.moved+r.pace, append(r.sent, len(r.sent))
+		require.NoError(rig.t, sightline.Send(c, Order{len(r.sent) - 1}))
+		return Move{r.pace}, true
+	})
+}
+
+func (r *runner) finish(rig *rig) {
+	r.stopped = true
+	rig.step(30)
+	server, hero := rig.authority(1)
+	require.Equal(rig.t, 1+r.moved, sightline.Get[sightline.Position](server, hero).X, "an input was lost or doubled")
+	require.Equal(rig.t, r.sent, r.done, "each command runs once, in order")
+	require.ElementsMatch(rig.t, r.sent, r.notices)
+	require.Equal(rig.t, []string{"spawned", "spawned"}, r.heard)
+	require.Equal(rig.t, &Secret{7}, sightline.Get[Secret](r, tagged(r, 1)))
+}
+
+func TestAClientNoticesNothingAtAHandover(t *testing.T) {
+	r := &runner{}
+	rig := newRig(t, runnerConfig(r), 3, 1)
+	r.start(rig)
+	id, before := r.NetID(tagged(r, 1)), rig.handovers()
+	rig.step(200)
+	r.finish(rig)
+	assert.GreaterOrEqual(t, rig.handovers()-before, uint64(2*7))
+	assert.Equal(t, id, r.NetID(tagged(r, 1)))
+	assert.Zero(t, r.Stats().Rollbacks)
+}
+
+func TestLostMessagesCostNoInputCommandOrEvent(t *testing.T) {
+	r := &runner{}
+	rig := newRig(t, runnerConfig(r), 3, 1)
+	r.start(rig)
+	count := 0
+	rig.game.TickAll = func() error { return rig.lossyTick(func() bool { count++; return count%11 == 0 }) }
+	rig.step(200)
+	rig.game.TickAll = rig.Tick
+	r.finish(rig)
+	assert.NotZero(t, rig.Gateways[0].Stats().Repairs)
+}
+
+func TestAWorkerThatStopsHandsEverythingOver(t *testing.T) {
+	r := &runner{}
+	rig := newRig(t, runnerConfig(r), 3, 1)
+	r.start(rig)
+	rig.step(10)
+	for _, w := range rig.Workers[:2] {
+		w.w.retire()
+		for _, n := range rig.nodes {
+			require.NoError(t, n.store.Await(t.Context(), func() bool { return string(n.members[w.w.id].Value) == "retiring" }))
+		}
+		for rig.step(1); !w.w.retired(); {
+			rig.step(1)
+		}
+		require.Zero(t, w.Stats().Regions)
+	}
+	r.finish(rig)
+	assert.Equal(t, 4, rig.Workers[2].Stats().Regions)
+}
+
+func TestAHandoverTakesEverythingAlong(t *testing.T) {
+	rig := newRig(t, gameConfig(3), 3, 2)
+	opener, shutOut, shown := rig.join(0), rig.join(1), rig.join(1)
+	w := rig.Workers[0].Server
+	w.SetPawn(opener.ID, w.Spawn(nil))
+	crate, rider, far := spawnWalker(w.Sim, 1, 5, 1), spawnAt(w.Sim, 2, 0), spawnAt(w.Sim, 3, -50)
+	require.NoError(t, w.Attach(rider, crate))
+	sightline.Set(w, crate, Health{Points: 5, Cause: 9})
+	sightline.Set(w, crate, Target{far})
+	require.NoError(t, sightline.StoreOf[Loot](w).Set(crate, Loot{[]string{"gem"}}))
+	require.NoError(t, sightline.StoreOf[Openers](w).Set(crate, Openers{opener.ID: true}))
+	w.HideFrom(shutOut.ID, crate)
+	w.HideFrom(shown.ID, crate)
+	reveal := w.AcquireVisibility(shown.ID, crate)
+
+	for range 20 {
+		rig.step(1)
+		loot, _ := sightline.StoreOf[Loot](opener).Get(tagged(opener, 1))
+		require.Equal(t, []string{"gem"}, loot.Items)
+		require.Equal(t, tagged(opener, 1), opener.Parent(tagged(opener, 2)))
+		require.Equal(t, tagged(opener, 3), sightline.Get[Target](opener, tagged(opener, 1)).Entity)
+		require.Zero(t, tagged(shutOut, 1))
+		require.NotZero(t, tagged(shown, 1))
+	}
+	last, crate := rig.authority(1)
+	require.Same(t, rig.Workers[2].Server, last)
+	assert.Equal(t, 20, sightline.Get[Steps](last, crate).count, "it was simulated once in each tick")
+	assert.Equal(t, Health{5, 9}, *sightline.Get[Health](last, crate))
+	assert.False(t, last.Alive(sightline.Get[Target](last, crate).Entity), "the target is too far away")
+	carrier, _ := rig.authority(2)
+	assert.Same(t, last, carrier)
+
+	require.Zero(t, tagged(w, 1), "the first worker has no ghost of it")
+	w.Release(reveal)
+	rig.step(1)
+	assert.Zero(t, tagged(shown, 1))
+}
+
+func TestAnEntityOnABorderDoesNotFlap(t *testing.T) {
+	rig := newRig(t, gameConfig(2), 2, 1)
+	w := rig.Workers[0].Server
+	e := spawnAt(w.Sim, 1, 9)
+	for i := range 10 {
+		sightline.Get[sightline.Position](w, e).X = 9.1 + 1.8*float64(i%2)
+		rig.step(1)
+	}
+	assert.Zero(t, rig.handovers())
+}
+
+func TestGhosts(t *testing.T) {
+	rig := newRig(t, gameConfig(2), 2, 1)
+	home, next := rig.Workers[0].Server, rig.Workers[1].Server
+	e := spawnWalker(home.Sim, 1, 8, 0)
+	sightline.Set(home, e, Health{10, 3})
+	sightline.Set(home, e, Secret{4})
+	spawnAt(home.Sim, 2, 4)
+	archer := spawnAt(next.Sim, 3, 12)
+	rig.step(2)
+
+	ghost := tagged(next, 1)
+	require.True(t, next.IsGhost(ghost))
+	assert.Zero(t, tagged(next, 2), "it is outside the band")
+	assert.Equal(t, []any{&Health{10, 3}, &Secret{4}, &Pace{}}, []any{
+		sightline.Get[Health](next, ghost), sightline.Get[Secret](next, ghost), sightline.Get[Pace](next, ghost),
+	})
+	assert.Nil(t, sightline.Get[Steps](next, ghost), "what is only carried stays with the authority")
+	for e := range sightline.Simulated[Tag](next) {
+		assert.Equal(t, archer, e)
+	}
+	assert.ErrorContains(t, next.Attach(ghost, archer), "it is a ghost")
+
+	require.NoError(t, sightline.Tell(next, ghost, Damage{3, archer}))
+	rig.step(3)
+	assert.Equal(t, 7, sightline.Get[Health](next, ghost).Points)
+	assert.Equal(t, tagged(home, 3), sightline.Get[Target](home, e).Entity)
+
+	sightline.Get[Health](next, ghost).Points = 0
+	require.NoError(t, rig.Tick())
+	assert.Equal(t, 7, sightline.Get[Health](next, ghost).Points)
+	require.Len(t, rig.faults, 1)
+	assert.ErrorContains(t, rig.faults[0], "its Health was changed, but it is a ghost")
+}
+
+func TestWhatWouldBeLostIsAnErrorThatNamesIt(t *testing.T) {
+	type Mood struct{ N int }
+	type Diary []string
+	for want, spoil := range map[string]func(*sightline.Server, sightline.Entity){
+		"cluster.Mood would be lost":  func(s *sightline.Server, e sightline.Entity) { sightline.Set(s, e, Mood{}) },
+		"cluster.Diary would be lost": func(s *sightline.Server, e sightline.Entity) { _ = sightline.StoreOf[Diary](s).Set(e, nil) },
+		"Acquisition would be lost": func(s *sightline.Server, _ sightline.Entity) {
+			sightline.Set(s, s.World.NewEntity(), ecs.Acquisition{})
+		},
+	} {
+		rig := newRig(t, gameConfig(2), 2, 1)
+		w := rig.Workers[0].Server
+		spoil(w, spawnAt(w.Sim, 1, 15))
+		assert.ErrorContains(t, rig.Tick(), want)
+		assert.Equal(t, strings.HasPrefix(want, "cluster."), rig.handovers() == 0, "the entity stays where it is whole")
+	}
+}
+
+func TestAGatewayGetsOnlyWhatItsPlayersCould(t *testing.T) {
+	rig := newRig(t, gameConfig(6), 3, 2)
+	near, far := rig.join(0), rig.join(1)
+	w := rig.Workers[0].Server
+	const word = "a word for those who opened it"
+	for i, c := range []*sightlinetest.Client{near, far} {
+		hero := spawnWalker(w.Sim, 1+i, 5+50*float64(i), 0)
+		sightline.Set(w, hero, sightline.ScopeSight)
+		sightline.Set(w, hero, sightline.Owner{Player: c.ID})
+		sightline.Set(w, hero, sightline.Sight{Radius: 3})
+	}
+	flag := spawnWalker(w.Sim, 3, 5, 0)
+	sightline.Set(w, flag, sightline.Owner{Player: near.ID})
+	sightline.Set(w, flag, Secret{1})
+	sightline.Set(w, flag, Plan{1})
+	sightline.Set(w, flag, Health{1, 2})
+	w.SetPawn(near.ID, flag)
+	require.NoError(t, sightline.StoreOf[Loot](w).Set(flag, Loot{[]string{word}}))
+	require.NoError(t, sightline.StoreOf[Openers](w).Set(flag, Openers{near.ID: true}))
+
+	// What crosses the wire counts, not only what the gateway keeps.
+	wire, err := rig.nodes[0].store.Conn.SubscribeSync(rig.Gateways[1].g.subject(rig.Gateways[1].g.id))
+	require.NoError(t, err)
+	rig.step(5)
+	queued, _, _ := wire.Pending()
+	require.NotZero(t, queued)
+	for range queued {
+		message, err := wire.NextMsgWithContext(t.Context())
+		require.NoError(t, err)
+		require.False(t, strings.Contains(string(message.Data), word))
+	}
+
+	for i, g := range rig.Gateways {
+		e := tagged(g.Server, 3)
+		_, hasLoot := sightline.StoreOf[Loot](g.Server).Get(e)
+		assert.Equal(t, slices.Repeat([]bool{i == 0}, 3),
+			[]bool{sightline.Get[Secret](g.Server, e) != nil, sightline.Get[Plan](g.Server, e) != nil, hasLoot})
+		assert.Equal(t, &Health{Points: 1}, sightline.Get[Health](g.Server, e))
+		assert.Nil(t, sightline.Get[Pace](g.Server, e))
+		assert.NotZero(t, tagged(g.Server, 1+i))
+		assert.Zero(t, tagged(g.Server, 2-i))
+	}
+
+	late := rig.join(0)
+	rig.step(1)
+	assert.NotZero(t, tagged(late, 3), "a late joiner is served in the first tick")
+}
+
+func TestLeavingAGatewaysInterestIsNotDying(t *testing.T) {
+	rig := newRig(t, gameConfig(6), 3, 1)
+	c, w := rig.join(0), rig.Workers[0].Server
+	var reasons []sightline.Reason
+	c.OnRemoved(func(_ sightline.Entity, why sightline.Reason) { reasons = append(reasons, why) })
+	eye, fox, hut := spawnAt(w.Sim, 1, 5), spawnAt(w.Sim, 2, 6), spawnAt(w.Sim, 3, 6)
+	sightline.Set(w, eye, sightline.Owner{Player: c.ID})
+	sightline.Set(w, eye, sightline.Sight{Radius: 2})
+	sightline.Set(w, fox, sightline.ScopeSight)
+	sightline.Set(w, hut, sightline.ScopeSight)
+	sightline.Set(w, hut, sightline.Remembered{})
+	rig.step(2)
+	remembered := tagged(c, 3)
+	sightline.Set(w, fox, sightline.Position{X: 35})
+	sightline.Set(w, eye, sightline.Position{X: 55})
+	rig.step(70)
+	require.Zero(t, tagged(rig.Gateways[0].Server, 3))
+	require.NotNil(t, sightline.Get[sightline.Stale](c, remembered))
+	w, eye = rig.authority(1)
+	sightline.Set(w, eye, sightline.Position{X: 5})
+	rig.step(2)
+	assert.Equal(t, remembered, tagged(c, 3))
+	assert.Nil(t, sightline.Get[sightline.Stale](c, remembered))
+	assert.NotContains(t, reasons, sightline.Destroyed)
+	assert.Zero(t, tagged(c, 2))
+}
+
+func TestARegionLargerThanOneMessage(t *testing.T) {
+	rig := newRig(t, gameConfig(2), 2, 1)
+	c, w := rig.join(0), rig.Workers[0].Server
+	w.SetPawn(c.ID, w.Spawn(nil))
+	for tag := range 3 {
+		require.NoError(t, sightline.StoreOf[Loot](w).Set(spawnAt(w.Sim, tag, 15), Loot{[]string{strings.Repeat("x", 600<<10)}}))
+	}
+	rig.step(3)
+	for tag := range 3 {
+		server, e := rig.authority(tag)
+		require.Same(t, rig.Workers[1].Server, server)
+		loot, _ := sightline.StoreOf[Loot](server).Get(e)
+		require.Len(t, loot.Items[0], 600<<10)
+	}
+	found, err := rig.Workers[0].w.load(t.Context(), 1)
+	require.NoError(t, err)
+	assert.Len(t, found.Records, 3)
+}

@@ -1,0 +1,181 @@
+//go:build unix
+
+package cluster
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/transport/ws"
+)
+
+// The fault tests run this binary again, as a NATS server, a worker or a gateway.
+const roleVariable = "SIGHTLINE_TEST_NODE"
+
+func TestMain(m *testing.M) {
+	role := strings.SplitN(os.Getenv(roleVariable), " ", 3)
+	if len(role) < 2 {
+		os.Exit(m.Run())
+	}
+	go func() { // so that no node outlives the test
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		os.Exit(3)
+	}()
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	err := map[string]func(context.Context, []string) error{"nats": beNATS, "worker": beWorker, "gateway": beGateway}[role[0]](ctx, role[1:])
+	if stop(); err != nil {
+		fmt.Println("failed", err)
+		os.Exit(1)
+	}
+}
+
+func beNATS(ctx context.Context, arguments []string) error {
+	port, _ := strconv.Atoi(arguments[0])
+	nats, err := Embed(port, arguments[1])
+	if err != nil {
+		return err
+	}
+	defer nats.Close()
+	fmt.Println("ready", nats.URL())
+	<-ctx.Done()
+	return nil
+}
+
+const (
+	faultRegions = 6
+	faultLease   = time.Second
+	// Walkers have tags from 0. A hero's is heroTags more than its player, and an egg's is eggTags more than its tick.
+	walkers, heroTags, eggTags = 24, 100, 1000
+)
+
+// faultConfig has walkers who cross a border every five to ten ticks, so that some handover is always under way.
+func faultConfig(url string) Config {
+	config := also(gameConfig(faultRegions), func(server *sightline.Server) {
+		server.OnJoin(func(player sightline.PlayerID, _ string) {
+			hero := spawnWalker(server.Sim, heroTags+int(player), 1, 1)
+			sightline.Set(server, hero, sightline.Owner{Player: player})
+			sightline.Set(server, hero, Secret{int(player)})
+			sightline.Set(server, hero, Plan{int(player)})
+			server.SetPawn(player, hero)
+			server.SetTeam(player, sightline.TeamID(player))
+			spy := spawnWalker(server.Sim, -int(player), 1, 1.5)
+			sightline.Set(server, spy, sightline.ScopeListed)
+			server.ShowTo(player, spy)
+			server.HideFrom(1, spawnWalker(server.Sim, -10-int(player), 1, 1.25))
+		})
+	})
+	config.URL, config.Lease, config.Checkpoint = url, faultLease, 300*time.Millisecond
+	config.Options = append(config.Options, sightline.TickRate(20), sightline.Threads(1), sightline.Timeout(time.Minute), sightline.Grace(time.Minute),
+		sightline.OnFault(func(err error) { fmt.Println("fault", err) }))
+	config.Populate = func(sim *sightline.Sim, region Region) {
+		for tag := region.Number; tag < walkers; tag += faultRegions {
+			spawnWalker(sim, tag, region.X+float64(tag%9), 1+float64(tag)/walkers)
+		}
+	}
+	return config
+}
+
+// beWorker prints what it simulates in each tick, and each egg that it has got into a checkpoint.
+func beWorker(ctx context.Context, arguments []string) error {
+	w, err := NewWorker(ctx, faultConfig(arguments[0]))
+	if err != nil {
+		return err
+	}
+	type nest struct {
+		*region
+		checkpointAt uint64
+	}
+	eggs := map[int]nest{}
+	w.Server.AddSystem(func(sim *sightline.Sim) {
+		line := fmt.Sprint("simulated ", sim.Now())
+		for e, tag := range sightline.Simulated[Tag](sim) {
+			if sightline.Get[Pace](sim, e) != nil {
+				line += fmt.Sprint(" ", tag.N)
+			}
+		}
+		fmt.Println(line)
+		for tag, n := range eggs {
+			if n.region.checkpointAt != n.checkpointAt && !n.writing {
+				fmt.Println("kept", tag)
+				delete(eggs, tag)
+			}
+		}
+		if r := w.w.byNumber[sim.Now()%faultRegions]; r != nil {
+			spawnAt(sim, eggTags+int(sim.Now()), regionSize*(float64(r.number)+0.5))
+			eggs[eggTags+int(sim.Now())] = nest{r, r.checkpointAt}
+		}
+	})
+	fmt.Println("ready", w.w.id)
+	return w.Run(ctx)
+}
+
+func beGateway(ctx context.Context, arguments []string) error {
+	g, err := NewGateway(ctx, faultConfig(arguments[0]))
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	go func() { _ = http.Serve(listener, ws.Handler(g.Accept)) }()
+	fmt.Println("ready", "ws://"+listener.Addr().String())
+	return g.Run(ctx)
+}
+
+type process struct {
+	*exec.Cmd
+	// ready is the word that it printed once it was.
+	ready string
+	ended chan error
+}
+
+// startProcess gives hear each line that the process prints, on another goroutine.
+func startProcess(t *testing.T, role string, hear func(p *process, verb, rest string)) *process {
+	t.Helper()
+	binary, err := os.Executable()
+	require.NoError(t, err)
+	p, ready := &process{Cmd: exec.Command(binary), ended: make(chan error, 1)}, make(chan string, 1)
+	p.Env, p.Stderr = append(os.Environ(), roleVariable+"="+role), os.Stderr
+	_, err = p.StdinPipe()
+	require.NoError(t, err)
+	out, err := p.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, p.Start())
+	go func() {
+		for lines := bufio.NewScanner(out); lines.Scan(); {
+			if verb, rest, _ := strings.Cut(lines.Text(), " "); verb == "ready" {
+				ready <- rest
+			} else {
+				hear(p, verb, rest)
+			}
+		}
+		close(ready)
+		p.ended <- p.Wait()
+		close(p.ended)
+	}()
+	t.Cleanup(p.kill)
+	p.ready = <-ready
+	require.NotEmpty(t, p.ready, "%s did not start", role)
+	return p
+}
+
+func (p *process) kill() {
+	_ = p.Process.Kill() // it may have ended already
+	<-p.ended
+}
