@@ -17,7 +17,9 @@ var errMismatches = errors.New("some client held what it should not, or lacked w
 // A match is a server and its bots, stepped in turn on one goroutine. Over mem, a seed always gives the same match.
 type match struct {
 	options
+	// server is the gateway, if there is a cluster.
 	server   *sightline.Server
+	cluster  *checkedCluster
 	entrance entrance
 	bots     seats
 	checker  check.Checker
@@ -35,7 +37,12 @@ func runHeadless(ctx context.Context, o options, out, progress io.Writer) error 
 
 func newMatch(ctx context.Context, o options) (m *match, err error) {
 	m = &match{options: o, checker: check.Checker{Town: o.town()}}
-	if m.server, err = newServer(o, sightline.Timeout(0)); err != nil {
+	if o.workers == 0 {
+		m.server, err = newServer(o, sightline.Timeout(0))
+	} else if m.cluster, err = newCheckedCluster(ctx, o); err == nil {
+		m.server = m.cluster.Gateways[0].Server
+	}
+	if err != nil {
 		return nil, err
 	}
 	// Accept would hand out player ids in whatever order its goroutines finish.
@@ -59,7 +66,17 @@ func newMatch(ctx context.Context, o options) (m *match, err error) {
 func (m *match) close() {
 	m.bots.close()
 	m.server.Shutdown("the match is over")
-	m.entrance.close()
+	if m.entrance.close(); m.cluster != nil {
+		m.cluster.Close()
+	}
+}
+
+// world has every entity.
+func (m *match) world() *sightline.Sim {
+	if m.cluster != nil {
+		return m.cluster.whole.Sim
+	}
+	return m.server.Sim
 }
 
 // run prints the summary of what it has played, even if ctx ends first.
@@ -70,7 +87,7 @@ func (m *match) run(ctx context.Context, out, progress io.Writer) error {
 		}
 		stats := m.server.Stats()
 		m.times = append(m.times, stats.Last.Sum())
-		m.checker.Record(m.server.Sim, stats)
+		m.checker.Record(m.world(), stats)
 		for _, bot := range m.bots {
 			m.checker.Compare(bot.Client)
 		}
@@ -97,7 +114,11 @@ func everyTwoSeconds() (due func() bool) {
 }
 
 func (m *match) step(clients seats) error {
-	if err := m.server.Tick(); err != nil {
+	tick := m.server.Tick
+	if m.cluster != nil {
+		tick = m.cluster.tick
+	}
+	if err := tick(); err != nil {
 		return err
 	}
 	if m.transport != "mem" {

@@ -22,15 +22,18 @@ func runLive(ctx context.Context, o options, out, progress io.Writer) error {
 	if o.connect != "" {
 		return play(ctx, o, dialer(o.transport, o.connect, o.cert), nil, out, progress)
 	}
+	if o.workers > 0 || o.role != "" {
+		return runCluster(ctx, o, out, progress)
+	}
 	server, err := newServer(o)
 	if err != nil {
 		return err
 	}
-	return host(ctx, o, server, out, progress)
+	return host(ctx, o, server, server.Run, out, progress)
 }
 
 // host runs a server until ctx ends, or with -headless until its ticks are up.
-func host(ctx context.Context, o options, server *sightline.Server, out, progress io.Writer) error {
+func host(ctx context.Context, o options, server *sightline.Server, run func(context.Context) error, out, progress io.Writer) error {
 	way, err := openEntrance(o.transport, cmp.Or(o.listen, anyLoopbackPort), server.Accept)
 	if err != nil {
 		return fmt.Errorf("%w (choose another address with -listen)", err)
@@ -52,7 +55,7 @@ func host(ctx context.Context, o options, server *sightline.Server, out, progres
 				fmt.Fprintf(progress, "tick %d of %d, %d players\n", sim.Now(), o.ticks, len(server.Players()))
 			}
 		})
-		err = server.Run(playing)
+		err = run(playing)
 		printPhases(out, server.Stats())
 		return err
 	}
@@ -60,7 +63,7 @@ func host(ctx context.Context, o options, server *sightline.Server, out, progres
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
 	served := make(chan error)
 	go func() {
-		err := server.Run(serving)
+		err := run(serving)
 		stopPlaying()
 		served <- err
 	}()

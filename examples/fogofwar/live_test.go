@@ -60,7 +60,7 @@ func startLive(t *testing.T, arguments ...string) *liveGame {
 	server, err := newServer(o)
 	require.NoError(t, err)
 	live, ended := &liveGame{server: server}, make(chan error, 1)
-	go func() { ended <- host(t.Context(), o, server, live, io.Discard) }()
+	go func() { ended <- host(t.Context(), o, server, server.Run, live, io.Discard) }()
 	t.Cleanup(func() { assert.NoError(t, <-ended) })
 	live.url = live.await(t, `Play at (\S+)`)
 	return live

@@ -22,6 +22,8 @@ type options struct {
 	profile, transport       string
 	http, listen             string
 	connect, cert            string
+	workers                  int
+	role, nats               string
 }
 
 func (o options) town() game.Town { return game.TownFor(o.players, o.entities) }
@@ -43,6 +45,9 @@ func parseOptions(arguments []string, help io.Writer) (o options, err error) {
 	flags.StringVar(&o.listen, "listen", "", "run the server without bots, and take clients at this `address`")
 	flags.StringVar(&o.connect, "connect", "", "run the bots without a server, and connect them to this `address`")
 	flags.StringVar(&o.cert, "cert", "", "with -connect over quic, the certificate's `hash` that -listen printed")
+	flags.IntVar(&o.workers, "workers", 0, "run a cluster of this many workers and a gateway, in this process")
+	flags.StringVar(&o.role, "role", "", "run one node of a cluster: `worker|gateway`, or nats for a server that they can share")
+	flags.StringVar(&o.nats, "nats", "", "with -role worker or gateway, the `URL` of NATS")
 
 	if err = flags.Parse(arguments); errors.Is(err, flag.ErrHelp) {
 		flags.SetOutput(help)
@@ -77,6 +82,12 @@ func (o options) validate() error {
 		{o.listen == "" || o.connect == "", "-listen and -connect are for two processes: give one to each"},
 		{o.transport != "mem" || o.listen+o.connect == "", "-listen and -connect need -transport ws or quic"},
 		{(o.cert != "") == (o.connect != "" && o.transport == "quic"), "-cert and -connect over quic need each other: -listen prints the hash"},
+		{o.workers >= 0 && o.workers <= regionsASide*regionsASide, "-workers must be from 0 to 16"},
+		{o.role == "" || o.role == "worker" || o.role == "gateway" || o.role == "nats", "-role must be worker, gateway or nats"},
+		{(o.nats != "") == (o.role == "worker" || o.role == "gateway"), "-nats and -role worker or gateway need each other: -role nats prints a URL"},
+		{o.role == "" || o.workers == 0, "-workers is a whole cluster, and -role one node: give one of them"},
+		{o.role == "" && o.workers == 0 || o.connect == "", "-connect runs only bots, so it takes neither -workers nor -role"},
+		{!o.headless || o.role == "" && (o.workers == 0 || o.listen == ""), "-headless checks a cluster only with -workers and without -listen"},
 	} {
 		if !rule.holds {
 			return errors.New(rule.complaint)

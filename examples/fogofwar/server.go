@@ -18,10 +18,15 @@ import (
 // anyLoopbackPort is where the server listens when its clients are in the same process.
 const anyLoopbackPort = "127.0.0.1:0"
 
-// newServer makes a server with a populated town. It lets anyone play: a real game would check the credential.
-func newServer(o options, more ...sightline.ServerOption) (*sightline.Server, error) {
+// serverOptions let anyone play: a real game would check the credential.
+func serverOptions(more ...sightline.ServerOption) []sightline.ServerOption {
 	admitAll := sightline.Authenticate(func(context.Context, []byte) (string, error) { return "", nil })
-	server, err := sightline.NewServer(sightline.NewWorld(), game.Schema(), append(append(game.ServerOptions(), admitAll), more...)...)
+	return append(append(game.ServerOptions(), admitAll), more...)
+}
+
+// newServer makes a server with a populated town.
+func newServer(o options, more ...sightline.ServerOption) (*sightline.Server, error) {
+	server, err := sightline.NewServer(sightline.NewWorld(), game.Schema(), serverOptions(more...)...)
 	if err != nil {
 		return nil, err
 	}

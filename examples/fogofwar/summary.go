@@ -15,11 +15,14 @@ import (
 
 func (m *match) summarize(ctx context.Context, out io.Writer) error {
 	ticks, stats, entities := len(m.times), m.server.Stats(), 0
-	for range sightline.All[game.Look](m.server) {
+	for range sightline.All[game.Look](m.world()) {
 		entities++
 	}
 	fmt.Fprintf(out, "%d ticks, %d players, %d entities, %d walls, over %s with %v latency and %g%% loss\n",
 		ticks, m.players, entities, m.server.Walls.Len(), m.transport, m.latency, 100*m.loss)
+	if m.cluster != nil {
+		m.cluster.summarize(out)
+	}
 	slices.Sort(m.times)
 	fmt.Fprintf(out, "tick time: median %v, 99th percentile %v\n", round(m.times[ticks/2]), round(m.times[ticks*99/100]))
 	printPhases(out, stats)

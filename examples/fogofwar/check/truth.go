@@ -25,7 +25,8 @@ type truth struct {
 	seenByTeam, litByTeam map[sightline.TeamID][]thing
 }
 
-func survey(sim *sightline.Sim, town game.Town) *truth {
+// list is the first half of survey.
+func list(sim *sightline.Sim, town game.Town) *truth {
 	t := &truth{
 		sim: sim, town: town, heroes: map[sightline.PlayerID]thing{}, shutDoors: map[game.Tile]game.Door{},
 		seenByTeam: map[sightline.TeamID][]thing{}, litByTeam: map[sightline.TeamID][]thing{},
@@ -40,14 +41,21 @@ func survey(sim *sightline.Sim, town game.Town) *truth {
 				t.eyes = append(t.eyes, it)
 			}
 		case game.KindFlare:
-			t.flares = append(t.flares, it)
+			if sim.Now() < read[game.Flare](sim, e).Ends { // a ghost of one stays a tick longer
+				t.flares = append(t.flares, it)
+			}
 		case game.KindDoor:
 			if door := read[game.Door](sim, e); !door.Open {
 				t.shutDoors[game.TileAt(it.place)] = door
 			}
 		}
 	}
-	for _, team := range []sightline.TeamID{game.Blue, game.Red} {
+	return t
+}
+
+func survey(sim *sightline.Sim, town game.Town) *truth {
+	t := list(sim, town)
+	for _, team := range []sightline.TeamID{0, game.Blue, game.Red} {
 		for _, it := range t.things {
 			if t.isLit(team, it) {
 				t.litByTeam[team] = append(t.litByTeam[team], it)
@@ -72,6 +80,9 @@ func (t *truth) isShown(team sightline.TeamID, it thing) bool {
 }
 
 func (t *truth) isLit(team sightline.TeamID, it thing) bool {
+	if known, merged := sightline.StoreOf[horizon](t.sim).Get(it.entity); merged {
+		return slices.Contains(known.litFor, team)
+	}
 	return (it.Kind == game.KindHero || it.Kind == game.KindTower) && it.Team != team &&
 		slices.ContainsFunc(t.flares, func(flare thing) bool {
 			return flare.Team == team && within(flare.place, it.place, game.FlareRadius)
@@ -93,6 +104,14 @@ func (t *truth) received(player sightline.PlayerID) map[sightline.Entity]bool {
 	return received
 }
 
+func (t *truth) isInReach(player sightline.PlayerID, e sightline.Entity) bool {
+	if known, merged := sightline.StoreOf[horizon](t.sim).Get(e); merged {
+		return slices.Contains(known.inReach, player)
+	}
+	hero, joined := t.heroes[player]
+	return joined && within(hero.place, game.Place(t.sim, e), game.LootReach)
+}
+
 // allowed is what a player may know of an entity that they receive.
 func (t *truth) allowed(player sightline.PlayerID, e sightline.Entity) fact {
 	f := describe(t.sim, e, player)
@@ -101,7 +120,7 @@ func (t *truth) allowed(player sightline.PlayerID, e sightline.Entity) fact {
 		f.private = private{inventory: all.inventory, town: all.town, reload: all.reload}
 	}
 	openers, _ := sightline.StoreOf[game.Openers](t.sim).Get(e)
-	if slices.Contains(openers.Players, player) && within(t.heroes[player].place, f.place, game.LootReach) {
+	if slices.Contains(openers.Players, player) && t.isInReach(player, e) {
 		f.private.loot = all.loot
 	}
 	return f

@@ -48,17 +48,19 @@ func fill(sim *sightline.Sim, crate sightline.Entity) {
 
 // useCrate opens it the first time, and then takes as much as the hero can carry.
 func useCrate(sim *sightline.Sim, hero, crate sightline.Entity) {
-	if player := sim.Owner(hero); !hasOpened(sim)(crate, player, hero) {
+	if player := sim.Owner(hero); player == 0 {
+		return
+	} else if !hasOpened(sim)(crate, player, hero) {
 		must(sightline.StoreOf[Openers](sim).Edit(crate, func(o *Openers) { o.Players = append(o.Players, player) }))
 		sightline.Set(sim, crate, Crate{Open: true})
 		startTimer(sim, crate, crateOpenSeconds)
 		return
 	}
+	inventory, _ := sightline.StoreOf[Inventory](sim).Get(hero)
 	must(sightline.StoreOf[Loot](sim).Edit(crate, func(loot *Loot) {
-		must(sightline.StoreOf[Inventory](sim).Edit(hero, func(inventory *Inventory) {
-			taken := min(len(loot.Items), Pockets-len(inventory.Items))
-			inventory.Items, loot.Items = append(inventory.Items, loot.Items[:taken]...), loot.Items[taken:]
-		}))
+		taken := min(len(loot.Items), Pockets-len(inventory.Items))
+		must(sightline.Tell(sim, hero, loot.Items[:taken]))
+		loot.Items = loot.Items[taken:]
 	}))
 }
 

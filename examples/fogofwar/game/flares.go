@@ -26,48 +26,48 @@ func fireFlare(sim *sightline.Sim, player sightline.PlayerID) {
 	})
 }
 
-// reveals has one acquisition for each player and enemy that some flare brings together.
-type reveals map[sighting]sightline.Reveal
+// Lit has an acquisition for each player to whom some flare shows an entity. It is kept with that entity, and so goes
+// with it from one worker of a cluster to the next.
+type Lit map[sightline.PlayerID]sightline.Reveal
 
-type sighting struct {
-	player sightline.PlayerID
-	enemy  sightline.Entity
-}
-
-func (held reveals) burnFlares(server *sightline.Server) {
-	lit := map[sighting]bool{}
-	for e, flare := range sightline.Simulated[Flare](server) {
-		if server.Now() >= flare.Ends {
+func burnFlares(server *sightline.Server) {
+	var burning []sightline.Entity
+	for e, flare := range sightline.All[Flare](server) {
+		if server.Now() < flare.Ends {
+			burning = append(burning, e)
+		} else if !server.IsGhost(e) {
 			server.Despawn(e)
-			continue
-		}
-		light[Hero](server, e, lit)
-		light[Tower](server, e, lit)
-	}
-	for s := range lit {
-		if _, acquired := held[s]; !acquired {
-			held[s] = server.AcquireVisibility(s.player, s.enemy)
 		}
 	}
-	for s, reveal := range held {
-		if !lit[s] {
-			server.Release(reveal)
-			delete(held, s)
-		}
-	}
+	light[Hero](server, burning)
+	light[Tower](server, burning)
 }
 
-// light notes the enemies with a T that a flare shows.
-func light[T any](server *sightline.Server, flare sightline.Entity, lit map[sighting]bool) {
-	at, team := Place(server.Sim, flare), sightline.Get[Look](server, flare).Team
-	for e := range sightline.All[T](server) {
-		if sightline.Get[Look](server, e).Team == team || Distance(at, Place(server.Sim, e)) > FlareRadius {
-			continue
-		}
-		for _, player := range server.Players() {
-			if TeamOf(player) == team {
-				lit[sighting{player, e}] = true
+// light shows each entity with a T to the enemies whose flares are near, and to no others.
+func light[T any](server *sightline.Server, flares []sightline.Entity) {
+	store, players := sightline.StoreOf[Lit](server), server.Players()
+	for e := range sightline.Simulated[T](server) {
+		var litFor [Red + 1]bool
+		for _, flare := range flares {
+			if team := sightline.Get[Look](server, flare).Team; Distance(Place(server.Sim, flare), Place(server.Sim, e)) <= FlareRadius {
+				litFor[team] = team != sightline.Get[Look](server, e).Team
 			}
 		}
+		held, _ := store.Get(e)
+		if len(held) == 0 && !litFor[Blue] && !litFor[Red] {
+			continue
+		}
+		lit := Lit{}
+		for _, player := range players {
+			switch reveal, acquired := held[player]; {
+			case !litFor[TeamOf(player)]:
+				server.Release(reveal)
+			case acquired:
+				lit[player] = reveal
+			default:
+				lit[player] = server.AcquireVisibility(player, e)
+			}
+		}
+		must(store.Set(e, lit))
 	}
 }

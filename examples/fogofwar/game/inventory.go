@@ -33,8 +33,18 @@ func spend(sim *sightline.Sim, hero sightline.Entity, item Item) bool {
 	return at >= 0
 }
 
+// pocket takes as many as there is room for.
+func pocket(sim *sightline.Sim, hero sightline.Entity, items []Item) {
+	must(sightline.StoreOf[Inventory](sim).Edit(hero, func(i *Inventory) {
+		i.Items = append(i.Items, items[:min(len(items), Pockets-len(i.Items))]...)
+	}))
+}
+
 // Base counts the gems that a team has brought to it. Every player knows the score.
 type Base struct{ Gems uint32 }
+
+// A gem is told to the base that it is brought to.
+type gem struct{}
 
 // BaseRadius is how near a hero must bring gems, in metres.
 const BaseRadius = 2.5
@@ -52,11 +62,11 @@ func bankGems(sim *sightline.Sim) {
 	for hero := range sightline.Simulated[Hero](sim) {
 		heroes[districtOf(hero)] = append(heroes[districtOf(hero)], hero)
 	}
-	for e, base := range sightline.Simulated[Base](sim) {
+	for e := range sightline.All[Base](sim) {
 		for _, hero := range heroes[districtOf(e)] {
 			friend := TeamOf(sim.Owner(hero)) == sightline.Get[Look](sim, e).Team
 			if friend && Distance(Place(sim, hero), Place(sim, e)) <= BaseRadius && spend(sim, hero, ItemGem) {
-				base.Gems++
+				must(sightline.Tell(sim, e, gem{}))
 			}
 		}
 	}

@@ -20,6 +20,12 @@ func Setup(server *sightline.Server, town Town) error {
 	sightline.OnCommand(server, func(player sightline.PlayerID, c Use) { use(server.Sim, player, c.Target) })
 	sightline.OnCommand(server, func(player sightline.PlayerID, _ FireFlare) { fireFlare(server.Sim, player) })
 
+	// What one entity does to another is told to it, since in a cluster another worker may simulate that one.
+	sightline.OnTell(server, func(door sightline.Entity, _ swing) { swingDoor(server.Sim, door) })
+	sightline.OnTell(server, func(crate sightline.Entity, r rummage) { useCrate(server.Sim, r.Hero, crate) })
+	sightline.OnTell(server, func(hero sightline.Entity, items []Item) { pocket(server.Sim, hero, items) })
+	sightline.OnTell(server, func(base sightline.Entity, _ gem) { sightline.Get[Base](server, base).Gems++ })
+
 	server.AddSystem(shutDoors)
 	addSharedSystems(server.AddSystem)
 	server.AddSystem(driveTrucks)
@@ -31,8 +37,7 @@ func Setup(server *sightline.Server, town Town) error {
 
 	// These come last, so that they judge by where everything ends the tick.
 	server.AddSystem(func(*sightline.Sim) { lurk(server, town) })
-	lit := reveals{}
-	server.AddSystem(func(*sightline.Sim) { lit.burnFlares(server) })
+	server.AddSystem(func(*sightline.Sim) { burnFlares(server) })
 
 	return sightline.SetRule[Loot](server, hasOpened(server.Sim), audience.Reach(LootReach), audience.Refresh(0))
 }

@@ -9,6 +9,11 @@ const UseReach = 3
 // The server reads Target as empty if the sender does not receive it.
 type Use struct{ Target sightline.Entity }
 
+type (
+	swing   struct{}
+	rummage struct{ Hero sightline.Entity }
+)
+
 func use(sim *sightline.Sim, player sightline.PlayerID, target sightline.Entity) {
 	hero := HeroOf(sim, player)
 	switch {
@@ -17,9 +22,9 @@ func use(sim *sightline.Sim, player sightline.PlayerID, target sightline.Entity)
 		alight(sim, hero)
 	case !sim.Alive(target) || !reaches(sim, hero, target, UseReach+1): // a truck may have moved on
 	case sightline.Get[Door](sim, target) != nil:
-		swingDoor(sim, target)
+		must(sightline.Tell(sim, target, swing{}))
 	case sightline.Get[Crate](sim, target) != nil:
-		useCrate(sim, hero, target)
+		must(sightline.Tell(sim, target, rummage{hero}))
 	case sightline.Get[Truck](sim, target) != nil:
 		board(sim, hero, target)
 	}
