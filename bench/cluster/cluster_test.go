@@ -1,0 +1,93 @@
+//go:build unix
+
+package cluster_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+)
+
+// BenchmarkScale grows the world, the workers and the gateways together. One op is one tick of them all. Players are
+// on the gateway of their worker's square, or scattered over all gateways.
+func BenchmarkScale(b *testing.B) {
+	for _, placing := range []string{"near", "scattered"} {
+		for _, size := range []int{1, 2, 4, 8} {
+			b.Run(fmt.Sprint(placing, "/", size), func(b *testing.B) {
+				w := newWorld(b, size, size, entitiesEach)
+				for i := range playersEach * size {
+					if placing == "near" {
+						w.join(i%size, i%size)
+					} else {
+						w.join(i/playersEach, i%size)
+					}
+				}
+				w.step(2 * tickRate)
+				before := w.read()
+				for b.Loop() {
+					w.step(1)
+				}
+				after := w.read()
+				each := func(total float64, name string) { b.ReportMetric(total/float64(b.N*size), name) }
+				each((after.workers.Busy-before.workers.Busy).Seconds()*1e3, "worker-ms")
+				each((after.gateways.Busy-before.gateways.Busy).Seconds()*1e3, "gateway-ms")
+				each((after.cpu-before.cpu).Seconds()*1e3, "cpu-ms/pair")
+				each(float64(after.workers.BytesSent-before.workers.BytesSent)/1e3, "worker-kB-out")
+				each(float64(after.workers.BytesJournaled-before.workers.BytesJournaled)/1e3, "worker-kB-stored")
+				each(float64(after.gateways.BytesReceived-before.gateways.BytesReceived)/1e3, "gateway-kB-in")
+				each(float64(after.gateways.BytesSent-before.gateways.BytesSent)/1e3, "gateway-kB-out")
+				each(float64(after.workers.Handovers-before.workers.Handovers), "handovers")
+				b.ReportMetric(float64(after.gateways.Known/size), "mirrored")
+			})
+		}
+	}
+}
+
+// BenchmarkHandover moves some entities to and fro over a border between two workers, in one gateway's view. It reports
+// what each handover costs beyond a move of the same length that crosses none.
+func BenchmarkHandover(b *testing.B) {
+	const ticksEach = 4 // a parcel and its receipt
+	for _, together := range []int{1, 100} {
+		b.Run(fmt.Sprint(together), func(b *testing.B) {
+			w := newWorld(b, 2, 1, 0)
+			home := w.Workers[0].Server
+			for range together {
+				e := w.spawn(home.Sim, 50, side-30, 1)
+				sightline.Set(home, e, Velocity{})
+				sightline.Set(home, e, sightline.ScopeEveryone)
+			}
+			// jump puts them at one place and then at another, and so on.
+			turn, jump := 0, func(turn int, to [2]float64) {
+				for _, worker := range w.Workers {
+					for _, at := range sightline.Simulated[sightline.Position](worker.Server) {
+						at.Y = to[turn%2]
+					}
+				}
+				w.step(ticksEach)
+			}
+			w.step(ticksEach)
+			var marks [3]reading
+			for marks[0] = w.read(); b.Loop(); turn++ {
+				jump(turn, [2]float64{side + 5, side - 5})
+			}
+			marks[1] = w.read()
+			for i := range b.N {
+				jump(i, [][2]float64{{side - 5, side - 15}, {side + 5, side + 15}}[turn%2])
+			}
+			marks[2] = w.read()
+			handovers := marks[2].workers.Handovers - marks[0].workers.Handovers
+			require.EqualValues(b, b.N*together, handovers)
+			each := func(name string, of func(reading) float64) {
+				b.ReportMetric((2*of(marks[1])-of(marks[0])-of(marks[2]))/float64(handovers), name)
+			}
+			each("workers-µs", func(r reading) float64 { return r.workers.Busy.Seconds() * 1e6 })
+			each("gateway-µs", func(r reading) float64 { return r.gateways.Busy.Seconds() * 1e6 })
+			each("cpu-µs", func(r reading) float64 { return r.cpu.Seconds() * 1e6 })
+			each("B-sent", func(r reading) float64 { return float64(r.workers.BytesSent) })
+			each("B-stored", func(r reading) float64 { return float64(r.workers.BytesJournaled) })
+		})
+	}
+}

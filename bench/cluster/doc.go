@@ -1,0 +1,2 @@
+// Package cluster measures a cluster's workers and gateways. docs/cluster.md has the figures.
+package cluster

@@ -1,0 +1,173 @@
+//go:build unix
+
+package cluster_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster"
+	"github.com/sightline/sightline/systems/audience"
+	"github.com/sightline/sightline/transport"
+)
+
+// Each worker has a square with a tenth of the mmo workload, at the same density: 10,000 entities, of which one in
+// five moves and one in a hundred is hurt in each tick, and 100 players who see 64 m. The squares make a strip.
+const (
+	entitiesEach, playersEach = 10_000, 100
+	side, sight, tickRate     = 648.0, 64, 30
+	regionsASide              = 4
+)
+
+type (
+	Body     struct{ Kind, Health uint8 }
+	Ammo     struct{ Rounds uint16 }
+	Velocity struct{ X, Y float64 }
+	Stick    struct{ X, Y int8 }
+)
+
+const unit = 1.0 / 32
+
+func schema() *sightline.Schema {
+	s := sightline.NewSchema(sightline.Precision(unit))
+	sightline.Replicate[Body](s)
+	sightline.Replicate[Ammo](s, audience.Owner)
+	sightline.Replicate[Velocity](s, audience.Server)
+	sightline.RegisterInput[Stick](s)
+	return s
+}
+
+type world struct {
+	*cluster.Local
+	b       *testing.B
+	random  *rand.Rand
+	clients []*sightline.Client
+	// clientCPU is what the clients have taken, which is no part of the cluster's.
+	clientCPU time.Duration
+}
+
+func newWorld(b *testing.B, workers, gateways, entities int) *world {
+	w := &world{b: b, random: rand.New(rand.NewPCG(1, 0))}
+	config := cluster.Config{
+		Schema: schema(), Band: 16,
+		Grid: cluster.Grid{Size: side / regionsASide, Columns: regionsASide, Rows: regionsASide * workers},
+		Options: []sightline.ServerOption{
+			sightline.TickRate(tickRate), sightline.DefaultScope(sightline.ScopeSight), sightline.Threads(1),
+			sightline.OnFault(func(err error) { b.Error(err) }),
+		},
+		Setup: func(server *sightline.Server) error {
+			server.AddSystem(func(sim *sightline.Sim) { w.simulate(sim, side*float64(workers)) })
+			return nil
+		},
+		Populate: func(sim *sightline.Sim, r cluster.Region) {
+			for i := range entities / regionsASide / regionsASide {
+				if e := w.spawn(sim, r.X, r.Y, r.Size); i%5 == 0 {
+					sightline.Set(sim, e, Velocity{unit * float64(w.random.IntN(13)-6), unit * float64(w.random.IntN(13)-6)})
+				}
+			}
+		},
+	}
+	var err error
+	w.Local, err = cluster.NewLocal(b.Context(), config, workers, gateways)
+	require.NoError(b, err)
+	b.Cleanup(w.Close)
+	return w
+}
+
+func (w *world) spawn(sim *sightline.Sim, x, y, size float64) sightline.Entity {
+	along := func(from float64) float64 { return math.Round((from+size*w.random.Float64())/unit) * unit }
+	return sim.Spawn(func(e sightline.Entity) {
+		sightline.Set(sim, e, sightline.Position{X: along(x), Y: along(y)})
+		sightline.Set(sim, e, Body{uint8(w.random.IntN(8)), 100})
+	})
+}
+
+func (w *world) simulate(sim *sightline.Sim, length float64) {
+	places, velocities := sightline.ComponentID[sightline.Position](sim), sightline.ComponentID[Velocity](sim)
+	for q := sim.Query(places, velocities); q.Next(); {
+		at, v := (*sightline.Position)(q.Get(places)), (*Velocity)(q.Get(velocities))
+		if at.X+v.X < 0 || at.X+v.X >= side {
+			v.X = -v.X
+		}
+		if at.Y+v.Y < 0 || at.Y+v.Y >= length {
+			v.Y = -v.Y
+		}
+		at.X, at.Y = at.X+v.X, at.Y+v.Y
+	}
+	bodies := sightline.ComponentID[Body](sim)
+	q := sim.Query(bodies)
+	for more := q.Step(1 + int(sim.Now()%100)); more; more = q.Step(100) {
+		body := (*Body)(q.Get(bodies))
+		body.Health = (body.Health + 99) % 100
+	}
+	for in := range sightline.Inputs[Stick](sim) {
+		at := sightline.Get[sightline.Position](sim, in.Entity)
+		at.X, at.Y = at.X+unit*float64(in.Value.X), at.Y+unit*float64(in.Value.Y)
+	}
+}
+
+// join puts a pawn in a worker's square, and its client on a gateway.
+func (w *world) join(worker, gateway int) {
+	front, home := w.Gateways[gateway].Server, w.Workers[worker].Server
+	player := front.AddPlayer()
+	serverEnd, clientEnd := transport.Pipe()
+	require.NoError(w.b, front.Connect(player, serverEnd))
+	c, err := sightline.NewClient(sightline.NewWorld(), schema(), clientEnd)
+	require.NoError(w.b, err)
+	stick := Stick{int8(w.random.IntN(13) - 6), int8(w.random.IntN(13) - 6)}
+	sightline.ProvideInput(c, func(sightline.Entity) (Stick, bool) { return stick, true })
+	w.clients = append(w.clients, c)
+
+	pawn := w.spawn(home.Sim, 0, side*float64(worker), side)
+	sightline.Set(home, pawn, sightline.Owner{Player: player})
+	sightline.Set(home, pawn, sightline.Pawn{Player: player})
+	sightline.Set(home, pawn, sightline.Sight{Radius: sight})
+	sightline.Set(home, pawn, Ammo{1000})
+}
+
+func (w *world) step(ticks int) {
+	for range ticks {
+		require.NoError(w.b, w.Tick())
+		began := time.Now()
+		for _, c := range w.clients {
+			if err := c.Update(); err != nil {
+				w.b.Fatal(err)
+			}
+		}
+		w.clientCPU += time.Since(began)
+	}
+}
+
+// A reading is running totals.
+type reading struct {
+	workers, gateways cluster.Stats
+	// cpu is the whole process's but for the clients, so it counts NATS, the garbage collector and a Local's waiting.
+	cpu time.Duration
+}
+
+func (w *world) read() (r reading) {
+	add := func(total *cluster.Stats, stats cluster.Stats) {
+		total.Busy += stats.Busy
+		total.Known += stats.Known
+		total.Handovers += stats.Handovers
+		total.BytesSent += stats.BytesSent
+		total.BytesReceived += stats.BytesReceived
+		total.BytesJournaled += stats.BytesJournaled
+	}
+	for _, worker := range w.Workers {
+		add(&r.workers, worker.Stats())
+	}
+	for _, gateway := range w.Gateways {
+		add(&r.gateways, gateway.Stats())
+	}
+	var usage syscall.Rusage
+	require.NoError(w.b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	r.cpu = time.Duration(usage.Utime.Nano()+usage.Stime.Nano()) - w.clientCPU
+	return r
+}
