@@ -155,14 +155,12 @@ func (g *game) join(faults transport.Faults, options ...sl.ClientOption) *player
 	return p
 }
 
-// until returns how many ticks it took.
-func (g *game) until(done func() bool) (ticks int) {
+func (g *game) until(done func() bool) {
 	g.t.Helper()
-	for ; !done(); ticks++ {
+	for ticks := 0; !done(); ticks++ {
 		require.Less(g.t, ticks, 1000, "it never happened")
 		g.Step(1)
 	}
-	return ticks
 }
 
 // do gives a player one input, and returns its tick.

@@ -212,7 +212,7 @@ func FuzzInputs(f *testing.F) {
 				}
 				forger.reply(func(w *wire.Writer) { w.Raw(data, min(int(bits), 8*len(data), 8000)) })
 			}
-			forger.step(honest)
+			_ = forger.step(honest) // it may well be thrown out
 		}
 		g.TakeFaults()
 		require.True(t, honest.Connected())

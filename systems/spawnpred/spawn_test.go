@@ -30,8 +30,8 @@ func newSchema(prefabs ...string) *sl.Schema {
 	return schema
 }
 
-func newGame(t *testing.T, options ...sl.ServerOption) *sightlinetest.Game {
-	g := sightlinetest.New(t, newSchema("bomb", "mine"), options...)
+func newGame(t *testing.T) *sightlinetest.Game {
+	g := sightlinetest.New(t, newSchema("bomb", "mine"))
 	t.Cleanup(func() { require.Empty(t, g.TakeFaults()) })
 	return g
 }
