@@ -47,6 +47,9 @@ func Set[T any](s *Scene, e Entity, value T) error {
 		}
 		// An earlier call that still waits must not have the last word.
 		s.keep(componentOf{e, reflect.TypeFor[T]()})
+		if reflect.TypeFor[T]() == reflect.TypeFor[Scope]() {
+			delete(s.wantsScope, e)
+		}
 		if reflect.TypeFor[T]() != reflect.TypeFor[Parent]() {
 			return nil
 		}

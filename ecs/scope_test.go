@@ -20,3 +20,16 @@ func TestAScopeRemovedInsideAQueryCountsAtOnce(t *testing.T) {
 	g.Step(1)
 	require.True(t, g.Receives(player, e))
 }
+
+func TestAScopeSetAgainInsideAQueryCountsAtOnce(t *testing.T) {
+	g := sightlinetest.New(t, sightline.NewSchema())
+	player, e := g.AddPlayer(), g.Spawn(nil)
+	sightline.Set(g, e, sightline.ScopeTeam)
+	for range sightline.All[sightline.Scope](g) {
+		sightline.Remove[sightline.Scope](g, e)
+		sightline.Set(g, e, sightline.ScopeListed)
+		require.True(t, g.ShowTo(player, e))
+	}
+	g.Step(1)
+	require.True(t, g.Receives(player, e))
+}
