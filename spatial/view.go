@@ -10,8 +10,7 @@ import (
 // The zero value sees nothing. A view must be updated in every step in which its index changed.
 type View struct {
 	masks []blockMask
-	// seen counts an item's lanes. One that changes block has two for a moment, and so is neither lost nor gained.
-	seen dense.Table[uint8]
+	seen  dense.Table[struct{}]
 }
 
 type blockMask struct {
@@ -43,7 +42,8 @@ type Scan struct {
 	touched      []uint32
 	near         []nearBlock
 	gained, lost []uint32
-	ids          []uint32 // those that wait for the sieve
+	marks        dense.Bits // by id; empty between updates
+	ids          []uint32   // those that wait for the sieve
 	keep         []bool
 	fetchedFor   []uint32 // by block number: the last of the fetches that wanted it
 	fetches      uint32
@@ -132,30 +132,47 @@ func (s *Scan) Update(ix *Index, view *View) (gained, lost []uint32) {
 		*masks = maskPair{}
 	}
 	s.touched, s.gained, s.lost = s.touched[:0], gained, lost
-	return view.count(gained, lost)
+	gained, lost = s.dropTransfers(gained, lost)
+	view.follow(gained, lost)
+	return gained, lost
 }
 
-// count keeps, of the lanes gained and lost, the items that came or went.
-func (v *View) count(gained, lost []uint32) (came, went []uint32) {
-	v.seen.Reserve(v.seen.Len() + len(gained))
-	for _, ids := range [...][]uint32{gained, lost} {
-		for _, id := range ids[:min(len(ids), mostFetched)] {
-			v.seen.Fetch(id)
-		}
+// dropTransfers leaves out the items that are in both lists, which only changed lane.
+func (s *Scan) dropTransfers(gained, lost []uint32) (came, went []uint32) {
+	if len(gained) == 0 || len(lost) == 0 {
+		return gained, lost
 	}
 	came, went = gained[:0], lost[:0]
+	for _, id := range lost {
+		s.marks.Add(id)
+	}
 	for _, id := range gained {
-		count := v.seen.Put(id)
-		if *count++; *count == 1 {
+		if s.marks.Has(id) {
+			s.marks.Remove(id)
+		} else {
 			came = append(came, id)
 		}
 	}
 	for _, id := range lost {
-		count := v.seen.Find(id)
-		if *count--; *count == 0 {
-			v.seen.Delete(id)
+		if s.marks.Has(id) {
+			s.marks.Remove(id)
 			went = append(went, id)
 		}
 	}
 	return came, went
+}
+
+func (v *View) follow(came, went []uint32) {
+	v.seen.Reserve(v.seen.Len() + len(came) - len(went))
+	for _, ids := range [...][]uint32{went, came} {
+		for _, id := range ids[:min(len(ids), mostFetched)] {
+			v.seen.Fetch(id)
+		}
+	}
+	for _, id := range went {
+		v.seen.Delete(id)
+	}
+	for _, id := range came {
+		v.seen.Put(id)
+	}
 }

@@ -3,7 +3,9 @@ package dense
 // Rows gives some keys a row of Width words each. Narrow rows lie in pages of 64 neighbouring keys, so that finding one
 // reads only a table small enough to stay in the cache. A wide row is a page by itself.
 type Rows struct {
-	Width     int
+	Width int
+	// Flat keeps room for every key, in order. It is for a row that nearly all keys have.
+	Flat      bool
 	pageShift uint32
 	has       Bits
 	start     []uint32 // by page: where it begins
@@ -23,21 +25,6 @@ func (r *Rows) Row(key uint32) []uint64 {
 	return r.words[at : at+r.Width : at+r.Width]
 }
 
-// Lines are the rows of a Rows whose Width is 8, in a form that a hot loop can keep in registers.
-type Lines struct {
-	start []uint32
-	words []uint64
-}
-
-// Lines is valid until the next Add.
-func (r *Rows) Lines() Lines { return Lines{r.start, r.words} }
-
-// At is Row.
-func (l Lines) At(key uint32) *[8]uint64 {
-	at := int(l.start[key/64]) + int(key%64)*8
-	return (*[8]uint64)(l.words[at : at+8])
-}
-
 func (r *Rows) pageInUse(key uint32) bool {
 	return r.pageShift != 0 && At(r.has, key/64) != 0 || r.Has(key)
 }
@@ -48,6 +35,9 @@ func (r *Rows) Add(key uint32) []uint64 {
 		r.pageShift = 6
 	}
 	switch start := Reach(&r.start, key>>r.pageShift); {
+	case r.Flat:
+		*start = key >> r.pageShift << r.pageShift * uint32(r.Width)
+		Reach(&r.words, *start+uint32(r.Width<<r.pageShift)-1)
 	case r.pageInUse(key):
 	case len(r.free) > 0:
 		*start = Pop(&r.free)
@@ -65,7 +55,7 @@ func (r *Rows) Remove(key uint32) bool {
 	if !r.Has(key) {
 		return false
 	}
-	if r.has.Remove(key); !r.pageInUse(key) {
+	if r.has.Remove(key); !r.Flat && !r.pageInUse(key) {
 		r.free = append(r.free, r.start[key>>r.pageShift])
 	}
 	return true

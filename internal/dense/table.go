@@ -16,8 +16,8 @@ type Table[V any] struct {
 }
 
 type cell[V any] struct {
+	value V // first, so that an empty one takes no room
 	key   uint32
-	value V
 }
 
 const smallestTable = 16

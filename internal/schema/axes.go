@@ -9,9 +9,9 @@ import (
 // Axes reads a position that is nothing but two or three floats of one type, with one step and no range.
 // It is Field.Load for that most common case, without the branches.
 type Axes struct {
-	offsets           [3]uintptr
-	stepsPerUnit      float64
-	narrow, hasHeight bool
+	offsets                       [3]uintptr
+	stepsPerUnit, farthestSquared float64
+	narrow, hasHeight             bool
 }
 
 func newAxes(plan *Plan, count int) *Axes {
@@ -19,6 +19,7 @@ func newAxes(plan *Plan, count int) *Axes {
 		return nil
 	}
 	a := &Axes{stepsPerUnit: plan.Fields[0].stepsPerUnit, narrow: plan.Fields[0].kind == reflect.Float32, hasHeight: count > 2}
+	a.farthestSquared = math.Pow(1<<50/a.stepsPerUnit, 2)
 	for i, f := range plan.Fields {
 		if !f.Quantized() || f.Width != 0 || f.stepsPerUnit != a.stepsPerUnit || f.kind != plan.Fields[0].kind {
 			return nil
@@ -27,9 +28,6 @@ func newAxes(plan *Plan, count int) *Axes {
 	}
 	return a
 }
-
-// HasHeight reports whether there are three.
-func (a *Axes) HasHeight() bool { return a.hasHeight }
 
 // Read returns the axes as the game wrote them.
 func (a *Axes) Read(value unsafe.Pointer) (x, y, height float64) {
@@ -75,12 +73,17 @@ const (
 	rounderBits = 0x4338 << 48
 )
 
-// Steps returns the words of three axes, unless one is NaN or very far out.
-func (a *Axes) Steps(x, y, height float64) (stepX, stepY, stepHeight uint64, ok bool) {
-	const half = 1 << 50
-	// The conversions forbid a fused multiply-add, which would round differently on some machines.
-	stepX = math.Float64bits(float64(x*a.stepsPerUnit)+rounder) - rounderBits
-	stepY = math.Float64bits(float64(y*a.stepsPerUnit)+rounder) - rounderBits
-	stepHeight = math.Float64bits(float64(height*a.stepsPerUnit)+rounder) - rounderBits
-	return stepX, stepY, stepHeight, (stepX+half)|(stepY+half)|(stepHeight+half) < 2*half
+// InRange reports whether Step.Count can take these. It is false for NaN.
+func (a *Axes) InRange(x, y, height float64) bool { return x*x+y*y+height*height < a.farthestSquared }
+
+// Step is a precision, as steps in a unit.
+type Step float64
+
+// Step returns the axes' own.
+func (a *Axes) Step() Step { return Step(a.stepsPerUnit) }
+
+// Count returns the word of an axis that is in range.
+func (s Step) Count(axis float64) uint64 {
+	// The conversion forbids a fused multiply-add, which would round differently on some machines.
+	return math.Float64bits(float64(axis*float64(s))+rounder) - rounderBits
 }

@@ -85,28 +85,14 @@ func (t *Trail) Travel(base uint64) uint64 {
 	return pairs * 0x0001000100010001 >> 48
 }
 
-// ShortTravel is Travel, without a call, for a baseline of up to 8 ticks and strides below 32. Else it is 256 or more.
-func (t *Trail) ShortTravel(base uint64) uint64 {
-	const ones, longs = 0x0101010101010101, 0xe0e0e0e0e0e0e0e0
-	ticks := t.ChangedAt - base
-	strides := t.newer << ((64 - 8*ticks) & 63)
-	if ticks > 8 || strides&longs != 0 {
-		return math.MaxUint64
-	}
-	return strides * ones >> 56
-}
-
-// AxesCell is the cell of a position that is nothing but its two or three axes. With two, the last fields stay 0.
+// AxesCell is the cell of a position that is nothing but its two or three axes. With two, the height stays 0.
 type AxesCell struct {
 	Trail
 	X, Y, Height, HeightChangedAt uint64
+	_                             uint64
 }
 
-// AxesCells are the cells of such a position.
-type AxesCells struct{ lines dense.Lines }
-
-// AxesCells needs a schema with PlainAxes. It is valid until an entity gains a position.
-func (s *Snapshot) AxesCells() AxesCells { return AxesCells{s.Columns[0].cells.Lines()} }
-
-// Of needs a slot that has a position.
-func (c AxesCells) Of(slot Slot) *AxesCell { return (*AxesCell)(unsafe.Pointer(c.lines.At(slot))) }
+// AxesCells needs a schema with PlainAxes. It holds the slots that have a position, until another gains one.
+func (s *Snapshot) AxesCells() dense.Unchecked[AxesCell] {
+	return dense.FlatRows[AxesCell](&s.Columns[0].cells)
+}

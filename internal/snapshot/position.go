@@ -8,6 +8,7 @@ import (
 
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
 )
 
@@ -17,7 +18,9 @@ var ErrPositionNotFinite = errors.New("its position is not finite, so it neither
 // SetPosition is SetComponent for the position.
 func (s *Snapshot) SetPosition(slot Slot, value unsafe.Pointer) {
 	c := &s.Columns[0]
-	s.SetComponent(c, slot, value)
+	if s.SetComponent(c, slot, value); s.Schema.PlainAxes != nil {
+		s.Glances[slot] = s.AxesCells().At(slot).glance()
+	}
 	var at spatial.Point
 	at.X, at.Y, at.Height = s.Schema.Place(value)
 	place, valid := &s.Places[slot], at.Finite()
@@ -41,36 +44,46 @@ func (s *Snapshot) MoveRows(slots []Slot, first unsafe.Pointer, size int, rows u
 	if len(s.Nodes) > FitsInCache {
 		s.fetchRows(slots, rows)
 	}
-	count, moved := len(s.Moved), dense.Spare(s.Moved, bits.OnesCount64(rows))
-	cells, tick, stirred := s.AxesCells(), s.Tick, s.Recent(s.Tick)
+	before, room := len(s.Moved), dense.Spare(s.Moved, bits.OnesCount64(rows))
+	count, left := movePlaces(dense.Uncheck(s.Places), dense.Uncheck(room[before:]), dense.Uncheck(slots), axes, first, size, rows)
+	s.Moved = room[:before+int(count)]
+	s.moveCells(s.Moved[before:])
+	return left
+}
+
+// movePlaces and moveCells are two loops so that each keeps its state in registers.
+func movePlaces(places dense.Unchecked[Place], moved, slots dense.Unchecked[Slot], axes *schema.Axes, first unsafe.Pointer, size int, rows uint64) (count uint32, left uint64) {
 	for ; rows != 0; rows &= rows - 1 {
 		row := bits.TrailingZeros64(rows)
-		slot, value := slots[row], unsafe.Add(first, row*size)
-		x, y, height := axes.Read(value)
-		stepX, stepY, stepHeight, inRange := axes.Steps(x, y, height)
-		place := &s.Places[slot]
-		if !inRange || !place.Valid {
+		slot := *slots.At(uint32(row))
+		x, y, height := axes.Read(unsafe.Add(first, row*size))
+		if place := places.At(slot); !place.Valid || !axes.InRange(x, y, height) {
 			left |= rows & -rows
-			continue
-		}
-		if x == place.X && y == place.Y && height == place.Height { // arche merely moved its row
-			continue
-		}
-		place.X, place.Y, place.Height, moved[count] = x, y, height, slot
-		count++
-		cell := cells.Of(slot)
-		stride := max(apart(stepX, cell.X), apart(stepY, cell.Y))
-		if stepHeight != cell.Height {
-			stride, cell.Height, cell.HeightChangedAt = max(stride, apart(stepHeight, cell.Height)), stepHeight, tick
-		}
-		if cell.X, cell.Y = stepX, stepY; stride != 0 {
-			cell.record(tick, stride)
-			s.PublicChangedAt[slot] = uint32(tick)
-			stirred.Placed[slot/64] |= 1 << (slot % 64)
+		} else if x != place.X || y != place.Y || height != place.Height { // else arche merely moved its row
+			place.X, place.Y, place.Height, *moved.At(count) = x, y, height, slot
+			count++
 		}
 	}
-	s.Moved = moved[:count]
-	return left
+	return count, left
+}
+
+func (s *Snapshot) moveCells(moved []Slot) {
+	step, tick, placed := s.Schema.PlainAxes.Step(), s.Tick, dense.Uncheck(s.Recent(s.Tick).Placed)
+	places, cells, glances, stamps := dense.Uncheck(s.Places), s.AxesCells(), dense.Uncheck(s.Glances), dense.Uncheck(s.PublicChangedAt)
+	for _, slot := range moved {
+		place, cell := places.At(slot), cells.At(slot)
+		x, y := step.Count(place.X), step.Count(place.Y)
+		stride := max(apart(x, cell.X), apart(y, cell.Y))
+		cell.X, cell.Y = x, y
+		if height := step.Count(place.Height); height != cell.Height {
+			stride, cell.Height, cell.HeightChangedAt = max(stride, apart(height, cell.Height)), height, tick
+		}
+		if stride != 0 {
+			cell.record(tick, stride)
+			*glances.At(slot), *stamps.At(slot) = cell.glance(), uint32(tick)
+			*placed.At(slot / 64) |= 1 << (slot % 64)
+		}
+	}
 }
 
 // FitsInCache is the count of slots up to which asking for memory ahead costs more than it saves.

@@ -38,6 +38,7 @@ func (s *Snapshot) addPage(kin *Kin) {
 	last := first + pageSlots - 1
 	dense.Reach(&s.Nodes, last)
 	dense.Reach(&s.Places, last)
+	dense.Reach(&s.Glances, last)
 	dense.Reach(&s.PublicChangedAt, last)
 	dense.Reach(&s.RestChangedAt, last)
 	for i := range Slot(pageSlots) {

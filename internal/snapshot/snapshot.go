@@ -46,8 +46,10 @@ type Snapshot struct {
 	Tick         uint64
 	Roster       Roster
 
-	Nodes   []Node
-	Places  []Place
+	Nodes  []Node
+	Places []Place
+	// Glances are kept for a schema with PlainAxes.
+	Glances []Glance
 	Tree    dense.Forest // pieces under their roots, and roots under their parents
 	Columns []Column
 	// PublicChangedAt holds the low bits of the last tick at which any public column of a slot changed, and
@@ -115,6 +117,7 @@ func New(s *schema.Schema, defaultScope ecs.Scope, report func(error)) *Snapshot
 	for _, column := range s.Columns {
 		snap.Columns = append(snap.Columns, newColumn(column))
 	}
+	snap.Columns[0].cells.Flat = s.PlainAxes != nil
 	snap.NewSlot()
 	return snap
 }

@@ -43,6 +43,13 @@ func (w *Writer) Put(value uint64, width uint) {
 	w.length += width
 }
 
+// Fill puts a value where zeros were written for it.
+func (w *Writer) Fill(at int, value uint64) {
+	word := w.buffer[at/8:]
+	binary.LittleEndian.PutUint64(word, binary.LittleEndian.Uint64(word)|value<<(at%8))
+	w.Rewind(w.Len())
+}
+
 // Bits appends the low width bits of value, up to all 64.
 func (w *Writer) Bits(value uint64, width uint) {
 	if width > MaxPut {

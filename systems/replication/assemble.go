@@ -12,70 +12,71 @@ import (
 
 // moveShape is how two ground axes are written at one class of width, after the bit that announces a plain move.
 type moveShape struct {
-	mask, xScale, yScale uint32
+	mask, xScale, yScale uint64
 	// frame is the record without the axes: that bit, the class, and the length, as yet without a height's flag.
-	frame uint32
+	frame uint64
 }
 
 var moveShapes = func() (shapes [len(lowWidths) - 1]moveShape) {
 	for class := range shapes {
 		width, head := lowWidths[class], uint(class)+2
-		shapes[class] = moveShape{1<<width - 1, 1 << head, 1 << (head + width), uint32(newRecord(1<<(head-1)-1, head+2*width))}
+		shapes[class] = moveShape{1<<width - 1, 1 << (bitsShift + head), 1 << (bitsShift + head + width), uint64(newRecord(1<<(head-1)-1, head+2*width))}
 	}
 	return shapes
 }()
 
-var classOfShortTravel = func() (classes [256]uint8) {
+var classOfShortTravel = func() (classes [snapshot.LongTravel]uint8) {
 	for travel := range classes {
 		classes[travel] = uint8(widthClass(uint64(travel)))
 	}
 	return classes
 }()
 
-func (s *moveShape) record(cell *snapshot.AxesCell) record {
-	mask := uint64(s.mask)
-	return record((cell.X&mask*uint64(s.xScale)+cell.Y&mask*uint64(s.yScale))<<bitsShift + uint64(s.frame))
+func (s *moveShape) record(x, y uint64) record {
+	return record((x&s.mask*s.xScale + y&s.mask*s.yScale) + s.frame)
 }
 
 // assemble fills list with the records of slots.
 func (c *records) assemble(s *System, window *snapshot.Stirred) {
-	for i := 0; i < len(c.slots) && len(s.Snap.Nodes) > snapshot.FitsInCache; i++ {
-		if at := c.slots[i]; window.Rest.Has(at) {
-			cache.Fetch(&s.lastRest[at])
-		} else {
-			cache.Fetch(s.Snap.AxesCells().Of(at))
+	c.others = dense.Spare(c.others[:0], len(c.slots))
+	others := c.others[:c.assembleShortMoves(s.Snap, window)]
+	for i := 0; i < len(others) && len(s.Snap.Nodes) > snapshot.FitsInCache; i++ {
+		at := c.slots[others[i]]
+		if cache.Fetch(&s.lastRest[at]); window.Placed.Has(at) {
+			s.Snap.Columns[0].FetchCell(at)
 		}
 	}
-	for _, i := range c.assembleShortMoves(s.Snap, window) {
+	for _, i := range others {
 		if c.list[i] = c.assembleOne(s, window, c.slots[i]); c.list[i] == 0 {
 			c.list[i] = c.share(s.Snap, c.slots[i])
 		}
 	}
 }
 
-// assembleShortMoves takes the most common case of all in a loop without calls, and returns the places of the others.
-func (c *records) assembleShortMoves(snap *snapshot.Snapshot, window *snapshot.Stirred) []int32 {
-	c.others = dense.Spare(c.others[:0], len(c.slots))
-	cells, list, count, heightFlag := snap.AxesCells(), c.list[:len(c.slots)], 0, record(snap.Schema.Axes-2)
+// assembleShortMoves takes the most common case of all in a loop without calls. It lists the places of the others, and
+// counts them.
+func (c *records) assembleShortMoves(snap *snapshot.Snapshot, window *snapshot.Stirred) (count uint32) {
+	glances, rest, list := dense.Uncheck(snap.Glances), dense.Uncheck(window.Rest), dense.Uncheck(c.list)
+	base, heightFlag := c.base, record(snap.Schema.Axes-2)
 	for i, at := range c.slots {
-		if window.Rest[at/64]>>(at%64)&1 == 0 {
-			cell := cells.Of(at)
-			if travel := cell.ShortTravel(c.base); travel < 256 && cell.HeightChangedAt <= c.base {
-				list[i] = moveShapes[classOfShortTravel[travel]&3].record(cell) + heightFlag
+		if *rest.At(at / 64)&(1<<(at%64)) == 0 {
+			glance := glances.At(at)
+			if travel := glance.Travel(base); travel < snapshot.LongTravel {
+				*list.At(uint32(i)) = moveShapes[classOfShortTravel[travel]&3].record(glance.Ground()) + heightFlag
 				continue
 			}
 		}
 		c.others[count] = int32(i)
 		count++
 	}
-	return c.others[:count]
+	return count
 }
 
 // assembleOne returns 0 for an update that is none of the common ones.
 func (c *records) assembleOne(s *System, window *snapshot.Stirred, at slot) record {
 	var move record
 	if window.Placed.Has(at) && s.Snap.Columns[0].HasCell(at) {
-		if cell := s.Snap.AxesCells().Of(at); cell.ChangedAt > c.base {
+		if cell := s.Snap.AxesCells().At(at); cell.ChangedAt > c.base {
 			if move = anyMove(cell, c.base, s.Snap.Schema.Axes); move == 0 {
 				return 0
 			}
@@ -106,9 +107,9 @@ func anyMove(cell *snapshot.AxesCell, base uint64, axes int) record {
 	if class >= uint(len(moveShapes)) {
 		return 0
 	}
-	move := moveShapes[class].record(cell)
+	move := moveShapes[class].record(cell.X, cell.Y)
 	if cell.HeightChangedAt > base {
-		move += record((cell.Height&uint64(moveShapes[class].mask)<<1|1)<<move.length()<<bitsShift) + record(lowWidths[class])
+		move += record((cell.Height&moveShapes[class].mask<<1|1)<<move.length()<<bitsShift) + record(lowWidths[class])
 	}
 	return move + record(axes-2)
 }

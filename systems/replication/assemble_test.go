@@ -107,24 +107,28 @@ func TestFastWaysGiveThePlainBits(t *testing.T) {
 }
 
 func TestDenseUpdatesGiveThePlainBits(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
+	random, taken := rand.New(rand.NewPCG(1, 1)), 0
 	for range 500 {
 		var plain, fast wire.Writer
 		var ids []NetID
 		var list []record
-		watch, kept := []slot{0}, records{bySlot: []record{0}}
-		for id := NetID(1); id < 30 || kept.bySlot[id-1] == 0; id++ {
+		r, kept, share := &Receiver{entries: make([]entry, 30+random.IntN(2))}, records{}, random.Float64()
+		for id := range NetID(len(r.entries)) {
 			var encoded record
-			if length := 1 + random.UintN(32); random.IntN(3) > 0 {
+			if length := 1 + random.UintN(40); id > 0 && random.Float64() < share {
 				encoded = newRecord(random.Uint64N(1<<length), length)
-				plain.Rice(id-1-append([]NetID{0}, ids...)[len(ids)], 0)
-				kept.write(&plain, encoded)
 				ids, list = append(ids, id), append(list, encoded)
 			}
-			watch, kept.bySlot = append(watch, id), append(kept.bySlot, encoded)
+			r.watch, kept.bySlot = append(r.watch, id), append(kept.bySlot, encoded)
 		}
-		done := writeDenseUpdates(&fast, watch[1:], kept.bySlot)
-		writeList(&fast, ids[done:], append([]NetID{0}, ids...)[done], 0, list[done:], &kept)
-		require.Equal(t, plain.Bytes(), fast.Bytes())
+		dense := len(ids) > 0 && riceShift(len(ids), ids[len(ids)-1]) == 0
+		if require.Equal(t, dense, r.writeDense(&fast, &kept)); dense {
+			taken++
+			plain.Flag(true)
+			r.startList(&plain, len(ids), 0)
+			writeList(&plain, ids, 0, list, &kept)
+		}
+		require.Equal(t, string(plain.Bytes()), string(fast.Bytes()))
 	}
+	require.Greater(t, taken, 200)
 }

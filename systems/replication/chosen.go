@@ -86,6 +86,6 @@ func (u *chosenUpdates) write(r *Receiver, w *wire.Writer) {
 	}
 	if u.ids, u.records.list = ids, list; w.Flag(len(ids) > 0) {
 		r.startList(w, len(ids), u.shift)
-		writeList(w, ids, 0, u.shift, list, &u.records)
+		writeList(w, ids, u.shift, list, &u.records)
 	}
 }

@@ -15,13 +15,13 @@ const (
 // WriteEntities appends the entities' part of this tick's frame, so that w stays within limit bits.
 // WriteValues and then EndFrame must follow.
 func (r *Receiver) WriteEntities(w *wire.Writer, limit int, scratch *Scratch) {
-	start, changed := w.Len(), r.findChanged(scratch)
+	start := w.Len()
 	w.Put(uint64(r.idWidth()), idWidthBits)
-	if !r.full && r.Intervals == nil && r.writeEverything(w, limit, changed, scratch) {
+	if !r.full && r.Intervals == nil && r.writeEverything(w, limit, scratch) {
 		return
 	}
 	w.Rewind(start + idWidthBits)
-	if r.full = scratch.filling.writeMostPressing(r, w, limit, changed, scratch); r.full {
+	if r.full = scratch.filling.writeMostPressing(r, w, limit, r.findChanged(scratch), scratch); r.full {
 		r.FullFrames++
 	}
 }
@@ -39,12 +39,12 @@ func (r *Receiver) idWidth() uint { return wire.WidthFor(len(r.entries)) }
 func (r *Receiver) WriteID(w *wire.Writer, id NetID) { w.Put(uint64(id), r.idWidth()) }
 
 // writeEverything reports false, having marked nothing as sent, if that would pass limit.
-func (r *Receiver) writeEverything(w *wire.Writer, limit int, changed []NetID, scratch *Scratch) bool {
+func (r *Receiver) writeEverything(w *wire.Writer, limit int, scratch *Scratch) bool {
 	const likelyException = 96 // bits, about a small spawn: a join that is not likely to fit is not written twice
 	if w.Len()+len(r.exceptions)*likelyException > limit {
 		return false
 	}
-	r.writeUpdates(w, changed, scratch)
+	r.writeUpdates(w, scratch)
 	for id := range r.excepted.All() {
 		if w.Len() >= limit {
 			return false

@@ -29,7 +29,7 @@ func (m *Mirror) parseUpdates(r *wire.Reader) {
 // parseShortMoves undoes shortMove, with the gap before it, for as long as one load holds both. It stops at anything
 // else, and returns the last id and how many updates are left.
 func (m *Mirror) parseShortMoves(r *wire.Reader, id, count uint64, shift uint) (last, left uint64) {
-	rows, hasHeight := &m.columns[0].rows, m.schema.PlainAxes.HasHeight()
+	rows, hasHeight := &m.columns[0].rows, m.schema.Axes > 2
 	for shift &= 1<<riceShiftBits - 1; count > 0; count-- {
 		word := r.Peek()
 		zeros := uint(bits.TrailingZeros64(word | 1<<wire.MaxPut))

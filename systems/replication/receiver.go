@@ -28,6 +28,8 @@ type Receiver struct {
 	player *snapshot.Player
 	viewer *visibility.Viewer
 	joined bool
+	// lastUpdates counts those of the last frame. It chooses between ways of writing the same bits.
+	lastUpdates int
 
 	frames, acked ticks
 	firstFrame    uint64

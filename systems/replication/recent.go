@@ -10,7 +10,7 @@ import (
 type recent struct {
 	// windows has, by age, what changed after the baseline of that age. The newest tick's own set stands for age 1.
 	windows [snapshot.HistoryTicks + 1]snapshot.Stirred
-	// lastRest has, by slot, the last change other than a move. It is encoded while its cell is still in the cache, and
+	// lastRest has, by slot, the last change other than a move. It is encoded once, and
 	// then serves every baseline between the change before and itself.
 	lastRest []encodedRest
 	writer   wire.Writer
@@ -28,7 +28,11 @@ func (s *System) Prepare(oldest uint64) {
 		s.windows[age].Union(s.changedSince(snap.Tick-age+1), snap.Recent(snap.Tick-age+1))
 	}
 	dense.Reach(&s.lastRest, slot(len(snap.Nodes)))
-	for _, change := range snap.RestChanges {
+	for i, change := range snap.RestChanges {
+		const ahead = 8
+		if i+ahead < len(snap.RestChanges) && len(snap.Nodes) > snapshot.FitsInCache {
+			snap.Columns[snap.RestChanges[i+ahead].Column].FetchCell(snap.RestChanges[i+ahead].Slot)
+		}
 		rest := encodedRest{previous: change.Previous}
 		// What changes in every tick would serve only the newest baseline, for which the plain way does as well.
 		if column := &snap.Columns[change.Column]; change.Column != 0 && uint32(snap.Tick)-change.Previous > 1 && column.HasCell(change.Slot) {

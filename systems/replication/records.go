@@ -10,12 +10,13 @@ import (
 // order of baseline, so each change is encoded once for each age that somebody needs. A short move is not kept, unless
 // for a crowd: making it again costs less than a visit to memory.
 type records struct {
-	tick, base uint64
-	bySlot     []record
-	filled     []slot
-	asked      int  // how many records the receivers with this base have needed so far
-	complete   bool // every change since base is in bySlot
-	long       wire.Writer
+	tick, base  uint64
+	bySlot      []record
+	filled      []slot
+	asked       int                            // how many records the receivers with this base have needed so far
+	askedBefore [snapshot.HistoryTicks + 1]int // by age: the same, in all, at the last tick
+	complete    bool                           // every change since base is in bySlot
+	long        wire.Writer
 	// These are for the receiver in hand.
 	slots  []slot
 	list   []record
@@ -54,6 +55,7 @@ func (c *records) reset(snap *snapshot.Snapshot, base uint64) {
 	for _, at := range c.filled {
 		bySlot[at] = 0
 	}
+	c.askedBefore[min(c.tick-c.base, snapshot.HistoryTicks)] = c.asked
 	c.tick, c.base, c.filled, c.asked, c.complete = snap.Tick, base, c.filled[:0], 0, false
 	c.long.Rewind(0)
 	dense.Reach(&c.bySlot, slot(len(snap.Nodes)))
@@ -61,16 +63,16 @@ func (c *records) reset(snap *snapshot.Snapshot, base uint64) {
 
 // serveCrowd takes up a receiver who needs count records, and reports whether bySlot has them all.
 func (c *records) serveCrowd(r *Receiver, count int) bool {
-	// Once each change has been needed this often, it pays to encode them all.
-	const crowdUses = 4
+	// If each change is needed this often, it pays to encode them all.
+	const crowdUses = 2
 	c.reset(r.Snap, r.Baseline())
 	window := r.changedSince(c.base)
-	if c.asked += count; c.complete || window == nil || c.asked < crowdUses*window.Count {
+	if c.asked += count; c.complete || window == nil || max(c.asked, c.askedBefore[c.tick-c.base]) < crowdUses*window.Count {
 		return c.complete
 	}
 	c.slots = c.slots[:0]
 	for at := range window.Any.All() {
-		if r.Snap.Nodes[at].Alive {
+		if r.Snap.Columns[0].HasCell(at) || r.Snap.Nodes[at].Alive { // the first is cheaper, and most often enough
 			c.slots = append(c.slots, at)
 		}
 	}
@@ -83,9 +85,9 @@ func (c *records) serveCrowd(r *Receiver, count int) bool {
 
 // listFor returns the record of each of a receiver's changed ids.
 func (c *records) listFor(r *Receiver, changed []NetID) []record {
-	slots, watch := dense.Spare(c.slots[:0], len(changed))[:len(changed)], r.watch
+	slots, watch := dense.Spare(c.slots[:0], len(changed))[:len(changed)], dense.Uncheck(r.watch)
 	for i, id := range changed {
-		slots[i] = watch[id]
+		slots[i] = *watch.At(id)
 	}
 	c.slots = slots
 	return c.listSlots(r.System)

@@ -22,10 +22,10 @@ func (r *Receiver) findChanged(scratch *Scratch) []NetID {
 		return r.lookUpChanged(window, changed[:0], &scratch.marks)
 	}
 	// No branch depends on what is read. Slot 0, which stands for no entity, never changes.
-	count, words := 0, window.Any
+	count, words, found := uint32(0), dense.Uncheck(window.Any), dense.Uncheck(changed)
 	for id, at := range r.watch {
-		changed[count] = NetID(id)
-		count += int(words[at/64] >> (at % 64) & 1)
+		*found.At(count) = NetID(id)
+		count += uint32(*words.At(at / 64)>>(at%64)) & 1
 	}
 	return changed[:count]
 }
@@ -53,24 +53,21 @@ func (r *Receiver) lookUpChanged(window *snapshot.Stirred, changed []NetID, mark
 }
 
 // riceShift picks the shortest code for the gaps between ascending ids, were they spread at random.
-func riceShift(ids []NetID) uint {
-	gaps := int(ids[len(ids)-1]) - len(ids)
-	return uint(min(bits.Len(uint(gaps*9/(20*len(ids)))), 1<<riceShiftBits-1))
+func riceShift(count int, last NetID) uint {
+	return uint(min(bits.Len(uint((int(last)-count)*9/(20*count))), 1<<riceShiftBits-1))
 }
 
-func (r *Receiver) writeUpdates(w *wire.Writer, changed []NetID, scratch *Scratch) {
-	if !w.Flag(len(changed) > 0) {
+func (r *Receiver) writeUpdates(w *wire.Writer, scratch *Scratch) {
+	records := &scratch.records
+	if crowded := records.serveCrowd(r, r.lastUpdates); crowded && 2*r.lastUpdates > len(r.watch) && r.writeDense(w, records) {
 		return
 	}
-	records, shift := &scratch.records, riceShift(changed)
-	r.startList(w, len(changed), shift)
-	done, last := 0, NetID(0)
-	if records.serveCrowd(r, len(changed)) && shift == 0 {
-		if done = writeDenseUpdates(w, r.watch[1:changed[len(changed)-1]+1], records.bySlot); done > 0 {
-			last = changed[done-1]
-		}
+	changed := r.findChanged(scratch)
+	if r.lastUpdates = len(changed); w.Flag(len(changed) > 0) {
+		shift := riceShift(len(changed), changed[len(changed)-1])
+		r.startList(w, len(changed), shift)
+		writeList(w, changed, shift, records.listFor(r, changed), records)
 	}
-	writeList(w, changed[done:], last, shift, records.listFor(r, changed[done:]), records)
 }
 
 func (r *Receiver) startList(w *wire.Writer, count int, shift uint) {
@@ -78,8 +75,8 @@ func (r *Receiver) startList(w *wire.Writer, count int, shift uint) {
 }
 
 // writeList writes, for each id, the gap from the last and its record.
-func writeList(w *wire.Writer, ids []NetID, last NetID, shift uint, list []record, records *records) {
-	for len(ids) > 0 {
+func writeList(w *wire.Writer, ids []NetID, shift uint, list []record, records *records) {
+	for last := NetID(0); len(ids) > 0; {
 		count := writeShortUpdates(w, ids, last, shift, list)
 		if count == 0 {
 			w.Rice(ids[0]-last-1, shift)
@@ -107,26 +104,5 @@ func writeShortUpdates(w *wire.Writer, ids []NetID, last NetID, shift uint, list
 		last = ids[count]
 	}
 	w.End(run)
-	return count
-}
-
-// writeDenseUpdates is writeShortUpdates for a shift of 0, as in a crowd. The gaps then come to one bit for each id,
-// which is the record's own first bit, so it takes the ids two at a time, changed or not.
-func writeDenseUpdates(w *wire.Writer, watch []slot, bySlot []record) (count int) {
-	run, done := w.Begin(len(watch)/2), 0
-	for ; done+1 < len(watch); done += 2 {
-		first, second := bySlot[watch[done]], bySlot[watch[done+1]]
-		split := first.length() + 1
-		length := split + second.length() + 1
-		if length > wire.MaxPut {
-			break
-		}
-		run = run.Put(uint64(first>>lengthBits|second>>lengthBits<<(split&63)), length)
-		count += int((first>>lengthBits)&1 + (second>>lengthBits)&1)
-	}
-	w.End(run)
-	for ; done > 0 && bySlot[watch[done-1]] == 0; done-- { // these belong to the gap before the next record
-		w.Rewind(w.Len() - 1)
-	}
 	return count
 }

@@ -1,0 +1,20 @@
+package dense
+
+import "unsafe"
+
+// Unchecked is a slice without its length, for the few loops that run for every pair or mover. It takes one register
+// and no check, so its user must know each index to be in range.
+type Unchecked[T any] struct{ first *T }
+
+// Uncheck is valid while slice is not grown.
+func Uncheck[T any](slice []T) Unchecked[T] { return Unchecked[T]{unsafe.SliceData(slice)} }
+
+// At returns an element.
+func (u Unchecked[T]) At(index uint32) *T {
+	return (*T)(unsafe.Add(unsafe.Pointer(u.first), uintptr(index)*unsafe.Sizeof(*u.first)))
+}
+
+// FlatRows views the rows of a Rows that is Flat as a type of the same size. It is valid until the next Add.
+func FlatRows[T any](r *Rows) Unchecked[T] {
+	return Unchecked[T]{(*T)(unsafe.Pointer(unsafe.SliceData(r.words)))}
+}
