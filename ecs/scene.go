@@ -168,7 +168,7 @@ func (s *Scene) Adopt(e Entity) {
 // TakeBorn returns what was spawned or adopted since the last call, in order. It is valid until the next spawn.
 func (s *Scene) TakeBorn() []Entity {
 	born := s.born
-	s.born = s.born[:0]
+	s.born = dense.Empty(born)
 	return born
 }
 

@@ -13,13 +13,14 @@ import (
 //
 // The zero value is empty. Queries may run together while nothing writes.
 type Index struct {
-	spaces  map[Layer]*space
-	spots   []spot    // by id
-	sizes   []float64 // by id, for the sized lanes
-	blocks  []*block  // by number
-	thinned []*block  // those with replaced lanes
-	retired []*block  // still read by views until the step ends
-	spare   []*block
+	spaces     map[Layer]*space
+	spots      []spot    // by id
+	sizes      []float64 // by id, for the sized lanes
+	blocks     []*block  // by number
+	thinned    []*block  // those with replaced lanes
+	retired    []*block  // still read by views until the step ends
+	spare      []*block
+	spareNodes []*node
 }
 
 // spot is where an item is kept: its block's number times lanes, plus its lane. Block 0 does not exist.

@@ -72,20 +72,35 @@ func (ix *Index) spaceFor(layer Layer) *space {
 		}
 		in = &space{layer: layer}
 		ix.spaces[layer] = in
-		ix.newBlock(in, wholePlane, &node{})
+		ix.newBlock(in, wholePlane, ix.newNode(node{}))
 	}
 	return in
 }
 
 func (ix *Index) newBlock(in *space, bounds Box, leaf *node) *block {
-	if len(ix.spare) == 0 {
-		ix.spare = append(ix.spare, &block{number: uint32(len(ix.blocks))})
-		ix.blocks = append(ix.blocks, ix.spare[0])
+	if len(ix.spare) == 0 { // several at once, since an index goes on splitting for a while after it is filled
+		made := make([]block, 1+len(ix.blocks)/16)
+		for i := range made {
+			made[i].number = uint32(len(ix.blocks))
+			ix.blocks, ix.spare = append(ix.blocks, &made[i]), append(ix.spare, &made[i])
+		}
 	}
 	b := dense.Pop(&ix.spare)
 	b.space, b.leaf, leaf.block = in, leaf, b
 	b.enterTree(bounds)
 	return b
+}
+
+func (ix *Index) newNode(value node) *node {
+	if len(ix.spareNodes) == 0 {
+		made := make([]node, 2+len(ix.blocks)/8)
+		for i := range made {
+			ix.spareNodes = append(ix.spareNodes, &made[i])
+		}
+	}
+	n := dense.Pop(&ix.spareNodes)
+	*n = value
+	return n
 }
 
 // split moves the upper half of a full block to a new one. Both halves include the cut itself, so even 64 items on
@@ -102,11 +117,11 @@ func (ix *Index) split(b *block) (upper *block) {
 	below, above := b.bounds, b.bounds
 	below.Max[axis], above.Min[axis] = median, median
 
-	fork, leaves := b.leaf, &[2]node{{parent: b.leaf, block: b}, {parent: b.leaf}}
-	fork.sides, fork.axis, fork.block, b.leaf = [2]*node{&leaves[0], &leaves[1]}, axis, nil, &leaves[0]
+	fork, leaves := b.leaf, [2]*node{ix.newNode(node{parent: b.leaf, block: b}), ix.newNode(node{parent: b.leaf})}
+	fork.sides, fork.axis, fork.block, b.leaf = leaves, axis, nil, leaves[0]
 	b.leaveTree()
 	b.enterTree(below)
-	upper = ix.newBlock(b.space, above, &leaves[1])
+	upper = ix.newBlock(b.space, above, leaves[1])
 
 	tiesThatStay := lanes/2 - slices.Index(sorted[:], median)
 	for lane, at := range along {
@@ -133,10 +148,12 @@ func (ix *Index) dissolve(b *block) {
 		side := slices.Index(fork.sides[:], b.leaf)
 		rest := fork.sides[1-side]
 		rest.growOver(b.bounds, fork.axis, side)
+		ix.spareNodes = append(ix.spareNodes, fork)
 		if rest.parent = fork.parent; rest.parent != nil {
 			rest.parent.sides[slices.Index(rest.parent.sides[:], fork)] = rest
 		}
 	}
+	ix.spareNodes = append(ix.spareNodes, b.leaf)
 	b.leaf = nil
 	ix.retired = append(ix.retired, b)
 	for lane := range dense.Ones(b.live) {

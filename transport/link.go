@@ -94,8 +94,9 @@ func (d *direction) launch(now int, packet []byte) {
 	var buffer []byte
 	if last := len(d.spare) - 1; last >= 0 {
 		buffer, d.spare = d.spare[last], d.spare[:last]
-	} else {
-		buffer = make([]byte, 0, MaxPacket)
+	}
+	if cap(buffer) < len(packet) {
+		buffer = make([]byte, 0, min(4*len(packet), max(len(packet), MaxPacket)))
 	}
 	at := len(d.queue)
 	for at > 0 && d.queue[at-1].arrival > arrival {

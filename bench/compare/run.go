@@ -114,6 +114,9 @@ func (r *runner) tick(into *figures, benchmark, name string, threads int) error 
 
 // compare reports one whole round, so that its ratios are between runs made back to back.
 func (r *runner) compare(name string, rounds int) (comparison, error) {
+	if name == "huge" { // one round takes minutes
+		rounds = 1
+	}
 	all := make([]comparison, rounds)
 	for i := range all {
 		c := &all[i]

@@ -119,7 +119,7 @@ func (c *Capture) scan() {
 			}
 		}
 	}
-	c.suspects = c.suspects[:0]
+	c.suspects = dense.Empty(c.suspects)
 }
 
 // dropLeftOwners takes the Owner off all that a player who has left owned.

@@ -38,3 +38,12 @@ func Spare[T any](slice []T, count int) []T {
 	slice = slices.Grow(slice, count)
 	return slice[:cap(slice)]
 }
+
+// Empty empties a slice for reuse. It lets go of the room that a burst took, such as a world's first tick.
+func Empty[T any](slice []T) []T {
+	const burst, share = 1 << 14, 16
+	if cap(slice) > burst && len(slice) < cap(slice)/share {
+		return make([]T, 0, cap(slice)/share)
+	}
+	return slice[:0]
+}

@@ -44,5 +44,5 @@ func (s *Set) Clear() {
 	for _, key := range s.keys {
 		s.place[key] = 0
 	}
-	s.keys = s.keys[:0]
+	s.keys = Empty(s.keys)
 }

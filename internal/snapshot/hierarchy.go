@@ -74,7 +74,7 @@ func (s *Snapshot) SetOwner(slot Slot, owner ecs.PlayerID) {
 // BreakCycles gives each slot whose new link closed a cycle its former link back, and tells undone.
 // Each slot is passed once, however many links changed, unless there is a cycle.
 func (s *Snapshot) BreakCycles(undone func(Slot)) {
-	for s.findTops() {
+	for s.relinked.Len() > 0 && s.findTops() {
 		for i, slot := range s.relinked.Keys() {
 			if s.walkOf[slot] != s.walks+1 || s.Link(slot) == s.formerly[i] {
 				continue

@@ -130,7 +130,7 @@ func (s *Snapshot) Advance(tick uint64) {
 	for _, slot := range s.Died {
 		s.FreeSlot(slot)
 	}
-	s.Born, s.Died, s.Moved, s.Unhooked = s.Born[:0], s.Died[:0], s.Moved[:0], s.Unhooked[:0]
+	s.Born, s.Died, s.Moved, s.Unhooked = dense.Empty(s.Born), dense.Empty(s.Died), s.Moved[:0], s.Unhooked[:0]
 	s.Reowned, s.Private, s.RestChanges = s.Reowned[:0], s.Private[:0], s.RestChanges[:0]
 	for _, set := range [...]*dense.Set{
 		&s.Replaced, &s.Relayered, &s.Restructured, &s.Notable, &s.Sights.Changed, &s.Sizes.Changed,

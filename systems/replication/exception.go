@@ -86,8 +86,8 @@ func (r *Receiver) settle() {
 // trimExceptions gives back the room that a join took, once it has gone unused for a while.
 func (r *Receiver) trimExceptions() {
 	const patience = 24
-	room := 2*len(r.exceptions) + 12
-	if r.roomyFor++; cap(r.exceptions) <= 8*room {
+	room := 3*len(r.exceptions) + 8 + len(r.entries)/32
+	if r.roomyFor++; cap(r.exceptions) <= 4*room {
 		r.roomyFor = 0
 	} else if r.roomyFor > patience {
 		r.exceptions = append(make([]exception, 0, room), r.exceptions...)

@@ -155,6 +155,9 @@ func (r *Receiver) gain(gained []slot, scratch *Scratch) {
 func (r *Receiver) reserve(gains int) {
 	r.ids.Reserve(r.ids.Len() + gains)
 	room := gains + gains/4
+	if all := len(r.Snap.Nodes); 6*gains > all { // one who has so much of the world may well come to have it all
+		room = all + all/8
+	}
 	r.watch, r.entries = slices.Grow(r.watch, room), slices.Grow(r.entries, room)
 	r.exceptions = slices.Grow(r.exceptions, gains)
 }

@@ -60,7 +60,7 @@ func (w *worker) init(s *System) {
 	w.looking.init(s)
 }
 
-func (w *worker) begin() { w.gained, w.lost = w.gained[:0], w.lost[:0] }
+func (w *worker) begin() { w.gained, w.lost = dense.Empty(w.gained), dense.Empty(w.lost) }
 
 func (w *worker) commitGroup(g *group) {
 	w.updateSight(g)
