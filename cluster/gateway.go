@@ -85,6 +85,7 @@ func (g *gateway) step() (err error) {
 	defer g.timed(time.Now())
 	g.lease.Term()
 	g.catchUp()
+	g.followSources()
 	g.world.Bury()
 	if g.tick++; g.unheard == 0 {
 		err = g.commit()
@@ -96,23 +97,26 @@ func (g *gateway) step() (err error) {
 // exchange is a step between ticks.
 func (g *gateway) exchange() {
 	defer g.timed(time.Now())
-	g.catchUp()
+	if g.catchUp() {
+		g.followSources()
+	}
 	g.inner.Prepare()
 	g.flush()
 }
 
-// catchUp brings the mirror to the next tick, as far as the workers' packets have come.
-func (g *gateway) catchUp() {
+// catchUp brings the mirror to the next tick, as far as the workers' packets have come, and reports whether any had.
+func (g *gateway) catchUp() (changed bool) {
 	g.receive()
 	for _, p := range g.inOrder {
 		due := 0
 		for due < len(p.early) && (p.early[due].Tick <= g.tick+1 || p.early[due].Tick > g.tick+g.second+maxSlack) {
+			changed = changed || len(p.early[due].State)+len(p.early[due].Letters) > 0
 			g.applyPacket(p, p.early[due])
 			due++
 		}
 		p.early = slices.Delete(p.early, 0, due)
 	}
-	g.followSources()
+	return changed
 }
 
 // followSources gives sight to those that serve a player here, and asks for the regions that they may soon see.

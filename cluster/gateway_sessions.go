@@ -55,7 +55,8 @@ func (g *gateway) Register(claim host.Claim, answer func(host.Seat)) {
 	id, offered, fresh := claim.Player, hashOf(claim.Offered), hashOf(claim.Fresh)
 	if id == 0 && offered != (tokenHash{}) {
 		if id = g.byToken[offered]; id == 0 || g.players[id].ending {
-			answer(host.Seat{})
+			_, heard := g.members[g.id] // a gateway that is cut off may only not know the token yet
+			answer(host.Seat{Unavailable: !heard || !g.store.Conn.IsConnected()})
 			return
 		}
 	}
