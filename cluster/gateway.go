@@ -74,7 +74,7 @@ func (g *Gateway) Run(ctx context.Context) error {
 }
 
 func (g *gateway) close() {
-	for _, id := range g.inner.Host.Players() {
+	for _, id := range g.inner.Players() {
 		g.inner.Evict(id, transport.Closed{Code: transport.TimedOut, Reason: "the gateway is stopping"})
 	}
 	g.server.Shutdown("the gateway is stopping")

@@ -135,7 +135,7 @@ func (g *gateway) playerChanged(now, before *player) {
 		g.meet(now.id)
 		g.inner.Install(now.id, now.Accepted)
 		if now.facts[budgetFact].Version != 0 {
-			g.inner.Host.SetBudget(now.id, now.budget)
+			g.inner.SetBudget(now.id, now.budget)
 		}
 	case before.Gateway == g.id:
 		g.inner.Evict(now.id, transport.Closed{Code: transport.Replaced, Reason: "the player connected again"})
@@ -179,6 +179,6 @@ func (g *gateway) playerLeft(p *player, why leaving) {
 	if g.met[p.id] {
 		g.disown(p.id)
 	}
-	g.inner.Host.RemovePlayer(p.id, why)
+	g.inner.RemovePlayer(p.id, why)
 	g.unmeet(p.id)
 }

@@ -53,7 +53,6 @@ const (
 	MarkDirty
 	Teleport
 	MakePawn
-	Verbs
 )
 
 // Node is a worker or a gateway, as the calls of a game see it.
