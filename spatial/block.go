@@ -39,21 +39,31 @@ type block struct {
 	was   [lanes]uint32 // for replaced lanes, the id at the start of the step
 	leaf  *node         // nil once retired
 	space *space
+	_     [48]byte // to a whole number of cache lines
 }
 
 func (b *block) count() int { return bits.OnesCount64(b.live) }
 
-// within returns the lanes whose squared distance from at is at most limit. Rounding never reverses an order, so the
-// shortcuts by the bounds agree with the kernel exactly.
+// within returns the lanes whose squared distance from at is at most limit.
 func (b *block) within(at Point, limit float64) uint64 {
+	if mask, sure := b.byBounds(at, limit); sure {
+		return mask
+	}
+	return b.byLanes(at, limit)
+}
+
+// byBounds is within for a block that lies wholly inside or outside. Rounding never reverses an order, so it agrees
+// with the kernel exactly.
+func (b *block) byBounds(at Point, limit float64) (mask uint64, sure bool) {
 	nearX, farX := b.bounds.spanFrom(0, at.X)
 	nearY, farY := b.bounds.spanFrom(1, at.Y)
-	switch {
-	case sumOfSquares(nearX, nearY) > limit || b.live == 0:
-		return 0
-	case sumOfSquares(farX, farY) <= limit:
-		return b.live
+	if sumOfSquares(nearX, nearY) > limit || b.live == 0 {
+		return 0, true
 	}
+	return b.live, sumOfSquares(farX, farY) <= limit
+}
+
+func (b *block) byLanes(at Point, limit float64) uint64 {
 	return b.live & maskWithin(&b.x, &b.y, (bits.Len64(b.live)+7)/8, at.X, at.Y, limit)
 }
 

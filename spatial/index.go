@@ -73,6 +73,31 @@ func (ix *Index) Move(id uint32, to Point) bool {
 	return true
 }
 
+// MoveAll calls Move for each of ids, with the place at the same index of to, but is faster.
+func (ix *Index) MoveAll(ids []uint32, to []Point) {
+	to = to[:len(ids)]
+	for i := 0; i < len(ids); i++ {
+		if i += ix.moveWithinBlocks(ids[i:], to[i:]); i < len(ids) {
+			ix.Move(ids[i], to[i])
+		}
+	}
+}
+
+// moveWithinBlocks goes on until an item leaves its block. It makes no call, so that its state stays in registers.
+func (ix *Index) moveWithinBlocks(ids []uint32, to []Point) (done int) {
+	spots, blocks := ix.spots, dense.Uncheck(ix.blocks)
+	for to = to[:len(ids)]; done < len(ids); done++ {
+		if at := dense.At(spots, ids[done]); at != 0 {
+			b, x, y := *blocks.At(uint32(at / lanes)), to[done].X, to[done].Y
+			if !b.bounds.contains(x, y) {
+				break
+			}
+			b.x[at%lanes], b.y[at%lanes] = x, y
+		}
+	}
+	return done
+}
+
 // Remove does nothing if id is not in the index.
 func (ix *Index) Remove(id uint32) {
 	if ix.Has(id) {

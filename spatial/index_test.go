@@ -43,7 +43,7 @@ func TestIndexAndViewAgreeWithBruteForce(t *testing.T) {
 				ix.Remove(id)
 				delete(items, id)
 			case held:
-				require.True(t, ix.Move(id, to))
+				ix.MoveAll([]uint32{id, 9999, id}, []Point{items[id], {}, to})
 				items[id] = to
 			default:
 				require.NoError(t, ix.Put(id, 0, to, 0))

@@ -50,7 +50,11 @@ func boxAround(centre Point, reach float64) Box {
 }
 
 func (ix *Index) reached(b *block, centre Point, radius float64) uint64 {
-	mask := b.within(centre, radius*radius)
+	return ix.withSized(b, b.within(centre, radius*radius), centre, radius)
+}
+
+// withSized adds the discs that reach into a circle to the centres that are in it.
+func (ix *Index) withSized(b *block, mask uint64, centre Point, radius float64) uint64 {
 	for lane := range dense.Ones(b.sized &^ mask) {
 		if reach := radius + ix.sizes[b.id[lane]]; sumOfSquares(b.x[lane]-centre.X, b.y[lane]-centre.Y) <= reach*reach {
 			mask |= 1 << lane

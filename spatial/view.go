@@ -45,8 +45,7 @@ type Scan struct {
 	marks        dense.Bits // by id; empty between updates
 	ids          []uint32   // those that wait for the sieve
 	keep         []bool
-	fetchedFor   []uint32 // by block number: the last of the fetches that wanted it
-	fetches      uint32
+	edges        []*block
 }
 
 type maskPair struct{ now, before uint64 }
@@ -64,19 +63,25 @@ func (s *Scan) Look(ix *Index, eye *Eye, layer Layer, at Point, radius float64, 
 		s.near = eye.gather(ix, layer, at, radius, s.near)
 	}
 	dense.Reach(&s.masks, uint32(len(ix.blocks)))
+	// The blocks on the edge come last, by when their coordinates have been fetched.
+	edges, limit, large := s.edges[:0], radius*radius, len(ix.blocks) > blocksInCache
 	for _, near := range eye.near {
-		b, seen := ix.blocks[near.number], s.masks[near.number].now
-		if seen == b.live {
+		b := ix.blocks[near.number]
+		if s.masks[near.number].now == b.live {
 			continue
 		}
-		if found := ix.reached(b, at, radius) &^ seen; sieve == nil {
-			s.add(near.number, found)
-		} else {
-			for lane := range dense.Ones(found) {
-				s.ids = append(s.ids, b.id[lane])
+		if mask, sure := b.byBounds(at, limit); !sure {
+			if edges = append(edges, b); large {
+				b.fetchLanes()
 			}
+		} else if mask|b.sized != 0 {
+			s.take(ix, b, mask, at, radius, sieve != nil)
 		}
 	}
+	for _, b := range edges {
+		s.take(ix, b, b.byLanes(at, limit), at, radius, sieve != nil)
+	}
+	s.edges = edges
 	if len(s.ids) > 0 {
 		s.sift(ix, sieve)
 	}
@@ -87,6 +92,19 @@ func (s *Scan) Include(ix *Index, id uint32) {
 	at := ix.spots[id]
 	dense.Reach(&s.masks, uint32(at/lanes))
 	s.add(uint32(at/lanes), 1<<(at%lanes))
+}
+
+func (s *Scan) take(ix *Index, b *block, found uint64, at Point, radius float64, sifted bool) {
+	if b.sized != 0 {
+		found = ix.withSized(b, found, at, radius)
+	}
+	if !sifted {
+		s.add(b.number, found)
+		return
+	}
+	for lane := range dense.Ones(found &^ s.masks[b.number].now) {
+		s.ids = append(s.ids, b.id[lane])
+	}
 }
 
 func (s *Scan) add(number uint32, found uint64) {

@@ -22,6 +22,14 @@ func (c *AxesCell) glance() Glance {
 // Ground returns two words that end in the 12 low bits of the axes.
 func (g *Glance) Ground() (x, y uint64) { return uint64(g.rest), uint64(g.rest >> 12) }
 
+// LastStride is Travel for the tick before the change.
+func (g *Glance) LastStride() uint32 {
+	if stride := uint8(g.newer); stride != longestStride && g.rest>>28 != 0 {
+		return uint32(stride)
+	}
+	return LongTravel
+}
+
 // Travel is Trail.Travel for a base within the history, after which the cell changed. It is LongTravel if the height
 // changed too, if a stride was 32 or more, or if base is more than 12 ticks before the change.
 func (g *Glance) Travel(base uint64) uint32 {

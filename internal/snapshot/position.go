@@ -27,7 +27,7 @@ func (s *Snapshot) SetPosition(slot Slot, value unsafe.Pointer) {
 	if valid != place.Valid {
 		s.Replaced.Add(slot)
 	} else if valid && at != place.Point {
-		s.Moved = append(s.Moved, slot)
+		s.Moved, s.MovedTo = append(s.Moved, slot), append(s.MovedTo, at)
 	}
 	if place.Point, place.Valid = at, valid; !valid {
 		s.Fault(slot, fmt.Errorf("%w: %v", ErrPositionNotFinite, at))
@@ -44,15 +44,18 @@ func (s *Snapshot) MoveRows(slots []Slot, first unsafe.Pointer, size int, rows u
 	if len(s.Nodes) > FitsInCache {
 		s.fetchRows(slots, rows)
 	}
-	before, room := len(s.Moved), dense.Spare(s.Moved, bits.OnesCount64(rows))
-	count, left := movePlaces(dense.Uncheck(s.Places), dense.Uncheck(room[before:]), dense.Uncheck(slots), axes, first, size, rows)
-	s.Moved = room[:before+int(count)]
+	before, most := len(s.Moved), bits.OnesCount64(rows)
+	moved, to := dense.Spare(s.Moved, most), dense.Spare(s.MovedTo, most)
+	count, left := movePlaces(dense.Uncheck(s.Places), dense.Uncheck(moved[before:]), dense.Uncheck(to[before:]), dense.Uncheck(slots), axes, first, size, rows)
+	s.Moved, s.MovedTo = moved[:before+int(count)], to[:before+int(count)]
 	s.moveCells(s.Moved[before:])
 	return left
 }
 
 // movePlaces and moveCells are two loops so that each keeps its state in registers.
-func movePlaces(places dense.Unchecked[Place], moved, slots dense.Unchecked[Slot], axes *schema.Axes, first unsafe.Pointer, size int, rows uint64) (count uint32, left uint64) {
+func movePlaces(places dense.Unchecked[Place], moved dense.Unchecked[Slot], to dense.Unchecked[spatial.Point], slots dense.Unchecked[Slot],
+	axes *schema.Axes, first unsafe.Pointer, size int, rows uint64,
+) (count uint32, left uint64) {
 	for ; rows != 0; rows &= rows - 1 {
 		row := bits.TrailingZeros64(rows)
 		slot := *slots.At(uint32(row))
@@ -60,29 +63,49 @@ func movePlaces(places dense.Unchecked[Place], moved, slots dense.Unchecked[Slot
 		if place := places.At(slot); !place.Valid || !axes.InRange(x, y, height) {
 			left |= rows & -rows
 		} else if x != place.X || y != place.Y || height != place.Height { // else arche merely moved its row
-			place.X, place.Y, place.Height, *moved.At(count) = x, y, height, slot
+			place.Point = spatial.Point{X: x, Y: y, Height: height}
+			*moved.At(count), *to.At(count) = slot, spatial.Point{X: x, Y: y, Height: height}
 			count++
 		}
 	}
 	return count, left
 }
 
+// walk is what moving a cell touches.
+type walk struct {
+	step    schema.Step
+	tick    uint64
+	places  dense.Unchecked[Place]
+	cells   dense.Unchecked[AxesCell]
+	glances dense.Unchecked[Glance]
+	stamps  dense.Unchecked[uint32]
+	placed  dense.Unchecked[uint64]
+}
+
 func (s *Snapshot) moveCells(moved []Slot) {
-	step, tick, placed := s.Schema.PlainAxes.Step(), s.Tick, dense.Uncheck(s.Recent(s.Tick).Placed)
-	places, cells, glances, stamps := dense.Uncheck(s.Places), s.AxesCells(), dense.Uncheck(s.Glances), dense.Uncheck(s.PublicChangedAt)
-	for _, slot := range moved {
-		place, cell := places.At(slot), cells.At(slot)
-		x, y := step.Count(place.X), step.Count(place.Y)
-		stride := max(apart(x, cell.X), apart(y, cell.Y))
-		cell.X, cell.Y = x, y
-		if height := step.Count(place.Height); height != cell.Height {
-			stride, cell.Height, cell.HeightChangedAt = max(stride, apart(height, cell.Height)), height, tick
+	w := walk{
+		s.Schema.PlainAxes.Step(), s.Tick, dense.Uncheck(s.Places), s.AxesCells(), dense.Uncheck(s.Glances),
+		dense.Uncheck(s.PublicChangedAt), dense.Uncheck(s.Recent(s.Tick).Placed),
+	}
+	for at := 0; at < len(moved); at++ {
+		if at += walkOn(&w, moved[at:]); at < len(moved) {
+			w.moveCell(moved[at])
 		}
-		if stride != 0 {
-			cell.record(tick, stride)
-			*glances.At(slot), *stamps.At(slot) = cell.glance(), uint32(tick)
-			*placed.At(slot / 64) |= 1 << (slot % 64)
-		}
+	}
+}
+
+func (w *walk) moveCell(slot Slot) {
+	place, cell := w.places.At(slot), w.cells.At(slot)
+	x, y := w.step.Count(place.X), w.step.Count(place.Y)
+	stride := max(apart(x, cell.X), apart(y, cell.Y))
+	cell.X, cell.Y = x, y
+	if height := w.step.Count(place.Height); height != cell.Height {
+		stride, cell.Height, cell.HeightChangedAt = max(stride, apart(height, cell.Height)), height, w.tick
+	}
+	if stride != 0 {
+		cell.record(w.tick, stride)
+		*w.glances.At(slot), *w.stamps.At(slot) = cell.glance(), uint32(w.tick)
+		*w.placed.At(slot / 64) |= 1 << (slot % 64)
 	}
 }
 

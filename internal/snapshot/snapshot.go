@@ -85,6 +85,7 @@ type Changes struct {
 	Born, Died []Slot
 	// Moved had a valid place and still have. Replaced gained or lost one, and Relayered changed layer.
 	Moved               []Slot
+	MovedTo             []spatial.Point // beside Moved
 	Replaced, Relayered dense.Set
 	// Restructured were born, or changed their link, their top or their scope.
 	Restructured dense.Set
@@ -131,6 +132,7 @@ func (s *Snapshot) Advance(tick uint64) {
 		s.FreeSlot(slot)
 	}
 	s.Born, s.Died, s.Moved, s.Unhooked = dense.Empty(s.Born), dense.Empty(s.Died), s.Moved[:0], s.Unhooked[:0]
+	s.MovedTo = s.MovedTo[:0]
 	s.Reowned, s.Private, s.RestChanges = s.Reowned[:0], s.Private[:0], s.RestChanges[:0]
 	for _, set := range [...]*dense.Set{
 		&s.Replaced, &s.Relayered, &s.Restructured, &s.Notable, &s.Sights.Changed, &s.Sizes.Changed,

@@ -57,11 +57,16 @@ func (c *records) assemble(s *System, window *snapshot.Stirred) {
 // counts them.
 func (c *records) assembleShortMoves(snap *snapshot.Snapshot, window *snapshot.Stirred) (count uint32) {
 	glances, rest, list := dense.Uncheck(snap.Glances), dense.Uncheck(window.Rest), dense.Uncheck(c.list)
-	base, heightFlag := c.base, record(snap.Schema.Axes-2)
+	base, newest, heightFlag := c.base, c.base == snap.Tick-1, record(snap.Schema.Axes-2)
 	for i, at := range c.slots {
 		if *rest.At(at / 64)&(1<<(at%64)) == 0 {
-			glance := glances.At(at)
-			if travel := glance.Travel(base); travel < snapshot.LongTravel {
+			glance, travel := glances.At(at), uint32(0)
+			if newest {
+				travel = glance.LastStride()
+			} else {
+				travel = glance.Travel(base)
+			}
+			if travel < snapshot.LongTravel {
 				*list.At(uint32(i)) = moveShapes[classOfShortTravel[travel]&3].record(glance.Ground()) + heightFlag
 				continue
 			}

@@ -87,6 +87,7 @@ func TestFastWaysGiveThePlainBits(t *testing.T) {
 			}
 			fast.Snap.Settle()
 			require.ElementsMatch(t, plain.Snap.Moved, fast.Snap.Moved)
+			require.Equal(t, plain.Snap.Glances, fast.Snap.Glances)
 			fast.Prepare(0)
 			for base := tick - 1; base > 0 && tick-base <= snapshot.HistoryTicks; base-- {
 				plain.records.reset(plain.Snap, base)

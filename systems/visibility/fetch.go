@@ -35,7 +35,7 @@ func (w *worker) fetch(g *group, stage int) {
 		g.sources[0].eye.Fetch()
 	default:
 		cache.Fetch(g.members[0].player)
-		w.scan.FetchNear(&w.index, &g.sources[0].eye)
+		w.index.FetchNear(&g.sources[0].eye)
 	}
 }
 

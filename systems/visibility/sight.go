@@ -59,9 +59,7 @@ func (s *System) commitSight() {
 		s.watched.Remove(at)
 		s.index.Remove(at)
 	}
-	for _, at := range snap.Moved {
-		s.index.Move(at, snap.Places[at].Point)
-	}
+	s.index.MoveAll(snap.Moved, snap.MovedTo)
 	s.followWatched()
 	for _, changed := range [...]*dense.Set{&snap.Replaced, &snap.Relayered, &snap.Sizes.Changed} {
 		for _, at := range changed.Keys() {
