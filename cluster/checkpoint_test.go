@@ -3,6 +3,7 @@ package cluster
 import (
 	"encoding/binary"
 	"flag"
+	"fmt"
 	"os"
 	"testing"
 
@@ -81,6 +82,20 @@ func TestACheckpointThatCannotBeReadIsNotTakenForAnEmptyOne(t *testing.T) {
 		_, err := replay([]store.Record{{Data: record}}, fingerprint)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestAClaimThatWasLeftHalfDoneIsFinished(t *testing.T) {
+	rig := newRig(t, gameConfig(2), 2, 1)
+	rightful, other := rig.Workers[0].w, rig.Workers[1].w
+	spawnAt(rightful.server.Sim, 1, 5)
+	rig.step(2)
+	_, err := other.store.Edit(t.Context(), regionKey(0), func([]byte) ([]byte, bool) { return fmt.Append(nil, other.id), true })
+	require.NoError(t, err)
+	require.NoError(t, rig.Settle())
+	rig.faults = nil
+	rig.step(int(rightful.heartbeat) + 3)
+	server, _ := rig.authority(1)
+	assert.Same(t, rightful.server, server)
 }
 
 func TestARestoreEndsTheAcquisitionsWhoseHandlesWereLost(t *testing.T) {

@@ -159,7 +159,7 @@ func (s *site) await(what string, done func() bool) {
 		wrongs, faults := s.wrongs, s.faults
 		s.mu.Unlock()
 		if len(wrongs) > 0 || !finished && time.Now().After(deadline) {
-			s.t.Fatalf("waiting for %s: %q\nthe nodes reported %q", what, wrongs, faults)
+			s.t.Fatalf("waiting for %s: %q\nthe nodes reported %q", what, wrongs, slices.Compact(faults))
 		} else if finished {
 			return
 		}

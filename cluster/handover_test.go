@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -65,11 +66,11 @@ func (r *runner) start(rig *rig) {
 func (r *runner) finish(rig *rig) {
 	r.stopped = true
 	rig.step(30)
+	require.Equal(rig.t, []string{"spawned", "spawned"}, r.heard)
 	server, hero := rig.authority(1)
 	require.Equal(rig.t, 1+r.moved, sightline.Get[sightline.Position](server, hero).X, "an input was lost or doubled")
 	require.Equal(rig.t, r.sent, r.done, "each command runs once, in order")
 	require.ElementsMatch(rig.t, r.sent, r.notices)
-	require.Equal(rig.t, []string{"spawned", "spawned"}, r.heard)
 	require.Equal(rig.t, &Secret{7}, sightline.Get[Secret](r, tagged(r, 1)))
 }
 
@@ -89,8 +90,8 @@ func TestLostMessagesCostNoInputCommandOrEvent(t *testing.T) {
 	r := &runner{}
 	rig := newRig(t, runnerConfig(r), 3, 1)
 	r.start(rig)
-	count := 0
-	rig.game.TickAll = func() error { return rig.lossyTick(func() bool { count++; return count%11 == 0 }) }
+	random := rand.New(rand.NewPCG(1, 0))
+	rig.game.TickAll = func() error { return rig.lossyTick(func() bool { return random.IntN(16) == 0 }) }
 	rig.step(200)
 	rig.game.TickAll = rig.Tick
 	r.finish(rig)

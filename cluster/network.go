@@ -203,11 +203,19 @@ func (n *node) flush() {
 		}
 		if !p.ready {
 			p.Answer(prefix, publish)
-		} else if len(p.State) > 0 || p.Due() || n.tick >= p.sentAt+n.heartbeat {
+		} else if len(p.State) > 0 || p.Due() || n.tick >= p.sentAt+n.quietFor(p) {
 			p.Send(prefix, n.tick, p.State, n.store.MaxPayload(), publish)
 			p.State, p.sentAt = p.State[:0], n.tick
 		}
 	}
+}
+
+// quietFor is shorter while a letter or a full packet is awaited, since each loss would otherwise cost a heartbeat.
+func (n *node) quietFor(p *peer) uint64 {
+	if p.Waiting() {
+		return min(n.heartbeat, 3)
+	}
+	return n.heartbeat
 }
 
 // broadcast sends a letter to every peer, or only to the workers.

@@ -14,6 +14,9 @@ type outgoing struct {
 	resendAt uint64
 }
 
+// receiptTicks is twice what a receipt takes.
+const receiptTicks = 6
+
 // mostPerParcel bounds the entities of one, unless a single object has more.
 const mostPerParcel = 1 << 14
 

@@ -138,7 +138,7 @@ func (w *worker) written(r *region, sequence uint64, received map[uint16]uint64,
 	r.stored = received
 	for _, p := range leaving {
 		p.Sequence = sequence
-		if r.parcels[p.To] = (&outgoing{p, w.tick + w.heartbeat}); !w.fitsOneMessage(&p) {
+		if r.parcels[p.To] = (&outgoing{p, w.tick + min(w.heartbeat, receiptTicks)}); !w.fitsOneMessage(&p) {
 			r.parcels[p.To].resendAt = 0
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
@@ -18,6 +19,8 @@ type regions struct {
 	// From first up to end is this worker's share. busyUntil has the tick before which a region is not to be claimed.
 	first, end int
 	busyUntil  []uint64
+	// term is the lease's. After a new one, the regions of other workers are left alone for a while.
+	term, forbearUntil uint64
 	// underWay counts the claims and releases that have not finished.
 	underWay int
 	// deferred wait for this worker to pass the tick that their entities have already been simulated for.
@@ -54,6 +57,7 @@ type region struct {
 
 func (rs *regions) initRegions(count int) {
 	rs.byNumber, rs.busyUntil, rs.orphanedAt = make([]*region, count), make([]uint64, count), map[uint64]uint64{}
+	rs.term = 1
 }
 
 func (w *worker) holds(region uint16) bool { return w.byNumber[region] != nil }
@@ -81,12 +85,23 @@ func (w *worker) govern() {
 			w.reassert(r, term)
 		}
 	}
-	for number := w.first; number < w.end; number++ {
-		_, taken := w.members[w.holders[number].node]
-		if w.byNumber[number] == nil && w.tick >= w.busyUntil[number] && (!taken || w.holders[number].node == w.id) {
+	if term != w.term { // if NATS was away, the other workers are about to renew their leases too
+		w.term, w.forbearUntil = term, w.tick+w.ticks(min(w.config.Lease, time.Minute))
+	}
+	for number, holder := range w.holders {
+		if w.byNumber[number] == nil && w.tick >= w.busyUntil[number] && w.shouldClaim(number, holder.node) {
 			w.claim(uint16(number), term)
 		}
 	}
+}
+
+// shouldClaim counts a region outside the share whose claim was left half done, since only this worker can give it up.
+func (w *worker) shouldClaim(number int, holder uint64) bool {
+	if holder == w.id || number < w.first || number >= w.end {
+		return holder == w.id
+	}
+	_, alive := w.members[holder]
+	return holder == 0 || !alive && w.tick >= w.forbearUntil
 }
 
 // after runs f once this worker's next tick is later than tick, unless that is so far off that a clock is wrong.

@@ -64,6 +64,9 @@ func (l *Link) Full() bool { return l.full }
 // Due reports that there is something to send beside state.
 func (l *Link) Due() bool { return l.full || l.mustAnswer || l.posted < len(l.letters) }
 
+// Waiting reports that the end needs an ack, or a full packet that it knows of.
+func (l *Link) Waiting() bool { return len(l.letters) > 0 || l.broken && l.received > 0 }
+
 // Send cuts a packet into fragments of at most limit bytes, each after prefix. They are valid only during the call.
 func (l *Link) Send(prefix []byte, tick uint64, state []byte, limit int, send func(fragment []byte)) {
 	var flags uint64

@@ -66,6 +66,8 @@ func (s *Store) appendChunk(ctx context.Context, subject string, after uint64, c
 		next, failed := s.journals.GetMsg(ctx, after+1, jetstream.WithGetMsgSubject(subject))
 		if failed == nil && bytes.HasPrefix(next.Data, chunk[:chunkHeader]) { // only the answer to an earlier try was lost
 			sequence = next.Sequence
+		} else if errors.Is(failed, jetstream.ErrMsgNotFound) {
+			return s.checkTail(ctx, subject, after)
 		}
 		return failed
 	})
@@ -73,6 +75,18 @@ func (s *Store) appendChunk(ctx context.Context, subject string, after uint64, c
 		err = ErrFenced
 	}
 	return sequence, err
+}
+
+// checkTail fails while a journal still ends where its writer thinks. Otherwise NATS has lost its end, and the writer
+// must read it again.
+func (s *Store) checkTail(ctx context.Context, subject string, after uint64) error {
+	last, err := s.journals.GetLastMsgForSubject(ctx, subject)
+	if err == nil && last.Sequence == after {
+		return errors.New("another write to a journal is under way")
+	} else if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return nil
+	}
+	return err
 }
 
 // Trim frees the records before a checkpoint. If it fails, the next one does that.
