@@ -33,7 +33,8 @@ type gateway struct {
 	interest []uint64
 	declared []byte
 	// anchors are the entities to which the commands of players with no pawn go.
-	anchors map[ecs.PlayerID]*replica.Entry
+	anchors       map[ecs.PlayerID]*replica.Entry
+	introductions map[ecs.PlayerID]*introduction
 }
 
 // NewGateway joins the cluster. ctx bounds only that.
@@ -49,7 +50,7 @@ func NewGateway(ctx context.Context, config Config) (*Gateway, error) {
 }
 
 func newGateway(config Config) (*gateway, error) {
-	g := &gateway{anchors: map[ecs.PlayerID]*replica.Entry{}}
+	g := &gateway{anchors: map[ecs.PlayerID]*replica.Entry{}, introductions: map[ecs.PlayerID]*introduction{}}
 	if err := g.prepare(config, g, replica.Config{Gateway: true, Minds: func(id ecs.PlayerID) bool { return g.met[id] }}); err != nil {
 		return nil, err
 	}
@@ -87,6 +88,7 @@ func (g *gateway) step() (err error) {
 	g.catchUp()
 	g.followSources()
 	g.world.Bury()
+	g.endIntroductions()
 	if g.tick++; g.unheard == 0 {
 		err = g.commit()
 	}
@@ -161,14 +163,18 @@ func (g *gateway) part(p *peer) {
 	for _, packet := range p.early {
 		g.applyPacket(p, packet)
 	}
+	g.callRollsAgain()
 }
 
 func (g *gateway) takePacket(p *peer, packet *link.Packet) { p.early = append(p.early, packet) }
 
-func (g *gateway) takeLetter(_ *peer, l *letter) error {
+func (g *gateway) takeLetter(p *peer, l *letter) error {
 	switch l.kind {
 	case newsLetter:
 		return open(&g.node, l, g.takeNews)
+	case joinedLetter, presentLetter:
+		g.takeReply(p, l)
+		return nil
 	case eventLetter:
 		return open(&g.node, l, g.takeEvent)
 	case spawnedLetter:
@@ -212,7 +218,7 @@ func (g *gateway) refuse() bool {
 
 func (g *gateway) takeParcel([]byte) error { return errUnknownKind }
 func (g *gateway) holds(uint16) bool       { return false }
-func (g *gateway) regionChanged(uint16)    {}
+func (g *gateway) regionChanged(uint16)    { g.callRollsAgain() }
 
 func (g *gateway) Simulates() bool                                     { return false }
 func (g *gateway) BeforeCommit()                                       { g.sweep() }

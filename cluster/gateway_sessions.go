@@ -19,9 +19,6 @@ import (
 func (g *gateway) takeSessions() {
 	h := g.inner.Host
 	h.Registry = g
-	h.Joined = append(h.Joined, func(id ecs.PlayerID, identity string) {
-		g.mailTo(nil, letter{kind: joinLetter, player: id, body: []byte(identity)})
-	})
 	h.Left = append(h.Left, g.endSession)
 	if len(g.game.Resumed) > 0 {
 		h.Resumed = append(h.Resumed, func(id ecs.PlayerID) { g.mailTo(g.anchor(id), letter{kind: resumeLetter, player: id}) })
@@ -76,9 +73,14 @@ func (g *gateway) Register(claim host.Claim, answer func(host.Seat)) {
 		}
 		return func() {
 			if g.followSeat(id, change); g.byToken[fresh] != id {
-				id = 0
+				answer(host.Seat{})
+			} else if !resumed && (claim.Player == 0 || len(g.game.Joined) > 0) {
+				g.introduce(id, claim.Identity, answer)
+			} else if g.introductions[id] != nil {
+				g.introductions[id].answer = answer // the game has connected the player again meanwhile
+			} else {
+				answer(host.Seat{Player: id, Resumed: resumed})
 			}
-			answer(host.Seat{Player: id, Resumed: resumed})
 		}
 	})
 }

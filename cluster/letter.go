@@ -48,9 +48,12 @@ const (
 	receiptLetter
 	releaseLetter
 	resignLetter
+	rollCallLetter
 	// and for gateways.
 	eventLetter
 	spawnedLetter
+	joinedLetter
+	presentLetter
 )
 
 func (l *letter) bytes() []byte {

@@ -24,9 +24,9 @@ func (n *node) home(id ecs.PlayerID) uint16 { return uint16(int(id) % len(n.hold
 
 // mailTo sends a letter after all others that this node has sent to the entity. With none it goes to the player's home.
 func (n *node) mailTo(e *replica.Entry, l letter) {
-	if l.tick, l.region = n.tick, n.home(l.player); e != nil {
+	if l.tick, l.region, l.sender = n.tick, n.home(l.player), n.id; e != nil {
 		n.serial++
-		l.region, l.entity, l.sender, l.serial, l.after = e.Region, e.ID, n.id, n.serial, n.chains[e.ID].Serial
+		l.region, l.entity, l.serial, l.after = e.Region, e.ID, n.serial, n.chains[e.ID].Serial
 		n.chains[e.ID] = chain{n.id, n.serial, n.tick}
 	}
 	n.route(l)

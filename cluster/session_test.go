@@ -113,6 +113,28 @@ func TestAPlayerLeavesWhenTheGraceRunsOut(t *testing.T) {
 	}
 }
 
+func TestANewPlayerIsSentNothingBeforeTheGameCanHideIt(t *testing.T) {
+	rig := newRig(t, also(gameConfig(6), func(server *sightline.Server) {
+		server.OnJoin(func(player sightline.PlayerID, _ string) { server.HideFrom(player, tagged(server, 1)) })
+		server.AddSystem(func(sim *sightline.Sim) {
+			for _, player := range server.Players() {
+				if e := tagged(sim, 2); sim.IsGhost(e) {
+					sim.HideFrom(player, e)
+				}
+			}
+		})
+	}), 3, 1)
+	w := rig.Workers[2].Server
+	w.Spawn(func(e sightline.Entity) { sightline.Set(w, e, Tag{1}) })
+	spawnAt(w.Sim, 2, 42)
+	spawnAt(w.Sim, 3, 55)
+	rig.step(3)
+	c, _ := rig.accept(0)
+	c.OnSpawned(func(e sightline.Entity) { assert.Equal(t, &Tag{3}, sightline.Get[Tag](c, e)) })
+	require.NoError(t, rig.until(c, c.Connected))
+	assert.NotZero(t, tagged(c, 3))
+}
+
 func TestAnyWorkerCanKick(t *testing.T) {
 	rig := newRig(t, gameConfig(3), 3, 1)
 	c, _ := rig.accept(0)

@@ -37,6 +37,7 @@ type worker struct {
 	leavers []ecs.PlayerID
 	events  []pendingEvent
 	inputs  []letter
+	replies []reply
 	// failure is a fault in what JetStream holds, which ends the worker.
 	failure error
 	// misuse is the first mistake of the game's that the tick found after the commit.
@@ -126,6 +127,7 @@ func (w *worker) step() error {
 		return err
 	}
 	w.announce()
+	w.sendReplies()
 	w.publish()
 	w.store.Drain()
 	w.writeJournals()
@@ -191,6 +193,8 @@ func (w *worker) takeLetter(p *peer, l *letter) error {
 		return open(&w.node, l, func(news newsBody) error { w.world.Supersede(news.Region, news.Claim); return nil })
 	case interestLetter:
 		w.takeInterest(p, l.body)
+	case rollCallLetter:
+		w.answerRollCall(p, l.player)
 	case parcelLetter:
 		return w.takeParcel(l.body)
 	case receiptLetter:

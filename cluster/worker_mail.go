@@ -144,6 +144,7 @@ func (w *worker) handle(e *replica.Entry, l *letter) error {
 	case acquireLetter:
 		return open(&w.node, l, func(reveal replica.Reveal) error { w.reveal(e, reveal); return nil })
 	case joinLetter:
+		w.replies = append(w.replies, reply{letter{kind: joinedLetter, player: l.player}, l.sender, w.tick})
 		for i := 0; i < len(w.game.Joined) && w.players[l.player] != nil; i++ {
 			w.game.Joined[i](l.player, string(l.body))
 		}

@@ -23,6 +23,7 @@ type Registry interface {
 type Claim struct {
 	Player         ecs.PlayerID
 	Offered, Fresh session.Token
+	Identity       string
 }
 
 // Seat is the answer to a Claim. Resumed is set if the player has had a connection to any gateway, and
@@ -56,7 +57,7 @@ func (h *Host) register(c *candidate, identity string) *transport.Closed {
 	}
 	r := &registration{token: token, identity: identity}
 	c.registration = r
-	h.Registry.Register(Claim{c.player, c.hello.Token, token}, func(seat Seat) { r.Seat, r.answered = seat, true })
+	h.Registry.Register(Claim{c.player, c.hello.Token, token, identity}, func(seat Seat) { r.Seat, r.answered = seat, true })
 	return nil
 }
 

@@ -55,8 +55,8 @@ func (c *Checker) Record(world *sightline.Sim, stats sightline.Stats) {
 	t := survey(world, c.Town)
 	for _, player := range stats.Players {
 		id := player.Player
-		hero, joined := t.heroes[id] // in a cluster the first frame comes before the hero
-		if !joined && !player.Connected {
+		hero, joined := t.heroes[id]
+		if !joined {
 			continue
 		}
 		if c.players[id] == nil {

@@ -55,7 +55,7 @@ func list(sim *sightline.Sim, town game.Town) *truth {
 
 func survey(sim *sightline.Sim, town game.Town) *truth {
 	t := list(sim, town)
-	for _, team := range []sightline.TeamID{0, game.Blue, game.Red} {
+	for _, team := range []sightline.TeamID{game.Blue, game.Red} {
 		for _, it := range t.things {
 			if t.isLit(team, it) {
 				t.litByTeam[team] = append(t.litByTeam[team], it)
