@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tidwall/rtree"
-
 	"github.com/sightline/sightline/internal/dense"
 )
 
@@ -16,7 +14,7 @@ const sparse = lanes / 5
 // viewer already knows changes.
 type space struct {
 	layer       Layer
-	tree        rtree.RTreeG[*block]
+	tree        tree // of *block
 	largestSize float64
 }
 
@@ -41,7 +39,7 @@ func (b *Box) forTree() (low, high [2]float64) {
 
 func (s *space) search(box Box, visit func(*block) bool) {
 	low, high := box.forTree()
-	s.tree.Search(low, high, func(_, _ [2]float64, b *block) bool { return visit(b) })
+	treeOf[*block](s.tree).Search(low, high, func(_, _ [2]float64, b *block) bool { return visit(b) })
 }
 
 func (s *space) blockAt(x, y float64) (found *block) {
@@ -55,12 +53,12 @@ func (s *space) blockAt(x, y float64) (found *block) {
 func (b *block) enterTree(bounds Box) {
 	b.bounds = bounds
 	low, high := bounds.forTree()
-	b.space.tree.Insert(low, high, b)
+	treeOf[*block](b.space.tree).Insert(low, high, b)
 }
 
 func (b *block) leaveTree() {
 	low, high := b.bounds.forTree()
-	b.space.tree.Delete(low, high, b)
+	treeOf[*block](b.space.tree).Delete(low, high, b)
 	b.version++
 }
 
@@ -70,7 +68,7 @@ func (ix *Index) spaceFor(layer Layer) *space {
 		if ix.spaces == nil {
 			ix.spaces, ix.blocks = map[Layer]*space{}, []*block{nil}
 		}
-		in = &space{layer: layer}
+		in = &space{layer: layer, tree: newTree[*block]()}
 		ix.spaces[layer] = in
 		ix.newBlock(in, wholePlane, ix.newNode(node{}))
 	}

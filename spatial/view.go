@@ -181,10 +181,10 @@ func (s *Scan) dropTransfers(gained, lost []uint32) (came, went []uint32) {
 }
 
 func (v *View) follow(came, went []uint32) {
-	v.seen.Reserve(v.seen.Len() + len(came) - len(went))
+	dense.Reserve(&v.seen, v.seen.Len()+len(came)-len(went))
 	for _, ids := range [...][]uint32{went, came} {
 		for _, id := range ids[:min(len(ids), mostFetched)] {
-			v.seen.Fetch(id)
+			dense.Fetch(&v.seen, id)
 		}
 	}
 	for _, id := range went {

@@ -7,8 +7,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-
-	"github.com/tidwall/rtree"
 )
 
 // Wall blocks the lines that cross or touch it. It has no thickness.
@@ -70,7 +68,7 @@ func (w *Walls) Add(wall Wall) (WallID, error) {
 		w.layers, w.byID = map[Layer]*wallLayer{}, map[WallID]storedWall{}
 	}
 	if w.layers[wall.Layer] == nil {
-		w.layers[wall.Layer] = &wallLayer{segments: []segment{noSegment}}
+		w.layers[wall.Layer] = &wallLayer{tree: newTree[wallSlot](), segments: []segment{noSegment}}
 	}
 	w.lastID++
 	w.changes++
@@ -88,7 +86,7 @@ func (w *Walls) Remove(id WallID) bool {
 	w.changes++
 	layer := w.layers[stored.wall.Layer]
 	layer.remove(stored.slot)
-	if layer.tree.Len() == 0 {
+	if treeOf[wallSlot](layer.tree).Len() == 0 {
 		delete(w.layers, stored.wall.Layer)
 	}
 	return true
@@ -126,7 +124,7 @@ const rememberedChanges = 256
 
 // wallLayer holds the walls of one layer. A nil one can be read, and is empty.
 type wallLayer struct {
-	tree     rtree.RTreeG[wallSlot]
+	tree     tree // of wallSlot
 	segments []segment
 	free     []wallSlot
 	changes  []Box  // a ring: change n is at n % rememberedChanges
@@ -142,14 +140,14 @@ func (l *wallLayer) add(s segment) wallSlot {
 		l.segments = append(l.segments, s)
 	}
 	box := boxOfLine(s.a, s.b)
-	l.tree.Insert(box.Min, box.Max, slot)
+	treeOf[wallSlot](l.tree).Insert(box.Min, box.Max, slot)
 	l.record(box)
 	return slot
 }
 
 func (l *wallLayer) remove(slot wallSlot) {
 	box := boxOfLine(l.segments[slot].a, l.segments[slot].b)
-	l.tree.Delete(box.Min, box.Max, slot)
+	treeOf[wallSlot](l.tree).Delete(box.Min, box.Max, slot)
 	l.segments[slot], l.free = noSegment, append(l.free, slot)
 	l.record(box)
 }
@@ -180,7 +178,7 @@ func (l *wallLayer) search(box Box, visit func(wallSlot, *segment)) {
 	if l == nil {
 		return
 	}
-	l.tree.Search(box.Min, box.Max, func(_, _ [2]float64, slot wallSlot) bool {
+	treeOf[wallSlot](l.tree).Search(box.Min, box.Max, func(_, _ [2]float64, slot wallSlot) bool {
 		visit(slot, &l.segments[slot])
 		return true
 	})

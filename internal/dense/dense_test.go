@@ -29,11 +29,11 @@ func TestTableActsAsAMap(t *testing.T) {
 	for _, keys := range []uint32{20, 500, 1 << 30} {
 		var table Table[uint32]
 		model := play(keys, func(key uint32) { *table.Put(key) = ^key }, table.Delete, func(key uint32, model map[uint32]bool) {
-			table.Fetch(key)
+			Fetch(&table, key)
 			require.Equal(t, model[key], table.Get(key) == ^key)
 			require.Equal(t, len(model), table.Len())
 		})
-		table.Reserve(4 * len(model))
+		Reserve(&table, 4*len(model))
 		require.Equal(t, slices.Sorted(maps.Keys(model)), slices.Sorted(maps.Keys(maps.Collect(table.All()))))
 	}
 }

@@ -9,6 +9,8 @@ import (
 
 // Table is a hash table with linear probing, for a few keys out of many. The zero value is empty.
 // A pointer into it is valid until the next Put or Delete.
+//
+// What few tables need is a function rather than a method, since Go compiles every method for every V in every package.
 type Table[V any] struct {
 	cells []cell[V]
 	count int
@@ -48,7 +50,7 @@ func (t *Table[V]) Find(key uint32) *V {
 }
 
 // Fetch asks for the memory that finding key will read.
-func (t *Table[V]) Fetch(key uint32) {
+func Fetch[V any](t *Table[V], key uint32) {
 	if t.count > 0 {
 		cache.FetchAll((*[4]cell[V])(t.cells[min(t.home(key), len(t.cells)-4):]))
 	}
@@ -76,7 +78,7 @@ func (t *Table[V]) Put(key uint32) *V {
 }
 
 // Reserve makes room for count keys and a fifth more, so that a table whose size wavers does not grow again.
-func (t *Table[V]) Reserve(count int) {
+func Reserve[V any](t *Table[V], count int) {
 	if 16*count >= 13*len(t.cells) && count > 0 {
 		t.resize(max(smallestTable, 1<<bits.Len(uint(count*3/2))))
 	}
@@ -123,7 +125,7 @@ func (t *Table[V]) All() iter.Seq2[uint32, *V] {
 }
 
 // AppendShared appends the keys that are also in set, at the cost of the smaller of the two.
-func (t *Table[V]) AppendShared(keys []uint32, set *Set) []uint32 {
+func AppendShared[V any](t *Table[V], keys []uint32, set *Set) []uint32 {
 	const cellsPerProbe = 4
 	if cellsPerProbe*set.Len() < len(t.cells) {
 		for _, key := range set.Keys() {

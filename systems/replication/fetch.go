@@ -30,11 +30,11 @@ func (r *Receiver) Fetch(stage int, scratch *Scratch) {
 		cache.FetchSlice(r.excepted)
 	case 2:
 		for _, at := range head(r.viewer.Lost) {
-			r.ids.Fetch(at)
+			dense.Fetch(&r.ids, at)
 			cache.Fetch(&r.Snap.Nodes[at])
 		}
 		for _, at := range head(r.viewer.Gained) {
-			r.ids.Fetch(at)
+			dense.Fetch(&r.ids, at)
 			cache.Fetch(&r.Snap.Nodes[at])
 		}
 		for i := range head(r.exceptions) {

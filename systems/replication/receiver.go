@@ -95,7 +95,7 @@ func (r *Receiver) IDOf(e ecs.Entity) NetID { return r.ids.Get(r.Snap.SlotOf(e))
 
 // AppendHeld appends the slots of set that the player receives.
 func (r *Receiver) AppendHeld(slots []slot, set *dense.Set) []slot {
-	return r.ids.AppendShared(slots, set)
+	return dense.AppendShared(&r.ids, slots, set)
 }
 
 // Follow takes in the acks that came, and the last commit. It must be called for every commit.
@@ -153,13 +153,13 @@ func (r *Receiver) gain(gained []slot, scratch *Scratch) {
 
 // reserve leaves room to spare after a join, so that a steady tick does not allocate.
 func (r *Receiver) reserve(gains int) {
-	r.ids.Reserve(r.ids.Len() + gains)
+	dense.Reserve(&r.ids, r.ids.Len()+gains)
 	room := gains + gains/4
 	if all := len(r.Snap.Nodes); 6*gains > all { // one who has so much of the world may well come to have it all
 		room = all + all/8
 	}
 	r.watch, r.entries = slices.Grow(r.watch, room), slices.Grow(r.entries, room)
-	r.exceptions = slices.Grow(r.exceptions, gains)
+	r.exceptions, r.used, r.excepted = slices.Grow(r.exceptions, gains), slices.Grow(r.used, room/64), slices.Grow(r.excepted, 1+room/64)
 }
 
 func (r *Receiver) newID() NetID {

@@ -16,7 +16,7 @@ func (r *Receiver) review(gained, lost []slot, scratch *Scratch) {
 	if asked.All {
 		slots = r.viewer.AppendHeld(slots)
 	} else if r.Snap.Notable.Len() > 0 {
-		slots = r.ids.AppendShared(slots, &r.Snap.Notable)
+		slots = dense.AppendShared(&r.ids, slots, &r.Snap.Notable)
 	}
 	if r.referrers.Len() > 0 && (slices.ContainsFunc(gained, r.isReferenced) || slices.ContainsFunc(lost, r.isReferenced)) {
 		for _, id := range r.referrers.Keys() {

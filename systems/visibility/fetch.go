@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/internal/cache"
+	"github.com/sightline/sightline/internal/dense"
 )
 
 // This file keeps a large server from waiting on memory. Nothing in it changes an answer.
@@ -43,7 +44,7 @@ func (w *worker) fetch(g *group, stage int) {
 func (w *worker) fetchHolds(v *Viewer) {
 	const most = 64
 	for i := len(w.queue) - 1; i >= max(0, len(w.queue)-most) && cache.Outgrown(w.pairs); i-- {
-		v.holds.Fetch(w.queue[i])
+		dense.Fetch(&v.holds, w.queue[i])
 		cache.Fetch(&w.snap.Nodes[w.queue[i]])
 	}
 }

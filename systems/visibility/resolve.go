@@ -82,7 +82,7 @@ func (w *worker) commitGroup(g *group) {
 func (w *worker) resolve(v *Viewer) {
 	w.queue, v.queue = append(w.queue, v.queue...), v.queue[:0]
 	w.queueHeld(v)
-	v.holds.Reserve(v.holds.Len() + min(len(w.sighted), len(w.queue)))
+	dense.Reserve(&v.holds, v.holds.Len()+min(len(w.sighted), len(w.queue)))
 	for w.fetchHolds(v); len(w.queue) > 0; {
 		w.evaluate(v, dense.Pop(&w.queue))
 	}
@@ -108,7 +108,7 @@ func (w *worker) queueHeld(v *Viewer) {
 	if v.rescan {
 		w.queue, children = v.AppendHeld(w.queue), &w.snap.Tree
 	} else if w.stirred.Len() > 0 {
-		w.queue = v.holds.AppendShared(w.queue, &w.stirred)
+		w.queue = dense.AppendShared(&v.holds, w.queue, &w.stirred)
 	}
 	for _, at := range w.queue[first:] {
 		w.queue = children.AppendChildren(w.queue, at)

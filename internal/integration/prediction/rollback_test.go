@@ -1,4 +1,4 @@
-package predict_test
+package prediction
 
 import (
 	"math/rand/v2"

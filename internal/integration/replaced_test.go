@@ -1,4 +1,4 @@
-package replication_test
+package integration
 
 import (
 	"math/rand/v2"
