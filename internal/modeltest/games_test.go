@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/parallel"
 )
 
 var (
@@ -17,7 +18,7 @@ var (
 	small = size{name: "small", entities: 60, players: 4, side: 80, ops: 10, ticks: 120, largest: 900_000}
 	large = size{name: "large", entities: 900, players: 4, side: 200, ops: 40, ticks: 80, largest: 100_000}
 	// crowded has enough work in a tick for the server to share it among threads.
-	crowded = size{name: "crowded", entities: 3600, players: 40, side: 100, ops: 40, ticks: 10, largest: 4000, blind: true}
+	crowded = size{name: "crowded", entities: 3600, players: 80, side: 100, ops: 40, ticks: 10, largest: 4000, blind: true}
 )
 
 func setting(t *testing.T, name string, usual int) int {
@@ -82,6 +83,7 @@ func TestThreadsChangeNoByte(t *testing.T) {
 		one, eight := newGame(t, shape, seed, sightline.Threads(1)), newGame(t, shape, seed, sightline.Threads(8))
 		one.play()
 		eight.play()
+		require.Greater(t, eight.server.Stats().Pairs, 2*parallel.WorthSharing, "with fewer, no work is shared")
 		for i := range one.clients {
 			requireSamePackets(t, one.clients[i], eight.clients[i])
 		}

@@ -8,23 +8,32 @@ import (
 
 // Pool runs one loop at a time.
 type Pool struct {
-	helpers      []func() // made once, since a go statement with arguments allocates
-	done         sync.WaitGroup
-	next         atomic.Int64
-	count, batch int
-	body         func(worker, from, to int)
+	helpers []func() // made once, since a go statement with arguments allocates
+	done    sync.WaitGroup
+	running atomic.Int32 // helpers
+	shares  []share      // by worker, for those in this loop
+	batch   int
+	body    func(worker, from, to int)
 }
 
-// worthSharing is the work, counted in visible pairs, below which waking a thread costs more than it saves.
-const worthSharing = 20_000
+// A share is the indexes that a worker takes first. It is the same in every tick, so that they stay in its cache.
+type share struct {
+	next atomic.Int64
+	end  int
+	_    [112]byte
+}
+
+// WorthSharing is the work, counted in visible pairs, for each helper. With less, moving data between cores costs more than it saves.
+const WorthSharing = 80_000
 
 // NewPool makes a pool in which the caller is one of the workers.
 func NewPool(workers int) *Pool {
-	p := &Pool{}
+	p := &Pool{shares: make([]share, workers)}
 	for worker := 1; worker < workers; worker++ {
 		p.helpers = append(p.helpers, func() {
 			defer p.done.Done()
 			p.drain(worker)
+			p.running.Add(-1)
 		})
 	}
 	return p
@@ -33,32 +42,40 @@ func NewPool(workers int) *Pool {
 // Workers bounds the worker numbers that a loop's body is given.
 func (p *Pool) Workers() int { return len(p.helpers) + 1 }
 
-// Run calls body for batches of the indexes below count, each from one index up to another. Each worker gets its
-// batches in ascending order.
+// Run calls body for batches of the indexes below count, each from one index up to another.
 // With little work in all, the caller does it alone.
 func (p *Pool) Run(count, work int, body func(worker, from, to int)) {
 	const batchesPerWorker = 16
-	helpers := p.helpers[:max(0, min(len(p.helpers), count-1, work/worthSharing))]
+	helpers := p.helpers[:max(0, min(len(p.helpers), count-1, work/WorthSharing))]
 	if len(helpers) == 0 {
 		body(0, 0, count)
 		return
 	}
-	p.count, p.batch, p.body = count, 1+count/((len(helpers)+1)*batchesPerWorker), body
-	p.next.Store(0)
+	workers := len(helpers) + 1
+	p.shares, p.batch, p.body = p.shares[:workers], 1+count/(workers*batchesPerWorker), body
+	for i := range p.shares {
+		p.shares[i].next.Store(int64(count * i / workers))
+		p.shares[i].end = count * (i + 1) / workers
+	}
+	p.running.Store(int32(len(helpers)))
 	p.done.Add(len(helpers))
 	for _, help := range helpers {
 		go help()
 	}
 	p.drain(0)
+	// A goroutine that sleeps wakes on the helper's core, away from its cache, so first it waits a little awake.
+	const spins = 1 << 19
+	for left := spins; left > 0 && p.running.Load() > 0; {
+		left--
+	}
 	p.done.Wait()
 }
 
 func (p *Pool) drain(worker int) {
-	for {
-		end := int(p.next.Add(int64(p.batch)))
-		if end-p.batch >= p.count {
-			return
+	for i := range p.shares {
+		s := &p.shares[(worker+i)%len(p.shares)]
+		for end := int(s.next.Add(int64(p.batch))); end-p.batch < s.end; end = int(s.next.Add(int64(p.batch))) {
+			p.body(worker, end-p.batch, min(end, s.end))
 		}
-		p.body(worker, end-p.batch, min(end, p.count))
 	}
 }
