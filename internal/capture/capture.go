@@ -5,11 +5,15 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
 )
+
+// mostFetched bounds a run of requests for memory, so that the last do not push out the first.
+const mostFetched = 256
 
 // Capture follows one scene.
 type Capture struct {
@@ -69,7 +73,11 @@ func (c *Capture) Run() {
 		c.killAll()
 	}
 	c.dropLeftOwners()
-	for _, e := range c.scene.TakeBorn() {
+	born := c.scene.TakeBorn()
+	for _, e := range born[:min(len(born), mostFetched)] {
+		c.snap.FetchEntity(e)
+	}
+	for _, e := range born {
 		if c.scene.IsReplicated(e) && c.snap.SlotOf(e) == 0 {
 			slot := c.snap.Add(e, c.kinOf(e))
 			*dense.Reach(&c.homes, slot), c.suspects = home{}, append(c.suspects, slot)
@@ -111,6 +119,10 @@ func (c *Capture) scan() {
 	c.query = c.scene.World.Query(c.scene.Replicated())
 	c.watcher.Scan(&c.query, (*visitor)(c))
 	c.readFound()
+	for _, slot := range c.suspects[:min(len(c.suspects), mostFetched)] {
+		cache.Fetch(&c.snap.Nodes[slot])
+		cache.Fetch(&c.homes[slot])
+	}
 	for _, slot := range c.suspects {
 		if node := &c.snap.Nodes[slot]; node.Alive && c.homes[slot].scan != c.scans {
 			c.snap.Kill(slot)

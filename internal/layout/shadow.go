@@ -2,6 +2,8 @@ package layout
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"unsafe"
 )
 
@@ -54,18 +56,25 @@ func (s *Shadow) Update(column unsafe.Pointer, rows int, differ []uint64) {
 		for first := start; first < end; first += Chunk {
 			count := min(Chunk, end-first)
 			if now, was := s.rows(column, first, count); span == Chunk || !bytes.Equal(now, was) {
-				differ[first/Chunk] |= s.differingRows(now, was, count)
-				copy(was, now)
+				changed := s.differingRows(now, was, count)
+				differ[first/Chunk] |= changed
+				s.copyRows(was, now, changed)
 			}
 		}
 	}
+}
+
+// copyRows copies from the first changed row to the last, which spares a write to memory for the others.
+func (s *Shadow) copyRows(was, now []byte, changed uint64) {
+	from, to := bits.TrailingZeros64(changed)*s.Size, bits.Len64(changed)*s.Size
+	copy(was[from:to], now[from:to])
 }
 
 // differingRows has the compiler write a comparison without calls for each common size.
 func (s *Shadow) differingRows(now, was []byte, rows int) uint64 {
 	switch s.Size {
 	case 1:
-		return differingOf[uint8](now, was, rows)
+		return differingBytes(now, was)
 	case 2:
 		return differingOf[uint16](now, was, rows)
 	case 4:
@@ -88,6 +97,19 @@ func differingOf[Row comparable](now, was []byte, rows int) (differ uint64) {
 		if a[row] != b[row] {
 			differ |= 1 << (row % Chunk)
 		}
+	}
+	return differ
+}
+
+// differingBytes takes eight rows of one byte at a time.
+func differingBytes(now, was []byte) (differ uint64) {
+	const lows, gather = 0x7f7f7f7f7f7f7f7f, 0x0002040810204081
+	if len(now) < Chunk {
+		return differingOf[uint8](now, was, len(now))
+	}
+	for row := 0; row < Chunk; row += 8 {
+		flipped := binary.LittleEndian.Uint64(now[row:]) ^ binary.LittleEndian.Uint64(was[row:])
+		differ |= ((flipped&lows + lows) | flipped) &^ lows * gather >> 56 << row
 	}
 	return differ
 }

@@ -4,6 +4,7 @@ package snapshot
 
 import (
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
@@ -156,6 +157,9 @@ func (s *Snapshot) SlotOf(e ecs.Entity) Slot {
 	}
 	return 0
 }
+
+// FetchEntity asks for the memory that SlotOf will read.
+func (s *Snapshot) FetchEntity(e ecs.Entity) { cache.Fetch(&s.Nodes[dense.At(s.slotOf, e.ID())]) }
 
 // Add gives a new entity a slot.
 func (s *Snapshot) Add(e ecs.Entity, kin *Kin) Slot {

@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
@@ -29,9 +30,11 @@ func (s *System) Prepare(oldest uint64) {
 	}
 	dense.Reach(&s.lastRest, slot(len(snap.Nodes)))
 	for i, change := range snap.RestChanges {
-		const ahead = 8
+		const ahead = 16
 		if i+ahead < len(snap.RestChanges) && len(snap.Nodes) > snapshot.FitsInCache {
-			snap.Columns[snap.RestChanges[i+ahead].Column].FetchCell(snap.RestChanges[i+ahead].Slot)
+			next := snap.RestChanges[i+ahead]
+			snap.Columns[next.Column].FetchCell(next.Slot)
+			cache.Fetch(&s.lastRest[next.Slot])
 		}
 		rest := encodedRest{previous: change.Previous}
 		// What changes in every tick would serve only the newest baseline, for which the plain way does as well.
