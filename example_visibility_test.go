@@ -39,12 +39,11 @@ func (s sightStage) scout(player sightline.PlayerID) sightline.Entity {
 	return e
 }
 
-func (s sightStage) wall(walls *spatial.Walls, x1, y1, x2, y2 float64) spatial.WallID {
-	id, err := walls.Add(spatial.Wall{From: spatial.Point{X: x1, Y: y1}, To: spatial.Point{X: x2, Y: y2}})
-	if err != nil {
+// wall stands across the way 3 m from the origin.
+func (s sightStage) wall(walls *spatial.Walls, halfLength float64) {
+	if _, err := walls.Add(spatial.Wall{From: spatial.Point{X: 3, Y: -halfLength}, To: spatial.Point{X: 3, Y: halfLength}}); err != nil {
 		log.Fatal(err)
 	}
-	return id
 }
 
 func ExampleServer_Explain() {
@@ -55,7 +54,7 @@ func ExampleServer_Explain() {
 	if err := server.Attach(rider, horse); err != nil {
 		log.Fatal(err)
 	}
-	server.wall(server.Walls, 3, -2, 3, 2)
+	server.wall(server.Walls, 2)
 	server.Step(1)
 
 	why := server.Explain(player, rider)
@@ -74,7 +73,7 @@ func ExampleSim_SightOutline() {
 	server := newSightStage(schema)
 	client := server.join()
 	sightline.Get[sightline.Sight](server, server.scout(client.ID)).Angle = 1.57
-	server.wall(client.Walls, 3, -9, 3, 9)
+	server.wall(client.Walls, 9)
 	server.Step(2)
 
 	for source := range sightline.All[sightline.Sight](client) {

@@ -45,7 +45,7 @@ type Piece struct{ Root Entity }
 // Pawn makes an entity stand for a player in audience rules. If several do, the newest counts. It is never sent.
 type Pawn struct{ Player PlayerID }
 
-// Acquisition, on an entity of its own, forces the root Target into a player's view. It is never sent.
+// Acquisition forces the root Target into a player's view. It is on an entity of its own. It is never sent.
 type Acquisition struct {
 	Player PlayerID
 	Target Entity

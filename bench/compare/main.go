@@ -3,7 +3,7 @@
 //
 //	go run ./bench/compare [-workloads arena,mmo] [-seed 1] [-rounds 3] [-write]
 //
-// Colyseus is measured once `npm install` has been run in bench/peers/colyseus.
+// Colyseus and WebAssembly are measured once `npm install` has been run in bench/peers/colyseus.
 package main
 
 import (

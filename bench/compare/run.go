@@ -29,20 +29,30 @@ type figures struct {
 type comparison struct {
 	name                                    string
 	ours, lossy, twoThreads, grid, colyseus figures
+	pureGo, wasm                            figures
 }
 
 const (
-	gridProgram  = "grid.exe"
-	tickProgram  = "tick.exe"
-	scaleProgram = "scale.exe"
-	colyseusPath = "bench/peers/colyseus"
+	gridProgram   = "grid.exe"
+	tickProgram   = "tick.exe"
+	scaleProgram  = "scale.exe"
+	pureGoProgram = "purego.exe"
+	wasmProgram   = "tick.wasm"
+	colyseusPath  = "bench/peers/colyseus"
 )
 
-type runner struct{ folder, seed, cpu string }
+type runner struct {
+	folder, seed, cpu string
+	wasmScript        string // set if Node is to be used
+}
 
 func (r *runner) output(program string, args ...string) ([]byte, error) {
+	return r.outputIn(os.Environ(), program, args...)
+}
+
+func (r *runner) outputIn(environment []string, program string, args ...string) ([]byte, error) {
 	command := exec.Command(program, args...)
-	command.Env, command.Stderr = append(os.Environ(), "SEED="+r.seed), os.Stderr
+	command.Env, command.Stderr = append(environment, "SEED="+r.seed), os.Stderr
 	out, err := command.Output()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w\n%s", command, err, out)
@@ -57,12 +67,22 @@ func (r *runner) build() error {
 		{"build", "-o", r.path(gridProgram), "./bench/peers/grid"},
 		{"test", "-c", "-o", r.path(tickProgram), "./bench"},
 		{"test", "-c", "-o", r.path(scaleProgram), "./bench/scale"},
+		{"test", "-c", "-o", r.path(pureGoProgram), "-tags", "purego", "./bench"},
 	} {
 		if _, err := r.output("go", args...); err != nil {
 			return err
 		}
 	}
-	return nil
+	if _, err := os.Stat(filepath.Join(colyseusPath, "node_modules")); err != nil {
+		return nil
+	}
+	root, err := r.output("go", "env", "GOROOT")
+	if err != nil {
+		return err
+	}
+	r.wasmScript = filepath.Join(strings.TrimSpace(string(root)), "lib", "wasm", "wasm_exec_node.js")
+	_, err = r.outputIn(append(os.Environ(), "GOOS=js", "GOARCH=wasm"), "go", "test", "-c", "-o", r.path(wasmProgram), "./bench")
+	return err
 }
 
 func (r *runner) machine() string {
@@ -78,7 +98,11 @@ func (r *runner) peer(into *figures, program string, args ...string) error {
 }
 
 func (r *runner) benchmarks(program, pattern, ticks string, threads int) (results []figures, err error) {
-	out, err := r.output(r.path(program), "-test.run=^$", "-test.bench="+pattern, "-test.benchtime="+ticks, fmt.Sprint("-test.cpu=", threads))
+	words := []string{r.path(program), "-test.run=^$", "-test.bench=" + pattern, "-test.benchtime=" + ticks, fmt.Sprint("-test.cpu=", threads)}
+	if program == wasmProgram {
+		words = append([]string{"node", r.wasmScript}, words...)
+	}
+	out, err := r.outputIn(nil, words[0], words[1:]...) // WebAssembly has little room for an environment
 	for line := range strings.Lines(string(out)) {
 		if cpu, found := strings.CutPrefix(line, "cpu: "); found {
 			r.cpu = strings.TrimSpace(cpu)
@@ -104,8 +128,8 @@ func parseBenchmark(words []string) figures {
 	}
 }
 
-func (r *runner) tick(into *figures, benchmark, name string, threads int) error {
-	results, err := r.benchmarks(tickProgram, "^"+benchmark+"$/^"+name+"$", "128x", threads)
+func (r *runner) tick(into *figures, program, benchmark, name string, threads int) error {
+	results, err := r.benchmarks(program, "^"+benchmark+"$/^"+name+"$", "128x", threads)
 	if err == nil {
 		*into = results[0]
 	}
@@ -123,8 +147,8 @@ func (r *runner) compare(name string, rounds int) (comparison, error) {
 		if err := r.peer(&c.grid, r.path(gridProgram), name); err != nil {
 			return *c, err
 		}
-		if err := errors.Join(r.tick(&c.ours, "BenchmarkTick", name, 1), r.tick(&c.lossy, "BenchmarkLossyTick", name, 1),
-			r.tick(&c.twoThreads, "BenchmarkTick", name, 2)); err != nil {
+		if err := errors.Join(r.tick(&c.ours, tickProgram, "BenchmarkTick", name, 1), r.tick(&c.lossy, tickProgram, "BenchmarkLossyTick", name, 1),
+			r.tick(&c.twoThreads, tickProgram, "BenchmarkTick", name, 2), r.tick(&c.pureGo, pureGoProgram, "BenchmarkTick", name, 1)); err != nil {
 			return *c, err
 		}
 	}
@@ -134,8 +158,9 @@ func (r *runner) compare(name string, rounds int) (comparison, error) {
 	c := all[(rounds-1)/2]
 	c.name = name
 	// Colyseus would take hours over huge.
-	if _, err := os.Stat(filepath.Join(colyseusPath, "node_modules")); err == nil && name != "huge" {
-		if err := r.peer(&c.colyseus, "node", filepath.Join(colyseusPath, "bench.mjs"), name); err != nil {
+	if r.wasmScript != "" && name != "huge" {
+		if err := errors.Join(r.tick(&c.wasm, wasmProgram, "BenchmarkTick", name, 1),
+			r.peer(&c.colyseus, "node", filepath.Join(colyseusPath, "bench.mjs"), name)); err != nil {
 			return c, err
 		}
 	}

@@ -51,6 +51,8 @@ func peersTable(all []comparison) string {
 	figure("lossy links: times the tick", func(c comparison) float64 { return c.lossy.Millis / c.ours.Millis })
 	figure("lossy links: times the bytes", func(c comparison) float64 { return c.lossy.Bytes / c.ours.Bytes })
 	figure("two threads: times as fast", func(c comparison) float64 { return c.ours.Millis / c.twoThreads.Millis })
+	figure("without assembly: times the tick", func(c comparison) float64 { return c.pureGo.Millis / c.ours.Millis })
+	figure("WebAssembly on Node: times the tick", func(c comparison) float64 { return c.wasm.Millis / c.ours.Millis })
 	figure("slowest tick: times the mean", func(c comparison) float64 { return c.ours.Worst / c.ours.Millis })
 	add("allocations per tick", func(c comparison) string { return fmt.Sprint(c.ours.Allocs) })
 	figure("heap in MB, with the game's world", func(c comparison) float64 { return c.ours.Heap })

@@ -19,7 +19,8 @@ func newAxes(plan *Plan, count int) *Axes {
 		return nil
 	}
 	a := &Axes{stepsPerUnit: plan.Fields[0].stepsPerUnit, narrow: plan.Fields[0].kind == reflect.Float32, hasHeight: count > 2}
-	a.farthestSquared = math.Pow(1<<50/a.stepsPerUnit, 2)
+	farthest := 1 << 50 / a.stepsPerUnit
+	a.farthestSquared = farthest * farthest
 	for i, f := range plan.Fields {
 		if !f.Quantized() || f.Width != 0 || f.stepsPerUnit != a.stepsPerUnit || f.kind != plan.Fields[0].kind {
 			return nil
