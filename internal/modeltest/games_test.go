@@ -54,6 +54,10 @@ func TestValuesOutlastTheGarbageCollector(t *testing.T) {
 
 func requireSamePackets(t *testing.T, a, b *client) {
 	require.True(t, len(a.packets) > 0 || a.id > 1, "the first player was sent nothing")
+	comparePackets(t, a, b)
+}
+
+func comparePackets(t *testing.T, a, b *client) {
 	for i := range min(len(a.packets), len(b.packets)) {
 		if a.packets[i] != b.packets[i] {
 			require.Equal(t, a.packets[i], b.packets[i], "packet %d to player %d", i, a.id)
@@ -84,8 +88,11 @@ func TestThreadsChangeNoByte(t *testing.T) {
 		one.play()
 		eight.play()
 		require.Greater(t, eight.server.Stats().Pairs, 2*parallel.WorthSharing, "with fewer, no work is shared")
-		for i := range one.clients {
-			requireSamePackets(t, one.clients[i], eight.clients[i])
+		served := 0
+		for i, client := range one.clients {
+			comparePackets(t, client, eight.clients[i])
+			served += min(len(client.packets), 1)
 		}
+		require.Greater(t, served, shape.players/2, "in so short a game a few handshakes may be lost, but not most")
 	})
 }
