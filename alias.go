@@ -38,8 +38,6 @@ type (
 	Layer = ecs.Layer
 	// Owner is the player who owns an entity, and therefore always receives it.
 	Owner = ecs.Owner
-	// Pawn makes an entity stand for a player in audience rules.
-	Pawn = ecs.Pawn
 	// Scope says who may receive an object.
 	Scope = ecs.Scope
 	// Sight makes an entity a source of sight for its owner and the owner's team.

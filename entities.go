@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/sightline/sightline/internal/bridge"
+	"github.com/sightline/sightline/spatial"
 )
 
 // Spawn makes a replicated entity with the given components, and hands it to init, which may be nil. It returns the
@@ -79,6 +80,13 @@ func (s *Sim) Root(e Entity) Entity { return s.scene.Root(e) }
 
 // Parent returns what e's object is attached under, or the zero entity.
 func (s *Sim) Parent(e Entity) Entity { return s.scene.Parent(e) }
+
+// Place returns where e is in the world, as sight and reach judge it: the position and layer of the root at the top of
+// its attachments, whose own positions are free to be offsets. It reports false if that root has no position, or e is
+// dead or not replicated.
+func (s *Sim) Place(e Entity) (at spatial.Point, layer spatial.Layer, ok bool) {
+	return s.scene.Place(s.schema, e)
+}
 
 // Owner returns e's owner, or for a piece without one, its root's. It is 0 for nobody.
 func (s *Sim) Owner(e Entity) PlayerID { return s.scene.Owner(e) }

@@ -107,3 +107,39 @@ func ExampleSim_Teleport() {
 	fmt.Println(drawn)
 	// Output: map[0:true 8:true]
 }
+
+func ExampleSim_Place() {
+	server := newSightStage(sightline.NewSchema())
+	horse, rider := server.Spawn(nil), server.Spawn(nil)
+	sightline.Set(server, horse, sightline.Position{X: 40, Y: 7})
+	sightline.Set(server, horse, sightline.Layer{ID: 2})
+	sightline.Set(server, rider, sightline.Position{Z: 1.5}) // the saddle
+	orExit(server.Attach(rider, horse))
+
+	fmt.Println(server.Place(rider))
+	fmt.Println(server.Place(server.Spawn(nil)))
+	// Output:
+	// {40 7 0} 2 true
+	// {0 0 0} 0 false
+}
+
+func ExampleSim_Pawn() {
+	server := newSightStage(sightline.NewSchema())
+	player := server.AddPlayer()
+	server.SetTeam(player, 2)
+	server.AddSystem(func(sim *sightline.Sim) {
+		for _, player := range sim.Players() {
+			if sim.Pawn(player).IsZero() {
+				fmt.Println("player", player, "of team", sim.Team(player), "gets a pawn")
+				sim.SetPawn(player, sim.Spawn(nil))
+			}
+		}
+	})
+
+	server.Step(3)
+	server.Despawn(server.Pawn(player))
+	server.Step(3)
+	// Output:
+	// player 1 of team 2 gets a pawn
+	// player 1 of team 2 gets a pawn
+}

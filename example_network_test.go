@@ -126,16 +126,6 @@ func ExampleResume() {
 	// Output: true false
 }
 
-func ExampleServer_Kick() {
-	server, client := pipedGame()
-	server.OnLeave(func(player sightline.PlayerID) { fmt.Println("player", player, "left") })
-	server.Kick(client.Player(), "be kind")
-	fmt.Println(client.Update())
-	// Output:
-	// player 1 left
-	// connection closed (kicked): "be kind"
-}
-
 func ExampleServer_Shutdown() {
 	server, client := pipedGame()
 	server.Shutdown("back in five minutes")

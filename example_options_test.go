@@ -22,7 +22,7 @@ func ExampleToTeam() {
 	orExit(sightline.Emit(server, Chat{"to all"}, sightline.ToEveryone()))
 	orExit(sightline.Emit(server, Chat{"to team 1"}, sightline.ToTeam(1)))
 	orExit(sightline.Emit(server, Chat{"to team 2"}, sightline.ToTeam(2)))
-	orExit(sightline.Emit(server, Chat{"to you"}, sightline.ToPlayer(client.Player())))
+	orExit(sightline.Emit(server, Chat{"to you"}, sightline.ToPlayers(client.Player())))
 	step()
 	// Output:
 	// to all
@@ -62,14 +62,18 @@ func ExampleServer_RemovePlayer() {
 	sightline.Set(server, tower, sightline.Owner{Player: client.Player()})
 	step()
 
-	fmt.Println(server.RemovePlayer(client.Player()))
+	server.OnLeave(func(player sightline.PlayerID) {
+		fmt.Println("player", player, "leaves, and owns the tower:", server.Owner(tower) == player)
+	})
+	fmt.Println(server.RemovePlayer(client.Player(), "be kind"))
 	orExit(server.Tick())
 	fmt.Println(server.Alive(tower), server.Owner(tower))
 	fmt.Println(client.Update())
 	// Output:
+	// player 1 leaves, and owns the tower: true
 	// true
 	// true 0
-	// connection closed (left): "the game removed the player"
+	// connection closed (kicked): "be kind"
 }
 
 func ExampleServer_SetBudget() {

@@ -293,3 +293,24 @@ func ExampleSim_SeenAt() {
 	stage.step(120)
 	// Output: hit: true
 }
+
+func ExampleReplicate_unpredicted() {
+	type Health struct{ Points int }
+	schema := sightline.NewSchema()
+	sightline.Replicate[Health](schema, sightline.Unpredicted)
+	sightline.RegisterInput[Controls](schema)
+	stage := newPredictionStage(schema)
+	stage.client.AddSystem(func(*sightline.Sim) {})
+	stage.step(20)
+
+	for _, points := range []int{100, 70} {
+		sightline.Set(stage.server, stage.pawn, Health{points})
+		stage.step(20)
+		for _, health := range sightline.Simulated[Health](stage.client) {
+			fmt.Println("health:", health.Points, "rollbacks:", stage.client.Stats().Rollbacks)
+		}
+	}
+	// Output:
+	// health: 100 rollbacks: 0
+	// health: 70 rollbacks: 0
+}

@@ -36,8 +36,8 @@ func Near(layer spatial.Layer, centre spatial.Point, radius float64) Recipients 
 	return message.Near(layer, centre, radius)
 }
 
-// ToPlayer is one player.
-func ToPlayer(player PlayerID) Recipients { return message.ToPlayer(player) }
+// ToPlayers is these players. One who is named twice gets the event once.
+func ToPlayers(players ...PlayerID) Recipients { return message.ToPlayers(players...) }
 
 // ToTeam is a team's players.
 func ToTeam(team TeamID) Recipients { return message.ToTeam(team) }

@@ -7,11 +7,8 @@ import (
 	"github.com/sightline/sightline/internal/bridge"
 )
 
-// Ghost tags, on a cluster's worker, the read-only copy of an entity that another worker simulates.
-type Ghost = ecs.Ghost
-
 // IsGhost reports whether another worker of a cluster simulates e. What this side writes to it is undone: use [Tell].
-func (s *Sim) IsGhost(e Entity) bool { return s.node != nil && Get[Ghost](s, e) != nil }
+func (s *Sim) IsGhost(e Entity) bool { return s.node != nil && Get[ecs.Ghost](s, e) != nil }
 
 // clustered is what a Sim has only on a worker or a gateway.
 type clustered struct {
@@ -21,7 +18,7 @@ type clustered struct {
 
 func (s *Sim) queryWithoutGhosts(mask arche.Mask) Query {
 	if s.withoutGhosts[mask] == nil {
-		s.withoutGhosts[mask] = new(mask.Without(ComponentID[Ghost](s)))
+		s.withoutGhosts[mask] = new(mask.Without(ComponentID[ecs.Ghost](s)))
 	}
 	s.scene.Flush()
 	return s.World.Query(s.withoutGhosts[mask])

@@ -21,7 +21,7 @@ type sharedConfig struct {
 
 func defaultSharedConfig() sharedConfig {
 	log := &eventLog{}
-	return sharedConfig{report: log.report, log: log, timeout: DefaultTimeout, grace: DefaultGrace}
+	return sharedConfig{report: log.report, log: log, timeout: 10 * time.Second, grace: 30 * time.Second}
 }
 
 func (c *sharedConfig) require(valid bool, option string, value any, wanted string) {
@@ -45,8 +45,8 @@ func Logger(logger *slog.Logger) SharedOption {
 	return func(c *sharedConfig) { c.log.logger = logger }
 }
 
-// Timeout is the silence after which a connection is given up, and the time allowed for a handshake. On a server 0 is
-// never. A client has one only if it was made by [Dial].
+// Timeout is the silence after which a connection is given up, and the time allowed for a handshake: 10 s by
+// default. On a server 0 is never. A client has one only if it was made by [Dial].
 func Timeout(silence time.Duration) SharedOption {
 	return func(c *sharedConfig) {
 		c.timeout = max(silence, 0)
@@ -55,6 +55,7 @@ func Timeout(silence time.Duration) SharedOption {
 }
 
 // Grace is how long after a connection breaks a server keeps the session, and a client made by [Dial] tries to resume it.
+// It is 30 s by default.
 func Grace(wait time.Duration) SharedOption {
 	return func(c *sharedConfig) {
 		c.grace = max(wait, 0)

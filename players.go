@@ -1,84 +1,50 @@
 package sightline
 
-import (
-	"github.com/sightline/sightline/internal/bridge"
-	"github.com/sightline/sightline/transport"
-)
+import "github.com/sightline/sightline/internal/bridge"
 
-// AddPlayer makes a player, who outlives any connection and stays until [Server.RemovePlayer].
-func (s *Server) AddPlayer() PlayerID { return s.roster().AddPlayer() }
-
-// Connect gives a player a connection that the game has authenticated itself. Once its handshake is done it shuts out
-// any other that the player has.
-func (s *Server) Connect(player PlayerID, conn transport.Conn) error {
-	return s.host.Connect(player, conn)
+// Players lists those in the game, connected or not, by id. A client is not told, so there it is empty.
+func (s *Sim) Players() []PlayerID {
+	if s.client != nil {
+		return nil
+	}
+	return s.server.roster().Players()
 }
 
-// Accept takes a connection from a listener. Any goroutine may call it. The client becomes a new player if the hook
-// given to [Authenticate] admits it, or resumes a session with its token. Such a player leaves when the session ends.
-func (s *Server) Accept(conn transport.Conn) { s.host.Accept(conn) }
-
-// RemovePlayer ends a player's connection, hides, acquisitions and ownership, and reports whether there was such a
-// player. What the player owned stays, unless the game despawns it in [Server.OnLeave].
-func (s *Server) RemovePlayer(player PlayerID) bool {
-	return s.roster().RemovePlayer(player, transport.Closed{Code: transport.Left, Reason: "the game removed the player"})
-}
-
-// Kick is RemovePlayer with a reason for the client.
-func (s *Server) Kick(player PlayerID, reason string) bool {
-	return s.roster().RemovePlayer(player, transport.Closed{Code: transport.Kicked, Reason: reason})
-}
-
-// Shutdown removes every player with a reason, and turns away all who come later. It waits up to 3 seconds for the
-// reason to reach the clients, so that the process may exit when it returns.
-func (s *Server) Shutdown(reason string) { s.host.Shutdown(reason) }
-
-// Players lists those in the game, connected or not, by id.
-func (s *Server) Players() []PlayerID { return s.roster().Players() }
-
-// SetTeam puts a player in a team, or with 0 in none, and reports whether there is such a player.
-func (s *Server) SetTeam(player PlayerID, team TeamID) bool {
+// SetTeam puts a player in a team, or with 0 in none, and reports whether there is such a player. On a client it does nothing.
+func (s *Sim) SetTeam(player PlayerID, team TeamID) bool {
 	if s.node != nil {
 		return s.node.SetTeam(player, team)
 	}
-	return s.snap.Roster.SetTeam(player, team)
+	return s.server != nil && s.server.snap.Roster.SetTeam(player, team)
 }
 
-// Team returns what SetTeam was last given.
-func (s *Server) Team(player PlayerID) TeamID { return s.snap.Roster.WantedTeam(player) }
+// Team returns what SetTeam was last given. Teams are not sent, so on a client it is 0: a system that runs on both
+// sides reads a component of the game's own.
+func (s *Sim) Team(player PlayerID) TeamID {
+	if s.client != nil {
+		return 0
+	}
+	return s.server.snap.Roster.WantedTeam(player)
+}
 
-// SetPawn gives e the player's [Pawn] component, and takes it off any other entity. It reports whether there is such a
-// player.
-func (s *Server) SetPawn(player PlayerID, e Entity) bool {
+// SetPawn makes e the one entity that stands for a player in audience rules and for [Near]. The zero entity leaves the
+// player without one. It reports whether there is such a player. On a client it does nothing.
+func (s *Sim) SetPawn(player PlayerID, e Entity) bool {
 	if s.node != nil {
 		return s.node.Call(bridge.MakePawn, player, e)
 	}
-	known := s.snap.Roster.Known(player)
+	known := s.server != nil && s.server.snap.Roster.Known(player)
 	if known {
-		s.audiences.Pawns.Assign(s.scene, player, e)
+		s.server.audiences.Pawns.Assign(s.scene, player, e)
 	}
 	return known
 }
 
-// SetBudget replaces the [Budget] for one player. It reports false for an unknown player or a budget that the option would refuse.
-func (s *Server) SetBudget(player PlayerID, bytesPerSecond int) bool {
-	return s.roster().SetBudget(player, bytesPerSecond)
+// Pawn returns a player's pawn, or the zero entity. Pawns are not sent, so a client has none. A cluster's worker knows
+// of those that it held at the last commit, ghosts included.
+func (s *Sim) Pawn(player PlayerID) Entity {
+	if s.client != nil || !s.server.snap.Roster.Known(player) {
+		return Entity{}
+	}
+	return s.server.audiences.Pawns.Entity(s.scene, player)
 }
-
-// OnJoin is called when a player's first client has finished its handshake, before it is sent anything. identity is what
-// the hook given to [Authenticate] returned, or "" after [Server.Connect].
-func (s *Server) OnJoin(callback func(player PlayerID, identity string)) {
-	s.host.Joined = append(s.host.Joined, callback)
-}
-
-// OnDisconnect is called when a player's connection ends, also before a resume that replaces it and before a leave.
-// cause is a *[transport.Closed] if either side gave a reason.
-func (s *Server) OnDisconnect(callback func(player PlayerID, cause error)) {
-	s.host.Disconnected = append(s.host.Disconnected, callback)
-}
-
-// OnResume is called when a player who had a connection before gets another.
-func (s *Server) OnResume(callback func(PlayerID)) { s.host.Resumed = append(s.host.Resumed, callback) }
-
-// OnLeave is called when a player leaves the game, while the player still owns things.
-func (s *Server) OnLeave(callback func(PlayerID)) { s.host.Left = append(s.host.Left, callback) }

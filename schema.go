@@ -43,16 +43,21 @@ func Transform[T any](ground1, ground2, up string) SchemaOption {
 	}
 }
 
-// Option is an audience from package audience, [Manual], or the result of [Functions].
-type Option = schema.Option
+// ReplicateOption is an audience from package audience, [Manual], [Unpredicted], or the result of [Functions].
+type ReplicateOption = schema.Option
 
-// Manual is the Option with which a type is not compared for changes. It is sent when it is added, and after
-// [MarkChanged]. Setting or editing a stored value marks it.
-var Manual Option = schema.Manual{}
+var (
+	// Manual is the option with which a type is not compared for changes. It is sent when it is added, and after
+	// [MarkChanged]. Setting or editing a stored value marks it.
+	Manual ReplicateOption = schema.Manual
+	// Unpredicted is the option for a type that only the server's systems change, such as health. On an entity that a
+	// client predicts, it takes the server's value as soon as that comes, and causes no rollback.
+	Unpredicted ReplicateOption = schema.Unpredicted
+)
 
-// Functions is the Option with which the game writes and reads a type itself. write appends value to a buffer: all of
+// Functions is the option with which the game writes and reads a type itself. write appends value to a buffer: all of
 // it if base is nil, and else its difference from base. read is given the zero value if full is true, and else that base.
-func Functions[T any](write func(to []byte, value, base *T) []byte, read func(from []byte, value *T, full bool) error) Option {
+func Functions[T any](write func(to []byte, value, base *T) []byte, read func(from []byte, value *T, full bool) error) ReplicateOption {
 	functions := &schema.Functions{Type: reflect.TypeFor[T]()}
 	if write != nil && read != nil {
 		functions.Write = func(to []byte, value, base unsafe.Pointer) []byte { return write(to, (*T)(value), (*T)(base)) }
@@ -65,12 +70,12 @@ func Functions[T any](write func(to []byte, value, base *T) []byte, read func(fr
 // `sightline:"min=0,max=100,step=0.5"` packs a field, and `sightline:"-"` leaves it out.
 //
 // Replicate[Owner](schema, audience.Owner) keeps who owns an entity to that player.
-func Replicate[T any](s *Schema, options ...Option) {
+func Replicate[T any](s *Schema, options ...ReplicateOption) {
 	s.draft.AddColumn(reflect.TypeFor[T](), false, options...)
 }
 
 // ReplicateStored registers a type kept in [StoreOf], which may also hold slices, strings, maps and pointers.
-func ReplicateStored[T any](s *Schema, options ...Option) {
+func ReplicateStored[T any](s *Schema, options ...ReplicateOption) {
 	s.draft.AddColumn(reflect.TypeFor[T](), true, options...)
 }
 

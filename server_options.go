@@ -17,14 +17,8 @@ import (
 	"github.com/sightline/sightline/systems/visibility"
 )
 
-// The defaults.
-const (
-	DefaultTickRate       = 60
-	DefaultTimeout        = 10 * time.Second
-	DefaultGrace          = 30 * time.Second
-	DefaultMaxConnections = 10_000
-	DefaultMaxPending     = 1024
-)
+// DefaultTickRate is the ticks per second of a server without the option [TickRate].
+const DefaultTickRate = 60
 
 // ServerOption is given to [NewServer].
 type ServerOption interface{ applyToServer(*serverConfig) }
@@ -46,7 +40,7 @@ type serverConfig struct {
 
 func newServerConfig(options []ServerOption) (*serverConfig, error) {
 	c := &serverConfig{sharedConfig: defaultSharedConfig(), scope: ScopeEveryone, threads: runtime.GOMAXPROCS(0)}
-	c.host = host.Config{TickRate: DefaultTickRate, MaxConnections: DefaultMaxConnections, MaxPending: DefaultMaxPending, Random: rand.Reader}
+	c.host = host.Config{TickRate: DefaultTickRate, MaxConnections: 10_000, MaxPending: 1024, Random: rand.Reader}
 	for _, option := range options {
 		option.applyToServer(c)
 	}
@@ -133,6 +127,7 @@ func Authenticate(hook func(ctx context.Context, credential []byte) (identity st
 }
 
 // MaxConnections bounds the sessions, connected or waiting for a resume, and the handshakes under way.
+// By default they are 10,000 and 1,024.
 func MaxConnections(sessions, pending int) ServerOption {
 	return serverOption(func(c *serverConfig) {
 		c.host.MaxConnections, c.host.MaxPending = sessions, pending

@@ -9,8 +9,8 @@ import (
 // Stats describes a server as of its last tick.
 type Stats struct {
 	Tick uint64
-	// Last is the time that the last tick took, and Total that of all ticks.
-	Last, Total Phases
+	// Total is the time that all ticks took. [Server.LastTick] has that of the last.
+	Total Phases
 	// Pairs counts the entities that all players receive between them.
 	Pairs int
 	// Handshakes counts the accepted connections that are not yet players.
@@ -44,13 +44,13 @@ func (p Phases) Sum() time.Duration { return p.Receive + p.Simulate + p.Commit +
 
 // Stats costs by the number of players. From another goroutine, call it inside [Server.Do].
 func (s *Server) Stats() Stats {
-	stats := Stats{Tick: s.snap.Tick, Last: s.phases.last, Total: s.phases.total, Pairs: s.viewers.Pairs()}
+	stats := Stats{Tick: s.snap.Tick, Total: s.phases.total, Pairs: s.viewers.Pairs()}
 	stats.Players, stats.Handshakes = s.host.Stats()
 	stats.Traffic, stats.Components = s.host.Totals(), s.host.Components()
 	return stats
 }
 
-// LastTick is [Stats].Last alone, and cheap enough to call in every tick.
+// LastTick returns the time that the last tick took. It is cheap enough to call in every tick.
 func (s *Server) LastTick() Phases { return s.phases.last }
 
 // ClientStats has a client's counts so far.

@@ -49,7 +49,7 @@ func newStockroom(t *testing.T, faults transport.Faults, register func(*sightlin
 	return s
 }
 
-func ownersStock[T any](options ...sightline.Option) func(*sightline.Schema) {
+func ownersStock[T any](options ...sightline.ReplicateOption) func(*sightline.Schema) {
 	return func(s *sightline.Schema) { sightline.ReplicateStored[T](s, append(options, audience.Owner)...) }
 }
 
@@ -219,7 +219,7 @@ func TestManualTypesAreSentOnlyWhenMarked(t *testing.T) {
 }
 
 // stockLogFunctions are for a value that only grows, so that its difference is its tail.
-func stockLogFunctions(calls map[bool]int) sightline.Option {
+func stockLogFunctions(calls map[bool]int) sightline.ReplicateOption {
 	return sightline.Functions(func(to []byte, value, base *stockBlob) []byte {
 		if base == nil {
 			return append(to, value.Bytes...)

@@ -36,7 +36,7 @@ func runnerConfig(r *runner) Config {
 		})
 		sightline.OnCommand(server, func(player sightline.PlayerID, order Order) {
 			r.done = append(r.done, order.N)
-			_ = sightline.Emit(server, Notice(order), sightline.ToPlayer(player))
+			_ = sightline.Emit(server, Notice(order), sightline.ToPlayers(player))
 		})
 	})
 }

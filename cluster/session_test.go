@@ -140,11 +140,11 @@ func TestAnyWorkerCanKick(t *testing.T) {
 	c, _ := rig.accept(0)
 	require.NoError(t, rig.until(c, c.Connected))
 	token := c.Token()
-	require.True(t, rig.Workers[2].Server.Kick(c.Player(), "for cheating"))
+	require.True(t, rig.Workers[2].Server.RemovePlayer(c.Player(), "for cheating"))
 	assert.ErrorContains(t, rig.run(c, 5), "for cheating")
 	again, _ := rig.accept(0, sightline.Resume(token))
 	assert.ErrorContains(t, rig.run(again, 5), "the session is over")
-	assert.False(t, rig.Workers[2].Server.Kick(c.Player(), "again"))
+	assert.False(t, rig.Workers[2].Server.RemovePlayer(c.Player(), "again"))
 }
 
 func TestARosterKeepsOnlyThoseThatItsNodeDealsWith(t *testing.T) {

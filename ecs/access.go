@@ -7,6 +7,7 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/spatial"
 )
 
 // ErrDead is returned for an entity that is dead.
@@ -132,8 +133,17 @@ func (s *Scene) Owner(e Entity) (owner PlayerID) {
 	return owner
 }
 
-// ComponentID returns the id of a plain type that the world knows already.
-func (s *Scene) ComponentID(typ reflect.Type) ID {
-	id, _ := s.LookUp(typ)
-	return id
+// Place returns the position and layer of e's top.
+func (s *Scene) Place(of *schema.Schema, e Entity) (at spatial.Point, layer spatial.Layer, ok bool) {
+	s.Flush()
+	top := s.Top(e)
+	position, known := s.LookUp(of.Position.Type)
+	if top.IsZero() || !known || !s.World.HasUnchecked(top, position) {
+		return at, 0, false
+	}
+	at.X, at.Y, at.Height = of.Place(s.World.GetUnchecked(top, position))
+	if on := (*Layer)(s.World.GetUnchecked(top, s.IDs.Layer)); on != nil {
+		layer = on.ID
+	}
+	return at, layer, true
 }

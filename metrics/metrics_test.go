@@ -60,7 +60,7 @@ func TestAScrapeReportsTheLastSecondWhileTicksGoOn(t *testing.T) {
 	kicked := game.Join(transport.Faults{})
 	game.AddPlayer()
 	game.Step(10)
-	game.Kick(kicked.ID, "")
+	game.RemovePlayer(kicked.ID, "")
 
 	var scraping sync.WaitGroup
 	scraping.Go(func() { scrape(registry) })

@@ -91,7 +91,7 @@ func TestStepFailsOnlyForAnEndThatTheGameDidNotChoose(t *testing.T) {
 	game := openHands(t)
 	bob := game.Join(transport.Faults{})
 	game.Step(1)
-	game.Kick(bob.ID, "out")
+	game.RemovePlayer(bob.ID, "out")
 	game.Step(2)
 	assert.Equal(t, &transport.Closed{Code: transport.Kicked, Reason: "out"}, bob.Ended)
 	assert.Empty(t, game.Clients)

@@ -1,6 +1,9 @@
 // Package spatial finds things by place: an index of moving points, and walls that block the lines between them.
 // It knows nothing of players or entities, and is useful alone.
 //
+// Games use [Point], [Walls] with [Polygon] and [Tiles], and [Index] for queries of their own. [Scan], [View], [Eye],
+// [Crowd] and [Shade] are what a server builds sight from.
+//
 // Every answer is that of plain float64 arithmetic, and is the same on every machine.
 package spatial
 

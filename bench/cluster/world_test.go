@@ -13,6 +13,7 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/cluster"
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/transport"
 )
@@ -126,7 +127,7 @@ func (w *world) join(worker, gateway int) {
 
 	pawn := w.spawn(home.Sim, 0, side*float64(worker), side)
 	sightline.Set(home, pawn, sightline.Owner{Player: player})
-	sightline.Set(home, pawn, sightline.Pawn{Player: player})
+	sightline.Set(home, pawn, ecs.Pawn{Player: player})
 	sightline.Set(home, pawn, sightline.Sight{Radius: sight})
 	sightline.Set(home, pawn, Ammo{1000})
 }

@@ -60,7 +60,7 @@ func New(w Workload, seed Seed, schema *sightline.Schema, options ...sightline.S
 			player, pawn := server.AddPlayer(), g.Numbered[i]
 			g.PlayerIDs = append(g.PlayerIDs, player)
 			sightline.Set(server, pawn, sightline.Owner{Player: player})
-			sightline.Set(server, pawn, sightline.Pawn{Player: player})
+			server.SetPawn(player, pawn)
 			sightline.Set(server, pawn, sightline.Sight{Radius: float64(w.Sight)})
 			sightline.Set(server, pawn, Ammo{1000})
 		}

@@ -86,7 +86,7 @@ func (m *match) run(ctx context.Context, out, progress io.Writer) error {
 			return err
 		}
 		stats := m.server.Stats()
-		m.times = append(m.times, stats.Last.Sum())
+		m.times = append(m.times, m.server.LastTick().Sum())
 		m.checker.Record(m.world(), stats)
 		for _, bot := range m.bots {
 			m.checker.Compare(bot.Client)

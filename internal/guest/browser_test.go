@@ -107,6 +107,6 @@ func (v *visit) play() {
 	v.await("connection 2: 1001 entities, sum 1020", 3)
 	assert.Equal(v.t, []string{"ada", "hello 1", "hello 2"}, v.heard)
 
-	v.Kick(v.Players()[0], "good night")
+	v.RemovePlayer(v.Players()[0], "good night")
 	v.await(`ended: connection closed (kicked): "good night"`, 3)
 }

@@ -111,8 +111,8 @@ func TestAKickedClientIsToldWhyAndStaysOut(t *testing.T) {
 		var ownerAtLeave sightline.PlayerID
 		r.OnLeave(func(sightline.PlayerID) { ownerAtLeave = r.Owner(pawn) })
 
-		require.True(t, r.Kick(c.Player(), "no <b>shouting</b>"))
-		assert.False(t, r.Kick(c.Player(), "again"))
+		require.True(t, r.RemovePlayer(c.Player(), "no <b>shouting</b>"))
+		assert.False(t, r.RemovePlayer(c.Player(), "again"))
 		assert.Equal(t, transport.Closed{Code: transport.Kicked, Reason: "no <b>shouting</b>"}, r.end(c))
 		assert.Equal(t, transport.Refused, r.end(r.dial(dial, sightline.Resume(c.Token()))).Code)
 		assert.Equal(t, []string{"join 1 ada", "disconnect 1 kicked", "leave 1"}, r.story)
@@ -135,7 +135,7 @@ func TestACallbackMayKickItsOwnPlayer(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, sightline.MaxConnections(1, 1))
-			arrange(r, func(id sightline.PlayerID) { r.Kick(id, name) })
+			arrange(r, func(id sightline.PlayerID) { r.RemovePlayer(id, name) })
 			c := r.over(r.pipe())
 			r.until(func() bool { return len(r.story) > 0 })
 			if c.ended == nil {

@@ -99,9 +99,9 @@ func TestStatsDescribeEachLink(t *testing.T) {
 	assert.Equal(t, 120*time.Millisecond, stats.Players[1].RoundTrip)
 	assert.Zero(t, stats.Players[1].Loss)
 	assert.InDelta(t, 0.5, meanLoss, 0.06)
-	assert.Greater(t, stats.Total.Sum(), stats.Last.Sum())
+	assert.Greater(t, stats.Total.Sum(), game.LastTick().Sum())
 
-	game.Kick(far.ID, "")
+	game.RemovePlayer(far.ID, "")
 	after := game.Stats()
 	assert.Len(t, after.Players, 2)
 	assert.Equal(t, stats.BytesSent, after.BytesSent, "totals keep those who have left")

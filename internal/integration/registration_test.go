@@ -12,15 +12,15 @@ import (
 	"github.com/sightline/sightline/transport"
 )
 
-func component[T any](options ...sightline.Option) func(*sightline.Schema) {
+func component[T any](options ...sightline.ReplicateOption) func(*sightline.Schema) {
 	return func(s *sightline.Schema) { sightline.Replicate[T](s, options...) }
 }
 
-func stored[T any](options ...sightline.Option) func(*sightline.Schema) {
+func stored[T any](options ...sightline.ReplicateOption) func(*sightline.Schema) {
 	return func(s *sightline.Schema) { sightline.ReplicateStored[T](s, options...) }
 }
 
-func functions[T any]() sightline.Option {
+func functions[T any]() sightline.ReplicateOption {
 	return sightline.Functions(func(to []byte, _, _ *T) []byte { return to }, func([]byte, *T, bool) error { return nil })
 }
 
@@ -70,6 +70,7 @@ func TestABadRegistrationIsRefusedByName(t *testing.T) {
 		"Backwards.N: want from 1":                component[Backwards](),
 		"Plain cannot have the audience Team":     component[Plain](audience.Owner, audience.Team),
 		"Position is the position, which goes to": component[sightline.Position](audience.Owner),
+		"it takes no other audience or option":    component[sightline.Position](sightline.Unpredicted),
 		"Plain is registered twice":               func(s *sightline.Schema) { component[Plain]()(s); stored[Plain]()(s) },
 	} {
 		schema := sightline.NewSchema()

@@ -72,7 +72,7 @@ func (g *game) changePlayers() {
 	case draw < 6 && len(g.clients) <= g.size.players:
 		g.join()
 	case draw == 6 && c != g.clients[0]:
-		require.True(g.t, g.server.RemovePlayer(c.id))
+		require.True(g.t, g.server.RemovePlayer(c.id, ""))
 		c.left = true
 		g.clients = slices.DeleteFunc(g.clients, func(c *client) bool { return c.left })
 		g.model.players = slices.DeleteFunc(g.model.players, func(p *player) bool { return p.left })

@@ -144,7 +144,7 @@ func readPacked(from []byte, value *Packed, full bool) error {
 	return nil
 }
 
-func counter[T ~struct{ N int64 }](to audience.Audience, options ...sightline.Option) kind {
+func counter[T ~struct{ N int64 }](to audience.Audience, options ...sightline.ReplicateOption) kind {
 	return component(to, func(n int64, _ entity) T { return T{n} },
 		func(v T) (int64, entity) { return Ammo(v).N, entity{} }, options...)
 }
@@ -180,7 +180,7 @@ func kindOf[T any](to audience.Audience) kind {
 	}
 }
 
-func component[T comparable](to audience.Audience, build func(int64, entity) T, parse func(T) (int64, entity), options ...sightline.Option) kind {
+func component[T comparable](to audience.Audience, build func(int64, entity) T, parse func(T) (int64, entity), options ...sightline.ReplicateOption) kind {
 	k := kindOf[T](to)
 	k.register = func(s *sightline.Schema) { sightline.Replicate[T](s, append(options, to)...) }
 	k.write = func(s *sightline.Server, e entity, value int64, ref entity) { sightline.Set(s, e, build(value, ref)) }

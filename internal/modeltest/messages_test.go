@@ -39,7 +39,7 @@ func (g *game) emit(t *thing) {
 	case 0:
 		to, n.isFor = sightline.ToEveryone(), func(*player) bool { return true }
 	case 1:
-		to, n.isFor = sightline.ToPlayer(target.id), func(p *player) bool { return p == target }
+		to, n.isFor = sightline.ToPlayers(target.id), func(p *player) bool { return p == target }
 	case 2:
 		team := target.team
 		to, n.isFor = sightline.ToTeam(team), func(p *player) bool { return team != 0 && p.team == team }

@@ -78,7 +78,7 @@ func (s *secrets) changeDecoys() {
 	}
 	require.NoError(s.t, sightline.Emit(s.server, Happening{Serial: -1}, sightline.Involving(s.decoy())))
 	if others := s.model.players[1:]; len(others) > 0 {
-		require.NoError(s.t, sightline.Emit(s.server, Happening{Serial: -1}, sightline.ToPlayer(others[0].id)))
+		require.NoError(s.t, sightline.Emit(s.server, Happening{Serial: -1}, sightline.ToPlayers(others[0].id)))
 	}
 }
 

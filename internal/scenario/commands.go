@@ -20,7 +20,7 @@ const many = math.MaxInt
 
 var commands = map[string]command{
 	"join":  {"A", 1, 1, (*run).join},
-	"leave": {"A", 1, 1, func(r *run, a []string) (bool, error) { return r.game.RemovePlayer(r.playerID(a[0])), nil }},
+	"leave": {"A", 1, 1, func(r *run, a []string) (bool, error) { return r.game.RemovePlayer(r.playerID(a[0]), ""), nil }},
 	"team": {"A 2", 2, 2, func(r *run, a []string) (bool, error) {
 		return r.game.SetTeam(r.playerID(a[0]), sightline.TeamID(r.integer(a[1], 32))), nil
 	}},

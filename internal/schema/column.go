@@ -36,11 +36,16 @@ func (a Audience) apply(c *Column) error {
 	return nil
 }
 
-// Manual is the Option with which the game marks changes itself.
-type Manual struct{}
+type flag uint8
 
-func (Manual) apply(c *Column) error { //nolint:unparam // it is an Option
-	c.Manual = true
+// The options that take no argument. Package sightline documents them.
+const (
+	Manual flag = iota
+	Unpredicted
+)
+
+func (f flag) apply(c *Column) error { //nolint:unparam // it is an Option
+	c.Manual, c.Predicted = c.Manual || f == Manual, c.Predicted && f != Unpredicted
 	return nil
 }
 
@@ -65,7 +70,7 @@ type Column struct {
 	Plan  *Plan
 	Codec *Codec
 
-	// Predicted is set unless only the server can change it: the owner, and relayed inputs.
+	// Predicted is set unless only the server can change it: the owner, relayed inputs, and what the game says.
 	Predicted bool
 
 	// Index is its place in Schema.Columns.
@@ -112,7 +117,7 @@ type Transform struct {
 
 // leadWith moves the axes to the front of a position's plan.
 func (c *Column) leadWith(transform Transform) error {
-	if c.Audience != Everyone || c.Plan == nil || c.Manual {
+	if c.Audience != Everyone || c.Plan == nil || c.Manual || !c.Predicted {
 		return fmt.Errorf("%s is the position, which goes to everyone who receives the object, field by field and "+
 			"without marking: it takes no other audience or option", c.Name)
 	}

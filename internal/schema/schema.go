@@ -59,7 +59,7 @@ func (d *Draft) Fail(err error) { d.errs = append(d.errs, err) }
 
 // AddColumn registers a component or a stored value.
 func (d *Draft) AddColumn(typ reflect.Type, stored bool, options ...Option) {
-	c := Column{Name: nameOf(typ), Type: typ, Stored: stored}
+	c := Column{Name: nameOf(typ), Type: typ, Stored: stored, Predicted: true}
 	if d.Has(typ) {
 		d.Fail(fmt.Errorf("%s is registered twice", c.Name))
 		return
@@ -128,9 +128,9 @@ func (d Draft) Compile(owner, prefab reflect.Type) (*Schema, error) {
 	}
 	s := &Schema{byType: map[reflect.Type]*Column{}, Axes: len(d.Transform.Axes)}
 	for i := range d.columns {
-		d.Fail(d.columns[i].compile())
-		s.byType[d.columns[i].Type] = &d.columns[i]
-		d.columns[i].Predicted = d.columns[i].Type != owner && d.Inputs.Find(d.columns[i].Type) == nil
+		c := &d.columns[i]
+		d.Fail(c.compile())
+		s.byType[c.Type], c.Predicted = c, c.Predicted && c.Type != owner && d.Inputs.Find(c.Type) == nil
 	}
 	if err := errors.Join(d.errs...); err != nil {
 		return nil, err

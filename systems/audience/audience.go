@@ -1,5 +1,7 @@
 // Package audience decides which of the players who receive an object also receive each of its components.
 // An audience only narrows: it never reveals an object.
+//
+// Games use the five audiences, and [Rule] with its options. [System] and what it leads to are run by the server.
 package audience
 
 import (

@@ -131,7 +131,7 @@ func TestARuleMayCallTheServer(t *testing.T) {
 	require.NoError(t, sightline.SetRule[Loot](y.Server, func(crate sightline.Entity, player sightline.PlayerID, _ sightline.Entity) bool {
 		y.MarkAudienceDirty(crate)
 		y.Despawn(crate)
-		y.RemovePlayer(player + 1)
+		y.RemovePlayer(player+1, "")
 		y.spawn(0)
 		return true
 	}, audience.Reach(4)))
@@ -169,4 +169,27 @@ func TestWhoOwnsAnEntityCanBeKeptToItsOwner(t *testing.T) {
 		require.Equal(t, secret, len(holders[sightline.Owner](&yard{Game: g})) == 1)
 		return guard
 	})
+}
+
+func TestPawnAnswersBeforeTheCommit(t *testing.T) {
+	y := newYard(t, 1)
+	y.Despawn(y.crate)
+	require.Equal(t, y.pawns[0], y.Pawn(1))
+	y.Step(2)
+	require.Equal(t, y.pawns[0], y.Pawn(1))
+	require.Zero(t, y.Clients[0].Pawn(1))
+	require.False(t, y.Clients[0].SetPawn(1, sightline.Entity{}))
+	require.Zero(t, y.Pawn(2))
+
+	second := y.spawn(2)
+	y.SetPawn(1, second)
+	require.Equal(t, second, y.Pawn(1))
+	y.Step(1)
+	y.Despawn(second)
+	y.spawn(3) // takes its id
+	require.Zero(t, y.Pawn(1))
+
+	y.SetPawn(1, y.pawns[0])
+	y.RemovePlayer(1, "")
+	require.Zero(t, y.Pawn(1))
 }

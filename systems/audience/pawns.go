@@ -39,11 +39,30 @@ func (p *Pawns) elect(id ecs.PlayerID) {
 	}
 }
 
+// Entity returns a player's pawn as of now, which may be ahead of the last commit.
+func (p *Pawns) Entity(scene *ecs.Scene, player ecs.PlayerID) ecs.Entity {
+	scene.Flush()
+	for _, slot := range slices.Backward(p.claims.Get(uint32(player))) {
+		if e := p.snap.Nodes[slot].Entity; standsFor(scene, e, player) {
+			return e
+		}
+	}
+	if e := p.assigned.Get(uint32(player)); standsFor(scene, e, player) {
+		return e
+	}
+	return ecs.Entity{}
+}
+
+func standsFor(scene *ecs.Scene, e ecs.Entity, player ecs.PlayerID) bool {
+	pawn := ecs.Get[ecs.Pawn](scene, e)
+	return pawn != nil && pawn.Player == player
+}
+
 // Assign makes e a known player's only pawn. The zero entity leaves the player without one.
 func (p *Pawns) Assign(scene *ecs.Scene, player ecs.PlayerID, e ecs.Entity) {
 	scene.Do(func() {
 		resign := func(former ecs.Entity) {
-			if pawn := ecs.Get[ecs.Pawn](scene, former); pawn != nil && pawn.Player == player && former != e {
+			if former != e && standsFor(scene, former, player) {
 				ecs.Remove[ecs.Pawn](scene, former)
 			}
 		}

@@ -31,6 +31,7 @@ type Recipients struct {
 	kind     recipientsKind
 	involved []ecs.Entity
 	player   ecs.PlayerID
+	players  []ecs.PlayerID
 	team     ecs.TeamID
 	layer    spatial.Layer
 	centre   spatial.Point
@@ -43,6 +44,7 @@ const (
 	toViewers recipientsKind = 1 + iota
 	toNear
 	toPlayer
+	toPlayers // Emit makes an event to each
 	toTeam
 	toEveryone
 )
@@ -59,6 +61,11 @@ func Near(layer spatial.Layer, centre spatial.Point, radius float64) Recipients 
 
 // ToPlayer is one player.
 func ToPlayer(player ecs.PlayerID) Recipients { return Recipients{kind: toPlayer, player: player} }
+
+// ToPlayers is these players, each once.
+func ToPlayers(players ...ecs.PlayerID) Recipients {
+	return Recipients{kind: toPlayers, players: players}
+}
 
 // ToTeam is a team's players. No team has none.
 func ToTeam(team ecs.TeamID) Recipients { return Recipients{kind: toTeam, team: team} }
@@ -113,6 +120,14 @@ func (es *Events) Emit(kind *schema.Message, value unsafe.Pointer, to Recipients
 	clamped, err := kind.Codec.Encode(&es.encoded, value, MaxEventSize)
 	if err := errors.Join(err, clamped, to.check()); err != nil {
 		return fmt.Errorf("event %s: %w", kind.Name, err)
+	}
+	if to.kind == toPlayers {
+		encoded, players := es.encoded.Clone(), slices.Clone(to.players)
+		slices.Sort(players)
+		for _, player := range slices.Compact(players) {
+			es.emitted = append(es.emitted, &event{kind: kind, Encoded: encoded, to: ToPlayer(player)})
+		}
+		return nil
 	}
 	to.involved = slices.Clone(to.involved)
 	es.emitted = append(es.emitted, &event{kind: kind, Encoded: es.encoded.Clone(), to: to})

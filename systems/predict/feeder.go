@@ -76,7 +76,8 @@ func (f *Feeder) Relay() {
 		if !kind.Relayed {
 			continue
 		}
-		component, relayed := f.Scene.ComponentID(kind.Codec.Type), dense.Reach(&f.relayed, uint32(kind.Index))
+		component, _ := f.Scene.LookUp(kind.Codec.Type)
+		relayed := dense.Reach(&f.relayed, uint32(kind.Index))
 		for _, e := range *relayed {
 			if f.Scene.Alive(e) && f.Inputs.Find(kind, e) == nil {
 				f.Scene.Drop(e, component)

@@ -89,6 +89,5 @@ func hurt(sim *sightline.Sim, e sightline.Entity, by sightline.PlayerID) {
 	must(sightline.StoreOf[Inventory](sim).Edit(e, func(inventory *Inventory) {
 		inventory.Items = slices.DeleteFunc(inventory.Items, func(item Item) bool { return item == ItemGem })
 	}))
-	must(sightline.Emit(sim, KnockedOut{player, by}, sightline.ToPlayer(player)))
-	must(sightline.Emit(sim, KnockedOut{player, by}, sightline.ToPlayer(by)))
+	must(sightline.Emit(sim, KnockedOut{player, by}, sightline.ToPlayers(player, by)))
 }

@@ -32,20 +32,22 @@ func TestEachKindOfRecipients(t *testing.T) {
 		sightline.Near(0, spatial.Point{}, 5),
 		sightline.Near(0, spatial.Point{}, 4.99),
 		sightline.Involving(shooter, victim),
-		sightline.ToPlayer(upstairs.ID),
+		sightline.ToPlayers(upstairs.ID),
 		sightline.ToTeam(1),
 		sightline.ToEveryone(),
 		sightline.ToTeam(0),
-		sightline.ToPlayer(99),
+		sightline.ToPlayers(99),
 		sightline.Involving(shooter, s.World.NewEntity()),
+		sightline.ToPlayers(pawnless.ID, near.ID, 99, pawnless.ID),
+		sightline.ToPlayers(),
 	} {
 		require.NoError(t, sightline.Emit(s, Note{N: n, Target: shooter}, to))
 	}
 	s.Step(1)
-	require.Equal(t, []int{0, 1, 2, 5}, numbers(near.heard))
+	require.Equal(t, []int{0, 1, 2, 5, 9}, numbers(near.heard))
 	require.Equal(t, []int{0, 4, 5}, numbers(edge.heard))
 	require.Equal(t, []int{3, 5}, numbers(upstairs.heard))
-	require.Equal(t, []int{2, 4, 5}, numbers(pawnless.heard))
+	require.Equal(t, []int{2, 4, 5, 9}, numbers(pawnless.heard))
 	require.Equal(t, near.find(1), near.heard[0].Target)
 	require.NotZero(t, near.heard[0].Target)
 	require.Zero(t, edge.heard[0].Target, "the shot came from the fog")
@@ -141,7 +143,7 @@ func TestAClientPastTheLimitOfQueuedEventsIsDisconnected(t *testing.T) {
 		deaf, other := s.join(perfect), s.join(perfect)
 		deaf.Link.SetFaults(dead, perfect)
 		for range c.fit {
-			require.NoError(t, sightline.Emit(s, Note{Text: c.text}, sightline.ToPlayer(deaf.ID)))
+			require.NoError(t, sightline.Emit(s, Note{Text: c.text}, sightline.ToPlayers(deaf.ID)))
 		}
 		s.Step(2)
 		require.NoError(t, sightline.Emit(s, Note{Text: c.text}, sightline.ToEveryone()))
