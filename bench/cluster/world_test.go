@@ -3,6 +3,7 @@
 package cluster_test
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"syscall"
@@ -21,9 +22,9 @@ import (
 // Each worker has a square with a tenth of the mmo workload, at the same density: 10,000 entities, of which one in
 // five moves and one in a hundred is hurt in each tick, and 100 players who see 64 m. The squares make a strip.
 const (
-	entitiesEach, playersEach = 10_000, 100
-	side, sight, tickRate     = 648.0, 64, 30
-	regionsASide              = 4
+	entitiesEach, playersEach  = 10_000, 100
+	usualSide, sight, tickRate = 648.0, 64, 30
+	regionsASide               = 4
 )
 
 type (
@@ -47,27 +48,31 @@ func schema() *sightline.Schema {
 type world struct {
 	*cluster.Local
 	b       *testing.B
+	side    float64
 	random  *rand.Rand
 	clients []*sightline.Client
 	// clientCPU is what the clients have taken, which is no part of the cluster's.
 	clientCPU time.Duration
 }
 
-func newWorld(b *testing.B, workers, gateways, entities int) *world {
-	w := &world{b: b, random: rand.New(rand.NewPCG(1, 0))}
+// newWorld has a square for each worker, with scale times the usual area.
+func newWorld(b *testing.B, workers, gateways int, scale float64) *world {
+	side := math.Round(usualSide * math.Sqrt(scale))
+	w := &world{b: b, side: side, random: rand.New(rand.NewPCG(1, 0))}
 	config := cluster.Config{
 		Schema: schema(), Band: 16,
 		Grid: cluster.Grid{Size: side / regionsASide, Columns: regionsASide, Rows: regionsASide * workers},
 		Options: []sightline.ServerOption{
 			sightline.TickRate(tickRate), sightline.DefaultScope(sightline.ScopeSight), sightline.Threads(1),
 			sightline.OnFault(func(err error) { b.Error(err) }),
+			sightline.Authenticate(func(context.Context, []byte) (string, error) { return "", nil }),
 		},
 		Setup: func(server *sightline.Server) error {
 			server.AddSystem(func(sim *sightline.Sim) { w.simulate(sim, side*float64(workers)) })
 			return nil
 		},
 		Populate: func(sim *sightline.Sim, r cluster.Region) {
-			for i := range entities / regionsASide / regionsASide {
+			for i := range int(scale*entitiesEach) / regionsASide / regionsASide {
 				if e := w.spawn(sim, r.X, r.Y, r.Size); i%5 == 0 {
 					sightline.Set(sim, e, Velocity{unit * float64(w.random.IntN(13)-6), unit * float64(w.random.IntN(13)-6)})
 				}
@@ -93,7 +98,7 @@ func (w *world) simulate(sim *sightline.Sim, length float64) {
 	places, velocities := sightline.ComponentID[sightline.Position](sim), sightline.ComponentID[Velocity](sim)
 	for q := sim.Query(places, velocities); q.Next(); {
 		at, v := (*sightline.Position)(q.Get(places)), (*Velocity)(q.Get(velocities))
-		if at.X+v.X < 0 || at.X+v.X >= side {
+		if at.X+v.X < 0 || at.X+v.X >= w.side {
 			v.X = -v.X
 		}
 		if at.Y+v.Y < 0 || at.Y+v.Y >= length {
@@ -119,17 +124,30 @@ func (w *world) join(worker, gateway int) {
 	player := front.AddPlayer()
 	serverEnd, clientEnd := transport.Pipe()
 	require.NoError(w.b, front.Connect(player, serverEnd))
+	w.addClient(clientEnd)
+
+	pawn := w.spawn(home.Sim, 0, w.side*float64(worker), w.side)
+	sightline.Set(home, pawn, sightline.Owner{Player: player})
+	sightline.Set(home, pawn, ecs.Pawn{Player: player})
+	sightline.Set(home, pawn, sightline.Sight{Radius: sight})
+	sightline.Set(home, pawn, Ammo{1000})
+}
+
+func (w *world) addClient(clientEnd transport.Conn) {
 	c, err := sightline.NewClient(sightline.NewWorld(), schema(), clientEnd)
 	require.NoError(w.b, err)
 	stick := Stick{int8(w.random.IntN(13) - 6), int8(w.random.IntN(13) - 6)}
 	sightline.ProvideInput(c, func(sightline.Entity) (Stick, bool) { return stick, true })
 	w.clients = append(w.clients, c)
+}
 
-	pawn := w.spawn(home.Sim, 0, side*float64(worker), side)
-	sightline.Set(home, pawn, sightline.Owner{Player: player})
-	sightline.Set(home, pawn, ecs.Pawn{Player: player})
-	sightline.Set(home, pawn, sightline.Sight{Radius: sight})
-	sightline.Set(home, pawn, Ammo{1000})
+// clear despawns all that was populated.
+func (w *world) clear() {
+	for _, worker := range w.Workers {
+		for e := range sightline.Simulated[Body](worker.Server) {
+			worker.Server.Despawn(e)
+		}
+	}
 }
 
 func (w *world) step(ticks int) {
