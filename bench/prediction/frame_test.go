@@ -90,7 +90,8 @@ func typicalPlayer(b *testing.B, w workload.Workload) sightline.PlayerID {
 	return game.PlayerIDs[best]
 }
 
-// BenchmarkQuietFrame has one spawn and one removal, in a world at rest whose every entity refers to another.
+// BenchmarkQuietFrame has one spawn and one removal, in a world at rest whose every entity refers to another. One
+// of them refers to what comes and goes.
 func BenchmarkQuietFrame(b *testing.B) {
 	type follows struct{ Leader sightline.Entity }
 	for _, entities := range []int{100, 100_000} {
@@ -106,8 +107,54 @@ func BenchmarkQuietFrame(b *testing.B) {
 			server.AddSystem(func(sim *sightline.Sim) {
 				sim.Despawn(spark)
 				spark = sim.Spawn(nil)
+				sightline.Set(sim, leader, follows{spark})
 			})
 			measure(b, server, schema, server.AddPlayer(), func(*sightline.Client) func() { return func() {} })
+		})
+	}
+}
+
+// BenchmarkChurnedFrame replaces so many entities in each frame, out of ten times as many.
+func BenchmarkChurnedFrame(b *testing.B) {
+	for _, replaced := range []int{10, 1000} {
+		b.Run(fmt.Sprint(replaced), func(b *testing.B) {
+			schema := workload.NewSchema()
+			server, err := sightline.NewServer(sightline.NewWorld(), schema)
+			require.NoError(b, err)
+			entities, position := make([]sightline.Entity, 10*replaced), sightline.ComponentID[sightline.Position](server)
+			server.AddSystem(func(sim *sightline.Sim) {
+				for i := int(sim.Now() % 10); i < len(entities); i += 10 {
+					sim.Despawn(entities[i])
+					entities[i] = sim.Spawn(nil, position)
+				}
+			})
+			measure(b, server, schema, server.AddPlayer(), func(*sightline.Client) func() { return func() {} })
+		})
+	}
+}
+
+// BenchmarkEventfulFrame has so many reliable events in each frame, each of which involves an entity and refers to it.
+func BenchmarkEventfulFrame(b *testing.B) {
+	type hit struct{ Victim sightline.Entity }
+	for _, events := range []int{10, 100, 1000} {
+		b.Run(fmt.Sprint(events), func(b *testing.B) {
+			schema := workload.NewSchema()
+			sightline.RegisterEvent[hit](schema)
+			server, err := sightline.NewServer(sightline.NewWorld(), schema)
+			require.NoError(b, err)
+			for range events {
+				victim := server.Spawn(nil)
+				server.AddSystem(func(sim *sightline.Sim) {
+					require.NoError(b, sightline.Emit(sim, hit{victim}, sightline.Involving(victim)))
+				})
+			}
+			heard := 0
+			measure(b, server, schema, server.AddPlayer(), func(c *sightline.Client) func() {
+				heard = 0
+				sightline.OnEvent(c, func(hit) { heard++ })
+				return func() {}
+			})
+			require.GreaterOrEqual(b, heard, events*warmTicks)
 		})
 	}
 }

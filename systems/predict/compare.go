@@ -11,7 +11,7 @@ import (
 )
 
 // agrees reports whether the server's state is what was predicted for its tick. It corrects what rounding explains.
-func (p *Predictor) agrees(t *tracked, id replication.NetID, s *state) bool {
+func (p *Predictor) agrees(t *tracked, id replication.LocalID, s *state) bool {
 	agreed := true
 	for column, predicted := range p.columnsIn(s) {
 		switch has := p.mirror.Has(id, column); {
@@ -26,7 +26,7 @@ func (p *Predictor) agrees(t *tracked, id replication.NetID, s *state) bool {
 	return agreed
 }
 
-func (p *Predictor) fieldsAgree(t *tracked, id replication.NetID, column *schema.Column, predicted []uint64) bool {
+func (p *Predictor) fieldsAgree(t *tracked, id replication.LocalID, column *schema.Column, predicted []uint64) bool {
 	agreed, fields := true, column.Plan.Fields
 	for i, word := range p.mirror.Words(id, column) {
 		if !fields[i].Quantized() {
@@ -74,7 +74,7 @@ func (p *Predictor) nudge(t *tracked, column *schema.Column, field int, by float
 }
 
 // unround follows a restore. It puts back the predictions that were right, which are finer than the server's words.
-func (p *Predictor) unround(e ecs.Entity, id replication.NetID, s *state) {
+func (p *Predictor) unround(e ecs.Entity, id replication.LocalID, s *state) {
 	for column, predicted := range p.columnsIn(s) {
 		if predicted == nil || column.Plan == nil {
 			continue

@@ -55,7 +55,7 @@ func (p *Predictor) Absent(e ecs.Entity) bool {
 		return false
 	}
 	t := p.find(e)
-	return t != nil && t.unborn || p.mirror.IsLeaving(p.mirror.IDOf(e))
+	return t != nil && t.unborn || p.mirror.IsLeaving(p.mirror.Local(e))
 }
 
 // revive takes back some of the despawns.

@@ -93,7 +93,7 @@ func (in *Interpolator) isJump(from, to spatial.Point, ticks uint64) bool {
 	return !(from.GroundDistanceSquared(to)+rise*rise <= farthest*farthest)
 }
 
-func (in *Interpolator) begin(id replication.NetID) {
+func (in *Interpolator) begin(id replication.LocalID) {
 	at, placed := in.serverPlace(id)
 	if !placed {
 		at.X = math.NaN() // so that its first place counts as a teleport
@@ -101,7 +101,7 @@ func (in *Interpolator) begin(id replication.NetID) {
 	in.start(id, at)
 }
 
-func (in *Interpolator) serverPlace(id replication.NetID) (at spatial.Point, placed bool) {
+func (in *Interpolator) serverPlace(id replication.LocalID) (at spatial.Point, placed bool) {
 	words, fields := in.mirror.Words(id, in.schema.Position), in.schema.Position.Plan.Fields
 	if words == nil {
 		return at, false
@@ -122,13 +122,13 @@ func (in *Interpolator) SeenAt(e ecs.Entity, tick float64) (spatial.Point, bool)
 
 func (in *Interpolator) remember(ticks uint64) {
 	for id := 0; in.ticks == 0 && id < in.mirror.Len(); id++ {
-		in.begin(replication.NetID(id))
+		in.begin(replication.LocalID(id))
 	}
 	in.ticks = max(in.ticks, ticks)
 }
 
 func (in *Interpolator) place(e ecs.Entity, tick float64) (spatial.Point, bool) {
-	id := in.mirror.IDOf(e)
+	id := in.mirror.Local(e)
 	if id == 0 {
 		return spatial.Point{}, false
 	}

@@ -76,10 +76,10 @@ func (p *Predictor) BeginUpdate() { p.clock.updates++ }
 func (p *Predictor) FollowFrame() error {
 	p.Interpolator.follow()
 	for id := range p.mirror.Placed() {
-		p.follow(p.mirror.Entity(id))
+		p.follow(p.mirror.Received(id))
 	}
 	for id := range p.mirror.Touched(p.schema.Owner) {
-		p.followObject(p.mirror.Entity(id))
+		p.followObject(p.mirror.Received(id))
 	}
 	return p.reconcile()
 }

@@ -5,12 +5,12 @@ func (p *Predictor) reconcile() error {
 	p.forgetDead()
 	frame, wrong := p.mirror.Tick(), false
 	for _, d := range p.despawned {
-		if id := p.mirror.IDOf(d.entity); id != 0 {
+		if id := p.mirror.Local(d.entity); id != 0 {
 			wrong = wrong || p.mirror.IsLeaving(id) != (d.tick <= frame)
 		}
 	}
 	for _, t := range p.tracked {
-		switch id, state := p.mirror.IDOf(t.entity), t.at(frame); {
+		switch id, state := p.mirror.Local(t.entity), t.at(frame); {
 		case id == 0:
 		case p.mirror.IsLeaving(id):
 			wrong = wrong || state != nil && p.mirror.IsDestroyed(id) && !p.isDespawned(t.entity)
@@ -30,7 +30,7 @@ func (p *Predictor) reconcile() error {
 
 func (p *Predictor) resimulate(frame uint64) (err error) {
 	p.revive(func(d despawn) bool {
-		if id := p.mirror.IDOf(d.entity); id != 0 {
+		if id := p.mirror.Local(d.entity); id != 0 {
 			return !p.mirror.IsLeaving(id)
 		}
 		return d.tick > frame
@@ -53,7 +53,7 @@ func (p *Predictor) resimulate(frame uint64) (err error) {
 }
 
 func (p *Predictor) rewind(t *tracked, frame uint64) {
-	id, state := p.mirror.IDOf(t.entity), t.at(frame)
+	id, state := p.mirror.Local(t.entity), t.at(frame)
 	switch {
 	case id != 0:
 		if p.mirror.Restore(id); state != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/systems/replication"
 )
 
 // tracking knows which entities the player owns, and which the client predicts.
@@ -44,7 +45,7 @@ func (p *Predictor) Choose(e ecs.Entity, predicted bool) {
 // FollowAll looks again at all that the client holds, when it gets its first system.
 func (p *Predictor) FollowAll() {
 	for id := range p.mirror.Len() {
-		p.follow(p.mirror.Entity(uint32(id)))
+		p.follow(p.mirror.Received(replication.LocalID(id)))
 	}
 }
 
@@ -63,7 +64,7 @@ func (p *Predictor) followObject(e ecs.Entity) {
 
 // follow decides whether one of the server's entities is owned, and whether it is predicted.
 func (p *Predictor) follow(e ecs.Entity) {
-	id := p.mirror.IDOf(e)
+	id := p.mirror.Local(e)
 	if id == 0 || !p.scene.Alive(e) {
 		return
 	}
@@ -144,7 +145,7 @@ func (p *Predictor) forgetDead() {
 	for _, t := range p.tracked {
 		if !p.scene.Alive(t.entity) {
 			p.untrack(t)
-		} else if p.mirror.IsStale(p.mirror.IDOf(t.entity)) {
+		} else if p.mirror.IsStale(p.mirror.Local(t.entity)) {
 			p.follow(t.entity)
 		}
 	}

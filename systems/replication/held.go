@@ -13,10 +13,10 @@ import (
 func (m *Mirror) Len() int { return len(m.remotes) }
 
 // Has reports whether the server has sent a column of an id.
-func (m *Mirror) Has(id NetID, column *schema.Column) bool { return m.columns[column.Index].has(id) }
+func (m *Mirror) Has(id LocalID, column *schema.Column) bool { return m.columns[column.Index].has(id) }
 
 // Words returns the words of a plain column, or nil.
-func (m *Mirror) Words(id NetID, column *schema.Column) []uint64 {
+func (m *Mirror) Words(id LocalID, column *schema.Column) []uint64 {
 	if c := &m.columns[column.Index]; c.rows.Has(id) {
 		return c.rows.Row(id)[:len(column.Plan.Fields)]
 	}
@@ -24,35 +24,32 @@ func (m *Mirror) Words(id NetID, column *schema.Column) []uint64 {
 }
 
 // Ref resolves one reference of a plain column that an id has.
-func (m *Mirror) Ref(id NetID, column *schema.Column, index int) ecs.Entity {
+func (m *Mirror) Ref(id LocalID, column *schema.Column, index int) ecs.Entity {
 	refs := m.columns[column.Index].rows.Row(id)[len(column.Plan.Fields):]
-	return m.resolve(NetID(refs[index]), refs[len(column.Plan.Refs)])
+	return m.EntityAt(NetID(refs[index]), refs[len(column.Plan.Refs)])
 }
 
 // Bytes returns the encoding of a stored value that an id has.
-func (m *Mirror) Bytes(id NetID, column *schema.Column) []byte {
+func (m *Mirror) Bytes(id LocalID, column *schema.Column) []byte {
 	return m.columns[column.Index].values.Get(id).newest().bytes
 }
 
 // IsLeaving reports whether the frame in hand removes an id.
-func (m *Mirror) IsLeaving(id NetID) bool { return m.remotes[id].leaving != updateOp }
+func (m *Mirror) IsLeaving(id LocalID) bool { return m.remotes[id].leaving != updateOp }
 
 // IsDestroyed reports whether it does so because the entity was despawned.
-func (m *Mirror) IsDestroyed(id NetID) bool { return m.remotes[id].leaving == destroyedOp }
+func (m *Mirror) IsDestroyed(id LocalID) bool { return m.remotes[id].leaving == destroyedOp }
 
 // IsStale reports whether an id is remembered, and no longer received.
-func (m *Mirror) IsStale(id NetID) bool { return m.remotes[id].stale }
-
-// EntityAt is Entity for an id as it was meant in the frame of an earlier tick.
-func (m *Mirror) EntityAt(id NetID, tick uint64) ecs.Entity { return m.resolve(id, tick) }
+func (m *Mirror) IsStale(id LocalID) bool { return m.remotes[id].stale }
 
 // TeleportedAt is the last tick at which an id is known to have jumped.
-func (m *Mirror) TeleportedAt(id NetID) uint64 { return m.remotes[id].teleportedAt }
+func (m *Mirror) TeleportedAt(id LocalID) uint64 { return m.remotes[id].teleportedAt }
 
 // Placed visits, between Show and Announce, the ids that the player did not receive before this frame.
-func (m *Mirror) Placed() iter.Seq[NetID] {
-	return func(yield func(NetID) bool) {
-		for _, ids := range [...][]NetID{m.shown, m.revived} {
+func (m *Mirror) Placed() iter.Seq[LocalID] {
+	return func(yield func(LocalID) bool) {
+		for _, ids := range [...][]LocalID{m.shown, m.revived} {
 			for _, id := range ids {
 				if !yield(id) {
 					return
@@ -63,8 +60,8 @@ func (m *Mirror) Placed() iter.Seq[NetID] {
 }
 
 // Touched visits, between Show and Announce, the ids that were in the world before and whose column this frame changed.
-func (m *Mirror) Touched(column *schema.Column) iter.Seq[NetID] {
-	return func(yield func(NetID) bool) {
+func (m *Mirror) Touched(column *schema.Column) iter.Seq[LocalID] {
+	return func(yield func(LocalID) bool) {
 		for i := 0; i < len(m.moved) && column.Index == 0; i++ {
 			if !yield(m.moved[i]) {
 				return

@@ -21,7 +21,7 @@ type heldValue struct {
 }
 
 type resolvedRef struct {
-	id     NetID
+	target NetID
 	entity ecs.Entity
 }
 
@@ -33,7 +33,7 @@ func (h *heldValue) newest() version {
 }
 
 // parseChunk reads what Receiver.writeChunk wrote.
-func (m *Mirror) parseChunk(r *wire.Reader, id NetID, c *mirrorColumn) {
+func (m *Mirror) parseChunk(r *wire.Reader, id LocalID, c *mirrorColumn) {
 	tick, base, count, index := m.tick-r.Uint(), uint64(0), 1, 0
 	if r.Flag() {
 		base = tick - r.Uint()
@@ -56,7 +56,7 @@ func (m *Mirror) parseChunk(r *wire.Reader, id NetID, c *mirrorColumn) {
 	if held := *kept; tick > held.newest().tick {
 		if patch, whole := held.gather(tick, count, index, patch); whole {
 			if err := held.apply(c.Codec, tick, base, patch); err != nil {
-				r.Fail(fmt.Errorf("the %s of entity %d: %w", c.Name, id, err))
+				r.Fail(fmt.Errorf("the %s of entity %d: %w", c.Name, m.remotes[id].net, err))
 			}
 			m.note(id, c, false)
 		}

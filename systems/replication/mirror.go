@@ -52,36 +52,35 @@ type Mirror struct {
 	Callbacks
 	Claimer Claimer
 
-	scene     *ecs.Scene
-	schema    *schema.Schema
-	columns   []mirrorColumn
-	remotes   []remote // by id
-	tree      dense.Forest
-	idOf      []NetID   // by entity id
-	referrers dense.Set // the ids with a column that can hold references
-	// dangling is set while a reference in the world may name an id that is yet to come.
-	dangling bool
-	prefab   *mirrorColumn
-	overdue  []overdue
+	scene   *ecs.Scene
+	schema  *schema.Schema
+	columns []mirrorColumn
+	remotes []remote             // by LocalID
+	locals  dense.Table[LocalID] // by NetID
+	tree    dense.Forest
+	localOf []LocalID // by entity id
+	references
+	prefab  *mirrorColumn
+	overdue []overdue
 
 	tick    uint64
 	idWidth uint
 	frameNews
 	climbs     uint64
-	scratch    []NetID
+	scratch    []LocalID
 	components []ecs.ID
 	err        error
 }
 
 type remote struct {
 	entity ecs.Entity // zero while it is not in the world
+	net    NetID
 	known  bool
 	piece  bool
 	// orphan is set when its parent's removal came before its own, or before its new link.
 	orphan, stale  bool
 	keyed, claimed bool
-	referred       bool // a reference in the world may stand for it
-	leaving        op   // while the frame that removes it is in hand
+	leaving        op // while the frame that removes it is in hand
 	key            ecs.Key
 	// freedAt is the last frame that removed an entity with this id. No reference written by then means this one.
 	freedAt               uint64
@@ -98,7 +97,7 @@ type mirrorColumn struct {
 	values dense.Table[*heldValue]
 }
 
-func (c *mirrorColumn) has(id NetID) bool {
+func (c *mirrorColumn) has(id LocalID) bool {
 	if c.Plan != nil {
 		return c.rows.Has(id)
 	}
@@ -106,7 +105,7 @@ func (c *mirrorColumn) has(id NetID) bool {
 	return held != nil && len(held.versions) > 0
 }
 
-func (c *mirrorColumn) forget(id NetID) (had bool) {
+func (c *mirrorColumn) forget(id LocalID) (had bool) {
 	had = c.has(id)
 	c.rows.Remove(id)
 	c.values.Delete(id)
@@ -115,27 +114,27 @@ func (c *mirrorColumn) forget(id NetID) (had bool) {
 
 // frameNews is what the frame in hand changed.
 type frameNews struct {
-	moved     []NetID // changes of position that are not among the others
-	changes   []change
-	links     []newLink
-	revived   []NetID
-	shown     []NetID
-	removals  []removal
-	rewritten []NetID // their references were sent
+	moved    []LocalID // changes of position that are not among the others
+	changes  []change
+	links    []newLink
+	revived  []LocalID
+	shown    []LocalID
+	removals []removal
 }
 
 type change struct {
-	id     NetID
+	id     LocalID
 	column uint16
 	gone   bool
 }
 
 type newLink struct {
-	id, above NetID
+	id    LocalID
+	above NetID
 }
 
 type removal struct {
-	id NetID
+	id LocalID
 	op op
 }
 
@@ -164,23 +163,3 @@ func (m *Mirror) Component(column *schema.Column) ecs.ID { return m.columns[colu
 
 // Tick is the server's tick in the last frame, or 0.
 func (m *Mirror) Tick() uint64 { return m.tick }
-
-// IDOf returns 0 unless e is an entity of the server's that the client holds.
-func (m *Mirror) IDOf(e ecs.Entity) NetID {
-	if id := dense.At(m.idOf, e.ID()); m.remotes[id].entity == e {
-		return id
-	}
-	return 0
-}
-
-// Entity returns the entity that the player receives under an id, or the zero entity.
-func (m *Mirror) Entity(id NetID) ecs.Entity { return m.resolve(id, m.tick+1) }
-
-func (m *Mirror) resolve(id NetID, writtenAt uint64) ecs.Entity {
-	if int(id) < len(m.remotes) {
-		if r := &m.remotes[id]; !r.stale && writtenAt > r.freedAt && m.scene.Alive(r.entity) {
-			return r.entity
-		}
-	}
-	return ecs.Entity{}
-}

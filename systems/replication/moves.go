@@ -13,31 +13,33 @@ func (m *Mirror) parseUpdates(r *wire.Reader) {
 	if !r.Flag() {
 		return
 	}
-	count, shift, id := r.Bits(m.idWidth), uint(r.Bits(riceShiftBits)), uint64(0)
+	count, shift, net := r.Bits(m.idWidth), uint(r.Bits(riceShiftBits)), uint64(0)
 	for ; count > 0 && r.OK(); count-- {
 		if m.schema.PlainAxes != nil {
-			if id, count = m.parseShortMoves(r, id, count, shift); count == 0 {
+			if net, count = m.parseShortMoves(r, net, count, shift); count == 0 {
 				return
 			}
 		}
-		if id += r.Rice(shift) + 1; m.mustKnow(r, id) {
-			m.parseUpdate(r, NetID(id))
+		net += r.Rice(shift) + 1
+		if id := m.mustKnow(r, net); id != 0 {
+			m.parseUpdate(r, id)
 		}
 	}
 }
 
 // parseShortMoves undoes shortMove, with the gap before it, for as long as one load holds both. It stops at anything
 // else, and returns the last id and how many updates are left.
-func (m *Mirror) parseShortMoves(r *wire.Reader, id, count uint64, shift uint) (last, left uint64) {
+func (m *Mirror) parseShortMoves(r *wire.Reader, net, count uint64, shift uint) (last, left uint64) {
 	rows, hasHeight := &m.columns[0].rows, m.schema.Axes > 2
 	for shift &= 1<<riceShiftBits - 1; count > 0; count-- {
 		word := r.Peek()
 		zeros := uint(bits.TrailingZeros64(word | 1<<wire.MaxPut))
 		word >>= (zeros + 1) & 63
-		next := id + 1 + (uint64(zeros)<<shift | word&(1<<shift-1))
+		next := net + 1 + (uint64(zeros)<<shift | word&(1<<shift-1))
 		word >>= shift
 		ones := uint(bits.TrailingZeros64(^word)) // one for a move alone, and then its class
-		if ones-1 >= uint(len(lowWidths))-1 || !rows.Has(NetID(next)) {
+		id := m.locals.Get(NetID(next))
+		if ones-1 >= uint(len(lowWidths))-1 || !rows.Has(id) {
 			break
 		}
 		width := lowWidths[ones-1] & 15
@@ -46,7 +48,7 @@ func (m *Mirror) parseShortMoves(r *wire.Reader, id, count uint64, shift uint) (
 		if length+1+width > wire.MaxPut {
 			break
 		}
-		row := rows.Row(NetID(next))
+		row := rows.Row(id)
 		x, y := wire.Nearest(row[0], word, width), wire.Nearest(row[1], word>>width, width)
 		changed := (x ^ row[0]) | (y ^ row[1])
 		if row[0], row[1] = x, y; hasHeight {
@@ -56,12 +58,12 @@ func (m *Mirror) parseShortMoves(r *wire.Reader, id, count uint64, shift uint) (
 				row[2] = height
 			}
 		}
-		if id = next; changed != 0 {
-			m.moved = append(m.moved, NetID(id))
+		if net = next; changed != 0 {
+			m.moved = append(m.moved, id)
 		}
 		r.Skip(length)
 	}
-	return id, count
+	return net, count
 }
 
 // writeMoves leaves whatever is not simply a move of an entity in the world to the general way.

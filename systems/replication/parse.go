@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/wire"
 )
 
@@ -20,7 +19,7 @@ var (
 // Parse reads what WriteEntities and WriteValues wrote. After a fault in r, only Clear may follow.
 func (m *Mirror) Parse(r *wire.Reader, tick uint64) {
 	m.tick = tick
-	m.frameNews = frameNews{m.moved[:0], m.changes[:0], m.links[:0], m.revived[:0], m.shown[:0], m.removals[:0], m.rewritten[:0]}
+	m.frameNews = frameNews{m.moved[:0], m.changes[:0], m.links[:0], m.revived[:0], m.shown[:0], m.removals[:0]}
 	if m.idWidth = uint(r.Bits(idWidthBits)); m.idWidth > maxIDWidth {
 		r.Fail(fmt.Errorf("ids of %d bits are past the limit of %d", m.idWidth, maxIDWidth))
 	}
@@ -29,26 +28,15 @@ func (m *Mirror) Parse(r *wire.Reader, tick uint64) {
 		m.parseException(r)
 	}
 	for len(m.schema.Personal) > 0 && r.Flag() {
-		id, bit := m.ReadID(r), r.Choice(len(m.schema.Personal), "a stored type's index")
-		if m.mustKnow(r, uint64(id)) {
+		id, bit := m.mustKnow(r, uint64(m.ReadID(r))), r.Choice(len(m.schema.Personal), "a stored type's index")
+		if id != 0 {
 			m.parseChunk(r, id, &m.columns[len(m.schema.Public)+bit])
 		}
 	}
 	m.relink(r)
 }
 
-// ReadID reads what Receiver.WriteID wrote.
-func (m *Mirror) ReadID(r *wire.Reader) NetID { return NetID(r.Bits(m.idWidth)) }
-
-func (m *Mirror) mustKnow(r *wire.Reader, id uint64) bool {
-	if id < uint64(len(m.remotes)) && m.remotes[id].known {
-		return true
-	}
-	r.Fail(fmt.Errorf("entity %d was never spawned", id))
-	return false
-}
-
-func (m *Mirror) parseUpdate(r *wire.Reader, id NetID) {
+func (m *Mirror) parseUpdate(r *wire.Reader, id LocalID) {
 	if r.Flag() {
 		m.parseDifference(r, id, &m.columns[0])
 		return
@@ -68,19 +56,19 @@ func (m *Mirror) parseUpdate(r *wire.Reader, id NetID) {
 	}
 }
 
-func (m *Mirror) note(id NetID, c *mirrorColumn, gone bool) {
+func (m *Mirror) note(id LocalID, c *mirrorColumn, gone bool) {
 	m.changes = append(m.changes, change{id, uint16(c.Index), gone})
 }
 
-func (m *Mirror) parseDifference(r *wire.Reader, id NetID, c *mirrorColumn) {
+func (m *Mirror) parseDifference(r *wire.Reader, id LocalID, c *mirrorColumn) {
 	if !c.rows.Has(id) {
-		r.Fail(fmt.Errorf("entity %d has no %s to change", id, c.Name))
+		r.Fail(fmt.Errorf("entity %d has no %s to change", m.remotes[id].net, c.Name))
 	} else if readDifference(r, c.Plan, c.rows.Row(id)) {
 		m.note(id, c, false)
 	}
 }
 
-func (m *Mirror) parseWhole(r *wire.Reader, id NetID, c *mirrorColumn) {
+func (m *Mirror) parseWhole(r *wire.Reader, id LocalID, c *mirrorColumn) {
 	added := !c.rows.Has(id)
 	if added {
 		c.rows.Add(id)
@@ -90,7 +78,7 @@ func (m *Mirror) parseWhole(r *wire.Reader, id NetID, c *mirrorColumn) {
 	}
 }
 
-func (m *Mirror) parseState(r *wire.Reader, id NetID) {
+func (m *Mirror) parseState(r *wire.Reader, id LocalID) {
 	count := len(m.schema.Public)
 	for index := 0; index <= count; index++ {
 		for next := nextInState(r, index, count); index < next; index++ {
@@ -102,26 +90,27 @@ func (m *Mirror) parseState(r *wire.Reader, id NetID) {
 	}
 }
 
-func (m *Mirror) dropColumn(id NetID, c *mirrorColumn) {
+func (m *Mirror) dropColumn(id LocalID, c *mirrorColumn) {
 	if c.forget(id) {
 		m.note(id, c, true)
 	}
 }
 
 func (m *Mirror) parseException(r *wire.Reader) {
-	id, op := m.ReadID(r), spawnOp
+	net, op := m.ReadID(r), spawnOp
 	if !r.Flag() {
 		op = opOfChoice(r.Bits(2))
 	}
-	if id == 0 {
+	if net == 0 {
 		r.Fail(errors.New("no entity has id 0"))
 		return
 	}
+	id := m.enrol(net)
 	switch op {
 	case spawnOp:
 		m.parseSpawn(r, id)
 	case updateOp:
-		if !m.mustKnow(r, uint64(id)) {
+		if m.mustKnow(r, uint64(net)) == 0 {
 			return
 		}
 		if r.Flag() {
@@ -131,7 +120,7 @@ func (m *Mirror) parseException(r *wire.Reader) {
 			m.parseUpdate(r, id)
 		}
 	default:
-		dense.Reach(&m.remotes, id).leaving = op
+		m.remotes[id].leaving = op
 		m.removals = append(m.removals, removal{id, op})
 		return
 	}
@@ -140,8 +129,8 @@ func (m *Mirror) parseException(r *wire.Reader) {
 	}
 }
 
-func (m *Mirror) parseSpawn(r *wire.Reader, id NetID) {
-	remote := dense.Reach(&m.remotes, id)
+func (m *Mirror) parseSpawn(r *wire.Reader, id LocalID) {
+	remote := &m.remotes[id]
 	if remote.known = true; remote.stale {
 		remote.stale, m.revived = false, append(m.revived, id)
 	}
@@ -154,7 +143,7 @@ func (m *Mirror) parseSpawn(r *wire.Reader, id NetID) {
 	m.parseState(r, id)
 }
 
-func (m *Mirror) parseLink(r *wire.Reader, id NetID) {
+func (m *Mirror) parseLink(r *wire.Reader, id LocalID) {
 	link, remote := newLink{id: id}, &m.remotes[id]
 	if remote.piece, remote.orphan = false, false; r.Flag() {
 		remote.piece = r.Flag()
@@ -163,7 +152,7 @@ func (m *Mirror) parseLink(r *wire.Reader, id NetID) {
 	m.links = append(m.links, link)
 }
 
-func (m *Mirror) parseItem(r *wire.Reader, id NetID) {
+func (m *Mirror) parseItem(r *wire.Reader, id LocalID) {
 	c := &m.columns[r.Choice(len(m.columns), "a component's index")]
 	switch item := r.Bits(2); {
 	case item == goneItem:
@@ -177,30 +166,31 @@ func (m *Mirror) parseItem(r *wire.Reader, id NetID) {
 	case item == refsItem && c.rows.Has(id):
 		m.parseRefs(r, id, c)
 	default:
-		r.Fail(fmt.Errorf("an item does not fit the %s of entity %d", c.Name, id))
+		r.Fail(fmt.Errorf("an item does not fit the %s of entity %d", c.Name, m.remotes[id].net))
 	}
 }
 
 // parseRefs notes no change, since what counts is whether the references resolve differently.
-func (m *Mirror) parseRefs(r *wire.Reader, id NetID, c *mirrorColumn) {
+func (m *Mirror) parseRefs(r *wire.Reader, id LocalID, c *mirrorColumn) {
 	refs := c.rows.Row(id)[len(c.Plan.Fields):]
 	for i := range c.Plan.Refs {
 		refs[i] = uint64(m.ReadID(r))
 	}
 	refs[len(c.Plan.Refs)] = m.tick
 	m.referrers.Add(id)
-	m.rewritten = append(m.rewritten, id)
+	m.unresolved.Add(id)
 }
 
 func (m *Mirror) relink(r *wire.Reader) {
 	for _, link := range m.links {
-		if link.above != 0 && !m.mustKnow(r, uint64(link.above)) {
-			return
+		var above LocalID
+		if link.above != 0 {
+			above = m.mustKnow(r, uint64(link.above))
 		}
-		if m.tree.Parent(link.id) != link.above {
+		if m.tree.Parent(link.id) != above {
 			m.remotes[link.id].teleportedAt = m.tick // its position now counts from somewhere else
 		}
-		m.tree.SetParent(link.id, link.above)
+		m.tree.SetParent(link.id, above)
 	}
 	firstClimb := m.climbs + 1
 	for _, link := range m.links {

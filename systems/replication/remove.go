@@ -12,9 +12,8 @@ func (m *Mirror) Remove() error {
 	if m.takeOutOverdue(); len(m.removals) == 0 {
 		return nil
 	}
-	referred := false
 	for _, gone := range m.removals {
-		if referred = referred || m.remotes[gone.id].referred; gone.op != staleOp {
+		if m.unsettleReferrers(gone.id); gone.op != staleOp {
 			m.remove(gone)
 		}
 	}
@@ -27,9 +26,8 @@ func (m *Mirror) Remove() error {
 		m.remotes[gone.id].leaving = updateOp
 	}
 	m.takeOutOverdue()
-	if m.writeChanges(); referred {
-		m.resolveAgain(m.referrers.Keys())
-	}
+	m.writeChanges()
+	m.resolveAgain()
 	for _, id := range staled {
 		m.announceStale(id, true)
 	}
@@ -37,7 +35,7 @@ func (m *Mirror) Remove() error {
 	return m.err
 }
 
-func (m *Mirror) freeze(id NetID) {
+func (m *Mirror) freeze(id LocalID) {
 	m.remotes[id].stale = true
 	if !m.remotes[id].piece { // only a top is remembered, though its leaving its parent may have been put off
 		m.tree.SetParent(id, 0)
@@ -77,7 +75,7 @@ func (m *Mirror) remove(gone removal) {
 		m.columns[i].forget(gone.id)
 	}
 	m.referrers.Keep(gone.id, false)
-	m.remotes[gone.id] = remote{freedAt: m.tick}
+	m.remotes[gone.id] = remote{net: m.remotes[gone.id].net, freedAt: m.tick}
 }
 
 // leave takes an entity out of the world, now or as soon as it can, if the frame in hand removes it.

@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
@@ -17,6 +18,9 @@ func (m *Mirror) Show() error {
 		if r := &m.remotes[c.id]; r.shownAt != m.tick && !m.scene.Alive(r.entity) {
 			m.showFrom(c.id) // the game removed it through arche, but the server has the last word
 		}
+	}
+	for id := range m.Placed() {
+		m.unsettleReferrers(id)
 	}
 	for _, id := range m.shown {
 		m.writeLink(id)
@@ -37,21 +41,17 @@ func (m *Mirror) Show() error {
 		}
 	}
 	m.writeChanges()
-	if len(m.shown)+len(m.revived) > 0 && m.dangling {
-		m.dangling = false
-		m.rewritten = append(m.rewritten[:0], m.referrers.Keys()...)
-	}
-	m.resolveAgain(m.rewritten)
+	m.resolveAgain()
 	return m.err
 }
 
 // isOld reports whether an id was in the world before this frame, and still is.
-func (m *Mirror) isOld(id NetID) bool {
+func (m *Mirror) isOld(id LocalID) bool {
 	return m.remotes[id].shownAt != m.tick && m.scene.Alive(m.remotes[id].entity)
 }
 
 // showFrom makes entities for an id and for all that waited beneath it, if its parent is in the world.
-func (m *Mirror) showFrom(id NetID) {
+func (m *Mirror) showFrom(id LocalID) {
 	above := m.tree.Parent(id)
 	if m.scene.Alive(m.remotes[id].entity) || m.remotes[id].orphan || above != 0 && !m.scene.Alive(m.remotes[above].entity) {
 		return
@@ -71,7 +71,7 @@ func (m *Mirror) showFrom(id NetID) {
 	}
 }
 
-func (m *Mirror) newEntity(id NetID) ecs.Entity {
+func (m *Mirror) newEntity(id LocalID) ecs.Entity {
 	m.components = append(m.components[:0], m.scene.IDs.Replicated)
 	for i := range m.columns {
 		if c := &m.columns[i]; !c.Stored && c.has(id) {
@@ -84,19 +84,18 @@ func (m *Mirror) newEntity(id NetID) ecs.Entity {
 	return m.scene.World.NewEntity(m.components...)
 }
 
-func (m *Mirror) bind(id NetID, e ecs.Entity, claimed bool) {
+func (m *Mirror) bind(id LocalID, e ecs.Entity, claimed bool) {
 	r := &m.remotes[id]
-	m.dangling = m.dangling || r.referred // the game removed the entity that it had before
 	r.entity, r.shownAt, r.claimed, m.shown = e, m.tick, claimed, append(m.shown, id)
-	*dense.Reach(&m.idOf, e.ID()) = id
+	*dense.Reach(&m.localOf, e.ID()) = id
 }
 
 // claim pairs pieces by age: ids that come together are given out oldest first.
-func (m *Mirror) claim(root NetID) {
-	ids := slices.DeleteFunc(m.tree.AppendChildren(nil, root), func(id NetID) bool {
+func (m *Mirror) claim(root LocalID) {
+	ids := slices.DeleteFunc(m.tree.AppendChildren(nil, root), func(id LocalID) bool {
 		return !m.remotes[id].piece || m.scene.Alive(m.remotes[id].entity)
 	})
-	slices.Sort(ids)
+	slices.SortFunc(ids, func(a, b LocalID) int { return cmp.Compare(m.remotes[a].net, m.remotes[b].net) })
 	var prefab ecs.PrefabID
 	if m.prefab.has(root) {
 		prefab = ecs.PrefabID(m.prefab.rows.Row(root)[0])
@@ -110,13 +109,13 @@ func (m *Mirror) claim(root NetID) {
 	}
 }
 
-func (m *Mirror) writeLink(id NetID) {
+func (m *Mirror) writeLink(id LocalID) {
 	r := &m.remotes[id]
 	m.scene.SetLink(r.entity, m.remotes[m.tree.Parent(id)].entity, r.piece)
 }
 
 // Restore gives an entity in the world exactly the server's replicated state.
-func (m *Mirror) Restore(id NetID) {
+func (m *Mirror) Restore(id LocalID) {
 	for i := range m.columns {
 		m.write(id, &m.columns[i], m.columns[i].has(id))
 	}
@@ -132,11 +131,11 @@ func (m *Mirror) writeChanges() {
 }
 
 // isAhead reports whether the world holds a prediction of a column, which only a rollback may overwrite.
-func (m *Mirror) isAhead(id NetID, c *mirrorColumn) bool {
+func (m *Mirror) isAhead(id LocalID, c *mirrorColumn) bool {
 	return c.Predicted && m.scene.World.HasUnchecked(m.remotes[id].entity, m.scene.IDs.Predicted)
 }
 
-func (m *Mirror) write(id NetID, c *mirrorColumn, present bool) {
+func (m *Mirror) write(id LocalID, c *mirrorColumn, present bool) {
 	e := m.remotes[id].entity
 	switch {
 	case c.Stored && present:
@@ -161,7 +160,7 @@ func (m *Mirror) write(id NetID, c *mirrorColumn, present bool) {
 	}
 }
 
-func (m *Mirror) call(callbacks []func(ecs.Entity), id NetID) {
+func (m *Mirror) call(callbacks []func(ecs.Entity), id LocalID) {
 	for _, callback := range callbacks {
 		if e := m.remotes[id].entity; m.scene.Alive(e) {
 			callback(e)
@@ -190,7 +189,7 @@ func (m *Mirror) Announce() {
 	m.announceChanges()
 }
 
-func (m *Mirror) announceStale(id NetID, stale bool) {
+func (m *Mirror) announceStale(id LocalID, stale bool) {
 	for _, callback := range m.Stale {
 		if m.isOld(id) {
 			callback(m.remotes[id].entity, stale)
