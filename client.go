@@ -55,7 +55,7 @@ func newClient(world *World, schema *Schema, options []ClientOption) (*Client, *
 	if err != nil {
 		return nil, nil, err
 	}
-	sim, err := newSim(world, schema, config.report)
+	sim, err := newSim(world, schema)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -54,7 +54,7 @@ func each[T any](s *Sim, simulated bool, yield func(Entity, *T) bool) {
 	if simulated {
 		q = s.Query(id)
 	} else {
-		q = s.query(arche.All(id))
+		q = s.scene.Query(arche.All(id), arche.Mask{})
 	}
 	for q.Next() {
 		if e := q.Entity(); !s.absent(e) && !yield(e, (*T)(q.Get(id))) {

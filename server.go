@@ -58,12 +58,12 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 	if err != nil {
 		return nil, err
 	}
-	sim, err := newSim(world, schema, config.report)
+	sim, err := newSim(world, schema)
 	if err != nil {
 		return nil, err
 	}
 	s, pool := &Server{Sim: sim, snap: snapshot.New(sim.schema, config.scope, config.report)}, parallel.NewPool(config.threads)
-	sim.server, sim.inputs = s, predict.NewInputs(sim.schema)
+	sim.server, sim.inputs, s.tells = s, predict.NewInputs(sim.schema), map[reflect.Type][]bridge.TellHandler{}
 	s.capture = capture.New(sim.scene, s.snap)
 	s.viewers = visibility.New(sim.scene, s.snap, pool, sim.Walls, config.sight)
 	s.audiences = audience.New(s.snap)

@@ -3,10 +3,12 @@ package sightline
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/bridge"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/predict"
@@ -26,13 +28,13 @@ type Sim struct {
 	schema   *schema.Schema
 	inputs   *predict.Inputs
 	schedule ecs.Schedule[*Sim]
-	filters  map[arche.Mask]*arche.Mask
-	report   func(error)
 	// misuse is the first mistake in the game's code since the last tick, which returns it.
 	misuse error
 	server *Server
 	client *Client
-	clustered
+	// These are set only on a cluster's worker or gateway.
+	node  bridge.Node
+	ghost ID
 }
 
 // Side is a *[Sim], a *[Server] or a *[Client].
@@ -40,19 +42,16 @@ type Side interface{ sim() *Sim }
 
 func (s *Sim) sim() *Sim { return s }
 
-func newSim(world *World, draft *Schema, report func(error)) (*Sim, error) {
+func newSim(world *World, draft *Schema) (*Sim, error) {
 	compiled, err := draft.compile()
 	if err != nil {
 		return nil, err
 	}
 	scene, err := ecs.NewScene(world)
 	if err != nil {
-		return nil, errors.New("sightline: " + err.Error())
+		return nil, fmt.Errorf("sightline: %w", err)
 	}
-	return &Sim{
-		World: world, Walls: &spatial.Walls{}, scene: scene, schema: compiled, report: report,
-		filters: map[arche.Mask]*arche.Mask{},
-	}, nil
+	return &Sim{World: world, Walls: &spatial.Walls{}, scene: scene, schema: compiled}, nil
 }
 
 func (s *Sim) misused(err error) { s.misuse = cmp.Or(s.misuse, err) }
@@ -88,19 +87,11 @@ func (s *Sim) Resimulating() bool { return s.client != nil && s.client.guest.Pre
 // Query starts an arche query over the entities with these components that this side simulates: on a server all but
 // a cluster's ghosts, and on a client those that it predicts.
 func (s *Sim) Query(components ...ID) Query {
-	mask := arche.All(components...)
+	with, without := arche.All(components...), arche.Mask{}
 	if s.client != nil {
-		mask.Set(s.scene.IDs.Predicted, true)
+		with.Set(s.scene.IDs.Predicted, true)
 	} else if s.node != nil {
-		return s.queryWithoutGhosts(mask)
+		without.Set(s.ghost, true)
 	}
-	return s.query(mask)
-}
-
-func (s *Sim) query(mask arche.Mask) Query {
-	if s.filters[mask] == nil { // arche keeps a pointer to the filter, which would otherwise be allocated each time
-		s.filters[mask] = new(mask)
-	}
-	s.scene.Flush()
-	return s.World.Query(s.filters[mask])
+	return s.scene.Query(with, without)
 }

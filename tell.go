@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"unsafe"
-
-	"github.com/sightline/sightline/internal/bridge"
 )
 
 // Tell hands a message to the server that simulates an entity, so that one system works alone and across the borders
@@ -33,13 +31,6 @@ func Tell[T any](side Side, to Entity, message T) error {
 
 // OnTell is called for each message of a type that [Tell] is given for an entity that this server simulates.
 func OnTell[T any](s *Server, handle func(to Entity, message T)) {
-	handlers, typ := s.tellHandlers(), reflect.TypeFor[T]()
-	handlers[typ] = append(handlers[typ], func(to Entity, message unsafe.Pointer) { handle(to, *(*T)(message)) })
-}
-
-func (s *Server) tellHandlers() map[reflect.Type][]bridge.TellHandler {
-	if s.tells == nil {
-		s.tells = map[reflect.Type][]bridge.TellHandler{}
-	}
-	return s.tells
+	typ := reflect.TypeFor[T]()
+	s.tells[typ] = append(s.tells[typ], func(to Entity, message unsafe.Pointer) { handle(to, *(*T)(message)) })
 }

@@ -1,32 +1,11 @@
 package ecs
 
 import (
-	"errors"
 	"reflect"
+	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
-
-	"github.com/sightline/sightline/internal/schema"
-	"github.com/sightline/sightline/spatial"
 )
-
-// ErrDead is returned for an entity that is dead.
-var ErrDead = errors.New("it is dead")
-
-// LookUp finds a component's id without registering it, which arche forbids in a locked world.
-func (s *Scene) LookUp(typ reflect.Type) (ID, bool) {
-	id, known := s.ids[typ]
-	if known {
-		return id, true
-	}
-	for _, id := range arche.ComponentIDs(s.World) {
-		if info, _ := arche.ComponentInfo(s.World, id); info.Type == typ {
-			s.ids[typ] = id
-			return id, true
-		}
-	}
-	return id, false
-}
 
 // Get returns an entity's component, or nil if it is dead or has none. The pointer dies at any structural change.
 func Get[T any](s *Scene, e Entity) *T {
@@ -54,11 +33,8 @@ func Set[T any](s *Scene, e Entity, value T) error {
 		if reflect.TypeFor[T]() != reflect.TypeFor[Parent]() {
 			return nil
 		}
-	} else if typ := reflect.TypeFor[T](); !s.plain[typ] {
-		if err := schema.CheckPlain(typ); err != nil {
-			return &EntityError{e, err}
-		}
-		s.plain[typ] = true
+	} else if err := s.typeOf(reflect.TypeFor[T]()).notPlain; err != nil {
+		return &EntityError{e, err}
 	}
 	add(s, e, value)
 	return nil
@@ -96,19 +72,6 @@ func Remove[T any](s *Scene, e Entity) {
 	})
 }
 
-type componentOf struct {
-	entity Entity
-	typ    reflect.Type
-}
-
-// keep calls off the removals of a component that wait for Flush.
-func (s *Scene) keep(component componentOf) {
-	if calledOff := s.removals[component]; calledOff != nil {
-		*calledOff = true
-		delete(s.removals, component)
-	}
-}
-
 // Scope returns a living entity's scope, counting a Set or Remove that still waits.
 func (s *Scene) Scope(e Entity) Scope {
 	if len(s.wantsScope) > 0 {
@@ -122,28 +85,30 @@ func (s *Scene) Scope(e Entity) Scope {
 	return 0
 }
 
-// Owner returns an entity's own owner, or for a piece without one, its root's. It is 0 for a dead entity.
-func (s *Scene) Owner(e Entity) (owner PlayerID) {
-	s.climb(e, func(e Entity, piece bool) bool {
-		if own := (*Owner)(s.World.GetUnchecked(e, s.IDs.Owner)); own != nil {
-			owner = own.Player
-		}
-		return owner == 0 && piece
-	})
-	return owner
+// Ensure returns a living entity's component, adding it if it is missing. The world must be unlocked for that.
+func (s *Scene) Ensure(e Entity, component ID) unsafe.Pointer {
+	if !s.World.HasUnchecked(e, component) {
+		s.scratch = append(s.scratch[:0], component)
+		s.World.Add(e, s.scratch...)
+	}
+	return s.World.GetUnchecked(e, component)
 }
 
-// Place returns the position and layer of e's top.
-func (s *Scene) Place(of *schema.Schema, e Entity) (at spatial.Point, layer spatial.Layer, ok bool) {
-	s.Flush()
-	top := s.Top(e)
-	position, known := s.LookUp(of.Position.Type)
-	if top.IsZero() || !known || !s.World.HasUnchecked(top, position) {
-		return at, 0, false
+// Drop removes a living entity's component, and reports whether it had one. The world must be unlocked.
+func (s *Scene) Drop(e Entity, component ID) bool {
+	had := s.World.HasUnchecked(e, component)
+	if had {
+		s.scratch = append(s.scratch[:0], component)
+		s.World.Remove(e, s.scratch...)
 	}
-	at.X, at.Y, at.Height = of.Place(s.World.GetUnchecked(top, position))
-	if on := (*Layer)(s.World.GetUnchecked(top, s.IDs.Layer)); on != nil {
-		layer = on.ID
+	return had
+}
+
+// Tag adds or removes a component that holds nothing.
+func (s *Scene) Tag(e Entity, tag ID, wanted bool) {
+	if wanted {
+		s.Ensure(e, tag)
+	} else {
+		s.Drop(e, tag)
 	}
-	return at, layer, true
 }

@@ -33,7 +33,7 @@ type TeamID uint32
 // up. Only a top's position counts for sight, so that of a piece or an attached entity is free to be an offset.
 type Position struct{ X, Y, Z float64 }
 
-// Layer is the floor, interior or instance that a top is on. Without one it is on layer 0. It is never sent.
+// Layer is the floor, interior or instance that a top is on. Without one it is on layer 0. It is not sent unless registered.
 type Layer struct{ ID spatial.Layer }
 
 // Owner is the player who owns an entity, and therefore always receives it. A piece without one has its root's.
@@ -54,7 +54,7 @@ type Acquisition struct {
 	Target Entity
 }
 
-// Sight makes an entity a source of sight for its owner and the owner's team. It is never sent.
+// Sight makes an entity a source of sight for its owner and the owner's team. It is not sent unless registered.
 type Sight struct {
 	// Radius is measured on the ground, and its edge counts.
 	Radius float64
@@ -120,6 +120,9 @@ func (s Scope) String() string {
 // Spawn and Adopt make an entity replicated.
 type Replicated struct{}
 
+// Ghost tags, on a cluster's worker, the read-only copy of an entity that another worker simulates.
+type Ghost struct{}
+
 // Stale tags, on a client, a remembered entity that the player no longer receives.
 type Stale struct{}
 
@@ -128,13 +131,3 @@ type Predicted struct{}
 
 // Pending tags, on a client, a predicted spawn that the server has not yet confirmed.
 type Pending struct{}
-
-// EntityError is a fault in one entity's state.
-type EntityError struct {
-	Entity Entity
-	Err    error
-}
-
-func (e *EntityError) Error() string { return fmt.Sprintf("entity %d: %v", e.Entity.ID(), e.Err) }
-
-func (e *EntityError) Unwrap() error { return e.Err }

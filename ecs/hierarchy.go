@@ -1,15 +1,13 @@
 package ecs
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/spatial"
 )
-
-// ErrCycle is returned for an attachment that would put an entity beneath itself.
-var ErrCycle = errors.New("attaching it there would make a cycle")
 
 // Link returns what a living entity hangs from: its root if it is a piece, and else its parent, or the zero entity.
 func (s *Scene) Link(e Entity) (above Entity, piece bool) {
@@ -95,27 +93,6 @@ func (s *Scene) Top(e Entity) (top Entity) {
 	return top
 }
 
-func (s *Scene) isDoomed(e Entity) (doomed bool) {
-	s.climb(e, func(e Entity, _ bool) bool {
-		doomed = s.doomed[e]
-		return !doomed
-	})
-	return doomed
-}
-
-// SpawnPiece is Spawn for a piece of the object that of belongs to.
-func (s *Scene) SpawnPiece(of Entity, init func(Entity), components ...ID) (Entity, error) {
-	root := s.Root(of)
-	if root.IsZero() {
-		return Entity{}, &EntityError{of, ErrNotReplicated}
-	}
-	return s.Spawn(func(e Entity) {
-		if s.SetLink(e, root, true); init != nil {
-			init(e)
-		}
-	}, components...), nil
-}
-
 // Attach puts e's object under parent, in place of any earlier attachment. The zero parent detaches it.
 // If it fails, nothing changes.
 func (s *Scene) Attach(e, parent Entity) error {
@@ -158,21 +135,28 @@ func (s *Scene) AppendChildren(list []Entity, e Entity) []Entity {
 	return list
 }
 
-// Despawn removes e, its pieces, and all that is attached beneath them. It does nothing if e is dead.
-func (s *Scene) Despawn(e Entity) {
-	if s.Flush(); !s.Alive(e) {
-		return
+// Owner returns an entity's own owner, or for a piece without one, its root's. It is 0 for a dead entity.
+func (s *Scene) Owner(e Entity) (owner PlayerID) {
+	s.climb(e, func(e Entity, piece bool) bool {
+		if own := (*Owner)(s.World.GetUnchecked(e, s.IDs.Owner)); own != nil {
+			owner = own.Player
+		}
+		return owner == 0 && piece
+	})
+	return owner
+}
+
+// Place returns the position and layer of e's top.
+func (s *Scene) Place(of *schema.Schema, e Entity) (at spatial.Point, layer spatial.Layer, ok bool) {
+	s.Flush()
+	top := s.Top(e)
+	position, known := s.LookUp(of.Position.Type)
+	if top.IsZero() || !known || !s.World.HasUnchecked(top, position) {
+		return at, 0, false
 	}
-	if s.World.IsLocked() {
-		s.doomed[e] = true
-		s.Do(func() { s.Despawn(e) })
-		return
+	at.X, at.Y, at.Height = of.Place(s.World.GetUnchecked(top, position))
+	if on := (*Layer)(s.World.GetUnchecked(top, s.IDs.Layer)); on != nil {
+		layer = on.ID
 	}
-	for doomed := append(make([]Entity, 0, 16), e); len(doomed) > 0; {
-		e := dense.Pop(&doomed)
-		doomed = s.AppendChildren(doomed, e)
-		s.links.SetParent(e.ID(), 0)
-		s.ForgetValues(e)
-		s.World.RemoveEntity(e)
-	}
+	return at, layer, true
 }

@@ -2,12 +2,9 @@ package ecs
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"time"
 )
-
-// ErrQueryOpen is returned when a tick cannot go on because the game left an arche query open.
-var ErrQueryOpen = errors.New("the world is locked: a query was neither run to its end nor closed")
 
 // Schedule runs systems in the order in which they were added.
 type Schedule[Context any] struct{ systems []func(Context) }
@@ -35,6 +32,9 @@ const maxCatchUp = 250 * time.Millisecond
 
 // RunAtRate calls tick so many times a second, until it fails or ctx ends. The end of ctx is no error.
 func RunAtRate(ctx context.Context, perSecond int, tick func() error) error {
+	if perSecond < 1 {
+		return fmt.Errorf("the rate is %d a second, but must be 1 or more", perSecond)
+	}
 	period, timer := time.Second/time.Duration(perSecond), time.NewTimer(0)
 	defer timer.Stop()
 	for due := time.Now(); ctx.Err() == nil; {

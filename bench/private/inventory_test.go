@@ -21,6 +21,14 @@ type (
 		Durability uint8
 	}
 	inventory struct{ Items []item }
+
+	namedItem struct {
+		Name     string
+		Count    uint16
+		Weight   float32
+		Equipped bool
+	}
+	namedInventory struct{ Items []namedItem }
 )
 
 func newItems(count, salt int) []item {
@@ -75,6 +83,29 @@ func BenchmarkInventory(b *testing.B) {
 			})
 		}
 	}
+}
+
+// BenchmarkNamedInventory is BenchmarkInventory with items that hold a string, a float and a bool.
+func BenchmarkNamedInventory(b *testing.B) {
+	const players, items = 100, 500
+	schema := sightline.NewSchema()
+	sightline.ReplicateStored[namedInventory](schema, audience.Owner)
+	p := newParty(b, schema, players, transport.Faults{})
+	store := sightline.StoreOf[namedInventory](p)
+	for i, pawn := range p.pawns {
+		var kept namedInventory
+		for _, it := range newItems(items, i) {
+			kept.Items = append(kept.Items, namedItem{fmt.Sprint("item ", it.Kind), it.Count, float32(it.Durability) / 8, it.Kind < 100})
+		}
+		sightline.Set(p, pawn, sightline.ScopeListed)
+		require.NoError(b, store.Set(pawn, kept))
+	}
+	p.measure(b, players, "edit", func() (err error) {
+		for _, pawn := range p.pawns {
+			err = errors.Join(err, store.Edit(pawn, func(kept *namedInventory) { kept.Items[p.Now()*7%items].Count ^= 1 }))
+		}
+		return err
+	})
 }
 
 // BenchmarkInventoryAtRest has the cost of the audit, beside that of the same players with nothing in stock.

@@ -12,7 +12,7 @@ import (
 
 type store struct {
 	column *snapshot.Column
-	values ecs.Values
+	values *ecs.Values
 	audits
 }
 

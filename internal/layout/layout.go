@@ -75,3 +75,6 @@ func Alive(w *arche.World, e arche.Entity) bool {
 	index := indexOf(w)
 	return int(e.ID()) < len(index) && index[e.ID()].archetype != nil && w.Alive(e)
 }
+
+// NthComponent is the id that a world gives to its nth component type, counted from 0.
+func NthComponent(n int) arche.ID { return *(*arche.ID)(unsafe.Pointer(new(uint8(n)))) }

@@ -91,7 +91,7 @@ type remote struct {
 type mirrorColumn struct {
 	*schema.Column
 	component ecs.ID
-	store     ecs.Values
+	store     *ecs.Values
 	// A row has the fields' words, the references' ids, and the tick at which those were written.
 	rows   dense.Rows
 	values dense.Table[*heldValue]

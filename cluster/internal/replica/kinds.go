@@ -30,7 +30,7 @@ type Kind struct {
 	typ       reflect.Type
 	codec     *exact.Codec
 	component ecs.ID
-	values    ecs.Values
+	values    *ecs.Values
 	// twin is the same type without the fields that are tagged to stay on the servers.
 	twin *Kind
 }

@@ -33,3 +33,13 @@ func TestAScopeSetAgainInsideAQueryCountsAtOnce(t *testing.T) {
 	g.Step(1)
 	require.True(t, g.Receives(player, e))
 }
+
+func TestATypeIsFoundOnceTheWorldHasIt(t *testing.T) {
+	type Late struct{ N int }
+	g := sightlinetest.New(t, sightline.NewSchema())
+	e := g.Spawn(nil)
+	require.Nil(t, sightline.Get[Late](g, e))
+	require.Zero(t, testing.AllocsPerRun(10, func() { sightline.Get[Late](g, e) }))
+	g.World.Add(e, sightline.ComponentID[Late](g))
+	require.Equal(t, &Late{}, sightline.Get[Late](g, e))
+}

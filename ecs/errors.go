@@ -1,0 +1,26 @@
+package ecs
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The causes that an [EntityError] may wrap.
+var (
+	ErrDead          = errors.New("it is dead")
+	ErrNotReplicated = errors.New("it is dead, or is not replicated")
+	ErrCycle         = errors.New("attaching it there would make a cycle")
+)
+
+// ErrQueryOpen is returned when a tick cannot go on because the game left an arche query open.
+var ErrQueryOpen = errors.New("the world is locked: a query was neither run to its end nor closed")
+
+// EntityError is a fault in one entity's state.
+type EntityError struct {
+	Entity Entity
+	Err    error
+}
+
+func (e *EntityError) Error() string { return fmt.Sprintf("entity %d: %v", e.Entity.ID(), e.Err) }
+
+func (e *EntityError) Unwrap() error { return e.Err }

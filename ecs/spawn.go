@@ -1,0 +1,102 @@
+package ecs
+
+import (
+	"maps"
+	"slices"
+	"unsafe"
+
+	"github.com/sightline/sightline/internal/dense"
+)
+
+// Spawn makes a replicated entity with the given components, and hands it to init, which may be nil.
+// It returns the entity, or the zero entity if the spawn waits for Flush.
+func (s *Scene) Spawn(init func(Entity), components ...ID) Entity {
+	if s.World.IsLocked() {
+		kept := append([]ID(nil), components...)
+		s.Do(func() { s.Spawn(init, kept...) })
+		return Entity{}
+	}
+	s.Flush()
+	s.Epoch()
+	s.scratch = append(append(s.scratch[:0], components...), s.IDs.Replicated)
+	e := s.World.NewEntity(s.scratch...)
+	if s.born = append(s.born, e); init != nil {
+		init(e)
+	}
+	return e
+}
+
+// SpawnPiece is Spawn for a piece of the object that of belongs to.
+func (s *Scene) SpawnPiece(of Entity, init func(Entity), components ...ID) (Entity, error) {
+	root := s.Root(of)
+	if root.IsZero() {
+		return Entity{}, &EntityError{of, ErrNotReplicated}
+	}
+	return s.Spawn(func(e Entity) {
+		if s.SetLink(e, root, true); init != nil {
+			init(e)
+		}
+	}, components...), nil
+}
+
+// Adopt makes one of the game's own entities replicated. It does nothing to one that is dead or replicated already.
+func (s *Scene) Adopt(e Entity) {
+	if s.World.IsLocked() {
+		s.adopting[e] = true
+	}
+	s.Do(func() {
+		if s.Epoch(); s.Alive(e) {
+			s.Ensure(e, s.IDs.Replicated)
+			s.born = append(s.born, e)
+		}
+	})
+	if calls := (*earlyCalls)(s.early.Find(e)); calls != nil {
+		s.early.Remove(e)
+		for _, player := range slices.Sorted(maps.Keys(*calls)) {
+			(*calls)[player]()
+		}
+	}
+}
+
+type earlyCalls map[PlayerID]func()
+
+// WhenAdopted keeps a visibility call on one of the game's own entities, in place of an earlier one for the same player.
+// Were a hide dropped, the entity would leak once it was adopted. It does nothing if e is dead.
+func (s *Scene) WhenAdopted(e Entity, player PlayerID, call func()) {
+	if !s.Alive(e) {
+		return
+	}
+	if s.early.Find(e) == nil {
+		s.early.Put(e, unsafe.Pointer(&earlyCalls{}))
+	}
+	(*(*earlyCalls)(s.early.Find(e)))[player] = call
+}
+
+// Born returns what was spawned or adopted since the last TakeBorn, in order. It is valid until the next spawn.
+func (s *Scene) Born() []Entity { return s.born }
+
+// TakeBorn is Born, and empties the list.
+func (s *Scene) TakeBorn() []Entity {
+	born := s.born
+	s.born = dense.Empty(born)
+	return born
+}
+
+// Despawn removes e, its pieces, and all that is attached beneath them. It does nothing if e is dead.
+func (s *Scene) Despawn(e Entity) {
+	if s.Flush(); !s.Alive(e) {
+		return
+	}
+	if s.World.IsLocked() {
+		s.doomed[e] = true
+		s.Do(func() { s.Despawn(e) })
+		return
+	}
+	for doomed := append(make([]Entity, 0, 16), e); len(doomed) > 0; {
+		e := dense.Pop(&doomed)
+		doomed = s.AppendChildren(doomed, e)
+		s.links.SetParent(e.ID(), 0)
+		s.ForgetValues(e)
+		s.World.RemoveEntity(e)
+	}
+}

@@ -1,0 +1,74 @@
+package ecs
+
+import (
+	"errors"
+	"reflect"
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/internal/layout"
+	"github.com/sightline/sightline/internal/schema"
+)
+
+// types is what a scene knows of the game's types.
+type types struct {
+	// The key is the type's address, which hashes several times faster than a reflect.Type. Every Get comes this way.
+	byAddress map[unsafe.Pointer]*typeInfo
+	// components counts those of the world's component types that have been looked at.
+	components int
+	verdicts   map[layout.Archetype]error
+	query      arche.Query // here, since it would otherwise be allocated in each tick
+}
+
+type typeInfo struct {
+	id          ID
+	isComponent bool
+	notPlain    error
+	values      *Values // nil until it has a store
+}
+
+func (t *types) typeOf(typ reflect.Type) *typeInfo {
+	address := reflect.ValueOf(typ).UnsafePointer()
+	info := t.byAddress[address]
+	if info == nil {
+		info = &typeInfo{notPlain: schema.CheckPlain(typ)}
+		t.byAddress[address] = info
+	}
+	return info
+}
+
+// LookUp finds a component's id without registering it, which arche forbids in a locked world.
+func (s *Scene) LookUp(typ reflect.Type) (ID, bool) {
+	info := s.typeOf(typ)
+	for ; !info.isComponent && s.components < arche.MaskTotalBits; s.components++ {
+		next, registered := arche.ComponentInfo(s.World, layout.NthComponent(s.components))
+		if !registered {
+			break
+		}
+		found := s.typeOf(next.Type)
+		found.id, found.isComponent = next.ID, true
+	}
+	return info.id, info.isComponent
+}
+
+// CheckComponents fails while a replicated entity has a component that holds a pointer, registered or not.
+func (s *Scene) CheckComponents() (err error) {
+	s.query = s.World.Query(&s.replicated)
+	for more := s.query.Next(); more; {
+		archetype, entities := layout.Table(&s.query)
+		verdict, known := s.verdicts[archetype]
+		if !known {
+			for _, id := range s.query.Ids() {
+				info, _ := arche.ComponentInfo(s.World, id)
+				verdict = errors.Join(verdict, s.typeOf(info.Type).notPlain)
+			}
+			s.verdicts[archetype] = verdict
+		}
+		if verdict != nil {
+			err = &EntityError{entities[0], verdict}
+		}
+		more = s.query.Step(len(entities))
+	}
+	return err
+}

@@ -1,0 +1,155 @@
+package ecs
+
+import (
+	"iter"
+	"reflect"
+	"unsafe"
+
+	"github.com/sightline/sightline/internal/dense"
+)
+
+// Values is a Store without its type, as replication uses it.
+type Values struct {
+	scene *Scene
+	typ   reflect.Type
+	index dense.Table[int] // by entity id: 1 + the place in items
+	items []valueItem
+	sweep int
+
+	// Set on a server for a replicated type.
+	fits   func(unsafe.Pointer) error
+	edited []Entity
+	// Set on a cluster's worker.
+	touched func(Entity)
+}
+
+type valueItem struct {
+	entity Entity
+	value  unsafe.Pointer
+	edited bool
+}
+
+// Values returns the store for a type.
+func (s *Scene) Values(typ reflect.Type) *Values {
+	info := s.typeOf(typ)
+	if info.values == nil {
+		info.values = &Values{scene: s, typ: typ}
+		s.stores = append(s.stores, info.values)
+	}
+	return info.values
+}
+
+// Stores visits the store of each type that has had one.
+func (s *Scene) Stores() iter.Seq2[reflect.Type, *Values] {
+	return func(yield func(reflect.Type, *Values) bool) {
+		for _, store := range s.stores {
+			if !yield(store.typ, store) {
+				return
+			}
+		}
+	}
+}
+
+// ForgetValues removes all of e's stored values.
+func (s *Scene) ForgetValues(e Entity) {
+	for _, store := range s.stores {
+		store.Remove(e)
+	}
+}
+
+// Observe has touched called with each entity whose value is about to be set, edited or removed.
+func (v *Values) Observe(touched func(Entity)) { v.touched = touched }
+
+// Track starts recording edits, and has Set and Edit ask fits about each value.
+func (v *Values) Track(fits func(unsafe.Pointer) error) { v.fits = fits }
+
+// TakeEdited returns the entities whose values were set, edited or removed. It is valid until the next edit.
+func (v *Values) TakeEdited() []Entity {
+	edited := v.edited
+	for _, e := range edited {
+		if item := v.item(e); item != nil {
+			item.edited = false
+		}
+	}
+	v.edited = edited[:0]
+	return edited
+}
+
+func (v *Values) check(e Entity, value unsafe.Pointer) error {
+	if v.fits != nil {
+		if err := v.fits(value); err != nil {
+			return &EntityError{e, err}
+		}
+	}
+	return nil
+}
+
+func (v *Values) item(e Entity) *valueItem {
+	v.scene.Epoch()
+	if at := v.index.Get(e.ID()); at != 0 && v.items[at-1].entity == e {
+		return &v.items[at-1]
+	}
+	return nil
+}
+
+// Find returns a living entity's value, or nil.
+func (v *Values) Find(e Entity) unsafe.Pointer {
+	if item := v.item(e); item != nil && v.scene.Alive(e) {
+		return item.value
+	}
+	return nil
+}
+
+// Put keeps value, which points to the store's type, for a living entity.
+func (v *Values) Put(e Entity, value unsafe.Pointer) {
+	if v.touched != nil {
+		v.touched(e)
+	}
+	item := v.item(e)
+	if item == nil {
+		v.sweepSome()
+		at := v.index.Put(e.ID())
+		if *at == 0 {
+			v.items = append(v.items, valueItem{})
+			*at = len(v.items)
+		}
+		item = &v.items[*at-1]
+		*item = valueItem{entity: e}
+	}
+	if item.value = value; !item.edited && v.fits != nil {
+		item.edited, v.edited = true, append(v.edited, e)
+	}
+}
+
+// sweepSome frees the values of entities that the game removed through arche, faster than new ones come.
+func (v *Values) sweepSome() {
+	for i := 0; i < 2 && len(v.items) > 0; i++ {
+		v.sweep = (v.sweep + 1) % len(v.items)
+		if e := v.items[v.sweep].entity; !v.scene.Alive(e) {
+			v.Remove(e)
+		}
+	}
+}
+
+// Remove reports whether e had a value.
+func (v *Values) Remove(e Entity) bool {
+	item := v.item(e)
+	if item == nil {
+		return false
+	}
+	if v.touched != nil {
+		v.touched(e)
+	}
+	if !item.edited && v.fits != nil {
+		v.edited = append(v.edited, e)
+	}
+	last := len(v.items) - 1
+	*item = v.items[last]
+	*v.index.Find(item.entity.ID()) = v.index.Get(e.ID())
+	v.index.Delete(e.ID())
+	v.items[last] = valueItem{}
+	v.items = v.items[:last]
+	return true
+}
+
+func (v *Values) clear() { v.index, v.items, v.edited = dense.Table[int]{}, nil, nil }
