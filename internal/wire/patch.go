@@ -6,7 +6,8 @@ import (
 )
 
 // A patch alternates new bytes with copies from the base: count, bytes, count, offset, and so on. Each offset is
-// relative to where the last copy ended.
+// relative to where the last copy ended. A value grows by no more than the length of its patch, so that a few bytes
+// cannot blow it up.
 
 const (
 	// shortestCopy is the length at which a copy is surely shorter than the bytes themselves.
@@ -19,7 +20,7 @@ const (
 func AppendPatch(patch, base, target []byte) []byte {
 	finder := copyFinder{base: base}
 	written, copiedTo := 0, 0 // how far the patch has come in target and in base
-	for at := 0; at+shortestCopy <= len(target); {
+	for at, uncopied := 0, len(base); at+shortestCopy <= len(target) && uncopied >= shortestCopy; {
 		from, length := finder.find(target[at:], copiedTo+at-written, at-written >= shortestCopy)
 		if length < shortestCopy {
 			at++
@@ -28,9 +29,10 @@ func AppendPatch(patch, base, target []byte) []byte {
 		for at > written && from > 0 && base[from-1] == target[at-1] {
 			at, from, length = at-1, from-1, length+1
 		}
+		length = min(length, uncopied)
 		patch = append(binary.AppendUvarint(patch, uint64(at-written)), target[written:at]...)
 		patch = binary.AppendVarint(binary.AppendUvarint(patch, uint64(length)), int64(from-copiedTo))
-		at += length
+		at, uncopied = at+length, uncopied-length
 		written, copiedTo = at, from+length
 	}
 	return append(binary.AppendUvarint(patch, uint64(len(target)-written)), target[written:]...)
@@ -79,6 +81,7 @@ var errBadPatch = errors.New("a patch does not fit the value that it changes")
 // ApplyPatch returns the target, which may be at most limit bytes long.
 func ApplyPatch(base, patch []byte, limit int) ([]byte, error) {
 	target := make([]byte, 0, len(base)+len(patch))
+	limit = min(limit, cap(target))
 	for copiedTo := int64(0); ; {
 		fresh, used := binary.Uvarint(patch)
 		if used <= 0 || fresh > uint64(min(len(patch)-used, limit-len(target))) {

@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -74,10 +75,24 @@ func TestAssemblyTakesPartsInAnyOrder(t *testing.T) {
 	assert.Equal(t, message, assembly.AppendMessage(nil))
 }
 
+func TestAPatchCannotBlowAValueUp(t *testing.T) {
+	base := []byte("a stretch of bytes that is worth a copy")
+	target := bytes.Repeat(base, 20)
+	patched, err := ApplyPatch(base, AppendPatch(nil, base, target), len(target))
+	require.NoError(t, err)
+	assert.Equal(t, target, patched)
+
+	length := byte(len(base))
+	_, err = ApplyPatch(base, []byte{0, length, 0, 0, length, 2*length - 1, 0}, len(target)) // two copies of all of it
+	assert.ErrorIs(t, err, errBadPatch)
+}
+
+// FuzzPacket takes the padding as a count. Given a full packet, the fuzzer spends its time in trying to shorten it.
 func FuzzPacket(f *testing.F) {
-	f.Add(Header{Kind: Reply, Tick: 9, Long: true, Parts: 1}.AppendPacket(nil, []byte("ack")))
-	f.Add(Header{Kind: Frame, Tick: 9, Part: 1, Parts: 2}.AppendPacket(nil, make([]byte, PartSize+1)))
-	f.Fuzz(func(t *testing.T, packet []byte) {
+	f.Add(Header{Kind: Reply, Tick: 9, Long: true, Parts: 1}.AppendPacket(nil, []byte("ack")), uint16(0))
+	f.Add(Header{Kind: Frame, Tick: 9, Parts: 2}.AppendPacket(nil, nil), uint16(PartSize))
+	f.Fuzz(func(t *testing.T, start []byte, padding uint16) {
+		packet := slices.Concat(start[:min(len(start), 2*MaxHeader)], make([]byte, padding%(2*PartSize)))
 		if header, payload, err := ParsePacket(packet, 0); err == nil {
 			message := append(make([]byte, header.Part*PartSize), payload...)
 			again, same, err := ParsePacket(header.AppendPacket(nil, message), 0)
