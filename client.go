@@ -138,14 +138,14 @@ func (c *Client) Advance(elapsed time.Duration) (err error) {
 	return err
 }
 
-// Close ends the session. Commands that wait are sent once more, and may be lost.
+// Close ends the session. Commands that wait are sent once more, and may be lost. Outside a browser it waits until the
+// server has been told, which takes a round trip, or 2 seconds if the link is dead.
 func (c *Client) Close() {
 	why := transport.Closed{Code: transport.Left, Reason: "the client was closed"}
 	if c.redialer != nil {
 		c.redialer.Stop()
 	}
-	c.guest.Flush()
-	c.guest.Detach(why)
+	c.guest.Leave(why)
 	c.ended = &why
 }
 

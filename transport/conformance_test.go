@@ -118,6 +118,13 @@ func TestAServerCanRefuseAtOnce(t *testing.T) {
 	})
 }
 
+func TestAServerKnowsItsClientsAddress(t *testing.T) {
+	onEach(t, loopback.All, func(t *testing.T, tr loopback.Transport) {
+		server, _ := tr.Pair(t)
+		assert.Equal(t, "127.0.0.1", server.(transport.Addressed).RemoteAddr().String())
+	})
+}
+
 func TestAnEmptyPacketCannotBeSent(t *testing.T) {
 	eachWay(t, everyTransport, func(t *testing.T, from, _ transport.Conn) {
 		assert.ErrorContains(t, from.Send(nil), "empty")

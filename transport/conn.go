@@ -3,8 +3,8 @@
 package transport
 
 import (
-	"errors"
-	"fmt"
+	"context"
+	"net/netip"
 )
 
 // MaxPacket is the most bytes that Sightline puts in one packet, and the most that it accepts.
@@ -24,55 +24,38 @@ type Conn interface {
 	Close(why Closed)
 }
 
-// Lingerer is a Conn whose Close goes on in the background. A server that shuts down waits for it.
+// Dialer opens a new connection to one server each time it is called, so that a client can reconnect.
+// The context bounds the dialing alone: the connection outlives it.
+//
+// A server that turns the client away at once may do so before dialing ends. The error then wraps a *Closed.
+type Dialer func(ctx context.Context) (Conn, error)
+
+// Addressed is a Conn that knows where its client is. A crowded server shares its places for handshakes among networks.
+type Addressed interface {
+	// RemoteAddr is the zero value if it is not known.
+	RemoteAddr() netip.Addr
+}
+
+// NetworkOf returns what one party is taken to hold: an IPv4 address, or the /48 around an IPv6 one.
+func NetworkOf(address netip.Addr) netip.Prefix {
+	address = address.Unmap()
+	network, _ := address.Prefix(min(address.BitLen(), 48)) // it fails only for a length out of range
+	return network
+}
+
+// Lingerer is a Conn whose Close goes on in the background. A client that closes, or a server that shuts down, waits for it.
 type Lingerer interface {
-	// Linger returns a channel that is closed once the peer has been told why the connection ended, or given up on.
+	// Linger returns a channel that is closed once the peer has been told why the connection ended, or given up on,
+	// which must take no more than a few seconds.
 	Linger() <-chan struct{}
 }
 
-// Code sorts the reasons for which a connection ends.
-type Code uint8
-
-// The reasons for which a connection ends.
-const (
-	Left           Code = iota // the client or the game ended the session
-	Kicked                     // the game threw the player out
-	ShuttingDown               // the server is stopping
-	Replaced                   // the player connected again
-	TimedOut                   // the peer went silent, or never finished its handshake
-	Overloaded                 // the server has too many connections
-	Refused                    // the credential or the session token was not accepted
-	WrongVersion               // the peer speaks another protocol version
-	SchemaMismatch             // the peer registered other types
-	BadPacket                  // the peer sent something that makes no sense
-	OverLimit                  // the peer went past a limit of size or rate
-)
-
-var codeNames = [...]string{
-	"left", "kicked", "shutting down", "replaced", "timed out", "overloaded", "refused", "wrong protocol version",
-	"schema mismatch", "bad packet", "over a limit",
-}
-
-func (c Code) String() string {
-	if int(c) < len(codeNames) {
-		return codeNames[c]
+// Linger returns a Lingerer's channel, and for any other Conn one that is closed.
+func Linger(conn Conn) <-chan struct{} {
+	if lingerer, ok := conn.(Lingerer); ok {
+		return lingerer.Linger()
 	}
-	return fmt.Sprintf("code %d", uint8(c))
-}
-
-// Closed is why a connection ended. Reason may come from the peer: treat it as untrusted text.
-type Closed struct {
-	Code   Code
-	Reason string
-}
-
-func (c *Closed) Error() string { return fmt.Sprintf("connection closed (%v): %q", c.Code, c.Reason) }
-
-// ReasonFor returns the reason in the error that ended a connection. Without one it is TimedOut, after which a session
-// can be resumed.
-func ReasonFor(cause error) Closed {
-	if closed, ok := errors.AsType[*Closed](cause); ok {
-		return *closed
-	}
-	return Closed{Code: TimedOut, Reason: "the connection broke"}
+	done := make(chan struct{})
+	close(done)
+	return done
 }

@@ -23,3 +23,14 @@ func ExampleLink() {
 	// step 1: ""
 	// step 2: "hello"
 }
+
+func ExampleLink_Wrap() {
+	server, socket := transport.Pipe() // or what a Dialer returned
+	link := transport.NewLink(1, transport.Faults{Loss: 1})
+	if err := link.Wrap(socket).Send([]byte("hello")); err != nil {
+		log.Fatal(err)
+	}
+	packet, _ := server.Receive()
+	fmt.Printf("%q\n", packet)
+	// Output: ""
+}

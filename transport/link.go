@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+
+	"github.com/sightline/sightline/internal/dense"
 )
 
 // Faults is what one direction of a Link does to packets. The zero value delivers everything at once.
@@ -92,8 +94,8 @@ func (d *direction) launch(now int, packet []byte) {
 		arrival += 1 + d.random.IntN(maxHoldBack)
 	}
 	var buffer []byte
-	if last := len(d.spare) - 1; last >= 0 {
-		buffer, d.spare = d.spare[last], d.spare[:last]
+	if len(d.spare) > 0 {
+		buffer = dense.Pop(&d.spare)
 	}
 	if cap(buffer) < len(packet) {
 		buffer = make([]byte, 0, min(4*len(packet), max(len(packet), MaxPacket)))

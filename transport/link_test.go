@@ -2,6 +2,7 @@ package transport_test
 
 import (
 	"encoding/binary"
+	"errors"
 	"maps"
 	"slices"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sightline/sightline/internal/loopback"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -95,4 +97,25 @@ func TestLinkBoundsWhatNobodyReads(t *testing.T) {
 		require.NoError(t, server.Send([]byte{1}))
 	}
 	assert.Less(t, len(drain(t, client)), sent)
+}
+
+func TestALinkAddsItsFaultsToARealConnection(t *testing.T) {
+	onEach(t, everyTransport, func(t *testing.T, tr loopback.Transport) {
+		server, socket := loopback.Lockstep(tr.Pair(t))
+		link := transport.NewLink(1, transport.Faults{Delay: 2, Repeat: 1})
+		client := link.Wrap(socket)
+		require.NoError(t, errors.Join(server.Send([]byte{1}), client.Send([]byte{2})))
+		for range 2 {
+			assert.Empty(t, drain(t, client))
+			assert.Empty(t, drain(t, server))
+			link.Advance()
+		}
+		assert.Equal(t, [][]byte{{1}, {1}}, drain(t, client))
+		assert.Equal(t, [][]byte{{2}, {2}}, drain(t, server))
+
+		why := transport.Closed{Code: transport.Kicked, Reason: "go"}
+		server.Close(why)
+		assert.Equal(t, why, loopback.Reason(t, client))
+		assert.Equal(t, &why, client.Send([]byte{3}))
+	})
 }

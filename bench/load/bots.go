@@ -132,7 +132,7 @@ func (one *bot) disturb() {
 		(*one.conn.Load()).Close(transport.Closed{Code: transport.TimedOut, Reason: "the link was cut"})
 	}
 	if way == leave || way == vanish {
-		one.Close()
+		go one.Close() // it waits for the server
 		one.Client = nil
 	}
 }

@@ -78,6 +78,15 @@ func (g *Guest) Detach(why transport.Closed) {
 	}
 }
 
+// Leave ends the session, and returns once the server has been told, so that the process may exit.
+func (g *Guest) Leave(why transport.Closed) {
+	if conn := g.conn; conn != nil {
+		g.flush()
+		g.Detach(why)
+		<-transport.Linger(conn)
+	}
+}
+
 // maxPacketsPerUpdate keeps an update finite whatever the server sends.
 const maxPacketsPerUpdate = 4096
 

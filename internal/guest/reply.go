@@ -40,12 +40,12 @@ func (g *Guest) reply(newFrame bool) {
 			g.sayHello()
 		}
 	case newFrame || g.Predictor.Active() || unacked > g.unacked || unacked > 0 && g.quiet >= repeatEvery:
-		g.Flush()
+		g.flush()
 	}
 }
 
-// Flush sends the ack, with the inputs and commands that wait. Each packet stands alone.
-func (g *Guest) Flush() {
+// flush sends the ack, with the inputs and commands that wait. Each packet stands alone.
+func (g *Guest) flush() {
 	if !g.Connected() {
 		return
 	}

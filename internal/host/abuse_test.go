@@ -208,16 +208,18 @@ func TestConnectionsAreCapped(t *testing.T) {
 		assert.Equal(t, transport.Closed{Code: transport.Overloaded, Reason: "the server has 2 sessions, which is its limit"}, why)
 		r.settle(r.dial(dial, sightline.Resume(second.Token()))) // a resume needs no new place
 
-		idle := []transport.Conn{loopback.Dial(t, dial), loopback.Dial(t, dial)}
+		idle := loopback.Dial(t, dial)
+		r.until(func() bool { return r.Stats().Handshakes == 1 })
+		loopback.Dial(t, dial)
 		r.until(func() bool { return r.Stats().Handshakes == 2 })
-		why = r.end(r.dial(dial))
+		loopback.Dial(t, dial)
+		r.until(func() bool { return r.Stats().Closed[transport.Overloaded] == 2 })
+		why = loopback.Reason(t, idle)
 		assert.Equal(t, transport.Closed{Code: transport.Overloaded, Reason: "2 handshakes are under way, which is the limit"}, why)
 
 		first.Close()
-		idle[0].Close(transport.Closed{})
-		r.until(func() bool { return r.Stats().Handshakes == 1 && len(r.Players()) == 1 })
-		r.settle(r.dial(dial))
-		assert.EqualValues(t, 2, r.Stats().Closed[transport.Overloaded])
+		r.until(func() bool { return len(r.Players()) == 1 })
+		r.settle(r.dial(dial)) // though the idle ones have every place
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"runtime/debug"
 
 	"github.com/sightline/sightline/ecs"
@@ -20,10 +21,13 @@ const sessionOver = "the session is over: its token is wrong, expired or replace
 type candidate struct {
 	conn   transport.Conn
 	player ecs.PlayerID // 0 unless the game has vouched for it
-	since  uint64
-	flood  flood
-	parts  *wire.Assembly
-	hello  *session.Hello
+	// rank is its place among its network's candidates, when there are too many.
+	network netip.Prefix
+	rank    int
+	since   uint64
+	flood   flood
+	parts   *wire.Assembly
+	hello   *session.Hello
 	// mismatch names the game's types, so only a client that would be admitted is told of it.
 	mismatch error
 
@@ -112,7 +116,10 @@ func (h *Host) authenticate(c *candidate) *transport.Closed {
 		return refusal(transport.Refused, "the server has no Authenticate option, so it admits nobody")
 	case h.sessions >= h.MaxConnections:
 		return h.full()
-	case h.authenticating.Load() >= int64(h.MaxPending):
+	case h.authenticating.Load() < int64(h.MaxPending):
+	case h.tick-c.since < uint64(h.TickRate): // the call for someone who was crowded out may be about to return
+		return nil
+	default:
 		return refusal(transport.Overloaded, "%d clients are being authenticated, which is the limit", h.MaxPending)
 	}
 	h.authenticating.Add(1)

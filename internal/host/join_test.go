@@ -222,3 +222,18 @@ func TestTheLogHasSessionsAndFewFaults(t *testing.T) {
 	assert.GreaterOrEqual(t, warnings, 10)
 	assert.LessOrEqual(t, warnings, 10*(1+int(time.Since(start).Seconds())))
 }
+
+func TestCloseReturnsOnceTheServerHasBeenTold(t *testing.T) {
+	for _, tr := range loopback.All {
+		r := newRig(t)
+		conn := loopback.Dial(t, tr.Listen(t, r.Accept))
+		r.settle(r.over(conn)).Close()
+		select {
+		case <-transport.Linger(conn):
+		default:
+			t.Error(tr.Name, "is still closing")
+		}
+		r.until(func() bool { return len(r.Players()) == 0 })
+		assert.Contains(t, r.story, "disconnect 1 left")
+	}
+}

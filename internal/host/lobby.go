@@ -17,9 +17,11 @@ type lobby struct {
 	closed   *transport.Closed
 	// crowdedOut counts those whom Accept has refused since the last tick.
 	crowdedOut uint64
-	// pending counts the candidates that came through Accept, and authenticating the calls of the hook that are running.
-	pending, authenticating atomic.Int64
-	candidates              []*candidate
+	// arrivedStrangers counts the arrivals that came through Accept, and strangers the candidates that did.
+	arrivedStrangers, strangers int
+	candidates                  []*candidate
+	// authenticating counts the calls of the hook that are running.
+	authenticating atomic.Int64
 	// parsed counts the bytes of strangers' hellos in this tick.
 	parsed int
 }
@@ -31,12 +33,15 @@ func (h *Host) Accept(conn transport.Conn) {
 	switch {
 	case h.closed != nil:
 		conn.Close(*h.closed)
-	case h.pending.Load() >= int64(h.MaxPending):
+	case h.arrivedStrangers >= h.MaxPending:
 		h.crowdedOut++
-		conn.Close(*refusal(transport.Overloaded, "%d handshakes are under way, which is the limit", h.MaxPending))
+		conn.Close(*h.crowded())
 	default:
-		h.pending.Add(1)
-		h.arrivals = append(h.arrivals, &candidate{conn: conn})
+		c := &candidate{conn: conn}
+		if addressed, ok := conn.(transport.Addressed); ok {
+			c.network = transport.NetworkOf(addressed.RemoteAddr())
+		}
+		h.arrivedStrangers, h.arrivals = h.arrivedStrangers+1, append(h.arrivals, c)
 	}
 }
 
@@ -60,6 +65,7 @@ func (h *Host) takeArrivals() {
 	for _, c := range h.arrivals {
 		c.since, h.candidates = h.tick, append(h.candidates, c)
 	}
+	h.strangers, h.arrivedStrangers = h.strangers+h.arrivedStrangers, 0
 	if h.arrivals = nil; h.crowdedOut > 0 {
 		h.totals.Closed[transport.Overloaded] += h.crowdedOut
 		h.crowdedOut = 0
@@ -90,6 +96,7 @@ func (h *Host) admit() {
 			}
 		}
 	}
+	h.makeRoom()
 	h.candidates = slices.DeleteFunc(h.candidates, func(c *candidate) bool { return c.conn == nil })
 }
 
@@ -112,6 +119,6 @@ func (h *Host) release(c *candidate, why *transport.Closed) {
 		c.cancel()
 	}
 	if c.conn = nil; c.player == 0 {
-		h.pending.Add(-1)
+		h.strangers--
 	}
 }

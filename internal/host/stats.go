@@ -120,5 +120,5 @@ func (h *Host) Stats() (players []PlayerStats, pending int) {
 		}
 		players = append(players, stats)
 	}
-	return players, int(h.pending.Load())
+	return players, h.strangers
 }

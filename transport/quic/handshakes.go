@@ -6,17 +6,30 @@ import (
 	"context"
 	"errors"
 	"net"
-	"sync/atomic"
+	"net/netip"
+	"sync"
 
 	quicgo "github.com/quic-go/quic-go"
+
+	"github.com/sightline/sightline/transport"
 )
 
 const defaultMaxHandshakes = 1024
 
 // handshakes counts the connections that have begun and have not yet been given to the server.
 type handshakes struct {
-	limit   int64
-	pending atomic.Int64
+	limit int
+
+	mu        sync.Mutex
+	pending   int
+	byNetwork map[netip.Prefix]int
+}
+
+func newHandshakes(limit int) *handshakes {
+	if limit <= 0 {
+		limit = defaultMaxHandshakes
+	}
+	return &handshakes{limit: limit, byNetwork: map[netip.Prefix]int{}}
 }
 
 type handshakeKey struct{}
@@ -24,20 +37,44 @@ type handshakeKey struct{}
 var errTooManyHandshakes = errors.New("quic: too many handshakes in progress")
 
 // crowded makes clients prove their address once a quarter of the places are taken, so forged ones take no more.
-func (h *handshakes) crowded(net.Addr) bool { return h.pending.Load() >= h.limit/4 }
+func (h *handshakes) crowded(net.Addr) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.pending >= h.limit/4
+}
+
+// take gives a network a place while it has fewer than are free, so that no few can take them all.
+func (h *handshakes) take(network netip.Prefix) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.byNetwork[network] >= h.limit-h.pending {
+		return false
+	}
+	h.pending++
+	h.byNetwork[network]++
+	return true
+}
+
+func (h *handshakes) release(network netip.Prefix) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.pending--
+	if h.byNetwork[network]--; h.byNetwork[network] == 0 {
+		delete(h.byNetwork, network)
+	}
+}
 
 // begin takes a place, until the connection ends or finishHandshake is called.
-func (h *handshakes) begin(ctx context.Context, _ *quicgo.ClientInfo) (context.Context, error) {
-	if h.pending.Add(1) > h.limit {
-		h.pending.Add(-1)
+func (h *handshakes) begin(ctx context.Context, client *quicgo.ClientInfo) (context.Context, error) {
+	network := transport.NetworkOf(addressOf(client.RemoteAddr))
+	if !h.take(network) {
 		return nil, errTooManyHandshakes
 	}
-	release := func() { h.pending.Add(-1) }
-	cancelRelease := context.AfterFunc(ctx, release)
+	cancelRelease := context.AfterFunc(ctx, func() { h.release(network) })
 	return context.WithValue(ctx, handshakeKey{}, func() bool {
 		first := cancelRelease()
 		if first {
-			release()
+			h.release(network)
 		}
 		return first
 	}), nil
@@ -47,3 +84,5 @@ func (h *handshakes) begin(ctx context.Context, _ *quicgo.ClientInfo) (context.C
 func finishHandshake(conn *quicgo.Conn) bool {
 	return conn.Context().Value(handshakeKey{}).(func() bool)()
 }
+
+func addressOf(peer net.Addr) netip.Addr { return peer.(*net.UDPAddr).AddrPort().Addr().Unmap() }

@@ -59,10 +59,7 @@ func (l *Listener) start(
 	if err != nil {
 		return fmt.Errorf("quic: %w", err)
 	}
-	pending := &handshakes{limit: defaultMaxHandshakes}
-	if l.settings.maxHandshakes > 0 {
-		pending.limit = int64(l.settings.maxHandshakes)
-	}
+	pending := newHandshakes(l.settings.maxHandshakes)
 	l.endpoint = &quicgo.Transport{Conn: udp, ConnContext: pending.begin, VerifySourceAddress: pending.crowded}
 	l.open, l.shut = context.WithCancel(context.Background())
 	arrivals, err := l.endpoint.Listen(withProtocol(secure, protocol), config)
@@ -87,13 +84,13 @@ func (l *Listener) acceptAll(arrivals *quicgo.Listener, serve func(*quicgo.Conn)
 
 func (l *Listener) servePlain(conn *quicgo.Conn) {
 	if finishHandshake(conn) {
-		l.serveSocket(socket{conn, conn})
+		l.serveSocket(conn, socket{conn, conn})
 	}
 }
 
-func (l *Listener) serveSocket(socket pump.Socket) {
+func (l *Listener) serveSocket(over *quicgo.Conn, socket pump.Socket) {
 	var stopWatching func() bool
-	pump.Serve(socket, l.settings.timeout, func(conn transport.Conn) {
+	pump.Serve(socket, addressOf(over.RemoteAddr()), l.settings.timeout, func(conn transport.Conn) {
 		stopWatching = context.AfterFunc(l.open, func() { conn.Close(shuttingDown) })
 		l.accept(conn)
 	})

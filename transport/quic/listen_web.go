@@ -72,6 +72,6 @@ func (l *webListener) upgrade(w http.ResponseWriter, r *http.Request) {
 	}
 	conn := r.Context().Value(connKey{}).(*quicgo.Conn)
 	if finishHandshake(conn) {
-		l.serveSocket(serverSessionSocket{newSessionSocket(conn, session), w.(http3.HTTPStreamer).HTTPStream()})
+		l.serveSocket(conn, serverSessionSocket{newSessionSocket(conn, session), w.(http3.HTTPStreamer).HTTPStream()})
 	}
 }

@@ -38,7 +38,8 @@ func AllowOrigins(patterns ...string) Option {
 // It does not exist in a browser.
 func TLS(config *tls.Config) Option { return func(s *settings) { s.tls = config } }
 
-// MaxHandshakes is how many connections a listener lets be on their way in at once. It refuses more.
+// MaxHandshakes is how many connections a listener lets be on their way in at once. It refuses more, and
+// any from a network that already has as many as are free.
 // The default, which also stands in for zero or less, is 1,024.
 func MaxHandshakes(count int) Option { return func(s *settings) { s.maxHandshakes = count } }
 

@@ -157,7 +157,7 @@ func TestAPeerThatVanishesTimesOut(t *testing.T) {
 
 func TestHandshakesAreBoundedInNumberAndTime(t *testing.T) {
 	t.Parallel()
-	s := web.start(t, quic.MaxHandshakes(2), quic.Timeout(time.Second))
+	s := web.start(t, quic.MaxHandshakes(4), quic.Timeout(time.Second)) // of which one address gets half
 	first, _ := s.dialBare(t)
 	second, _ := s.dialBare(t)
 	_, err := s.dial(t.Context())

@@ -4,6 +4,5 @@
 // because a close frame holds only 123 bytes. Reasons are cut to 512 bytes. Any other text, or an empty message,
 // closes the connection with BadPacket, and an oversized message with OverLimit.
 //
-// Close works in the background for up to 2 seconds. A server's Shutdown waits for that. A client that exits sooner may
-// leave its server without a reason, and its session then ends after the grace time.
+// Close works in the background for up to 2 seconds. A server's Shutdown and a client's Close wait for that.
 package ws

@@ -4,6 +4,7 @@ package ws
 
 import (
 	"net/http"
+	"net/netip"
 
 	"github.com/coder/websocket"
 
@@ -14,6 +15,7 @@ import (
 // Handler upgrades requests to WebSocket and gives each connection to accept, which must not block, may be called
 // from several goroutines at once, and becomes responsible for closing it.
 //
+// The client's address is the request's RemoteAddr, which middleware may set from a trusted proxy's header.
 // The time before a request is complete belongs to the http.Server: set its ReadHeaderTimeout.
 func Handler(accept func(transport.Conn), options ...Option) http.Handler {
 	s := newSettings(options)
@@ -24,8 +26,17 @@ func Handler(accept func(transport.Conn), options ...Option) http.Handler {
 			return // Accept has answered with the cause
 		}
 		socket := newSocket(conn, prepareTCP(upgrade.stream.Conn))
-		go pump.Serve(serverSocket{socket, upgrade.stream}, s.timeout, accept)
+		go pump.Serve(serverSocket{socket, upgrade.stream}, clientOf(r), s.timeout, accept)
 	})
+}
+
+// clientOf also takes an address without a port, as middleware for proxies leaves it.
+func clientOf(r *http.Request) netip.Addr {
+	if withPort, err := netip.ParseAddrPort(r.RemoteAddr); err == nil {
+		return withPort.Addr()
+	}
+	address, _ := netip.ParseAddr(r.RemoteAddr) // the zero value, for a Unix socket
+	return address
 }
 
 type serverSocket struct {

@@ -18,10 +18,9 @@ const (
 
 // Conn is the client's end. Call Advance once per tick.
 type Conn struct {
-	socket    transport.Conn
-	link      *transport.Link
-	near, far transport.Conn // the link's ends
-	ended     error
+	transport.Conn
+	link   *transport.Link
+	socket *polled
 }
 
 // Dial opens a connection with no faults yet. It waits for up to ten seconds.
@@ -32,8 +31,9 @@ func Dial(ctx context.Context, dial transport.Dialer, seed uint64) (*Conn, error
 	if err != nil {
 		return nil, err
 	}
-	link := transport.NewLink(seed, transport.Faults{})
-	return &Conn{socket: socket, link: link, near: link.ClientEnd(), far: link.ServerEnd()}, nil
+	c := &Conn{link: transport.NewLink(seed, transport.Faults{}), socket: &polled{Conn: socket}}
+	c.Conn = c.link.Wrap(c.socket)
+	return c, nil
 }
 
 // Set gives the round trip, which is rounded to whole ticks, and the share of packets lost in each direction.
@@ -43,38 +43,25 @@ func (c *Conn) Set(roundTrip time.Duration, loss float64) {
 	c.link.SetFaults(transport.Faults{Loss: loss, Delay: ticks - ticks/2}, transport.Faults{Loss: loss, Delay: ticks / 2})
 }
 
-// Advance sends on the packets that are due, and moves time on by a tick.
-func (c *Conn) Advance() {
-	for packet, _ := c.far.Receive(); packet != nil; packet, _ = c.far.Receive() {
-		_ = c.socket.Send(packet) // Poll hears of the socket's end too
-	}
-	c.link.Advance()
-}
+// Advance moves time on by a tick.
+func (c *Conn) Advance() { c.link.Advance() }
 
-// Poll starts the packets that the socket has on their slow way. It reports whether it is worth waiting for more:
-// none had come, and the socket is open.
+// Poll reports whether it is worth waiting for the socket: nothing has come, and it is open.
 func (c *Conn) Poll() (waiting bool) {
-	for waiting = true; c.ended == nil; waiting = false {
-		var packet []byte
-		if packet, c.ended = c.socket.Receive(); packet == nil {
-			break
-		}
-		_ = c.far.Send(packet) // the link is never closed
-	}
-	return waiting && c.ended == nil
+	c.socket.packet, c.socket.err = c.socket.Receive()
+	return c.socket.packet == nil && c.socket.err == nil
 }
 
-// Send implements [transport.Conn].
-func (c *Conn) Send(packet []byte) error { return c.near.Send(packet) }
-
-// Receive implements [transport.Conn].
-func (c *Conn) Receive() ([]byte, error) {
-	c.Poll()
-	if packet, _ := c.near.Receive(); packet != nil {
-		return packet, nil
-	}
-	return nil, c.ended
+// polled keeps what Poll received.
+type polled struct {
+	transport.Conn
+	packet []byte
+	err    error
 }
 
-// Close implements [transport.Conn].
-func (c *Conn) Close(why transport.Closed) { c.socket.Close(why) }
+func (p *polled) Receive() (packet []byte, err error) {
+	if packet, p.packet = p.packet, nil; packet != nil || p.err != nil {
+		return packet, p.err
+	}
+	return p.Conn.Receive()
+}

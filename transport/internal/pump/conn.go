@@ -3,6 +3,7 @@
 package pump
 
 import (
+	"net/netip"
 	"sync"
 	"time"
 
@@ -47,6 +48,7 @@ type Socket interface {
 // Conn is a transport.Conn on a Socket. Its Close is safe on any goroutine.
 type Conn struct {
 	socket      Socket
+	remote      netip.Addr
 	timeout     time.Duration
 	closesFlood bool
 	born        time.Time
@@ -63,9 +65,9 @@ type Conn struct {
 }
 
 // Serve gives the server's end of a connection to accept, and returns once the socket is freed.
-func Serve(socket Socket, timeout time.Duration, accept func(transport.Conn)) {
+func Serve(socket Socket, remote netip.Addr, timeout time.Duration, accept func(transport.Conn)) {
 	conn := newConn(socket, timeout)
-	conn.closesFlood = true
+	conn.remote, conn.closesFlood = remote, true
 	accept(conn)
 	conn.run()
 }
@@ -117,8 +119,8 @@ func (c *Conn) Receive() ([]byte, error) {
 // Close ends the connection in the background.
 func (c *Conn) Close(why transport.Closed) { c.end(Reason(why.Code, why.Reason)) }
 
-// Linger makes Conn a transport.Lingerer.
-func (c *Conn) Linger() <-chan struct{} { return c.freed }
+// RemoteAddr makes Conn a transport.Addressed.
+func (c *Conn) RemoteAddr() netip.Addr { return c.remote }
 
 func (c *Conn) end(cause error) {
 	c.mu.Lock()
