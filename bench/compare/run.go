@@ -100,7 +100,8 @@ func (r *runner) peer(into *figures, program string, args ...string) error {
 func (r *runner) benchmarks(program, pattern, ticks string, threads int) (results []figures, err error) {
 	words := []string{r.path(program), "-test.run=^$", "-test.bench=" + pattern, "-test.benchtime=" + ticks, fmt.Sprint("-test.cpu=", threads)}
 	if program == wasmProgram {
-		words = append([]string{"node", r.wasmScript}, words...)
+		// A small workload is over before V8 has replaced its first, slow code, so it is told to optimize from the start.
+		words = append([]string{"node", "--no-liftoff", r.wasmScript}, words...)
 	}
 	out, err := r.outputIn(nil, words[0], words[1:]...) // WebAssembly has little room for an environment
 	for line := range strings.Lines(string(out)) {
