@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"slices"
 	"time"
 
@@ -40,12 +39,7 @@ func unversion[T any](data []byte) (value T, err error) {
 	return exact.Unmarshal[T](data[2:], nil)
 }
 
-func (n *node) fingerprintKinds() {
-	n.fingerprint = crc32.ChecksumIEEE(exact.Marshal(nil, new(n.world.Describe()), nil))
-}
-
 func (n *node) agree(ctx context.Context) error {
-	n.fingerprintKinds()
 	ours := charter{n.config.Grid, n.inner.TickRate, slices.Concat(n.world.Describe(), n.inner.Snap.Schema.Describe())}
 	stored, err := n.store.Edit(ctx, charterKey, func(old []byte) ([]byte, bool) {
 		return exact.Marshal(versioned(), &ours, nil), len(old) == 0

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sightline/sightline/cluster/internal/exact"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
 )
@@ -23,8 +22,8 @@ type entry struct {
 	Writer, Tick, Serial uint64
 	// Holders are, in a final checkpoint, the nodes that have copies of its entities.
 	Holders []uint64
-	// Records are all the entities, or those that entered.
-	Records []replica.Record
+	// Records are the replica.Records of all the entities, or of those that must not wait for the next checkpoint.
+	Records []byte
 	// Parcels are all that have no receipt, or those that leave with this record.
 	Parcels []parcel
 	// Received has the Sequence of the last parcel from each region.
@@ -40,7 +39,7 @@ type parcel struct {
 	// Tick is the last that they were simulated for.
 	Tick    uint64
 	Holders []uint64
-	// Cargo is the bytes of a []replica.Record.
+	// Cargo is their replica.Records.
 	Cargo []byte
 }
 
@@ -53,18 +52,19 @@ type receipt struct {
 // An image is a region as its journal has it.
 type image struct {
 	entry
+	entities              []replica.Record
 	checkpointTick, claim uint64
 }
 
 // replay starts from the last checkpoint, and follows the handovers since.
-func replay(records []store.Record, fingerprint uint32) (*image, error) {
+func (n *node) replay(records []store.Record) (*image, error) {
 	found, entities, parcels := &image{}, map[uint64]replica.Record{}, map[uint16]parcel{}
 	for _, record := range records {
 		if len(record.Data) == 0 {
 			continue
 		}
 		e, err := unversion[entry](record.Data)
-		if err == nil && e.Fingerprint != fingerprint {
+		if err == nil && e.Fingerprint != n.fingerprint {
 			err = errors.New("it was written with other components")
 		}
 		if err == nil && e.Whole {
@@ -73,7 +73,7 @@ func replay(records []store.Record, fingerprint uint32) (*image, error) {
 			found.checkpointTick = e.Tick
 		}
 		if err == nil {
-			err = follow(&e, record.Last, entities, parcels)
+			err = n.follow(&e, record.Last, entities, parcels)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("record %d: %w", record.Last, err)
@@ -81,20 +81,24 @@ func replay(records []store.Record, fingerprint uint32) (*image, error) {
 		e.Whole = e.Whole || found.Whole
 		found.entry = e
 	}
-	found.Records, found.Parcels = slices.Collect(maps.Values(entities)), slices.Collect(maps.Values(parcels))
+	found.entities, found.Parcels = slices.Collect(maps.Values(entities)), slices.Collect(maps.Values(parcels))
 	if found.Received == nil {
 		found.Received = map[uint16]uint64{}
 	}
 	return found, nil
 }
 
-func follow(e *entry, sequence uint64, entities map[uint64]replica.Record, parcels map[uint16]parcel) error {
-	for _, r := range e.Records {
+func (n *node) follow(e *entry, sequence uint64, entities map[uint64]replica.Record, parcels map[uint16]parcel) error {
+	records, err := n.world.ParseRecords(e.Records)
+	if err != nil {
+		return err
+	}
+	for _, r := range records {
 		entities[r.ID] = r
 	}
 	for _, p := range e.Parcels {
 		if p.Sequence == 0 {
-			cargo, err := exact.Unmarshal[[]replica.Record](p.Cargo, nil)
+			cargo, err := n.world.ParseRecords(p.Cargo)
 			if p.Sequence = sequence; err != nil {
 				return err
 			}

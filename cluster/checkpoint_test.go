@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"encoding/binary"
 	"flag"
 	"fmt"
 	"os"
@@ -73,13 +72,14 @@ func TestACheckpointOfVersion1Opens(t *testing.T) {
 func TestACheckpointThatCannotBeReadIsNotTakenForAnEmptyOne(t *testing.T) {
 	data, err := os.ReadFile(fixture)
 	require.NoError(t, err)
-	fingerprint := binary.LittleEndian.Uint32(data[2:])
+	w, err := newWorker(unconnected())
+	require.NoError(t, err)
 	for want, record := range map[string][]byte{
 		"version 2 of the format": append([]byte{2, 0}, data[2:]...),
 		"with other components":   append([]byte{1, 0, ^data[2]}, data[3:]...),
 		"malformed":               data[:len(data)/2],
 	} {
-		_, err := replay([]store.Record{{Data: record}}, fingerprint)
+		_, err := w.replay([]store.Record{{Data: record}})
 		assert.ErrorContains(t, err, want)
 	}
 }

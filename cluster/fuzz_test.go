@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"encoding/binary"
 	"os"
 	"testing"
 
@@ -91,13 +90,11 @@ func FuzzJournal(f *testing.F) {
 	require.NoError(f, err)
 	f.Add(data)
 	f.Fuzz(func(t *testing.T, record []byte) {
-		found, err := replay([]store.Record{{Data: record, Last: 1}}, binary.LittleEndian.Uint32(data[2:]))
-		if err != nil {
-			return
-		}
 		w, err := newWorker(unconnected())
 		require.NoError(t, err)
-		w.restore(0, 1, found)
-		w.publish()
+		if found, err := w.replay([]store.Record{{Data: record, Last: 1}}); err == nil {
+			w.restore(0, 1, found)
+			w.publish()
+		}
 	})
 }

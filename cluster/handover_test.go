@@ -239,13 +239,13 @@ func TestAGatewayGetsOnlyWhatItsPlayersCould(t *testing.T) {
 	require.NoError(t, sightline.StoreOf[Openers](w).Set(flag, Openers{near.ID: true}))
 
 	// What crosses the wire counts, not only what the gateway keeps.
-	wire, err := rig.nodes[0].store.Conn.SubscribeSync(rig.Gateways[1].g.subject(rig.Gateways[1].g.id))
+	tap, err := rig.nodes[0].store.Conn.SubscribeSync(rig.Gateways[1].g.subject(rig.Gateways[1].g.id))
 	require.NoError(t, err)
 	rig.step(5)
-	queued, _, _ := wire.Pending()
+	queued, _, _ := tap.Pending()
 	require.NotZero(t, queued)
 	for range queued {
-		message, err := wire.NextMsgWithContext(t.Context())
+		message, err := tap.NextMsgWithContext(t.Context())
 		require.NoError(t, err)
 		require.False(t, strings.Contains(string(message.Data), word))
 	}
@@ -309,5 +309,5 @@ func TestARegionLargerThanOneMessage(t *testing.T) {
 	}
 	found, err := rig.Workers[0].w.load(t.Context(), 1)
 	require.NoError(t, err)
-	assert.Len(t, found.Records, 3)
+	assert.Len(t, found.entities, 3)
 }

@@ -35,6 +35,7 @@ type network struct {
 type peer struct {
 	*link.Link
 	replica.Feed
+	source  replica.Source
 	subject string
 	sentAt  uint64
 	// On a worker: the regions that a gateway needs. Nothing is sent to it until it has said.
@@ -138,7 +139,7 @@ func (n *node) unlink(p *peer) {
 	delete(n.peers, p.Node)
 	n.inOrder = slices.DeleteFunc(n.inOrder, func(other *peer) bool { return other == p })
 	n.role.part(p)
-	n.world.Orphan(p.Node)
+	n.world.Orphan(&p.source)
 	for _, data := range p.Unacked() {
 		if l, err := parseLetter(data); err == nil && l.kind < mailKinds {
 			n.unrouted = append(n.unrouted, l)
@@ -172,7 +173,7 @@ func (n *node) applyPacket(p *peer, packet *link.Packet) {
 	} else if packet.Full {
 		n.stats.Repairs++
 	}
-	err := n.world.Receive(p.Node, packet.State, packet.Full, func() {
+	err := n.world.Receive(&p.source, packet.State, packet.Full, func() {
 		for _, data := range packet.Letters {
 			l, err := parseLetter(data)
 			if err == nil && l.kind == factLetter {

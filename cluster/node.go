@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/exact"
 	"github.com/sightline/sightline/cluster/internal/link"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
@@ -106,6 +108,7 @@ func (n *node) prepare(config Config, r role, replicas replica.Config) (err erro
 	if n.world, err = replica.New(replicas); err != nil {
 		return fmt.Errorf("cluster: %w", err)
 	}
+	n.fingerprint = crc32.ChecksumIEEE(exact.Marshal(nil, new(n.world.Describe()), nil))
 	n.inner.Snap.Roster.Summon = n.summon
 	n.inner.Join(r)
 	return nil

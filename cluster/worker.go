@@ -34,10 +34,11 @@ type worker struct {
 	// gone has the region that each entity lately left for.
 	gone map[uint64]forwarding
 	// leavers wait for the game's OnLeave, and events for the state that they go with.
-	leavers []ecs.PlayerID
-	events  []pendingEvent
-	inputs  []letter
-	replies []reply
+	leavers   []ecs.PlayerID
+	events    []pendingEvent
+	inputs    []letter
+	replies   []reply
+	recording []byte
 	// failure is a fault in what JetStream holds, which ends the worker.
 	failure error
 	// misuse is the first mistake of the game's that the tick found after the commit.

@@ -17,7 +17,8 @@ type addresses struct {
 	straying, naming replica.Set
 	// These say what must be addressed again.
 	allStale, namingStale bool
-	staleRegions          []uint16
+	staleRegions          dense.Bits
+	staleWithin           span
 
 	feeds       []*replica.Feed
 	tree        []*replica.Entry
@@ -25,7 +26,7 @@ type addresses struct {
 }
 
 func (w *worker) initAddresses(regions int) {
-	w.addresses = addresses{interested: make([][]*replica.Feed, regions), straying: replica.Set{}, naming: replica.Set{}, hostsPlayer: w.hosts}
+	w.addresses = addresses{interested: make([][]*replica.Feed, regions), straying: replica.Set{}, naming: replica.Set{}, hostsPlayer: w.hosts, staleWithin: nowhere}
 }
 
 func (w *worker) takeInterest(p *peer, bits []byte) {
@@ -44,7 +45,8 @@ func (w *worker) takeInterest(p *peer, bits []byte) {
 		default:
 			w.interested[region] = slices.DeleteFunc(w.interested[region], func(f *replica.Feed) bool { return f == &p.Feed })
 		}
-		w.staleRegions = append(w.staleRegions, uint16(region))
+		w.staleRegions.Add(uint32(region))
+		w.staleWithin = join(w.staleWithin, w.config.Grid.spanOf(uint16(region)))
 	}
 	p.interest, p.ready = wanted, true
 }
@@ -53,67 +55,69 @@ func (w *worker) takeInterest(p *peer, bits []byte) {
 func (w *worker) publish() {
 	for _, p := range w.inOrder {
 		if p.ready && p.Full() {
-			w.allStale = true
-			p.Restart()
-			w.eachEntry(func(e *replica.Entry) { w.world.Resend(e, &p.Feed) })
+			w.world.Restart(&p.Feed, w.own)
 		}
 	}
-	if w.allStale || len(w.staleRegions) > 0 {
-		w.eachEntry(func(e *replica.Entry) {
-			if w.allStale || slices.ContainsFunc(w.staleRegions, func(r uint16) bool { return w.config.Grid.contains(e.Cover[0], r) }) {
-				w.world.Readdress(e)
-			}
-		})
+	for _, r := range w.held {
+		if w.allStale || w.isStale(r.touches) {
+			w.readdressStale(r)
+		}
 	}
 	if w.namingStale {
 		for e := range w.naming {
 			w.world.Readdress(e)
 		}
 	}
-	w.allStale, w.namingStale, w.staleRegions = false, false, w.staleRegions[:0]
+	w.allStale, w.namingStale, w.staleRegions, w.staleWithin = false, false, dense.Bits{}, nowhere
 	w.world.Publish(w.address)
 	w.sendEvents()
 }
 
-func (w *worker) eachEntry(visit func(*replica.Entry)) {
+func (w *worker) own(yield func(*replica.Entry) bool) {
 	for _, r := range w.held {
-		for e := range r.entries {
-			visit(e)
+		for e := range replica.Fetched(r.entries) {
+			if !yield(e) {
+				return
+			}
 		}
 	}
 }
 
-// nowhere is a span with no region.
-var nowhere = span{0, -1, 0, -1}
+func (w *worker) isStale(s span) bool {
+	for region := range w.config.Grid.each(overlap(s, w.staleWithin)) {
+		if w.staleRegions.Has(uint32(region)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *worker) readdressStale(r *region) {
+	r.touches = nowhere
+	for _, e := range r.entries {
+		if r.touches = join(r.touches, e.Cover[0]); w.allStale || w.isStale(e.Cover[0]) {
+			w.world.Readdress(e)
+		}
+	}
+}
 
 // address delivers the whole tree of an entity, since a player who receives any of it receives its top.
 func (w *worker) address(e *replica.Entry, onlyMoved bool) {
-	scene, grid := w.inner.Scene, &w.config.Grid
+	scene := w.inner.Scene
 	if e.Region == replica.NoRegion || !scene.Alive(e.Entity) {
 		return
 	}
 	top := e
 	if above, _ := scene.Link(e.Entity); !above.IsZero() {
-		if top = w.world.Of(scene.Top(e.Entity)); onlyMoved || top == nil {
+		if top, e.Calm = w.world.Of(scene.Top(e.Entity)), anywhere; onlyMoved || top == nil {
 			return
 		}
 	}
-	at, placed := w.world.OwnPlace(top.Entity)
-	cover := [2]span{nowhere, grid.whole()}
-	if placed {
-		var size float64
-		if s := (*ecs.Size)(scene.World.GetUnchecked(top.Entity, scene.IDs.Size)); s != nil && spatial.ValidRadius(s.Radius) {
-			size = s.Radius
-		}
-		cover = [2]span{grid.around(at, size), grid.around(at, size+w.config.Band+w.config.margin())}
-	}
-	if onlyMoved && cover == top.Cover && grid.contains(cover[0], e.Region) && cover[0][0] == cover[0][1] && cover[0][2] == cover[0][3] {
+	if changed := w.cover(top); onlyMoved && !changed {
+		w.straying.Keep(e, w.destination(e) != e.Region)
 		return
 	}
-	if w.straying.Keep(e, w.destination(e) != e.Region); onlyMoved && cover == top.Cover {
-		return
-	}
-	top.Cover, w.tree = cover, w.world.AppendTree(w.tree[:0], top)
+	w.tree = w.world.AppendTree(w.tree[:0], top)
 	named := w.findFeeds(top)
 	for _, member := range w.tree {
 		if member.Own && member.Region != replica.NoRegion {
@@ -122,6 +126,25 @@ func (w *worker) address(e *replica.Entry, onlyMoved bool) {
 			w.world.Deliver(member, w.feeds, w.hostsPlayer)
 		}
 	}
+}
+
+// cover works out which regions a top is near, and reports whether that has changed.
+func (w *worker) cover(top *replica.Entry) (changed bool) {
+	scene, grid, margin, before := w.inner.Scene, &w.config.Grid, w.config.margin(), top.Cover
+	top.Cover, top.Calm = [2]span{nowhere, grid.whole()}, spatial.Box{}
+	if at, placed := w.world.OwnPlace(top.Entity); placed {
+		var size float64
+		if s := (*ecs.Size)(scene.World.GetUnchecked(top.Entity, scene.IDs.Size)); s != nil && spatial.ValidRadius(s.Radius) {
+			size = s.Radius
+		}
+		band := size + w.config.Band + margin
+		top.Cover, top.Calm = [2]span{grid.around(at, size), grid.around(at, band)}, grid.calm(at, 0, size, margin, band)
+	}
+	if top.Own && top.Region != replica.NoRegion {
+		r := w.byNumber[top.Region]
+		r.touches = join(r.touches, top.Cover[0])
+	}
+	return top.Cover != before
 }
 
 // findFeeds lists the nodes that need w.tree, and reports whether that depends on where some player is.

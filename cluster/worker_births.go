@@ -45,7 +45,8 @@ func (w *worker) placeNewborn(fallback *region) {
 			e.Misplaced = w.config.Grid.at(at) != r.number
 		}
 		r = cmp.Or(r, w.held[0])
-		e.Region, e.Epoch, r.entries[e] = r.number, r.claim, struct{}{}
+		e.Region, e.Epoch = r.number, r.claim
+		r.entries.Add(e)
 		if w.world.Readdress(e); w.isPawn(e) { // a player would not get another if it were lost
 			r.entered = w.world.AppendTree(r.entered, e)
 		}
@@ -60,7 +61,7 @@ func (w *worker) isPawn(e *replica.Entry) bool {
 // ended forgets an entity that this worker no longer simulates.
 func (w *worker) ended(e *replica.Entry) {
 	if e.Region != replica.NoRegion && w.byNumber[e.Region] != nil {
-		delete(w.byNumber[e.Region].entries, e)
+		w.byNumber[e.Region].entries.Remove(e)
 	}
 	e.Misplaced = false
 	delete(w.straying, e)

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
 )
 
@@ -48,7 +47,7 @@ func (w *worker) load(ctx context.Context, number uint16) (*image, error) {
 	records, last, err := w.store.Read(ctx, int(number))
 	var found *image
 	if err == nil {
-		found, err = replay(records, w.fingerprint)
+		found, err = w.replay(records)
 	}
 	var claim store.Record
 	if err == nil {
@@ -65,12 +64,8 @@ func (w *worker) load(ctx context.Context, number uint16) (*image, error) {
 }
 
 func (w *worker) restore(number uint16, term uint64, found *image) {
-	if err := w.world.CheckRecords(found.Records); err != nil {
-		w.failure, w.busyUntil[number] = fmt.Errorf("cluster: the journal of region %d: %w", number, err), never
-		return
-	}
 	r := &region{
-		number: number, entries: replica.Set{}, term: term, claim: found.claim, last: found.claim, unpopulated: !found.Whole,
+		number: number, touches: nowhere, term: term, claim: found.claim, last: found.claim, unpopulated: !found.Whole,
 		received: found.Received, stored: maps.Clone(found.Received), parcels: map[uint16]*outgoing{},
 	}
 	for _, p := range found.Parcels {
@@ -81,7 +76,7 @@ func (w *worker) restore(number uint16, term uint64, found *image) {
 	if found.Whole && !found.Final {
 		w.release(release{By: found.Writer, After: found.checkpointTick, Until: w.tick})
 	}
-	w.assume(r, found.Records, r.claim, found.Holders)
+	w.assume(r, found.entities, r.claim, found.Holders)
 	r.entered, w.allStale = nil, true // the first record is a checkpoint
 }
 
@@ -121,7 +116,7 @@ func (w *worker) regionChanged(number uint16) {
 func (w *worker) lose(r *region) {
 	if w.byNumber[r.number] == r {
 		w.report(fmt.Errorf("region %d was taken from this worker, whose lease had expired", r.number))
-		w.world.Abandon(slices.Collect(maps.Keys(r.entries)))
+		w.world.Abandon(slices.Clone(r.entries))
 		w.forgetRegion(r)
 		w.busyUntil[r.number] = w.tick + w.heartbeat
 	}

@@ -61,7 +61,7 @@ func (w *worker) pack(r *region, departures map[uint16][]*replica.Entry) (parcel
 				entries = w.appendObject(entries, e)
 			}
 		}
-		cargo := exact.Marshal(nil, new(w.wholes(entries)), nil)
+		cargo := w.records(entries)
 		if len(entries) == 0 || !w.intact(entries) {
 			continue
 		}
@@ -76,12 +76,12 @@ func (w *worker) pack(r *region, departures map[uint16][]*replica.Entry) (parcel
 }
 
 func (w *worker) appendObject(entries []*replica.Entry, top *replica.Entry) []*replica.Entry {
-	tree := w.world.AppendTree(nil, top)
-	if entries = append(entries, top); len(tree) == 1 {
+	w.tree = w.world.AppendTree(w.tree[:0], top)
+	if entries = append(entries, top); len(w.tree) == 1 {
 		return entries
 	}
 	taken := replica.Set{top: {}}
-	for _, e := range tree[1:] {
+	for _, e := range w.tree[1:] {
 		if _, follows := taken[w.world.Above(e)]; follows && e.Own && e.Region == top.Region {
 			entries, taken[e] = append(entries, e), struct{}{}
 		}
@@ -126,9 +126,9 @@ func (w *worker) takeParcel(data []byte) error {
 	p, err := exact.Unmarshal[parcel](data, nil)
 	var cargo []replica.Record
 	if err == nil {
-		cargo, err = exact.Unmarshal[[]replica.Record](p.Cargo, nil)
+		cargo, err = w.world.ParseRecords(p.Cargo)
 	}
-	if err = cmp.Or(err, w.world.CheckRecords(cargo)); err != nil || int(max(p.From, p.To)) >= len(w.holders) {
+	if err != nil || int(max(p.From, p.To)) >= len(w.holders) {
 		return cmp.Or(err, exact.ErrMalformed)
 	}
 	// It waits for govern, since this may be the middle of a packet or the end of a tick.
@@ -154,14 +154,21 @@ func (w *worker) assume(r *region, records []replica.Record, epoch uint64, holde
 		}
 	}
 	for _, e := range w.world.Assume(records, r.number, epoch, feeds) {
-		r.entries[e], r.entered = struct{}{}, append(r.entered, e)
+		r.entries.Add(e)
+		r.entered = append(r.entered, e)
 		delete(w.gone, e.ID)
-		if heard, err := exact.Unmarshal[[]chain](e.TakeMail(), nil); err == nil {
-			w.heard[e] = heard
-		}
 		w.adoptReveals(e)
 		if owner := e.Players()[0]; owner != 0 && w.presume(owner) == nil && !slices.Contains(w.leavers, owner) {
 			w.leavers = append(w.leavers, owner)
+		}
+	}
+	for _, record := range records {
+		if len(record.Mail) == 0 {
+			continue
+		}
+		heard, err := exact.Unmarshal[[]chain](record.Mail, nil)
+		if e := w.world.Find(record.ID); err == nil && e != nil && e.Own && w.heard[e] == nil {
+			w.heard[e] = heard
 		}
 	}
 }

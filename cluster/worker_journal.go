@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -33,7 +34,7 @@ func (w *worker) writeJournals() {
 		if e.Parcels = append(e.Parcels, leaving...); e.Whole {
 			w.checkpoint(r, &e)
 		} else if len(leaving) > 0 || len(r.entered) > 0 || !maps.Equal(r.received, r.stored) {
-			e.Records = w.wholes(slices.DeleteFunc(r.entered, func(e *replica.Entry) bool { return !e.Own || e.Region != r.number }))
+			e.Records = w.records(slices.DeleteFunc(r.entered, func(e *replica.Entry) bool { return !e.Own || e.Region != r.number }))
 		} else {
 			continue
 		}
@@ -46,30 +47,29 @@ func (w *worker) checkpoint(r *region, e *entry) {
 	// Regions take turns, so that no tick has all the checkpoints.
 	every := w.ticks(w.config.Checkpoint)
 	r.checkpointAt = w.tick + every - (w.tick+uint64(r.number))%every
-	entries := slices.Collect(maps.Keys(r.entries))
-	if e.Records = w.wholes(entries); e.Final {
-		e.Holders = w.holdersOf(entries)
+	if e.Records = w.records(r.entries); e.Final {
+		e.Holders = w.holdersOf(r.entries)
 	}
-	w.intact(entries)
+	w.intact(r.entries)
 }
 
-// intact follows wholes. It has the tick fail, and reports false, if those left something out.
+// intact follows records. It has the tick fail, and reports false, if those left something out.
 func (w *worker) intact(entries []*replica.Entry) bool {
 	err := w.world.LeftOut(entries)
 	w.misuse = cmp.Or(w.misuse, err)
 	return err == nil
 }
 
-func (w *worker) wholes(entries []*replica.Entry) []replica.Record {
-	records := make([]replica.Record, len(entries))
-	for i, e := range entries {
+func (w *worker) records(entries []*replica.Entry) []byte {
+	w.recording = w.recording[:0]
+	for e := range replica.Fetched(entries) {
 		var mail []byte
 		if heard := w.heard[e]; heard != nil {
-			mail = exact.Marshal(nil, &heard, nil)
+			mail = exact.Marshal(nil, new(heard), nil)
 		}
-		records[i] = w.world.Whole(e, mail)
+		w.recording = w.world.AppendRecord(w.recording, e, mail)
 	}
-	return records
+	return bytes.Clone(w.recording)
 }
 
 // holdersOf counts this worker, which keeps ghosts of what it gives up.
@@ -88,7 +88,7 @@ func (w *worker) holdersOf(entries []*replica.Entry) []uint64 {
 func (w *worker) write(r *region, e *entry, leaving []parcel) {
 	data, after, received, whole, final := exact.Marshal(versioned(), e, nil), r.last, maps.Clone(r.received), e.Whole, e.Final
 	if r.writing = true; final {
-		for entity := range r.entries {
+		for _, entity := range slices.Clone(r.entries) {
 			w.world.Yield(entity, r.number)
 		}
 		w.forgetRegion(r)

@@ -37,7 +37,9 @@ type deferral struct {
 
 type region struct {
 	number  uint16
-	entries replica.Set
+	entries replica.List
+	// touches has at least the regions that its entities touch.
+	touches span
 	// term is that of the worker's lease when it last made sure of the region, or 0 while it is doing so.
 	term uint64
 	// claim and last are the journal's sequence numbers of this worker's claim and of its last record.

@@ -55,14 +55,10 @@ func (w *worker) isReleased(reveal replica.Reveal) bool {
 	})
 }
 
-func (w *worker) unreveal(e *replica.Entry, ended func(replica.Reveal) bool) {
-	w.world.Unreveal(e, func(reveal replica.Reveal) bool {
-		if ended(reveal) {
-			delete(w.revealed, reveal.Serial)
-			return true
-		}
-		return false
-	})
+func (w *worker) unreveal(e *replica.Entry, over func(replica.Reveal) bool) {
+	for _, reveal := range w.world.Unreveal(e, over) {
+		delete(w.revealed, reveal.Serial)
+	}
 }
 
 func (w *worker) Release(handle visibility.Handle) {

@@ -19,6 +19,8 @@ type Codec struct {
 	// HasRefs is set if values may name entities, and Trimmed if some field was left out.
 	HasRefs, Trimmed bool
 	root             *plan
+	// flat is the size of a type whose bytes are its memory, which needs no plan.
+	flat uintptr
 }
 
 // A plan is a type laid out flat.
@@ -48,7 +50,9 @@ func CheckMachine() error {
 func Compile(typ reflect.Type, trim bool) *Codec {
 	c := compiler{Codec: &Codec{}, trim: trim, plans: map[reflect.Type]*plan{}}
 	c.root = c.plan(typ.Name(), typ)
-	c.Layout = c.layout.String()
+	if c.Layout = c.layout.String(); c.root.isRun() {
+		c.flat = typ.Size()
+	}
 	return c.Codec
 }
 

@@ -66,6 +66,10 @@ func AppendBlob(to, data []byte) []byte {
 
 // Read overwrites the fields that the codec has. They then share no memory with data, or with what they held.
 func (c *Codec) Read(value unsafe.Pointer, data []byte, refs Refs) error {
+	if c.flat > 0 && int(c.flat) == len(data) {
+		copy(bytesAt(value, c.flat), data)
+		return nil
+	}
 	r := reader{Reader: Reader{Rest: data}, refs: refs}
 	if r.read(c.root, value); len(r.Rest) > 0 {
 		r.Fail("more follow the value")

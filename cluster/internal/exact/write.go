@@ -23,6 +23,9 @@ type Refs interface {
 // Append appends a value. Equal values give equal bytes. It fails for a value that contains itself, and for a
 // function, channel or interface that is not nil.
 func (c *Codec) Append(to []byte, value unsafe.Pointer, refs Refs) ([]byte, error) {
+	if c.flat > 0 {
+		return append(to, bytesAt(value, c.flat)...), nil
+	}
 	w := writer{bytes: to, refs: refs}
 	w.write(c.root, value)
 	return w.bytes, w.err

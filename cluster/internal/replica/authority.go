@@ -2,43 +2,51 @@ package replica
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/sightline/sightline/cluster/internal/exact"
 	"github.com/sightline/sightline/ecs"
 )
 
-// Whole returns all that goes with the authority over an entity. It shares memory with the entry.
-// Stored values are read again, which finds the edits that went round the store.
-func (w *World) Whole(e *Entry, mail []byte) Record {
+// Record is all that goes with the authority over an entity, in handovers and checkpoints. It is stored as its ID in
+// 8 bytes, and then its Parts and its Mail, each after its length.
+type Record struct {
+	ID uint64
+	Parts
+	// Mail is the worker's own business.
+	Mail []byte
+}
+
+// AppendRecord appends an entity's. Stored values are read again, which finds the edits that went round the store.
+func (w *World) AppendRecord(to []byte, e *Entry, mail []byte) []byte {
 	for _, k := range w.stored {
 		w.read(e, k, w.value(e, k))
 	}
-	whole := e.Record
-	whole.Parts = make([]Part, 0, len(e.Parts)+len(w.carried)+1)
-	for _, p := range e.Parts {
-		if w.all[p.Kind].goes&withAuthority != 0 {
-			whole.Parts = append(whole.Parts, p)
-		}
-	}
+	w.whole = e.appendIf(w.whole[:0], func(kind uint16) bool { return w.all[kind].goes&withAuthority != 0 })
 	for _, k := range w.carried {
-		if value := w.value(e, k); value != nil {
-			data, err := k.encode(nil, value, w)
-			if err != nil {
-				w.lost = &ecs.EntityError{Entity: e.Entity, Err: fmt.Errorf("its %s cannot go to another worker: %w", k.Name, err)}
-				continue
-			}
-			whole.Parts = append(whole.Parts, Part{k.Index, data})
+		if value := w.value(e, k); value != nil && w.encode(e, k, value) {
+			w.whole = append(appendHeader(w.whole, k.Index, len(w.scratch)), w.scratch...)
 		}
 	}
-	if len(mail) > 0 {
-		whole.put(mailKind, mail)
-	}
-	return whole
+	return exact.AppendBlob(exact.AppendBlob(binary.LittleEndian.AppendUint64(to, e.ID), w.whole), mail)
 }
 
-// LeftOut names what Whole has just left out of some entities, if anything.
+// ParseRecords refuses those that no worker could have written. Any goroutine may call it.
+func (w *World) ParseRecords(data []byte) (records []Record, err error) {
+	r := exact.Reader{Rest: data}
+	for len(r.Rest) > 0 && err == nil {
+		record := Record{ID: r.Uint64(), Parts: r.Blob(), Mail: r.Blob()}
+		if record.Parts, err = w.parseParts(record.Parts, withAuthority); record.ID == 0 {
+			r.Fail("an entity has no id")
+		}
+		records = append(records, record)
+	}
+	return records, cmp.Or(r.Err, err)
+}
+
+// LeftOut names what AppendRecord has just left out of some entities, if anything.
 func (w *World) LeftOut(entries []*Entry) error {
 	if err := w.lost; err != nil {
 		w.lost = nil
@@ -69,9 +77,13 @@ func (w *World) Yield(e *Entry, region uint16) {
 	for _, k := range w.carried {
 		w.apply(e, k, nil, false)
 	}
-	e.Parts = slices.DeleteFunc(e.Parts, func(p Part) bool { return w.all[p.Kind].goes&toGhosts == 0 })
+	w.keepGhostParts(e)
 	w.Scene.Tag(e.Entity, w.ghost, true)
 	w.orphan(e, true)
+}
+
+func (w *World) keepGhostParts(e *Entry) {
+	e.Parts = e.appendIf(e.Parts[:0], func(kind uint16) bool { return w.all[kind].goes&toGhosts != 0 })
 }
 
 // Abandon drops the entities of a region that another worker has taken.
@@ -85,21 +97,6 @@ func (w *World) Abandon(entries []*Entry) {
 	}
 }
 
-// CheckRecords refuses those that no worker could have written.
-func (w *World) CheckRecords(records []Record) error {
-	for _, r := range records {
-		for i, p := range r.Parts {
-			if int(p.Kind) >= len(w.all) || w.all[p.Kind].goes&withAuthority == 0 || i > 0 && p.Kind <= r.Parts[i-1].Kind {
-				return fmt.Errorf("entity %d has a part of kind %d, which is unknown or out of order", r.ID, p.Kind)
-			}
-		}
-		if r.ID == 0 {
-			return errors.New("an entity has no id")
-		}
-	}
-	return nil
-}
-
 var errNothingAbove = errors.New("what it hung from is not on the worker that it came to")
 
 // Assume makes records the node's own, oldest first, and keeps their memory. holders have copies of them.
@@ -108,13 +105,12 @@ func (w *World) Assume(records []Record, region uint16, epoch uint64, holders []
 	slices.SortFunc(records, func(a, b Record) int { return cmp.Compare(a.ID, b.ID) })
 	for _, record := range records {
 		if e := w.entry(record.ID); !e.Own {
-			record.Region, record.Epoch = region, epoch
-			e.Record, e.Own, e.recorded, e.source, e.inTransit = record, true, true, 0, false
-			e.dead = false
-			delete(w.orphans, e)
-			delete(w.tombs, e.ID)
-			w.held[e], assumed = struct{}{}, append(assumed, e)
+			w.renew(e, Identity{record.ID, epoch, region}, record.Parts)
+			e.Own, w.held[e], assumed = true, struct{}{}, append(assumed, e)
 		}
+	}
+	for _, e := range assumed {
+		w.show(e, nil)
 	}
 	w.showHeld()
 	for _, e := range assumed {
@@ -136,9 +132,9 @@ func (w *World) settleIn(e *Entry, holders []*Feed) bool {
 		w.forget(e)
 		return false
 	}
-	e.Parts = slices.DeleteFunc(e.Parts, func(p Part) bool { return p.Kind != mailKind && w.all[p.Kind].goes&toGhosts == 0 })
-	for _, k := range w.all {
-		if _, has := e.part(k.Index); has && k.twin != nil {
+	w.keepGhostParts(e)
+	for _, k := range w.twinned {
+		if e.has(k.Index) {
 			w.read(e, k.twin, w.value(e, k))
 		}
 	}
@@ -146,11 +142,4 @@ func (w *World) settleIn(e *Entry, holders []*Feed) bool {
 	w.unseen = append(w.unseen, e)
 	w.Readdress(e)
 	return true
-}
-
-// TakeMail returns what Whole was given with an entity.
-func (e *Entry) TakeMail() []byte {
-	mail, _ := e.part(mailKind)
-	e.remove(mailKind)
-	return mail
 }

@@ -60,7 +60,6 @@ const (
 const (
 	policyKind = iota
 	teleportKind
-	mailKind
 	parentKind
 	pieceKind
 	ownerKind
@@ -84,8 +83,8 @@ type kinds struct {
 	byComponent map[ecs.ID]*Kind
 	members     map[*schema.Column]*Kind
 	// private are those with a bit, apart from member lists and twins. carried go nowhere but with the authority.
-	private, carried, stored []*Kind
-	position                 *Kind
+	private, carried, stored, twinned []*Kind
+	position                          *Kind
 	// local are the types that may be left behind.
 	local map[reflect.Type]bool
 }
@@ -95,7 +94,6 @@ func (w *World) initKinds(carried, local []reflect.Type) error {
 	w.local = map[reflect.Type]bool{reflect.TypeFor[ecs.Replicated](): true, reflect.TypeFor[ecs.Ghost](): true}
 	w.add(Kind{Name: "policy", home: inRecord, goes: everywhere})
 	w.add(Kind{Name: "teleport", home: inRecord, goes: everywhere})
-	w.add(Kind{Name: "mail", home: inRecord, goes: withAuthority})
 	for _, typ := range builtIn {
 		w.add(Kind{Name: typ.Name(), typ: typ, goes: everywhere})
 	}
@@ -135,6 +133,7 @@ func (w *World) addColumn(column *schema.Column) {
 	if trimmed := exact.Compile(k.typ, true); trimmed.Trimmed && k.goes == everywhere && !column.HasFunctions() {
 		k.Name, k.goes, k.codec = k.Name+" for gateways", toGateways, trimmed
 		whole.goes, whole.twin = toWorkers, w.add(k)
+		w.twinned = append(w.twinned, whole)
 	}
 	if k.bit != 0 {
 		w.private = append(w.private, whole)

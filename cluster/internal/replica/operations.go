@@ -2,24 +2,43 @@ package replica
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/sightline/sightline/cluster/internal/exact"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/wire"
 )
 
-// A packet's state is a run of operations. Each has its code and an entity's id. All but a change then have the epoch
-// and the region. A whole record and a change end with the length of their parts, and those.
+// A packet's state is a run of operations, each of which starts with one of these as a varint. All but a change go on
+// with an Identity. A whole record then has a handle, and its parts. A change has its handle added to its code, and
+// goes on with the changes of its parts.
 const (
 	wholeOp = iota
-	changeOp
 	dropOp  // the receiver no longer needs it
 	deadOp  // it was despawned
 	movedOp // it is on its way to the region, whose worker will speak for it
-	ops
+	changeOp
 )
 
-// Each part starts with 4 × its kind + one of these.
+type operation struct {
+	code, handle uint64
+	Identity
+	parts []byte
+}
+
+func (op *operation) read(r *exact.Reader) {
+	if op.code = r.Uvarint(); op.code >= changeOp {
+		op.code, op.handle, op.parts = changeOp, op.code-changeOp, r.Blob()
+		return
+	}
+	if op.Identity = (Identity{r.Uint64(), r.Uvarint(), uint16(r.Uvarint())}); op.ID == 0 {
+		r.Fail("an operation names no entity")
+	} else if op.code == wholeOp {
+		op.handle, op.parts = r.Uvarint(), r.Blob()
+	}
+}
+
+// The change of a part starts with 4 × its kind + one of these.
 const (
 	removedPart = iota
 	wholePart
@@ -33,9 +52,9 @@ const (
 	maxPartSize = 64 << 20
 )
 
-func appendEnd(to []byte, op byte, r *Record) []byte {
-	to = binary.LittleEndian.AppendUint64(append(to, op), r.ID)
-	return binary.AppendUvarint(binary.AppendUvarint(to, r.Epoch), uint64(r.Region))
+func appendOp(to []byte, code byte, of Identity) []byte {
+	to = binary.LittleEndian.AppendUint64(append(to, code), of.ID)
+	return binary.AppendUvarint(binary.AppendUvarint(to, of.Epoch), uint64(of.Region))
 }
 
 func appendChange(to []byte, kind uint16, old []byte, had bool, now []byte, present bool) []byte {
@@ -49,12 +68,7 @@ func appendChange(to []byte, kind uint16, old []byte, had bool, now []byte, pres
 		return exact.AppendBlob(head(wholePart), now)
 	}
 	to = head(maskedPart)
-	var mask uint64
-	for i := range now {
-		if now[i] != old[i] {
-			mask |= 1 << i
-		}
-	}
+	mask := differingBytes(old, now)
 	to = binary.LittleEndian.AppendUint64(to, mask)[:len(to)+(len(now)+7)/8]
 	for i := range dense.Ones(mask) {
 		to = append(to, now[i])
@@ -62,46 +76,49 @@ func appendChange(to []byte, kind uint16, old []byte, had bool, now []byte, pres
 	return to
 }
 
-// readParts applies changes to a record, and tells changed of each.
-func (w *World) readParts(parts []byte, record *Record, changed func(*Kind)) error {
-	r := exact.Reader{Rest: parts}
-	for len(r.Rest) > 0 {
-		head := r.Uvarint()
-		index, mode := head/partModes, head%partModes
-		if index >= uint64(len(w.all)) || w.all[index].goes&w.receives() == 0 {
-			r.Fail("a part is of no kind that this node takes")
-		} else if readPart(&r, record, uint16(index), mode); r.Err == nil && changed != nil {
-			changed(w.all[index])
-		}
+// differingBytes has a bit for each of up to 64. Which bytes of a number change is random, so it does not branch on that.
+func differingBytes(old, now []byte) (mask uint64) {
+	for i := len(now) - 1; i >= 0; i-- {
+		mask = mask<<1 | (uint64(old[i]^now[i])+0xff)>>8
 	}
-	return r.Err
+	return mask
 }
 
-func (w *World) receives() reach { return (&Feed{Gateway: w.Gateway}).reach() }
-
-func readPart(r *exact.Reader, record *Record, kind uint16, mode uint64) {
-	old, had := record.part(kind)
+// readChange applies the change of one part, and returns what that then holds.
+func readChange(r *exact.Reader, parts *Parts, kind uint16, mode uint64) (now []byte) {
+	old, had := parts.get(kind)
 	switch {
 	case mode == removedPart:
-		record.remove(kind)
+		parts.remove(kind)
+		return nil
 	case mode == wholePart:
-		record.put(kind, r.Blob())
+		now = r.Blob()
 	case !had || mode == maskedPart && len(old) > mostMasked:
 		r.Fail("a change is to a part that is not there")
-	case mode == patchedPart:
-		now, err := wire.ApplyPatch(old, r.Blob(), maxPartSize)
-		if err != nil {
-			r.Fail(err.Error())
-			return
-		}
-		record.put(kind, now)
+	case mode == maskedPart:
+		readMasked(r, old)
+		return old
 	default:
-		var mask [8]byte
-		copy(mask[:], r.Take(uint64(len(old)+7)/8))
-		for i := range dense.Ones(binary.LittleEndian.Uint64(mask[:])) {
-			if taken := r.Take(1); taken != nil && i < len(old) {
-				old[i] = taken[0]
-			}
+		var err error
+		if now, err = wire.ApplyPatch(old, r.Blob(), maxPartSize); err != nil {
+			r.Fail(err.Error())
 		}
+	}
+	if r.Err == nil {
+		parts.put(kind, now)
+	}
+	return now
+}
+
+func readMasked(r *exact.Reader, into []byte) {
+	var mask uint64
+	for i, b := range r.Take(uint64(len(into)+7) / 8) {
+		mask |= uint64(b) << (8 * i)
+	}
+	if bits.Len64(mask) > len(into) {
+		r.Fail("a change is past the end of its part")
+	}
+	for _, b := range r.Take(uint64(bits.OnesCount64(mask))) {
+		into[bits.TrailingZeros64(mask)], mask = b, mask&(mask-1)
 	}
 }

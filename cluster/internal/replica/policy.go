@@ -7,13 +7,13 @@ import (
 
 	"github.com/sightline/sightline/cluster/internal/exact"
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/systems/visibility"
 )
 
 // Policy is what the game has said about who receives a root.
 type Policy struct {
-	Rules   []Rule // by ascending player
+	// Both are by ascending player.
+	Rules   []Rule
 	Reveals []Reveal
 }
 
@@ -44,11 +44,15 @@ func (p *Policy) search(player ecs.PlayerID) (int, bool) {
 	return slices.BinarySearchFunc(p.Rules, player, func(r Rule, id ecs.PlayerID) int { return cmp.Compare(r.Player, id) })
 }
 
+func (p *Policy) searchReveals(player ecs.PlayerID) (int, bool) {
+	return slices.BinarySearchFunc(p.Reveals, player, func(r Reveal, id ecs.PlayerID) int { return cmp.Compare(r.Player, id) })
+}
+
 func (p *Policy) wish(player ecs.PlayerID) (wish visibility.Wish) {
 	if at, found := p.search(player); found {
 		wish.Hidden, wish.Listed = p.Rules[at].Hidden, p.Rules[at].Listed
 	}
-	wish.Acquired = slices.ContainsFunc(p.Reveals, func(r Reveal) bool { return r.Player == player })
+	_, wish.Acquired = p.searchReveals(player)
 	return wish
 }
 
@@ -98,19 +102,26 @@ func (w *World) NoteWish(e *Entry, player ecs.PlayerID) {
 
 // Reveal adds an acquisition to a root that is the node's own.
 func (w *World) Reveal(e *Entry, reveal Reveal) {
-	e.Policy.Reveals = append(e.Policy.Reveals, reveal)
+	at, _ := e.Policy.searchReveals(reveal.Player)
+	e.Policy.Reveals = slices.Insert(e.Policy.Reveals, at, reveal)
 	w.PassOn(e, reveal.Player)
 	w.notePolicy(e)
 }
 
-// Unreveal ends some of them.
-func (w *World) Unreveal(e *Entry, ended func(Reveal) bool) {
-	for at := slices.IndexFunc(e.Policy.Reveals, ended); at >= 0; at = slices.IndexFunc(e.Policy.Reveals, ended) {
-		player := e.Policy.Reveals[at].Player
-		e.Policy.Reveals = slices.Delete(e.Policy.Reveals, at, at+1)
-		w.PassOn(e, player)
+// Unreveal ends some of them, and returns those.
+func (w *World) Unreveal(e *Entry, over func(Reveal) bool) (ended []Reveal) {
+	e.Policy.Reveals = slices.DeleteFunc(e.Policy.Reveals, func(r Reveal) bool {
+		ends := over(r)
+		if ends {
+			ended = append(ended, r)
+		}
+		return ends
+	})
+	for _, reveal := range ended {
+		w.PassOn(e, reveal.Player)
 		w.notePolicy(e)
 	}
+	return ended
 }
 
 // Unrule forgets the hides and listings of players who have left.
@@ -141,33 +152,4 @@ func (w *World) readPolicies() {
 // NoteTeleport records one of an entity that is the node's own.
 func (w *World) NoteTeleport(e *Entry, tick uint64) {
 	w.record(e, w.all[teleportKind], binary.AppendUvarint(nil, tick), true)
-}
-
-// circles is a World as audiences see it. The members travel in the same record as the value, so no node can have a
-// newer value than list.
-type circles World
-
-func (c *circles) Given(entity ecs.Entity, column *schema.Column) ([]ecs.PlayerID, bool) {
-	e := c.byEntity[entity]
-	if e == nil || e.Own {
-		return nil, e == nil
-	}
-	return (*World)(c).membersOf(e, column), true
-}
-
-func (w *World) membersOf(e *Entry, column *schema.Column) []ecs.PlayerID {
-	data, found := e.part(w.members[column].Index)
-	if !found {
-		return nil
-	}
-	members, err := exact.Unmarshal[[]ecs.PlayerID](data, nil)
-	if err != nil {
-		return nil
-	}
-	return members
-}
-
-func (c *circles) Evaluated(entity ecs.Entity, column *schema.Column, members []ecs.PlayerID) {
-	c.scratch = exact.Marshal(c.scratch[:0], &members, nil)
-	(*World)(c).record(c.byEntity[entity], c.members[column], c.scratch, len(members) > 0)
 }

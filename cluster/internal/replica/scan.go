@@ -55,9 +55,10 @@ func (w *World) initScanner() {
 // Identify brings Newborn up to date. It gives out ids in order of birth, whichever entity is asked about first.
 func (w *World) Identify() {
 	for born := w.Scene.Born(); w.identified < len(born); w.identified++ {
-		if entity := born[w.identified]; w.byEntity[entity] == nil && w.Scene.IsReplicated(entity) {
-			e := &Entry{Record: Record{ID: w.NewID(), Region: NoRegion}, Entity: entity, Own: true, Shown: true}
-			w.byID[e.ID], w.byEntity[entity] = e, e
+		if entity := born[w.identified]; w.at(entity) == nil && w.Scene.IsReplicated(entity) {
+			e := &Entry{hot: hot{Own: true, Shown: true}, Identity: Identity{ID: w.NewID(), Region: NoRegion}}
+			w.byID[e.ID] = e
+			w.bind(e, entity)
 			w.Newborn, w.unseen = append(w.Newborn, e), append(w.unseen, e)
 			for _, k := range w.stored { // an adopted entity may have had its values for long
 				w.edits = append(w.edits, edit{k, entity})
@@ -73,7 +74,7 @@ func (w *World) Scan() error {
 	w.query = w.Scene.World.Query(w.Scene.Replicated())
 	w.watcher.Scan(&w.query, (*visitor)(w))
 	for _, edit := range w.edits {
-		if e := w.byEntity[edit.entity]; e != nil && e.Shown && w.Scene.Alive(e.Entity) {
+		if e := w.at(edit.entity); e != nil && e.Shown && w.Scene.Alive(e.Entity) {
 			w.read(e, edit.kind, w.value(e, edit.kind))
 		}
 	}
@@ -90,7 +91,7 @@ func (w *World) Scan() error {
 
 func (w *World) mend(e *Entry) {
 	for _, k := range w.all {
-		if data, present := e.part(k.Index); k.home != inRecord && k.goes&toGhosts != 0 {
+		if data, present := e.get(k.Index); k.home != inRecord && k.goes&toGhosts != 0 {
 			w.apply(e, k, data, present)
 		}
 	}
@@ -98,30 +99,45 @@ func (w *World) mend(e *Entry) {
 
 // read takes nil for a value that is not there.
 func (w *World) read(e *Entry, k *Kind, value unsafe.Pointer) {
-	var err error
-	if w.scratch = w.scratch[:0]; value != nil {
-		w.scratch, err = k.encode(w.scratch, value, w)
-	}
-	switch {
-	case err != nil:
-		w.lost = &ecs.EntityError{Entity: e.Entity, Err: fmt.Errorf("its %s cannot go to another node: %w", k.Name, err)}
+	switch w.scratch = w.scratch[:0]; {
+	case value != nil && !w.encode(e, k, value):
 	case !e.Own:
 		w.compareGhost(e, k, value != nil)
-	case w.record(e, k, w.scratch, value != nil) && k.twin != nil:
+	case !w.record(e, k, w.scratch, value != nil):
+	case k.twin != nil:
 		w.read(e, k.twin, value)
+		fallthrough
+	default:
+		e.moved = e.moved || k == w.position && !w.isCalm(e, value)
 	}
 }
 
-// ErrGhostWritten is wrapped by the report of a write to a ghost.
-var ErrGhostWritten = errors.New("it is a ghost, so the write is undone: use Tell")
+// encode fills the scratch, or else has the tick fail.
+func (w *World) encode(e *Entry, k *Kind, value unsafe.Pointer) bool {
+	var err error
+	if w.scratch, err = k.encode(w.scratch[:0], value, w); err != nil {
+		w.lost = &ecs.EntityError{Entity: e.Entity, Err: fmt.Errorf("its %s cannot go to another node: %w", k.Name, err)}
+	}
+	return err == nil
+}
+
+func (w *World) isCalm(e *Entry, position unsafe.Pointer) bool {
+	if position == nil {
+		return false
+	}
+	x, y, height := w.Snap.Schema.Place(position)
+	return e.Calm.Min[0] < x && x < e.Calm.Max[0] && e.Calm.Min[1] < y && y < e.Calm.Max[1] && math.Abs(height) <= math.MaxFloat64
+}
+
+var errGhostWritten = errors.New("it is a ghost, so the write is undone: use Tell")
 
 func (w *World) compareGhost(e *Entry, k *Kind, present bool) {
-	if kept, had := e.part(k.Index); had == present && bytes.Equal(kept, w.scratch) {
+	if kept, had := e.get(k.Index); had == present && bytes.Equal(kept, w.scratch) {
 		return
 	}
 	// These differ by themselves when a player leaves or a target dies.
 	if w.spoiled[e] = struct{}{}; k.Index != ownerKind && k.Index != pawnKind && !k.codec.HasRefs && k.ownCodec() == nil {
-		w.Snap.Report(&ecs.EntityError{Entity: e.Entity, Err: fmt.Errorf("its %s was changed, but %w", k.Name, ErrGhostWritten)})
+		w.Snap.Report(&ecs.EntityError{Entity: e.Entity, Err: fmt.Errorf("its %s was changed, but %w", k.Name, errGhostWritten)})
 	}
 }
 
@@ -152,7 +168,7 @@ func errLeftBehind(typ fmt.Stringer) error {
 func (v *visitor) Left(*table, int) {}
 
 func (v *visitor) Arrived(t *table, row int) {
-	e := v.byEntity[t.Entities[row]]
+	e := v.at(t.Entities[row])
 	if *dense.Reach(&t.Data.entries, uint32(row)) = e; e == nil {
 		t.Entities[row] = ecs.Entity{} // so that it arrives again, should it be adopted
 		return
@@ -160,52 +176,28 @@ func (v *visitor) Arrived(t *table, row int) {
 	if e.unknown = t.Data.unknown; e.unknown != nil && e.Own {
 		v.lost, t.Entities[row] = &ecs.EntityError{Entity: e.Entity, Err: t.Data.unknown}, ecs.Entity{}
 	}
-	for at := len(e.Parts) - 1; at >= 0; at = min(at, len(e.Parts)) - 1 {
-		if k := v.all[e.Parts[at].Kind]; k.home == inArche && k.goes&toGhosts != 0 && !t.Data.mask.Get(k.component) {
-			(*World)(v).read(e, k, nil)
+	var lacks []*Kind
+	for kind := range e.all() {
+		if k := v.all[kind]; k.home == inArche && k.goes&toGhosts != 0 && !t.Data.mask.Get(k.component) {
+			lacks = append(lacks, k)
 		}
+	}
+	for _, k := range lacks {
+		(*World)(v).read(e, k, nil)
 	}
 }
 
 func (v *visitor) Changed(t *table, index, first int, rows uint64) {
 	k, column := t.Data.kinds[index], &t.Columns[index]
+	var entries [layout.Chunk]*Entry
+	fetching := entries[:0]
+	for row := range dense.Ones(rows) {
+		fetching = append(fetching, t.Data.entries[first+row])
+	}
+	fetch(fetching)
 	for row := range dense.Ones(rows) {
 		if e := t.Data.entries[first+row]; e != nil {
 			(*World)(v).read(e, k, column.Row(column.Start, first+row))
 		}
-	}
-}
-
-// Committed follows each commit. It ends the entries whose entities died, and the copies that have been given up.
-func (w *World) Committed() {
-	for _, slot := range w.Snap.Died {
-		w.followDeath(w.byEntity[w.Snap.Nodes[slot].Entity])
-	}
-	for _, e := range w.unseen {
-		w.followDeath(e)
-	}
-	w.identified, w.unseen = 0, w.unseen[:0]
-	for e := range w.concealed {
-		w.strip(e)
-	}
-	for e := range w.orphans {
-		if e.expiresAt <= *w.Now {
-			w.drop(e)
-		}
-	}
-}
-
-func (w *World) followDeath(e *Entry) {
-	switch {
-	case e == nil || !e.Shown || w.Scene.IsReplicated(e.Entity):
-	case e.Own:
-		w.retire(e, deadOp, e.Region)
-		w.tombs[e.ID] = tomb{e.Epoch, *w.Now, true}
-		delete(w.byEntity, e.Entity) // the game may keep the entity, and only have taken its tag off
-		e.Entity = ecs.Entity{}
-		w.forget(e)
-	default: // it went with what it hung from, or the game removed it
-		w.hide(e)
-		w.held[e] = struct{}{}
 	}
 }

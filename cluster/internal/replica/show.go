@@ -4,13 +4,15 @@ import (
 	"bytes"
 	"fmt"
 	"reflect"
+	"slices"
+	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 )
 
 // show writes a record into the world, after what it hangs from, and reports whether that is there. former are the
 // parts that the world has already.
-func (w *World) show(e *Entry, former []Part) bool {
+func (w *World) show(e *Entry, former Parts) bool {
 	if w.entry(e.ID); !e.Shown {
 		former = nil
 	}
@@ -21,21 +23,20 @@ func (w *World) show(e *Entry, former []Part) bool {
 	}
 	delete(w.held, e)
 	delete(w.concealed, e)
-	was := Record{Parts: former}
-	w.reshape(e, &was)
+	w.reshape(e, former)
 	if len(former) == 0 { // reshape has cleared the world's side
 		w.setPolicy(e, Policy{})
 		w.Audiences.MarkDirty(e.Entity)
 		delete(w.Sources, e)
 	}
-	for _, p := range former {
-		if _, kept := e.part(p.Kind); !kept {
-			w.apply(e, w.all[p.Kind], nil, false)
+	for kind := range former.all() {
+		if !e.has(kind) {
+			w.apply(e, w.all[kind], nil, false)
 		}
 	}
-	for _, p := range e.Parts {
-		if old, had := was.part(p.Kind); !had || !bytes.Equal(old, p.Bytes) {
-			w.apply(e, w.all[p.Kind], p.Bytes, true)
+	for kind, data := range e.all() {
+		if old, had := former.get(kind); !had || !bytes.Equal(old, data) {
+			w.apply(e, w.all[kind], data, true)
 		}
 	}
 	if !e.Shown {
@@ -63,11 +64,11 @@ func (w *World) showAbove(e *Entry) bool {
 }
 
 // reshape gives the entity its components in one move. One that was not shown loses all others.
-func (w *World) reshape(e *Entry, was *Record) {
+func (w *World) reshape(e *Entry, former Parts) {
 	world := w.Scene.World
 	has := world.Mask(e.Entity)
 	wanted := has
-	if len(was.Parts) == 0 {
+	if len(former) == 0 {
 		wanted.Reset()
 		w.Scene.ForgetValues(e.Entity)
 		w.Scene.NoteLink(e.Entity, ecs.Entity{})
@@ -78,9 +79,9 @@ func (w *World) reshape(e *Entry, was *Record) {
 			w.adding = append(w.adding, id)
 		}
 	}
-	for _, p := range e.Parts {
-		if _, had := was.part(p.Kind); !had && w.all[p.Kind].home == inArche && w.allows(e, w.all[p.Kind]) {
-			want(w.all[p.Kind].component)
+	for kind := range e.all() {
+		if k := w.all[kind]; k.home == inArche && !former.has(kind) && w.allows(e, k) {
+			want(k.component)
 		}
 	}
 	want(w.Scene.IDs.Replicated)
@@ -105,7 +106,7 @@ func (w *World) allows(e *Entry, k *Kind) bool {
 	case ownerKind, pawnKind:
 		return w.Meet(e.player(k.Index)) || e.Own
 	case sightKind:
-		return !w.Gateway || e.Seeing
+		return !w.Gateway || e.seeing
 	}
 	return true
 }
@@ -160,75 +161,41 @@ func (w *World) applyNote(e *Entry, k *Kind, data []byte) error {
 		if e.Shown && data != nil {
 			w.Capture.Teleport(e.Entity)
 		}
-	case mailKind:
 	default:
 		w.Audiences.MarkDirty(e.Entity)
 	}
 	return nil
 }
 
-// Sight returns a source's, whether or not it is Seeing.
-func (w *World) Sight(e *Entry) (sight ecs.Sight) {
-	data, _ := e.part(sightKind)
-	_ = w.all[sightKind].codec.Read(reflect.ValueOf(&sight).UnsafePointer(), data, nil) // what is cut short sees less
-	return sight
+// Sight returns a source's, whether or not it is seeing.
+func (w *World) Sight(e *Entry) ecs.Sight {
+	w.sight = ecs.Sight{}
+	data, _ := e.get(sightKind)
+	_ = w.all[sightKind].codec.Read(unsafe.Pointer(&w.sight), data, nil) // what is cut short sees less
+	return w.sight
 }
 
 // SetSeeing gives a source on a gateway its sight, or takes it away.
 func (w *World) SetSeeing(e *Entry, seeing bool) {
-	if e.Seeing != seeing {
-		e.Seeing = seeing
-		data, _ := e.part(sightKind)
+	if e.seeing != seeing {
+		e.seeing = seeing
+		data, _ := e.get(sightKind)
 		w.apply(e, w.all[sightKind], data, true)
 	}
 }
 
-// hide takes a copy out of the world, and with it the copies beneath. On a gateway it stays for one commit where no
-// player can receive it, so that clients are told that it is hidden, and not that it is destroyed.
-func (w *World) hide(e *Entry) {
-	if !e.Shown {
-		return
-	}
-	e.Shown = false
-	delete(w.Sources, e)
-	if !w.Scene.Alive(e.Entity) {
-		return
-	}
-	w.holdChildren(e)
-	w.setPolicy(e, Policy{})
-	if !w.Gateway {
-		w.strip(e)
-		return
-	}
-	ids := &w.Scene.IDs
-	for _, id := range [...]ecs.ID{ids.Owner, ids.Sight, ids.Remembered, ids.Pawn} {
-		w.Scene.Drop(e.Entity, id)
-	}
-	if _, piece := w.Scene.Link(e.Entity); !piece {
-		w.Scene.SetLink(e.Entity, ecs.Entity{}, false)
-	}
-	*(*ecs.Scope)(w.Scene.Ensure(e.Entity, ids.Scope)) = ecs.ScopeListed
-	w.concealed[e] = struct{}{}
-}
-
-func (w *World) holdChildren(e *Entry) {
-	for _, entity := range w.Scene.AppendChildren(nil, e.Entity) {
-		if child := w.byEntity[entity]; child != nil && !child.Own && child.Shown {
-			w.hide(child)
-			w.held.Keep(child, child.recorded)
+// Rewrite shows again the copies that name a player whom the node had taken for gone.
+func (w *World) Rewrite(player ecs.PlayerID) {
+	for _, e := range w.byID {
+		if named := e.Players(); e.Shown && slices.Contains(named[:], player) {
+			w.show(e, nil)
 		}
 	}
 }
 
-// strip leaves an entity only its place, if anything needs that.
-func (w *World) strip(e *Entry) {
-	if delete(w.concealed, e); !e.recorded && e.referencedIn != w.sweeps {
-		w.forget(e)
-	} else if w.Scene.Alive(e.Entity) {
-		w.Scene.NoteLink(e.Entity, ecs.Entity{})
-		w.Scene.ForgetValues(e.Entity)
-		if ids := w.Scene.World.Ids(e.Entity); len(ids) > 0 {
-			w.Scene.World.Remove(e.Entity, ids...)
-		}
+// showHeld writes each anew, since it is not known which of its parts the world has.
+func (w *World) showHeld() {
+	for e := range w.held {
+		w.show(e, nil)
 	}
 }
