@@ -311,3 +311,17 @@ func TestARegionLargerThanOneMessage(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, found.entities, 3)
 }
+
+func TestAHideBeforeTheAdoptionHolds(t *testing.T) {
+	rig := newRig(t, gameConfig(2), 2, 1)
+	kept, other := rig.join(0), rig.join(0)
+	rig.step(3)
+	worker := rig.Workers[0].Server
+	e := worker.World.NewEntity()
+	sightline.Set(worker, e, Tag{1})
+	worker.HideFrom(kept.ID, e)
+	worker.Adopt(e)
+	rig.step(10)
+	require.Zero(t, tagged(kept, 1))
+	require.NotZero(t, tagged(other, 1))
+}

@@ -17,6 +17,9 @@ import (
 // Call answers for a ghost from the ghost's own copy of the policy.
 func (w *worker) Call(verb bridge.Verb, id ecs.PlayerID, entity ecs.Entity) bool {
 	wishes := verb <= bridge.Reset
+	if own := entity; wishes && !w.inner.Scene.IsReplicated(own) && !w.Absent(own) && w.inner.Snap.Roster.Known(id) {
+		w.inner.Scene.WhenAdopted(own, id, func() { w.Call(verb, id, own) })
+	}
 	if wishes {
 		entity = w.inner.Scene.Root(entity)
 	}

@@ -117,7 +117,10 @@ func (s *System) Reset(player ecs.PlayerID, e ecs.Entity) bool {
 // wish reports whether the root went from excluding the player to not, or the other way.
 func (s *System) wish(player ecs.PlayerID, e ecs.Entity, set, unset flags) bool {
 	root := s.scene.Root(e)
-	if root.IsZero() || !s.snap.Roster.Known(player) {
+	if !s.snap.Roster.Known(player) {
+		return false
+	} else if root.IsZero() {
+		s.wishWhenAdopted(player, e, set, unset)
 		return false
 	}
 	scope := s.scene.Scope(root)
@@ -133,6 +136,10 @@ func (s *System) wish(player ecs.PlayerID, e ecs.Entity, set, unset flags) bool 
 	r := s.edit(root, player)
 	r.wished = r.wished&^unset | set
 	return excludes(before) != excludes(r.wished)
+}
+
+func (s *System) wishWhenAdopted(player ecs.PlayerID, e ecs.Entity, set, unset flags) {
+	s.scene.WhenAdopted(e, player, func() { s.wish(player, e, set, unset) })
 }
 
 func (s *System) wished(root ecs.Entity, player ecs.PlayerID) flags {
