@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 )
@@ -14,6 +15,7 @@ const (
 	shortestCopy = 8
 	// indexStride thins the index of the base. A long run is still found, and then followed back to its start.
 	indexStride = 4
+	nearby      = 96
 )
 
 // AppendPatch appends what turns base into target.
@@ -51,6 +53,11 @@ func (f *copyFinder) find(rest []byte, expected int, search bool) (from, length 
 		return expected, length
 	}
 	if f.index == nil {
+		// An item that came or went shifts the rest by little, and looking there costs far less than an index.
+		near, run := f.base[min(max(expected-nearby, 0), len(f.base)):], rest[:min(len(rest), 4*shortestCopy)]
+		if at := bytes.Index(near[:min(len(near), 2*nearby)], run); at >= 0 {
+			return len(f.base) - len(near) + at, commonPrefix(near[at:], rest)
+		}
 		f.index = make([]uint32, 1+2*len(f.base)/indexStride)
 		for at := len(f.base) - shortestCopy; at >= 0; at -= indexStride {
 			*f.cell(f.base[at:]) = uint32(at)
@@ -67,6 +74,9 @@ func (f *copyFinder) cell(run []byte) *uint32 {
 
 func commonPrefix(a, b []byte) (length int) {
 	most := min(len(a), len(b))
+	for length+256 <= most && bytes.Equal(a[length:length+256], b[length:length+256]) {
+		length += 256
+	}
 	for length+8 <= most && binary.LittleEndian.Uint64(a[length:]) == binary.LittleEndian.Uint64(b[length:]) {
 		length += 8
 	}
