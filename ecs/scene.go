@@ -2,7 +2,6 @@ package ecs
 
 import (
 	"errors"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -53,7 +52,7 @@ func NewScene(world *World) (*Scene, error) {
 	}
 	s := &Scene{
 		World: world, held: newHeld(), filters: map[arche.MaskFilter]*arche.MaskFilter{},
-		types:  types{byAddress: map[unsafe.Pointer]*typeInfo{}, verdicts: map[layout.Archetype]error{}},
+		types:  types{verdicts: map[layout.Archetype]error{}},
 		marker: arche.ResourceID[resetMarker](world), token: &resetMarker{},
 	}
 	if world.Resources().Has(s.marker) {

@@ -3,18 +3,18 @@ package ecs
 import (
 	"errors"
 	"reflect"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/schema"
 )
 
 // types is what a scene knows of the game's types.
 type types struct {
-	// The key is the type's address, which hashes several times faster than a reflect.Type. Every Get comes this way.
-	byAddress map[unsafe.Pointer]*typeInfo
+	// Every Get comes this way, so the key is the low half of the type's address: a Go map took half of its time.
+	byAddress dense.Table[*typeInfo]
 	// components counts those of the world's component types that have been looked at.
 	components int
 	verdicts   map[layout.Archetype]error
@@ -22,6 +22,8 @@ type types struct {
 }
 
 type typeInfo struct {
+	typ         reflect.Type
+	next        *typeInfo // with the same key
 	id          ID
 	isComponent bool
 	notPlain    error
@@ -29,13 +31,15 @@ type typeInfo struct {
 }
 
 func (t *types) typeOf(typ reflect.Type) *typeInfo {
-	address := reflect.ValueOf(typ).UnsafePointer()
-	info := t.byAddress[address]
-	if info == nil {
-		info = &typeInfo{notPlain: schema.CheckPlain(typ)}
-		t.byAddress[address] = info
+	key := uint32(uintptr(reflect.ValueOf(typ).UnsafePointer())) | 1 // no key is 0
+	for info := t.byAddress.Get(key); info != nil; info = info.next {
+		if info.typ == typ {
+			return info
+		}
 	}
-	return info
+	first := t.byAddress.Put(key)
+	*first = &typeInfo{typ: typ, next: *first, notPlain: schema.CheckPlain(typ)}
+	return *first
 }
 
 // LookUp finds a component's id without registering it, which arche forbids in a locked world.

@@ -108,6 +108,57 @@ func TestAValueComesBackAsItWas(t *testing.T) {
 	}
 }
 
+// plainCodecFor makes a codec that leaves nothing to the loops over rows.
+func plainCodecFor[T any](t testing.TB) *Codec {
+	codec, seen := codecFor[T](t), map[*shape]bool{nil: true}
+	var slow func(*shape)
+	slow = func(s *shape) {
+		if seen[s] {
+			return
+		}
+		seen[s] = true
+		for i := range s.steps {
+			s.steps[i].op = otherOp
+			slow(s.steps[i].shape)
+		}
+		slow(s.key)
+		slow(s.elem)
+	}
+	slow(codec.shape)
+	return codec
+}
+
+// requireSameReading decodes data both ways, and compares by encoding again, since NaN equals nothing.
+func requireSameReading(t testing.TB, fast, plain *Codec, data []byte) (again []byte, err error) {
+	var encoded [2]Encoded
+	var errs [2]error
+	for i, codec := range []*Codec{fast, plain} {
+		value := codec.New()
+		if errs[i] = codec.Decode(value, data, nobody); errs[i] == nil {
+			_, errs[i] = codec.Encode(&encoded[i], value, MaxValueSize)
+		}
+	}
+	require.Equal(t, errs[1], errs[0])
+	require.Equal(t, encoded[1].Bytes, encoded[0].Bytes)
+	return encoded[0].Bytes, errs[0]
+}
+
+func TestRowsAgreeWithThePlainWay(t *testing.T) {
+	fast, plain := codecFor[[]everything](t), plainCodecFor[[]everything](t)
+	for seed := range int64(20) {
+		want := []everything{anything(seed), {Text: "short", Word: 1 << seed, Long: -1 << (3 * seed), Flag: true}, anything(-seed), {}}
+		data := encode(t, want)
+		again, err := requireSameReading(t, fast, plain, data)
+		require.NoError(t, err)
+		require.Equal(t, data, again)
+
+		var got []everything
+		require.NoError(t, fast.Decode(unsafe.Pointer(&got), data, nobody))
+		clear(data)
+		require.Equal(t, want, got)
+	}
+}
+
 func TestAValueIsReadWholeOrNotAtAll(t *testing.T) {
 	data, codec := encode(t, anything(1)), codecFor[everything](t)
 	for length := range data {
@@ -227,7 +278,9 @@ func FuzzDecode(f *testing.F) {
 	f.Add(encode(f, everything{Text: "a", ByName: map[string][]int8{"b": {1}}, Nested: [][]uint16{{2}}}))
 	f.Add(encode(f, tree{Level: 3, Branches: []tree{{Level: 4}}, Next: &tree{Level: 9}}))
 	codecs := []*Codec{codecFor[everything](f), codecFor[tree](f)}
+	plain := plainCodecFor[everything](f)
 	f.Fuzz(func(t *testing.T, data []byte) {
+		_, _ = requireSameReading(t, codecs[0], plain, data)
 		for _, codec := range codecs {
 			first, second := codec.New(), codec.New()
 			if codec.DecodeUntrusted(first, data, nobody) != nil {

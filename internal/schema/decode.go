@@ -17,6 +17,7 @@ type decoder struct {
 	resolve   Resolver
 	untrusted bool
 	depth     int
+	text      string // a copy of the data from its first string on, so that all strings take one allocation
 	// promised counts the bytes that elements already allocated must still take, so that nested lengths cannot each
 	// claim the same bytes.
 	promised int
@@ -63,28 +64,32 @@ func (d *decoder) read(s *shape, at unsafe.Pointer) { d.run(s, at, 1) }
 
 // run reads so many values that lie one after another.
 func (d *decoder) run(s *shape, first unsafe.Pointer, count int) {
-	promised, size := d.promised, s.typ.Size()
-	for i := 0; i < count && d.err == nil; i++ {
-		for j := range s.steps {
-			st := &s.steps[j]
-			at := unsafe.Add(first, uintptr(i)*size+st.offset)
-			var word uint64
-			switch data := d.data; {
-			case st.op == otherOp || len(data) < 2:
-				d.promised = promised + (count-1-i)*s.least + st.after
-				d.other(st.shape, at)
-				continue
-			case data[0] < 0x80 || st.op == byteOp:
-				word, d.data = uint64(data[0]), data[1:]
-			case data[1] < 0x80:
-				word, d.data = uint64(data[0]&0x7f)|uint64(data[1])<<7, data[2:]
-			default:
-				word = d.varint()
-			}
-			st.op.store(at, word)
+	promised := d.promised
+	for r := (rows{shape: s, row: first, left: count}); r.left > 0 && d.err == nil; {
+		if d.data = d.data[r.take(d.data, d.textLeft(), plainFrom(d.untrusted)):]; r.left > 0 {
+			st, at := r.field()
+			d.promised = promised + (r.left-1)*s.least + st.after
+			d.other(st.shape, at)
 		}
 	}
 	d.promised = promised
+}
+
+// textLeft is empty, or has the same bytes as data.
+func (d *decoder) textLeft() string { return d.text[max(0, len(d.text)-len(d.data)):] }
+
+func (d *decoder) string() (text string) {
+	length := d.count(1)
+	if d.untrusted || length == 0 {
+		text = string(d.data[:length])
+	} else if d.text != "" {
+		text = d.textLeft()[:length]
+	} else {
+		d.text = string(d.data)
+		text = d.text[:length]
+	}
+	d.data = d.data[length:]
+	return text
 }
 
 func (d *decoder) other(s *shape, at unsafe.Pointer) {
@@ -92,8 +97,7 @@ func (d *decoder) other(s *shape, at unsafe.Pointer) {
 	case reflect.Invalid:
 		*(*arche.Entity)(at) = d.resolve(uint32(d.varint()))
 	case reflect.String:
-		length := d.count(1)
-		*(*string)(at), d.data = string(d.data[:length]), d.data[length:]
+		*(*string)(at) = d.string()
 	case reflect.Struct: // one that contains itself
 		d.read(s, at)
 	case reflect.Array:

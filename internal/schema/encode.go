@@ -8,8 +8,6 @@ import (
 	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
-
-	"github.com/sightline/sightline/internal/wire"
 )
 
 type encoder struct {
@@ -28,7 +26,7 @@ func sliceAt(at unsafe.Pointer) (first unsafe.Pointer, count int) {
 }
 
 func (s *shape) element(first unsafe.Pointer, index int) unsafe.Pointer {
-	return unsafe.Add(first, uintptr(index)*s.elem.typ.Size())
+	return unsafe.Add(first, uintptr(index)*s.elem.size)
 }
 
 // fixedBytes is the size of a field that a varint would not shorten, or 0.
@@ -43,31 +41,13 @@ func (e *encoder) write(s *shape, at unsafe.Pointer) { e.run(s, at, 1) }
 
 // run writes so many values that lie one after another.
 func (e *encoder) run(s *shape, first unsafe.Pointer, count int) {
-	out, size := e.Bytes, s.typ.Size()
-	for i := 0; i < count && len(out) <= e.limit; i++ {
-		for j := range s.steps {
-			st := &s.steps[j]
-			switch at := unsafe.Add(first, uintptr(i)*size+st.offset); st.op {
-			case byteOp:
-				out = append(out, *(*byte)(at))
-			case uint16Op:
-				out = binary.AppendUvarint(out, uint64(*(*uint16)(at)))
-			case uint32Op:
-				out = binary.AppendUvarint(out, uint64(*(*uint32)(at)))
-			case uint64Op:
-				out = binary.AppendUvarint(out, *(*uint64)(at))
-			case int32Op:
-				out = binary.AppendUvarint(out, wire.Zigzag(int64(*(*int32)(at))))
-			case int64Op:
-				out = binary.AppendUvarint(out, wire.Zigzag(*(*int64)(at)))
-			default:
-				e.Bytes = out
-				e.other(st.shape, at)
-				out = e.Bytes
-			}
+	for r := (rows{shape: s, row: first, left: count}); r.left > 0 && len(e.Bytes) <= e.limit; {
+		room := e.Bytes[:min(cap(e.Bytes), e.limit+varintMax)]
+		if e.Bytes = e.Bytes[:r.put(room, len(e.Bytes), plainFrom(e.forServer))]; r.left > 0 {
+			st, at := r.field()
+			e.other(st.shape, at)
 		}
 	}
-	e.Bytes = out
 }
 
 func (e *encoder) other(s *shape, at unsafe.Pointer) {
@@ -163,49 +143,4 @@ func (e *encoder) entries(s *shape, table reflect.Value) {
 		e.Bytes = append(e.Bytes, keys[item.from:item.to]...)
 		e.write(s.elem, s.element(values.UnsafePointer(), item.index))
 	}
-}
-
-// sizeBound is at least the encoded size, and is past MaxValueSize where only encoding can tell.
-func (s *shape) sizeBound(at unsafe.Pointer, depth int) (size int) {
-	switch {
-	case s.most != unbounded:
-		return s.most
-	case s.kind == reflect.String:
-		return varintMax + len(*(*string)(at))
-	case depth >= MaxDepth:
-		return MaxValueSize + 1
-	case s.kind == reflect.Map:
-		return s.mapSizeBound(reflect.NewAt(s.typ, at).Elem(), depth)
-	case s.kind == reflect.Struct:
-		for i := 0; i < len(s.steps) && size <= MaxValueSize; i++ {
-			size += s.steps[i].sizeBound(unsafe.Add(at, s.steps[i].offset), depth)
-		}
-		return size
-	}
-	first, count := at, 0
-	if s.kind == reflect.Array {
-		count = s.typ.Len()
-	} else {
-		first, count = s.contents(at)
-	}
-	if s.elem.most != unbounded {
-		return varintMax + count*s.elem.most
-	}
-	for i := 0; i < count && size <= MaxValueSize; i++ {
-		size += s.elem.sizeBound(s.element(first, i), depth+1)
-	}
-	return varintMax + size
-}
-
-func (s *shape) mapSizeBound(table reflect.Value, depth int) (size int) {
-	if table.Len() == 0 || s.key.most != unbounded && s.elem.most != unbounded {
-		return varintMax + table.Len()*(s.key.most+s.elem.most)
-	}
-	key, value := reflect.New(s.key.typ), reflect.New(s.elem.typ)
-	for each := table.MapRange(); size <= MaxValueSize && each.Next(); {
-		key.Elem().SetIterKey(each)
-		value.Elem().SetIterValue(each)
-		size += s.key.sizeBound(key.UnsafePointer(), depth+1) + s.elem.sizeBound(value.UnsafePointer(), depth+1)
-	}
-	return varintMax + size
 }

@@ -10,6 +10,7 @@ import (
 // A shape is the compiled plan of a type whose size may vary.
 type shape struct {
 	typ       reflect.Type
+	size      uintptr
 	kind      reflect.Kind // Invalid for an entity reference
 	field     Field        // of a scalar
 	key, elem *shape
@@ -43,7 +44,7 @@ func (c *shapeCompiler) compile(path string, typ reflect.Type, limits tag) (s *s
 		fmt.Fprint(&c.layout, path, "=", nameOf(typ))
 		return known, nil
 	}
-	s = &shape{typ: typ, kind: typ.Kind(), least: 1, most: unbounded}
+	s = &shape{typ: typ, size: typ.Size(), kind: typ.Kind(), least: 1, most: unbounded}
 	s.steps = []step{{op: opFor(typ, limits), shape: s}}
 	fmt.Fprint(&c.layout, path, ":", s.kind, ";")
 	if isScalar(s.kind) {

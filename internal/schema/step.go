@@ -1,14 +1,12 @@
 package schema
 
 import (
+	"cmp"
 	"reflect"
-	"unsafe"
-
-	"github.com/sightline/sightline/internal/wire"
 )
 
-// A step is one field of a shape whose structs have been laid out flat. The loops over steps handle the common numbers
-// themselves, which is what makes a long slice of items cheap.
+// A step is one field of a shape whose structs have been laid out flat. The loops in rows.go handle the common
+// kinds themselves, which is what makes a long slice of items cheap.
 type step struct {
 	op     op
 	offset uintptr
@@ -20,50 +18,43 @@ type step struct {
 type op uint8
 
 const (
-	otherOp op = iota // goes by its shape
+	boolOp op = 1 + iota
 	byteOp
 	uint16Op
 	uint32Op
 	uint64Op
 	int32Op
 	int64Op
+	// A client's floats must be checked, and one of its strings must not keep all the others alive.
+	float32Op
+	float64Op
+	stringOp
+	otherOp // goes by its shape
 )
+
+// plainFrom returns the first of the ops that must go the plain way.
+func plainFrom(fromClient bool) op {
+	if fromClient {
+		return float32Op
+	}
+	return otherOp
+}
+
+var ops = map[reflect.Kind]op{
+	reflect.Bool: boolOp, reflect.Uint8: byteOp, reflect.Uint16: uint16Op, reflect.Uint32: uint32Op, reflect.Uint64: uint64Op,
+	reflect.Int32: int32Op, reflect.Int64: int64Op, reflect.Float32: float32Op, reflect.Float64: float64Op, reflect.String: stringOp,
+}
 
 func opFor(typ reflect.Type, limits tag) op {
 	switch kind := typ.Kind(); {
 	case limits != tag{}:
 		return otherOp
-	case kind == reflect.Uint8:
-		return byteOp
-	case kind == reflect.Uint16:
-		return uint16Op
-	case kind == reflect.Uint32:
-		return uint32Op
-	case kind == reflect.Int32:
-		return int32Op
-	case (kind == reflect.Uint64 || kind == reflect.Uint) && typ.Size() == 8:
+	case kind == reflect.Uint && typ.Size() == 8:
 		return uint64Op
-	case (kind == reflect.Int64 || kind == reflect.Int) && typ.Size() == 8:
+	case kind == reflect.Int && typ.Size() == 8:
 		return int64Op
 	}
-	return otherOp
-}
-
-// store takes the number as it was sent.
-func (o op) store(at unsafe.Pointer, word uint64) {
-	if o >= int32Op {
-		word = uint64(wire.Unzigzag(word))
-	}
-	switch o {
-	case byteOp:
-		*(*uint8)(at) = uint8(word)
-	case uint16Op:
-		*(*uint16)(at) = uint16(word)
-	case uint32Op, int32Op:
-		*(*uint32)(at) = uint32(word)
-	default:
-		*(*uint64)(at) = word
-	}
+	return cmp.Or(ops[typ.Kind()], otherOp)
 }
 
 // addField appends the steps of a struct's next field.
