@@ -47,13 +47,13 @@ func (c *Crowd) Muster(ix *Index, stands []Stand, absent []int) []int {
 			absent = append(absent, i)
 			continue
 		}
-		p, lane := &c.posts[at/lanes], at%lanes
+		p := &c.posts[at.number()]
 		if p.stands == 0 {
-			p.smallest, p.largest, c.manned = stand.Radius, stand.Radius, append(c.manned, uint32(at/lanes))
+			p.smallest, p.largest, c.manned = stand.Radius, stand.Radius, append(c.manned, at.number())
 		} else if stand.Radius != p.smallest || stand.Radius != p.largest {
-			p.vary(int(lane), stand.Radius)
+			p.vary(at.lane(), stand.Radius)
 		}
-		p.stands |= 1 << lane
+		p.stands |= at.bit()
 	}
 	return absent
 }
@@ -87,22 +87,24 @@ func (s *Scan) LookFrom(ix *Index, c *Crowd, extra float64, keep func(id uint32)
 	dense.Reach(&s.masks, uint32(len(ix.blocks)))
 	// Most items are seen from their own block, which leaves few to look for from the others.
 	for _, number := range c.manned {
-		b, p := ix.blocks[number], &c.posts[number]
+		p := &c.posts[number]
 		s.add(number, p.stands)
-		s.addKept(b, p.sees(ix, b, b, b.live&^s.masks[number].now, extra), keep)
+		s.addKept(ix, number, p.sees(ix, number, number, ix.blocks[number].live&^s.masks[number].now, extra), keep)
 	}
 	open := s.countOpen(ix, len(c.manned))
 	for i := 0; i < len(c.manned) && open > 0; i++ {
-		from, p := ix.blocks[c.manned[i]], &c.posts[c.manned[i]]
-		reach := p.largest + extra + from.space.largestSize
-		box := from.bounds.grown(reach)
+		from, p := c.manned[i], &c.posts[c.manned[i]]
+		reach := p.largest + extra + ix.sites[from].space.largestSize
+		exact := ix.blocks[from].bounds.grown(reach)
+		box := exact.rough()
 		for _, near := range s.around(ix, from, p, reach) {
-			b, seen := ix.blocks[near.number], &s.masks[near.number].now
-			if *seen == b.live {
+			number := near.number()
+			live, seen := ix.blocks[number].live, &s.masks[number].now
+			if *seen == live {
 				continue
 			}
-			if wanted := b.inBox(&box) &^ *seen; wanted != 0 {
-				if s.addKept(b, p.sees(ix, from, b, wanted, extra), keep); *seen == b.live {
+			if wanted := inBox(&ix.contents[number].rough, &box) & live &^ *seen; wanted != 0 {
+				if s.addKept(ix, number, p.sees(ix, from, number, wanted, extra), keep); *seen == live {
 					open--
 				}
 			}
@@ -110,15 +112,15 @@ func (s *Scan) LookFrom(ix *Index, c *Crowd, extra float64, keep func(id uint32)
 	}
 }
 
-func (s *Scan) addKept(b *block, found uint64, keep func(id uint32) bool) {
+func (s *Scan) addKept(ix *Index, number uint32, found uint64, keep func(id uint32) bool) {
 	if keep != nil {
 		for lane := range dense.Ones(found) {
-			if !keep(b.id[lane]) {
+			if !keep(ix.contents[number].ids[lane]) {
 				found &^= 1 << lane
 			}
 		}
 	}
-	s.add(b.number, found)
+	s.add(number, found)
 }
 
 // countOpen counts the blocks with something not yet seen, unless they are too many to be worth it.
@@ -126,8 +128,8 @@ func (s *Scan) countOpen(ix *Index, manned int) (open int) {
 	if len(ix.blocks) > 16*manned {
 		return math.MaxInt
 	}
-	for number, b := range ix.blocks {
-		if b != nil && b.live != s.masks[number].now {
+	for number := range ix.blocks {
+		if ix.blocks[number].live != s.masks[number].now {
 			open++
 		}
 	}
@@ -135,25 +137,26 @@ func (s *Scan) countOpen(ix *Index, manned int) (open int) {
 }
 
 // around lists the other blocks within reach of a post's, and some more.
-func (s *Scan) around(ix *Index, from *block, p *post, reach float64) []nearBlock {
-	if p.near != nil && p.version == from.version && reach <= p.reach && p.reach <= 2*reach+tiny && ix.unchanged(p.near) {
+func (s *Scan) around(ix *Index, from uint32, p *post, reach float64) []nearBlock {
+	b := &ix.blocks[from]
+	if p.near != nil && p.version == b.version && reach <= p.reach && p.reach <= 2*reach+tiny && ix.unchanged(p.near) {
 		return p.near
 	}
 	s.near = s.near[:0]
-	from.space.search(from.bounds.grown(reach), func(b *block) bool {
-		if b != from {
-			s.near = append(s.near, nearBlock{b.number, b.version})
+	ix.sites[from].space.search(b.bounds.grown(reach), func(number uint32) bool {
+		if number != from {
+			s.near = append(s.near, ix.near(number))
 		}
 		return true
 	})
 	if p.reach = -1; len(s.near) <= maxKeptNear {
-		p.near, p.reach, p.version = append(roomy(p.near, len(s.near)), s.near...), reach, from.version
+		p.near, p.reach, p.version = append(roomy(p.near, len(s.near)), s.near...), reach, b.version
 	}
 	return s.near
 }
 
-// sees returns those of the wanted lanes of b that a stand of the post in from reaches.
-func (p *post) sees(ix *Index, from, b *block, wanted uint64, extra float64) (found uint64) {
+// sees returns those of the wanted lanes of block to that a stand of the post in block from reaches.
+func (p *post) sees(ix *Index, from, to uint32, wanted uint64, extra float64) (found uint64) {
 	// One call of the kernel tests one stand against all lanes, or one lane against all stands. It takes the first way
 	// while that settles several lanes at a time, or the stands are the fewer.
 	stands := p.stands
@@ -162,23 +165,21 @@ func (p *post) sees(ix *Index, from, b *block, wanted uint64, extra float64) (fo
 			break
 		}
 		lane := bits.TrailingZeros64(stands)
-		reached := wanted & ix.reached(b, Point{X: from.x[lane], Y: from.y[lane]}, p.radius(lane)+extra)
+		c := newCircle(ix.placeAt(from, lane), p.radius(lane)+extra)
+		reached := ix.reached(to, wanted, &c)
 		found, wanted, gain = found|reached, wanted&^reached, bits.OnesCount64(reached)
 	}
 	if stands == 0 {
 		return found
 	}
-	eights, sure := (bits.Len64(stands)+7)/8, p.smallest+extra
 	for lane := range dense.Ones(wanted) {
-		x, y, size := b.x[lane], b.y[lane], 0.0
-		if b.sized>>lane&1 != 0 {
-			size = ix.sizes[b.id[lane]]
-		}
-		near := stands & maskWithin(&from.x, &from.y, eights, x, y, (sure+size)*(sure+size))
+		id := ix.contents[to].ids[lane]
+		c := newCircle(ix.places[id], p.smallest+extra+ix.Size(id))
+		near := ix.inCircle(from, stands, &c)
 		if near == 0 && p.smallest != p.largest {
-			near = p.confirm(from, stands, x, y, size, extra)
+			near = p.confirm(ix, from, stands, id, extra)
 		}
-		found |= (near | -near) >> 63 << lane
+		found |= isSome(near) << lane
 	}
 	return found
 }
@@ -186,26 +187,13 @@ func (p *post) sees(ix *Index, from, b *block, wanted uint64, extra float64) (fo
 // fewLanes is how many lanes are too few for one stand to settle several.
 const fewLanes = 6
 
-// confirm finds a stand that reaches a disc, where the stands' radii differ. It returns its bit, or 0.
-func (p *post) confirm(from *block, stands uint64, x, y, size, extra float64) uint64 {
-	farthest := p.largest + extra + size
-	for lane := range dense.Ones(stands & maskWithin(&from.x, &from.y, lanes/8, x, y, farthest*farthest)) {
-		if reach := p.radii[lane] + extra + size; sumOfSquares(x-from.x[lane], y-from.y[lane]) <= reach*reach {
+// confirm finds a stand that reaches an item, where the stands' radii differ. It returns its bit, or 0.
+func (p *post) confirm(ix *Index, from uint32, stands uint64, id uint32, extra float64) uint64 {
+	c := newCircle(ix.places[id], p.largest+extra+ix.Size(id))
+	for lane := range dense.Ones(ix.inCircle(from, stands, &c)) {
+		if c.radius = p.radii[lane] + extra; c.reaches(ix.placeAt(from, lane), ix.Size(id)) {
 			return 1 << lane
 		}
 	}
 	return 0
-}
-
-// grown is a little wide, as boxAround is.
-func (b *Box) grown(by float64) Box {
-	by = by*(1+1e-9) + 1e-150
-	if by*by > math.MaxFloat64 {
-		return wholePlane
-	}
-	return Box{[2]float64{b.Min[0] - by, b.Min[1] - by}, [2]float64{b.Max[0] + by, b.Max[1] + by}}
-}
-
-func (b *block) inBox(box *Box) uint64 {
-	return b.live & maskInBox(&b.x, &b.y, max(1, (bits.Len64(b.live)+7)/8), box)
 }

@@ -1,7 +1,6 @@
 package spatial
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -51,23 +50,10 @@ func TestCrowdSeesWhatItsStandsDo(t *testing.T) {
 					reach := s.Radius + extra + to.size
 					return s.ID == id || from.layer == to.layer && from.at.GroundDistanceSquared(to.at) <= reach*reach && keep(id)
 				})
-				if want != view.Has(id) {
+				if want != view.Has(&index, id) {
 					t.Fatalf("seed %d, step %d: item %d should be in view: %v", seed, step, id, want)
 				}
 			}
 		}
-	}
-}
-
-func TestBoxKernelMatchesPlainGo(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 3))
-	number := func() float64 { return []float64{-math.MaxFloat64, -1, 0, 0.5, 1, 2, math.MaxFloat64}[random.IntN(7)] }
-	for range 500 {
-		var x, y [lanes]float64
-		for lane := range lanes {
-			x[lane], y[lane] = number(), number()
-		}
-		box, eights := Box{[2]float64{number(), number()}, [2]float64{number(), number()}}, 1+random.IntN(8)
-		require.Equal(t, maskInBoxGo(&x, &y, eights, &box), maskInBox(&x, &y, eights, &box))
 	}
 }

@@ -5,34 +5,41 @@ import "slices"
 // Eye remembers the blocks around one viewer, so that the R-tree is asked only now and then.
 // The zero value is ready for use.
 type Eye struct {
-	near   []nearBlock
-	space  *space
-	anchor Point
-	reach  float64
+	near          []nearBlock // by number
+	space         *space
+	anchor        Point
+	radius, reach float64
 }
 
-type nearBlock struct{ number, version uint32 }
+// A nearBlock is, from its highest bits: a block's number, whether the edge of an eye's circle may cross it, and its version.
+type nearBlock uint64
 
-// eyeMargin is how much farther than needed an eye gathers blocks, as a share of its reach.
+const onRim nearBlock = 1 << 32
+
+func (ix *Index) near(number uint32) nearBlock {
+	return nearBlock(number)<<33 | nearBlock(ix.blocks[number].version)
+}
+
+func (n nearBlock) number() uint32 { return uint32(n >> 33) }
+
+func (ix *Index) unchanged(blocks []nearBlock) bool {
+	var differ uint32
+	for _, near := range blocks {
+		differ |= ix.blocks[near.number()].version ^ uint32(near)
+	}
+	return differ == 0
+}
+
+// eyeMargin is how far an eye may go before it gathers again, as a share of its reach.
 const eyeMargin = 1.0 / 8
 
 func (e *Eye) covers(ix *Index, layer Layer, at Point, radius float64) bool {
-	if e.space == nil || e.space.layer != layer || e.reach != radius+e.space.largestSize {
+	if e.space == nil || e.space.layer != layer || e.radius != radius || e.reach != radius+e.space.largestSize {
 		return false
 	}
-	if slack := 0.9 * eyeMargin * e.reach; !(at.GroundDistanceSquared(e.anchor) <= slack*slack) {
-		return false
-	}
-	return ix.unchanged(e.near)
-}
-
-func (ix *Index) unchanged(blocks []nearBlock) bool {
-	for _, near := range blocks {
-		if ix.blocks[near.number].version != near.version {
-			return false
-		}
-	}
-	return true
+	const forRounding = 0.99
+	slack := forRounding * eyeMargin * e.reach
+	return at.GroundDistanceSquared(e.anchor) <= slack*slack && ix.unchanged(e.near)
 }
 
 func (e *Eye) gather(ix *Index, layer Layer, at Point, radius float64, scratch []nearBlock) []nearBlock {
@@ -40,16 +47,17 @@ func (e *Eye) gather(ix *Index, layer Layer, at Point, radius float64, scratch [
 	if e.space == nil {
 		return scratch
 	}
-	e.anchor, e.reach = at, radius+e.space.largestSize
-	wide := e.reach * (1 + eyeMargin)
-	e.space.search(boxAround(at, wide), func(b *block) bool {
-		nearX, _ := b.bounds.spanFrom(0, at.X)
-		nearY, _ := b.bounds.spanFrom(1, at.Y)
-		if sumOfSquares(nearX, nearY) <= wide*wide {
-			scratch = append(scratch, nearBlock{b.number, b.version})
+	e.anchor, e.radius, e.reach = at, radius, radius+e.space.largestSize
+	wide, narrow := e.reach*(1+eyeMargin), max(0, radius-e.reach*eyeMargin)
+	e.space.search(boxAround(at, wide), func(number uint32) bool {
+		if near, far := ix.blocks[number].bounds.squaresFrom(at); far < narrow*narrow {
+			scratch = append(scratch, ix.near(number))
+		} else if near <= wide*wide {
+			scratch = append(scratch, ix.near(number)|onRim)
 		}
 		return true
 	})
+	slices.Sort(scratch)
 	e.near = append(roomy(e.near, len(scratch)), scratch...)
 	return scratch
 }

@@ -9,24 +9,29 @@ import (
 )
 
 // Index finds moving items by place. Its R-tree holds blocks of up to 64 items rather than the items themselves, so
-// that most moves are two stores. It needs no world bounds and no cell size.
+// that most moves are a few stores. It needs no world bounds and no cell size.
 //
 // The zero value is empty. Queries may run together while nothing writes.
 type Index struct {
-	spaces     map[Layer]*space
-	spots      []spot    // by id
-	sizes      []float64 // by id, for the sized lanes
-	blocks     []*block  // by number
-	thinned    []*block  // those with replaced lanes
-	retired    []*block  // still read by views until the step ends
-	spare      []*block
-	spareNodes []*node
+	// These are by id. formerSpots are as of the start of the step, and sizes are for the sized lanes.
+	spots, formerSpots []spot
+	places             []vec
+	sizes              []float64
+	// These are by block number. formerIDs has, for the replaced lanes, the id at the start of the step.
+	blocks    []block
+	contents  []contents
+	formerIDs [][lanes]uint32
+	sites     []site
+
+	partition
+	step    uint64
+	rehomed []uint32 // the ids whose spots changed in this step
+	thinned []uint32 // the blocks with replaced lanes
 }
 
-// spot is where an item is kept: its block's number times lanes, plus its lane. Block 0 does not exist.
-type spot uint32
-
-func (ix *Index) locate(at spot) (*block, int) { return ix.blocks[at/lanes], int(at % lanes) }
+func (ix *Index) placeAt(number uint32, lane int) vec {
+	return ix.places[ix.contents[number].ids[lane]]
+}
 
 // Has reports whether id is in the index.
 func (ix *Index) Has(id uint32) bool { return dense.At(ix.spots, id) != 0 }
@@ -50,49 +55,43 @@ func (ix *Index) Put(id uint32, layer Layer, at Point, size float64) error {
 		*dense.Reach(&ix.sizes, id) = size
 	}
 	in.largestSize = max(in.largestSize, size)
-	ix.insert(in, id, at.X, at.Y, size > 0)
+	dense.Reach(&ix.spots, id)
+	dense.Reach(&ix.formerSpots, id)
+	*dense.Reach(&ix.places, id) = ground(at)
+	ix.insert(in, id)
 	return nil
 }
 
 // Move is the fast way to change only an item's place. It reports false, and does nothing, if the item is not in the
-// index or the place is not finite.
+// index or the place on the ground is not finite.
 func (ix *Index) Move(id uint32, to Point) bool {
-	at := dense.At(ix.spots, id)
-	if at == 0 {
-		return false
-	}
-	b, lane := ix.locate(at)
-	switch {
-	case b.bounds.contains(to.X, to.Y):
-		b.x[lane], b.y[lane] = to.X, to.Y
-	case to.Finite():
-		ix.transfer(b, lane, to.X, to.Y)
-	default:
-		return false
-	}
-	return true
+	ix.MoveAll([]uint32{id}, []Point{to})
+	return ix.Has(id) && ix.places[id] == ground(to)
 }
 
-// MoveAll calls Move for each of ids, with the place at the same index of to, but is faster.
+// MoveAll is Move for each of ids, with the place at the same index of to.
 func (ix *Index) MoveAll(ids []uint32, to []Point) {
 	to = to[:len(ids)]
 	for i := 0; i < len(ids); i++ {
-		if i += ix.moveWithinBlocks(ids[i:], to[i:]); i < len(ids) {
-			ix.Move(ids[i], to[i])
+		if i += ix.moveWithinBlocks(ids[i:], to[i:]); i < len(ids) && (Point{X: to[i].X, Y: to[i].Y}).Finite() {
+			ix.places[ids[i]] = ground(to[i])
+			ix.transfer(ix.spots[ids[i]])
 		}
 	}
 }
 
 // moveWithinBlocks goes on until an item leaves its block. It makes no call, so that its state stays in registers.
 func (ix *Index) moveWithinBlocks(ids []uint32, to []Point) (done int) {
-	spots, blocks := ix.spots, dense.Uncheck(ix.blocks)
+	spots, places, blocks, contents := ix.spots, dense.Uncheck(ix.places), dense.Uncheck(ix.blocks), dense.Uncheck(ix.contents)
 	for to = to[:len(ids)]; done < len(ids); done++ {
-		if at := dense.At(spots, ids[done]); at != 0 {
-			b, x, y := *blocks.At(uint32(at / lanes)), to[done].X, to[done].Y
-			if !b.bounds.contains(x, y) {
+		id, x, y := ids[done], to[done].X, to[done].Y
+		if at := dense.At(spots, id); at != 0 {
+			if !blocks.At(at.number()).bounds.contains(x, y) {
 				break
 			}
-			b.x[at%lanes], b.y[at%lanes] = x, y
+			place := places.At(id)
+			place.x, place.y = x, y
+			contents.At(at.number()).rough.set(at, x, y)
 		}
 	}
 	return done
@@ -101,64 +100,64 @@ func (ix *Index) moveWithinBlocks(ids []uint32, to []Point) (done int) {
 // Remove does nothing if id is not in the index.
 func (ix *Index) Remove(id uint32) {
 	if ix.Has(id) {
-		ix.vacate(ix.locate(ix.spots[id]))
+		ix.vacate(ix.spots[id])
 	}
 }
 
 // Settle merges the blocks that have become sparse. Call it once per step, after the changes and before the queries.
 func (ix *Index) Settle() {
 	for i := 0; i < len(ix.thinned); i++ {
-		if b := ix.thinned[i]; b.leaf != nil && b.count() <= sparse {
-			ix.dissolve(b)
+		if number := ix.thinned[i]; ix.blocks[number].count() <= sparse && ix.sites[number].leaf != nil {
+			ix.dissolve(number)
 		}
 	}
 }
 
 // EndStep forgets what changed. Call it once per step, after every View has been brought up to date.
 func (ix *Index) EndStep() {
-	for _, b := range ix.thinned {
-		b.replaced = 0
+	for _, number := range ix.thinned {
+		ix.blocks[number].replaced = 0
+	}
+	for _, id := range ix.rehomed {
+		ix.formerSpots[id] = ix.spots[id]
 	}
 	ix.spare = append(ix.spare, ix.retired...)
-	ix.thinned, ix.retired = ix.thinned[:0], ix.retired[:0]
+	ix.step, ix.thinned, ix.rehomed, ix.retired = ix.step+1, ix.thinned[:0], dense.Empty(ix.rehomed), ix.retired[:0]
 }
 
-func (ix *Index) insert(in *space, id uint32, x, y float64, sized bool) {
-	b := in.blockAt(x, y)
-	if b.count() == lanes {
-		if upper := ix.split(b); !b.bounds.contains(x, y) {
-			b = upper
+func (ix *Index) insert(in *space, id uint32) {
+	at := ix.places[id]
+	number := ix.blockAt(in, at)
+	if ix.blocks[number].count() == lanes {
+		if upper := ix.split(number); !ix.blocks[number].bounds.contains(at.x, at.y) {
+			number = upper
 		}
 	}
-	ix.occupy(b, id, x, y, sized)
+	ix.occupy(number, id)
 }
 
-func (ix *Index) transfer(from *block, lane int, x, y float64) {
-	id, sized := ix.vacate(from, lane)
-	ix.insert(from.space, id, x, y, sized)
-}
+func (ix *Index) transfer(from spot) { ix.insert(ix.sites[from.number()].space, ix.vacate(from)) }
 
-// occupy takes the lowest free lane, which keeps the kernel's runs short.
-func (ix *Index) occupy(b *block, id uint32, x, y float64, sized bool) {
-	lane := bits.TrailingZeros64(^b.live)
-	b.live |= 1 << lane
-	if sized {
-		b.sized |= 1 << lane
+// occupy takes the lowest free lane, which keeps the Go kernel's runs short.
+func (ix *Index) occupy(number, id uint32) {
+	b := &ix.blocks[number]
+	at := spotOf(number, bits.TrailingZeros64(^b.live))
+	if b.live |= at.bit(); ix.Size(id) > 0 {
+		b.sized |= at.bit()
 	}
-	b.id[lane], b.x[lane], b.y[lane] = id, x, y
-	*dense.Reach(&ix.spots, id) = spot(b.number*lanes) + spot(lane)
+	ix.contents[number].rough.set(at, ix.places[id].x, ix.places[id].y)
+	ix.contents[number].ids[at.lane()], ix.spots[id], ix.rehomed = id, at, append(ix.rehomed, id)
 }
 
-func (ix *Index) vacate(b *block, lane int) (id uint32, sized bool) {
-	bit := uint64(1) << lane
-	id, sized = b.id[lane], b.sized&bit != 0
+func (ix *Index) vacate(at spot) (id uint32) {
+	b, id := &ix.blocks[at.number()], ix.contents[at.number()].ids[at.lane()]
 	if b.replaced == 0 {
-		ix.thinned = append(ix.thinned, b)
+		ix.thinned = append(ix.thinned, at.number())
 	}
-	if b.replaced&bit == 0 {
-		b.was[lane] = id
+	if b.replaced&at.bit() == 0 {
+		ix.formerIDs[at.number()][at.lane()] = id
 	}
-	b.live, b.sized, b.replaced = b.live&^bit, b.sized&^bit, b.replaced|bit
-	ix.spots[id] = 0
-	return id, sized
+	b.live, b.sized, b.replaced = b.live&^at.bit(), b.sized&^at.bit(), b.replaced|at.bit()
+	ix.spots[id], ix.rehomed = 0, append(ix.rehomed, id)
+	return id
 }

@@ -66,7 +66,7 @@ func ExampleCrowd() {
 	crowd.Muster(index, []spatial.Stand{{ID: 1, Radius: 10}, {ID: 5, Radius: 9}}, nil)
 	scan.LookFrom(index, &crowd, 0, nil)
 	scan.Update(index, &view)
-	fmt.Println(slices.Sorted(view.All()))
+	fmt.Println(slices.Sorted(view.All(index)))
 	// Output: [1 2 5]
 }
 

@@ -10,20 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestKernelAgreesWithItsGoTwinAtTheEdge(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	for range 2000 {
-		var x, y [lanes]float64
-		centreX, centreY, radius := 1e4*random.NormFloat64(), 1e4*random.NormFloat64(), 100*random.Float64()
-		for lane := range x {
-			sin, cos := math.Sincos(7 * random.Float64())
-			x[lane], y[lane] = centreX+radius*cos, centreY+radius*sin
-		}
-		eights := 1 + random.IntN(8)
-		require.Equal(t, maskWithinGo(&x, &y, eights, centreX, centreY, radius*radius), maskWithin(&x, &y, eights, centreX, centreY, radius*radius))
-	}
-}
-
 // The items swell and dwindle, gather on one point and drift away, so that blocks split and merge.
 func TestIndexAndViewAgreeWithBruteForce(t *testing.T) {
 	const radius = 30
@@ -67,6 +53,14 @@ func TestIndexAndViewAgreeWithBruteForce(t *testing.T) {
 		require.Equal(t, near, slices.Sorted(slices.Values(foundNear)))
 		require.Equal(t, boxed, slices.Sorted(slices.Values(foundBoxed)))
 
+		requireHas := func() {
+			for id := range uint32(1502) {
+				if view.Has(&ix, id) != seen[id] {
+					t.Fatalf("step %d: item %d should be in view: %v", step, id, seen[id])
+				}
+			}
+		}
+		requireHas() // as of the last update, though the index has changed since
 		scan.Look(&ix, &eye, 0, centre, radius, nil)
 		gained, lost := scan.Update(&ix, &view)
 		for _, id := range gained {
@@ -78,6 +72,8 @@ func TestIndexAndViewAgreeWithBruteForce(t *testing.T) {
 			delete(seen, id)
 		}
 		require.Equal(t, near, slices.Sorted(maps.Keys(seen)))
+		require.Equal(t, near, slices.Sorted(view.All(&ix)))
+		requireHas()
 		ix.EndStep()
 		require.LessOrEqual(t, len(ix.blocks)-len(ix.spare), 2+len(items)/sparse, "sparse blocks merge")
 	}

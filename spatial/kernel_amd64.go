@@ -4,26 +4,22 @@ package spatial
 
 import "golang.org/x/sys/cpu"
 
-func maskWithin(x, y *[lanes]float64, eights int, centreX, centreY, limit float64) uint64 {
-	if cpu.X86.HasAVX2 {
-		return maskWithinAVX2(x, y, eights, centreX, centreY, limit)
+func narrowSurely(blocks []contents, probes []probe, chosen []uint32, c *circle) (done int) {
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
+		return narrowSurelyAVX2(&blocks[0], &probes[0], chosen, c)
 	}
-	return maskWithinGo(x, y, eights, centreX, centreY, limit)
+	return narrowSurelyGo(blocks, probes, chosen, c)
 }
 
-// maskWithinAVX2 is maskWithinGo for eights from 1 to 8.
-//
 //go:noescape
-func maskWithinAVX2(x, y *[lanes]float64, eights int, centreX, centreY, limit float64) uint64
+func narrowSurelyAVX2(blocks *contents, probes *probe, chosen []uint32, c *circle) (done int)
 
-func maskInBox(x, y *[lanes]float64, eights int, box *Box) uint64 {
+func inBox(rough *roughLanes, box *roughBox) uint64 {
 	if cpu.X86.HasAVX2 {
-		return maskInBoxAVX2(x, y, eights, box)
+		return inBoxAVX2(rough, box)
 	}
-	return maskInBoxGo(x, y, eights, box)
+	return inBoxGo(rough, box)
 }
 
-// maskInBoxAVX2 is maskInBoxGo for eights from 1 to 8.
-//
 //go:noescape
-func maskInBoxAVX2(x, y *[lanes]float64, eights int, box *Box) uint64
+func inBoxAVX2(rough *roughLanes, box *roughBox) uint64

@@ -2,10 +2,8 @@
 
 package spatial
 
-func maskWithin(x, y *[lanes]float64, eights int, centreX, centreY, limit float64) uint64 {
-	return maskWithinGo(x, y, eights, centreX, centreY, limit)
+func narrowSurely(blocks []contents, probes []probe, chosen []uint32, c *circle) (done int) {
+	return narrowSurelyGo(blocks, probes, chosen, c)
 }
 
-func maskInBox(x, y *[lanes]float64, eights int, box *Box) uint64 {
-	return maskInBoxGo(x, y, eights, box)
-}
+func inBox(rough *roughLanes, box *roughBox) uint64 { return inBoxGo(rough, box) }

@@ -1,7 +1,6 @@
 package spatial
 
 import (
-	"math"
 	"slices"
 
 	"github.com/sightline/sightline/internal/dense"
@@ -10,12 +9,26 @@ import (
 // sparse is the count at which a block gives its ground to its neighbours.
 const sparse = lanes / 5
 
+// partition is how the plane is cut into blocks.
+type partition struct {
+	spaces     map[Layer]*space
+	retired    []uint32 // blocks that views still read until the step ends
+	spare      []uint32
+	spareNodes []*node
+}
+
 // A space is one layer. Its blocks tile the whole plane, so no block can appear near a viewer unless one that the
 // viewer already knows changes.
 type space struct {
 	layer       Layer
-	tree        tree // of *block
+	tree        tree // of block numbers
 	largestSize float64
+}
+
+// A site is a block's part in the partition.
+type site struct {
+	leaf  *node // nil once retired
+	space *space
 }
 
 // A node records a cut, so that it can be undone. Searches go through the R-tree instead, which stays balanced.
@@ -23,74 +36,69 @@ type node struct {
 	parent *node
 	sides  [2]*node // below and above the cut
 	axis   int
-	block  *block // in a leaf
+	block  uint32 // in a leaf
 }
 
-var wholePlane = Box{[2]float64{-math.MaxFloat64, -math.MaxFloat64}, [2]float64{math.MaxFloat64, math.MaxFloat64}}
-
-// forTree clamps a box, so that the areas that the R-tree works out stay finite.
-func (b *Box) forTree() (low, high [2]float64) {
-	const edge = 1e100
-	for axis := range 2 {
-		low[axis], high[axis] = min(max(b.Min[axis], -edge), edge), min(max(b.Max[axis], -edge), edge)
-	}
-	return low, high
-}
-
-func (s *space) search(box Box, visit func(*block) bool) {
+func (s *space) search(box Box, visit func(number uint32) bool) {
 	low, high := box.forTree()
-	treeOf[*block](s.tree).Search(low, high, func(_, _ [2]float64, b *block) bool { return visit(b) })
+	treeOf[uint32](s.tree).Search(low, high, func(_, _ [2]float64, number uint32) bool { return visit(number) })
 }
 
-func (s *space) blockAt(x, y float64) (found *block) {
-	s.search(Box{[2]float64{x, y}, [2]float64{x, y}}, func(b *block) bool {
-		found = b
-		return !b.bounds.contains(x, y)
+func (ix *Index) blockAt(in *space, at vec) (found uint32) {
+	in.search(Box{[2]float64{at.x, at.y}, [2]float64{at.x, at.y}}, func(number uint32) bool {
+		found = number
+		return !ix.blocks[number].bounds.contains(at.x, at.y)
 	})
 	return found
 }
 
-func (b *block) enterTree(bounds Box) {
-	b.bounds = bounds
+func (ix *Index) enterTree(number uint32, bounds Box) {
+	ix.blocks[number].bounds = bounds
 	low, high := bounds.forTree()
-	treeOf[*block](b.space.tree).Insert(low, high, b)
+	treeOf[uint32](ix.sites[number].space.tree).Insert(low, high, number)
 }
 
-func (b *block) leaveTree() {
-	low, high := b.bounds.forTree()
-	treeOf[*block](b.space.tree).Delete(low, high, b)
-	b.version++
+func (ix *Index) leaveTree(number uint32) {
+	low, high := ix.blocks[number].bounds.forTree()
+	treeOf[uint32](ix.sites[number].space.tree).Delete(low, high, number)
+	ix.blocks[number].version++
 }
 
 func (ix *Index) spaceFor(layer Layer) *space {
 	in := ix.spaces[layer]
 	if in == nil {
 		if ix.spaces == nil {
-			ix.spaces, ix.blocks = map[Layer]*space{}, []*block{nil}
+			ix.spaces = map[Layer]*space{}
+			ix.addBlock()
 		}
-		in = &space{layer: layer, tree: newTree[*block]()}
+		in = &space{layer: layer, tree: newTree[uint32]()}
 		ix.spaces[layer] = in
 		ix.newBlock(in, wholePlane, ix.newNode(node{}))
 	}
 	return in
 }
 
-func (ix *Index) newBlock(in *space, bounds Box, leaf *node) *block {
-	if len(ix.spare) == 0 { // several at once, since an index goes on splitting for a while after it is filled
-		made := make([]block, 1+len(ix.blocks)/16)
-		for i := range made {
-			made[i].number = uint32(len(ix.blocks))
-			ix.blocks, ix.spare = append(ix.blocks, &made[i]), append(ix.spare, &made[i])
-		}
+func (ix *Index) addBlock() {
+	last := uint32(len(ix.blocks))
+	dense.Reach(&ix.blocks, last)
+	dense.Reach(&ix.contents, last)
+	dense.Reach(&ix.formerIDs, last)
+	dense.Reach(&ix.sites, last)
+}
+
+func (ix *Index) newBlock(in *space, bounds Box, leaf *node) (number uint32) {
+	if number = uint32(len(ix.blocks)); len(ix.spare) > 0 {
+		number = dense.Pop(&ix.spare)
+	} else {
+		ix.addBlock()
 	}
-	b := dense.Pop(&ix.spare)
-	b.space, b.leaf, leaf.block = in, leaf, b
-	b.enterTree(bounds)
-	return b
+	ix.sites[number], leaf.block = site{leaf, in}, number
+	ix.enterTree(number, bounds)
+	return number
 }
 
 func (ix *Index) newNode(value node) *node {
-	if len(ix.spareNodes) == 0 {
+	if len(ix.spareNodes) == 0 { // several at once, since an index goes on splitting for a while after it is filled
 		made := make([]node, 2+len(ix.blocks)/8)
 		for i := range made {
 			ix.spareNodes = append(ix.spareNodes, &made[i])
@@ -101,78 +109,86 @@ func (ix *Index) newNode(value node) *node {
 	return n
 }
 
+// widerAxis returns the axis along which the items of a full block spread more, and where each is along it.
+func (ix *Index) widerAxis(number uint32) (axis int, along [lanes]float64) {
+	var x, y [lanes]float64
+	for lane := range lanes {
+		at := ix.placeAt(number, lane)
+		x[lane], y[lane] = at.x, at.y
+	}
+	if slices.Max(y[:])-slices.Min(y[:]) > slices.Max(x[:])-slices.Min(x[:]) {
+		return 1, y
+	}
+	return 0, x
+}
+
 // split moves the upper half of a full block to a new one. Both halves include the cut itself, so even 64 items on
 // one point divide evenly.
-func (ix *Index) split(b *block) (upper *block) {
-	axis := 0
-	if slices.Max(b.y[:])-slices.Min(b.y[:]) > slices.Max(b.x[:])-slices.Min(b.x[:]) {
-		axis = 1
-	}
-	along := b.coordinates(axis)
-	sorted := *along
+func (ix *Index) split(number uint32) (upper uint32) {
+	axis, along := ix.widerAxis(number)
+	sorted := along
 	slices.Sort(sorted[:])
 	median := sorted[lanes/2]
-	below, above := b.bounds, b.bounds
+	below, above := ix.blocks[number].bounds, ix.blocks[number].bounds
 	below.Max[axis], above.Min[axis] = median, median
 
-	fork, leaves := b.leaf, [2]*node{ix.newNode(node{parent: b.leaf, block: b}), ix.newNode(node{parent: b.leaf})}
-	fork.sides, fork.axis, fork.block, b.leaf = leaves, axis, nil, leaves[0]
-	b.leaveTree()
-	b.enterTree(below)
-	upper = ix.newBlock(b.space, above, leaves[1])
+	fork := ix.sites[number].leaf
+	fork.sides, fork.axis, fork.block = [2]*node{ix.newNode(node{parent: fork, block: number}), ix.newNode(node{parent: fork})}, axis, 0
+	ix.sites[number].leaf = fork.sides[0]
+	ix.leaveTree(number)
+	ix.enterTree(number, below)
+	upper = ix.newBlock(ix.sites[number].space, above, fork.sides[1])
 
 	tiesThatStay := lanes/2 - slices.Index(sorted[:], median)
 	for lane, at := range along {
 		if at == median && tiesThatStay > 0 {
 			tiesThatStay--
 		} else if at >= median {
-			id, sized := ix.vacate(b, lane)
-			ix.occupy(upper, id, b.x[lane], b.y[lane], sized)
+			ix.occupy(upper, ix.vacate(spotOf(number, lane)))
 		}
 	}
 	return upper
 }
 
 // dissolve undoes the cut that made a block: those across the cut grow over its ground, and take its items.
-func (ix *Index) dissolve(b *block) {
-	fork := b.leaf.parent
+func (ix *Index) dissolve(number uint32) {
+	b, leaf := ix.blocks[number], ix.sites[number].leaf
+	fork := leaf.parent
 	if fork == nil && b.live != 0 {
 		return
 	}
-	b.leaveTree()
+	ix.leaveTree(number)
 	if fork == nil {
-		delete(ix.spaces, b.space.layer)
+		delete(ix.spaces, ix.sites[number].space.layer)
 	} else {
-		side := slices.Index(fork.sides[:], b.leaf)
+		side := slices.Index(fork.sides[:], leaf)
 		rest := fork.sides[1-side]
-		rest.growOver(b.bounds, fork.axis, side)
+		ix.growOver(rest, b.bounds, fork.axis, side)
 		ix.spareNodes = append(ix.spareNodes, fork)
 		if rest.parent = fork.parent; rest.parent != nil {
 			rest.parent.sides[slices.Index(rest.parent.sides[:], fork)] = rest
 		}
 	}
-	ix.spareNodes = append(ix.spareNodes, b.leaf)
-	b.leaf = nil
-	ix.retired = append(ix.retired, b)
+	ix.sites[number].leaf, ix.spareNodes, ix.retired = nil, append(ix.spareNodes, leaf), append(ix.retired, number)
 	for lane := range dense.Ones(b.live) {
-		ix.transfer(b, lane, b.x[lane], b.y[lane])
+		ix.transfer(spotOf(number, lane))
 	}
 }
 
-// growOver stretches the blocks on one side of n along axis, to the far edge of ground.
-func (n *node) growOver(ground Box, axis, side int) {
-	for n.block == nil {
+// growOver stretches the blocks on one side of n along axis, to the far edge of freed.
+func (ix *Index) growOver(n *node, freed Box, axis, side int) {
+	for n.block == 0 {
 		if n.axis != axis {
-			n.sides[1-side].growOver(ground, axis, side)
+			ix.growOver(n.sides[1-side], freed, axis, side)
 		}
 		n = n.sides[side]
 	}
-	bounds := n.block.bounds
+	bounds := ix.blocks[n.block].bounds
 	if side == 0 {
-		bounds.Min[axis] = ground.Min[axis]
+		bounds.Min[axis] = freed.Min[axis]
 	} else {
-		bounds.Max[axis] = ground.Max[axis]
+		bounds.Max[axis] = freed.Max[axis]
 	}
-	n.block.leaveTree()
-	n.block.enterTree(bounds)
+	ix.leaveTree(n.block)
+	ix.enterTree(n.block, bounds)
 }

@@ -1,6 +1,7 @@
 package spatial
 
 import (
+	"iter"
 	"math"
 
 	"github.com/sightline/sightline/internal/dense"
@@ -15,9 +16,30 @@ func (ix *Index) Within(layer Layer, centre Point, radius float64, visit func(id
 	ix.WithinHinted(new(Hint), layer, centre, radius, visit)
 }
 
-func (ix *Index) visitReached(b *block, centre Point, radius float64, visit func(id uint32) bool) bool {
-	for lane := range dense.Ones(ix.reached(b, centre, radius)) {
-		if !visit(b.id[lane]) {
+// Hint is the block that held the whole of an earlier query. The zero value is none.
+type Hint uint32
+
+// WithinHinted is Within for a query that is repeated at about the same place. While its circle lies in one block, it
+// does not search the tree, so its cost does not grow with the index. Any hint gives the right answer.
+func (ix *Index) WithinHinted(hint *Hint, layer Layer, centre Point, radius float64, visit func(id uint32) bool) {
+	if !centre.Finite() || !ValidRadius(radius) {
+		return
+	}
+	c := newCircle(ground(centre), radius)
+	if at := dense.At(ix.sites, uint32(*hint)); at.leaf != nil && at.space.layer == layer &&
+		ix.blocks[*hint].bounds.surrounds(boxAround(centre, radius+at.space.largestSize)) {
+		ix.visitReached(uint32(*hint), &c, visit)
+	} else if in := ix.spaces[layer]; in != nil {
+		in.search(boxAround(centre, radius+in.largestSize), func(number uint32) bool {
+			*hint = Hint(number)
+			return ix.visitReached(number, &c, visit)
+		})
+	}
+}
+
+func (ix *Index) visitReached(number uint32, c *circle, visit func(id uint32) bool) bool {
+	for lane := range dense.Ones(ix.reached(number, ix.blocks[number].live, c)) {
+		if !visit(ix.contents[number].ids[lane]) {
 			return false
 		}
 	}
@@ -26,13 +48,13 @@ func (ix *Index) visitReached(b *block, centre Point, radius float64, visit func
 
 // InBox visits the items whose centres are in box, in no useful order, until visit returns false.
 func (ix *Index) InBox(layer Layer, box Box, visit func(id uint32) bool) {
-	in := ix.spaces[layer]
+	in, rough := ix.spaces[layer], box.rough()
 	if in == nil {
 		return
 	}
-	in.search(box, func(b *block) bool {
-		for lane := range dense.Ones(b.live) {
-			if box.contains(b.x[lane], b.y[lane]) && !visit(b.id[lane]) {
+	in.search(box, func(number uint32) bool {
+		for lane := range dense.Ones(ix.blocks[number].live & inBox(&ix.contents[number].rough, &rough)) {
+			if id := ix.contents[number].ids[lane]; box.contains(ix.places[id].x, ix.places[id].y) && !visit(id) {
 				return false
 			}
 		}
@@ -40,25 +62,12 @@ func (ix *Index) InBox(layer Layer, box Box, visit func(id uint32) bool) {
 	})
 }
 
-// boxAround is a little wide, to hold every point that rounding could bring within reach.
-func boxAround(centre Point, reach float64) Box {
-	reach = reach*(1+1e-9) + 1e-150
-	if math.IsInf(reach*reach, 0) {
-		return wholePlane
-	}
-	return Box{[2]float64{centre.X - reach, centre.Y - reach}, [2]float64{centre.X + reach, centre.Y + reach}}
-}
-
-func (ix *Index) reached(b *block, centre Point, radius float64) uint64 {
-	return ix.withSized(b, b.within(centre, radius*radius), centre, radius)
-}
-
-// withSized adds the discs that reach into a circle to the centres that are in it.
-func (ix *Index) withSized(b *block, mask uint64, centre Point, radius float64) uint64 {
-	for lane := range dense.Ones(b.sized &^ mask) {
-		if reach := radius + ix.sizes[b.id[lane]]; sumOfSquares(b.x[lane]-centre.X, b.y[lane]-centre.Y) <= reach*reach {
-			mask |= 1 << lane
+// Blocks visits the bounds of a layer's blocks, with the number of items in each, for drawing the index.
+// They tile the whole plane, so the outer ones reach to ±math.MaxFloat64.
+func (ix *Index) Blocks(layer Layer) iter.Seq2[Box, int] {
+	return func(yield func(Box, int) bool) {
+		if in := ix.spaces[layer]; in != nil {
+			in.search(wholePlane, func(number uint32) bool { return yield(ix.blocks[number].bounds, ix.blocks[number].count()) })
 		}
 	}
-	return mask
 }

@@ -19,3 +19,8 @@ func FetchSlice[T any](slice []T) {
 		prefetch(unsafe.Pointer(&slice[0]), min(uintptr(len(slice))*unsafe.Sizeof(slice[0]), longestRun))
 	}
 }
+
+// Head returns as much of a list as is worth asking for at once. With more, the last would push out the first.
+func Head[T any](list []T) []T { return list[:min(len(list), mostFetched)] }
+
+const mostFetched = 64

@@ -21,7 +21,7 @@ type army struct {
 func (s *System) enlist(g *group, index int) {
 	if g.army == nil {
 		if len(g.sources) >= armySize {
-			g.army = &army{held: func(top slot) bool { return g.view.Has(top) && s.softens(top) }}
+			g.army = &army{held: func(top slot) bool { return g.view.Has(&s.index, top) && s.softens(top) }}
 			for i := range g.sources {
 				s.enlist(g, i)
 			}

@@ -116,8 +116,8 @@ func (s *System) explainForce(x *Explanation, v *Viewer, root slot) {
 }
 
 func (s *System) explainSight(g *group, top slot) *SightLine {
-	line, place, seen := &SightLine{Top: s.snap.Nodes[top].Entity}, &s.snap.Places[top], g.view.Has(top)
-	if line.Lingering = !seen && g.sees(top); !place.Valid {
+	line, place, seen := &SightLine{Top: s.snap.Nodes[top].Entity}, &s.snap.Places[top], g.view.Has(&s.index, top)
+	if line.Lingering = !seen && s.sees(g, top); !place.Valid {
 		line.Obstacle = NoPlace
 		return line
 	}

@@ -18,7 +18,20 @@ func (w *worker) commitGroups(groups []*group) {
 	if cache.Outgrown(w.pairs) {
 		stages = fetchStages
 	}
-	cache.Pipeline(groups, stages, w.fetch, w.commitGroup)
+	// Each group is resolved one turn after it has looked, by when what it saw change has been fetched.
+	var last *group
+	cache.Pipeline(groups, stages, w.fetch, func(g *group) {
+		if w.updateSight(g); stages > 0 {
+			w.fetchSighted(g)
+		}
+		if last != nil {
+			w.resolveGroup(last)
+		}
+		last = g
+	})
+	if last != nil {
+		w.resolveGroup(last)
+	}
 }
 
 func (w *worker) fetch(g *group, stage int) {
@@ -36,16 +49,18 @@ func (w *worker) fetch(g *group, stage int) {
 		g.sources[0].eye.Fetch()
 	default:
 		cache.Fetch(g.members[0].player)
-		w.index.FetchNear(&g.sources[0].eye)
+		w.scan.FetchNear(&w.index, &g.sources[0].eye)
 	}
 }
 
-// fetchHolds asks for what resolving the queue will read.
-func (w *worker) fetchHolds(v *Viewer) {
-	const most = 64
-	for i := len(w.queue) - 1; i >= max(0, len(w.queue)-most) && cache.Outgrown(w.pairs); i-- {
-		dense.Fetch(&v.holds, w.queue[i])
-		cache.Fetch(&w.snap.Nodes[w.queue[i]])
+// fetchSighted asks for what resolving a group's changes of sight will read.
+func (w *worker) fetchSighted(g *group) {
+	for _, at := range cache.Head(g.sighted) {
+		cache.Fetch(&w.snap.Nodes[at].Top)
+		w.index.Fetch(at)
+		for _, v := range g.members[:min(len(g.members), 1)] {
+			dense.Fetch(&v.holds, at)
+		}
 	}
 }
 

@@ -19,6 +19,7 @@ type group struct {
 	lingering dense.Table[lingerer]
 	// forsaken are the layers that a source left in this commit, by a change of layer or team. Nothing lingers there.
 	forsaken []spatial.Layer
+	sighted  []slot // the roots whose sight changed in this commit
 	order    [2]float64
 	sawPlace bool // a remembered place came into view in this commit
 }
@@ -37,7 +38,9 @@ type sourcePlace struct {
 	index int
 }
 
-func (g *group) sees(top slot) bool { return g.view.Has(top) || g.lingering.Find(top) != nil }
+func (s *System) sees(g *group, top slot) bool {
+	return g.view.Has(&s.index, top) || g.lingering.Find(top) != nil
+}
 
 func (s *System) newGroup(team ecs.TeamID) *group {
 	g := &group{team: team}

@@ -127,7 +127,7 @@ func (l *looking) allows(top slot) bool {
 // With a look-ahead it may be false though none does.
 func (l *looking) geometry(top slot, direct bool) Obstacle {
 	at, size, radius := l.snap.Places[top].Point, l.index.Size(top), l.from.Radius
-	if l.options.Margin > 0 && (size > 0 || !l.reaches(at, size, radius)) && l.group.view.Has(top) && l.softens(top) {
+	if l.options.Margin > 0 && (size > 0 || !l.reaches(at, size, radius)) && l.group.view.Has(&l.index, top) && l.softens(top) {
 		radius += l.options.Margin
 	}
 	if !l.reaches(at, size, radius) {

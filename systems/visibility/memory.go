@@ -137,7 +137,7 @@ func (s *System) recollect(v *Viewer) {
 func (s *System) revisit(v *Viewer) {
 	v.memories.unseen = false
 	for _, place := range v.memories.byBirth {
-		if v.group.view.Has(place.marker) {
+		if v.group.view.Has(&s.index, place.marker) {
 			v.Forgotten = append(v.Forgotten, Forgotten{place.birth, *place.grave == place.Place})
 			s.forget(v, place.lastPlace)
 		}

@@ -46,13 +46,13 @@ func (v *Viewer) AppendHeld(slots []slot) []slot {
 // worker is one thread's scratch space.
 type worker struct {
 	*System
-	scan         spatial.Scan
-	looking      looking
-	sighted      []slot // whose sight changed for the group in hand
-	queue        []slot
-	touched      []slot
-	gained, lost []slot // every viewer's lists lie in these
-	_            [64]byte
+	scan    spatial.Scan
+	looking looking
+	queue   []slot
+	touched []slot
+	// Every group's and viewer's lists lie in these.
+	sighted, gained, lost []slot
+	_                     [64]byte
 }
 
 func (w *worker) init(s *System) {
@@ -60,19 +60,21 @@ func (w *worker) init(s *System) {
 	w.looking.init(s)
 }
 
-func (w *worker) begin() { w.gained, w.lost = dense.Empty(w.gained), dense.Empty(w.lost) }
+func (w *worker) begin() {
+	w.sighted, w.gained, w.lost = dense.Empty(w.sighted), dense.Empty(w.gained), dense.Empty(w.lost)
+}
 
-func (w *worker) commitGroup(g *group) {
-	w.updateSight(g)
+func (w *worker) resolveGroup(g *group) {
 	for _, v := range g.members {
 		if v.spectator != nil {
 			continue
 		}
-		w.queue = append(append(w.queue[:0], w.sighted...), w.forAll...)
+		w.queue = append(append(w.queue[:0], g.sighted...), w.forAll...)
 		if v.rescan {
 			w.queue = append(append(w.queue, w.publicTops.Keys()...), w.teamTops.Keys()...)
 			w.queueAllInSight(g)
 		}
+		dense.Reserve(&v.holds, v.holds.Len()+len(g.sighted))
 		w.resolve(v)
 	}
 }
@@ -82,8 +84,7 @@ func (w *worker) commitGroup(g *group) {
 func (w *worker) resolve(v *Viewer) {
 	w.queue, v.queue = append(w.queue, v.queue...), v.queue[:0]
 	w.queueHeld(v)
-	dense.Reserve(&v.holds, v.holds.Len()+min(len(w.sighted), len(w.queue)))
-	for w.fetchHolds(v); len(w.queue) > 0; {
+	for len(w.queue) > 0 {
 		w.evaluate(v, dense.Pop(&w.queue))
 	}
 	firstGained, firstLost := len(w.gained), len(w.lost)
@@ -172,7 +173,7 @@ func (s *System) denial(v *Viewer, root slot) Denial {
 	switch {
 	case r.committed&hiddenFlag != 0:
 		return Hidden
-	case node.Scope == ecs.ScopeSight && !v.group.sees(node.Top):
+	case node.Scope == ecs.ScopeSight && !s.sees(v.group, node.Top):
 		return OutOfSight
 	case node.Scope == ecs.ScopeTeam && !s.snap.Roster.Allied(v.player, node.Owner):
 		return OtherTeam

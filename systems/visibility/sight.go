@@ -111,9 +111,10 @@ func (s *System) reindex(at slot) {
 	}
 }
 
-// updateSight looks through a group's sources, and lists in w.sighted the roots for which that changed something.
+// updateSight looks through a group's sources, and lists the roots for which that changed something.
 func (w *worker) updateSight(g *group) {
-	w.sighted, g.sawPlace = w.sighted[:0], false
+	first := len(w.sighted)
+	g.sawPlace = false
 	var gained, lost []slot
 	if w.sightChanged {
 		w.lookFromAll(g)
@@ -128,7 +129,7 @@ func (w *worker) updateSight(g *group) {
 	for _, top := range lost {
 		w.sighted = w.appendSighted(w.sighted, top)
 	}
-	g.forsaken = g.forsaken[:0]
+	g.sighted, g.forsaken = w.sighted[first:], g.forsaken[:0]
 }
 
 func (w *worker) look(g *group, from *source) {
@@ -147,7 +148,7 @@ func (s *System) appendSighted(slots []slot, top slot) []slot {
 }
 
 func (w *worker) queueAllInSight(g *group) {
-	for top := range g.view.All() {
+	for top := range g.view.All(&w.index) {
 		w.queue = append(w.queue, top)
 	}
 	for top := range g.lingering.All() {
