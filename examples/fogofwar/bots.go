@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/examples/fogofwar/bot"
 	"github.com/sightline/sightline/examples/fogofwar/game"
 	"github.com/sightline/sightline/examples/fogofwar/lag"
 	"github.com/sightline/sightline/transport"
@@ -31,7 +30,7 @@ func takeSeat(ctx context.Context, o options, dial transport.Dialer, seed uint64
 
 type seats []seat
 
-func seatBots(ctx context.Context, o options, dial transport.Dialer) (bots seats, err error) {
+func seatBots(ctx context.Context, o options, dial transport.Dialer, drive func(*sightline.Client, uint64)) (bots seats, err error) {
 	for i := range o.players {
 		seed := o.seed<<16 + uint64(i)
 		s, err := takeSeat(ctx, o, dial, seed)
@@ -39,7 +38,7 @@ func seatBots(ctx context.Context, o options, dial transport.Dialer) (bots seats
 			bots.close()
 			return nil, err
 		}
-		bot.Drive(s.Client, seed)
+		drive(s.Client, seed)
 		bots = append(bots, s)
 	}
 	return bots, nil

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/examples/fogofwar/bot"
 	"github.com/sightline/sightline/examples/fogofwar/check"
 	"github.com/sightline/sightline/transport"
 )
@@ -22,7 +23,7 @@ type match struct {
 	cluster  *checkedCluster
 	entrance entrance
 	bots     seats
-	checker  check.Checker
+	checker  *check.Checker
 	times    []time.Duration
 }
 
@@ -36,7 +37,7 @@ func runHeadless(ctx context.Context, o options, out, progress io.Writer) error 
 }
 
 func newMatch(ctx context.Context, o options) (m *match, err error) {
-	m = &match{options: o, checker: check.Checker{Town: o.town()}}
+	m = &match{options: o, checker: check.New(o.town())}
 	if o.workers == 0 {
 		m.server, err = newServer(o, sightline.Timeout(0))
 	} else if m.cluster, err = newCheckedCluster(ctx, o); err == nil {
@@ -56,7 +57,10 @@ func newMatch(ctx context.Context, o options) (m *match, err error) {
 	if m.entrance, err = openEntrance(o.transport, anyLoopbackPort, connect); err != nil {
 		return nil, err
 	}
-	if m.bots, err = seatBots(ctx, o, m.entrance.dial); err != nil {
+	drive := func(client *sightline.Client, seed uint64) {
+		m.checker.Follow(client, func() { bot.Drive(client, seed) })
+	}
+	if m.bots, err = seatBots(ctx, o, m.entrance.dial, drive); err != nil {
 		m.entrance.close()
 		return nil, err
 	}

@@ -56,6 +56,28 @@ func TestASeedGivesTheSameMatch(t *testing.T) {
 	assert.NotEqual(t, first, withoutTimes("8"))
 }
 
+// starve gives every player a crowd to see, and too few bytes for it.
+func starve(m *match) {
+	for i := range 400 {
+		e, along := m.server.Spawn(nil), []int{6, game.DistrictTiles - 7}[i%2]
+		sightline.Set(m.server, e, game.Tile{Column: along, Row: along}.Centre())
+		sightline.Set(m.server, e, game.Look{Kind: game.KindCritter})
+		sightline.Set(m.server, e, game.Critter{})
+		sightline.Set(m.server, e, game.Dice{State: uint32(i) << 22})
+	}
+	m.server.OnJoin(func(player sightline.PlayerID, _ string) { m.server.SetBudget(player, 2000) })
+}
+
+func TestFramesWithNoRoomAreChecked(t *testing.T) {
+	m, err := newMatch(t.Context(), mustParse(t, "-headless", "-ticks", "150", "-players", "3", "-entities", "0", "-loss", "0.1"))
+	require.NoError(t, err)
+	defer m.close()
+	starve(m)
+	_ = m.run(t.Context(), io.Discard, io.Discard) // it may complain that no frame was whole
+	assert.Greater(t, m.checker.Partial, 100)
+	assert.Empty(t, m.checker.Examples)
+}
+
 func TestTheCheckFailsWhenClientsAreToldTooMuchOrTooLittle(t *testing.T) {
 	onEach := func(kind game.Kind, spoil func(*sightline.Sim, sightline.Entity)) func(*match) {
 		return func(m *match) {
@@ -88,6 +110,18 @@ func TestTheCheckFailsWhenClientsAreToldTooMuchOrTooLittle(t *testing.T) {
 			all := func(sightline.Entity, sightline.PlayerID, sightline.Entity) bool { return true }
 			require.NoError(t, sightline.SetRule[game.Loot](m.server, all))
 		}, "should not hold: crate"},
+		"a client does not keep its hero where the server has it": {func(m *match) {
+			client := m.bots[0].Client
+			sightline.OnChanged[sightline.Position](client, func(e sightline.Entity) {
+				if e == game.HeroOf(client.Sim, 1) {
+					sightline.Get[sightline.Position](client, e).Z = 1
+				}
+			})
+		}, "should not hold: hero of team 1"},
+		"an enemy is revealed while no frame has room": {func(m *match) {
+			starve(m)
+			onEach(game.KindHero, func(sim *sightline.Sim, e sightline.Entity) { sightline.Set(sim, e, sightline.ScopeEveryone) })(m)
+		}, "even in part of a frame: hero"},
 		"a client holds a friend's inventory": {func(m *match) {
 			client := m.bots[0].Client
 			client.OnSpawned(func(e sightline.Entity) {
@@ -98,6 +132,7 @@ func TestTheCheckFailsWhenClientsAreToldTooMuchOrTooLittle(t *testing.T) {
 		}, "should not hold: hero"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			m, err := newMatch(t.Context(), mustParse(t, "-headless", "-ticks", "240", "-players", "3", "-entities", "0", "-latency", "100ms"))
 			require.NoError(t, err)
 			defer m.close()

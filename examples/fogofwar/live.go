@@ -11,6 +11,7 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/examples/fogofwar/bot"
 	"github.com/sightline/sightline/examples/fogofwar/game"
 	"github.com/sightline/sightline/examples/fogofwar/page"
 	"github.com/sightline/sightline/transport"
@@ -76,7 +77,7 @@ var errTicksAreUp = errors.New("the ticks are up")
 
 // play runs the bots and the page. server is nil if it is in another process.
 func play(ctx context.Context, o options, dial transport.Dialer, server *sightline.Server, out, progress io.Writer) error {
-	bots, err := seatBots(ctx, o, dial)
+	bots, err := seatBots(ctx, o, dial, bot.Drive)
 	if err != nil {
 		return err
 	}

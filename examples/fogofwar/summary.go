@@ -33,7 +33,7 @@ func (m *match) summarize(ctx context.Context, out io.Writer) error {
 	if err := m.printSavings(ctx, out); err != nil {
 		return err
 	}
-	return printVerdict(out, &m.checker)
+	return printVerdict(out, m.checker)
 }
 
 func round(d time.Duration) time.Duration { return d.Round(time.Microsecond) }
@@ -100,7 +100,7 @@ func printVerdict(out io.Writer, c *check.Checker) error {
 	fmt.Fprintf(out, "checked: %d frames in full, with %d entities (%d remembered, %d riding, %d lit by flares, %d with loot)\n",
 		c.Whole, c.Covered.Entities, c.Covered.Stale, c.Covered.Passengers, c.Covered.Lit, c.Covered.Loot)
 	if c.Partial > 0 {
-		fmt.Fprintf(out, "checked for private state only: %d frames that had no room for all their news\n", c.Partial)
+		fmt.Fprintf(out, "checked for leaks only: %d frames that had no room for all their news\n", c.Partial)
 	}
 	for _, example := range c.Examples {
 		fmt.Fprintln(out, example)

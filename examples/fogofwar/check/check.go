@@ -14,21 +14,27 @@ import (
 // maxExamples bounds Checker.Examples.
 const maxExamples = 10
 
-// Checker needs only its Town to be set.
+// Checker has the results so far.
 type Checker struct {
-	Town game.Town
-
 	// Mismatches counts the entities that a client had and should not, or lacked. A wrong value is one of each.
 	Mismatches int
 	// Examples describes the first few.
 	Examples []string
 	// Whole counts the frames compared in full. Partial counts those that the server had no room to complete, which
-	// can be searched only for the private state of others.
+	// are searched only for what the player should not hold.
 	Whole, Partial int
 	// Covered counts what the compared frames held, to show that the run put each rule to the test.
 	Covered struct{ Entities, Stale, Passengers, Lit, Loot int }
 
+	town    game.Town
 	players map[sightline.PlayerID]*ledger
+	trails  map[*sightline.Client]trail
+	past    past
+}
+
+// New makes the checker of one match.
+func New(town game.Town) *Checker {
+	return &Checker{town: town, players: map[sightline.PlayerID]*ledger{}, trails: map[*sightline.Client]trail{}, past: past{}}
 }
 
 // A ledger has the answers for the ticks that a player's client has yet to reach.
@@ -36,7 +42,8 @@ type ledger struct {
 	answers    map[uint64]answer
 	memories   memories
 	fullFrames uint64
-	checked    uint64
+	// The ticks of the last frame that was compared, and of the last whole one.
+	checked, whole uint64
 }
 
 type answer struct {
@@ -49,10 +56,7 @@ type answer struct {
 
 // Record works out the answers for the tick that has just ended, from the world and the server's stats of that tick.
 func (c *Checker) Record(world *sightline.Sim, stats sightline.Stats) {
-	if c.players == nil {
-		c.players = map[sightline.PlayerID]*ledger{}
-	}
-	t := survey(world, c.Town)
+	t, oldest := survey(world, c.town), stats.Tick
 	for _, player := range stats.Players {
 		id := player.Player
 		hero, joined := t.heroes[id]
@@ -67,12 +71,17 @@ func (c *Checker) Record(world *sightline.Sim, stats sightline.Stats) {
 		for e := range received {
 			f := t.allowed(id, e)
 			a.facts[f]++
+			c.past.note(id, f, f.owner == id, stats.Tick)
 			if m := l.memories.note(e, f, stats.Tick); m != nil {
 				a.live = append(a.live, m)
 			}
 		}
 		a.stale = l.memories.stale(t, hero.Team, received)
 		l.answers[stats.Tick], l.fullFrames = a, player.FullFrames
+		oldest = min(oldest, l.whole)
+	}
+	if stats.Tick%game.TickRate == 0 {
+		c.past.forgetBefore(oldest)
 	}
 }
 
@@ -96,23 +105,39 @@ func (c *Checker) Compare(client *sightline.Client) {
 	l.checked = tick
 	maps.DeleteFunc(l.answers, func(at uint64, _ answer) bool { return at <= tick })
 
-	var held []fact
-	for e := range sightline.All[sightline.Position](client) {
-		if !has[sightline.Pending](client.Sim, e) {
-			held = append(held, describe(client.Sim, e, player))
-		}
-	}
+	held := c.held(client, tick)
 	if a.partial {
 		c.Partial++
 		for _, f := range held {
-			if f.private.serverNotes || f.owner != player && f.private != (private{loot: f.private.loot}) {
-				mismatch("holds private state", f)
+			if !c.past.allows(player, f, l.whole) {
+				mismatch("should not hold, even in part of a frame", f)
 			}
 		}
 		return
 	}
 	c.count(held, a)
 	a.compare(held, tick, mismatch)
+	l.whole = tick
+	for _, f := range held {
+		if f.stale {
+			c.past.note(player, f, true, tick)
+		}
+	}
+}
+
+// held is what a client has of the server's world at a tick.
+func (c *Checker) held(client *sightline.Client, tick uint64) (held []fact) {
+	for e := range sightline.All[sightline.Position](client) {
+		if has[sightline.Pending](client.Sim, e) {
+			continue
+		}
+		f := describe(client.Sim, e)
+		if f.look.Kind == game.KindHero && f.owner == client.Player() {
+			c.trails[client].rewind(&f, client.Now(), tick)
+		}
+		held = append(held, f)
+	}
+	return held
 }
 
 func (a answer) compare(held []fact, tick uint64, mismatch func(what string, about any)) {

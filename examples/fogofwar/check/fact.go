@@ -34,8 +34,8 @@ type private struct {
 	town, reload, serverNotes bool
 }
 
-// describe reads either side's world, for the eyes of one player.
-func describe(sim *sightline.Sim, e sightline.Entity, player sightline.PlayerID) fact {
+// describe reads either side's world.
+func describe(sim *sightline.Sim, e sightline.Entity) fact {
 	f := fact{
 		look: read[game.Look](sim, e), at: read[sightline.Position](sim, e), owner: sim.Owner(e),
 		stale: has[sightline.Stale](sim, e), ride: !sim.Parent(e).IsZero(),
@@ -52,8 +52,6 @@ func describe(sim *sightline.Sim, e sightline.Entity, player sightline.PlayerID)
 	}
 	if f.place = f.at; f.ride {
 		f.place = read[sightline.Position](sim, sim.Parent(e))
-	} else if f.look.Kind == game.KindHero && f.owner == player {
-		f.at, f.place = sightline.Position{}, sightline.Position{} // its client has walked it on ahead
 	}
 	return f
 }

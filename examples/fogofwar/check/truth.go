@@ -114,7 +114,7 @@ func (t *truth) isInReach(player sightline.PlayerID, e sightline.Entity) bool {
 
 // allowed is what a player may know of an entity that they receive.
 func (t *truth) allowed(player sightline.PlayerID, e sightline.Entity) fact {
-	f := describe(t.sim, e, player)
+	f := describe(t.sim, e)
 	all := f.private
 	if f.private = (private{}); f.owner == player {
 		f.private = private{inventory: all.inventory, town: all.town, reload: all.reload}

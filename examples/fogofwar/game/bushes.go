@@ -6,18 +6,18 @@ import "github.com/sightline/sightline"
 type Lurking struct{ Hidden bool }
 
 // lurk hides a hero who stands in a bush from the other team, even in plain sight. Only a flare beats that.
-func lurk(server *sightline.Server, town Town) {
-	players := server.Players()
-	for e, lurking := range sightline.Simulated[Lurking](server) {
-		was, team := lurking.Hidden, sightline.Get[Look](server, e).Team
-		if lurking.Hidden = town.At(TileAt(Place(server.Sim, e))) == Bush; !was && !lurking.Hidden {
+func lurk(sim *sightline.Sim, town Town) {
+	players := sim.Players()
+	for e, lurking := range sightline.Simulated[Lurking](sim) {
+		was, team := lurking.Hidden, sightline.Get[Look](sim, e).Team
+		if lurking.Hidden = town.At(TileAt(Place(sim, e))) == Bush; !was && !lurking.Hidden {
 			continue
 		}
 		for _, player := range players {
 			if lurking.Hidden && TeamOf(player) != team {
-				server.HideFrom(player, e) // again each tick, for those who have just joined
+				sim.HideFrom(player, e) // again each tick, for those who have just joined
 			} else {
-				server.ShowTo(player, e)
+				sim.ShowTo(player, e)
 			}
 		}
 	}

@@ -30,27 +30,34 @@ func fireFlare(sim *sightline.Sim, player sightline.PlayerID) {
 // with it from one worker of a cluster to the next.
 type Lit map[sightline.PlayerID]sightline.Reveal
 
-func burnFlares(server *sightline.Server) {
-	var burning []sightline.Entity
-	for e, flare := range sightline.All[Flare](server) {
-		if server.Now() < flare.Ends {
-			burning = append(burning, e)
-		} else if !server.IsGhost(e) {
-			server.Despawn(e)
+// A glow is a flare that is burning.
+type glow struct {
+	at   sightline.Position
+	team sightline.TeamID
+}
+
+func burnFlares(sim *sightline.Sim) {
+	var burning []glow
+	for e, flare := range sightline.All[Flare](sim) {
+		if sim.Now() < flare.Ends {
+			burning = append(burning, glow{Place(sim, e), sightline.Get[Look](sim, e).Team})
+		} else if !sim.IsGhost(e) {
+			sim.Despawn(e)
 		}
 	}
-	light[Hero](server, burning)
-	light[Tower](server, burning)
+	light[Hero](sim, burning)
+	light[Tower](sim, burning)
 }
 
 // light shows each entity with a T to the enemies whose flares are near, and to no others.
-func light[T any](server *sightline.Server, flares []sightline.Entity) {
-	store, players := sightline.StoreOf[Lit](server), server.Players()
-	for e := range sightline.Simulated[T](server) {
+func light[T any](sim *sightline.Sim, flares []glow) {
+	store, players := sightline.StoreOf[Lit](sim), sim.Players()
+	for e := range sightline.Simulated[T](sim) {
 		var litFor [Red + 1]bool
+		at, team := Place(sim, e), sightline.Get[Look](sim, e).Team
 		for _, flare := range flares {
-			if team := sightline.Get[Look](server, flare).Team; Distance(Place(server.Sim, flare), Place(server.Sim, e)) <= FlareRadius {
-				litFor[team] = team != sightline.Get[Look](server, e).Team
+			if flare.team != team && Distance(flare.at, at) <= FlareRadius {
+				litFor[flare.team] = true
 			}
 		}
 		held, _ := store.Get(e)
@@ -61,11 +68,11 @@ func light[T any](server *sightline.Server, flares []sightline.Entity) {
 		for _, player := range players {
 			switch reveal, acquired := held[player]; {
 			case !litFor[TeamOf(player)]:
-				server.Release(reveal)
+				sim.Release(reveal)
 			case acquired:
 				lit[player] = reveal
 			default:
-				lit[player] = server.AcquireVisibility(player, e)
+				lit[player] = sim.AcquireVisibility(player, e)
 			}
 		}
 		must(store.Set(e, lit))

@@ -23,17 +23,17 @@ type KnockedOut struct{ Victim, By sightline.PlayerID }
 func TeamOf(player sightline.PlayerID) sightline.TeamID { return Red - sightline.TeamID(player%2) }
 
 // Join gives a new player a team and a hero.
-func Join(server *sightline.Server, town Town, player sightline.PlayerID) {
-	server.SetTeam(player, TeamOf(player))
-	spawn(server.Sim, Look{KindHero, TeamOf(player)}, home(town, player), func(e sightline.Entity) {
-		sightline.Set(server, e, Hero{fullHearts})
-		sightline.Set(server, e, sightline.Owner{Player: player})
-		sightline.Set(server, e, sightline.Sight{Radius: HeroSight})
-		sightline.Set(server, e, town)
-		sightline.Set(server, e, Reload{})
-		sightline.Set(server, e, Lurking{})
-		must(sightline.StoreOf[Inventory](server).Set(e, Inventory{[]Item{ItemFlare, ItemFlare}}))
-		server.SetPawn(player, e)
+func Join(sim *sightline.Sim, town Town, player sightline.PlayerID) {
+	sim.SetTeam(player, TeamOf(player))
+	spawn(sim, Look{KindHero, TeamOf(player)}, home(town, player), func(e sightline.Entity) {
+		sightline.Set(sim, e, Hero{fullHearts})
+		sightline.Set(sim, e, sightline.Owner{Player: player})
+		sightline.Set(sim, e, sightline.Sight{Radius: HeroSight})
+		sightline.Set(sim, e, town)
+		sightline.Set(sim, e, Reload{})
+		sightline.Set(sim, e, Lurking{})
+		must(sightline.StoreOf[Inventory](sim).Set(e, Inventory{[]Item{ItemFlare, ItemFlare}}))
+		sim.SetPawn(player, e)
 	})
 }
 
@@ -56,7 +56,7 @@ func home(town Town, player sightline.PlayerID) sightline.Position {
 	return Tile{tile.Column + district%across*DistrictTiles, tile.Row + district/across*DistrictTiles}.Centre()
 }
 
-// HeroOf returns a player's hero, or the zero entity.
+// HeroOf returns a player's hero if this side simulates it, or the zero entity. Unlike Sim.Pawn it works on a client.
 func HeroOf(sim *sightline.Sim, player sightline.PlayerID) sightline.Entity {
 	for e := range sightline.Simulated[Hero](sim) {
 		if sim.Owner(e) == player {
@@ -68,10 +68,8 @@ func HeroOf(sim *sightline.Sim, player sightline.PlayerID) sightline.Entity {
 
 // Place is where an entity is in the town. A passenger's own position is only a seat, so its place is its truck's.
 func Place(sim *sightline.Sim, e sightline.Entity) sightline.Position {
-	if truck := sim.Parent(e); !truck.IsZero() {
-		e = truck
-	}
-	return *sightline.Get[sightline.Position](sim, e)
+	at, _, _ := sim.Place(e)
+	return sightline.Position{X: at.X, Y: at.Y, Z: at.Height}
 }
 
 // hurt costs a medkit or a heart. With the last heart go the gems, and the hero starts again from home.

@@ -14,9 +14,9 @@ const TickRate = 30
 func Schema() *sightline.Schema {
 	schema := sightline.NewSchema(sightline.Precision(grain))
 
-	// For all who receive the entity.
+	// For all who receive the entity. What only the server's systems change is Unpredicted, and so costs no rollback.
 	sightline.Replicate[Look](schema)
-	sightline.Replicate[Hero](schema)
+	sightline.Replicate[Hero](schema, sightline.Unpredicted)
 	sightline.Replicate[Bomb](schema)
 	sightline.Replicate[Door](schema)
 	sightline.Replicate[Crate](schema)
@@ -27,7 +27,7 @@ func Schema() *sightline.Schema {
 	// For some of them.
 	sightline.Replicate[Town](schema, audience.Owner)
 	sightline.Replicate[Reload](schema, audience.Owner)
-	sightline.ReplicateStored[Inventory](schema, audience.Owner)
+	sightline.ReplicateStored[Inventory](schema, audience.Owner, sightline.Unpredicted)
 	sightline.ReplicateStored[Loot](schema, audience.Custom)
 
 	// For none. They are registered so that they can follow their entity from one server of a cluster to the next.

@@ -15,7 +15,7 @@ func Setup(server *sightline.Server, town Town) error {
 	if err := town.RaiseWalls(server.Walls); err != nil {
 		return err
 	}
-	server.OnJoin(func(player sightline.PlayerID, _ string) { Join(server, town, player) })
+	server.OnJoin(func(player sightline.PlayerID, _ string) { Join(server.Sim, town, player) })
 	server.OnLeave(func(player sightline.PlayerID) { leave(server.Sim, player) })
 	sightline.OnCommand(server, func(player sightline.PlayerID, c Use) { use(server.Sim, player, c.Target) })
 	sightline.OnCommand(server, func(player sightline.PlayerID, _ FireFlare) { fireFlare(server.Sim, player) })
@@ -36,8 +36,8 @@ func Setup(server *sightline.Server, town Town) error {
 	server.AddSystem(bankGems)
 
 	// These come last, so that they judge by where everything ends the tick.
-	server.AddSystem(func(*sightline.Sim) { lurk(server, town) })
-	server.AddSystem(func(*sightline.Sim) { burnFlares(server) })
+	server.AddSystem(func(sim *sightline.Sim) { lurk(sim, town) })
+	server.AddSystem(burnFlares)
 
 	return sightline.SetRule[Loot](server, hasOpened(server.Sim), audience.Reach(LootReach), audience.Refresh(0))
 }
