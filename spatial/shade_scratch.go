@@ -8,11 +8,13 @@ type shadeScratch struct {
 	numbers []float64
 	row     []uint64
 	corners []vec
-	hurdles []hurdle
-	shadows []wallShadow
-	sweep   sweep
-	placed  []placedWall
-	batch   lineBatch
+	// nearby are the walls that can matter to a peek, and fences the parts of them within a step of one end.
+	nearby, fences, hurdles []hurdle
+	gates                   []gate
+	shadows                 []wallShadow
+	sweep                   sweep
+	placed                  []placedWall
+	batch                   lineBatch
 }
 
 var shadeScratches = sync.Pool{New: func() any { return new(shadeScratch) }}
