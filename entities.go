@@ -36,7 +36,7 @@ func (s *Sim) Adopt(e Entity) {
 // other replicated entity is tagged [Despawned] there, and stays until the server has had its say.
 func (s *Sim) Despawn(e Entity) {
 	switch {
-	case s.IsGhost(e):
+	case s.elsewhere(e):
 		s.node.Call(bridge.Despawn, 0, e)
 	case s.server != nil || !s.scene.IsReplicated(e):
 		s.scene.Despawn(e)
@@ -72,7 +72,7 @@ func (s *Sim) Teleport(e Entity) {
 // Alive is false for an entity that is dead, zero, or despawned inside the query that is still open. On a cluster's
 // worker it is also false while the entity is too far away to be a ghost.
 func (s *Sim) Alive(e Entity) bool {
-	return s.scene.Alive(e) && !s.absent(e) && (s.node == nil || !s.node.Absent(e))
+	return s.scene.Alive(e) && !s.absent(e) && !s.tooFar(e)
 }
 
 // Root returns the root of e's object, or the zero entity unless e is alive and replicated.

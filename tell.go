@@ -15,7 +15,7 @@ func Tell[T any](side Side, to Entity, message T) error {
 	case s.server == nil:
 	case len(s.server.tells[typ]) == 0:
 		return fmt.Errorf("nothing handles a %v: call OnTell first", typ)
-	case s.IsGhost(to):
+	case s.elsewhere(to):
 		return s.node.Tell(to, typ, unsafe.Pointer(&message))
 	default:
 		s.scene.Do(func() {

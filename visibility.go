@@ -63,7 +63,7 @@ func (s *Sim) Release(reveal Reveal) {
 
 // MarkAudienceDirty has e's Custom audiences evaluated at the next commit. On a client it does nothing.
 func (s *Sim) MarkAudienceDirty(e Entity) {
-	if s.IsGhost(e) {
+	if s.elsewhere(e) {
 		s.node.Call(bridge.MarkDirty, 0, e)
 	} else if s.server != nil {
 		s.server.audiences.MarkDirty(e)

@@ -67,7 +67,7 @@ type Node interface {
 	Call(verb Verb, player ecs.PlayerID, e ecs.Entity) bool
 	Acquire(player ecs.PlayerID, e ecs.Entity) visibility.Handle
 	Release(handle visibility.Handle)
-	// Tell is for a ghost.
+	// Tell is for a ghost, or an entity that is Absent.
 	Tell(to ecs.Entity, typ reflect.Type, message unsafe.Pointer) error
 	SeenAt(player ecs.PlayerID, e ecs.Entity, tick float64) (spatial.Point, bool)
 

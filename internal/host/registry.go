@@ -94,6 +94,13 @@ func (h *Host) Install(id ecs.PlayerID, accepted bool) {
 // Has reports whether a player is this host's.
 func (h *Host) Has(id ecs.PlayerID) bool { return h.find(id) != nil }
 
+// LoseInput tells a player's client that a cluster has passed over one of its inputs.
+func (h *Host) LoseInput(id ecs.PlayerID) {
+	if p := h.find(id); p != nil {
+		p.inputs.Lost++
+	}
+}
+
 // Evict lets go of a player who stays in the game, at another gateway. The game hears nothing of it.
 func (h *Host) Evict(id ecs.PlayerID, why transport.Closed) {
 	p := h.find(id)

@@ -22,3 +22,13 @@ func (s *System) given(c *custom, e ecs.Entity) bool {
 	c.admitted = append(c.admitted[:0], members...)
 	return given
 }
+
+// LongestReach is the longest that a rule has been given, or 0.
+func (s *System) LongestReach() (longest float64) {
+	for _, c := range s.customs {
+		if c != nil {
+			longest = max(longest, c.reach)
+		}
+	}
+	return longest
+}
