@@ -6,15 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/sightline/sightline/cluster/internal/exact"
-	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/internal/schema"
 )
 
-// FormatVersion is that of all that a cluster stores and sends. It is the first two bytes of each checkpoint.
-const FormatVersion = 1
+// formatVersion is that of all that a cluster stores and sends. It is the first two bytes of each checkpoint.
+const formatVersion = 1
 
 const charterKey = "charter"
 
@@ -26,15 +24,15 @@ type charter struct {
 	Types []schema.Entry
 }
 
-func versioned() []byte { return binary.LittleEndian.AppendUint16(nil, FormatVersion) }
+func versioned() []byte { return binary.LittleEndian.AppendUint16(nil, formatVersion) }
 
 // unversion reads what follows a version.
 func unversion[T any](data []byte) (value T, err error) {
 	if len(data) < 2 {
 		return value, exact.ErrMalformed
 	}
-	if version := binary.LittleEndian.Uint16(data); version != FormatVersion {
-		return value, fmt.Errorf("it has version %d of the format, and this node reads version %d", version, FormatVersion)
+	if version := binary.LittleEndian.Uint16(data); version != formatVersion {
+		return value, fmt.Errorf("it has version %d of the format, and this node reads version %d", version, formatVersion)
 	}
 	return exact.Unmarshal[T](data[2:], nil)
 }
@@ -70,31 +68,4 @@ func (c *charter) compare(stored *charter) error {
 		}
 	}
 	return errors.New("its prefabs or carried types are in another order")
-}
-
-// clock follows the NATS server's, so that nodes agree on the tick however their own are set.
-type clock struct {
-	// The NATS server's clock read theirs when this node's read ours.
-	theirs, ours time.Time
-	founded      time.Time
-}
-
-// observe believes a later time at once, since delays only make a time look early, and an earlier one slowly.
-func (c *clock) observe(change store.Change) {
-	const slew = time.Millisecond
-	if expected := c.theirs.Add(change.Heard.Sub(c.ours)); c.ours.IsZero() || change.At.After(expected.Add(-slew)) {
-		c.theirs, c.ours = change.At, change.Heard
-	} else {
-		c.theirs = c.theirs.Add(-slew)
-	}
-}
-
-func (c *clock) now() time.Time { return c.theirs.Add(time.Since(c.ours)) }
-
-func (n *node) tickAt(t time.Time) uint64 {
-	return uint64(max(t.Sub(n.founded), 0).Seconds() * float64(n.second))
-}
-
-func (n *node) timeOf(tick uint64) time.Time {
-	return n.founded.Add(time.Duration(float64(tick) / float64(n.second) * float64(time.Second)))
 }

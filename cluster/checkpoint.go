@@ -8,13 +8,14 @@ import (
 
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/spatial"
 )
 
-// These types are the stored format, field by field: docs/cluster.md describes it. Any change needs a new FormatVersion.
+// These types are the stored format, field by field: docs/cluster.md describes it. Any change needs a new formatVersion.
 
-// An entry is one record of a region's journal: a checkpoint, or the handovers since the record before.
-// A worker's claim is a record with no bytes.
-type entry struct {
+// A page is one write to a region's journal: a checkpoint, or what could not wait for the next.
+// A worker's claim is a page with no bytes.
+type page struct {
 	// Fingerprint is that of the kinds of part that Records have.
 	Fingerprint uint32
 	// Whole is set for a checkpoint, and Final for the last of a worker that gave the region up.
@@ -22,9 +23,11 @@ type entry struct {
 	Writer, Tick, Serial uint64
 	// Holders are, in a final checkpoint, the nodes that have copies of its entities.
 	Holders []uint64
+	// Walls are, in a checkpoint, those that were raised in the region.
+	Walls []spatial.Wall
 	// Records are the replica.Records of all the entities, or of those that must not wait for the next checkpoint.
 	Records []byte
-	// Parcels are all that have no receipt, or those that leave with this record.
+	// Parcels are all that have no receipt, or those that leave with this page.
 	Parcels []parcel
 	// Received has the Sequence of the last parcel from each region.
 	Received map[uint16]uint64
@@ -34,7 +37,7 @@ type entry struct {
 // crash of either worker neither loses nor doubles it. A region has one at a time for each other.
 type parcel struct {
 	From, To uint16
-	// Sequence is that of the journal record that first had it, in which it is 0. It is the entities' next epoch.
+	// Sequence is that of the page that first had it, in which it is 0. It is the entities' next epoch.
 	Sequence uint64
 	// Tick is the last that they were simulated for.
 	Tick    uint64
@@ -51,35 +54,35 @@ type receipt struct {
 
 // An image is a region as its journal has it.
 type image struct {
-	entry
+	page
 	entities              []replica.Record
 	checkpointTick, claim uint64
 }
 
-// replay starts from the last checkpoint, and follows the handovers since.
-func (n *node) replay(records []store.Record) (*image, error) {
+// replay starts from the last checkpoint, and follows the pages since.
+func (n *node) replay(pages []store.Page) (*image, error) {
 	found, entities, parcels := &image{}, map[uint64]replica.Record{}, map[uint16]parcel{}
-	for _, record := range records {
-		if len(record.Data) == 0 {
+	for _, stored := range pages {
+		if len(stored.Data) == 0 {
 			continue
 		}
-		e, err := unversion[entry](record.Data)
+		e, err := unversion[page](stored.Data)
 		if err == nil && e.Fingerprint != n.fingerprint {
 			err = errors.New("it was written with other components")
 		}
 		if err == nil && e.Whole {
 			clear(entities)
 			clear(parcels)
-			found.checkpointTick = e.Tick
+			found.checkpointTick, found.Walls = e.Tick, e.Walls
 		}
 		if err == nil {
-			err = n.follow(&e, record.Last, entities, parcels)
+			err = n.follow(&e, stored.Last, entities, parcels)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("record %d: %w", record.Last, err)
+			return nil, fmt.Errorf("page %d: %w", stored.Last, err)
 		}
-		e.Whole = e.Whole || found.Whole
-		found.entry = e
+		e.Whole, e.Walls = e.Whole || found.Whole, found.Walls
+		found.page = e
 	}
 	found.entities, found.Parcels = slices.Collect(maps.Values(entities)), slices.Collect(maps.Values(parcels))
 	if found.Received == nil {
@@ -88,7 +91,7 @@ func (n *node) replay(records []store.Record) (*image, error) {
 	return found, nil
 }
 
-func (n *node) follow(e *entry, sequence uint64, entities map[uint64]replica.Record, parcels map[uint16]parcel) error {
+func (n *node) follow(e *page, sequence uint64, entities map[uint64]replica.Record, parcels map[uint16]parcel) error {
 	records, err := n.world.ParseRecords(e.Records)
 	if err != nil {
 		return err

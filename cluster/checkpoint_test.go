@@ -3,7 +3,9 @@ package cluster
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/spatial"
 )
 
 var writeFixture = flag.Bool("write-fixture", false, "write the checkpoint of a new format version")
@@ -33,11 +36,13 @@ func TestWriteFixture(t *testing.T) {
 	require.NoError(t, sightline.StoreOf[Openers](w).Set(cart, Openers{c.ID: true}))
 	w.HideFrom(c.ID, cart)
 	spawnAt(w.Sim, 3, 4)
+	_, err = w.Walls.Add(wallAt(7))
+	require.NoError(t, err)
 	rig.step(1)
 	require.NoError(t, rig.Settle())
-	records, _, err := rig.nodes[0].store.Read(t.Context(), 0)
+	pages, _, err := rig.nodes[0].store.Read(t.Context(), 0)
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(fixture, records[0].Data, 0o644))
+	require.NoError(t, os.WriteFile(fixture, pages[0].Data, 0o644))
 }
 
 func TestACheckpointOfVersion1Opens(t *testing.T) {
@@ -65,6 +70,7 @@ func TestACheckpointOfVersion1Opens(t *testing.T) {
 	openers, _ := sightline.StoreOf[Openers](s).Get(cart)
 	assert.Equal(t, []any{Loot{[]string{"gem", "rope"}}, Openers{1: true}}, []any{loot, openers})
 	rig.step(2)
+	assert.Equal(t, []spatial.Wall{wallAt(7)}, wallsOf(rig.Gateways[0].Server))
 	assert.NotZero(t, tagged(c, 3))
 	assert.Zero(t, tagged(c, 1), "the hide is in the checkpoint")
 }
@@ -79,7 +85,7 @@ func TestACheckpointThatCannotBeReadIsNotTakenForAnEmptyOne(t *testing.T) {
 		"with other components":   append([]byte{1, 0, ^data[2]}, data[3:]...),
 		"malformed":               data[:len(data)/2],
 	} {
-		_, err := w.replay([]store.Record{{Data: record}})
+		_, err := w.replay([]store.Page{{Data: record}})
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -114,9 +120,28 @@ func TestARestoreEndsTheAcquisitionsWhoseHandlesWereLost(t *testing.T) {
 	rig.step(1)
 	require.NotZero(t, tagged(c, 1))
 
-	victim.lose(victim.held[0])
-	rig.faults = nil
-	rig.step(int(victim.heartbeat) + 3)
+	rig.rollBack(rig.Workers[0])
 	assert.NotZero(t, tagged(c, 0))
 	assert.Zero(t, tagged(c, 1))
+}
+
+func TestARestoreUndoesNoHideOrRelease(t *testing.T) {
+	config := gameConfig(1)
+	config.Checkpoint = localLease
+	rig := newRig(t, config, 1, 1)
+	c, w := rig.join(0), rig.Workers[0].Server
+	spy, vault := spawnAt(w.Sim, 1, 5), spawnAt(w.Sim, 2, 5)
+	spawnAt(w.Sim, 3, 5)
+	sightline.Set(w, vault, sightline.ScopeListed)
+	reveal := w.AcquireVisibility(c.ID, vault)
+	rig.step(2)
+	require.Len(t, view(c), 3)
+
+	w.HideFrom(c.ID, spy)
+	w.Release(reveal)
+	rig.step(1)
+	c.OnSpawned(func(e sightline.Entity) { assert.Equal(t, &Tag{3}, sightline.Get[Tag](c, e)) })
+	rig.rollBack(rig.Workers[0])
+	assert.Equal(t, 3, rig.Workers[0].Stats().Simulated)
+	assert.Equal(t, []int{3}, slices.Collect(maps.Keys(view(c))))
 }

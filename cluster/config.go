@@ -15,12 +15,13 @@ import (
 	"github.com/sightline/sightline/spatial"
 )
 
-// The defaults.
 const (
-	DefaultName       = "sightline"
-	DefaultLease      = 3 * time.Second
-	DefaultCheckpoint = time.Second
-	DefaultSlack      = 1
+	defaultName       = "sightline"
+	defaultLease      = 3 * time.Second
+	defaultCheckpoint = time.Second
+	defaultSlack      = 1
+	shortestLease     = 200 * time.Millisecond
+	maxSlack          = 16
 )
 
 // Config is the same on every node of a cluster. Schema and Grid are required.
@@ -35,7 +36,7 @@ type Config struct {
 	Populate func(*sightline.Sim, Region)
 
 	Grid Grid
-	// Band is how far around its entities a worker has ghosts: at least the longest reach of any rule. By default it
+	// Band is how far around its entities a worker has ghosts: at least the longest Reach of any rule. By default it
 	// is a quarter of a region. An entity is handed over when it is a quarter of the band past a border.
 	Band float64
 	// Carry are the unregistered components and stored types that go with an entity in handovers and checkpoints, but
@@ -46,28 +47,28 @@ type Config struct {
 	URL string
 	// NATS has the credentials and TLS settings.
 	NATS []nats.Option
-	// Name keeps clusters on one NATS apart. It prefixes every subject, stream and bucket.
+	// Name keeps clusters on one NATS apart. It prefixes every subject, stream and bucket, and is "sightline" by default.
 	Name string
 	// Replicas is how many NATS servers keep each lease and checkpoint. It is 1 by default.
 	Replicas int
 
 	// Lease is the silence after which a node counts as dead, and Checkpoint the time between a region's checkpoints.
+	// They are 3 s and 1 s by default.
 	Lease, Checkpoint time.Duration
-	// Slack is how many ticks a worker has to simulate a tick and get it to the gateways. Clients predict
+	// Slack is how many ticks a worker has to simulate a tick and get it to the gateways, 1 by default. Clients predict
 	// 2×Slack+1 ticks further ahead than with one server.
 	Slack int
 
-	inMemory bool
+	// local is set by a Local, whose nodes tick in step, and whose NATS keeps all in memory.
+	local bool
 }
 
 var validName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 
-const shortestLease = 200 * time.Millisecond
-
 // withDefaults also checks the result.
 func (c Config) withDefaults() (Config, error) {
-	c.Name, c.Band, c.Replicas = cmp.Or(c.Name, DefaultName), cmp.Or(c.Band, c.Grid.Size/4), cmp.Or(c.Replicas, 1)
-	c.Lease, c.Checkpoint, c.Slack = cmp.Or(c.Lease, DefaultLease), cmp.Or(c.Checkpoint, DefaultCheckpoint), cmp.Or(c.Slack, DefaultSlack)
+	c.Name, c.Band, c.Replicas = cmp.Or(c.Name, defaultName), cmp.Or(c.Band, c.Grid.Size/4), cmp.Or(c.Replicas, 1)
+	c.Lease, c.Checkpoint, c.Slack = cmp.Or(c.Lease, defaultLease), cmp.Or(c.Checkpoint, defaultCheckpoint), cmp.Or(c.Slack, defaultSlack)
 	errs := []error{exact.CheckMachine()}
 	require := func(valid bool, field string, value any, wanted string) {
 		if !valid {
@@ -78,8 +79,8 @@ func (c Config) withDefaults() (Config, error) {
 	require(validName.MatchString(c.Name), "Name", fmt.Sprintf("%q", c.Name), "up to 64 letters, digits, hyphens and underscores")
 	require(spatial.ValidRadius(g.Size) && g.Size > 0 && (spatial.Point{X: g.X, Y: g.Y}).Finite(),
 		"the Grid", fmt.Sprintf("%+v", g), "finite, with a Size above 0")
-	require(min(g.Columns, g.Rows) >= 1 && max(g.Columns, g.Rows) <= MaxRegions && g.regions() <= MaxRegions,
-		"the Grid", fmt.Sprint(g.Columns, " by ", g.Rows), fmt.Sprint("from 1 to ", MaxRegions, " regions"))
+	require(min(g.Columns, g.Rows) >= 1 && max(g.Columns, g.Rows) <= maxRegions && g.regions() <= maxRegions,
+		"the Grid", fmt.Sprint(g.Columns, " by ", g.Rows), fmt.Sprint("from 1 to ", maxRegions, " regions"))
 	require(spatial.ValidRadius(c.Band), "Band", c.Band, "finite and not negative")
 	require(c.Replicas >= 1 && c.Replicas <= 5, "Replicas", c.Replicas, "from 1 to 5")
 	require(c.Lease >= shortestLease, "Lease", c.Lease, fmt.Sprint("at least ", shortestLease))
@@ -87,8 +88,6 @@ func (c Config) withDefaults() (Config, error) {
 	require(c.Slack >= 1 && c.Slack <= maxSlack, "Slack", c.Slack, fmt.Sprint("from 1 to ", maxSlack))
 	return c, errors.Join(errs...)
 }
-
-const maxSlack = 16
 
 // margin is how far past a border an entity goes before it is handed over.
 func (c *Config) margin() float64 { return c.Band / 4 }

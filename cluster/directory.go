@@ -1,16 +1,9 @@
 package cluster
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"crypto/sha256"
-	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/sightline/sightline/cluster/internal/exact"
-	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/systems/visibility"
 	"github.com/sightline/sightline/transport"
@@ -24,8 +17,9 @@ type directory struct {
 	teamSeats  map[teamAt]int
 	spectators map[uint64][]*player // by gateway
 	// departed has the tick at which each lately left, and presumed that at which one with no seat was first named.
-	departed, presumed map[ecs.PlayerID]uint64
-	met                map[ecs.PlayerID]bool
+	// removals has that at which this node left it to a gateway to end a seat.
+	departed, presumed, removals map[ecs.PlayerID]uint64
+	met                          map[ecs.PlayerID]bool
 }
 
 type teamAt struct {
@@ -39,6 +33,8 @@ type player struct {
 	revision uint64 // of the seat, or 0 until that has come
 	// ending is set while the gateway finds out whether the session that timed out was still its own.
 	ending bool
+	// inputsTo is, on the player's gateway, the worker that the last input went to.
+	inputsTo uint64
 
 	team   ecs.TeamID
 	watch  visibility.Watch
@@ -46,54 +42,17 @@ type player struct {
 	facts  [goneFact]fact
 }
 
-// A seat is a player's session. Gateways change it, by compare-and-set.
-type seat struct {
-	Gateway uint64
-	// Accepted players leave when their session ends. Joined ones have had a connection.
-	Accepted, Joined bool
-	// Tokens are the newest, and the one before until the client has acked that.
-	Tokens [2]tokenHash
-}
-
-// A tokenHash is of no use to whoever reads it from JetStream.
-type tokenHash = [sha256.Size]byte
-
-// A fact is something that the game has said about a player, on any node. The highest version wins.
-// It is stored, and also sent ahead of any state that follows it.
-type fact struct {
-	Player  ecs.PlayerID
-	Kind    uint8
-	Version uint64
-	Value   []byte
-}
-
-const (
-	teamFact = iota
-	watchFact
-	budgetFact
-	// goneFact is only sent: deleting the seat stores it.
-	goneFact
-)
-
 // leaving is what a player who is removed is told.
 type leaving = transport.Closed
 
 var removed = leaving{Code: transport.Left, Reason: "the game removed the player"}
 
-func seatKey(id ecs.PlayerID) string { return fmt.Sprint("seat.", id) }
-
-func factKey(id ecs.PlayerID, kind uint8) string { return fmt.Sprint("fact.", id, ".", kind) }
-
 func playerOf(number string) ecs.PlayerID { return ecs.PlayerID(parseNumber([]byte(number))) }
-
-func (f *fact) beats(other *fact) bool {
-	return cmp.Or(cmp.Compare(f.Version, other.Version), bytes.Compare(f.Value, other.Value)) > 0
-}
 
 func (d *directory) initDirectory() {
 	*d = directory{
 		map[ecs.PlayerID]*player{}, map[tokenHash]ecs.PlayerID{}, map[teamAt]int{}, map[uint64][]*player{},
-		map[ecs.PlayerID]uint64{}, map[ecs.PlayerID]uint64{}, map[ecs.PlayerID]bool{},
+		map[ecs.PlayerID]uint64{}, map[ecs.PlayerID]uint64{}, map[ecs.PlayerID]uint64{}, map[ecs.PlayerID]bool{},
 	}
 }
 
@@ -130,51 +89,6 @@ func (n *node) change(p *player, edit func()) {
 		n.inner.Snap.Roster.SetTeam(p.id, p.team)
 	}
 	n.role.playerChanged(p, &before)
-}
-
-func (n *node) followSeat(id ecs.PlayerID, change store.Change) {
-	s, err := exact.Unmarshal[seat](change.Value, nil)
-	if len(change.Value) == 0 {
-		n.depart(id, removed)
-	} else if p := n.presume(id); err == nil && p != nil && change.Revision > p.revision {
-		delete(n.presumed, id)
-		n.change(p, func() { p.seat, p.revision = s, change.Revision })
-	}
-}
-
-func (n *node) learn(f fact) {
-	if f.Kind == goneFact {
-		why, _ := exact.Unmarshal[leaving](f.Value, nil)
-		n.depart(f.Player, why)
-	} else if p := n.presume(f.Player); p != nil && f.Kind < goneFact && f.beats(&p.facts[f.Kind]) {
-		n.change(p, func() {
-			p.facts[f.Kind] = f
-			// What cannot be read, or was never said, is the zero value.
-			p.team, _ = exact.Unmarshal[ecs.TeamID](p.facts[teamFact].Value, nil)
-			p.watch, _ = exact.Unmarshal[visibility.Watch](p.facts[watchFact].Value, nil)
-			p.budget, _ = exact.Unmarshal[int](p.facts[budgetFact].Value, nil)
-		})
-	}
-}
-
-// declare reports whether there is such a player.
-func (n *node) declare(id ecs.PlayerID, kind uint8, value []byte) bool {
-	p := n.players[id]
-	if p == nil || bytes.Equal(p.facts[kind].Value, value) {
-		return p != nil
-	}
-	f := fact{id, kind, max(p.facts[kind].Version+1, n.tick<<16), value}
-	data := exact.Marshal(nil, &f, nil)
-	n.learn(f)
-	n.broadcast(letter{kind: factLetter, body: data}, true)
-	n.store.Go(func(ctx context.Context) func() {
-		_, _ = n.store.Edit(ctx, factKey(id, kind), func(old []byte) ([]byte, bool) { // it fails only when the node stops
-			stored, err := exact.Unmarshal[fact](old, nil)
-			return data, err != nil || f.beats(&stored)
-		})
-		return nil
-	})
-	return true
 }
 
 func (n *node) depart(id ecs.PlayerID, why leaving) {

@@ -117,7 +117,7 @@ func ExampleNewGateway() {
 
 	gateway, err := cluster.NewGateway(ctx, config)
 	check(err)
-	// A listener takes gateway.Accept, as it would a server's. Do waits for the first tick.
+	// A listener takes gateway.Server.Accept. Do waits for the first tick.
 	gateway.Server.Do(func() {
 		fmt.Println("the gateway mirrors", gateway.Stats().Known, "wolves")
 		stop()

@@ -4,84 +4,112 @@ package cluster
 
 import (
 	"cmp"
-	"context"
 	"fmt"
+	"net"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/transport"
-	"github.com/sightline/sightline/transport/ws"
 )
 
-// A site is a cluster of real processes, with two clients whose every frame is checked.
-type site struct {
-	t        *testing.T
-	folder   string
-	nats     *process
-	workers  []*process
-	gateways [2]*process
-	// address is the gateway that each client dials.
-	address [2]atomic.Pointer[string]
-	clients [2]*sightline.Client
-
-	mu         sync.Mutex
-	simulators map[[2]string]*process // by tick and tag
-	lastTick   map[*process]int
-	kept       []int
-	wrongs     []string
-	faults     []string
-}
-
 func TestFaults(t *testing.T) {
-	s := &site{t: t, folder: t.TempDir(), simulators: map[[2]string]*process{}, lastTick: map[*process]int{}}
-	s.nats = startProcess(t, "nats 0 "+s.folder, s.hear)
-	for range 3 {
-		s.addWorker()
-	}
-	for i := range s.gateways {
-		s.gateways[i] = startProcess(t, "gateway "+s.nats.ready, s.hear)
-		s.address[i].Store(&s.gateways[i].ready)
-	}
-	s.dial(0)
-	s.dial(1)
-	s.awaitRecovery("the start")
-
 	rounds, _ := strconv.Atoi(cmp.Or(os.Getenv("ROUNDS"), "1"))
+	s, folder := newSite(t), t.TempDir()
+	server := startProcess(t, "nats -1 "+folder, s.hear)
+	s.open(server.ready)
 	for range rounds {
-		s.workers[1].kill()
-		s.workers = slices.Delete(s.workers, 1, 2)
-		s.awaitRecovery("a worker was killed")
-		s.addWorker()
-		s.awaitRecovery("a worker joined")
+		s.killWorker()
+		s.pauseWorker()
+		s.killGateway()
 
-		paused := s.workers[0]
-		require.NoError(t, paused.Process.Signal(syscall.SIGSTOP))
-		s.workers = s.workers[1:]
-		s.awaitRecovery("a worker was paused past its lease")
-		require.NoError(t, paused.Process.Signal(syscall.SIGCONT))
-		s.workers = append(s.workers, paused)
-		s.awaitRecovery("the paused worker woke")
-
-		s.address[0].Store(&s.gateways[1].ready)
-		s.gateways[0].kill()
-		s.awaitRecovery("a gateway was killed")
-		s.gateways[0], s.gateways[1] = s.gateways[1], startProcess(t, "gateway "+s.nats.ready, s.hear)
-		s.address[1].Store(&s.gateways[1].ready)
-
-		s.restartNATS(faultLease * 3 / 2)
+		server.kill()
+		back := time.Now().Add(faultLease * 3 / 2)
+		s.await("the outage to pass", func() bool { return time.Now().After(back) })
+		server = startProcess(t, fmt.Sprint("nats ", s.url[strings.LastIndex(s.url, ":")+1:], " ", folder), s.hear)
 		s.awaitRecovery("NATS was away for longer than a lease")
 	}
+	s.stopAll()
+}
 
+// Each of three NATS servers is killed in turn, and the nodes' own faults happen while it is away.
+func TestFaultsWithThreeReplicas(t *testing.T) {
+	if os.Getenv("REPLICATED") == "" {
+		t.Skip("it takes minutes, since NATS elects a leader in 4 to 9 s: set REPLICATED=1")
+	}
+	s, ports := newSite(t), freePorts(t, 6)
+	var roles, urls [3]string
+	var servers [3]*process
+	for i := range servers {
+		roles[i] = fmt.Sprint("replica ", ports[i], ",", ports[3+i], ",", strings.Join(ports[3:], ","), " ", t.TempDir())
+		servers[i] = startProcess(t, roles[i], s.hear)
+		urls[i] = servers[i].ready
+	}
+	s.open(strings.Join(urls[:], ","))
+	for i, fault := range []func(){s.killWorker, s.killGateway, s.pauseWorker} {
+		servers[i].kill()
+		s.awaitRecovery("a NATS server was killed")
+		s.awaitCheckpoint()
+		fault()
+		servers[i] = startProcess(t, roles[i], s.hear)
+		s.awaitCheckpoint()
+		s.awaitRecovery("the NATS server came back")
+	}
+	s.stopAll()
+}
+
+func freePorts(t *testing.T, count int) (ports []string) {
+	for range count {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		require.NoError(t, err)
+		defer listener.Close()
+		ports = append(ports, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	}
+	return ports
+}
+
+// awaitCheckpoint waits until all has run well for several leases, and an egg laid after that has been stored.
+func (s *site) awaitCheckpoint() {
+	began, wanted := time.Now(), eggTags+s.newestTick()+4*faultTickRate
+	s.await("a checkpoint", func() bool {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return slices.Max(s.kept) > wanted
+	})
+	s.t.Logf("a checkpoint of 4 s on came after %v", time.Since(began).Round(10*time.Millisecond))
+}
+
+func (s *site) killWorker() {
+	s.workers[1].kill()
+	s.workers = slices.Delete(s.workers, 1, 2)
+	s.awaitRecovery("a worker was killed")
+	s.addWorker()
+	s.awaitRecovery("a worker joined")
+}
+
+func (s *site) pauseWorker() {
+	paused := s.workers[0]
+	require.NoError(s.t, paused.Process.Signal(syscall.SIGSTOP))
+	s.workers = s.workers[1:]
+	s.awaitRecovery("a worker was paused past its lease")
+	require.NoError(s.t, paused.Process.Signal(syscall.SIGCONT))
+	s.workers = append(s.workers, paused)
+	s.awaitRecovery("the paused worker woke")
+}
+
+func (s *site) killGateway() {
+	s.address[0].Store(&s.gateways[1].ready)
+	s.gateways[0].kill()
+	s.awaitRecovery("a gateway was killed")
+	s.gateways[0], s.gateways[1] = s.gateways[1], startProcess(s.t, "gateway "+s.url, s.hear)
+	s.address[1].Store(&s.gateways[1].ready)
+}
+
+func (s *site) stopAll() {
 	s.stop(s.gateways[0], &s.address[0], &s.address[1])
 	for _, w := range s.workers {
 		s.stop(w)
@@ -89,146 +117,4 @@ func TestFaults(t *testing.T) {
 	s.workers = nil
 	s.addWorker()
 	s.awaitRecovery("a gateway and all workers stopped, and one worker started")
-}
-
-func (s *site) addWorker() {
-	s.workers = append(s.workers, startProcess(s.t, "worker "+s.nats.ready, s.hear))
-}
-
-func (s *site) restartNATS(outage time.Duration) {
-	s.nats.kill()
-	back := time.Now().Add(outage)
-	s.await("the outage to pass", func() bool { return time.Now().After(back) })
-	s.nats = startProcess(s.t, fmt.Sprint("nats ", s.nats.ready[strings.LastIndex(s.nats.ready, ":")+1:], " ", s.folder), s.hear)
-}
-
-func (s *site) stop(p *process, redirected ...*atomic.Pointer[string]) {
-	for _, address := range redirected {
-		address.Store(&s.gateways[1].ready)
-	}
-	require.NoError(s.t, p.Process.Signal(syscall.SIGTERM))
-	s.await("a node to stop", func() bool { return len(p.ended) > 0 })
-	require.NoError(s.t, <-p.ended)
-}
-
-func (s *site) dial(i int) {
-	var err error
-	s.clients[i], err = sightline.Dial(sightline.NewWorld(), gameSchema(), func(ctx context.Context) (transport.Conn, error) {
-		return ws.Dialer(*s.address[i].Load())(ctx)
-	}, sightline.Timeout(time.Minute), sightline.Grace(time.Minute))
-	require.NoError(s.t, err)
-	s.t.Cleanup(s.clients[i].Close)
-	s.await("a hero", func() bool { return !tagged(s.clients[i], heroTags+1+i).IsZero() })
-}
-
-func (s *site) hear(p *process, verb, rest string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch words := strings.Fields(rest); verb {
-	case "simulated":
-		s.lastTick[p], _ = strconv.Atoi(words[0])
-		for _, tag := range words[1:] {
-			if key := [2]string{words[0], tag}; s.simulators[key] != nil {
-				s.wrongs = append(s.wrongs, fmt.Sprintf("entity %s was simulated twice in tick %s", tag, words[0]))
-			} else {
-				s.simulators[key] = p
-			}
-		}
-	case "kept":
-		tag, _ := strconv.Atoi(rest)
-		s.kept = append(s.kept, tag)
-	case "fault":
-		s.faults = append(s.faults, rest)
-	default:
-		s.wrongs = append(s.wrongs, verb+" "+rest)
-	}
-}
-
-// await checks the clients' worlds after every update.
-func (s *site) await(what string, done func() bool) {
-	s.t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(25 * time.Millisecond) {
-		for i, c := range s.clients {
-			if c != nil {
-				require.NoError(s.t, c.Update())
-				s.inspect(c, 1+i)
-			}
-		}
-		finished := done()
-		s.mu.Lock()
-		wrongs, faults := s.wrongs, s.faults
-		s.mu.Unlock()
-		if len(wrongs) > 0 || !finished && time.Now().After(deadline) {
-			s.t.Fatalf("waiting for %s: %q\nthe nodes reported %q", what, wrongs, slices.Compact(faults))
-		} else if finished {
-			return
-		}
-	}
-}
-
-func (s *site) inspect(c *sightline.Client, player int) {
-	require.Contains(s.t, []sightline.PlayerID{0, sightline.PlayerID(player)}, c.Player())
-	seen := map[int]bool{}
-	for e, tag := range sightline.All[Tag](c) {
-		private := sightline.Get[Secret](c, e) != nil || sightline.Get[Plan](c, e) != nil
-		switch {
-		case seen[tag.N]:
-			s.t.Fatalf("player %d holds entity %d twice", player, tag.N)
-		case tag.N == player-3, player == 1 && tag.N < -10, private && tag.N != heroTags+player, sightline.Get[Pace](c, e) != nil:
-			s.t.Fatalf("player %d was sent entity %d, or its private state", player, tag.N)
-		}
-		seen[tag.N] = true
-	}
-}
-
-// awaitRecovery waits for a tick in which every worker has a share and every walker is simulated, and then until both
-// clients hold a later one, with all the walkers, all the eggs that were ever in a checkpoint, and their own secrets.
-func (s *site) awaitRecovery(after string) {
-	s.t.Helper()
-	began, since, whole := time.Now(), s.newestTick(), 0
-	s.await("every entity to be simulated after "+after, func() bool {
-		for tick := since + 2; tick <= s.newestTick() && whole == 0; tick++ {
-			if s.isWhole(tick) {
-				whole = tick
-			}
-		}
-		return whole != 0
-	})
-	s.mu.Lock()
-	wanted := append(slices.Clone(s.kept), heroTags+1, heroTags+2)
-	s.mu.Unlock()
-	for tag := range walkers {
-		wanted = append(wanted, tag)
-	}
-	s.await("the clients to hold every entity after "+after, func() bool {
-		return !slices.ContainsFunc(s.clients[:], func(c *sightline.Client) bool {
-			held := map[int]bool{}
-			for _, tag := range sightline.All[Tag](c) {
-				held[tag.N] = true
-			}
-			// An egg that a gateway has kept from a dead worker proves nothing, but it drops those on news of the next.
-			return int(c.Stats().ServerTick) < whole+10 || slices.ContainsFunc(wanted, func(tag int) bool { return !held[tag] }) ||
-				sightline.Get[Secret](c, tagged(c, heroTags+int(c.Player()))) == nil
-		})
-	})
-	s.t.Logf("whole again %v after %s, with %d entities", time.Since(began).Round(10*time.Millisecond), after, len(wanted))
-}
-
-func (s *site) newestTick() (newest int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, tick := range s.lastTick {
-		newest = max(newest, tick)
-	}
-	return newest
-}
-
-func (s *site) isWhole(tick int) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	working := map[*process]bool{}
-	for tag := range walkers {
-		working[s.simulators[[2]string{strconv.Itoa(tick), strconv.Itoa(tag)}]] = true
-	}
-	return !working[nil] && !slices.ContainsFunc(s.workers, func(p *process) bool { return !working[p] })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/transport"
@@ -178,13 +179,31 @@ func (r *rig) handovers() (count uint64) {
 	return count
 }
 
+// retire has a worker hand its regions over.
+func (r *rig) retire(w *Worker) {
+	w.w.retire()
+	for _, n := range r.nodes {
+		require.NoError(r.t, n.store.Await(r.t.Context(), func() bool { return string(n.members[w.w.id].Value) == store.Retiring }))
+	}
+	for r.step(1); !w.w.retired(); {
+		r.step(1)
+	}
+	require.Zero(r.t, w.Stats().Regions)
+}
+
+// rollBack has a worker drop its first region, and take it from the journal as it would a dead worker's.
+func (r *rig) rollBack(w *Worker) {
+	require.NoError(r.t, r.Settle())
+	w.w.lose(w.w.held[0])
+	r.faults = nil
+	r.step(int(w.w.heartbeat) + 3)
+}
+
 // lossyTick is Tick, but throws away the messages that lose picks.
 func (r *rig) lossyTick(lose func() bool) error {
 	var errs []error
 	thin := func() {
-		ctx, cancel := context.WithTimeout(r.t.Context(), localPatience)
-		defer cancel()
-		errs = append(errs, r.deliver(ctx))
+		errs = append(errs, r.deliver())
 		for _, n := range r.nodes {
 			for range len(n.inbox) {
 				if message := <-n.inbox; !lose() {

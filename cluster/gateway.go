@@ -2,26 +2,21 @@ package cluster
 
 import (
 	"context"
-	"errors"
-	"reflect"
 	"slices"
 	"time"
-	"unsafe"
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/cluster/internal/link"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/bridge"
-	"github.com/sightline/sightline/spatial"
-	"github.com/sightline/sightline/systems/visibility"
 	"github.com/sightline/sightline/transport"
 )
 
 // Gateway holds connections. It mirrors what its players could receive, and sends each of them exactly what a single
 // server would. It runs none of the game's systems.
 type Gateway struct {
-	// Server is for Connect, Do, Stats and the inspector. Only the Gateway may tick it, and its world is read-only.
+	// Server is for Accept, Connect, Do, Stats and the inspector. Its clients may resume a session that began at any
+	// gateway. Only the Gateway may tick it, and its world is read-only.
 	Server *sightline.Server
 	g      *gateway
 }
@@ -32,6 +27,11 @@ type gateway struct {
 	// interest has, by region, the tick until which the gateway needs what is in sight there.
 	interest []uint64
 	declared []byte
+	// followed is set while the interest is up to date.
+	followed bool
+	sources  []*replica.Entry
+	// unattended are the players whose hides and acquisitions the server has yet to be told.
+	unattended map[ecs.PlayerID]bool
 	// anchors are the entities to which the commands of players with no pawn go.
 	anchors       map[ecs.PlayerID]*replica.Entry
 	introductions map[ecs.PlayerID]*introduction
@@ -50,7 +50,7 @@ func NewGateway(ctx context.Context, config Config) (*Gateway, error) {
 }
 
 func newGateway(config Config) (*gateway, error) {
-	g := &gateway{anchors: map[ecs.PlayerID]*replica.Entry{}, introductions: map[ecs.PlayerID]*introduction{}}
+	g := &gateway{unattended: map[ecs.PlayerID]bool{}, anchors: map[ecs.PlayerID]*replica.Entry{}, introductions: map[ecs.PlayerID]*introduction{}}
 	if err := g.prepare(config, g, replica.Config{Gateway: true, Minds: func(id ecs.PlayerID) bool { return g.met[id] }}); err != nil {
 		return nil, err
 	}
@@ -60,9 +60,6 @@ func newGateway(config Config) (*gateway, error) {
 	g.takeMessages()
 	return g, nil
 }
-
-// Accept is [sightline.Server.Accept]. The client may resume a session that began at any gateway.
-func (g *Gateway) Accept(conn transport.Conn) { g.Server.Accept(conn) }
 
 // Stats costs little. From another goroutine, call it inside Server.Do.
 func (g *Gateway) Stats() Stats { return g.g.describe() }
@@ -89,7 +86,8 @@ func (g *gateway) step() (err error) {
 	g.followSources()
 	g.world.Bury()
 	g.endIntroductions()
-	if g.tick++; g.unheard == 0 {
+	g.tick, g.followed = g.tick+1, false
+	if g.unheard == 0 {
 		err = g.commit()
 	}
 	g.flush()
@@ -118,50 +116,22 @@ func (g *gateway) catchUp() (changed bool) {
 		}
 		p.early = slices.Delete(p.early, 0, due)
 	}
+	g.followed = g.followed && !changed
 	return changed
-}
-
-// followSources gives sight to those that serve a player here, and asks for the regions that they may soon see.
-func (g *gateway) followSources() {
-	reach := g.inner.Sight.Margin + g.inner.Sight.LookAhead + g.config.margin()
-	for e := range g.world.Sources {
-		sight, owner := g.world.Sight(e), g.inner.Scene.Owner(e.Entity)
-		seeing := g.serves(g.id, owner, true) || owner == 0 && g.servesTeam(g.id, sight.Team)
-		if g.world.SetSeeing(e, seeing); seeing && spatial.ValidRadius(sight.Radius) {
-			g.need(e.Entity, sight.Radius+reach)
-		}
-	}
-	for _, p := range g.inner.Snap.Roster.Players { // for the events near a place
-		if pawn := g.inner.Audiences.Pawns.Of(p); pawn != 0 && g.inner.Has(p.ID) {
-			g.need(g.inner.Snap.Nodes[pawn].Entity, g.config.margin())
-		}
-	}
-	wanted := make([]byte, (len(g.interest)+7)/8)
-	for region, until := range g.interest {
-		if until > g.tick {
-			wanted[region/8] |= 1 << (region % 8)
-		}
-	}
-	if !slices.Equal(wanted, g.declared) {
-		g.declared = wanted
-		g.broadcast(letter{kind: interestLetter, body: wanted}, false)
-	}
-}
-
-// need keeps a region for a second longer, so that a source at a border does not have it sent again and again.
-func (g *gateway) need(around ecs.Entity, distance float64) {
-	if at, placed := g.world.Place(around); placed {
-		for region := range g.config.Grid.each(g.config.Grid.around(at, distance)) {
-			g.interest[region] = g.tick + g.second + 1
-		}
-	}
 }
 
 func (g *gateway) greet(p *peer) { p.Post((&letter{kind: interestLetter, body: g.declared}).bytes()) }
 
 func (g *gateway) part(p *peer) {
 	for _, packet := range p.early {
+		g.followed = false
 		g.applyPacket(p, packet)
+	}
+	if !p.retiring {
+		g.loseInputsTo(p.Node)
+		for _, in := range g.introductions {
+			in.failed = true
+		}
 	}
 	g.callRollsAgain()
 }
@@ -174,6 +144,9 @@ func (g *gateway) takeLetter(p *peer, l *letter) error {
 		return open(&g.node, l, g.takeNews)
 	case joinedLetter, presentLetter:
 		g.takeReply(p, l)
+		return nil
+	case lostInputLetter:
+		g.loseInput(l.player)
 		return nil
 	case eventLetter:
 		return open(&g.node, l, g.takeEvent)
@@ -209,28 +182,16 @@ func (g *gateway) takeEvent(event eventBody) error {
 	return g.inner.Events.Emit(kind, value, event.To.Recipients())
 }
 
-var errOnGateway = errors.New("cluster: a gateway's world is read-only: make the call on a worker")
-
-func (g *gateway) refuse() bool {
-	g.inner.Misuse(errOnGateway)
-	return false
-}
-
 func (g *gateway) takeParcel([]byte) error { return errUnknownKind }
 func (g *gateway) holds(uint16) bool       { return false }
 func (g *gateway) regionChanged(uint16)    { g.callRollsAgain() }
 
-func (g *gateway) Simulates() bool                                     { return false }
-func (g *gateway) BeforeCommit()                                       { g.sweep() }
-func (g *gateway) Call(bridge.Verb, ecs.PlayerID, ecs.Entity) bool     { return g.refuse() }
-func (g *gateway) Release(visibility.Handle)                           { g.refuse() }
-func (g *gateway) Tell(ecs.Entity, reflect.Type, unsafe.Pointer) error { return errOnGateway }
+func (g *gateway) Simulates() bool { return false }
 
-func (g *gateway) Acquire(ecs.PlayerID, ecs.Entity) (inert visibility.Handle) {
-	g.refuse()
-	return inert
-}
-
-func (g *gateway) SeenAt(id ecs.PlayerID, e ecs.Entity, tick float64) (spatial.Point, bool) {
-	return g.inner.Rewinder.Place(g.inner.Receiver(id), e, tick)
+func (g *gateway) BeforeCommit() {
+	if len(g.unattended) > 0 {
+		g.world.PassOn(g.unattended)
+		clear(g.unattended)
+	}
+	g.sweep()
 }

@@ -27,7 +27,8 @@ func (g *gateway) takeMessages() {
 func (g *gateway) forwardInputs() (relay bool) {
 	for _, kind := range g.inner.Snap.Schema.Inputs {
 		for _, in := range g.inner.Feeder.Inputs.Of(kind) {
-			if e := g.world.Of(in.Entity); e != nil {
+			if e := g.world.Of(in.Entity); e != nil && e.Shown {
+				g.noteInput(in.Player, e.Region)
 				g.route(letter{
 					kind: inputLetter, player: in.Player, region: e.Region, entity: e.ID, tick: g.tick + g.config.lead(),
 					body: seal(&g.node, inputBody{encodeTyped(kind, in.Value), in.NextKey(), in.ViewTick}),
@@ -37,6 +38,23 @@ func (g *gateway) forwardInputs() (relay bool) {
 	}
 	return false
 }
+
+func (g *gateway) noteInput(id ecs.PlayerID, region uint16) {
+	if p := g.players[id]; p != nil && int(region) < len(g.holders) {
+		p.inputsTo = g.holders[region].node
+	}
+}
+
+// loseInputsTo is for a worker that has died, perhaps with some that it had taken.
+func (g *gateway) loseInputsTo(worker uint64) {
+	for _, id := range g.inner.Players() {
+		if p := g.players[id]; p != nil && p.inputsTo == worker {
+			g.loseInput(id)
+		}
+	}
+}
+
+func (g *gateway) loseInput(id ecs.PlayerID) { g.inner.LoseInput(id) }
 
 // anchor returns the entity whose worker gets a player's commands: the pawn, or else the oldest that the player owns.
 func (g *gateway) anchor(id ecs.PlayerID) *replica.Entry {
@@ -55,7 +73,7 @@ func (g *gateway) anchor(id ecs.PlayerID) *replica.Entry {
 		if owner.Player != id {
 			continue
 		}
-		if e := g.world.Of(entity); e != nil && (oldest == nil || e.ID < oldest.ID) {
+		if e := g.world.Of(entity); e != nil && e.Shown && (oldest == nil || e.ID < oldest.ID) {
 			oldest = e
 		}
 	}

@@ -58,7 +58,7 @@ func (g *gateway) Register(claim host.Claim, answer func(host.Seat)) {
 		}
 	}
 	g.store.Go(func(ctx context.Context) func() {
-		ctx, cancel := context.WithTimeout(ctx, max(g.config.Lease, DefaultLease))
+		ctx, cancel := context.WithTimeout(ctx, max(g.config.Lease, defaultLease))
 		defer cancel()
 		var change store.Change
 		var resumed bool
@@ -74,7 +74,7 @@ func (g *gateway) Register(claim host.Claim, answer func(host.Seat)) {
 		return func() {
 			if g.followSeat(id, change); g.byToken[fresh] != id {
 				answer(host.Seat{})
-			} else if !resumed && (claim.Player == 0 || len(g.game.Joined) > 0) {
+			} else if !resumed && g.mustIntroduce(claim) {
 				g.introduce(id, claim.Identity, answer)
 			} else if g.introductions[id] != nil {
 				g.introductions[id].answer = answer // the game has connected the player again meanwhile
@@ -120,7 +120,7 @@ func (g *gateway) Revoke(id ecs.PlayerID, token session.Token) {
 
 // endSession ends the player too, unless the client has resumed at another gateway while this one was cut off.
 func (g *gateway) endSession(id ecs.PlayerID) {
-	g.disown(id)
+	g.disown(func(owner ecs.PlayerID) bool { return owner == id })
 	delete(g.met, id)
 	delete(g.anchors, id)
 	p := g.players[id]
@@ -131,6 +131,7 @@ func (g *gateway) endSession(id ecs.PlayerID) {
 }
 
 func (g *gateway) playerChanged(now, before *player) {
+	g.followed = false
 	here := now.Gateway == g.id && !now.ending
 	switch {
 	case here:
@@ -158,14 +159,12 @@ func (g *gateway) playerChanged(now, before *player) {
 	}
 }
 
-// attend tells the server all the hides and acquisitions of a player whose view it must now work out.
+// attend has the server told all the hides and acquisitions of a player whose view it must now work out.
 func (g *gateway) attend(id ecs.PlayerID) {
 	if g.meet(id) {
 		g.passWatch(g.players[id])
 	}
-	for e := range g.world.Policied {
-		g.world.PassOn(e, id)
-	}
+	g.unattended[id] = true
 }
 
 // passWatch has another gateway's spectator follow nobody. It matters here only that nobody can follow a spectator.
@@ -178,8 +177,8 @@ func (g *gateway) passWatch(p *player) {
 }
 
 func (g *gateway) playerLeft(p *player, why leaving) {
-	if g.met[p.id] {
-		g.disown(p.id)
+	if g.followed = false; g.met[p.id] {
+		g.disown(func(owner ecs.PlayerID) bool { return owner == p.id })
 	}
 	g.inner.RemovePlayer(p.id, why)
 	g.unmeet(p.id)

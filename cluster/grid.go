@@ -7,11 +7,10 @@ import (
 	"github.com/sightline/sightline/spatial"
 )
 
-// MaxRegions is the most that a Grid may have.
-const MaxRegions = 1 << regionBits
+const maxRegions = 1 << regionBits
 
-// Grid cuts the ground into square regions. Those at its edge reach outwards without end, and every layer is cut alike.
-// Each worker gets a run of regions, row by row.
+// Grid cuts the ground into at most 4,096 square regions. Those at its edge reach outwards without end, and every layer
+// is cut alike. Each worker gets a run of regions, row by row.
 type Grid struct {
 	// X and Y are the corner with the lowest coordinates, and Size is a region's side.
 	X, Y, Size    float64

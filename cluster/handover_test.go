@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -104,14 +103,7 @@ func TestAWorkerThatStopsHandsEverythingOver(t *testing.T) {
 	r.start(rig)
 	rig.step(10)
 	for _, w := range rig.Workers[:2] {
-		w.w.retire()
-		for _, n := range rig.nodes {
-			require.NoError(t, n.store.Await(t.Context(), func() bool { return string(n.members[w.w.id].Value) == "retiring" }))
-		}
-		for rig.step(1); !w.w.retired(); {
-			rig.step(1)
-		}
-		require.Zero(t, w.Stats().Regions)
+		rig.retire(w)
 	}
 	r.finish(rig)
 	assert.Equal(t, 4, rig.Workers[2].Stats().Regions)
@@ -216,81 +208,6 @@ func TestWhatWouldBeLostIsAnErrorThatNamesIt(t *testing.T) {
 		assert.ErrorContains(t, rig.Tick(), want)
 		assert.Equal(t, strings.HasPrefix(want, "cluster."), rig.handovers() == 0, "the entity stays where it is whole")
 	}
-}
-
-func TestAGatewayGetsOnlyWhatItsPlayersCould(t *testing.T) {
-	rig := newRig(t, gameConfig(6), 3, 2)
-	near, far := rig.join(0), rig.join(1)
-	w := rig.Workers[0].Server
-	const word = "a word for those who opened it"
-	for i, c := range []*sightlinetest.Client{near, far} {
-		hero := spawnWalker(w.Sim, 1+i, 5+50*float64(i), 0)
-		sightline.Set(w, hero, sightline.ScopeSight)
-		sightline.Set(w, hero, sightline.Owner{Player: c.ID})
-		sightline.Set(w, hero, sightline.Sight{Radius: 3})
-	}
-	flag := spawnWalker(w.Sim, 3, 5, 0)
-	sightline.Set(w, flag, sightline.Owner{Player: near.ID})
-	sightline.Set(w, flag, Secret{1})
-	sightline.Set(w, flag, Plan{1})
-	sightline.Set(w, flag, Health{1, 2})
-	w.SetPawn(near.ID, flag)
-	require.NoError(t, sightline.StoreOf[Loot](w).Set(flag, Loot{[]string{word}}))
-	require.NoError(t, sightline.StoreOf[Openers](w).Set(flag, Openers{near.ID: true}))
-
-	// What crosses the wire counts, not only what the gateway keeps.
-	tap, err := rig.nodes[0].store.Conn.SubscribeSync(rig.Gateways[1].g.subject(rig.Gateways[1].g.id))
-	require.NoError(t, err)
-	rig.step(5)
-	queued, _, _ := tap.Pending()
-	require.NotZero(t, queued)
-	for range queued {
-		message, err := tap.NextMsgWithContext(t.Context())
-		require.NoError(t, err)
-		require.False(t, strings.Contains(string(message.Data), word))
-	}
-
-	for i, g := range rig.Gateways {
-		e := tagged(g.Server, 3)
-		_, hasLoot := sightline.StoreOf[Loot](g.Server).Get(e)
-		assert.Equal(t, slices.Repeat([]bool{i == 0}, 3),
-			[]bool{sightline.Get[Secret](g.Server, e) != nil, sightline.Get[Plan](g.Server, e) != nil, hasLoot})
-		assert.Equal(t, &Health{Points: 1}, sightline.Get[Health](g.Server, e))
-		assert.Nil(t, sightline.Get[Pace](g.Server, e))
-		assert.NotZero(t, tagged(g.Server, 1+i))
-		assert.Zero(t, tagged(g.Server, 2-i))
-	}
-
-	late := rig.join(0)
-	rig.step(1)
-	assert.NotZero(t, tagged(late, 3), "a late joiner is served in the first tick")
-}
-
-func TestLeavingAGatewaysInterestIsNotDying(t *testing.T) {
-	rig := newRig(t, gameConfig(6), 3, 1)
-	c, w := rig.join(0), rig.Workers[0].Server
-	var reasons []sightline.Reason
-	c.OnRemoved(func(_ sightline.Entity, why sightline.Reason) { reasons = append(reasons, why) })
-	eye, fox, hut := spawnAt(w.Sim, 1, 5), spawnAt(w.Sim, 2, 6), spawnAt(w.Sim, 3, 6)
-	sightline.Set(w, eye, sightline.Owner{Player: c.ID})
-	sightline.Set(w, eye, sightline.Sight{Radius: 2})
-	sightline.Set(w, fox, sightline.ScopeSight)
-	sightline.Set(w, hut, sightline.ScopeSight)
-	sightline.Set(w, hut, sightline.Remembered{})
-	rig.step(2)
-	remembered := tagged(c, 3)
-	sightline.Set(w, fox, sightline.Position{X: 35})
-	sightline.Set(w, eye, sightline.Position{X: 55})
-	rig.step(70)
-	require.Zero(t, tagged(rig.Gateways[0].Server, 3))
-	require.NotNil(t, sightline.Get[sightline.Stale](c, remembered))
-	w, eye = rig.authority(1)
-	sightline.Set(w, eye, sightline.Position{X: 5})
-	rig.step(2)
-	assert.Equal(t, remembered, tagged(c, 3))
-	assert.Nil(t, sightline.Get[sightline.Stale](c, remembered))
-	assert.NotContains(t, reasons, sightline.Destroyed)
-	assert.Zero(t, tagged(c, 2))
 }
 
 func TestARegionLargerThanOneMessage(t *testing.T) {

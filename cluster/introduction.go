@@ -1,10 +1,12 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/transport"
 )
 
 // A game may hide things from a new player in OnJoin, or in a system that goes through the players. So the client is
@@ -16,6 +18,14 @@ type introduction struct {
 	beganAt uint64
 	// awaited are the workers that have yet to answer the roll call. It is nil until OnJoin has run.
 	awaited map[uint64]bool
+	// failed is set when a worker dies, and perhaps some hides with it.
+	failed bool
+}
+
+// mustIntroduce is false only where there is nothing to wait for: in a Local, every worker ticks with a player whom the
+// game has added before the gateway next does.
+func (g *gateway) mustIntroduce(claim host.Claim) bool {
+	return !g.config.local || claim.Player == 0 || len(g.game.Joined) > 0
 }
 
 func (g *gateway) introduce(id ecs.PlayerID, identity string, answer func(host.Seat)) {
@@ -51,15 +61,16 @@ func (g *gateway) takeReply(p *peer, l *letter) {
 }
 
 func (g *gateway) endIntroductions() {
-	leaderless := func(h holder) bool { return g.peers[h.node] == nil }
 	for id, in := range g.introductions {
 		switch {
 		case g.players[id] == nil:
 			in.answer(host.Seat{})
-		case in.awaited != nil && len(in.awaited) == 0 && !slices.ContainsFunc(g.holders, leaderless):
+		case in.awaited != nil && len(in.awaited) == 0 && !in.failed && g.allHeld():
 			in.answer(host.Seat{Player: id})
-		case g.tick > in.beganAt+max(g.patience, g.inner.HandshakeTime): // the join was lost with a worker
-			in.answer(host.Seat{Unavailable: true})
+		case in.failed || g.tick > in.beganAt+max(g.patience, g.inner.HandshakeTime):
+			if in.answer(host.Seat{Unavailable: true}); len(g.game.Joined) > 0 { // a resume would skip OnJoin
+				g.RemovePlayer(id, leaving{Code: transport.Overloaded, Reason: "a worker was lost during the join"})
+			}
 		default:
 			continue
 		}
@@ -70,20 +81,41 @@ func (g *gateway) endIntroductions() {
 // A reply goes to a gateway with the state of a tick.
 type reply struct {
 	letter
-	gateway, tick uint64
+	gateway uint64
+	// It is due in the tick sendAt, and vouches for the calls made up to the tick covers.
+	covers, sendAt uint64
 }
 
-// answerRollCall leaves one tick for the systems, and one for their calls on ghosts to arrive.
-func (w *worker) answerRollCall(p *peer, id ecs.PlayerID) {
-	w.presume(id)
-	w.replies = append(w.replies, reply{letter{kind: presentLetter, player: id}, p.Node, w.tick + 2})
+// rollCallTicks are one for the systems, and one for their calls on ghosts to arrive.
+const rollCallTicks = 2
+
+func (w *worker) replyAfter(ticks, gateway uint64, l letter) {
+	w.replies = append(w.replies, reply{l, gateway, w.tick + ticks, w.tick + ticks})
 }
 
+// sendReplies holds back the answer to a roll call while a region is being claimed, while a call that names the player
+// is still on its way, and until the hides are stored.
 func (w *worker) sendReplies() {
-	w.replies = slices.DeleteFunc(w.replies, func(r reply) bool {
-		if p := w.peers[r.gateway]; p != nil && r.tick <= w.tick {
+	if len(w.replies) == 0 {
+		return
+	}
+	oldestCall := map[ecs.PlayerID]uint64{}
+	for _, l := range slices.Concat(w.mail, w.unrouted) {
+		if l.kind == callLetter {
+			oldestCall[l.player] = min(l.tick, cmp.Or(oldestCall[l.player], never))
+		}
+	}
+	waiting := w.replies[:0]
+	for _, r := range w.replies {
+		present := r.kind == presentLetter
+		if present && (w.underWay > 0 || cmp.Or(oldestCall[r.player], never) < r.covers) {
+			r.sendAt = w.tick + rollCallTicks
+		}
+		if r.sendAt > w.tick || present && !w.stored(r.sendAt) {
+			waiting = append(waiting, r)
+		} else if p := w.peers[r.gateway]; p != nil {
 			p.Post(r.bytes())
 		}
-		return r.tick <= w.tick
-	})
+	}
+	w.replies = waiting
 }

@@ -34,9 +34,10 @@ const (
 	tellLetter
 	callLetter
 	acquireLetter
-	joinLetter
+	joinLetter // from here on, it is read whatever became of its entity
 	resumeLetter
 	disconnectLetter
+	wallLetter
 	mailKinds
 
 	// These are for any node,
@@ -54,6 +55,7 @@ const (
 	spawnedLetter
 	joinedLetter
 	presentLetter
+	lostInputLetter
 )
 
 func (l *letter) bytes() []byte {
@@ -102,6 +104,10 @@ type (
 	spawnedBody struct {
 		Key    ecs.Key
 		Entity ecs.Entity
+	}
+	wallBody struct {
+		Wall   spatial.Wall
+		Raised bool
 	}
 	// newsBody says that a region has a worker, who has sent all its state, and how its walls differ from Setup's.
 	newsBody struct {

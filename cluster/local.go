@@ -36,7 +36,7 @@ const (
 // NewLocal starts so many workers and gateways. Without a URL it embeds a NATS server that opens no socket and keeps
 // all in memory. With one, the Name must be new to that NATS. The first Tick populates the world.
 func NewLocal(ctx context.Context, config Config, workers, gateways int) (*Local, error) {
-	config.Lease, config.inMemory = localLease, true
+	config.Lease, config.local = localLease, true
 	if _, err := config.withDefaults(); err != nil {
 		return nil, err
 	}
@@ -112,10 +112,8 @@ func (l *Local) Settle() error {
 
 // settle passes messages until there are none.
 func (l *Local) settle() error {
-	ctx, cancel := context.WithTimeout(context.Background(), localPatience)
-	defer cancel()
-	for {
-		if err := l.deliver(ctx); err != nil {
+	for deadline := time.Now().Add(localPatience); time.Now().Before(deadline); {
+		if err := l.deliver(); err != nil {
 			return fmt.Errorf("cluster: %w", err)
 		}
 		for _, w := range l.Workers {
@@ -128,6 +126,7 @@ func (l *Local) settle() error {
 			return nil
 		}
 	}
+	return errors.New("cluster: the nodes' messages never settled")
 }
 
 func (l *Local) settled() bool {
@@ -148,7 +147,9 @@ func (l *Local) written() (revision uint64) {
 }
 
 // deliver waits until JetStream has answered every node, and all that was published is in an inbox.
-func (l *Local) deliver(ctx context.Context) (err error) {
+func (l *Local) deliver() (err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), localPatience)
+	defer cancel()
 	var published bool
 	for i, n := range l.nodes {
 		if err = errors.Join(err, n.store.Await(ctx, n.store.Idle)); err == nil && n.published != l.flushed[i] {

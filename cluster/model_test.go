@@ -96,8 +96,8 @@ func (w *twin) act() {
 		w.spawn(worker, tag, other, x)
 		return
 	}
-	if ghost := tagged(worker.Server, tag); kind >= 12 && worker.Server.Alive(ghost) {
-		server, e = worker.Server, ghost
+	if kind >= 12 { // these work on a ghost, and on an entity too far away to be one
+		server, e = worker.Server, worker.Entity(w.ids[tag])
 	}
 	worker = w.Workers[slices.IndexFunc(w.Workers, func(worker *Worker) bool { return worker.Server == server })]
 	target := [2]sightline.Entity{worker.Entity(w.ids[other]), tagged(w.single, other)}

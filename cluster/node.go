@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"math"
 	"math/rand/v2"
 	"time"
 
@@ -25,13 +24,14 @@ import (
 type node struct {
 	config Config
 	// id is odd for a gateway. Later nodes have higher ones, as far as their clocks agree.
-	id     uint64
-	role   role
-	server *sightline.Server
-	inner  *bridge.Server
-	world  *replica.World
-	store  *store.Store
-	lease  *store.Lease
+	id        uint64
+	role      role
+	server    *sightline.Server
+	inner     *bridge.Server
+	world     *replica.World
+	store     *store.Store
+	lease     *store.Lease
+	playerIDs *store.Counter
 	// game are the callbacks that Setup added. They run on workers.
 	game host.Callbacks
 
@@ -60,23 +60,10 @@ type role interface {
 	// holds reports a region that this node simulates.
 	holds(region uint16) bool
 	regionChanged(region uint16)
+	// loseInput has a client told that one of its inputs was passed over.
+	loseInput(ecs.PlayerID)
 	playerChanged(now, before *player)
 	playerLeft(*player, leaving)
-}
-
-// Stats describes a node as of its last tick.
-type Stats struct {
-	// Regions and Simulated count what a worker has authority over. Known counts all the entities that a node has.
-	Regions, Simulated, Known int
-	// Leaving counts the objects that wait to be handed to another region, and Handovers the entities that have been.
-	Leaving   int
-	Handovers uint64
-	// Repairs counts the times that the node missed a message, and was sent full state.
-	Repairs uint64
-	// BytesSent and BytesReceived count what passed between nodes, and BytesJournaled the checkpoints and handovers stored.
-	BytesSent, BytesReceived, BytesJournaled uint64
-	// Busy is the time that its ticks and the exchanges between them have taken.
-	Busy time.Duration
 }
 
 func (n *node) gateway() bool { return isGateway(n.id) }
@@ -102,6 +89,9 @@ func (n *node) prepare(config Config, r role, replicas replica.Config) (err erro
 	n.holders = make([]holder, n.config.Grid.regions())
 	if err := n.setUp(); err != nil {
 		return err
+	}
+	if reach := n.inner.Audiences.LongestReach(); reach > n.config.Band {
+		return fmt.Errorf("cluster: Band is %v, but must be at least %v, the Reach of a rule", n.config.Band, reach)
 	}
 	replicas.Server, replicas.Carried, replicas.Local = n.inner, config.Carry, config.Leave
 	replicas.Patience, replicas.Now, replicas.Meet = n.patience, &n.tick, n.meet
@@ -129,10 +119,6 @@ func (n *node) setUp() error {
 	return nil
 }
 
-func (n *node) ticks(d time.Duration) uint64 {
-	return max(1, uint64(math.Ceil(d.Seconds()*float64(n.second))))
-}
-
 func (n *node) report(err error) { n.inner.Snap.Report(fmt.Errorf("cluster: %w", err)) }
 
 // inboxSize is how many messages may wait for the next tick. More are lost, and repaired.
@@ -145,12 +131,12 @@ func (n *node) connect(ctx context.Context) (err error) {
 		return errors.New("cluster: the URL of NATS is empty: give one, or use NewLocal or Embed")
 	}
 	n.store, err = store.Open(ctx, store.Config{
-		Name: c.Name, URL: c.URL, Options: c.NATS, Replicas: c.Replicas, Memory: c.inMemory, Lease: c.Lease, Report: n.report,
+		Name: c.Name, URL: c.URL, Options: c.NATS, Replicas: c.Replicas, Memory: c.local, Lease: c.Lease, Report: n.report,
 	})
 	if err != nil {
 		return fmt.Errorf("cluster: %w", err)
 	}
-	n.inbox = make(chan *nats.Msg, inboxSize)
+	n.inbox, n.playerIDs = make(chan *nats.Msg, inboxSize), n.store.Counter("players")
 	if err = n.agree(ctx); err == nil {
 		_, err = n.store.Conn.ChanSubscribe(n.subject(n.id), n.inbox)
 	}
@@ -195,30 +181,14 @@ func (n *node) sweep() bool {
 	named := map[ecs.PlayerID]bool{}
 	n.world.Sweep(func(id ecs.PlayerID) { named[id] = true })
 	n.sweepPlayers(named)
+	n.confirmRemovals()
 	n.sweepChains()
 	return true
 }
 
-// run calls step for each tick of the cluster's clock, lag ticks late, until it fails or done says so.
-func (n *node) run(lag uint64, step func() error, done func() bool) error {
-	for !done() {
-		switch now := n.tickAt(n.now()); {
-		case now <= n.tick+lag:
-			time.Sleep(min(n.timeOf(n.tick+lag+1).Sub(n.now()), time.Second))
-			continue
-		case now > n.tick+lag+n.heartbeat+1: // too far behind to race through
-			n.tick = now - lag - 1
-		}
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // leave gives up the lease, and closes the connection.
 func (n *node) leave() {
-	ctx, cancel := context.WithTimeout(context.Background(), min(n.config.Lease, DefaultLease))
+	ctx, cancel := context.WithTimeout(context.Background(), min(n.config.Lease, defaultLease))
 	defer cancel()
 	if n.store.Conn.IsConnected() {
 		_ = n.store.Await(ctx, n.store.Idle) // whatever is cut short counts as a crash, which the cluster survives
@@ -227,10 +197,7 @@ func (n *node) leave() {
 	n.store.Close()
 }
 
-func (n *node) timed(since time.Time) { n.stats.Busy += time.Since(since) }
-
-func (n *node) describe() Stats {
-	stats := n.stats
-	stats.Known, stats.BytesJournaled = n.world.Len(), n.store.Journaled.Load()
-	return stats
+func (n *node) Absent(e ecs.Entity) bool {
+	entry := n.world.Of(e)
+	return entry != nil && !entry.Shown
 }

@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
@@ -37,7 +38,7 @@ func TestMain(m *testing.M) {
 		os.Exit(3)
 	}()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
-	err := map[string]func(context.Context, []string) error{"nats": beNATS, "worker": beWorker, "gateway": beGateway}[role[0]](ctx, role[1:])
+	err := map[string]func(context.Context, []string) error{"nats": beNATS, "replica": beReplica, "worker": beWorker, "gateway": beGateway}[role[0]](ctx, role[1:])
 	if stop(); err != nil {
 		fmt.Println("failed", err)
 		os.Exit(1)
@@ -46,19 +47,34 @@ func TestMain(m *testing.M) {
 
 func beNATS(ctx context.Context, arguments []string) error {
 	port, _ := strconv.Atoi(arguments[0])
-	nats, err := Embed(port, arguments[1])
+	return serveNATS(ctx, &server.Options{Host: "127.0.0.1", Port: port, StoreDir: arguments[1]})
+}
+
+// beReplica is given its port for clients, its port for routes, and those of all the servers.
+func beReplica(ctx context.Context, arguments []string) error {
+	ports := strings.Split(arguments[0], ",")
+	options := &server.Options{ServerName: ports[0], Host: "127.0.0.1", StoreDir: arguments[1], Cluster: server.ClusterOpts{Name: "test", Host: "127.0.0.1"}}
+	options.Port, _ = strconv.Atoi(ports[0])
+	options.Cluster.Port, _ = strconv.Atoi(ports[1])
+	options.Routes = server.RoutesFromStr("nats://127.0.0.1:" + strings.Join(ports[2:], ",nats://127.0.0.1:"))
+	return serveNATS(ctx, options)
+}
+
+func serveNATS(ctx context.Context, options *server.Options) error {
+	embedded, err := embed(options)
 	if err != nil {
 		return err
 	}
-	defer nats.Close()
-	fmt.Println("ready", nats.URL())
+	defer embedded.Close()
+	fmt.Println("ready", embedded.URL())
 	<-ctx.Done()
 	return nil
 }
 
 const (
-	faultRegions = 6
-	faultLease   = time.Second
+	faultRegions  = 6
+	faultTickRate = 20
+	faultLease    = time.Second
 	// Walkers have tags from 0. A hero's is heroTags more than its player, and an egg's is eggTags more than its tick.
 	walkers, heroTags, eggTags = 24, 100, 1000
 )
@@ -79,8 +95,9 @@ func faultConfig(url string) Config {
 			server.HideFrom(1, spawnWalker(server.Sim, -10-int(player), 1, 1.25))
 		})
 	})
+	config.Replicas = 1 + strings.Count(url, ",")
 	config.URL, config.Lease, config.Checkpoint = url, faultLease, 300*time.Millisecond
-	config.Options = append(config.Options, sightline.TickRate(20), sightline.Threads(1), sightline.Timeout(time.Minute), sightline.Grace(time.Minute),
+	config.Options = append(config.Options, sightline.TickRate(faultTickRate), sightline.Threads(1), sightline.Timeout(time.Minute), sightline.Grace(time.Minute),
 		sightline.OnFault(func(err error) { fmt.Println("fault", err) }))
 	config.Populate = func(sim *sightline.Sim, region Region) {
 		for tag := region.Number; tag < walkers; tag += faultRegions {
@@ -133,7 +150,7 @@ func beGateway(ctx context.Context, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	go func() { _ = http.Serve(listener, ws.Handler(g.Accept)) }()
+	go func() { _ = http.Serve(listener, ws.Handler(g.Server.Accept)) }()
 	fmt.Println("ready", "ws://"+listener.Addr().String())
 	return g.Run(ctx)
 }

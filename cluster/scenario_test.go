@@ -23,7 +23,7 @@ func scenarioStage(t *testing.T) scenario.Builder {
 		if err != nil {
 			return nil, err
 		}
-		stage := &scenario.Stage{Settle: local.Settle, Close: local.Close, Lead: 2*cluster.DefaultSlack + 1}
+		stage := &scenario.Stage{Settle: local.Settle, Close: local.Close, Lead: 3}
 		stage.Tick = func() error { return errors.Join(local.Settle(), local.Tick()) }
 		stage.Name = func(worker int, e sightline.Entity) func(int) sightline.Entity {
 			id := local.Workers[worker].ID(e)

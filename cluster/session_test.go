@@ -1,14 +1,9 @@
 package cluster
 
 import (
-	"net/url"
-	"reflect"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -42,7 +37,7 @@ func lobbyConfig(log *[]string) Config {
 
 func (r *rig) accept(gateway int, options ...sightline.ClientOption) (*sightline.Client, transport.Conn) {
 	serverEnd, clientEnd := transport.Pipe()
-	r.Gateways[gateway].Accept(serverEnd)
+	r.Gateways[gateway].Server.Accept(serverEnd)
 	c, err := sightline.NewClient(sightline.NewWorld(), gameSchema(), clientEnd, options...)
 	require.NoError(r.t, err)
 	return c, clientEnd
@@ -147,89 +142,63 @@ func TestAnyWorkerCanKick(t *testing.T) {
 	assert.False(t, rig.Workers[2].Server.RemovePlayer(c.Player(), "again"))
 }
 
-func TestARosterKeepsOnlyThoseThatItsNodeDealsWith(t *testing.T) {
-	rig := newRig(t, gameConfig(6), 3, 2)
-	c, w := rig.join(0), rig.Workers[0].Server
-	hero := spawnAt(w.Sim, 1, 55)
-	sightline.Set(w, hero, sightline.Owner{Player: c.ID})
-	sightline.Set(w, hero, sightline.ScopeSight)
-	rig.step(2*sightline.DefaultTickRate + 2)
-	for i, want := range []int{0, 0, 1, 1, 0} {
-		assert.Len(t, rig.nodes[i].inner.Snap.Roster.Players, want, "node %d", i)
-	}
-	assert.True(t, w.HideFrom(c.ID, spawnAt(w.Sim, 2, 5)), "a worker still knows every player")
+func TestAnAddedPlayerWaitsForWorkersThatAreNotInStep(t *testing.T) {
+	rig := newRig(t, also(gameConfig(1), func(server *sightline.Server) {
+		server.AddSystem(func(sim *sightline.Sim) {
+			for _, player := range server.Players() {
+				sim.HideFrom(player, tagged(sim, 1))
+			}
+		})
+	}), 1, 1)
+	g := rig.Gateways[0].g
+	g.config.local = false
+	spawnAt(rig.Workers[0].Server.Sim, 1, 5)
+	spawnAt(rig.Workers[0].Server.Sim, 2, 5)
+	rig.step(2)
+	c := rig.join(0)
+	c.OnSpawned(func(e sightline.Entity) { assert.Equal(t, &Tag{2}, sightline.Get[Tag](c, e)) })
+	rig.game.TickAll = g.step
+	rig.step(3)
+	rig.game.TickAll = rig.Tick
+	rig.step(8)
+	assert.NotZero(t, tagged(c, 2))
 }
 
-func TestAGatewayThatSkipsTicksStillSendsEveryChange(t *testing.T) {
-	rig := newRig(t, gameConfig(2), 2, 1)
-	c, w := rig.join(0), rig.Workers[0].Server
-	for tag := range 20 {
-		sightline.Set(w, spawnAt(w.Sim, tag, 1), Health{})
+func TestAJoinFailsWholeWhenAWorkerIsLost(t *testing.T) {
+	var log []string
+	rig := newRig(t, lobbyConfig(&log), 3, 1)
+	c, _ := rig.accept(0)
+	require.NoError(t, rig.until(c, func() bool { return len(log) > 0 }))
+	rig.cutOff(0)
+	require.Error(t, rig.run(c, 10))
+	for range 5 {
+		require.NoError(t, rig.Tick())
 	}
-	for round := range 60 {
-		sightline.Get[Health](w, tagged(w, round%20)).Points += round
-		sightline.Get[sightline.Position](w, tagged(w, round%7)).Y++
-		for _, n := range rig.nodes {
-			n.tick += uint64(round * round % 23)
-		}
-		rig.step(1)
-		for tag := range 20 {
-			require.Equal(t, sightline.Get[Health](w, tagged(w, tag)), sightline.Get[Health](c, tagged(c, tag)))
-			require.Equal(t, sightline.Get[sightline.Position](w, tagged(w, tag)), sightline.Get[sightline.Position](c, tagged(c, tag)))
-		}
-	}
+	assert.Equal(t, []string{"joined ", "left"}, log)
+	assert.Empty(t, rig.Workers[0].Server.Players())
 }
 
-func TestMistakesAreNamed(t *testing.T) {
-	for want, spoil := range map[string]func(*Config){
-		"Name is":              func(c *Config) { c.Name = "a.b" },
-		"Size above 0":         func(c *Config) { c.Grid.Size = 0 },
-		"from 1 to 4096":       func(c *Config) { c.Grid.Rows = 4096 },
-		"Band is -1":           func(c *Config) { c.Band = -1 },
-		"Lease is 1ms":         func(c *Config) { c.Lease = time.Millisecond },
-		"from NewSchema":       func(c *Config) { c.Schema = nil },
-		"URL of NATS is empty": func(*Config) {},
-		"goes with its entity": func(c *Config) { c.Leave = []reflect.Type{reflect.TypeFor[Tag]()} },
-		"use Populate":         func(c *Config) { *c = also(*c, func(s *sightline.Server) { s.Spawn(nil) }) },
-	} {
-		config := gameConfig(2)
-		spoil(&config)
-		_, err := NewWorker(t.Context(), config)
-		assert.ErrorContains(t, err, want)
-	}
-
-	rig := newRig(t, gameConfig(2), 1, 1)
-	rig.Gateways[0].Server.HideFrom(1, sightline.Entity{})
-	assert.ErrorContains(t, rig.Tick(), "a gateway's world is read-only")
+func TestAKickStandsThoughItsGatewayNeverHears(t *testing.T) {
+	rig := newRig(t, gameConfig(1), 1, 1)
+	c, _ := rig.accept(0)
+	require.NoError(t, rig.until(c, c.Connected))
+	require.True(t, rig.Workers[0].Server.RemovePlayer(c.Player(), "for cheating"))
+	rig.cutOff(4 * sightline.DefaultTickRate)
+	require.Error(t, rig.run(c, 5))
+	assert.Empty(t, rig.Gateways[0].Server.Players())
 }
 
-func TestNodesThatDisagreeAreRefused(t *testing.T) {
-	server, err := Embed(0, t.TempDir())
-	require.NoError(t, err)
-	defer server.Close()
-	require.True(t, strings.HasPrefix(server.URL(), "nats://127.0.0.1:"))
-	address, _ := url.Parse(server.URL())
-	port, _ := strconv.Atoi(address.Port())
-	_, err = Embed(port, "")
-	require.ErrorContains(t, err, "address already in use")
-
-	config := func() Config {
-		c := gameConfig(2)
-		c.URL, c.NATS = server.URL(), []nats.Option{nats.Name("a test")}
-		return c
+func TestPlayersWhoJoinTogetherGetIDsInARun(t *testing.T) {
+	rig := newRig(t, gameConfig(1), 1, 2)
+	var clients []*sightline.Client
+	var want, got []sightline.PlayerID
+	for i := range 40 {
+		c, _ := rig.accept(i % 2)
+		clients, want = append(clients, c), append(want, sightline.PlayerID(i+1))
 	}
-	first, err := NewWorker(t.Context(), config())
-	require.NoError(t, err)
-	defer first.w.leave()
-	for want, change := range map[string]func(*Config){
-		`"Order" is missing`: func(c *Config) { sightline.Replicate[Order](c.Schema) },
-		"Columns:3":          func(c *Config) { c.Grid.Columns = 3 },
-		"this node {X:0 Y:0 Size:10 Columns:2 Rows:1} at 30": func(c *Config) { c.Options = append(c.Options, sightline.TickRate(30)) },
-		"its Lease is not 1s":                                func(c *Config) { c.Lease = time.Second },
-	} {
-		c := config()
-		change(&c)
-		_, err := NewGateway(t.Context(), c)
-		assert.ErrorContains(t, err, want)
+	for _, c := range clients {
+		require.NoError(t, rig.until(c, c.Connected))
+		got = append(got, c.Player())
 	}
+	assert.ElementsMatch(t, want, got)
 }

@@ -34,11 +34,11 @@ type worker struct {
 	// gone has the region that each entity lately left for.
 	gone map[uint64]forwarding
 	// leavers wait for the game's OnLeave, and events for the state that they go with.
-	leavers   []ecs.PlayerID
-	events    []pendingEvent
-	inputs    []letter
-	replies   []reply
-	recording []byte
+	leavers           []ecs.PlayerID
+	events            []pendingEvent
+	inputs, spareMail []letter
+	replies           []reply
+	recording         []byte
 	// failure is a fault in what JetStream holds, which ends the worker.
 	failure error
 	// misuse is the first mistake of the game's that the tick found after the commit.
@@ -65,7 +65,7 @@ func NewWorker(ctx context.Context, config Config) (*Worker, error) {
 
 func newWorker(config Config) (*worker, error) {
 	w := &worker{heard: map[*replica.Entry][]chain{}, gone: map[uint64]forwarding{}}
-	if err := w.prepare(config, w, replica.Config{Minds: w.meet, NewID: w.newID, Ended: w.ended}); err != nil {
+	if err := w.prepare(config, w, replica.Config{Minds: w.meet, NewID: w.newID, Ended: w.ended, Repolicied: w.hurry}); err != nil {
 		return nil, err
 	}
 	w.initRegions(len(w.holders))
@@ -120,13 +120,14 @@ func (w *worker) step() error {
 	w.receive()
 	w.govern()
 	if w.tick++; !w.entitled() {
-		w.dropOldMail()
+		w.stall()
 		return w.failure
 	}
 	err := w.commit()
 	if errors.Is(err, ecs.ErrQueryOpen) || !w.entitled() {
 		return err
 	}
+	w.surveyWalls(w.tick + w.second)
 	w.announce()
 	w.sendReplies()
 	w.publish()
@@ -148,8 +149,10 @@ func (w *worker) exchange() {
 	}
 }
 
-// dropOldMail keeps a worker that may not act from filling up.
-func (w *worker) dropOldMail() {
+// stall is a tick in which the worker may not act. What other workers have told it must outlast that, since a lost
+// call could be a hide. They stop sending within a lease, so it does not fill up.
+func (w *worker) stall() {
+	w.sparedUntil = w.tick + w.patience
 	w.mail = slices.DeleteFunc(w.mail, func(l letter) bool { return w.expired(&l) })
 	w.unrouted = slices.DeleteFunc(w.unrouted, func(l letter) bool { return w.expired(&l) })
 }
@@ -158,10 +161,12 @@ func (w *worker) dropOldMail() {
 func (w *worker) beginTick() (relay bool) {
 	w.populate()
 	for len(w.leavers) > 0 {
-		w.seeOff(w.leavers[0])
-		w.leavers = w.leavers[1:]
+		leavers := w.leavers
+		w.leavers = nil
+		w.seeOff(leavers...)
 	}
 	w.readMail()
+	w.surveyWalls(0)
 	return true
 }
 
@@ -174,6 +179,7 @@ func (w *worker) BeforeCommit() {
 	if w.sweep() {
 		w.sweepMail()
 		w.sweepReveals()
+		w.sweepWalls()
 		w.tidy()
 	}
 }
@@ -195,7 +201,8 @@ func (w *worker) takeLetter(p *peer, l *letter) error {
 	case interestLetter:
 		w.takeInterest(p, l.body)
 	case rollCallLetter:
-		w.answerRollCall(p, l.player)
+		w.presume(l.player)
+		w.replyAfter(rollCallTicks, p.Node, letter{kind: presentLetter, player: l.player})
 	case parcelLetter:
 		return w.takeParcel(l.body)
 	case receiptLetter:
@@ -218,6 +225,9 @@ func (w *worker) greet(p *peer) {
 		if r.news != nil {
 			p.Post(r.news)
 		}
+	}
+	if !p.Gateway {
+		w.repeatReleases(p)
 	}
 }
 

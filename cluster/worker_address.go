@@ -156,7 +156,7 @@ func (w *worker) findFeeds(top *replica.Entry) (named bool) {
 		}
 	}
 	for region := range w.config.Grid.each(top.Cover[1]) {
-		if p := w.peers[w.holders[region].node]; p != nil {
+		if p := w.workerOf(region); p != nil {
 			add(&p.Feed)
 		}
 	}

@@ -48,7 +48,7 @@ func (w *worker) placeNewborn(fallback *region) {
 		e.Region, e.Epoch = r.number, r.claim
 		r.entries.Add(e)
 		if w.world.Readdress(e); w.isPawn(e) { // a player would not get another if it were lost
-			r.entered = w.world.AppendTree(r.entered, e)
+			w.hurry(e)
 		}
 	}
 	w.world.Newborn = w.world.Newborn[:0]
@@ -62,6 +62,7 @@ func (w *worker) isPawn(e *replica.Entry) bool {
 func (w *worker) ended(e *replica.Entry) {
 	if e.Region != replica.NoRegion && w.byNumber[e.Region] != nil {
 		w.byNumber[e.Region].entries.Remove(e)
+		delete(w.byNumber[e.Region].urgent, e)
 	}
 	e.Misplaced = false
 	delete(w.straying, e)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
 )
 
@@ -44,12 +45,12 @@ func (w *worker) claim(number uint16, term uint64) {
 
 // load reads a journal and then writes to it, which shuts its last writer out. It returns nothing if that one wrote first.
 func (w *worker) load(ctx context.Context, number uint16) (*image, error) {
-	records, last, err := w.store.Read(ctx, int(number))
+	pages, last, err := w.store.Read(ctx, int(number))
 	var found *image
 	if err == nil {
-		found, err = w.replay(records)
+		found, err = w.replay(pages)
 	}
-	var claim store.Record
+	var claim store.Page
 	if err == nil {
 		claim, err = w.store.Append(ctx, int(number), last, nil)
 	}
@@ -65,7 +66,7 @@ func (w *worker) load(ctx context.Context, number uint16) (*image, error) {
 
 func (w *worker) restore(number uint16, term uint64, found *image) {
 	r := &region{
-		number: number, touches: nowhere, term: term, claim: found.claim, last: found.claim, unpopulated: !found.Whole,
+		number: number, touches: nowhere, urgent: replica.Set{}, term: term, claim: found.claim, last: found.claim, unpopulated: !found.Whole,
 		received: found.Received, stored: maps.Clone(found.Received), parcels: map[uint16]*outgoing{},
 	}
 	for _, p := range found.Parcels {
@@ -77,7 +78,10 @@ func (w *worker) restore(number uint16, term uint64, found *image) {
 		w.release(release{By: found.Writer, After: found.checkpointTick, Until: w.tick})
 	}
 	w.assume(r, found.entities, r.claim, found.Holders)
-	r.entered, w.allStale = nil, true // the first record is a checkpoint
+	for _, wall := range found.Walls {
+		w.keepWall(wall)
+	}
+	w.allStale = true
 }
 
 // populate is part of a tick, so that no entity is sent before it has been read.
@@ -123,5 +127,6 @@ func (w *worker) lose(r *region) {
 }
 
 func (w *worker) forgetRegion(r *region) {
+	w.dropKeptWalls(r)
 	w.byNumber[r.number], w.held = nil, slices.DeleteFunc(w.held, func(other *region) bool { return other == r })
 }

@@ -42,7 +42,7 @@ func (w *worker) findDepartures() map[*region]map[uint16][]*replica.Entry {
 		r, to := w.byNumber[e.Region], w.destination(e)
 		if to == e.Region {
 			delete(w.straying, e)
-		} else if r.parcels[to] == nil && (w.holds(to) || w.peers[w.holders[to].node] != nil) {
+		} else if r.parcels[to] == nil && (w.holds(to) || w.workerOf(to) != nil) {
 			if departures[r] == nil {
 				departures[r] = map[uint16][]*replica.Entry{}
 			}
@@ -113,7 +113,7 @@ func (w *worker) resendParcels(r *region) {
 			continue
 		}
 		sent.resendAt = w.tick + w.heartbeat
-		if data, p := exact.Marshal(nil, &sent.parcel, nil), w.peers[w.holders[to].node]; w.holds(to) {
+		if data, p := exact.Marshal(nil, &sent.parcel, nil), w.workerOf(to); w.holds(to) {
 			_ = w.takeParcel(data) // it is this worker's own
 		} else if p != nil {
 			p.Post((&letter{kind: parcelLetter, body: data}).bytes())
@@ -155,7 +155,7 @@ func (w *worker) assume(r *region, records []replica.Record, epoch uint64, holde
 	}
 	for _, e := range w.world.Assume(records, r.number, epoch, feeds) {
 		r.entries.Add(e)
-		r.entered = append(r.entered, e)
+		r.urgent[e] = struct{}{}
 		delete(w.gone, e.ID)
 		w.adoptReveals(e)
 		if owner := e.Players()[0]; owner != 0 && w.presume(owner) == nil && !slices.Contains(w.leavers, owner) {
@@ -175,7 +175,7 @@ func (w *worker) assume(r *region, records []replica.Record, epoch uint64, holde
 
 // sendReceipt may get nowhere, but the parcel then comes again.
 func (w *worker) sendReceipt(r receipt) {
-	if p := w.peers[w.holders[r.From].node]; w.holds(r.From) {
+	if p := w.workerOf(r.From); w.holds(r.From) {
 		w.takeReceipt(r)
 	} else if p != nil {
 		p.Post((&letter{kind: receiptLetter, body: seal(&w.node, r)}).bytes())

@@ -20,7 +20,7 @@ func (w *worker) writeJournals() {
 		if w.resendParcels(r); r.writing || r.unpopulated || r.news == nil {
 			continue
 		}
-		e := entry{Fingerprint: w.fingerprint, Writer: w.id, Tick: w.tick, Serial: w.lastSerial, Received: r.received}
+		e := page{Fingerprint: w.fingerprint, Writer: w.id, Tick: w.tick, Serial: w.lastSerial, Received: r.received}
 		e.Final = w.unwanted(r)
 		if e.Whole = e.Final || w.tick >= r.checkpointAt; e.Whole {
 			for _, sent := range r.parcels {
@@ -33,23 +33,53 @@ func (w *worker) writeJournals() {
 		}
 		if e.Parcels = append(e.Parcels, leaving...); e.Whole {
 			w.checkpoint(r, &e)
-		} else if len(leaving) > 0 || len(r.entered) > 0 || !maps.Equal(r.received, r.stored) {
-			e.Records = w.records(slices.DeleteFunc(r.entered, func(e *replica.Entry) bool { return !e.Own || e.Region != r.number }))
+		} else if len(leaving) > 0 || len(r.urgent) > 0 || !maps.Equal(r.received, r.stored) {
+			e.Records = w.records(w.urgentObjects(r))
 		} else {
+			r.urgentSince = 0
 			continue
 		}
-		r.entered = nil
+		r.urgent, r.urgentSince, r.writingSince = replica.Set{}, 0, r.urgentSince
 		w.write(r, &e, leaving)
 	}
 }
 
-func (w *worker) checkpoint(r *region, e *entry) {
+// hurry has an object stored at the end of the tick. Going back to a checkpoint would otherwise undo a hide, or bring
+// back an acquisition whose handle is gone.
+func (w *worker) hurry(e *replica.Entry) {
+	if e.Region != replica.NoRegion {
+		r := w.byNumber[e.Region]
+		r.urgent[e], r.urgentSince = struct{}{}, cmp.Or(r.urgentSince, w.tick)
+	}
+}
+
+// stored reports that all that was hurried up to a tick is in the journals.
+func (w *worker) stored(tick uint64) bool {
+	owed := func(since uint64) bool { return since != 0 && since <= tick }
+	return !slices.ContainsFunc(w.held, func(r *region) bool { return owed(r.urgentSince) || owed(r.writingSince) })
+}
+
+// urgentObjects lists whole trees, so that none is restored without what it hangs from. It empties r.urgent.
+func (w *worker) urgentObjects(r *region) (entries []*replica.Entry) {
+	for e := range r.urgent {
+		w.tree = w.world.AppendTree(w.tree[:0], cmp.Or(w.world.Of(w.inner.Scene.Top(e.Entity)), e))
+		for _, member := range w.tree {
+			if delete(r.urgent, member); member.Own && member.Region == r.number {
+				entries = append(entries, member)
+			}
+		}
+	}
+	return entries
+}
+
+func (w *worker) checkpoint(r *region, e *page) {
 	// Regions take turns, so that no tick has all the checkpoints.
 	every := w.ticks(w.config.Checkpoint)
 	r.checkpointAt = w.tick + every - (w.tick+uint64(r.number))%every
 	if e.Records = w.records(r.entries); e.Final {
 		e.Holders = w.holdersOf(r.entries)
 	}
+	e.Walls = w.lastingWalls(r)
 	w.intact(r.entries)
 }
 
@@ -85,7 +115,7 @@ func (w *worker) holdersOf(entries []*replica.Entry) []uint64 {
 	return holders
 }
 
-func (w *worker) write(r *region, e *entry, leaving []parcel) {
+func (w *worker) write(r *region, e *page, leaving []parcel) {
 	data, after, received, whole, final := exact.Marshal(versioned(), e, nil), r.last, maps.Clone(r.received), e.Whole, e.Final
 	if r.writing = true; final {
 		for _, entity := range slices.Clone(r.entries) {
@@ -99,13 +129,13 @@ func (w *worker) write(r *region, e *entry, leaving []parcel) {
 		subjects[i] = w.subject(w.holders[p.To].node)
 	}
 	w.store.Go(func(ctx context.Context) func() {
-		record, err := w.store.Append(ctx, int(r.number), after, data)
+		stored, err := w.store.Append(ctx, int(r.number), after, data)
 		var rushed uint64
 		if err == nil {
-			rushed = w.rush(leaving, subjects, record.Last)
+			rushed = w.rush(leaving, subjects, stored.Last)
 		}
 		if err == nil && whole {
-			w.store.Trim(ctx, int(r.number), record)
+			w.store.Trim(ctx, int(r.number), stored)
 		}
 		var lease store.Change
 		if final {
@@ -120,7 +150,7 @@ func (w *worker) write(r *region, e *entry, leaving []parcel) {
 				w.followRegion(uint64(r.number), lease)
 			}
 			if err == nil {
-				w.written(r, record.Last, received, leaving)
+				w.written(r, stored.Last, received, leaving)
 			} else if errors.Is(err, store.ErrFenced) {
 				w.lose(r)
 			}
@@ -129,7 +159,7 @@ func (w *worker) write(r *region, e *entry, leaving []parcel) {
 }
 
 func (w *worker) written(r *region, sequence uint64, received map[uint16]uint64, leaving []parcel) {
-	r.writing, r.last = false, sequence
+	r.writing, r.writingSince, r.last = false, 0, sequence
 	for from, last := range received {
 		if r.stored[from] != last {
 			w.sendReceipt(receipt{from, r.number, last})

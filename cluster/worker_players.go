@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/sightline/sightline"
@@ -28,16 +30,24 @@ func (w *worker) RemovePlayer(id ecs.PlayerID, why leaving) bool {
 	return true
 }
 
-func (w *worker) seeOff(id ecs.PlayerID) {
-	for _, callback := range w.game.Left {
-		callback(id)
+// seeOff takes many at once, since each call costs a pass over the owners and the policies.
+func (w *worker) seeOff(ids ...ecs.PlayerID) {
+	for _, id := range ids {
+		for _, callback := range w.game.Left {
+			callback(id)
+		}
+		w.unmeet(id)
 	}
-	w.unmeet(id)
-	w.disown(id)
+	slices.Sort(ids)
+	left := func(id ecs.PlayerID) bool {
+		_, found := slices.BinarySearch(ids, id)
+		return found
+	}
+	w.disown(left)
 	for e := range w.world.Policied {
 		if e.Own {
-			w.world.Unrule(e, func(other ecs.PlayerID) bool { return other == id })
-			w.unreveal(e, func(r replica.Reveal) bool { return r.Player == id })
+			w.world.Unrule(e, left)
+			w.unreveal(e, func(r replica.Reveal) bool { return left(r.Player) })
 		}
 	}
 }
@@ -70,4 +80,30 @@ func (w *worker) playerChanged(now, before *player) {
 			}
 		}
 	}
+}
+
+// tidy is done for the whole cluster by the worker of the first region. It ends the sessions of dead gateways.
+func (w *worker) tidy() {
+	if !w.holds(0) {
+		return
+	}
+	missing := map[uint64]uint64{}
+	for id, p := range w.players {
+		if _, alive := w.members[p.Gateway]; alive || !p.Accepted {
+			continue
+		}
+		if missing[p.Gateway] = cmp.Or(w.orphanedAt[p.Gateway], w.tick); missing[p.Gateway]+w.inner.Grace < w.tick {
+			w.abandonSeat(id, p.Gateway)
+		}
+	}
+	if w.orphanedAt = missing; w.tick > w.compactedAt+600*w.second {
+		w.compactedAt = w.tick
+		w.store.Compact()
+	}
+}
+
+func (w *worker) abandonSeat(id ecs.PlayerID, gateway uint64) {
+	w.unseat(id, func(ctx context.Context, s seat) bool {
+		return s.Gateway == gateway && w.store.Lapsed(ctx, leaseKey(gateway))
+	})
 }

@@ -1,15 +1,13 @@
 package cluster
 
 import (
-	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
-	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/spatial"
 )
 
 // regions are those that a worker holds, and those that it should.
@@ -42,15 +40,18 @@ type region struct {
 	touches span
 	// term is that of the worker's lease when it last made sure of the region, or 0 while it is doing so.
 	term uint64
-	// claim and last are the journal's sequence numbers of this worker's claim and of its last record.
+	// claim and last are the journal's sequence numbers of this worker's claim and of its last page.
 	claim, last uint64
 	writing     bool
 	unpopulated bool
 	news        []byte
+	walls       []spatial.Wall
 
 	checkpointAt uint64
-	// entered have come since the last record.
-	entered []*replica.Entry
+	// urgent cannot wait for the next checkpoint. urgentSince and writingSince are the ticks of the oldest such change
+	// that is in no page, and that is in the page under way, or else 0.
+	urgent                    replica.Set
+	urgentSince, writingSince uint64
 	// received has the last parcel from each region, and stored the last that is in the journal.
 	received, stored map[uint16]uint64
 	// parcels are those that their regions have not yet stored.
@@ -160,30 +161,4 @@ func (w *worker) retired() bool {
 		w.quietSince = w.tick
 	}
 	return !heirs || w.tick >= w.quietSince+w.heartbeat
-}
-
-// tidy is done for the whole cluster by the worker of the first region. It ends the sessions of dead gateways.
-func (w *worker) tidy() {
-	if !w.holds(0) {
-		return
-	}
-	missing := map[uint64]uint64{}
-	for id, p := range w.players {
-		if _, alive := w.members[p.Gateway]; alive || !p.Accepted {
-			continue
-		}
-		if missing[p.Gateway] = cmp.Or(w.orphanedAt[p.Gateway], w.tick); missing[p.Gateway]+w.inner.Grace < w.tick {
-			w.abandonSeat(id, p.Gateway)
-		}
-	}
-	if w.orphanedAt = missing; w.tick > w.compactedAt+600*w.second {
-		w.compactedAt = w.tick
-		w.store.Compact()
-	}
-}
-
-func (w *worker) abandonSeat(id ecs.PlayerID, gateway uint64) {
-	w.unseat(id, func(ctx context.Context, s seat) bool {
-		return s.Gateway == gateway && w.store.Lapsed(ctx, leaseKey(gateway))
-	})
 }

@@ -28,21 +28,19 @@ func (r *reveals) initReveals() {
 }
 
 func (w *worker) Acquire(id ecs.PlayerID, entity ecs.Entity) visibility.Handle {
-	e := w.world.Of(w.inner.Scene.Root(entity))
+	e := w.rootOf(entity)
 	if e == nil || !w.inner.Snap.Roster.Known(id) || len(w.held) == 0 {
 		return visibility.Handle{}
 	}
 	reveal := replica.Reveal{Serial: w.newID(), By: w.id, Player: id}
-	if e.Own {
-		w.reveal(e, reveal)
-	} else {
-		w.mailTo(e, letter{kind: acquireLetter, player: id, body: seal(&w.node, reveal)})
-	}
+	w.reveal(e, reveal)
 	return visibility.HandleOf(reveal.Serial)
 }
 
 func (w *worker) reveal(e *replica.Entry, reveal replica.Reveal) {
-	if !w.isReleased(reveal) {
+	if !e.Own {
+		w.mailTo(e, letter{kind: acquireLetter, player: reveal.Player, body: seal(&w.node, reveal)})
+	} else if !w.isReleased(reveal) {
 		w.revealed[reveal.Serial] = e
 		w.world.Reveal(e, reveal)
 	}
@@ -75,8 +73,21 @@ func (w *worker) release(r release) {
 	w.takeRelease(r)
 }
 
+// repeatReleases is for a worker that is new, or whose link broke with some on their way.
+func (w *worker) repeatReleases(p *peer) {
+	releases := slices.Clone(w.undone)
+	for serial := range w.released {
+		releases = append(releases, release{Serial: serial})
+	}
+	for _, r := range releases {
+		p.Post((&letter{kind: releaseLetter, body: seal(&w.node, r)}).bytes())
+	}
+}
+
 func (w *worker) takeRelease(r release) {
-	if r.Serial == 0 {
+	if _, known := w.released[r.Serial]; known || slices.Contains(w.undone, r) {
+		return
+	} else if r.Serial == 0 {
 		w.undone = append(w.undone, r)
 		for _, e := range w.revealed {
 			w.unreveal(e, w.isReleased)
@@ -97,7 +108,7 @@ func (w *worker) adoptReveals(e *replica.Entry) {
 }
 
 func (w *worker) sweepReveals() {
-	old := func(tick uint64) bool { return tick+4*w.patience < w.tick }
+	old := func(tick uint64) bool { return max(tick+4*w.patience, w.sparedUntil) < w.tick }
 	maps.DeleteFunc(w.released, func(_, tick uint64) bool { return old(tick) })
 	w.undone = slices.DeleteFunc(w.undone, func(r release) bool { return old(r.Until) })
 }

@@ -72,14 +72,31 @@ func (w *World) setPolicy(e *Entry, policy Policy) {
 	e.Policy = policy
 	w.Policied.Keep(e, !policy.empty())
 	for _, p := range [...]*Policy{&former, &policy} {
-		p.each(func(player ecs.PlayerID) { w.PassOn(e, player) })
+		p.each(func(player ecs.PlayerID) { w.passOn(e, player) })
 	}
 }
 
-// PassOn tells the node's server what a root's policy says about one player.
-func (w *World) PassOn(e *Entry, player ecs.PlayerID) {
+// passOn tells the node's server what a root's policy says about one player.
+func (w *World) passOn(e *Entry, player ecs.PlayerID) {
 	if w.Minds(player) && w.Scene.Alive(e.Entity) {
 		w.Viewers.SetWish(e.Entity, player, e.Policy.wish(player))
+	}
+}
+
+// PassOn tells the node's server what all policies say about some players.
+func (w *World) PassOn(players map[ecs.PlayerID]bool) {
+	for e := range w.Policied {
+		if len(players) < len(e.Policy.Rules)+len(e.Policy.Reveals) {
+			for player := range players {
+				w.passOn(e, player)
+			}
+			continue
+		}
+		e.Policy.each(func(player ecs.PlayerID) {
+			if players[player] {
+				w.passOn(e, player)
+			}
+		})
 	}
 }
 
@@ -104,7 +121,7 @@ func (w *World) NoteWish(e *Entry, player ecs.PlayerID) {
 func (w *World) Reveal(e *Entry, reveal Reveal) {
 	at, _ := e.Policy.searchReveals(reveal.Player)
 	e.Policy.Reveals = slices.Insert(e.Policy.Reveals, at, reveal)
-	w.PassOn(e, reveal.Player)
+	w.passOn(e, reveal.Player)
 	w.notePolicy(e)
 }
 
@@ -118,7 +135,7 @@ func (w *World) Unreveal(e *Entry, over func(Reveal) bool) (ended []Reveal) {
 		return ends
 	})
 	for _, reveal := range ended {
-		w.PassOn(e, reveal.Player)
+		w.passOn(e, reveal.Player)
 		w.notePolicy(e)
 	}
 	return ended
@@ -143,7 +160,9 @@ func (w *World) readPolicies() {
 	for _, e := range w.repolicied {
 		if e.policyChanged = false; e.Own {
 			w.scratch = exact.Marshal(w.scratch[:0], &e.Policy, nil)
-			w.record(e, w.all[policyKind], w.scratch, !e.Policy.empty())
+			if w.record(e, w.all[policyKind], w.scratch, !e.Policy.empty()) {
+				w.Repolicied(e)
+			}
 		}
 	}
 	w.repolicied = w.repolicied[:0]

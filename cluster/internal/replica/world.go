@@ -24,9 +24,10 @@ type Config struct {
 	// Meet puts a player in the roster, and reports false for one who has left. Minds says whether the hides and
 	// acquisitions of a player count on this node.
 	Meet, Minds func(ecs.PlayerID) bool
-	// NewID and Ended are a worker's. Ended is told of each entity that it no longer simulates.
-	NewID func() uint64
-	Ended func(*Entry)
+	// The rest are a worker's. Ended is told of each entity that it no longer simulates, and Repolicied of each whose
+	// policy has changed.
+	NewID             func() uint64
+	Ended, Repolicied func(*Entry)
 }
 
 // World is used from the goroutine that ticks.

@@ -12,8 +12,8 @@ import (
 )
 
 // A region's journal is one subject of a stream. Each write names the message before it, so once a new holder has
-// written, every write of the old one fails. A record is cut into chunks, which start with the chunk version (1 byte),
-// a random number for the record (8), the chunk's index (4) and the count of chunks (4), little-endian.
+// written, every write of the old one fails. A page is cut into chunks, which start with the chunk version (1 byte),
+// a random number for the page (8), the chunk's index (4) and the count of chunks (4), little-endian.
 const (
 	chunkVersion = 1
 	chunkHeader  = 17
@@ -24,8 +24,8 @@ const (
 // ErrFenced is returned for a write to a journal that another node has written since.
 var ErrFenced = errors.New("another worker has written the region's journal")
 
-// Record is a whole one, with the sequence numbers of its first and last chunks. They rise across all journals.
-type Record struct {
+// Page is a whole one, with the sequence numbers of its first and last chunks. They rise across all journals.
+type Page struct {
 	Data        []byte
 	First, Last uint64
 }
@@ -35,23 +35,23 @@ func (s *Store) MaxPayload() int { return int(min(s.Conn.MaxPayload(), 1<<20)) -
 
 func (s *Store) subject(region int) string { return fmt.Sprint(s.Name, ".journal.", region) }
 
-// Append writes a record after the message numbered after.
-func (s *Store) Append(ctx context.Context, region int, after uint64, data []byte) (Record, error) {
-	size, record := s.MaxPayload()-chunkHeader, Record{Data: data, Last: after}
+// Append writes a page after the message numbered after.
+func (s *Store) Append(ctx context.Context, region int, after uint64, data []byte) (Page, error) {
+	size, page := s.MaxPayload()-chunkHeader, Page{Data: data, Last: after}
 	name, count := rand.Uint64(), max(1, (len(data)+size-1)/size)
 	for index := range count {
 		chunk := binary.LittleEndian.AppendUint64([]byte{chunkVersion}, name)
 		chunk = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(chunk, uint32(index)), uint32(count))
 		chunk = append(chunk, data[index*size:min(len(data), (index+1)*size)]...)
 		var err error
-		if record.Last, err = s.appendChunk(ctx, s.subject(region), record.Last, chunk); err != nil {
-			return Record{}, err
+		if page.Last, err = s.appendChunk(ctx, s.subject(region), page.Last, chunk); err != nil {
+			return Page{}, err
 		}
 		if s.Journaled.Add(uint64(len(chunk))); index == 0 {
-			record.First = record.Last
+			page.First = page.Last
 		}
 	}
-	return record, nil
+	return page, nil
 }
 
 func (s *Store) appendChunk(ctx context.Context, subject string, after uint64, chunk []byte) (sequence uint64, err error) {
@@ -89,15 +89,15 @@ func (s *Store) checkTail(ctx context.Context, subject string, after uint64) err
 	return err
 }
 
-// Trim frees the records before a checkpoint. If it fails, the next one does that.
-func (s *Store) Trim(ctx context.Context, region int, checkpoint Record) {
+// Trim frees the pages before a checkpoint. If it fails, the next one does that.
+func (s *Store) Trim(ctx context.Context, region int, checkpoint Page) {
 	ctx, cancel := context.WithTimeout(ctx, s.patience())
 	defer cancel()
 	_ = s.journals.Purge(ctx, jetstream.WithPurgeSubject(s.subject(region)), jetstream.WithPurgeSequence(checkpoint.First))
 }
 
-// Read returns a journal's whole records, and the number of its last message.
-func (s *Store) Read(ctx context.Context, region int) (records []Record, last uint64, err error) {
+// Read returns a journal's whole pages, and the number of its last message.
+func (s *Store) Read(ctx context.Context, region int) (pages []Page, last uint64, err error) {
 	var open assembly
 	for {
 		var message *jetstream.RawStreamMsg
@@ -109,20 +109,20 @@ func (s *Store) Read(ctx context.Context, region int) (records []Record, last ui
 			return err
 		})
 		if message == nil {
-			return records, last, err
+			return pages, last, err
 		}
 		last = message.Sequence
 		if whole, err := open.add(message.Data, last); err != nil {
 			return nil, 0, err
 		} else if whole {
-			records = append(records, open.Record)
+			pages = append(pages, open.Page)
 		}
 	}
 }
 
-// assembly passes over a record whose writer died before its last chunk.
+// assembly passes over a page whose writer died before its last chunk.
 type assembly struct {
-	Record
+	Page
 	name uint64
 	next uint32
 }
@@ -133,7 +133,7 @@ func (a *assembly) add(chunk []byte, sequence uint64) (whole bool, err error) {
 	}
 	name, index, count := binary.LittleEndian.Uint64(chunk[1:]), binary.LittleEndian.Uint32(chunk[9:]), binary.LittleEndian.Uint32(chunk[13:])
 	if index == 0 {
-		*a = assembly{Record: Record{First: sequence}, name: name}
+		*a = assembly{Page: Page{First: sequence}, name: name}
 	}
 	if name != a.name || index != a.next {
 		return false, nil

@@ -1,0 +1,109 @@
+package cluster
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+)
+
+func TestCallsReachAnEntityThatIsTooFarToBeAGhost(t *testing.T) {
+	rig := newRig(t, gameConfig(6), 3, 1)
+	c, near, far := rig.join(0), rig.Workers[0], rig.Workers[2]
+	runner := spawnWalker(far.Server.Sim, 1, 45, -1)
+	sightline.Set(far.Server, runner, Health{Points: 100})
+	piece, err := far.Server.SpawnPiece(runner, nil)
+	require.NoError(t, err)
+	rig.step(1)
+	target, part := near.Entity(far.ID(runner)), near.Entity(far.ID(piece))
+	archer := spawnAt(near.Server.Sim, 2, 1)
+	sightline.Set(near.Server, archer, Target{target})
+
+	for range 10 { // it is handed over meanwhile
+		require.False(t, near.Server.Alive(target))
+		require.NoError(t, sightline.Tell(near.Server, target, Damage{Points: 1}))
+		rig.step(1)
+	}
+	near.Server.HideFrom(c.ID, part)
+	rig.step(3)
+	server, runner := rig.authority(1)
+	require.Same(t, rig.Workers[1].Server, server)
+	assert.Equal(t, 90, sightline.Get[Health](server, runner).Points)
+	require.Zero(t, tagged(c, 1))
+
+	near.Server.AcquireVisibility(c.ID, part)
+	rig.step(2)
+	require.NotZero(t, tagged(c, 1))
+
+	sightline.Set(near.Server, target, Health{})
+	require.ErrorContains(t, errors.Join(rig.faults...), "too far away")
+	rig.faults = nil
+	near.Server.Despawn(target)
+	rig.step(2)
+	server, _ = rig.authority(1)
+	assert.Nil(t, server)
+}
+
+// cutOff loses every message for some ticks, and has the workers act as if their leases had run out.
+func (r *rig) cutOff(ticks uint64) {
+	for _, w := range r.Workers {
+		w.w.flush()
+	}
+	require.NoError(r.t, r.deliver())
+	for _, n := range r.nodes {
+		for range len(n.inbox) {
+			<-n.inbox
+		}
+		for _, p := range slices.Clone(n.inOrder) {
+			n.unlink(p)
+		}
+		n.tick, n.linksStale = n.tick+ticks, true
+	}
+	for _, w := range r.Workers {
+		w.w.stall()
+	}
+}
+
+func TestHidesAndReleasesOutlastALongOutage(t *testing.T) {
+	rig := newRig(t, gameConfig(2), 2, 1)
+	c, west, east := rig.join(0), rig.Workers[0].Server, rig.Workers[1].Server
+	spawnAt(east.Sim, 1, 11)
+	vault := spawnAt(east.Sim, 2, 11)
+	sightline.Set(east, vault, sightline.ScopeListed)
+	reveal := east.AcquireVisibility(c.ID, vault)
+	spawnAt(east.Sim, 3, 11)
+	rig.step(2)
+	require.Len(t, view(c), 3)
+
+	west.HideFrom(c.ID, tagged(west, 1))
+	west.Release(reveal)
+	rig.cutOff(5 * rig.nodes[0].patience)
+	rig.step(20)
+	assert.Equal(t, []int{3}, slices.Collect(maps.Keys(view(c))))
+}
+
+func TestAClientHearsOfInputsThatWereLost(t *testing.T) {
+	for name, lose := range map[string]func(*rig){
+		"with a worker": func(rig *rig) { rig.cutOff(0) },
+		"by coming late": func(rig *rig) {
+			rig.game.TickAll = func() error { return rig.lossyTick(func() bool { return true }) }
+			rig.step(sightline.DefaultTickRate + 10)
+			rig.game.TickAll = rig.Tick
+		},
+	} {
+		r := &runner{}
+		rig := newRig(t, runnerConfig(r), 1, 1)
+		r.start(rig)
+		lost := func() uint64 { return rig.Gateways[0].Server.Stats().Players[0].InputsLost }
+		rig.step(10)
+		require.Zero(t, lost())
+		lose(rig)
+		rig.step(20)
+		assert.NotZero(t, lost(), name)
+	}
+}
