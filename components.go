@@ -17,12 +17,14 @@ func Get[T any](side Side, e Entity) *T {
 	if s.scene.Flush(); s.absent(e) {
 		return nil
 	}
+	lend[T](s, e)
 	return ecs.Get[T](s.scene, e)
 }
 
 // Set writes e's component, adding it if it is missing. It does nothing to a dead entity. A type that holds a pointer
 // is not set, and the next Tick or Update fails: such a value belongs in [StoreOf].
 func Set[T any](side Side, e Entity, value T) {
+	lend[T](side.sim(), e)
 	if s := side.sim(); s.tooFar(e) {
 		s.server.snap.Report(&ecs.EntityError{Entity: e, Err: errTooFar})
 	} else if err := ecs.Set(s.scene, e, value); err != nil && !errors.Is(err, ecs.ErrDead) {
@@ -31,7 +33,10 @@ func Set[T any](side Side, e Entity, value T) {
 }
 
 // Remove takes a component off e, if it is there.
-func Remove[T any](side Side, e Entity) { ecs.Remove[T](side.sim().scene, e) }
+func Remove[T any](side Side, e Entity) {
+	lend[T](side.sim(), e)
+	ecs.Remove[T](side.sim().scene, e)
+}
 
 // ComponentID returns arche's id for a component. The first call for a type must be made outside any query.
 func ComponentID[T any](side Side) ID { return arche.ComponentID[T](side.sim().World) }
@@ -57,6 +62,9 @@ func each[T any](s *Sim, simulated bool, yield func(Entity, *T) bool) {
 		q = s.Query(id)
 	} else {
 		q = s.scene.Query(arche.All(id), arche.Mask{})
+		if s.client != nil {
+			s.client.guest.Predictor.LendAll(reflect.TypeFor[T]())
+		}
 	}
 	for q.Next() {
 		if e := q.Entity(); !s.absent(e) && !yield(e, (*T)(q.Get(id))) {

@@ -4,7 +4,6 @@ import (
 	"hash/crc32"
 	"iter"
 	"math"
-	"slices"
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
@@ -26,6 +25,8 @@ type history struct {
 type state struct {
 	tick  uint64
 	words []uint64
+	// values has what those checksums are of, by column, while the entity is pending and the mirror has nothing of it.
+	values []schema.Encoded
 }
 
 func (t *tracked) at(tick uint64) *state {
@@ -73,7 +74,17 @@ func (p *Predictor) record(t *tracked, tick uint64) {
 		t.states = p.newRing(len(words))
 	}
 	s := &t.states[tick%MaxLead]
-	s.tick, s.words = tick, append(s.words[:0], words...)
+	if s.tick, s.words = tick, append(s.words[:0], words...); p.mirror.Local(t.entity) == 0 {
+		p.recordValues(t.entity, s)
+	}
+}
+
+func (p *Predictor) recordValues(e ecs.Entity, s *state) {
+	for column, words := range p.columnsIn(s) {
+		if column.Plan == nil && words != nil {
+			_, _ = column.Codec.Encode(dense.Reach(&s.values, uint32(column.Index)), p.valueOf(e, column), schema.MaxValueSize)
+		}
+	}
 }
 
 func (p *Predictor) appendWords(words []uint64, column *schema.Column, value unsafe.Pointer) []uint64 {
@@ -125,44 +136,4 @@ func (p *Predictor) wordsOf(s *state, wanted *schema.Column) []uint64 {
 		}
 	}
 	return nil
-}
-
-// restore takes a pending entity, of which the server has said nothing, back to its own past.
-func (p *Predictor) restore(e ecs.Entity, s *state) {
-	for column, words := range p.columnsIn(s) {
-		switch component := p.mirror.Component(column); {
-		case column.Plan == nil:
-		case words == nil:
-			p.scene.Drop(e, component)
-		default:
-			restorePlain(column.Plan, p.scene.Ensure(e, component), words)
-		}
-	}
-}
-
-func restorePlain(plan *schema.Plan, value unsafe.Pointer, words []uint64) {
-	for i := range plan.Fields {
-		if f := &plan.Fields[i]; f.Quantized() {
-			f.SetFloat(value, math.Float64frombits(words[i]))
-		} else {
-			f.Store(value, words[i])
-		}
-	}
-	for i, offset := range plan.Refs {
-		*(*uint64)(unsafe.Add(value, offset)) = words[len(plan.Fields)+i]
-	}
-}
-
-// blank leaves of an entity's replicated state only what a spawn with these components starts with.
-func (p *Predictor) blank(e ecs.Entity, components []ecs.ID) {
-	for _, column := range p.columns {
-		switch component := p.mirror.Component(column); {
-		case column.Stored:
-			p.scene.Values(column.Type).Remove(e)
-		case slices.Contains(components, component):
-			clear(unsafe.Slice((*byte)(p.scene.Ensure(e, component)), column.Type.Size()))
-		case component != p.scene.IDs.Prefab:
-			p.scene.Drop(e, component)
-		}
-	}
 }

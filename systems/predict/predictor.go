@@ -35,6 +35,7 @@ type Predictor struct {
 	history
 	tracking
 	despawns
+	loans
 
 	simulating bool
 	stepsFrom  uint64 // the tick before those of the last update
@@ -56,6 +57,7 @@ func NewPredictor(scene *ecs.Scene, s *schema.Schema, mirror *replication.Mirror
 			p.columns = append(p.columns, column)
 		}
 	}
+	p.watchStores()
 	return p
 }
 
@@ -66,6 +68,7 @@ func (p *Predictor) Active() bool { return p.Simulate != nil || len(p.providers)
 func (p *Predictor) Restart() {
 	p.clock, p.lost = clock{updates: p.clock.updates, leastMargin: p.clock.leastMargin}, 0
 	p.dropBatches(len(p.batches))
+	p.loans = loans{}
 	p.Interpolator.restart()
 }
 
@@ -102,6 +105,7 @@ func (p *Predictor) Advance() (err error) {
 		p.sample()
 		err = p.step(p.clock.tick)
 	}
+	p.recall()
 	return err
 }
 

@@ -42,6 +42,7 @@ func (p *Predictor) resimulate(frame uint64) (err error) {
 	for tick := frame + 1; tick <= p.clock.tick && err == nil && len(p.tracked) > 0; tick++ {
 		err = p.step(tick)
 	}
+	p.recall()
 	p.Resimulating, p.Tick = false, max(p.clock.tick, frame)
 	for _, t := range p.tracked { // a pending entity stays, even if its spawn was not predicted this time
 		if t.unborn && p.scene.Alive(t.entity) && !p.scene.World.IsLocked() {

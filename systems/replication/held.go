@@ -74,3 +74,19 @@ func (m *Mirror) Touched(column *schema.Column) iter.Seq[LocalID] {
 		}
 	}
 }
+
+// Held returns the entity that stands for an id, stale or not, or the zero entity.
+func (m *Mirror) Held(id LocalID) ecs.Entity { return m.remotes[id].entity }
+
+// Restore gives an entity in the world exactly the server's replicated state.
+func (m *Mirror) Restore(id LocalID) {
+	for _, column := range m.schema.Columns {
+		m.RestoreColumn(id, column)
+	}
+}
+
+// RestoreColumn is Restore for one column.
+func (m *Mirror) RestoreColumn(id LocalID, column *schema.Column) {
+	c := &m.columns[column.Index]
+	m.write(id, c, c.has(id))
+}

@@ -114,13 +114,6 @@ func (m *Mirror) writeLink(id LocalID) {
 	m.scene.SetLink(r.entity, m.remotes[m.tree.Parent(id)].entity, r.piece)
 }
 
-// Restore gives an entity in the world exactly the server's replicated state.
-func (m *Mirror) Restore(id LocalID) {
-	for i := range m.columns {
-		m.write(id, &m.columns[i], m.columns[i].has(id))
-	}
-}
-
 func (m *Mirror) writeChanges() {
 	m.changes = slices.DeleteFunc(m.changes, func(c change) bool { return !m.isOld(c.id) })
 	for _, c := range m.changes {
@@ -158,52 +151,4 @@ func (m *Mirror) write(id LocalID, c *mirrorColumn, present bool) {
 		}
 		m.writeRefs(id, c, value)
 	}
-}
-
-func (m *Mirror) call(callbacks []func(ecs.Entity), id LocalID) {
-	for _, callback := range callbacks {
-		if e := m.remotes[id].entity; m.scene.Alive(e) {
-			callback(e)
-			m.scene.Flush()
-		}
-	}
-}
-
-// Announce calls the game for all that Show wrote, so that no callback sees half a frame.
-func (m *Mirror) Announce() {
-	for _, id := range m.shown {
-		r := m.remotes[id]
-		if r.keyed {
-			m.Claimer.Arrived(r.key, r.entity, r.claimed)
-		}
-		if !r.claimed {
-			m.call(m.Spawned, id)
-		}
-	}
-	for _, id := range m.revived {
-		m.announceStale(id, false)
-	}
-	for i := 0; i < len(m.moved) && len(m.Changed[0]) > 0; i++ {
-		m.call(m.Changed[0], m.moved[i])
-	}
-	m.announceChanges()
-}
-
-func (m *Mirror) announceStale(id LocalID, stale bool) {
-	for _, callback := range m.Stale {
-		if m.isOld(id) {
-			callback(m.remotes[id].entity, stale)
-		}
-	}
-}
-
-func (m *Mirror) announceChanges() {
-	for _, c := range m.changes {
-		if c.gone {
-			m.call(m.Cleared[c.column], c.id)
-		} else {
-			m.call(m.Changed[c.column], c.id)
-		}
-	}
-	m.changes = m.changes[:0]
 }

@@ -326,3 +326,70 @@ func TestPickingUpWhatIsNotPredicted(t *testing.T) {
 		})
 	}
 }
+
+type Log struct {
+	Ticks []uint64
+	Self  sl.Entity
+}
+
+func newLoggingGame(t *testing.T) *game {
+	schema := newSchema()
+	sl.RegisterInput[Move](schema)
+	sl.ReplicateStored[Log](schema)
+	return newGameOf(t, schema)
+}
+
+func TestAPendingEntitysStoredValuesRollBack(t *testing.T) {
+	g := newLoggingGame(t)
+	p := g.join(slow)
+	p.AddSystem(func(sim *sl.Sim) {
+		for e := range sl.Simulated[Mark](sim) {
+			require.NoError(t, sl.StoreOf[Log](sim).Edit(e, func(log *Log) {
+				if log.Ticks = append(log.Ticks, sim.Now()); len(log.Ticks) == 1 {
+					log.Self = e
+				}
+			}))
+		}
+	})
+	first := p.Now() + 1
+	e, err := p.SpawnPredicted(p.ID, 1, g.bomb, nil, sl.ComponentID[Mark](p)) // which the server never answers
+	require.NoError(t, err)
+	g.Step(20)
+	sl.Get[sl.Position](g, p.pawn).X += 5
+	g.Step(20)
+	require.EqualValues(t, 1, p.Stats().Rollbacks)
+	want := Log{Self: e}
+	for tick := first; tick <= p.Now(); tick++ {
+		want.Ticks = append(want.Ticks, tick)
+	}
+	got, _ := sl.StoreOf[Log](p).Get(e)
+	require.Equal(t, want, got)
+}
+
+func TestWritesToWhatIsNotPredictedDoNotLast(t *testing.T) {
+	g := newLoggingGame(t)
+	coin := g.spawnAt(3, 4)
+	sl.Set(g, coin, Coin{})
+	sl.Set(g, coin, Mark{7})
+	require.NoError(t, sl.StoreOf[Log](g).Set(coin, Log{Ticks: []uint64{1}}))
+	p := g.join(slow)
+	e, wrote := theOne[Coin](t, p), 0
+	p.AddSystem(func(sim *sl.Sim) {
+		sl.Get[sl.Position](sim, e).X++
+		for _, mark := range sl.All[Mark](sim) {
+			mark.N++
+		}
+		sl.Remove[Coin](sim, e)
+		sl.Set(sim, e, Ammo{1})
+		require.NoError(t, sl.StoreOf[Log](sim).Edit(e, func(log *Log) { log.Ticks[0]++ }))
+		wrote++
+	})
+	for range 20 {
+		sl.Get[sl.Position](g, p.pawn).X += 5
+		g.Step(1)
+		log, _ := sl.StoreOf[Log](p).Get(e)
+		require.Equal(t, []any{&sl.Position{X: 3, Y: 4}, &Mark{7}, true, false, []uint64{1}},
+			[]any{sl.Get[sl.Position](p, e), sl.Get[Mark](p, e), has[Coin](p, e), has[Ammo](p, e), log.Ticks})
+	}
+	require.Greater(t, wrote, 40, "with resimulations")
+}
