@@ -22,7 +22,8 @@ type PlayerStats struct {
 	Loss float64
 	// Entities counts what the player receives, and Backlog those of them whose news waits for a frame or an ack.
 	Entities, Backlog int
-	// FullFrames counts the frames that had no room for all the entities' news, and put some off.
+	// FullFrames counts the frames that had no room for all the news that is not acked yet. After any other, the client
+	// holds just what the player received in that tick, but for what SlowBeyond delays.
 	FullFrames uint64
 	// InputsLost counts the inputs passed over, and InputsRefused those too far ahead or for another's entity.
 	InputsLost, InputsRefused uint64

@@ -1,6 +1,8 @@
 package replication
 
 import (
+	"slices"
+
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -21,13 +23,17 @@ func (r *Receiver) WriteEntities(w *wire.Writer, limit int, scratch *Scratch) {
 		return
 	}
 	w.Rewind(start + idWidthBits)
-	if r.full = scratch.filling.writeMostPressing(r, w, limit, r.findChanged(scratch), scratch); r.full {
-		r.FullFrames++
-	}
+	r.full = scratch.filling.writeMostPressing(r, w, limit, r.findChanged(scratch), scratch)
+	r.leftOut = r.full || r.Intervals == nil && slices.ContainsFunc(r.exceptions, func(x exception) bool {
+		return x.sent.newest != r.Snap.Tick && x.sent.inFlight(r.acked) // the frame that has it may be lost
+	})
 }
 
 // EndFrame records that this tick's frame was written.
 func (r *Receiver) EndFrame() {
+	if r.leftOut {
+		r.leftOut, r.FullFrames = false, r.FullFrames+1
+	}
 	if r.frames.add(r.Snap.Tick); r.firstFrame == 0 {
 		r.firstFrame = r.Snap.Tick
 	}

@@ -43,8 +43,9 @@ type Receiver struct {
 	departed     departures
 	// LostUnacked are the slots that the last commit took away before their spawn was acked.
 	LostUnacked []slot
-	// FullFrames counts the frames that had to put off some entity's news.
+	// FullFrames counts the frames that left out some news that is not acked yet.
 	FullFrames uint64
+	leftOut    bool // by the frame being written
 	full       bool // the last was one
 }
 

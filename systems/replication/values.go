@@ -224,6 +224,9 @@ func (r *Receiver) WriteValues(w *wire.Writer, limit int) {
 		}
 		round = unfinished
 	}
+	for _, v := range vs.sending {
+		r.leftOut = r.leftOut || slices.ContainsFunc(v.chunks, func(c chunk) bool { return !c.acked && c.newest != r.Snap.Tick })
+	}
 	vs.changed = round
 	w.Flag(false)
 }
