@@ -68,14 +68,20 @@ func starve(m *match) {
 	m.server.OnJoin(func(player sightline.PlayerID, _ string) { m.server.SetBudget(player, 2000) })
 }
 
+// The frames just after a squeeze have room, but leave out what may still be on its way.
 func TestFramesWithNoRoomAreChecked(t *testing.T) {
-	m, err := newMatch(t.Context(), mustParse(t, "-headless", "-ticks", "150", "-players", "3", "-entities", "0", "-loss", "0.1"))
+	m, err := newMatch(t.Context(), mustParse(t, strings.Fields("-headless -ticks 200 -players 3 -entities 0 -loss 0.4 -latency 200ms")...))
 	require.NoError(t, err)
 	defer m.close()
 	starve(m)
-	_ = m.run(t.Context(), io.Discard, io.Discard) // it may complain that no frame was whole
-	assert.Greater(t, m.checker.Partial, 100)
-	assert.Empty(t, m.checker.Examples)
+	m.server.AddSystem(func(sim *sightline.Sim) {
+		for _, player := range sim.Players() {
+			m.server.SetBudget(player, 2000*int(sim.Now()/20%2))
+		}
+	})
+	require.NoError(t, m.run(t.Context(), io.Discard, io.Discard), m.checker.Examples)
+	assert.Greater(t, m.checker.Partial, 50)
+	assert.Greater(t, m.checker.Whole, 50)
 }
 
 func TestTheCheckFailsWhenClientsAreToldTooMuchOrTooLittle(t *testing.T) {
