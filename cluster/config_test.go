@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"context"
 	"net/url"
 	"reflect"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -73,4 +75,31 @@ func TestNodesThatDisagreeAreRefused(t *testing.T) {
 		_, err := NewGateway(t.Context(), c)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+// To a node, the death of the NATS server that feeds its watch looks like this, if it is connected to another.
+func TestAWatchThatFallsSilentStartsAgain(t *testing.T) {
+	embedded, err := Embed(0, "")
+	require.NoError(t, err)
+	defer embedded.Close()
+	config := gameConfig(1)
+	config.URL, config.Lease = embedded.URL(), shortestLease
+	w, err := NewWorker(t.Context(), config)
+	require.NoError(t, err)
+	defer w.w.leave()
+
+	js, err := jetstream.New(w.w.store.Conn)
+	require.NoError(t, err)
+	stream, err := js.Stream(t.Context(), "KV_sightline-state")
+	require.NoError(t, err)
+	assert.False(t, stream.CachedInfo().Config.AllowDirect, "a replica that is behind must not answer reads")
+	for name := range stream.ConsumerNames(t.Context()).Name() {
+		_ = stream.DeleteConsumer(t.Context(), name) // one that was slow to start may be going already
+	}
+	written, err := w.w.store.Edit(t.Context(), "key", func([]byte) ([]byte, bool) { return []byte("value"), true })
+	require.NoError(t, err)
+
+	ctx, cancel := context.WithTimeout(t.Context(), 9*time.Second) // the client library would notice after ten
+	defer cancel()
+	require.NoError(t, w.w.store.Await(ctx, func() bool { return w.w.store.Seen() >= written.Revision }))
 }

@@ -3,7 +3,6 @@
 package cluster
 
 import (
-	"cmp"
 	"fmt"
 	"net"
 	"os"
@@ -17,14 +16,23 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestFaults(t *testing.T) {
-	rounds, _ := strconv.Atoi(cmp.Or(os.Getenv("ROUNDS"), "1"))
+// The two tests of faults mostly wait for leases to run out, so they run side by side.
+func TestFaultsOfWorkers(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.open(startProcess(t, "nats -1 "+t.TempDir(), s.hear).ready)
+	for range rounds() {
+		s.killWorker()
+		s.pauseWorker()
+	}
+}
+
+func TestFaultsOfGatewaysAndNATS(t *testing.T) {
+	t.Parallel()
 	s, folder := newSite(t), t.TempDir()
 	server := startProcess(t, "nats -1 "+folder, s.hear)
 	s.open(server.ready)
-	for range rounds {
-		s.killWorker()
-		s.pauseWorker()
+	for range rounds() {
 		s.killGateway()
 
 		server.kill()
@@ -34,6 +42,11 @@ func TestFaults(t *testing.T) {
 		s.awaitRecovery("NATS was away for longer than a lease")
 	}
 	s.stopAll()
+}
+
+func rounds() int {
+	count, _ := strconv.Atoi(os.Getenv("ROUNDS"))
+	return max(1, count)
 }
 
 // Each of three NATS servers is killed in turn, and the nodes' own faults happen while it is away.

@@ -29,6 +29,7 @@ type twin struct {
 }
 
 func TestAClusterAgreesWithOneServerUnderLoss(t *testing.T) {
+	t.Parallel()
 	seeds, _ := strconv.Atoi(cmp.Or(os.Getenv("SEEDS"), "2"))
 	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

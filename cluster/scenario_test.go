@@ -40,6 +40,7 @@ func scenarioStage(t *testing.T) scenario.Builder {
 }
 
 func TestScenariosThroughThreeWorkersAndTwoGateways(t *testing.T) {
+	t.Parallel()
 	cases, err := scenario.Load(cmp.Or(os.Getenv("SCENARIOS"), "../internal/scenario/testdata"))
 	require.NoError(t, err)
 	for _, c := range cases {

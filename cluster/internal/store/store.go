@@ -34,13 +34,12 @@ type Store struct {
 	Conn *nats.Conn
 
 	js            jetstream.JetStream
-	leases, state jetstream.KeyValue
+	leases, state bucket
 	journals      jetstream.Stream
 
 	ctx     context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
-	rewatch [2]chan struct{}
 
 	mu      sync.Mutex
 	results []func()
@@ -57,7 +56,8 @@ const retryWait = 50 * time.Millisecond
 
 // Open connects, and makes whatever the cluster does not have yet.
 func Open(ctx context.Context, config Config) (*Store, error) {
-	s := &Store{Config: config, wake: make(chan struct{}, 1), rewatch: [2]chan struct{}{make(chan struct{}, 1), make(chan struct{}, 1)}}
+	s := &Store{Config: config, wake: make(chan struct{}, 1)}
+	s.leases.rewatch, s.state.rewatch = make(chan struct{}, 1), make(chan struct{}, 1)
 	// Nothing is buffered while the connection is down: what was missed is repaired from newer state.
 	options := append([]nats.Option{
 		nats.MaxReconnects(-1), nats.ReconnectWait(2 * retryWait), nats.ReconnectBufSize(-1),
@@ -69,41 +69,20 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	}
 	theirs := s.Conn.ReconnectHandler()
 	s.Conn.SetReconnectHandler(func(conn *nats.Conn) {
-		signal(s.rewatch[0]) // a watcher takes ten seconds to notice a restart by itself
-		if signal(s.rewatch[1]); theirs != nil {
+		signal(s.leases.rewatch) // a watcher takes ten seconds to notice a restart by itself
+		if signal(s.state.rewatch); theirs != nil {
 			theirs(conn)
 		}
 	})
-	if err = s.create(ctx); err != nil {
+	if s.js, err = jetstream.New(s.Conn); err == nil {
+		err = s.create(ctx)
+	}
+	if err != nil {
 		s.Conn.Close()
 		return nil, fmt.Errorf("preparing JetStream for the cluster %q: %w", s.Name, err)
 	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	return s, nil
-}
-
-func (s *Store) create(ctx context.Context) (err error) {
-	if s.js, err = jetstream.New(s.Conn); err != nil {
-		return err
-	}
-	storage := jetstream.FileStorage
-	if s.Memory {
-		storage = jetstream.MemoryStorage
-	}
-	bucket := jetstream.KeyValueConfig{Bucket: s.Name + "-state", Replicas: s.Replicas, Storage: storage}
-	if s.state, err = s.js.CreateKeyValue(ctx, bucket); err != nil {
-		return err
-	}
-	bucket.Bucket, bucket.TTL = s.Name+"-leases", s.Lease
-	if s.leases, err = s.js.CreateKeyValue(ctx, bucket); errors.Is(err, jetstream.ErrBucketExists) {
-		return fmt.Errorf("its Lease is not %v: %w", s.Lease, err)
-	} else if err != nil {
-		return err
-	}
-	s.journals, err = s.js.CreateStream(ctx, jetstream.StreamConfig{
-		Name: s.Name + "-journals", Subjects: []string{s.Name + ".journal.*"}, Replicas: s.Replicas, Storage: storage,
-	})
-	return err
 }
 
 // Close ends all that is under way.

@@ -3,19 +3,9 @@ package store
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
-
-// Change is a key's new value, which is empty if the key was deleted.
-type Change struct {
-	Key      string
-	Value    []byte
-	Revision uint64
-	// At is when it was written, by the NATS server's clock, and Heard when it came, by this node's.
-	At, Heard time.Time
-}
 
 // Edit replaces a shared value with what edit makes of it, by compare-and-set, so edit may be called many times.
 // It is given nothing for a key that is not there. It returns nothing to delete the key, and false to leave it alone.
@@ -66,59 +56,4 @@ func (s *Store) Compact() {
 			s.fault(err)
 		}
 	})
-}
-
-// Watch has Drain pass on every lease and shared value, and then each change. It returns once the present ones are in.
-// After a reconnection all are passed on again.
-func (s *Store) Watch(ctx context.Context, lease, value func(Change)) error {
-	var loaded [2]bool
-	s.running.Go(func() { s.watch(s.leases, s.rewatch[0], lease, &loaded[0]) })
-	s.running.Go(func() {
-		s.watch(s.state, s.rewatch[1], func(c Change) {
-			s.seen = max(s.seen, c.Revision)
-			value(c)
-		}, &loaded[1])
-	})
-	return s.Await(ctx, func() bool { return loaded[0] && loaded[1] })
-}
-
-func (s *Store) watch(bucket jetstream.KeyValue, restart chan struct{}, changed func(Change), loaded *bool) {
-	for s.ctx.Err() == nil {
-		ctx, cancel := context.WithCancel(s.ctx)
-		starting := time.AfterFunc(s.patience(), cancel)
-		watcher, err := bucket.WatchAll(ctx)
-		if starting.Stop(); err != nil {
-			cancel()
-			time.Sleep(retryWait)
-			continue
-		}
-		s.follow(watcher, restart, changed, loaded)
-		cancel()
-		go func() { // the watcher stalls on a full channel, even when it is stopping
-			for range watcher.Updates() {
-				continue
-			}
-		}()
-	}
-}
-
-func (s *Store) follow(watcher jetstream.KeyWatcher, restart chan struct{}, changed func(Change), loaded *bool) {
-	for {
-		select {
-		case <-restart:
-			return
-		case <-s.ctx.Done():
-			return
-		case entry, open := <-watcher.Updates():
-			switch {
-			case !open:
-				return
-			case entry == nil:
-				s.post(func() { *loaded = true })
-			default:
-				change := Change{entry.Key(), entry.Value(), entry.Revision(), entry.Created(), time.Now()}
-				s.post(func() { changed(change) })
-			}
-		}
-	}
 }
