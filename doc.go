@@ -4,6 +4,9 @@
 // who receives what, and writes a frame for each player. A [Client] keeps a world of its own that holds what its player
 // receives. Systems are given a [Sim], and the same system can run on both sides.
 //
+// Beside this package a game imports systems/audience, a transport, and spatial for walls. The other packages under
+// systems are run by the server and the client.
+//
 // A server or a client is used from one goroutine, on which it also runs the game's callbacks. The exceptions are
 // [Server.Accept], [Server.Do] and the hook given to [Authenticate].
 package sightline

@@ -88,3 +88,14 @@ func ExampleClient_OnSpawned() {
 	// cleared
 	// destroyed
 }
+
+func ExampleClientOption() {
+	_, clientEnd := transport.Pipe()
+	_, err := sightline.NewClient(sightline.NewWorld(), sightline.NewSchema(), clientEnd,
+		sightline.InputMargin(4),    // inputs reach the server four ticks early
+		sightline.PendingExpiry(90), // a predicted spawn waits 90 updates at most
+		sightline.TeleportSpeed(0),  // a mistake
+	)
+	fmt.Println(err)
+	// Output: sightline: TeleportSpeed is 0, but must be above 0
+}

@@ -143,3 +143,21 @@ func ExampleSim_Pawn() {
 	// player 1 of team 2 gets a pawn
 	// player 1 of team 2 gets a pawn
 }
+
+func ExampleTell() {
+	type Life struct{ Points int }
+	type Bite struct{ Points int }
+	server, _, _ := linkedPair(sightline.NewSchema())
+	sheep := server.Spawn(func(e sightline.Entity) { sightline.Set(server, e, Life{10}) })
+
+	sightline.OnTell(server, func(victim sightline.Entity, bite Bite) { // on the victim's own worker
+		sightline.Get[Life](server, victim).Points -= bite.Points
+	})
+	err := sightline.Tell(server, sheep, Bite{3}) // whether or not it is a ghost here
+
+	fmt.Println(sightline.Get[Life](server, sheep).Points, server.IsGhost(sheep), err)
+	fmt.Println(sightline.Tell(server, sheep, "boo"))
+	// Output:
+	// 7 false <nil>
+	// nothing handles a string: call OnTell first
+}

@@ -14,23 +14,6 @@ import (
 	"github.com/sightline/sightline/transport"
 )
 
-func orExit(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-// linkedPair makes a server and one client. step runs a tick, and then updates the client.
-func linkedPair(schema *sightline.Schema) (server *sightline.Server, client *sightline.Client, step func()) {
-	server, err := sightline.NewServer(sightline.NewWorld(), schema)
-	orExit(err)
-	serverEnd, clientEnd := transport.Pipe()
-	orExit(server.Connect(server.AddPlayer(), serverEnd))
-	client, err = sightline.NewClient(sightline.NewWorld(), schema, clientEnd)
-	orExit(err)
-	return server, client, func() { orExit(errors.Join(server.Tick(), client.Update())) }
-}
-
 // A game keeps its own world, transform, queries and loop.
 func Example_existingGame() {
 	type Vec3 struct{ X, Y, Z float32 }

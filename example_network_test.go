@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"net/http/httptest"
 	"os"
 	"time"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/transport"
 	"github.com/sightline/sightline/transport/ws"
 )
@@ -34,28 +36,9 @@ func afterTicks(server *sightline.Server, ticks uint64) func() bool {
 
 // pipedGame is a server whose one player has a client over a pipe.
 func pipedGame(options ...sightline.ServerOption) (*sightline.Server, *sightline.Client) {
-	schema := sightline.NewSchema(sightline.Precision(0.01))
-	server, err := sightline.NewServer(sightline.NewWorld(), schema, options...)
-	orExit(err)
-	serverEnd, clientEnd := transport.Pipe()
-	orExit(server.Connect(server.AddPlayer(), serverEnd))
-	client, err := sightline.NewClient(sightline.NewWorld(), schema, clientEnd)
-	orExit(err)
+	server, client, _ := linkedPair(sightline.NewSchema(sightline.Precision(0.01)), options...)
 	orExit(playUntil(client.Connected, server, client))
 	return server, client
-}
-
-// addWalkers makes entities a metre apart, which move in every tick.
-func addWalkers(server *sightline.Server, count int) (walkers []sightline.Entity) {
-	for i := range count {
-		walkers = append(walkers, server.Spawn(func(e sightline.Entity) { sightline.Set(server, e, sightline.Position{X: float64(i)}) }))
-	}
-	server.AddSystem(func(sim *sightline.Sim) {
-		for _, at := range sightline.All[sightline.Position](sim) {
-			at.Y += 0.05
-		}
-	})
-	return walkers
 }
 
 func ExampleServer_Accept() {
@@ -146,47 +129,6 @@ func ExampleMaxConnections() {
 	// Output: connection closed (overloaded): "1 handshakes are under way, which is the limit"
 }
 
-func ExampleBudget() {
-	server, client := pipedGame(sightline.TickRate(30), sightline.Budget(6000))
-	boss := addWalkers(server, 500)[0]
-	sightline.Set(server, boss, sightline.Priority{Weight: 4})
-
-	before := client.Stats().BytesReceived
-	orExit(playUntil(afterTicks(server, 30), server, client))
-	fmt.Println(client.Stats().BytesReceived-before <= 6000, server.Stats().Players[0].Backlog > 0)
-	// Output: true true
-}
-
-func ExampleSlowBeyond() {
-	server, client := pipedGame(sightline.SlowBeyond(1.5, 2), sightline.SlowBeyond(2.5, 10))
-	server.SetPawn(client.Player(), addWalkers(server, 4)[0])
-	orExit(playUntil(afterTicks(server, 10), server, client))
-
-	var updates [4]int
-	sightline.OnChanged[sightline.Position](client, func(e sightline.Entity) {
-		updates[int(sightline.Get[sightline.Position](client, e).X)]++
-	})
-	orExit(playUntil(afterTicks(server, 20), server, client))
-	fmt.Println(updates)
-	// Output: [20 20 10 2]
-}
-
-func ExampleServer_Stats() {
-	server, client := pipedGame(sightline.TickRate(50), sightline.CountEveryFrame())
-	addWalkers(server, 10)
-	orExit(playUntil(afterTicks(server, 5), server, client))
-
-	stats := server.Stats()
-	fmt.Println(stats.Pairs, "pairs, round trip", stats.Players[0].RoundTrip)
-	for _, component := range stats.Components {
-		fmt.Println(component.Name, component.BytesSent > 0)
-	}
-	// Output:
-	// 10 pairs, round trip 20ms
-	// Position true
-	// Owner false
-}
-
 func ExampleLogger() {
 	dropTime := func(_ []string, a slog.Attr) slog.Attr {
 		if a.Key == slog.TimeKey {
@@ -197,4 +139,37 @@ func ExampleLogger() {
 	logger := slog.New(slog.NewTextHandler(os.Stdout, &slog.HandlerOptions{Level: slog.LevelDebug, ReplaceAttr: dropTime}))
 	pipedGame(sightline.Logger(logger))
 	// Output: level=DEBUG msg="sightline player joined" player=1 identity=""
+}
+
+func ExampleServer_RemovePlayer() {
+	server, client, step := linkedPair(sightline.NewSchema())
+	step()
+	tower := server.Spawn(nil)
+	sightline.Set(server, tower, sightline.Owner{Player: client.Player()})
+	step()
+
+	server.OnLeave(func(player sightline.PlayerID) {
+		fmt.Println("player", player, "leaves, and owns the tower:", server.Owner(tower) == player)
+	})
+	fmt.Println(server.RemovePlayer(client.Player(), "be kind"))
+	orExit(server.Tick())
+	fmt.Println(server.Alive(tower), server.Owner(tower))
+	fmt.Println(client.Update())
+	// Output:
+	// player 1 leaves, and owns the tower: true
+	// true
+	// true 0
+	// connection closed (kicked): "be kind"
+}
+
+func ExampleTokenSource() {
+	firstToken := func() sightline.Token {
+		server := sightlinetest.New(exiting{}, sightline.NewSchema(), sightline.TokenSource(rand.NewChaCha8([32]byte{7})))
+		client := server.Join(transport.Faults{})
+		server.Step(1)
+		return client.Token()
+	}
+	first, second := firstToken(), firstToken()
+	fmt.Println(first == second)
+	// Output: true
 }

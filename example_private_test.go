@@ -8,7 +8,6 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/sightlinetest"
-	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/transport"
 )
@@ -20,12 +19,8 @@ type duel struct {
 	annsHero, bobsHero sightline.Entity
 }
 
-type duelLog struct{ *log.Logger }
-
-func (duelLog) Helper() {}
-
 func newDuel(schema *sightline.Schema) *duel {
-	d := &duel{Game: sightlinetest.New(duelLog{log.Default()}, schema)}
+	d := &duel{Game: sightlinetest.New(exiting{}, schema)}
 	join := func(x float64) (*sightlinetest.Client, sightline.Entity) {
 		client, hero := d.Join(transport.Faults{}), d.Spawn(nil)
 		sightline.Set(d, hero, sightline.Position{X: x})
@@ -202,67 +197,27 @@ func ExampleReplicate_references() {
 	// &{10 0 0}
 }
 
-func ExampleEmit() {
-	type Shot struct{ Shooter sightline.Entity }
-
+func ExampleSetRule_cap() {
+	type Stock struct{ Loaves int }
 	schema := sightline.NewSchema()
-	sightline.RegisterEvent[Shot](schema)
-
-	d := newDuel(schema)
-	server, client, shooter := d.Server, d.ann.Client, d.bobsHero
-	server.HideFrom(d.ann.ID, shooter)
-
-	sightline.OnEvent(client, func(shot Shot) {
-		if shot.Shooter.IsZero() {
-			fmt.Println("a shot from the fog")
-		}
-	})
-	if err := sightline.Emit(server, Shot{shooter}, sightline.Near(0, spatial.Point{X: 10}, 50)); err != nil {
-		log.Fatal(err)
+	sightline.Replicate[Stock](schema, audience.Custom)
+	server := sightlinetest.New(exiting{}, schema)
+	anyone := func(sightline.Entity, sightline.PlayerID, sightline.Entity) bool { return true }
+	orExit(sightline.SetRule[Stock](server.Server, anyone, audience.Cap(2)))
+	for range 3 {
+		server.SetPawn(server.Join(transport.Faults{}).ID, server.Spawn(nil))
 	}
-	d.Step(1)
-	// Output: a shot from the fog
-}
+	sightline.Set(server, server.Spawn(nil), Stock{12})
+	server.Step(1)
 
-func ExampleInvolving() {
-	type Bump struct{ A, B sightline.Entity }
-	schema := sightline.NewSchema()
-	sightline.RegisterUnreliableEvent[Bump](schema)
-	d := newDuel(schema)
-	sightline.OnEvent(d.ann.Client, func(Bump) { fmt.Println("Ann saw it") })
-	sightline.OnEvent(d.bob.Client, func(Bump) { fmt.Println("Bob saw it") })
-
-	d.HideFrom(d.ann.ID, d.bobsHero)
-	if err := sightline.Emit(d, Bump{d.annsHero, d.bobsHero}, sightline.Involving(d.annsHero, d.bobsHero)); err != nil {
-		log.Fatal(err)
-	}
-	d.Step(1)
-	// Output: Bob saw it
-}
-
-func ExampleSend() {
-	type Attack struct{ Target sightline.Entity }
-
-	schema := sightline.NewSchema()
-	sightline.RegisterCommand[Attack](schema)
-
-	d := newDuel(schema)
-	server, client := d.Server, d.ann.Client
-	var enemy sightline.Entity
-	for e, owner := range sightline.All[sightline.Owner](client) {
-		if owner.Player != client.Player() {
-			enemy = e
+	for _, client := range server.Clients {
+		for _, stock := range sightline.All[Stock](client) {
+			fmt.Println("player", client.ID, "sees", stock.Loaves)
 		}
 	}
-
-	sightline.OnCommand(server, func(from sightline.PlayerID, attack Attack) {
-		if !attack.Target.IsZero() {
-			fmt.Println("player", from, "attacks player", server.Owner(attack.Target))
-		}
-	})
-	if err := sightline.Send(client, Attack{enemy}); err != nil {
-		log.Fatal(err)
-	}
-	d.Step(2)
-	// Output: player 1 attacks player 2
+	fmt.Println("faults:", len(server.TakeFaults()))
+	// Output:
+	// player 1 sees 12
+	// player 2 sees 12
+	// faults: 1
 }

@@ -142,3 +142,8 @@ func TokenSource(random io.Reader) ServerOption {
 		c.require(random != nil, "TokenSource", random, "a reader")
 	})
 }
+
+// CountEveryFrame makes [Stats].Components exact, for which every frame is encoded twice. It is for tests and tuning.
+func CountEveryFrame() ServerOption {
+	return serverOption(func(c *serverConfig) { c.host.CountEveryFrame = true })
+}

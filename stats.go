@@ -1,10 +1,6 @@
 package sightline
 
-import (
-	"time"
-
-	"github.com/sightline/sightline/internal/host"
-)
+import "github.com/sightline/sightline/internal/host"
 
 // Stats describes a server as of its last tick.
 type Stats struct {
@@ -28,19 +24,8 @@ type Traffic = host.Totals
 // ComponentStats describes one replicated type.
 type ComponentStats = host.ComponentStats
 
-// CountEveryFrame makes [Stats].Components exact, for which every frame is encoded twice. It is for tests and tuning.
-func CountEveryFrame() ServerOption {
-	return serverOption(func(c *serverConfig) { c.host.CountEveryFrame = true })
-}
-
 // PlayerStats describes one player's connection.
 type PlayerStats = host.PlayerStats
-
-// Phases is the time spent in each part of a tick.
-type Phases struct{ Receive, Simulate, Commit, Serialize time.Duration }
-
-// Sum is the whole tick.
-func (p Phases) Sum() time.Duration { return p.Receive + p.Simulate + p.Commit + p.Serialize }
 
 // Stats costs by the number of players. From another goroutine, call it inside [Server.Do].
 func (s *Server) Stats() Stats {
@@ -49,9 +34,6 @@ func (s *Server) Stats() Stats {
 	stats.Traffic, stats.Components = s.host.Totals(), s.host.Components()
 	return stats
 }
-
-// LastTick returns the time that the last tick took. It is cheap enough to call in every tick.
-func (s *Server) LastTick() Phases { return s.phases.last }
 
 // ClientStats has a client's counts so far.
 type ClientStats struct {
@@ -68,22 +50,4 @@ func (c *Client) Stats() ClientStats {
 	return ClientStats{
 		g.Mirror.Tick(), g.Frames, g.BytesReceived, g.BytesSent, g.Pending.Confirmations, g.Pending.Drops, g.Predictor.Rollbacks,
 	}
-}
-
-// stopwatch times the phases. Nothing that is sent depends on it.
-type stopwatch struct {
-	started              time.Time
-	current, last, total Phases
-}
-
-func (w *stopwatch) start(now time.Time) { w.started, w.current = now, Phases{} }
-
-func (w *stopwatch) lap(phase *time.Duration) { *phase = time.Since(w.started) - w.current.Sum() }
-
-func (w *stopwatch) stop() {
-	w.last = w.current
-	w.total.Receive += w.last.Receive
-	w.total.Simulate += w.last.Simulate
-	w.total.Commit += w.last.Commit
-	w.total.Serialize += w.last.Serialize
 }

@@ -1,12 +1,8 @@
 package sightline
 
 import (
-	"fmt"
-	"reflect"
-
 	"github.com/sightline/sightline/internal/bridge"
 	"github.com/sightline/sightline/spatial"
-	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/systems/visibility"
 )
 
@@ -59,23 +55,6 @@ func (s *Sim) Release(reveal Reveal) {
 	} else if s.server != nil {
 		s.server.viewers.Release(reveal)
 	}
-}
-
-// MarkAudienceDirty has e's Custom audiences evaluated at the next commit. On a client it does nothing.
-func (s *Sim) MarkAudienceDirty(e Entity) {
-	if s.elsewhere(e) {
-		s.node.Call(bridge.MarkDirty, 0, e)
-	} else if s.server != nil {
-		s.server.audiences.MarkDirty(e)
-	}
-}
-
-// SetRule says who receives a type that was registered with audience.Custom.
-func SetRule[T any](s *Server, rule audience.Rule, options ...audience.Option) error {
-	if err := s.audiences.SetRule(s.schema.Column(reflect.TypeFor[T]()), rule, options...); err != nil {
-		return fmt.Errorf("sightline: the rule for %v: %w", reflect.TypeFor[T](), err)
-	}
-	return nil
 }
 
 // Receives reports whether a player received e at the last commit.

@@ -8,9 +8,12 @@ import (
 	"strings"
 )
 
+var proxyHeaders = []string{"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP"}
+
 // isLocal also checks the host that was asked for, since any site can point a name of its own at loopback.
 func isLocal(r *http.Request) bool {
-	proxied := r.Header.Get("Forwarded")+r.Header.Get("X-Forwarded-For")+r.Header.Get("X-Real-IP") != ""
+	proxied := !r.ProtoAtLeast(1, 1) || // no browser speaks 1.0, but a proxy that adds no header may
+		slices.ContainsFunc(proxyHeaders, func(name string) bool { return r.Header.Get(name) != "" })
 	return !proxied && isLoopback(withoutPort(r.RemoteAddr)) && isLoopback(withoutPort(r.Host))
 }
 

@@ -23,6 +23,8 @@ func TestWhoIsAnswered(t *testing.T) {
 		"an allowed host":     {func(r *http.Request) { r.Host, r.RemoteAddr = "admin.example:443", elsewhere }, http.StatusOK},
 		"another machine":     {func(r *http.Request) { r.RemoteAddr = elsewhere }, http.StatusForbidden},
 		"through a proxy":     {func(r *http.Request) { r.Header.Set("X-Forwarded-For", "192.0.2.1") }, http.StatusForbidden},
+		"a silent proxy":      {func(r *http.Request) { r.Proto, r.ProtoMinor = "HTTP/1.0", 0 }, http.StatusForbidden},
+		"a named proxy":       {func(r *http.Request) { r.Header.Set("Via", "1.1 edge") }, http.StatusForbidden},
 		"a rebound name":      {func(r *http.Request) { r.Host = "localhost.other.example:8080" }, http.StatusForbidden},
 		"another site":        {func(r *http.Request) { r.Header.Set("Sec-Fetch-Site", "cross-site") }, http.StatusForbidden},
 		"another port":        {func(r *http.Request) { r.Header.Set("Sec-Fetch-Site", "same-site") }, http.StatusForbidden},

@@ -86,7 +86,7 @@ func (s *survey) describe(e sightline.Entity) *entity {
 	return d
 }
 
-// values has an entity's components, and its stored values that can be sent.
+// values has an entity's components, and its stored values that the schema has.
 func (s *survey) values(e sightline.Entity) map[reflect.Type]unsafe.Pointer {
 	values, world := map[reflect.Type]unsafe.Pointer{}, s.Scene.World
 	for _, id := range world.Ids(e) {
@@ -94,12 +94,9 @@ func (s *survey) values(e sightline.Entity) map[reflect.Type]unsafe.Pointer {
 			values[info.Type] = world.Get(e, id)
 		}
 	}
-	for _, column := range s.Snap.Schema.Personal {
-		if !column.Stored {
-			continue
-		}
-		if value := s.Scene.Values(column.Type).Find(e); value != nil {
-			values[column.Type] = value
+	for typ, store := range s.Scene.Stores() {
+		if value := store.Find(e); value != nil && s.Snap.Schema.Column(typ) != nil {
+			values[typ] = value
 		}
 	}
 	return values

@@ -24,6 +24,7 @@ type (
 	ammo   struct{ Rounds int }
 	plan   struct{ Step int }
 	motto  struct{ Text string }
+	diary  struct{ Text string }
 )
 
 const markupName = `<img src=x onerror="document.title='run'">`
@@ -39,10 +40,12 @@ func newYard(t testing.TB) *yard {
 	sightline.Replicate[health](schema)
 	sightline.Replicate[ammo](schema, audience.Owner)
 	sightline.ReplicateStored[motto](schema)
+	sightline.ReplicateStored[diary](schema, audience.Server)
 	y := &yard{Game: sightlinetest.New(t, schema, sightline.DefaultScope(sightline.ScopeSight))}
 	y.scout, y.rival = y.addScout(-5, 0), y.addScout(-5, 6)
 	sightline.Set(y, y.rival, plan{})
 	require.NoError(t, sightline.StoreOf[motto](y).Set(y.rival, motto{markupName}))
+	require.NoError(t, sightline.StoreOf[diary](y).Set(y.rival, diary{"rain"}))
 	y.spy, y.card = y.place(0, 0), y.Spawn(nil)
 	_, err := y.Walls.Add(spatial.Wall{From: spatial.Point{X: -2, Y: -2}, To: spatial.Point{X: -2, Y: 1}})
 	require.NoError(t, err)

@@ -66,6 +66,7 @@ func TestAnEntityComesWithItsExplanationAndAudiences(t *testing.T) {
 		{"health", "{Points:100}", "Everyone", true, both},
 		{"motto", "{Text:" + markupName + "}", "Everyone", true, both},
 		{"ammo", "{Rounds:30}", "Owner", false, members{1, []sightline.PlayerID{2}}},
+		{Name: "diary", Value: "{Text:rain}", Audience: "Server"},
 		{Name: "plan", Value: "{Step:0}"},
 	})
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/sightline/sightline"
@@ -64,10 +65,13 @@ func (all seats) awaitFrames() {
 	}
 }
 
+// close has them wait for the server's answer together.
 func (all seats) close() {
+	var closing sync.WaitGroup
 	for _, s := range all {
-		s.Close()
+		closing.Go(s.Close)
 	}
+	closing.Wait()
 }
 
 func (all seats) total() (total sightline.ClientStats) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"time"
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/ecs"
@@ -19,7 +18,6 @@ import (
 
 // runLive runs in real time whichever of the server, the bots and the page the flags ask for.
 func runLive(ctx context.Context, o options, out, progress io.Writer) error {
-	defer time.Sleep(100 * time.Millisecond) // sockets say goodbye in the background
 	if o.connect != "" {
 		return play(ctx, o, dialer(o.transport, o.connect, o.cert), nil, out, progress)
 	}

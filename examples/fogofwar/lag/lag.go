@@ -65,3 +65,6 @@ func (p *polled) Receive() (packet []byte, err error) {
 	}
 	return p.Conn.Receive()
 }
+
+// Linger implements [transport.Lingerer].
+func (c *Conn) Linger() <-chan struct{} { return transport.Linger(c.socket) }

@@ -1,4 +1,4 @@
-package sightline_test
+package integration
 
 import (
 	"encoding/binary"

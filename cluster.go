@@ -24,19 +24,6 @@ func (s *Server) roster() bridge.Roster {
 	return s.host
 }
 
-// simulate runs the game's systems, unless this is a gateway.
-func (s *Server) simulate() error {
-	if s.node == nil || s.node.Simulates() {
-		if err := s.schedule.Run(s.scene, s.Sim); err != nil {
-			return err
-		}
-	}
-	if s.node != nil {
-		s.node.BeforeCommit()
-	}
-	return nil
-}
-
 func init() {
 	bridge.Open = func(server any) *bridge.Server {
 		s := server.(*Server)
