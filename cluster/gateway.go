@@ -29,7 +29,6 @@ type gateway struct {
 	declared []byte
 	// followed is set while the interest is up to date.
 	followed bool
-	sources  []*replica.Entry
 	// unattended are the players whose hides and acquisitions the server has yet to be told.
 	unattended map[ecs.PlayerID]bool
 	// anchors are the entities to which the commands of players with no pawn go.

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/sightline/sightline/cluster/internal/replica"
@@ -14,9 +13,9 @@ func (g *gateway) followSources() {
 	if g.followed {
 		return
 	}
-	g.followed, g.sources = true, slices.AppendSeq(g.sources[:0], maps.Keys(g.world.Sources))
+	g.followed = true
 	reach := g.inner.Sight.Margin + g.inner.Sight.LookAhead + g.config.margin()
-	for e := range replica.Fetched(g.sources) {
+	for e := range replica.Fetched(g.world.Sources.List()) {
 		sight, owner := g.world.Sight(e), g.inner.Scene.Owner(e.Entity)
 		seeing := g.serves(g.id, owner, true) || owner == 0 && g.servesTeam(g.id, sight.Team)
 		if g.world.SetSeeing(e, seeing); seeing && spatial.ValidRadius(sight.Radius) {

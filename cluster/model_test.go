@@ -82,7 +82,7 @@ func (w *twin) unsettled() bool {
 		}
 	}
 	return slices.ContainsFunc(w.Workers, func(worker *Worker) bool {
-		return len(worker.w.straying)+len(worker.w.mail) > 0 || slices.ContainsFunc(worker.w.held, func(r *region) bool { return len(r.parcels) > 0 })
+		return len(worker.w.mail)+worker.w.straying.Len() > 0 || slices.ContainsFunc(worker.w.held, func(r *region) bool { return len(r.parcels) > 0 })
 	})
 }
 

@@ -80,9 +80,9 @@ func newWorker(config Config) (*worker, error) {
 // Stats costs by the number of regions. From another goroutine, call it inside Server.Do.
 func (w *Worker) Stats() Stats {
 	stats := w.w.describe()
-	stats.Leaving = len(w.w.straying)
+	stats.Leaving = w.w.straying.Len()
 	for _, r := range w.w.held {
-		stats.Regions, stats.Simulated = stats.Regions+1, stats.Simulated+len(r.entries)
+		stats.Regions, stats.Simulated = stats.Regions+1, stats.Simulated+r.entries.Len()
 	}
 	return stats
 }

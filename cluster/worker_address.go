@@ -26,7 +26,8 @@ type addresses struct {
 }
 
 func (w *worker) initAddresses(regions int) {
-	w.addresses = addresses{interested: make([][]*replica.Feed, regions), straying: replica.Set{}, naming: replica.Set{}, hostsPlayer: w.hosts, staleWithin: nowhere}
+	w.addresses = addresses{interested: make([][]*replica.Feed, regions), hostsPlayer: w.hosts, staleWithin: nowhere}
+	w.straying.Purpose, w.naming.Purpose = replica.Straying, replica.Naming
 }
 
 func (w *worker) takeInterest(p *peer, bits []byte) {
@@ -64,7 +65,7 @@ func (w *worker) publish() {
 		}
 	}
 	if w.namingStale {
-		for e := range w.naming {
+		for e := range w.naming.All {
 			w.world.Readdress(e)
 		}
 	}
@@ -75,7 +76,7 @@ func (w *worker) publish() {
 
 func (w *worker) own(yield func(*replica.Entry) bool) {
 	for _, r := range w.held {
-		for e := range replica.Fetched(r.entries) {
+		for e := range replica.Fetched(r.entries.List()) {
 			if !yield(e) {
 				return
 			}
@@ -94,7 +95,7 @@ func (w *worker) isStale(s span) bool {
 
 func (w *worker) readdressStale(r *region) {
 	r.touches = nowhere
-	for _, e := range r.entries {
+	for _, e := range r.entries.List() {
 		if r.touches = join(r.touches, e.Cover[0]); w.allStale || w.isStale(e.Cover[0]) {
 			w.world.Readdress(e)
 		}

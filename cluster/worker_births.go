@@ -62,11 +62,11 @@ func (w *worker) isPawn(e *replica.Entry) bool {
 func (w *worker) ended(e *replica.Entry) {
 	if e.Region != replica.NoRegion && w.byNumber[e.Region] != nil {
 		w.byNumber[e.Region].entries.Remove(e)
-		delete(w.byNumber[e.Region].urgent, e)
+		w.byNumber[e.Region].urgent.Remove(e)
 	}
 	e.Misplaced = false
-	delete(w.straying, e)
-	delete(w.naming, e)
+	w.straying.Remove(e)
+	w.naming.Remove(e)
 	delete(w.heard, e)
 	for _, reveal := range e.Policy.Reveals {
 		delete(w.revealed, reveal.Serial)

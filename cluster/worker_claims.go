@@ -66,7 +66,8 @@ func (w *worker) load(ctx context.Context, number uint16) (*image, error) {
 
 func (w *worker) restore(number uint16, term uint64, found *image) {
 	r := &region{
-		number: number, touches: nowhere, urgent: replica.Set{}, term: term, claim: found.claim, last: found.claim, unpopulated: !found.Whole,
+		number: number, touches: nowhere, term: term, claim: found.claim, last: found.claim, unpopulated: !found.Whole,
+		entries: replica.Set{Purpose: replica.InRegion}, urgent: replica.Set{Purpose: replica.Urgent},
 		received: found.Received, stored: maps.Clone(found.Received), parcels: map[uint16]*outgoing{},
 	}
 	for _, p := range found.Parcels {
@@ -120,7 +121,7 @@ func (w *worker) regionChanged(number uint16) {
 func (w *worker) lose(r *region) {
 	if w.byNumber[r.number] == r {
 		w.report(fmt.Errorf("region %d was taken from this worker, whose lease had expired", r.number))
-		w.world.Abandon(slices.Clone(r.entries))
+		w.world.Abandon(slices.Clone(r.entries.List()))
 		w.forgetRegion(r)
 		w.busyUntil[r.number] = w.tick + w.heartbeat
 	}

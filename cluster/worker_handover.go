@@ -34,14 +34,14 @@ func (w *worker) destination(e *replica.Entry) uint16 {
 
 // findDepartures lists, by region and destination, the entities that can go now. One whose destination has no worker stays.
 func (w *worker) findDepartures() map[*region]map[uint16][]*replica.Entry {
-	if len(w.straying) == 0 {
+	if w.straying.Len() == 0 {
 		return nil
 	}
 	departures := map[*region]map[uint16][]*replica.Entry{}
-	for e := range w.straying {
+	for e := range replica.Fetched(slices.Clone(w.straying.List())) {
 		r, to := w.byNumber[e.Region], w.destination(e)
 		if to == e.Region {
-			delete(w.straying, e)
+			w.straying.Remove(e)
 		} else if r.parcels[to] == nil && (w.holds(to) || w.workerOf(to) != nil) {
 			if departures[r] == nil {
 				departures[r] = map[uint16][]*replica.Entry{}
@@ -56,7 +56,7 @@ func (w *worker) findDepartures() map[*region]map[uint16][]*replica.Entry {
 func (w *worker) pack(r *region, departures map[uint16][]*replica.Entry) (parcels []parcel) {
 	for _, to := range slices.Sorted(maps.Keys(departures)) {
 		var entries []*replica.Entry
-		for _, e := range departures[to] {
+		for e := range replica.Fetched(departures[to]) {
 			if len(entries) < mostPerParcel && e.Own && w.destination(e) == to {
 				entries = w.appendObject(entries, e)
 			}
@@ -66,7 +66,7 @@ func (w *worker) pack(r *region, departures map[uint16][]*replica.Entry) (parcel
 			continue
 		}
 		parcels = append(parcels, parcel{From: r.number, To: to, Tick: w.tick, Holders: w.holdersOf(entries), Cargo: cargo})
-		for _, e := range entries {
+		for e := range replica.Fetched(entries) {
 			w.world.Yield(e, to)
 			w.gone[e.ID] = forwarding{to, w.tick}
 		}
@@ -80,10 +80,10 @@ func (w *worker) appendObject(entries []*replica.Entry, top *replica.Entry) []*r
 	if entries = append(entries, top); len(w.tree) == 1 {
 		return entries
 	}
-	taken := replica.Set{top: {}}
+	taken := map[*replica.Entry]bool{top: true}
 	for _, e := range w.tree[1:] {
-		if _, follows := taken[w.world.Above(e)]; follows && e.Own && e.Region == top.Region {
-			entries, taken[e] = append(entries, e), struct{}{}
+		if taken[w.world.Above(e)] && e.Own && e.Region == top.Region {
+			entries, taken[e] = append(entries, e), true
 		}
 	}
 	return entries
@@ -155,7 +155,7 @@ func (w *worker) assume(r *region, records []replica.Record, epoch uint64, holde
 	}
 	for _, e := range w.world.Assume(records, r.number, epoch, feeds) {
 		r.entries.Add(e)
-		r.urgent[e] = struct{}{}
+		r.urgent.Add(e)
 		delete(w.gone, e.ID)
 		w.adoptReveals(e)
 		if owner := e.Players()[0]; owner != 0 && w.presume(owner) == nil && !slices.Contains(w.leavers, owner) {

@@ -33,13 +33,14 @@ func (w *worker) writeJournals() {
 		}
 		if e.Parcels = append(e.Parcels, leaving...); e.Whole {
 			w.checkpoint(r, &e)
-		} else if len(leaving) > 0 || len(r.urgent) > 0 || !maps.Equal(r.received, r.stored) {
+		} else if len(leaving) > 0 || r.urgent.Len() > 0 || !maps.Equal(r.received, r.stored) {
 			e.Records = w.records(w.urgentObjects(r))
 		} else {
 			r.urgentSince = 0
 			continue
 		}
-		r.urgent, r.urgentSince, r.writingSince = replica.Set{}, 0, r.urgentSince
+		r.urgent.Clear()
+		r.urgentSince, r.writingSince = 0, r.urgentSince
 		w.write(r, &e, leaving)
 	}
 }
@@ -49,7 +50,8 @@ func (w *worker) writeJournals() {
 func (w *worker) hurry(e *replica.Entry) {
 	if e.Region != replica.NoRegion {
 		r := w.byNumber[e.Region]
-		r.urgent[e], r.urgentSince = struct{}{}, cmp.Or(r.urgentSince, w.tick)
+		r.urgent.Add(e)
+		r.urgentSince = cmp.Or(r.urgentSince, w.tick)
 	}
 }
 
@@ -61,10 +63,10 @@ func (w *worker) stored(tick uint64) bool {
 
 // urgentObjects lists whole trees, so that none is restored without what it hangs from. It empties r.urgent.
 func (w *worker) urgentObjects(r *region) (entries []*replica.Entry) {
-	for e := range r.urgent {
+	for e := range r.urgent.All {
 		w.tree = w.world.AppendTree(w.tree[:0], cmp.Or(w.world.Of(w.inner.Scene.Top(e.Entity)), e))
 		for _, member := range w.tree {
-			if delete(r.urgent, member); member.Own && member.Region == r.number {
+			if r.urgent.Remove(member); member.Own && member.Region == r.number {
 				entries = append(entries, member)
 			}
 		}
@@ -76,11 +78,11 @@ func (w *worker) checkpoint(r *region, e *page) {
 	// Regions take turns, so that no tick has all the checkpoints.
 	every := w.ticks(w.config.Checkpoint)
 	r.checkpointAt = w.tick + every - (w.tick+uint64(r.number))%every
-	if e.Records = w.records(r.entries); e.Final {
-		e.Holders = w.holdersOf(r.entries)
+	if e.Records = w.records(r.entries.List()); e.Final {
+		e.Holders = w.holdersOf(r.entries.List())
 	}
 	e.Walls = w.lastingWalls(r)
-	w.intact(r.entries)
+	w.intact(r.entries.List())
 }
 
 // intact follows records. It has the tick fail, and reports false, if those left something out.
@@ -118,7 +120,7 @@ func (w *worker) holdersOf(entries []*replica.Entry) []uint64 {
 func (w *worker) write(r *region, e *page, leaving []parcel) {
 	data, after, received, whole, final := exact.Marshal(versioned(), e, nil), r.last, maps.Clone(r.received), e.Whole, e.Final
 	if r.writing = true; final {
-		for _, entity := range slices.Clone(r.entries) {
+		for _, entity := range slices.Clone(r.entries.List()) {
 			w.world.Yield(entity, r.number)
 		}
 		w.forgetRegion(r)

@@ -44,7 +44,7 @@ func (w *worker) seeOff(ids ...ecs.PlayerID) {
 		return found
 	}
 	w.disown(left)
-	for e := range w.world.Policied {
+	for e := range w.world.Policied.All {
 		if e.Own {
 			w.world.Unrule(e, left)
 			w.unreveal(e, func(r replica.Reveal) bool { return left(r.Player) })

@@ -35,7 +35,7 @@ type deferral struct {
 
 type region struct {
 	number  uint16
-	entries replica.List
+	entries replica.Set
 	// touches has at least the regions that its entities touch.
 	touches span
 	// term is that of the worker's lease when it last made sure of the region, or 0 while it is doing so.

@@ -106,10 +106,10 @@ func (w *World) Assume(records []Record, region uint16, epoch uint64, holders []
 	for _, record := range records {
 		if e := w.entry(record.ID); !e.Own {
 			w.renew(e, Identity{record.ID, epoch, region}, record.Parts)
-			e.Own, w.held[e], assumed = true, struct{}{}, append(assumed, e)
+			e.Own, assumed = true, append(assumed, e)
 		}
 	}
-	for _, e := range assumed {
+	for e := range Fetched(assumed) {
 		w.show(e, nil)
 	}
 	w.showHeld()

@@ -2,7 +2,6 @@ package replica
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/cache"
@@ -15,6 +14,7 @@ type Entry struct {
 	hot
 	Identity
 	Policy Policy
+	places [purposes]uint32
 
 	referencedIn uint64 // the last sweep before something referred to it
 	// For a copy with no source: the tick at which it is given up.
@@ -22,9 +22,8 @@ type Entry struct {
 
 	// For the authority: unknown names a component that cannot go with it, and Cover has the regions that its place
 	// touches, and those whose band it is in.
-	unknown  error
-	Cover    [2][4]int16
-	listedAt int
+	unknown error
+	Cover   [2][4]int16
 }
 
 // hot is all of an entry that a change reads, since a large world waits on memory more than it computes.
@@ -84,36 +83,5 @@ func Fetched(entries []*Entry) iter.Seq[*Entry] {
 				return
 			}
 		}
-	}
-}
-
-// Set is some entries, in no order.
-type Set map[*Entry]struct{}
-
-func (s Set) has(e *Entry) bool {
-	_, has := s[e]
-	return has
-}
-
-// Keep adds an entry if wanted, and removes it if not.
-func (s Set) Keep(e *Entry, wanted bool) {
-	if wanted {
-		s[e] = struct{}{}
-	} else {
-		delete(s, e)
-	}
-}
-
-// List is a set that keeps about the order of adding, and so of memory. An entry can be in one at a time.
-type List []*Entry
-
-// Add appends an entry that is not in the list.
-func (l *List) Add(e *Entry) { e.listedAt, *l = len(*l), append(*l, e) }
-
-// Remove does nothing to an entry that is not in the list.
-func (l *List) Remove(e *Entry) {
-	if last := len(*l) - 1; e.listedAt <= last && (*l)[e.listedAt] == e {
-		(*l)[e.listedAt], (*l)[last].listedAt = (*l)[last], e.listedAt
-		*l = slices.Delete(*l, last, last+1)
 	}
 }

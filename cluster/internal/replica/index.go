@@ -106,8 +106,8 @@ func (w *World) forget(e *Entry) {
 	}
 	delete(w.byID, e.ID)
 	w.unbind(e)
-	for _, set := range [...]Set{w.Policied, w.Sources, w.held, w.orphans, w.concealed} {
-		delete(set, e)
+	for _, set := range [...]*Set{&w.Policied, &w.Sources, &w.held, &w.orphans, &w.concealed} {
+		set.Remove(e)
 	}
 	e.Own, e.Shown, e.recorded, e.source = false, false, false, nil
 }
@@ -124,7 +124,7 @@ func (w *World) Sweep(named func(ecs.PlayerID)) {
 		if e == nil {
 			continue
 		}
-		if !e.Shown && !e.recorded && !w.concealed.has(e) && e.referencedIn != w.sweeps {
+		if !e.Shown && !e.recorded && !w.concealed.Has(e) && e.referencedIn != w.sweeps {
 			w.forget(e)
 		}
 		for _, player := range e.Players() {
@@ -133,7 +133,7 @@ func (w *World) Sweep(named func(ecs.PlayerID)) {
 			}
 		}
 	}
-	for e := range w.Policied {
+	for e := range w.Policied.All {
 		e.Policy.each(named)
 	}
 	maps.DeleteFunc(w.tombs, func(_ uint64, t tomb) bool { return t.tick+w.Patience < *w.Now })

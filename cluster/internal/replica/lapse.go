@@ -37,8 +37,8 @@ func (w *World) drop(e *Entry) {
 	}
 	w.tombs[e.ID] = tomb{e.Epoch, *w.Now, false}
 	e.Parts, e.source, e.recorded = nil, nil, false
-	delete(w.held, e)
-	delete(w.orphans, e)
+	w.held.Remove(e)
+	w.orphans.Remove(e)
 	w.hide(e)
 }
 
@@ -49,7 +49,7 @@ func (w *World) bearsOwn(e *Entry) bool {
 func (w *World) orphan(e *Entry, inTransit bool) {
 	if e.recorded {
 		e.source, e.inTransit, e.expiresAt = nil, inTransit, *w.Now+w.Patience
-		w.orphans[e] = struct{}{}
+		w.orphans.Add(e)
 	}
 }
 
@@ -87,7 +87,7 @@ func (w *World) hide(e *Entry) {
 		return
 	}
 	e.Shown = false
-	delete(w.Sources, e)
+	w.Sources.Remove(e)
 	if !w.Scene.Alive(e.Entity) {
 		return
 	}
@@ -105,7 +105,7 @@ func (w *World) hide(e *Entry) {
 		w.Scene.SetLink(e.Entity, ecs.Entity{}, false)
 	}
 	*(*ecs.Scope)(w.Scene.Ensure(e.Entity, ids.Scope)) = ecs.ScopeListed
-	w.concealed[e] = struct{}{}
+	w.concealed.Add(e)
 }
 
 func (w *World) holdChildren(e *Entry) {
@@ -119,7 +119,7 @@ func (w *World) holdChildren(e *Entry) {
 
 // strip leaves an entity only its place, if anything needs that.
 func (w *World) strip(e *Entry) {
-	if delete(w.concealed, e); !e.recorded && e.referencedIn != w.sweeps {
+	if w.concealed.Remove(e); !e.recorded && e.referencedIn != w.sweeps {
 		w.forget(e)
 	} else if w.Scene.Alive(e.Entity) {
 		w.Scene.NoteLink(e.Entity, ecs.Entity{})
@@ -139,10 +139,10 @@ func (w *World) Committed() {
 		w.followDeath(e)
 	}
 	w.identified, w.unseen = 0, w.unseen[:0]
-	for e := range w.concealed {
+	for e := range w.concealed.All {
 		w.strip(e)
 	}
-	for e := range w.orphans {
+	for e := range w.orphans.All {
 		if e.expiresAt <= *w.Now {
 			w.drop(e)
 		}
@@ -160,6 +160,6 @@ func (w *World) followDeath(e *Entry) {
 		w.forget(e)
 	default: // it went with what it hung from, or the game removed it
 		w.hide(e)
-		w.held[e] = struct{}{}
+		w.held.Add(e)
 	}
 }

@@ -85,7 +85,7 @@ func (w *World) passOn(e *Entry, player ecs.PlayerID) {
 
 // PassOn tells the node's server what all policies say about some players.
 func (w *World) PassOn(players map[ecs.PlayerID]bool) {
-	for e := range w.Policied {
+	for e := range w.Policied.All {
 		if len(players) < len(e.Policy.Rules)+len(e.Policy.Reveals) {
 			for player := range players {
 				w.passOn(e, player)

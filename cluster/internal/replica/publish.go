@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 
 	"github.com/sightline/sightline/cluster/internal/exact"
-	"github.com/sightline/sightline/internal/dense"
 )
 
 // A change is one part's, encoded once for all feeds.
@@ -85,7 +84,7 @@ func (w *World) Publish(address func(e *Entry, onlyMoved bool)) {
 		e.queued, e.moved, e.readdress, e.firstChange = false, false, false, 0
 	}
 	clear(w.queue)
-	w.queue, w.changes, w.changed = dense.Empty(w.queue), dense.Empty(w.changes), dense.Empty(w.changed)
+	w.queue, w.changes, w.changed = w.queue[:0], w.changes[:0], w.changed[:0]
 }
 
 func (w *World) send(e *Entry, d *delivery) {

@@ -127,8 +127,8 @@ func (w *World) receiveWhole(from *Source, op *operation) error {
 	// If it hangs from one that has not come yet, it waits for the end of the packet, which may bring that, so that a
 	// copy that is shown never goes for a moment.
 	if id, _ := e.above(); id != 0 && (w.byID[id] == nil || !w.byID[id].Shown) {
-		w.held[e] = struct{}{}
-	} else if !w.held.has(e) {
+		w.held.Add(e)
+	} else if !w.held.Has(e) {
 		w.show(e, former)
 	}
 	return nil
@@ -138,7 +138,7 @@ func (w *World) receiveWhole(from *Source, op *operation) error {
 func (w *World) renew(e *Entry, identity Identity, parts Parts) (former Parts) {
 	former, e.Parts, e.Identity = e.Parts, parts, identity
 	e.source, e.recorded, e.inTransit, e.unconfirmed, e.dead = nil, true, false, false, false
-	delete(w.orphans, e)
+	w.orphans.Remove(e)
 	delete(w.tombs, e.ID)
 	return former
 }
@@ -148,7 +148,7 @@ func (w *World) receiveChange(from *Source, op *operation) error {
 	if e == nil || e.source != from {
 		return nil
 	}
-	live := e.Shown && !w.held.has(e) && w.Scene.Alive(e.Entity)
+	live := e.Shown && !w.held.Has(e) && w.Scene.Alive(e.Entity)
 	r := exact.Reader{Rest: op.parts}
 	for len(r.Rest) > 0 {
 		head := r.Uvarint()
@@ -160,7 +160,8 @@ func (w *World) receiveChange(from *Source, op *operation) error {
 		switch now := readChange(&r, &e.Parts, uint16(index), mode); {
 		case r.Err != nil:
 		case index == parentKind || index == pieceKind:
-			live, w.held[e] = false, struct{}{}
+			live = false
+			w.held.Add(e)
 		case live:
 			w.apply(e, w.all[index], now, mode != removedPart)
 		}

@@ -46,7 +46,7 @@ type edit struct {
 }
 
 func (w *World) initScanner() {
-	w.spoiled = Set{}
+	w.spoiled.Purpose = spoiled
 	for _, k := range w.stored {
 		k.values.Observe(func(e ecs.Entity) { w.edits = append(w.edits, edit{k, e}) })
 	}
@@ -79,10 +79,10 @@ func (w *World) Scan() error {
 		}
 	}
 	w.edits = w.edits[:0]
-	for e := range w.spoiled {
+	for e := range w.spoiled.All {
 		w.mend(e)
 	}
-	clear(w.spoiled)
+	w.spoiled.Clear()
 	w.readPolicies()
 	err := w.lost
 	w.lost = nil
@@ -136,7 +136,7 @@ func (w *World) compareGhost(e *Entry, k *Kind, present bool) {
 		return
 	}
 	// These differ by themselves when a player leaves or a target dies.
-	if w.spoiled[e] = struct{}{}; k.Index != ownerKind && k.Index != pawnKind && !k.codec.HasRefs && k.ownCodec() == nil {
+	if w.spoiled.Add(e); k.Index != ownerKind && k.Index != pawnKind && !k.codec.HasRefs && k.ownCodec() == nil {
 		w.Snap.Report(&ecs.EntityError{Entity: e.Entity, Err: fmt.Errorf("its %s was changed, but %w", k.Name, errGhostWritten)})
 	}
 }

@@ -18,16 +18,16 @@ func (w *World) show(e *Entry, former Parts) bool {
 	}
 	if !w.showAbove(e) {
 		w.hide(e)
-		w.held[e] = struct{}{}
+		w.held.Add(e)
 		return false
 	}
-	delete(w.held, e)
-	delete(w.concealed, e)
+	w.held.Remove(e)
+	w.concealed.Remove(e)
 	w.reshape(e, former)
 	if len(former) == 0 { // reshape has cleared the world's side
 		w.setPolicy(e, Policy{})
 		w.Audiences.MarkDirty(e.Entity)
-		delete(w.Sources, e)
+		w.Sources.Remove(e)
 	}
 	for kind := range former.all() {
 		if !e.has(kind) {
@@ -195,7 +195,7 @@ func (w *World) Rewrite(player ecs.PlayerID) {
 
 // showHeld writes each anew, since it is not known which of its parts the world has.
 func (w *World) showHeld() {
-	for e := range w.held {
+	for e := range w.held.All {
 		w.show(e, nil)
 	}
 }

@@ -57,7 +57,9 @@ type World struct {
 // New takes a server that has not ticked.
 func New(config Config) (*World, error) {
 	w := &World{
-		Config: config, Policied: Set{}, Sources: Set{}, held: Set{}, orphans: Set{}, concealed: Set{}, claims: map[uint16]uint64{},
+		Config: config, claims: map[uint16]uint64{},
+		Policied: Set{Purpose: policied}, Sources: Set{Purpose: sighted},
+		held: Set{Purpose: held}, orphans: Set{Purpose: orphaned}, concealed: Set{Purpose: concealed},
 		index: index{byID: map[uint64]*Entry{}, displaced: map[ecs.Entity]*Entry{}, tombs: map[uint64]tomb{}, sweeps: 1},
 		ghost: arche.ComponentID[ecs.Ghost](config.Scene.World),
 	}
