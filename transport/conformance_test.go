@@ -173,3 +173,17 @@ func TestAFloodEndsItsConnection(t *testing.T) {
 		assert.Equal(t, transport.OverLimit, loopback.Reason(t, server).Code)
 	})
 }
+
+// A busy machine may lose a datagram that way, but not five in a row.
+func TestAClientsLastPacketComesBeforeItsClose(t *testing.T) {
+	onEach(t, everyTransport, func(t *testing.T, tr loopback.Transport) {
+		var last []byte
+		for try := 0; try < 5 && last == nil; try++ {
+			server, client := loopback.Lockstep(tr.Pair(t))
+			require.NoError(t, client.Send([]byte{1}))
+			client.Close(transport.Closed{Code: transport.Left})
+			last, _ = server.Receive()
+		}
+		assert.Equal(t, []byte{1}, last)
+	})
+}

@@ -90,8 +90,8 @@ func typicalPlayer(b *testing.B, w workload.Workload) sightline.PlayerID {
 	return game.PlayerIDs[best]
 }
 
-// BenchmarkQuietFrame has one spawn and one removal, in a world at rest whose every entity refers to another. One
-// of them refers to what comes and goes.
+// BenchmarkQuietFrame has one spawn and one removal, in a world at rest whose every entity is the player's and
+// refers to another. One of them refers to what comes and goes.
 func BenchmarkQuietFrame(b *testing.B) {
 	type follows struct{ Leader sightline.Entity }
 	for _, entities := range []int{100, 100_000} {
@@ -100,16 +100,18 @@ func BenchmarkQuietFrame(b *testing.B) {
 			sightline.Replicate[follows](schema)
 			server, err := sightline.NewServer(sightline.NewWorld(), schema)
 			require.NoError(b, err)
-			leader, spark := server.Spawn(nil), server.Spawn(nil)
+			player, leader, spark := server.AddPlayer(), server.Spawn(nil), server.Spawn(nil)
 			for range entities {
-				server.Spawn(func(e sightline.Entity) { sightline.Set(server, e, follows{leader}) })
+				e := server.Spawn(nil)
+				sightline.Set(server, e, follows{leader})
+				sightline.Set(server, e, sightline.Owner{Player: player})
 			}
 			server.AddSystem(func(sim *sightline.Sim) {
 				sim.Despawn(spark)
 				spark = sim.Spawn(nil)
 				sightline.Set(sim, leader, follows{spark})
 			})
-			measure(b, server, schema, server.AddPlayer(), func(*sightline.Client) func() { return func() {} })
+			measure(b, server, schema, player, func(*sightline.Client) func() { return func() {} })
 		})
 	}
 }

@@ -52,9 +52,6 @@ func New(scene *ecs.Scene, s *schema.Schema, inputMargin int, report func(error)
 // Connected reports whether a frame has come over a connection that has not ended.
 func (g *Guest) Connected() bool { return g.conn != nil && g.welcomed }
 
-// HasConn reports whether there is a connection, welcomed or not.
-func (g *Guest) HasConn() bool { return g.conn != nil }
-
 // Attach starts the handshake on conn, in place of any earlier connection.
 func (g *Guest) Attach(conn transport.Conn) (err error) {
 	hello := session.Hello{
@@ -64,14 +61,14 @@ func (g *Guest) Attach(conn transport.Conn) (err error) {
 	if g.hello, err = hello.Packets(); err != nil {
 		return err
 	}
-	g.Detach(transport.Closed{Code: transport.TimedOut, Reason: "the client moved to another connection"})
+	g.detach(transport.Closed{Code: transport.TimedOut, Reason: "the client moved to another connection"})
 	g.conn, g.welcomed, g.assembler = conn, false, replication.Assembler{}
 	g.sayHello()
 	return nil
 }
 
-// Detach ends the connection, if there is one. The world stays as it is.
-func (g *Guest) Detach(why transport.Closed) {
+// detach ends the connection, if there is one. The world stays as it is.
+func (g *Guest) detach(why transport.Closed) {
 	if g.conn != nil {
 		g.conn.Close(why)
 		g.conn = nil
@@ -82,7 +79,7 @@ func (g *Guest) Detach(why transport.Closed) {
 func (g *Guest) Leave(why transport.Closed) {
 	if conn := g.conn; conn != nil {
 		g.flush()
-		g.Detach(why)
+		g.detach(why)
 		<-transport.Linger(conn)
 	}
 }
@@ -106,7 +103,7 @@ func (g *Guest) Update() (lost, err error) {
 		}
 	}
 	if lost != nil {
-		g.Detach(transport.ReasonFor(lost))
+		g.detach(transport.ReasonFor(lost))
 	}
 	if err != nil {
 		return lost, err

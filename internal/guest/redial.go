@@ -84,9 +84,9 @@ func (r *Redialer) Poll(g *Guest) (lost error) {
 	}
 	if g.Frames != r.frames {
 		r.frames, r.heardAt, r.lostAt, r.backoff = g.Frames, time.Now(), time.Time{}, 0
-	} else if g.HasConn() && time.Since(r.heardAt) > r.Timeout {
+	} else if g.conn != nil && time.Since(r.heardAt) > r.Timeout {
 		why := transport.Closed{Code: transport.TimedOut, Reason: fmt.Sprintf("no frame came for %v", r.Timeout)}
-		g.Detach(why)
+		g.detach(why)
 		return &why
 	}
 	return nil

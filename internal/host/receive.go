@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// PacketsPerTick is the steady rate that one client may send. Twice as many are read, to clear a backlog.
-	PacketsPerTick = 32
-	// PacketBurst is how many packets past that rate end the connection.
-	PacketBurst = 1024
+	// packetsPerTick is the steady rate that one client may send. Twice as many are read, to clear a backlog.
+	packetsPerTick = 32
+	// packetBurst is how many packets past that rate end the connection.
+	packetBurst = 1024
 )
 
 // flood counts a connection's packets past the steady rate.
@@ -21,8 +21,8 @@ type flood int
 
 // drain hands read a bounded number of packets, so that no client can stall the tick.
 func (f *flood) drain(conn transport.Conn, read func([]byte) error) error {
-	*f = max(0, *f-PacketsPerTick)
-	for range 2 * PacketsPerTick {
+	*f = max(0, *f-packetsPerTick)
+	for range 2 * packetsPerTick {
 		packet, err := conn.Receive()
 		switch *f++; {
 		case packet == nil:
@@ -30,8 +30,8 @@ func (f *flood) drain(conn transport.Conn, read func([]byte) error) error {
 			return err
 		case len(packet) > transport.MaxPacket:
 			return refusal(transport.OverLimit, "a packet of %d bytes is past the limit of %d", len(packet), transport.MaxPacket)
-		case *f > PacketsPerTick+PacketBurst:
-			return refusal(transport.OverLimit, "packets came faster than the limit of %d a tick", PacketsPerTick)
+		case *f > packetsPerTick+packetBurst:
+			return refusal(transport.OverLimit, "packets came faster than the limit of %d a tick", packetsPerTick)
 		}
 		if err := read(packet); err != nil {
 			return err

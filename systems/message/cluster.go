@@ -30,7 +30,7 @@ func (a *Address) Recipients() Recipients {
 	case a.Team != 0:
 		return ToTeam(a.Team)
 	}
-	return ToPlayer(a.Player)
+	return toOne(a.Player)
 }
 
 // Divert takes what has been emitted since the last commit, which then finds nothing. kind is nil for a dropped key.

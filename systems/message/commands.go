@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/schema"
@@ -19,77 +17,17 @@ import (
 
 // The limits on commands.
 const (
-	// MaxCommandSize is the most bytes in one command, once encoded.
-	MaxCommandSize = 16 << 10
-	// MaxUnackedBytes bounds the commands that a client keeps for a server that is not acking them.
-	MaxUnackedBytes = 256 << 10
-	// CommandsPerSecond is the steady rate that one client may send.
-	CommandsPerSecond = 500
-	// CommandBurst is how many a client may send at once, and so how many it may have unacked.
-	CommandBurst = 2000
+	// maxCommandSize is the most bytes in one command, once encoded.
+	maxCommandSize = 16 << 10
+	// maxUnackedBytes bounds the commands that a client keeps for a server that is not acking them.
+	maxUnackedBytes = 256 << 10
+	// commandsPerSecond is the steady rate that one client may send.
+	commandsPerSecond = 500
+	// commandBurst is how many a client may send at once, and so how many it may have unacked.
+	commandBurst = 2000
 
 	commandHeaderMax = 3 * binary.MaxVarintLen64
 )
-
-// ErrBacklog is returned for a command that must wait, because too many before it have not been acked.
-var ErrBacklog = errors.New("too many commands wait for the server")
-
-// Sender is a client's end of the commands.
-type Sender struct {
-	stream  []byte
-	ends    []uint64 // where each unacked command ends
-	acked   uint64
-	encoded schema.Encoded
-	body    []byte
-}
-
-// Send queues a command. Its references go as the ids of the frame in the mirror.
-func (s *Sender) Send(kind *schema.Message, value unsafe.Pointer, m *replication.Mirror) error {
-	if err := kind.Codec.EncodeForServer(&s.encoded, value, MaxCommandSize); err != nil {
-		return fmt.Errorf("command %s: %w", kind.Name, err)
-	}
-	if len(s.stream)+len(s.encoded.Bytes) > MaxUnackedBytes || len(s.ends) == CommandBurst {
-		return fmt.Errorf("command %s: %w", kind.Name, ErrBacklog)
-	}
-	s.body = binary.AppendUvarint(binary.AppendUvarint(s.body[:0], uint64(kind.Index)), m.Tick())
-	s.body = s.encoded.AppendFor(s.body, m.IDOf)
-	s.stream = append(binary.AppendUvarint(s.stream, uint64(len(s.body))), s.body...)
-	s.ends = append(s.ends, s.acked+uint64(len(s.stream)))
-	return nil
-}
-
-// Unacked counts the commands that the server may not have.
-func (s *Sender) Unacked() int { return len(s.ends) }
-
-// Restart is for a server that knows nothing of this stream. It returns how many commands are lost with it.
-func (s *Sender) Restart() (lost int) {
-	lost, s.stream, s.ends, s.acked = len(s.ends), s.stream[:0], s.ends[:0], 0
-	return lost
-}
-
-// Write appends up to room bytes of the stream, from so many past the first not acked, and returns where it stopped.
-func (s *Sender) Write(w *wire.Writer, from, room int) (next int, more bool) {
-	next = min(from+max(room, 0), len(s.stream))
-	if w.Flag(next > from) {
-		w.Uint(s.acked + uint64(from))
-		w.Blob(s.stream[from:next])
-	}
-	return next, next < len(s.stream)
-}
-
-// ReadAck reads what Commands.WriteAck wrote.
-func (s *Sender) ReadAck(r *wire.Reader) {
-	if !r.Flag() {
-		return
-	}
-	received := r.Uint()
-	if received < s.acked || received-s.acked > uint64(len(s.stream)) {
-		r.Fail(fmt.Errorf("the server acked %d bytes of commands, which is not what it was sent", received))
-		return
-	}
-	s.stream, s.acked = slices.Delete(s.stream, 0, int(received-s.acked)), received
-	s.ends = slices.DeleteFunc(s.ends, func(end uint64) bool { return end <= received })
-}
 
 // Commands is the server's end of one client's commands.
 type Commands struct {
@@ -135,19 +73,19 @@ func (d *Dispatcher) Dispatch(c *Commands, from ecs.PlayerID, r *replication.Rec
 	if len(c.stream) == 0 {
 		return nil
 	}
-	c.spent, c.spentAt = max(0, c.spent-float64(tick-c.spentAt)*CommandsPerSecond/float64(d.TickRate)), tick
+	c.spent, c.spentAt = max(0, c.spent-float64(tick-c.spentAt)*commandsPerSecond/float64(d.TickRate)), tick
 	rest := c.stream
 	defer func() { c.stream = append(c.stream[:0], rest...) }()
 	for wanted() {
 		length, used := binary.Uvarint(rest)
-		if used < 0 || length > MaxCommandSize+commandHeaderMax {
-			return &transport.Closed{Code: transport.OverLimit, Reason: fmt.Sprintf("a command is past the limit of %d bytes", MaxCommandSize)}
+		if used < 0 || length > maxCommandSize+commandHeaderMax {
+			return &transport.Closed{Code: transport.OverLimit, Reason: fmt.Sprintf("a command is past the limit of %d bytes", maxCommandSize)}
 		}
 		if used == 0 || len(rest)-used < int(length) {
 			break
 		}
-		if c.spent++; c.spent > CommandBurst {
-			return &transport.Closed{Code: transport.OverLimit, Reason: fmt.Sprintf("commands came faster than the limit of %d a second", CommandsPerSecond)}
+		if c.spent++; c.spent > commandBurst {
+			return &transport.Closed{Code: transport.OverLimit, Reason: fmt.Sprintf("commands came faster than the limit of %d a second", commandsPerSecond)}
 		}
 		body := rest[used:][:length]
 		rest = rest[used+len(body):]

@@ -11,79 +11,19 @@ import (
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
-	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/audience"
 )
 
 // The limits on events.
 const (
-	// MaxEventSize is the most bytes in one event, once encoded.
-	MaxEventSize = 4 << 10
-	// MaxInvolved is the most entities that one event involves.
-	MaxInvolved = 64
-	// MaxQueuedEvents and MaxQueuedBytes bound the reliable events that one client has yet to ack.
-	MaxQueuedEvents = 1 << 15
-	MaxQueuedBytes  = 4 << 20
+	// maxEventSize is the most bytes in one event, once encoded.
+	maxEventSize = 4 << 10
+	// maxInvolved is the most entities that one event involves.
+	maxInvolved = 64
+	// maxQueuedEvents and maxQueuedBytes bound the reliable events that one client has yet to ack.
+	maxQueuedEvents = 1 << 15
+	maxQueuedBytes  = 4 << 20
 )
-
-// Recipients says who gets an event. The zero value is an error, not everyone.
-type Recipients struct {
-	kind     recipientsKind
-	involved []ecs.Entity
-	player   ecs.PlayerID
-	players  []ecs.PlayerID
-	team     ecs.TeamID
-	layer    spatial.Layer
-	centre   spatial.Point
-	radius   float64
-}
-
-type recipientsKind uint8
-
-const (
-	toViewers recipientsKind = 1 + iota
-	toNear
-	toPlayer
-	toPlayers // Emit makes an event to each
-	toTeam
-	toEveryone
-)
-
-// Involving is the players who receive all of these entities at this tick's commit.
-func Involving(entities ...ecs.Entity) Recipients {
-	return Recipients{kind: toViewers, involved: entities}
-}
-
-// Near is the players whose pawns are on a layer, within a ground distance of a place.
-func Near(layer spatial.Layer, centre spatial.Point, radius float64) Recipients {
-	return Recipients{kind: toNear, layer: layer, centre: centre, radius: radius}
-}
-
-// ToPlayer is one player.
-func ToPlayer(player ecs.PlayerID) Recipients { return Recipients{kind: toPlayer, player: player} }
-
-// ToPlayers is these players, each once.
-func ToPlayers(players ...ecs.PlayerID) Recipients {
-	return Recipients{kind: toPlayers, players: players}
-}
-
-// ToTeam is a team's players. No team has none.
-func ToTeam(team ecs.TeamID) Recipients { return Recipients{kind: toTeam, team: team} }
-
-// ToEveryone is every player.
-func ToEveryone() Recipients { return Recipients{kind: toEveryone} }
-
-func (to *Recipients) check() error {
-	switch {
-	case to.kind == 0:
-		return errors.New("it has no recipients")
-	case to.kind == toViewers && (len(to.involved) == 0 || len(to.involved) > MaxInvolved):
-		return fmt.Errorf("it involves %d entities, but must involve from 1 to %d", len(to.involved), MaxInvolved)
-	case !to.centre.Finite() || !spatial.ValidRadius(to.radius):
-		return fmt.Errorf("its place %v and radius %v must be finite, and the radius not negative", to.centre, to.radius)
-	}
-	return nil
-}
 
 type event struct {
 	kind *schema.Message // nil for a dropped key
@@ -117,7 +57,7 @@ func NewEvents(snap *snapshot.Snapshot, pawns *audience.Pawns) *Events {
 
 // Emit copies value, which is of kind's type. If it fails, nobody gets the event.
 func (es *Events) Emit(kind *schema.Message, value unsafe.Pointer, to Recipients) error {
-	clamped, err := kind.Codec.Encode(&es.encoded, value, MaxEventSize)
+	clamped, err := kind.Codec.Encode(&es.encoded, value, maxEventSize)
 	if err := errors.Join(err, clamped, to.check()); err != nil {
 		return fmt.Errorf("event %s: %w", kind.Name, err)
 	}
@@ -125,7 +65,7 @@ func (es *Events) Emit(kind *schema.Message, value unsafe.Pointer, to Recipients
 		encoded, players := es.encoded.Clone(), slices.Clone(to.players)
 		slices.Sort(players)
 		for _, player := range slices.Compact(players) {
-			es.emitted = append(es.emitted, &event{kind: kind, Encoded: encoded, to: ToPlayer(player)})
+			es.emitted = append(es.emitted, &event{kind: kind, Encoded: encoded, to: toOne(player)})
 		}
 		return nil
 	}
@@ -136,7 +76,7 @@ func (es *Events) Emit(kind *schema.Message, value unsafe.Pointer, to Recipients
 
 // DropKey tells a player that a predicted spawn will not be confirmed.
 func (es *Events) DropKey(player ecs.PlayerID, key ecs.Key) {
-	es.emitted = append(es.emitted, &event{key: key, to: ToPlayer(player)})
+	es.emitted = append(es.emitted, &event{key: key, to: toOne(player)})
 }
 
 // Commit must follow the commit of audiences.

@@ -64,7 +64,7 @@ func FuzzCommands(f *testing.F) {
 				require.NotEmpty(t, why.Reason)
 				return
 			}
-			require.LessOrEqual(t, len(c.stream), MaxCommandSize+2*commandHeaderMax)
+			require.LessOrEqual(t, len(c.stream), maxCommandSize+2*commandHeaderMax)
 		}
 	})
 }
@@ -77,7 +77,7 @@ func FuzzEvents(f *testing.F) {
 		w       wire.Writer
 		encoded schema.Encoded
 	)
-	require.NoError(f, s.Events[0].Codec.EncodeForServer(&encoded, unsafe.Pointer(&sampleOrder), MaxEventSize))
+	require.NoError(f, s.Events[0].Codec.EncodeForServer(&encoded, unsafe.Pointer(&sampleOrder), maxEventSize))
 	o.add(&event{kind: s.Events[0], Encoded: encoded}, nil)
 	o.DropKey(7)
 	o.Write(&w, 1000, s, nil)

@@ -19,6 +19,7 @@ type Inbox struct {
 	arrived  []arrival
 	bytes    []byte
 	involved []replication.NetID
+	resolve  schema.Resolver // kept, since making it allocates
 }
 
 // An arrival's bytes and ids follow those of the one before it.
@@ -79,17 +80,17 @@ func (in *Inbox) parseEvent(r *wire.Reader, kind *schema.Message, keep bool, m *
 
 // Fire calls the game for each parsed event, but for one that involves an entity whose spawn never came.
 func (in *Inbox) Fire(m *replication.Mirror) error {
-	if len(in.arrived) == 0 {
-		return nil // before resolve is allocated
+	if in.resolve == nil {
+		in.resolve = m.Entity
 	}
-	last, resolve := arrival{}, m.Entity
+	var last arrival
 	for _, a := range in.arrived {
 		held := true
 		for _, id := range in.involved[last.idsEnd:a.idsEnd] {
 			held = held && !m.Entity(id).IsZero()
 		}
 		if held {
-			if err := in.Handlers.call(a.kind, 0, in.bytes[last.bytesEnd:a.bytesEnd], resolve, false); err != nil {
+			if err := in.Handlers.call(a.kind, 0, in.bytes[last.bytesEnd:a.bytesEnd], in.resolve, false); err != nil {
 				return err
 			}
 		}

@@ -61,9 +61,9 @@ func (o *Outbox) Follow(es *Events, r *replication.Receiver) error {
 	for _, number := range o.numbers {
 		o.add(es.committed[number], r)
 	}
-	if reliable := len(o.queue) - o.unreliable; reliable > MaxQueuedEvents || o.size > MaxQueuedBytes {
+	if reliable := len(o.queue) - o.unreliable; reliable > maxQueuedEvents || o.size > maxQueuedBytes {
 		return fmt.Errorf("%d events of %d bytes wait for it, past the limit of %d events or %d bytes",
-			reliable, o.size, MaxQueuedEvents, MaxQueuedBytes)
+			reliable, o.size, maxQueuedEvents, maxQueuedBytes)
 	}
 	return nil
 }

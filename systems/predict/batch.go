@@ -12,8 +12,8 @@ import (
 
 // The limits on inputs.
 const (
-	// MaxInputSize is the most bytes in one input, once encoded.
-	MaxInputSize = 512
+	// maxInputSize is the most bytes in one input, once encoded.
+	maxInputSize = 512
 	// MaxLead is how many ticks ahead of the server an input may be, and so how far a client predicts.
 	MaxLead = 128
 
@@ -87,7 +87,7 @@ func (b *batch) each(s *schema.Schema, visit func(ordinal int, kind *schema.Mess
 			numbers[i], data = number, data[used:]
 		}
 		kind, id, length := numbers[0], numbers[1], numbers[2]
-		if kind >= uint64(len(s.Inputs)) || length > uint64(min(len(data), MaxInputSize)) {
+		if kind >= uint64(len(s.Inputs)) || length > uint64(min(len(data), maxInputSize)) {
 			return errBadBatch
 		}
 		if err := visit(ordinal, s.Inputs[kind], replication.NetID(id), data[:length]); err != nil {

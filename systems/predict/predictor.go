@@ -33,6 +33,7 @@ type Predictor struct {
 	clock  clock
 	sender
 	history
+	ownership
 	tracking
 	despawns
 	loans

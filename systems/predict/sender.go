@@ -43,7 +43,7 @@ func (p *Predictor) sample() {
 		kind := p.schema.Inputs[index]
 		for i := 0; i < len(p.owned) && provide != nil; i++ {
 			e, value := p.owned[i], p.Inputs.spare(kind)
-			if id := p.mirror.IDOf(e); id != 0 && p.scene.Alive(e) && provide(e, value) {
+			if id := p.mirror.IDOf(e); id != 0 && p.owns(e) && p.scene.Alive(e) && provide(e, value) {
 				if err := p.keep(kind, id, value, ordinal, first); err != nil {
 					p.Report(&ecs.EntityError{Entity: e, Err: fmt.Errorf("its input was not sent: %w", err)})
 				} else {
@@ -55,7 +55,7 @@ func (p *Predictor) sample() {
 }
 
 func (p *Predictor) keep(kind *schema.Message, id replication.NetID, value unsafe.Pointer, ordinal, firstBatch int) error {
-	if err := kind.Codec.EncodeForServer(&p.encoded, value, MaxInputSize); err != nil {
+	if err := kind.Codec.EncodeForServer(&p.encoded, value, maxInputSize); err != nil {
 		return err
 	}
 	p.bytes = p.encoded.AppendFor(p.bytes[:0], p.idOf)
@@ -79,42 +79,6 @@ func (p *Predictor) openBatch(ordinal int) {
 		b.data = dense.Pop(&p.spare)[:0]
 	}
 	p.batches = append(p.batches, b)
-}
-
-// load gives the simulation a tick's inputs from their encoded form, so that it sees what the server will.
-func (p *Predictor) load(tick uint64) {
-	p.Inputs.Clear()
-	for i := range p.batches {
-		if b := &p.batches[i]; b.tick == tick {
-			p.loadingSeenAt = b.seenAt
-			// These are this client's own bytes, so they cannot be malformed.
-			_ = b.each(p.schema, func(ordinal int, kind *schema.Message, id replication.NetID, value []byte) error {
-				if e := p.entityOf(id); p.isSimulated(e) && p.isOwned.Get(e.ID()) == e {
-					_ = kind.Codec.Decode(p.Inputs.spare(kind), value, p.entityOf)
-					p.Inputs.add(kind, Input{Entity: e, Player: p.Player, ViewTick: b.viewTick(), nextKey: firstKey(tick, ordinal)})
-				}
-				return nil
-			})
-		}
-	}
-	for _, kind := range p.schema.Inputs {
-		if kind.Relayed {
-			p.loadRelayed(kind, tick)
-		}
-	}
-}
-
-// loadRelayed guesses that the other players' entities go on doing what they last did.
-func (p *Predictor) loadRelayed(kind *schema.Message, tick uint64) {
-	column := p.schema.Column(kind.Codec.Type)
-	for _, t := range p.tracked {
-		if e := t.entity; p.isSimulated(e) && p.isOwned.Get(e.ID()) != e {
-			if last := p.valueOf(e, column); last != nil {
-				copyPlain(p.Inputs.spare(kind), last, kind.Codec.Type.Size())
-				p.Inputs.add(kind, Input{Entity: e, Player: p.scene.Owner(e), ViewTick: float64(tick - 1)})
-			}
-		}
-	}
 }
 
 // WriteInputs appends the stamp, and the batches that may still be in time, newest first, from so many on.

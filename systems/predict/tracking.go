@@ -8,10 +8,8 @@ import (
 	"github.com/sightline/sightline/systems/replication"
 )
 
-// tracking knows which entities the player owns, and which the client predicts.
+// tracking knows which entities the client predicts.
 type tracking struct {
-	owned    []ecs.Entity
-	isOwned  dense.Table[ecs.Entity]
 	tracked  []*tracked
 	byEntity dense.Table[*tracked]
 	chosen   map[ecs.Entity]bool // the roots for which the game has overruled ownership
@@ -86,16 +84,6 @@ func (p *Predictor) follow(e ecs.Entity) {
 	}
 }
 
-func (p *Predictor) setOwned(e ecs.Entity, owned bool) {
-	switch was := p.isOwned.Get(e.ID()) == e; {
-	case owned && !was:
-		*p.isOwned.Put(e.ID()), p.owned = e, append(p.owned, e)
-	case was && !owned:
-		p.isOwned.Delete(e.ID())
-		p.owned = slices.DeleteFunc(p.owned, func(other ecs.Entity) bool { return other == e })
-	}
-}
-
 // Born implements spawnpred.Simulator.
 func (p *Predictor) Born(e ecs.Entity) { p.track(e).bornAt = p.Tick }
 
@@ -135,13 +123,6 @@ func (p *Predictor) untrack(t *tracked) {
 }
 
 func (p *Predictor) forgetDead() {
-	p.owned = slices.DeleteFunc(p.owned, func(e ecs.Entity) bool {
-		dead := !p.scene.Alive(e)
-		if dead && p.isOwned.Get(e.ID()) == e {
-			p.isOwned.Delete(e.ID())
-		}
-		return dead
-	})
 	for _, t := range p.tracked {
 		if !p.scene.Alive(t.entity) {
 			p.untrack(t)

@@ -34,8 +34,8 @@ func NewKeys(scene *ecs.Scene, snap *snapshot.Snapshot, events *message.Events) 
 	return &Keys{scene: scene, snap: snap, events: events, living: map[ecs.SpawnKey]ecs.Entity{}}
 }
 
-// CheckPrefab refuses an id that the schema did not give out.
-func CheckPrefab(s *schema.Schema, prefab ecs.PrefabID) error {
+// checkPrefab refuses an id that the schema did not give out.
+func checkPrefab(s *schema.Schema, prefab ecs.PrefabID) error {
 	if prefab == 0 || int(prefab) > len(s.Prefabs) {
 		return fmt.Errorf("there is no prefab %d: get one from Schema.Prefab, before making the server or client", prefab)
 	}
@@ -59,7 +59,7 @@ func (k *Keys) isKeyed(e ecs.Entity, key ecs.SpawnKey) bool {
 
 // Spawn returns the zero entity if the spawn waits for a query to end.
 func (k *Keys) Spawn(key ecs.SpawnKey, prefab ecs.PrefabID, init func(ecs.Entity), components []ecs.ID) (ecs.Entity, error) {
-	if err := errors.Join(CheckPrefab(k.snap.Schema, prefab), k.check(key)); err != nil {
+	if err := errors.Join(checkPrefab(k.snap.Schema, prefab), k.check(key)); err != nil {
 		return ecs.Entity{}, err
 	}
 	k.living[key], k.spawned = ecs.Entity{}, append(k.spawned, key)

@@ -20,6 +20,6 @@ func Dialer(address string, options ...Option) transport.Dialer {
 		if err != nil {
 			return nil, fmt.Errorf("quic: dialing %s: %w", address, explain(err))
 		}
-		return pump.Client(socket{conn, conn}, s.timeout), nil
+		return pump.Client(clientSocket{socket{conn, conn}, conn}, s.timeout), nil
 	}
 }

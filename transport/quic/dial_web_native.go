@@ -34,7 +34,7 @@ func (s settings) dialWeb(ctx context.Context, rawURL string) (pump.Socket, erro
 		giveUp()
 		return nil, cmp.Or(ctx.Err(), explain(err))
 	}
-	return newSessionSocket(conn, session), nil
+	return clientSocket{newSessionSocket(conn, session), conn}, nil
 }
 
 func openSession(ctx context.Context, conn *quicgo.Conn, url string) (*webtransport.Session, error) {

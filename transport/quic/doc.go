@@ -2,5 +2,5 @@
 // Dialer. Browsers use ListenWebTransport and WebTransportDialer, which also builds with GOOS=js GOARCH=wasm.
 //
 // Each packet is one datagram. An empty one closes the connection with BadPacket, and an oversized one with OverLimit.
-// Close may overtake the last packets sent. Its reason is cut to 512 bytes.
+// A client that leaves gives its last packets a round trip's head start. A reason for closing is cut to 512 bytes.
 package quic

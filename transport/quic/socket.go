@@ -5,6 +5,7 @@ package quic
 import (
 	"context"
 	"errors"
+	"time"
 
 	quicgo "github.com/quic-go/quic-go"
 	"github.com/quic-go/webtransport-go"
@@ -44,6 +45,24 @@ func (s socket) Write(packets [][]byte) error {
 
 func (s socket) Close(why transport.Closed) { closeConn(s.conn, why) }
 func (s socket) Abort(why transport.Closed) { closeConn(s.conn, why) }
+
+// clientSocket lets a client's last commands go before it leaves.
+type clientSocket struct {
+	pump.Socket
+	conn *quicgo.Conn
+}
+
+// Close waits for a while, because the library drops the datagrams that it has not yet sent, and does not say when it has.
+func (s clientSocket) Close(why transport.Closed) {
+	const headStart = 10 * time.Millisecond
+	if why.Code == transport.Left {
+		select {
+		case <-time.After(headStart + s.conn.ConnectionStats().SmoothedRTT):
+		case <-s.conn.Context().Done():
+		}
+	}
+	s.Socket.Close(why)
+}
 
 func closeConn(conn *quicgo.Conn, why transport.Closed) {
 	_ = conn.CloseWithError(quicgo.ApplicationErrorCode(wireCode(why.Code)), why.Reason) // it never fails

@@ -9,8 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/systems/message"
 )
+
+// The limits on commands, as the manual states them.
+const perSecond, burst = 500, 2000
 
 func (l *listener) send(note Note) error { return sightline.Send(l.Client.Client, note) }
 
@@ -101,7 +103,7 @@ func TestABadCommandIsAnErrorAtItsSender(t *testing.T) {
 	s := newStage(t)
 	l := s.join(perfect)
 	for want, err := range map[string]error{
-		"larger than the limit of 16384 bytes": l.send(Note{Text: strings.Repeat("x", message.MaxCommandSize)}),
+		"larger than the limit of 16384 bytes": l.send(Note{Text: strings.Repeat("x", 16384)}),
 		"Note.Pitch is -1":                     l.send(Note{Pitch: -1}),
 		"Note.Speed is NaN":                    l.send(Note{Speed: math.NaN()}),
 		"register it with RegisterCommand":     sightline.Send(l.Client.Client, Spark{}),
@@ -118,13 +120,13 @@ func TestASenderIsToldWhenTooManyCommandsWait(t *testing.T) {
 	s := newStage(t)
 	l := s.join(perfect)
 	l.Link.SetFaults(perfect, dead)
-	for n := range message.CommandBurst {
+	for n := range burst {
 		require.NoError(t, l.send(Note{N: n}))
 	}
 	require.ErrorIs(t, l.send(Note{}), sightline.ErrBacklog)
 	l.Link.SetFaults(perfect, perfect)
 	s.Step(20)
-	require.Equal(t, upTo(message.CommandBurst), numbers(s.handled))
+	require.Equal(t, upTo(burst), numbers(s.handled))
 	require.NoError(t, l.send(Note{}))
 }
 
@@ -134,7 +136,7 @@ func TestAClientPastTheRateOfCommandsIsDisconnected(t *testing.T) {
 	s.Clients = s.Clients[:1]
 	var ended error
 	for range 600 {
-		for range message.CommandsPerSecond / sightline.DefaultTickRate {
+		for range perSecond / sightline.DefaultTickRate {
 			require.NoError(t, steady.send(Note{}))
 		}
 		for i := 0; i < 20 && ended == nil; i++ {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/spatial"
-	"github.com/sightline/sightline/systems/message"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -120,7 +119,7 @@ func TestABadEventIsAnErrorAndReachesNobody(t *testing.T) {
 	s := newStage(t)
 	l, all := s.join(perfect), sightline.ToEveryone()
 	for want, err := range map[string]error{
-		"larger than the limit of 4096 bytes": sightline.Emit(s, Note{Text: strings.Repeat("x", message.MaxEventSize)}, all),
+		"larger than the limit of 4096 bytes": sightline.Emit(s, Note{Text: strings.Repeat("x", 4096)}, all),
 		"Note.Pitch is 2":                     sightline.Emit(s, Note{Pitch: 2}, all),
 		"no recipients":                       sightline.Emit(s, Note{}, sightline.Recipients{}),
 		"involves 0 entities":                 sightline.Emit(s, Note{}, sightline.Involving()),
@@ -138,7 +137,7 @@ func TestAClientPastTheLimitOfQueuedEventsIsDisconnected(t *testing.T) {
 	for _, c := range []struct {
 		fit  int
 		text string
-	}{{message.MaxQueuedEvents, ""}, {1044, strings.Repeat("x", 4000)}} {
+	}{{32_768, ""}, {1044, strings.Repeat("x", 4000)}} {
 		s := newStage(t)
 		deaf, other := s.join(perfect), s.join(perfect)
 		deaf.Link.SetFaults(dead, perfect)

@@ -1,0 +1,73 @@
+package message
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/wire"
+	"github.com/sightline/sightline/systems/replication"
+)
+
+// ErrBacklog is returned for a command that must wait, because too many before it have not been acked.
+var ErrBacklog = errors.New("too many commands wait for the server")
+
+// Sender is a client's end of the commands.
+type Sender struct {
+	stream  []byte
+	ends    []uint64 // where each unacked command ends
+	acked   uint64
+	encoded schema.Encoded
+	body    []byte
+}
+
+// Send queues a command. Its references go as the ids of the frame in the mirror.
+func (s *Sender) Send(kind *schema.Message, value unsafe.Pointer, m *replication.Mirror) error {
+	if err := kind.Codec.EncodeForServer(&s.encoded, value, maxCommandSize); err != nil {
+		return fmt.Errorf("command %s: %w", kind.Name, err)
+	}
+	if len(s.stream)+len(s.encoded.Bytes) > maxUnackedBytes || len(s.ends) == commandBurst {
+		return fmt.Errorf("command %s: %w", kind.Name, ErrBacklog)
+	}
+	s.body = binary.AppendUvarint(binary.AppendUvarint(s.body[:0], uint64(kind.Index)), m.Tick())
+	s.body = s.encoded.AppendFor(s.body, m.IDOf)
+	s.stream = append(binary.AppendUvarint(s.stream, uint64(len(s.body))), s.body...)
+	s.ends = append(s.ends, s.acked+uint64(len(s.stream)))
+	return nil
+}
+
+// Unacked counts the commands that the server may not have.
+func (s *Sender) Unacked() int { return len(s.ends) }
+
+// Restart is for a server that knows nothing of this stream. It returns how many commands are lost with it.
+func (s *Sender) Restart() (lost int) {
+	lost, s.stream, s.ends, s.acked = len(s.ends), s.stream[:0], s.ends[:0], 0
+	return lost
+}
+
+// Write appends up to room bytes of the stream, from so many past the first not acked, and returns where it stopped.
+func (s *Sender) Write(w *wire.Writer, from, room int) (next int, more bool) {
+	next = min(from+max(room, 0), len(s.stream))
+	if w.Flag(next > from) {
+		w.Uint(s.acked + uint64(from))
+		w.Blob(s.stream[from:next])
+	}
+	return next, next < len(s.stream)
+}
+
+// ReadAck reads what Commands.WriteAck wrote.
+func (s *Sender) ReadAck(r *wire.Reader) {
+	if !r.Flag() {
+		return
+	}
+	received := r.Uint()
+	if received < s.acked || received-s.acked > uint64(len(s.stream)) {
+		r.Fail(fmt.Errorf("the server acked %d bytes of commands, which is not what it was sent", received))
+		return
+	}
+	s.stream, s.acked = slices.Delete(s.stream, 0, int(received-s.acked)), received
+	s.ends = slices.DeleteFunc(s.ends, func(end uint64) bool { return end <= received })
+}

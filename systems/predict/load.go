@@ -1,0 +1,42 @@
+package predict
+
+import (
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/systems/replication"
+)
+
+// load gives the simulation a tick's inputs from their encoded form, so that it sees what the server will.
+func (p *Predictor) load(tick uint64) {
+	p.Inputs.Clear()
+	for i := range p.batches {
+		if b := &p.batches[i]; b.tick == tick {
+			p.loadingSeenAt = b.seenAt
+			// These are this client's own bytes, so they cannot be malformed.
+			_ = b.each(p.schema, func(ordinal int, kind *schema.Message, id replication.NetID, value []byte) error {
+				if e := p.entityOf(id); p.isSimulated(e) && p.owns(e) {
+					_ = kind.Codec.Decode(p.Inputs.spare(kind), value, p.entityOf)
+					p.Inputs.add(kind, Input{Entity: e, Player: p.Player, ViewTick: b.viewTick(), nextKey: firstKey(tick, ordinal)})
+				}
+				return nil
+			})
+		}
+	}
+	for _, kind := range p.schema.Inputs {
+		if kind.Relayed {
+			p.loadRelayed(kind, tick)
+		}
+	}
+}
+
+// loadRelayed guesses that the other players' entities go on doing what they last did.
+func (p *Predictor) loadRelayed(kind *schema.Message, tick uint64) {
+	column := p.schema.Column(kind.Codec.Type)
+	for _, t := range p.tracked {
+		if e := t.entity; p.isSimulated(e) && !p.owns(e) {
+			if last := p.valueOf(e, column); last != nil {
+				copyPlain(p.Inputs.spare(kind), last, kind.Codec.Type.Size())
+				p.Inputs.add(kind, Input{Entity: e, Player: p.scene.Owner(e), ViewTick: float64(tick - 1)})
+			}
+		}
+	}
+}
