@@ -20,7 +20,7 @@ func (ix *Index) Fetch(id uint32) {
 
 // FetchNear asks the processor for the blocks around an eye, unless it has lately. It changes nothing.
 func (s *Scan) FetchNear(ix *Index, e *Eye) {
-	const blocksInCache, staysFor = 256, 48
+	const staysFor = 48
 	if len(ix.blocks) <= blocksInCache {
 		return
 	}
@@ -34,3 +34,6 @@ func (s *Scan) FetchNear(ix *Index, e *Eye) {
 		}
 	}
 }
+
+// blocksInCache is the count up to which asking for blocks ahead costs more than it saves.
+const blocksInCache = 256

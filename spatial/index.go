@@ -62,41 +62,6 @@ func (ix *Index) Put(id uint32, layer Layer, at Point, size float64) error {
 	return nil
 }
 
-// Move is the fast way to change only an item's place. It reports false, and does nothing, if the item is not in the
-// index or the place on the ground is not finite.
-func (ix *Index) Move(id uint32, to Point) bool {
-	ix.MoveAll([]uint32{id}, []Point{to})
-	return ix.Has(id) && ix.places[id] == ground(to)
-}
-
-// MoveAll is Move for each of ids, with the place at the same index of to.
-func (ix *Index) MoveAll(ids []uint32, to []Point) {
-	to = to[:len(ids)]
-	for i := 0; i < len(ids); i++ {
-		if i += ix.moveWithinBlocks(ids[i:], to[i:]); i < len(ids) && (Point{X: to[i].X, Y: to[i].Y}).Finite() {
-			ix.places[ids[i]] = ground(to[i])
-			ix.transfer(ix.spots[ids[i]])
-		}
-	}
-}
-
-// moveWithinBlocks goes on until an item leaves its block. It makes no call, so that its state stays in registers.
-func (ix *Index) moveWithinBlocks(ids []uint32, to []Point) (done int) {
-	spots, places, blocks, contents := ix.spots, dense.Uncheck(ix.places), dense.Uncheck(ix.blocks), dense.Uncheck(ix.contents)
-	for to = to[:len(ids)]; done < len(ids); done++ {
-		id, x, y := ids[done], to[done].X, to[done].Y
-		if at := dense.At(spots, id); at != 0 {
-			if !blocks.At(at.number()).bounds.contains(x, y) {
-				break
-			}
-			place := places.At(id)
-			place.x, place.y = x, y
-			contents.At(at.number()).rough.set(at, x, y)
-		}
-	}
-	return done
-}
-
 // Remove does nothing if id is not in the index.
 func (ix *Index) Remove(id uint32) {
 	if ix.Has(id) {

@@ -23,3 +23,13 @@ func inBox(rough *roughLanes, box *roughBox) uint64 {
 
 //go:noescape
 func inBoxAVX2(rough *roughLanes, box *roughBox) uint64
+
+func moveWithinBlocks(ix *Index, ids []uint32, to []Point) (done int) {
+	if cpu.X86.HasAVX2 {
+		return moveWithinBlocksAVX2(ix, ids, &to[0])
+	}
+	return moveWithinBlocksGo(ix, ids, to)
+}
+
+//go:noescape
+func moveWithinBlocksAVX2(ix *Index, ids []uint32, to *Point) (done int)

@@ -7,3 +7,7 @@ func narrowSurely(blocks []contents, probes []probe, chosen []uint32, c *circle)
 }
 
 func inBox(rough *roughLanes, box *roughBox) uint64 { return inBoxGo(rough, box) }
+
+func moveWithinBlocks(ix *Index, ids []uint32, to []Point) (done int) {
+	return moveWithinBlocksGo(ix, ids, to)
+}

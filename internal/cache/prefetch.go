@@ -1,5 +1,6 @@
 // Package cache asks the processor for memory ahead of its use. A large world does not fit in the caches, and a tick
-// would otherwise spend most of its time waiting for one line after another. Nothing here changes a result.
+// would otherwise spend most of its time waiting for one line after another. Lines go to the second level, which leaves the first
+// free for the work in hand. Nothing here changes a result.
 package cache
 
 import "unsafe"
@@ -11,7 +12,7 @@ func Fetch[T any](p *T) { prefetch(unsafe.Pointer(p), 1) }
 func FetchAll[T any](p *T) { prefetch(unsafe.Pointer(p), unsafe.Sizeof(*p)) }
 
 // longestRun is in bytes. Past it the processor has noticed the run by itself.
-const longestRun = 2048
+const longestRun = 8192
 
 // FetchSlice asks for the first elements of a slice.
 func FetchSlice[T any](slice []T) {
@@ -24,3 +25,8 @@ func FetchSlice[T any](slice []T) {
 func Head[T any](list []T) []T { return list[:min(len(list), mostFetched)] }
 
 const mostFetched = 64
+
+// FetchEach asks for the starts of some elements of a table. An index may be out of range.
+func FetchEach[T any](table []T, indexes []uint32) {
+	prefetchEach(unsafe.Pointer(unsafe.SliceData(table)), unsafe.Sizeof(table[0]), indexes)
+}

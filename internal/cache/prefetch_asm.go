@@ -6,3 +6,6 @@ import "unsafe"
 
 //go:noescape
 func prefetch(from unsafe.Pointer, size uintptr)
+
+//go:noescape
+func prefetchEach(table unsafe.Pointer, size uintptr, indexes []uint32)

@@ -5,3 +5,5 @@ package cache
 import "unsafe"
 
 func prefetch(unsafe.Pointer, uintptr) {}
+
+func prefetchEach(unsafe.Pointer, uintptr, []uint32) {}

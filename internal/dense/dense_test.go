@@ -58,7 +58,7 @@ func TestSetAndBitsActAsSets(t *testing.T) {
 func TestRowsNeverOverlap(t *testing.T) {
 	for _, width := range []int{1, 8, widestPaged + 1} {
 		for _, keys := range []uint32{10, 200, 3000} {
-			rows := Rows{Width: width, Flat: keys == 200}
+			rows := Rows{Width: width}
 			filled := func(key uint32) []uint64 { return slices.Repeat([]uint64{uint64(key)}, width) }
 			play(keys, func(key uint32) {
 				require.Equal(t, filled(0), rows.Add(key))

@@ -3,9 +3,7 @@ package dense
 // Rows gives some keys a row of Width words each. Narrow rows lie in pages of 64 neighbouring keys, so that finding one
 // reads only a table small enough to stay in the cache. A wide row is a page by itself.
 type Rows struct {
-	Width int
-	// Flat keeps room for every key, in order. It is for a row that nearly all keys have.
-	Flat      bool
+	Width     int
 	pageShift uint32
 	has       Bits
 	start     []uint32 // by page: where it begins
@@ -35,9 +33,6 @@ func (r *Rows) Add(key uint32) []uint64 {
 		r.pageShift = 6
 	}
 	switch start := Reach(&r.start, key>>r.pageShift); {
-	case r.Flat:
-		*start = key >> r.pageShift << r.pageShift * uint32(r.Width)
-		Reach(&r.words, *start+uint32(r.Width<<r.pageShift)-1)
 	case r.pageInUse(key):
 	case len(r.free) > 0:
 		*start = Pop(&r.free)
@@ -55,7 +50,7 @@ func (r *Rows) Remove(key uint32) bool {
 	if !r.Has(key) {
 		return false
 	}
-	if r.has.Remove(key); !r.Flat && !r.pageInUse(key) {
+	if r.has.Remove(key); !r.pageInUse(key) {
 		r.free = append(r.free, r.start[key>>r.pageShift])
 	}
 	return true

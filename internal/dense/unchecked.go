@@ -13,8 +13,3 @@ func Uncheck[T any](slice []T) Unchecked[T] { return Unchecked[T]{unsafe.SliceDa
 func (u Unchecked[T]) At(index uint32) *T {
 	return (*T)(unsafe.Add(unsafe.Pointer(u.first), uintptr(index)*unsafe.Sizeof(*u.first)))
 }
-
-// FlatRows views the rows of a Rows that is Flat as a type of the same size. It is valid until the next Add.
-func FlatRows[T any](r *Rows) Unchecked[T] {
-	return Unchecked[T]{(*T)(unsafe.Pointer(unsafe.SliceData(r.words)))}
-}

@@ -103,14 +103,7 @@ func (f *Field) Quantized() bool { return f.stepsPerUnit != 0 }
 // never an earlier value, which the receiver might not be meant to know.
 func (f *Field) Load(value unsafe.Pointer) (word uint64, inRange bool) {
 	if f.Quantized() {
-		steps := math.RoundToEven(f.Float(value) * f.stepsPerUnit)
-		if steps >= float64(f.lowest) && steps <= float64(f.highest) {
-			return uint64(int64(steps)), true
-		}
-		if math.IsNaN(steps) {
-			steps = 0
-		}
-		return uint64(int64(min(max(steps, float64(f.lowest)), float64(f.highest)))), false
+		return f.Count(f.Float(value))
 	}
 	word = f.loadExact(unsafe.Add(value, f.Offset))
 	switch {
@@ -121,6 +114,18 @@ func (f *Field) Load(value unsafe.Pointer) (word uint64, inRange bool) {
 	}
 	clamped := uint64(min(max(int64(word), f.lowest), f.highest))
 	return clamped, clamped == word
+}
+
+// Count is Load for a number, if the field is quantized.
+func (f *Field) Count(number float64) (word uint64, inRange bool) {
+	steps := math.RoundToEven(number * f.stepsPerUnit)
+	if steps >= float64(f.lowest) && steps <= float64(f.highest) {
+		return uint64(int64(steps)), true
+	}
+	if math.IsNaN(steps) {
+		steps = 0
+	}
+	return uint64(int64(min(max(steps, float64(f.lowest)), float64(f.highest)))), false
 }
 
 func (f *Field) loadExact(at unsafe.Pointer) uint64 {

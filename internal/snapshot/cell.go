@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 )
 
@@ -15,10 +14,7 @@ import (
 type Cell []uint64
 
 const (
-	changedAtWord = iota
-	newerStridesWord
-	olderStridesWord
-	cellHeader
+	cellHeader = 3 // words of a trail
 
 	// A stride is the most that any field moved in one tick. It takes a byte, and the last value means "or more".
 	longestStride = math.MaxUint8
@@ -36,11 +32,8 @@ func cellWidth(plan *schema.Plan) int {
 
 func refsWord(plan *schema.Plan) int { return cellHeader + 2*len(plan.Fields) - plan.Together }
 
-// ChangedAt is the last tick at which a field changed.
-func (c Cell) ChangedAt() uint64 { return c[changedAtWord] }
-
-// Fields returns a word for each field, and the tick at which each of those after the first plan.Together last changed.
-func (c Cell) Fields(plan *schema.Plan) (words, changedAt []uint64) {
+// fields returns a word for each field, and the tick at which each of those after the first plan.Together last changed.
+func (c Cell) fields(plan *schema.Plan) (words, changedAt []uint64) {
 	end := cellHeader + len(plan.Fields)
 	return c[cellHeader:end], c[end:refsWord(plan)]
 }
@@ -50,28 +43,26 @@ func (c Cell) Refs(plan *schema.Plan) []ecs.Entity {
 	return unsafe.Slice((*ecs.Entity)(unsafe.Pointer(unsafe.SliceData(c[refsWord(plan):]))), len(plan.Refs))
 }
 
-// Trail is the head of a cell.
-type Trail struct {
-	ChangedAt    uint64
+// A trail is the head of a cell: when it last changed, and by how much in that tick and those before.
+type trail struct {
+	changedAt    uint64
 	newer, older uint64
 }
 
-// Trail returns when the cell changed, and by how much.
-func (c Cell) Trail() *Trail { return (*Trail)(unsafe.Pointer((*[cellHeader]uint64)(c))) }
+func (c Cell) trail() *trail { return (*trail)(unsafe.Pointer((*[cellHeader]uint64)(c))) }
 
-func (t *Trail) record(tick, stride uint64) {
-	if shift := 8 * (tick - t.ChangedAt); shift == 8 {
+func (t *trail) record(tick, stride uint64) {
+	if shift := 8 * (tick - t.changedAt); shift == 8 {
 		t.older, t.newer = t.older<<8|t.newer>>56, t.newer<<8
 	} else {
 		t.older, t.newer = t.older<<shift|t.newer>>(64-shift)|t.newer<<(shift-64), t.newer<<shift
 	}
-	t.ChangedAt, t.newer = tick, t.newer|min(stride, longestStride)
+	t.changedAt, t.newer = tick, t.newer|min(stride, longestStride)
 }
 
-// Travel bounds how far any field now is from any value that it had since base, a tick before ChangedAt. It reads
-// only the ticks after base, so it tells nothing of a time when the receiver could not see the entity.
-func (t *Trail) Travel(base uint64) uint64 {
-	ticks := t.ChangedAt - base
+// travel is that of Snapshot.Since.
+func (t *trail) travel(base uint64) uint64 {
+	ticks := t.changedAt - base
 	if ticks > HistoryTicks {
 		return math.MaxUint64
 	}
@@ -83,16 +74,4 @@ func (t *Trail) Travel(base uint64) uint64 {
 	}
 	pairs := newer&evens + newer>>8&evens + older&evens + older>>8&evens
 	return pairs * 0x0001000100010001 >> 48
-}
-
-// AxesCell is the cell of a position that is nothing but its two or three axes. With two, the height stays 0.
-type AxesCell struct {
-	Trail
-	X, Y, Height, HeightChangedAt uint64
-	_                             uint64
-}
-
-// AxesCells needs a schema with PlainAxes. It holds the slots that have a position, until another gains one.
-func (s *Snapshot) AxesCells() dense.Unchecked[AxesCell] {
-	return dense.FlatRows[AxesCell](&s.Columns[0].cells)
 }

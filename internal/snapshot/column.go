@@ -13,14 +13,15 @@ import (
 // Column holds one replicated type for all entities: Cells if it has a plan, and else Values.
 type Column struct {
 	*schema.Column
-	cells dense.Rows
+	cells    dense.Rows
+	cellless bool // it is the position, and nothing but its axes: its rows are empty
 	// Values are never altered: a change makes a new one, so that receivers can keep the old as a baseline.
 	Values dense.Table[*schema.Encoded]
 }
 
-func newColumn(c *schema.Column) Column {
-	column := Column{Column: c}
-	if c.Plan != nil {
+func newColumn(s *schema.Schema, c *schema.Column) Column {
+	column := Column{Column: c, cellless: c == s.Position && s.PlainAxes != nil}
+	if c.Plan != nil && !column.cellless {
 		column.cells.Width = cellWidth(c.Plan)
 	}
 	return column
@@ -29,9 +30,11 @@ func newColumn(c *schema.Column) Column {
 // Cell returns the cell of a slot that has this column.
 func (c *Column) Cell(slot Slot) Cell { return c.cells.Row(slot) }
 
-// FetchCell asks for the memory of a slot's cell, if it has one.
-func (c *Column) FetchCell(slot Slot) {
-	if c.cells.Has(slot) {
+// FetchCell asks for the memory that Words will read, if the slot has the column.
+func (s *Snapshot) FetchCell(c *Column, slot Slot) {
+	if c.cellless {
+		cache.Fetch(&s.Places[slot])
+	} else if c.cells.Has(slot) {
 		cache.Fetch(unsafe.SliceData(c.cells.Row(slot)))
 	}
 }
@@ -60,38 +63,47 @@ func (n *Node) PublicColumns() iter.Seq[int] {
 
 // FetchForChange asks for the memory that SetComponent will touch.
 func (s *Snapshot) FetchForChange(c *Column, slot Slot) {
-	c.FetchCell(slot)
-	cache.Fetch(&s.PublicChangedAt[slot])
-	cache.Fetch(&s.RestChangedAt[slot])
+	s.FetchCell(c, slot)
+	cache.Fetch(&s.stamps[slot])
 }
 
 // SetComponent reads a plain component, and records whatever differs at the precision with which it is sent.
 func (s *Snapshot) SetComponent(c *Column, slot Slot, value unsafe.Pointer) {
-	added := !c.cells.Has(slot)
-	if added {
-		c.cells.Add(slot)
-		s.toggle(c, slot)
-	}
+	added := s.give(c, slot)
 	cell, fields := c.Cell(slot), c.Plan.Fields
-	words, changedAt := cell.Fields(c.Plan)
+	words, changedAt := cell.fields(c.Plan)
 	var stride uint64
 	for i := range fields {
-		word, inRange := fields[i].Load(value)
-		if !inRange {
-			s.Fault(slot, fields[i].RangeError(value))
-		}
+		word := s.load(slot, &fields[i], value)
 		if word != words[i] && i >= c.Plan.Together {
 			changedAt[i-c.Plan.Together] = s.Tick
 		}
 		stride, words[i] = max(stride, apart(word, words[i])), word
 	}
 	if stride != 0 || added {
-		cell.Trail().record(s.Tick, stride)
+		cell.trail().record(s.Tick, stride)
 		s.noteChange(c, slot)
 	}
 	if len(c.Plan.Refs) > 0 {
 		s.setRefs(c, slot, value)
 	}
+}
+
+// give reports whether a plain column is new to a slot.
+func (s *Snapshot) give(c *Column, slot Slot) (added bool) {
+	if added = !c.cells.Has(slot); added {
+		c.cells.Add(slot)
+		s.toggle(c, slot)
+	}
+	return added
+}
+
+func (s *Snapshot) load(slot Slot, field *schema.Field, value unsafe.Pointer) uint64 {
+	word, inRange := field.Load(value)
+	if !inRange {
+		s.Fault(slot, field.RangeError(value))
+	}
+	return word
 }
 
 func (s *Snapshot) setRefs(c *Column, slot Slot, value unsafe.Pointer) {

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/sightline/sightline/internal/dense"
 )
@@ -14,6 +15,8 @@ const HistoryTicks = 16
 type Stirred struct {
 	// Placed changed in the position, Rest in more than the fields of the position, and Any in either.
 	Placed, Rest, Any dense.Bits
+	// Travels is by slot, and is 0 for all but the Placed.
+	Travels []Travel
 	// Count is the size of Any.
 	Count int
 }
@@ -26,17 +29,36 @@ type RestChange struct {
 	Column, Previous uint32
 }
 
+// stamps are the low bits of ticks, apart from the Nodes and narrow, to stay in the cache.
+type stamps struct {
+	stopped uint32 // the last move before a tick without one, so that a steady mover costs nothing
+	rest    uint32 // the last change of anything else that is public
+}
+
 // Recent returns what changed in one of the last HistoryTicks ticks.
 func (s *Snapshot) Recent(tick uint64) *Stirred { return &s.history[tick%HistoryTicks] }
 
 // Union makes s hold both newer and older.
 func (s *Stirred) Union(newer, older *Stirred) {
-	s.Placed, s.Rest = append(s.Placed[:0], newer.Placed...), append(s.Rest[:0], newer.Rest...)
-	for i := 0; i < len(older.Placed) && older.Count > 0; i++ {
-		s.Placed[i] |= older.Placed[i]
-		s.Rest[i] |= older.Rest[i]
+	s.fit(len(newer.Placed))
+	for page, placed := range newer.Placed {
+		before := dense.At(older.Placed, uint32(page))
+		switch sums := s.travelsOf(page); {
+		case before != 0:
+			for i, a, b := 0, newer.travelsOf(page), older.travelsOf(page); i < len(sums); i++ {
+				sums[i] = addTravels(a[i], b[i])
+			}
+		case placed|s.Placed[page] != 0:
+			*sums = *newer.travelsOf(page)
+		}
+		s.Placed[page], s.Rest[page] = placed|before, newer.Rest[page]|dense.At(older.Rest, uint32(page))
 	}
 	s.sumUp()
+}
+
+// travelsOf returns those of a page, four to a word.
+func (s *Stirred) travelsOf(page int) *[pageSlots / 4]uint64 {
+	return (*[pageSlots / 4]uint64)(unsafe.Pointer(&s.Travels[page*pageSlots]))
 }
 
 func (s *Stirred) sumUp() {
@@ -51,25 +73,56 @@ func (s *Stirred) sumUp() {
 func (s *Stirred) fit(pages int) {
 	dense.Reach((*[]uint64)(&s.Placed), uint32(pages-1))
 	dense.Reach((*[]uint64)(&s.Rest), uint32(pages-1))
+	dense.Reach(&s.Travels, uint32(pages*pageSlots-1))
 }
 
 func (s *Stirred) restart(pages int) {
 	if s.Count > 0 {
-		clear(s.Placed)
+		for page, placed := range s.Placed {
+			if placed != 0 {
+				s.Placed[page], *s.travelsOf(page) = 0, [pageSlots / 4]uint64{}
+			}
+		}
 		clear(s.Rest)
+		s.Count = 0
 	}
 	s.fit(pages)
 }
 
-func (s *Snapshot) notePlaced(slot Slot) {
-	s.PublicChangedAt[slot] = uint32(s.Tick)
-	s.Recent(s.Tick).Placed[slot/64] |= 1 << (slot % 64)
+// beginTick starts the history of a tick. A cluster's node that has fallen behind skips some, in which nothing changed.
+func (s *Snapshot) beginTick(tick uint64) {
+	if tick > s.Tick+1 {
+		s.stampStopped(s.Tick, nil)
+	}
+	for begun := tick - min(tick-s.Tick, HistoryTicks) + 1; begun <= tick; begun++ {
+		s.Recent(begun).restart(len(s.kinOf))
+	}
+	s.Tick = tick
 }
 
-func (s *Snapshot) noteRest(column int, slot Slot) {
-	if s.RestChangedAt[slot] != uint32(s.Tick) || !s.Nodes[slot].Newborn {
-		s.RestChanges = append(s.RestChanges, RestChange{slot, uint32(column), s.RestChangedAt[slot]})
+func (s *Snapshot) endTick() {
+	s.Recent(s.Tick).sumUp()
+	s.stampStopped(s.Tick-1, s.Recent(s.Tick).Placed)
+}
+
+func (s *Snapshot) stampStopped(tick uint64, goneOn dense.Bits) {
+	if s.Recent(tick).Count == 0 {
+		return
 	}
-	s.PublicChangedAt[slot], s.RestChangedAt[slot] = uint32(s.Tick), uint32(s.Tick)
+	for page, placed := range s.Recent(tick).Placed {
+		for bit := range dense.Ones(placed &^ dense.At(goneOn, uint32(page))) {
+			s.stamps[page*pageSlots+bit].stopped = uint32(tick)
+		}
+	}
+}
+
+func (s *Snapshot) notePlaced(slot Slot) { s.Recent(s.Tick).Placed[slot/64] |= 1 << (slot % 64) }
+
+func (s *Snapshot) noteRest(column int, slot Slot) {
+	stamp := &s.stamps[slot].rest
+	if *stamp != uint32(s.Tick) || !s.Nodes[slot].Newborn {
+		s.RestChanges = append(s.RestChanges, RestChange{slot, uint32(column), *stamp})
+	}
+	*stamp = uint32(s.Tick)
 	s.Recent(s.Tick).Rest[slot/64] |= 1 << (slot % 64)
 }

@@ -4,10 +4,14 @@ import "github.com/sightline/sightline/internal/dense"
 
 // Kin are entities that were born with the same components. They take their slots from the same pages, so that the few
 // of a large world that move lie together in every table.
-type Kin struct{ free []Slot }
+type Kin struct {
+	free  []Slot
+	pages int
+}
 
 const (
-	pageSlots = 64
+	pageSlots       = 64
+	mostPagesInARow = 64
 	// spareSlots is how many slots, beyond those in use, may lie free before one kin takes another's.
 	spareSlots = 1 << 14
 )
@@ -24,7 +28,7 @@ func (s *Snapshot) NewSlot() Slot { return s.takeSlot(&s.loners) }
 
 func (s *Snapshot) takeSlot(kin *Kin) Slot {
 	if len(kin.free) == 0 && 2*s.freeCount <= len(s.Nodes)+spareSlots {
-		s.addPage(kin)
+		s.addPages(kin)
 	}
 	for ; len(kin.free) == 0; kin = s.kinOf[s.lender] {
 		s.lender = (s.lender + 1) % len(s.kinOf)
@@ -33,18 +37,21 @@ func (s *Snapshot) takeSlot(kin *Kin) Slot {
 	return dense.Pop(&kin.free)
 }
 
-func (s *Snapshot) addPage(kin *Kin) {
-	first := Slot(len(s.Nodes))
-	last := first + pageSlots - 1
+// addPages gives a large kin many in a row, which the processor then reads as one run.
+func (s *Snapshot) addPages(kin *Kin) {
+	pages := min(1+kin.pages/4, mostPagesInARow)
+	last := Slot(len(s.Nodes)+pages*pageSlots) - 1
 	dense.Reach(&s.Nodes, last)
 	dense.Reach(&s.Places, last)
-	dense.Reach(&s.Glances, last)
-	dense.Reach(&s.PublicChangedAt, last)
-	dense.Reach(&s.RestChangedAt, last)
-	for i := range Slot(pageSlots) {
+	dense.Reach(&s.Lows, last)
+	dense.Reach(&s.stamps, last)
+	for i := range Slot(pages * pageSlots) {
 		kin.free = append(kin.free, last-i)
 	}
-	s.kinOf, s.freeCount = append(s.kinOf, kin), s.freeCount+pageSlots
+	for range pages {
+		s.kinOf = append(s.kinOf, kin)
+	}
+	kin.pages, s.freeCount = kin.pages+pages, s.freeCount+pages*pageSlots
 	s.Recent(s.Tick).fit(len(s.kinOf))
 }
 

@@ -49,13 +49,10 @@ type Snapshot struct {
 
 	Nodes  []Node
 	Places []Place
-	// Glances are kept for a schema with PlainAxes.
-	Glances []Glance
+	// Lows are kept for a schema with PlainAxes.
+	Lows    []Lows
 	Tree    dense.Forest // pieces under their roots, and roots under their parents
 	Columns []Column
-	// PublicChangedAt holds the low bits of the last tick at which any public column of a slot changed, and
-	// RestChangedAt the same for all but the position. They are apart from Nodes, and narrow, to stay in the cache.
-	PublicChangedAt, RestChangedAt []uint32
 
 	Sights     Attribute[ecs.Sight]
 	Sizes      Attribute[ecs.Size]
@@ -76,6 +73,7 @@ type Snapshot struct {
 
 	slotOf  []Slot // by entity id
 	births  uint64
+	stamps  []stamps
 	history [HistoryTicks]Stirred
 	slots
 	hierarchy
@@ -117,9 +115,8 @@ type ColumnChange struct {
 func New(s *schema.Schema, defaultScope ecs.Scope, report func(error)) *Snapshot {
 	snap := &Snapshot{Schema: s, DefaultScope: defaultScope, Report: report}
 	for _, column := range s.Columns {
-		snap.Columns = append(snap.Columns, newColumn(column))
+		snap.Columns = append(snap.Columns, newColumn(s, column))
 	}
-	snap.Columns[0].cells.Flat = s.PlainAxes != nil
 	snap.NewSlot()
 	return snap
 }
@@ -141,11 +138,7 @@ func (s *Snapshot) Advance(tick uint64) {
 	} {
 		set.Clear()
 	}
-	// A cluster's node that has fallen behind skips ticks, in which nothing changed.
-	for begun := tick - min(tick-s.Tick, HistoryTicks) + 1; begun <= tick; begun++ {
-		s.Recent(begun).restart(len(s.kinOf))
-	}
-	s.Tick = tick
+	s.beginTick(tick)
 	s.Roster.commit()
 }
 
@@ -167,7 +160,7 @@ func (s *Snapshot) Add(e ecs.Entity, kin *Kin) Slot {
 	if s.births++; s.BirthOf != nil {
 		s.births = s.BirthOf(e)
 	}
-	s.RestChangedAt[slot] = uint32(s.Tick)
+	s.stamps[slot].rest = uint32(s.Tick)
 	s.Nodes[slot] = Node{Entity: e, Birth: s.births, Top: slot, Scope: s.DefaultScope, Alive: true, Newborn: true}
 	*dense.Reach(&s.slotOf, e.ID()) = slot
 	s.Born = append(s.Born, slot)

@@ -2,17 +2,21 @@
 
 package snapshot
 
-import "golang.org/x/sys/cpu"
+import (
+	"golang.org/x/sys/cpu"
 
-// walkOn does what moveCell would for the first slots, and counts them.
-func walkOn(w *walk, moved []Slot) (done int) {
-	if !cpu.X86.HasAVX2 {
-		return 0
+	"github.com/sightline/sightline/internal/schema"
+)
+
+const rounderBits = schema.RounderBits // for the assembly
+
+func (w *walk) run(rows uint64) (count uint32, left uint64) {
+	if cpu.X86.HasAVX2 {
+		a := w.axes
+		return walkAVX2(w, rows, &a.Offsets, a.Step(), a.Farthest, a.Narrow, a.HasHeight)
 	}
-	return walkOnAVX2(w, moved)
+	return w.runGo(rows)
 }
 
-// walkOnAVX2 goes on while a cell changed in the last tick too, keeps its height, and has a stride from 1 to 254.
-//
 //go:noescape
-func walkOnAVX2(w *walk, moved []Slot) (done int)
+func walkAVX2(w *walk, rows uint64, offsets *[3]uintptr, step schema.Step, farthest float64, narrow, hasHeight bool) (count uint32, left uint64)

@@ -2,9 +2,4 @@
 
 package snapshot
 
-func walkOn(w *walk, moved []Slot) (done int) {
-	for _, slot := range moved {
-		w.moveCell(slot)
-	}
-	return len(moved)
-}
+func (w *walk) run(rows uint64) (count uint32, left uint64) { return w.runGo(rows) }

@@ -10,88 +10,89 @@ import (
 // This file gives the same bits as writeUpdate, but puts the common updates together in a register: a move of a position
 // that is only its axes, one other difference that Prepare has encoded, or both.
 
-// moveShape is how two ground axes are written at one class of width, after the bit that announces a plain move.
+// moveShape is how the axes are written at one class of width, with or without the height.
 type moveShape struct {
-	mask, xScale, yScale uint64
-	// frame is the record without the axes: that bit, the class, and the length, as yet without a height's flag.
+	mask, xScale, yScale, heightScale uint64
+	// frame is the record without the axes: the bit for a plain move, the class, the height's flag, and the length.
 	frame uint64
 }
 
-var moveShapes = func() (shapes [len(lowWidths) - 1]moveShape) {
-	for class := range shapes {
-		width, head := lowWidths[class], uint(class)+2
-		shapes[class] = moveShape{1<<width - 1, 1 << (bitsShift + head), 1 << (bitsShift + head + width), uint64(newRecord(1<<(head-1)-1, head+2*width))}
-	}
-	return shapes
-}()
+// moveShapes has the shape for each travel that is not long.
+type moveShapes struct {
+	shapes [2 * (len(lowWidths) - 1)]moveShape
+	of     [shortTravels]uint8
+}
 
-var classOfShortTravel = func() (classes [snapshot.LongTravel]uint8) {
-	for travel := range classes {
-		classes[travel] = uint8(widthClass(uint64(travel)))
-	}
-	return classes
-}()
+const shortTravels = 2 * snapshot.LongTravel
 
-func (s *moveShape) record(x, y uint64) record {
-	return record((x&s.mask*s.xScale + y&s.mask*s.yScale) + s.frame)
+var shapesByAxes = [...]*moveShapes{2: newMoveShapes(2), 3: newMoveShapes(3)}
+
+func newMoveShapes(axes uint) *moveShapes {
+	m := &moveShapes{}
+	for travel := range snapshot.Travel(shortTravels) {
+		class := widthClass(travel.Steps())
+		width, head := lowWidths[class], class+2
+		ground, start := head+2*width, uint64(1)<<(head-1)-1
+		shape := moveShape{1<<width - 1, 1 << (bitsShift + head), 1 << (bitsShift + head + width), 0, uint64(newRecord(start, ground+axes-2))}
+		if m.of[travel] = uint8(2 * class); travel.Rose() {
+			m.of[travel]++
+			shape.heightScale, shape.frame = 1<<(bitsShift+ground+1), uint64(newRecord(start|1<<ground, ground+1+width))
+		}
+		m.shapes[m.of[travel]] = shape
+	}
+	return m
+}
+
+func (m *moveShapes) record(travel snapshot.Travel, lows snapshot.Lows) record {
+	s, x := &m.shapes[m.of[travel]%uint8(len(m.shapes))], uint64(lows)
+	return record(x&s.mask*s.xScale + x>>snapshot.LowBits&s.mask*s.yScale + x>>(2*snapshot.LowBits)&s.mask*s.heightScale + s.frame)
 }
 
 // assemble fills list with the records of slots.
 func (c *records) assemble(s *System, window *snapshot.Stirred) {
 	c.others = dense.Spare(c.others[:0], len(c.slots))
-	others := c.others[:c.assembleShortMoves(s.Snap, window)]
+	others := c.others[:shapesByAxes[s.Snap.Schema.Axes].assembleMoves(c.slots, dense.Uncheck(c.list), dense.Uncheck(c.others),
+		dense.Uncheck(window.Rest), dense.Uncheck(window.Travels), dense.Uncheck(s.Snap.Lows))]
 	for i := 0; i < len(others) && len(s.Snap.Nodes) > snapshot.FitsInCache; i++ {
-		at := c.slots[others[i]]
-		if cache.Fetch(&s.lastRest[at]); window.Placed.Has(at) {
-			s.Snap.Columns[0].FetchCell(at)
-		}
+		cache.Fetch(&s.lastRest[c.slots[others[i]]])
 	}
 	for _, i := range others {
-		if c.list[i] = c.assembleOne(s, window, c.slots[i]); c.list[i] == 0 {
+		if c.list[i] = s.assembleOne(window, c.slots[i], c.base); c.list[i] == 0 {
 			c.list[i] = c.share(s.Snap, c.slots[i])
 		}
 	}
 }
 
-// assembleShortMoves takes the most common case of all in a loop without calls. It lists the places of the others, and
+// assembleMoves takes the most common case of all in a loop without calls. It lists the places of the others, and
 // counts them.
-func (c *records) assembleShortMoves(snap *snapshot.Snapshot, window *snapshot.Stirred) (count uint32) {
-	glances, rest, list := dense.Uncheck(snap.Glances), dense.Uncheck(window.Rest), dense.Uncheck(c.list)
-	base, newest, heightFlag := c.base, c.base == snap.Tick-1, record(snap.Schema.Axes-2)
-	for i, at := range c.slots {
-		if *rest.At(at / 64)&(1<<(at%64)) == 0 {
-			glance, travel := glances.At(at), uint32(0)
-			if newest {
-				travel = glance.LastStride()
-			} else {
-				travel = glance.Travel(base)
-			}
-			if travel < snapshot.LongTravel {
-				*list.At(uint32(i)) = moveShapes[classOfShortTravel[travel]&3].record(glance.Ground()) + heightFlag
-				continue
-			}
+func (m *moveShapes) assembleMoves(slots []slot, list dense.Unchecked[record], others dense.Unchecked[uint32],
+	rest dense.Unchecked[uint64], travels dense.Unchecked[snapshot.Travel], lows dense.Unchecked[snapshot.Lows],
+) (count uint32) {
+	for i, at := range slots {
+		if travel := *travels.At(at); travel < shortTravels && *rest.At(at / 64)&(1<<(at%64)) == 0 {
+			*list.At(uint32(i)) = m.record(travel, *lows.At(at))
+		} else {
+			*others.At(count) = uint32(i)
+			count++
 		}
-		c.others[count] = int32(i)
-		count++
 	}
 	return count
 }
 
-// assembleOne returns 0 for an update that is none of the common ones.
-func (c *records) assembleOne(s *System, window *snapshot.Stirred, at slot) record {
+// assembleOne returns 0 for an update that is none of the common ones. window is what changed since base.
+func (s *System) assembleOne(window *snapshot.Stirred, at slot, base uint64) record {
 	var move record
-	if window.Placed.Has(at) && s.Snap.Columns[0].HasCell(at) {
-		if cell := s.Snap.AxesCells().At(at); cell.ChangedAt > c.base {
-			if move = anyMove(cell, c.base, s.Snap.Schema.Axes); move == 0 {
-				return 0
-			}
+	if window.Placed.Has(at) {
+		if window.Travels[at] >= shortTravels {
+			return 0
 		}
+		move = shapesByAxes[s.Snap.Schema.Axes].record(window.Travels[at], s.Snap.Lows[at])
 	}
 	if !window.Rest.Has(at) {
 		return move
 	}
 	rest := s.lastRest[at]
-	if rest.record == 0 || isAfter(rest.previous, c.base, s.Snap.Tick) {
+	if rest.record == 0 || s.Snap.IsAfter(rest.previous, base) {
 		return 0
 	}
 	// The first bit is 0, for no plain move. So is the position's index, and the last bit, for no further column.
@@ -104,17 +105,4 @@ func (c *records) assembleOne(s *System, window *snapshot.Stirred, at slot) reco
 		return 0
 	}
 	return newRecord(bits, length)
-}
-
-// anyMove returns 0 for one that goes whole.
-func anyMove(cell *snapshot.AxesCell, base uint64, axes int) record {
-	class := widthClass(cell.Travel(base))
-	if class >= uint(len(moveShapes)) {
-		return 0
-	}
-	move := moveShapes[class].record(cell.X, cell.Y)
-	if cell.HeightChangedAt > base {
-		move += record((cell.Height&moveShapes[class].mask<<1|1)<<move.length()<<bitsShift) + record(lowWidths[class])
-	}
-	return move + record(axes-2)
 }

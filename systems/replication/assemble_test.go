@@ -67,7 +67,7 @@ func TestFastWaysGiveThePlainBits(t *testing.T) {
 			fast.Snap.Advance(tick)
 			for i, at := range slots {
 				// Strides are multiples of an eighth, so half of them are ties to round.
-				stride := func() float64 { return float64(random.IntN(1<<(i%12))-1<<(i%12)/2) / 8 }
+				stride := func() float64 { return float64(random.IntN(1<<(i%16))-1<<(i%16)/2) / 8 }
 				if random.IntN(1+i%3*4) == 0 {
 					places[i].X, places[i].Y = places[i].X+stride(), places[i].Y+stride()
 				}
@@ -85,16 +85,18 @@ func TestFastWaysGiveThePlainBits(t *testing.T) {
 					setOn(at, mood{uint8(tick)}, plain, fast)
 				}
 			}
+			plain.Snap.Settle()
 			fast.Snap.Settle()
 			require.ElementsMatch(t, plain.Snap.Moved, fast.Snap.Moved)
-			require.Equal(t, plain.Snap.Glances, fast.Snap.Glances)
+			require.Equal(t, plain.Snap.Lows, fast.Snap.Lows)
+			require.Equal(t, plain.Snap.Recent(tick), fast.Snap.Recent(tick))
 			fast.Prepare(0)
 			for base := tick - 1; base > 0 && tick-base <= snapshot.HistoryTicks; base-- {
 				plain.records.reset(plain.Snap, base)
 				fast.records.reset(fast.Snap, base)
 				fast.records.slots = fast.records.slots[:0]
 				for _, at := range slots {
-					changed := isAfter(plain.Snap.PublicChangedAt[at], base, tick)
+					changed := plain.Snap.PublicChangedAfter(at, base)
 					if require.Equal(t, changed, fast.changedSince(base).Any.Has(at)); changed {
 						fast.records.slots = append(fast.records.slots, at)
 					}

@@ -121,5 +121,5 @@ func (r *Receiver) settleOne(x *exception, arrivedAt uint64) {
 
 // changedAfter reports whether the public columns of a living id did.
 func (r *Receiver) changedAfter(id NetID, base uint64) bool {
-	return isAfter(r.Snap.PublicChangedAt[r.entries[id].slot], base, r.Snap.Tick)
+	return r.Snap.PublicChangedAfter(r.entries[id].slot, base)
 }

@@ -67,7 +67,7 @@ func (r *Receiver) fetchStates() {
 
 func (r *Receiver) fetchState(at slot) {
 	for index := range dense.Ones(r.Snap.Nodes[at].Public[0]) {
-		r.Snap.Columns[index].FetchCell(at)
+		r.Snap.FetchCell(&r.Snap.Columns[index], at)
 	}
 }
 

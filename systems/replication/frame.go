@@ -164,10 +164,10 @@ func (r *Receiver) writePersonal(w *wire.Writer, x *exception, limit int) {
 			}
 		case x.regranted&column.Bit != 0:
 			r.startItem(w, column, wholeItem)
-			writeWhole(w, column.Plan, column.Cell(e.slot))
-		case column.Cell(e.slot).ChangedAt() > x.base:
+			writeWhole(w, r.Snap, column, e.slot)
+		case r.Snap.ChangedAfter(column, e.slot, x.base):
 			r.startItem(w, column, differenceItem)
-			writeDifference(w, column.Plan, column.Cell(e.slot), x.base)
+			writeDifference(w, r.Snap, column, e.slot, x.base)
 		}
 	}
 	if x.refsAt > x.base {

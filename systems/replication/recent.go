@@ -33,7 +33,7 @@ func (s *System) Prepare(oldest uint64) {
 		const ahead = 16
 		if i+ahead < len(snap.RestChanges) && len(snap.Nodes) > snapshot.FitsInCache {
 			next := snap.RestChanges[i+ahead]
-			snap.Columns[next.Column].FetchCell(next.Slot)
+			snap.FetchCell(&snap.Columns[next.Column], next.Slot)
 			cache.Fetch(&s.lastRest[next.Slot])
 		}
 		rest := encodedRest{previous: change.Previous}

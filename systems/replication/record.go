@@ -51,10 +51,9 @@ func readField(r *wire.Reader, f *schema.Field, held uint64, width uint) uint64 
 	return wire.Nearest(held, r.Bits(width), width)
 }
 
-func writeWhole(w *wire.Writer, plan *schema.Plan, cell snapshot.Cell) {
-	words, _ := cell.Fields(plan)
-	for i := range plan.Fields {
-		plan.Fields[i].WriteWhole(w, words[i])
+func writeWhole(w *wire.Writer, snap *snapshot.Snapshot, column *snapshot.Column, at slot) {
+	for i, word := range snap.Words(column, at, new(snapshot.Room)) {
+		column.Plan.Fields[i].WriteWhole(w, word)
 	}
 }
 
@@ -66,11 +65,12 @@ func readWhole(r *wire.Reader, plan *schema.Plan, words []uint64) (changed bool)
 	return changed
 }
 
-// writeDifference needs a cell that changed after base.
-func writeDifference(w *wire.Writer, plan *schema.Plan, cell snapshot.Cell, base uint64) {
-	fields, first := plan.Fields, plan.Together
-	words, changedAt := cell.Fields(plan)
-	class := widthClass(cell.Trail().Travel(base))
+// writeDifference needs a component that changed after base.
+func writeDifference(w *wire.Writer, snap *snapshot.Snapshot, column *snapshot.Column, at slot, base uint64) {
+	var room snapshot.Room
+	fields, first, words := column.Plan.Fields, column.Plan.Together, snap.Words(column, at, &room)
+	travel, changedAt := snap.Since(column, at, base, &room)
+	class := widthClass(travel)
 	w.Put(1<<class-1, min(class+1, uint(len(lowWidths))-1))
 	listed, next := len(fields)-first > maskedFields, first
 	for i := range fields {
@@ -127,7 +127,7 @@ func writeState(w *wire.Writer, snap *snapshot.Snapshot, at slot) {
 		} else {
 			w.Put(uint64(index)<<1|1, wire.WidthFor(count)+1)
 		}
-		writeWhole(w, snap.Columns[index].Plan, snap.Columns[index].Cell(at))
+		writeWhole(w, snap, &snap.Columns[index], at)
 		next = index + 1
 	}
 	if count <= maskedFields {
@@ -158,14 +158,13 @@ func nextInState(r *wire.Reader, index, count int) int {
 // writeUpdate writes what changed in an entity's public columns after base. It is the same bits for every receiver
 // with that baseline.
 func writeUpdate(w *wire.Writer, snap *snapshot.Snapshot, at slot, base uint64) {
-	if position := &snap.Columns[0]; w.Flag(!isAfter(snap.RestChangedAt[at], base, snap.Tick) &&
-		position.HasCell(at) && position.Cell(at).ChangedAt() > base) {
-		writeDifference(w, position.Plan, position.Cell(at), base)
+	if position := &snap.Columns[0]; w.Flag(!snap.RestChangedAfter(at, base) && position.HasCell(at) && snap.ChangedAfter(position, at, base)) {
+		writeDifference(w, snap, position, at, base)
 		return
 	}
 	count, node, wrote := len(snap.Schema.Public), &snap.Nodes[at], false
 	for index := range node.PublicColumns() {
-		if snap.Columns[index].Cell(at).ChangedAt() > base && node.ReshapedAt <= base {
+		if node.ReshapedAt <= base && snap.ChangedAfter(&snap.Columns[index], at, base) {
 			if wrote {
 				w.Flag(true)
 			}
@@ -186,9 +185,5 @@ func writeUpdate(w *wire.Writer, snap *snapshot.Snapshot, at slot, base uint64) 
 
 func writeColumnDifference(w *wire.Writer, snap *snapshot.Snapshot, column *snapshot.Column, at slot, base uint64) {
 	w.Put(uint64(column.Index), wire.WidthFor(len(snap.Schema.Public)+1))
-	writeDifference(w, column.Plan, column.Cell(at), base)
+	writeDifference(w, snap, column, at, base)
 }
-
-// isAfter reports whether the low bits of a tick lie after base and not after now. Once in 2^32 ticks an old stamp
-// does so again, which costs one needless whole state.
-func isAfter(low uint32, base, now uint64) bool { return uint64(low-uint32(base)-1) < now-base }

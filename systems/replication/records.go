@@ -20,7 +20,7 @@ type records struct {
 	// These are for the receiver in hand.
 	slots  []slot
 	list   []record
-	others []int32
+	others []uint32
 }
 
 // A record is an update's length, a bit that is always set, and the update's bits. If they do not fit there, it has

@@ -67,7 +67,7 @@ func (r *Receiver) reviewColumns(id NetID, at slot, scratch *Scratch) {
 			value := column.Values.Get(at)
 			r.values.offer(r, id, bit, value, scratch)
 			refers = refers || len(value.Refs) > 0
-		} else if column.Cell(at).ChangedAt() == r.Snap.Tick {
+		} else if r.Snap.ChangedAfter(column, at, r.Snap.Tick-1) {
 			r.news(id)
 		}
 	}

@@ -41,7 +41,7 @@ func (t *Tally) Add(r *Receiver, times uint64, scratch *Scratch) {
 
 func (t *Tally) addPublic(snap *snapshot.Snapshot, at slot, base uint64) {
 	for index := range snap.Nodes[at].PublicColumns() {
-		t.addCell(&snap.Columns[index], at, base, base == 0 || snap.Nodes[at].ReshapedAt > base)
+		t.addCell(snap, &snap.Columns[index], at, base, base == 0 || snap.Nodes[at].ReshapedAt > base)
 	}
 }
 
@@ -49,17 +49,17 @@ func (t *Tally) addPersonal(r *Receiver, x *exception) {
 	e := &r.entries[x.id]
 	for bit := range dense.Ones(e.granted) {
 		if column := r.personal(bit); column.Plan != nil {
-			t.addCell(column, e.slot, x.base, x.regranted&column.Bit != 0)
+			t.addCell(r.Snap, column, e.slot, x.base, x.regranted&column.Bit != 0)
 		}
 	}
 }
 
-func (t *Tally) addCell(column *snapshot.Column, at slot, base uint64, whole bool) {
+func (t *Tally) addCell(snap *snapshot.Snapshot, column *snapshot.Column, at slot, base uint64, whole bool) {
 	t.w.Rewind(0)
-	if cell := column.Cell(at); whole {
-		writeWhole(&t.w, column.Plan, cell)
-	} else if cell.ChangedAt() > base {
-		writeDifference(&t.w, column.Plan, cell, base)
+	if whole {
+		writeWhole(&t.w, snap, column, at)
+	} else if snap.ChangedAfter(column, at, base) {
+		writeDifference(&t.w, snap, column, at, base)
 	}
 	t.Bits[column.Index] += t.weight * uint64(t.w.Len())
 }

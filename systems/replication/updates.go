@@ -21,18 +21,34 @@ func (r *Receiver) findChanged(scratch *Scratch) []NetID {
 	case window.Count*entriesPerLookup+len(window.Any) < len(r.watch):
 		return r.lookUpChanged(window, changed[:0], &scratch.marks)
 	}
-	// No branch depends on what is read. Slot 0, which stands for no entity, never changes.
-	count, words, found := uint32(0), dense.Uncheck(window.Any), dense.Uncheck(changed)
-	for id, at := range r.watch {
-		*found.At(count) = NetID(id)
-		count += uint32(*words.At(at / 64)>>(at%64)) & 1
+	return changed[:keepChanged(r.watch, dense.Uncheck(window.Any), dense.Uncheck(changed))]
+}
+
+// keepChanged has no branch that depends on what it reads. Slot 0, which stands for no entity, never changes.
+func keepChanged(watch []slot, changed dense.Unchecked[uint64], ids dense.Unchecked[NetID]) (count uint32) {
+	keep := func(id int, at slot) {
+		*ids.At(count) = NetID(id)
+		if *changed.At(at / 64)&(1<<(at%64)) != 0 {
+			count++
+		}
 	}
-	return changed[:count]
+	id := 0
+	for ; id < len(watch)-3; id += 4 {
+		four := (*[4]slot)(watch[id:])
+		keep(id, four[0])
+		keep(id+1, four[1])
+		keep(id+2, four[2])
+		keep(id+3, four[3])
+	}
+	for ; id < len(watch); id++ {
+		keep(id, watch[id])
+	}
+	return count
 }
 
 func (r *Receiver) compareStamps(changed []NetID) []NetID {
 	for id, at := range r.watch {
-		if at != 0 && isAfter(r.Snap.PublicChangedAt[at], r.Baseline(), r.Snap.Tick) {
+		if at != 0 && r.Snap.PublicChangedAfter(at, r.Baseline()) {
 			changed = append(changed, NetID(id))
 		}
 	}
@@ -77,7 +93,7 @@ func (r *Receiver) startList(w *wire.Writer, count int, shift uint) {
 // writeList writes, for each id, the gap from the last and its record.
 func writeList(w *wire.Writer, ids []NetID, shift uint, list []record, records *records) {
 	for last := NetID(0); len(ids) > 0; {
-		count := writeShortUpdates(w, ids, last, shift, list)
+		count := writeShortUpdates(w, ids, last, &gapCodesByShift[shift], list)
 		if count == 0 {
 			w.Rice(ids[0]-last-1, shift)
 			records.write(w, list[0])
@@ -87,22 +103,45 @@ func writeList(w *wire.Writer, ids []NetID, shift uint, list []record, records *
 	}
 }
 
-// writeShortUpdates is the hot loop of serialization. It goes on while gap and record fit in one store, and makes no
-// call, so that its state stays in registers.
-func writeShortUpdates(w *wire.Writer, ids []NetID, last NetID, shift uint, list []record) (count int) {
+// writeShortUpdates is the hot loop of serialization. It goes on while a gap is short and fits in one store with its
+// record, and makes no call, so that its state stays in registers.
+func writeShortUpdates(w *wire.Writer, ids []NetID, last NetID, codes *gapCodes, list []record) (count int) {
 	list = list[:len(ids)]
-	shift &= 1<<riceShiftBits - 1
-	run, scale := w.Begin(len(ids)), uint64(1)<<shift
+	run := w.Begin(len(ids))
 	for ; count < len(ids); count++ {
-		encoded, gap := list[count], uint64(ids[count]-last-1)
-		zeros := uint(gap >> shift)
-		length := zeros + 1 + shift + encoded.length()
+		gap := ids[count] - last - 1
+		if gap >= shortGaps {
+			break
+		}
+		code, encoded := codes[gap], list[count]
+		length := uint(code.length) + encoded.length()
 		if length > wire.MaxPut {
 			break
 		}
-		run = run.Put(((encoded.bits()*scale+gap&(scale-1))*2+1)<<(zeros&63), length)
-		last = ids[count]
+		run, last = run.Put(encoded.bits()<<(code.length&63)|uint64(code.bits), length), ids[count]
 	}
 	w.End(run)
 	return count
 }
+
+// gapCodes are what Writer.Rice gives for the short gaps at one shift. A code that is too long has a length past MaxPut.
+type gapCodes [shortGaps]struct{ bits, length uint32 }
+
+const shortGaps = 256
+
+var gapCodesByShift = func() (byShift [1 << riceShiftBits]gapCodes) {
+	var w wire.Writer
+	for shift := range byShift {
+		for gap := range uint32(shortGaps) {
+			w.Rice(gap, uint(shift))
+			if code := &byShift[shift][gap]; w.Len() <= 32 {
+				code.length = uint32(w.Len())
+				code.bits = uint32(w.TakeBack(0))
+			} else {
+				code.length = wire.MaxPut + 1
+			}
+			w.Rewind(0)
+		}
+	}
+	return byShift
+}()
