@@ -1,4 +1,5 @@
-// Package message carries typed events from the server to clients, and typed commands back.
+// Package message carries typed events from the server to clients, and typed commands back. Games use it through
+// package sightline, and come here only for the limits.
 package message
 
 import (

@@ -1,5 +1,5 @@
 // Package predict lets a client run ahead of the server: inputs, the client's clock, rollback, interpolation, and the
-// server's look back at what a player saw.
+// server's look back at what a player saw. Games use it through package sightline, and need nothing from here.
 package predict
 
 import (

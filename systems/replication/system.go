@@ -1,4 +1,5 @@
 // Package replication turns what each player may know into frames, and frames back into a client's world.
+// Nothing in it is for games.
 //
 // On the server a Receiver holds one client's baseline, and the exceptions to it. On the client a Mirror holds what
 // the frames said. docs/wire-format.md has the format.

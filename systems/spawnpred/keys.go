@@ -1,4 +1,5 @@
-// Package spawnpred matches the entities that a client spawned ahead of time with the server's.
+// Package spawnpred matches the entities that a client spawned ahead of time with the server's. Games use it through
+// package sightline, and come here only for the errors.
 package spawnpred
 
 import (

@@ -1,4 +1,5 @@
-// Package visibility decides who receives which object. The server runs it; games reach it through sightline.Sim.
+// Package visibility decides who receives which object. The server runs it; games reach it through sightline.Sim,
+// and come here only for the values in an [Explanation].
 //
 // Calls only record wishes. Commit then queues, for each player, the entities whose answer may have changed, and
 // resolves just those into the player's gains and losses.
