@@ -104,6 +104,7 @@ func (b *browserTab) awaitText(selector, pattern string) {
 }
 
 func TestThePageInABrowser(t *testing.T) {
+	t.Parallel()
 	browser := browsertest.Start(t)
 	live := startLive(t, "-players", "0", "-entities", "0")
 	anotherTab := func() context.Context {

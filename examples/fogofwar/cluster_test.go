@@ -9,6 +9,7 @@ import (
 )
 
 func TestAMatchOnAClusterHasNoMismatches(t *testing.T) {
+	t.Parallel()
 	out := headless(t, "-workers 3 -ticks 600 -players 6 -entities 120")
 	for _, count := range []string{"handovers", "confirmed", "remembered"} {
 		assert.Regexp(t, `[ (][1-9]\d* `+count, out)

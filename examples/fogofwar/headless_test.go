@@ -33,6 +33,7 @@ func headless(t *testing.T, arguments string) string {
 }
 
 func TestAMatchOverABadLinkPutsEveryRuleToTheCheck(t *testing.T) {
+	t.Parallel()
 	out := headless(t, "-ticks 900 -players 6 -entities 120 -loss 0.1 -latency 100ms")
 	for _, count := range []string{"confirmed", "remembered", "riding", "lit by flares", "with loot"} {
 		assert.Regexp(t, `[ (][1-9]\d* `+count, out)
@@ -41,6 +42,7 @@ func TestAMatchOverABadLinkPutsEveryRuleToTheCheck(t *testing.T) {
 }
 
 func TestAMatchOverEachSocket(t *testing.T) {
+	t.Parallel()
 	for _, kind := range []string{"ws", "quic"} {
 		assert.Contains(t, headless(t, "-ticks 100 -players 2 -entities 100 -transport "+kind), "over "+kind)
 	}
@@ -70,6 +72,7 @@ func starve(m *match) {
 
 // The frames just after a squeeze have room, but leave out what may still be on its way.
 func TestFramesWithNoRoomAreChecked(t *testing.T) {
+	t.Parallel()
 	m, err := newMatch(t.Context(), mustParse(t, strings.Fields("-headless -ticks 200 -players 3 -entities 0 -loss 0.4 -latency 200ms")...))
 	require.NoError(t, err)
 	defer m.close()
@@ -85,6 +88,7 @@ func TestFramesWithNoRoomAreChecked(t *testing.T) {
 }
 
 func TestTheCheckFailsWhenClientsAreToldTooMuchOrTooLittle(t *testing.T) {
+	t.Parallel()
 	onEach := func(kind game.Kind, spoil func(*sightline.Sim, sightline.Entity)) func(*match) {
 		return func(m *match) {
 			m.server.AddSystem(func(sim *sightline.Sim) {

@@ -112,6 +112,7 @@ func (l *liveGame) awaitHeroes(t *testing.T, want int) {
 }
 
 func TestBotsConnectToAServerThatListens(t *testing.T) {
+	t.Parallel()
 	for _, kind := range []string{"ws", "quic"} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
@@ -162,6 +163,7 @@ func TestThePageAnswersOnlyItsOwnHostAndOrigin(t *testing.T) {
 }
 
 func TestATabThatClosesOrTalksNonsenseLeavesTheGame(t *testing.T) {
+	t.Parallel()
 	live := startLive(t, "-players", "1")
 	for _, last := range []string{"", "nonsense", `{"x":1000}`, `{"x":1` + strings.Repeat(" ", 1000) + "}"} {
 		socket, err := dialPlay(t, live, live.url)

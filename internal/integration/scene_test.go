@@ -1,4 +1,4 @@
-package ecs_test
+package integration
 
 import (
 	"testing"
