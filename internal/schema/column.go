@@ -44,7 +44,7 @@ const (
 	Unpredicted
 )
 
-func (f flag) apply(c *Column) error { //nolint:unparam // it is an Option
+func (f flag) apply(c *Column) error {
 	c.Manual, c.Predicted = c.Manual || f == Manual, c.Predicted && f != Unpredicted
 	return nil
 }
