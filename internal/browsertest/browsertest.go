@@ -55,7 +55,8 @@ func Start(t testing.TB, options ...chromedp.ExecAllocatorOption) context.Contex
 func BuildWasm(t testing.TB, pkg string) (dir string) {
 	t.Helper()
 	dir = t.TempDir()
-	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "main.wasm"), pkg)
+	// The standard library is compiled for this alone, which takes a fifth less time without inlining.
+	build := exec.Command("go", "build", "-buildvcs=false", "-gcflags=all=-l", "-ldflags=-s -w", "-o", filepath.Join(dir, "main.wasm"), pkg)
 	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	output, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", output)

@@ -132,6 +132,7 @@ func TestAnAbuseEndsOnlyItsOwnConnection(t *testing.T) {
 	onEachTransport(t, func(t *testing.T, tr loopback.Transport) {
 		for _, abuse := range abuses {
 			t.Run(abuse.name, func(t *testing.T) {
+				t.Parallel()
 				why := abuse.commit(newWatched(t, tr))
 				assert.Equal(t, abuse.code, why.Code)
 				assert.Contains(t, why.Reason, abuse.reason)
