@@ -55,8 +55,10 @@ type receipt struct {
 // An image is a region as its journal has it.
 type image struct {
 	page
-	entities              []replica.Record
-	checkpointTick, claim uint64
+	entities       []replica.Record
+	checkpointTick uint64
+	// chunks are the numbers of all its messages, of which the last is the claim.
+	chunks []uint64
 }
 
 // replay starts from the last checkpoint, and follows the pages since.
@@ -76,10 +78,10 @@ func (n *node) replay(pages []store.Page) (*image, error) {
 			found.checkpointTick, found.Walls = e.Tick, e.Walls
 		}
 		if err == nil {
-			err = n.follow(&e, stored.Last, entities, parcels)
+			err = n.follow(&e, store.Last(stored.Chunks), entities, parcels)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("page %d: %w", stored.Last, err)
+			return nil, fmt.Errorf("page %d: %w", store.Last(stored.Chunks), err)
 		}
 		e.Whole, e.Walls = e.Whole || found.Whole, found.Walls
 		found.page = e

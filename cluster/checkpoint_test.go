@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -51,7 +52,7 @@ func TestACheckpointOfVersion1Opens(t *testing.T) {
 	rig := newRig(t, gameConfig(1), 1, 1)
 	c, w := rig.join(0), rig.Workers[0].w
 	// Another writer's record fences the worker, which then takes the region from its journal again.
-	_, err = w.store.Append(t.Context(), 0, w.held[0].last, data)
+	_, err = w.store.Append(t.Context(), 0, store.Last(w.held[0].chunks), data)
 	require.NoError(t, err)
 	for tagged(w.server, 1).IsZero() {
 		require.NoError(t, rig.Tick())
@@ -144,4 +145,25 @@ func TestARestoreUndoesNoHideOrRelease(t *testing.T) {
 	rig.rollBack(rig.Workers[0])
 	assert.Equal(t, 3, rig.Workers[0].Stats().Simulated)
 	assert.Equal(t, []int{3}, slices.Collect(maps.Keys(view(c))))
+}
+
+func TestAJournalKeepsNothingFromBeforeItsLastCheckpoint(t *testing.T) {
+	config := gameConfig(2)
+	config.Checkpoint = 100 * time.Millisecond
+	rig := newRig(t, config, 2, 1)
+	spawnWalker(rig.Workers[0].Server.Sim, 1, 9, 3)
+	rig.step(20)
+	rig.retire(rig.Workers[1])
+	rig.step(20)
+	require.NoError(t, rig.Settle())
+	for region := range 2 {
+		pages, chunks, err := rig.nodes[0].store.Read(t.Context(), region)
+		require.NoError(t, err)
+		require.Len(t, chunks, len(pages))
+		for i, stored := range pages {
+			read, err := unversion[page](stored.Data)
+			require.NoError(t, err)
+			assert.Equal(t, i == 0, read.Whole)
+		}
+	}
 }

@@ -65,7 +65,7 @@ func FuzzPacket(f *testing.F) {
 		g, err := newGateway(unconnected())
 		require.NoError(t, err)
 		for number := range uint16(2) {
-			w.restore(number, 1, &image{page: page{Received: map[uint16]uint64{}}, claim: 1})
+			w.restore(number, 1, &image{page: page{Received: map[uint16]uint64{}}, chunks: []uint64{1}})
 		}
 		g.unheard = 0
 		for _, n := range []*node{&w.node, &g.node} {
@@ -92,7 +92,7 @@ func FuzzJournal(f *testing.F) {
 	f.Fuzz(func(t *testing.T, record []byte) {
 		w, err := newWorker(unconnected())
 		require.NoError(t, err)
-		if found, err := w.replay([]store.Page{{Data: record, Last: 1}}); err == nil {
+		if found, err := w.replay([]store.Page{{Data: record, Chunks: []uint64{1}}}); err == nil {
 			w.restore(0, 1, found)
 			w.publish()
 		}

@@ -45,14 +45,14 @@ func (w *worker) claim(number uint16, term uint64) {
 
 // load reads a journal and then writes to it, which shuts its last writer out. It returns nothing if that one wrote first.
 func (w *worker) load(ctx context.Context, number uint16) (*image, error) {
-	pages, last, err := w.store.Read(ctx, int(number))
+	pages, chunks, err := w.store.Read(ctx, int(number))
 	var found *image
 	if err == nil {
 		found, err = w.replay(pages)
 	}
 	var claim store.Page
 	if err == nil {
-		claim, err = w.store.Append(ctx, int(number), last, nil)
+		claim, err = w.store.Append(ctx, int(number), store.Last(chunks), nil)
 	}
 	switch {
 	case errors.Is(err, store.ErrFenced) || ctx.Err() != nil:
@@ -60,13 +60,13 @@ func (w *worker) load(ctx context.Context, number uint16) (*image, error) {
 	case err != nil:
 		return nil, fmt.Errorf("cluster: the journal of region %d: %w", number, err)
 	}
-	found.claim = claim.Last
+	found.chunks = append(chunks, claim.Chunks...)
 	return found, nil
 }
 
 func (w *worker) restore(number uint16, term uint64, found *image) {
 	r := &region{
-		number: number, touches: nowhere, term: term, claim: found.claim, last: found.claim, unpopulated: !found.Whole,
+		number: number, touches: nowhere, term: term, claim: store.Last(found.chunks), chunks: found.chunks, unpopulated: !found.Whole,
 		entries: replica.Set{Purpose: replica.InRegion}, urgent: replica.Set{Purpose: replica.Urgent},
 		received: found.Received, stored: maps.Clone(found.Received), parcels: map[uint16]*outgoing{},
 	}

@@ -118,7 +118,7 @@ func (w *worker) holdersOf(entries []*replica.Entry) []uint64 {
 }
 
 func (w *worker) write(r *region, e *page, leaving []parcel) {
-	data, after, received, whole, final := exact.Marshal(versioned(), e, nil), r.last, maps.Clone(r.received), e.Whole, e.Final
+	data, after, received, whole, final := exact.Marshal(versioned(), e, nil), store.Last(r.chunks), maps.Clone(r.received), e.Whole, e.Final
 	if r.writing = true; final {
 		for _, entity := range slices.Clone(r.entries.List()) {
 			w.world.Yield(entity, r.number)
@@ -134,10 +134,7 @@ func (w *worker) write(r *region, e *page, leaving []parcel) {
 		stored, err := w.store.Append(ctx, int(r.number), after, data)
 		var rushed uint64
 		if err == nil {
-			rushed = w.rush(leaving, subjects, stored.Last)
-		}
-		if err == nil && whole {
-			w.store.Trim(ctx, int(r.number), stored)
+			rushed = w.rush(leaving, subjects, store.Last(stored.Chunks))
 		}
 		var lease store.Change
 		if final {
@@ -151,8 +148,12 @@ func (w *worker) write(r *region, e *page, leaving []parcel) {
 				w.underWay, w.busyUntil[r.number] = w.underWay-1, 0
 				w.followRegion(uint64(r.number), lease)
 			}
+			if err == nil && whole {
+				w.store.Trim(r.chunks)
+				r.chunks = nil
+			}
 			if err == nil {
-				w.written(r, stored.Last, received, leaving)
+				w.written(r, stored.Chunks, received, leaving)
 			} else if errors.Is(err, store.ErrFenced) {
 				w.lose(r)
 			}
@@ -160,8 +161,8 @@ func (w *worker) write(r *region, e *page, leaving []parcel) {
 	})
 }
 
-func (w *worker) written(r *region, sequence uint64, received map[uint16]uint64, leaving []parcel) {
-	r.writing, r.writingSince, r.last = false, 0, sequence
+func (w *worker) written(r *region, chunks []uint64, received map[uint16]uint64, leaving []parcel) {
+	r.writing, r.writingSince, r.chunks = false, 0, append(r.chunks, chunks...)
 	for from, last := range received {
 		if r.stored[from] != last {
 			w.sendReceipt(receipt{from, r.number, last})
@@ -169,7 +170,7 @@ func (w *worker) written(r *region, sequence uint64, received map[uint16]uint64,
 	}
 	r.stored = received
 	for _, p := range leaving {
-		p.Sequence = sequence
+		p.Sequence = store.Last(chunks)
 		if r.parcels[p.To] = (&outgoing{p, w.tick + min(w.heartbeat, receiptTicks)}); !w.fitsOneMessage(&p) {
 			r.parcels[p.To].resendAt = 0
 		}

@@ -40,8 +40,9 @@ type region struct {
 	touches span
 	// term is that of the worker's lease when it last made sure of the region, or 0 while it is doing so.
 	term uint64
-	// claim and last are the journal's sequence numbers of this worker's claim and of its last page.
-	claim, last uint64
+	// claim and chunks are sequence numbers: that of this worker's claim, and those of all that is in the journal.
+	claim       uint64
+	chunks      []uint64
 	writing     bool
 	unpopulated bool
 	news        []byte

@@ -24,10 +24,18 @@ const (
 // ErrFenced is returned for a write to a journal that another node has written since.
 var ErrFenced = errors.New("another worker has written the region's journal")
 
-// Page is a whole one, with the sequence numbers of its first and last chunks. They rise across all journals.
+// Page is a whole one. Chunks are the sequence numbers of its messages, which rise across all journals.
 type Page struct {
-	Data        []byte
-	First, Last uint64
+	Data   []byte
+	Chunks []uint64
+}
+
+// Last returns 0 for no chunks.
+func Last(chunks []uint64) uint64 {
+	if len(chunks) == 0 {
+		return 0
+	}
+	return chunks[len(chunks)-1]
 }
 
 // MaxPayload is the most bytes that one message should have.
@@ -37,19 +45,18 @@ func (s *Store) subject(region int) string { return fmt.Sprint(s.Name, ".journal
 
 // Append writes a page after the message numbered after.
 func (s *Store) Append(ctx context.Context, region int, after uint64, data []byte) (Page, error) {
-	size, page := s.MaxPayload()-chunkHeader, Page{Data: data, Last: after}
+	size, page := s.MaxPayload()-chunkHeader, Page{Data: data}
 	name, count := rand.Uint64(), max(1, (len(data)+size-1)/size)
 	for index := range count {
 		chunk := binary.LittleEndian.AppendUint64([]byte{chunkVersion}, name)
 		chunk = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(chunk, uint32(index)), uint32(count))
 		chunk = append(chunk, data[index*size:min(len(data), (index+1)*size)]...)
 		var err error
-		if page.Last, err = s.appendChunk(ctx, s.subject(region), page.Last, chunk); err != nil {
+		if after, err = s.appendChunk(ctx, s.subject(region), after, chunk); err != nil {
 			return Page{}, err
 		}
-		if s.Journaled.Add(uint64(len(chunk))); index == 0 {
-			page.First = page.Last
-		}
+		s.Journaled.Add(uint64(len(chunk)))
+		page.Chunks = append(page.Chunks, after)
 	}
 	return page, nil
 }
@@ -89,31 +96,40 @@ func (s *Store) checkTail(ctx context.Context, subject string, after uint64) err
 	return err
 }
 
-// Trim frees the pages before a checkpoint. If it fails, the next one does that.
-func (s *Store) Trim(ctx context.Context, region int, checkpoint Page) {
-	ctx, cancel := context.WithTimeout(ctx, s.patience())
-	defer cancel()
-	_ = s.journals.Purge(ctx, jetstream.WithPurgeSubject(s.subject(region)), jetstream.WithPurgeSequence(checkpoint.First))
+// Trim frees the messages that a checkpoint has replaced, one by one: a purge would read those of every other region
+// too. Any that NATS refuses to delete is left for the region's next worker.
+func (s *Store) Trim(chunks []uint64) {
+	s.Go(func(ctx context.Context) func() {
+		for _, sequence := range chunks {
+			_ = s.persist(ctx, func(ctx context.Context) error { // it fails only when the node stops
+				if err := s.journals.DeleteMsg(ctx, sequence); !errors.Is(err, jetstream.ErrMsgDeleteUnsuccessful) {
+					return err
+				}
+				return nil
+			})
+		}
+		return nil
+	})
 }
 
-// Read returns a journal's whole pages, and the number of its last message.
-func (s *Store) Read(ctx context.Context, region int) (pages []Page, last uint64, err error) {
+// Read returns a journal's whole pages, and the numbers of all its messages.
+func (s *Store) Read(ctx context.Context, region int) (pages []Page, chunks []uint64, err error) {
 	var open assembly
 	for {
 		var message *jetstream.RawStreamMsg
 		err = s.persist(ctx, func(ctx context.Context) (err error) {
-			message, err = s.journals.GetMsg(ctx, last+1, jetstream.WithGetMsgSubject(s.subject(region)))
+			message, err = s.journals.GetMsg(ctx, Last(chunks)+1, jetstream.WithGetMsgSubject(s.subject(region)))
 			if errors.Is(err, jetstream.ErrMsgNotFound) {
 				return nil
 			}
 			return err
 		})
 		if message == nil {
-			return pages, last, err
+			return pages, chunks, err
 		}
-		last = message.Sequence
-		if whole, err := open.add(message.Data, last); err != nil {
-			return nil, 0, err
+		chunks = append(chunks, message.Sequence)
+		if whole, err := open.add(message.Data, message.Sequence); err != nil {
+			return nil, nil, err
 		} else if whole {
 			pages = append(pages, open.Page)
 		}
@@ -133,11 +149,11 @@ func (a *assembly) add(chunk []byte, sequence uint64) (whole bool, err error) {
 	}
 	name, index, count := binary.LittleEndian.Uint64(chunk[1:]), binary.LittleEndian.Uint32(chunk[9:]), binary.LittleEndian.Uint32(chunk[13:])
 	if index == 0 {
-		*a = assembly{Page: Page{First: sequence}, name: name}
+		*a = assembly{name: name}
 	}
 	if name != a.name || index != a.next {
 		return false, nil
 	}
-	a.Data, a.Last, a.next = append(a.Data, chunk[chunkHeader:]...), sequence, index+1
+	a.Data, a.Chunks, a.next = append(a.Data, chunk[chunkHeader:]...), append(a.Chunks, sequence), index+1
 	return a.next == count, nil
 }
