@@ -13,7 +13,7 @@ type Stats struct {
 	Handshakes int
 	Traffic
 	Players []PlayerStats
-	// Components has the bytes of each replicated type. They are estimated from one frame in about eight ticks,
+	// Components has the bytes of each replicated type. They are estimated from one frame in some hundreds,
 	// unless the server has the option [CountEveryFrame].
 	Components []ComponentStats
 }

@@ -12,9 +12,6 @@ import (
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
-// mostFetched bounds a run of requests for memory, so that the last do not push out the first.
-const mostFetched = 256
-
 // Capture follows one scene.
 type Capture struct {
 	scene   *ecs.Scene
@@ -74,7 +71,7 @@ func (c *Capture) Run() {
 	}
 	c.dropLeftOwners()
 	born := c.scene.TakeBorn()
-	for _, e := range born[:min(len(born), mostFetched)] {
+	for _, e := range cache.Head(born) {
 		c.snap.FetchEntity(e)
 	}
 	for _, e := range born {
@@ -119,7 +116,7 @@ func (c *Capture) scan() {
 	c.query = c.scene.World.Query(c.scene.Replicated())
 	c.watcher.Scan(&c.query, (*visitor)(c))
 	c.readFound()
-	for _, slot := range c.suspects[:min(len(c.suspects), mostFetched)] {
+	for _, slot := range cache.Head(c.suspects) {
 		cache.Fetch(&c.snap.Nodes[slot])
 		cache.Fetch(&c.homes[slot])
 	}

@@ -40,7 +40,7 @@ func (t *Table[V]) Len() int { return t.count }
 
 // Find returns the value for key, or nil.
 func (t *Table[V]) Find(key uint32) *V {
-	if t.count == 0 {
+	if t.count == 0 || key == 0 {
 		return nil
 	}
 	if c := &t.cells[t.probe(key)]; c.key != 0 {

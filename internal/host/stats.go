@@ -50,18 +50,18 @@ type counting struct {
 	sample rand.PCG // unseeded: it chooses what is counted, never what is sent
 }
 
-// ticksPerSample keeps the cost of counting near a hundredth of even a small tick.
-const ticksPerSample = 8
+// One frame is counted in so many, or in so many ticks if that is rarer. That costs under a hundredth of even a small tick.
+const framesPerSample, ticksPerSample = 256, 8
 
 // countComponents measures one frame, chosen at random so that it keeps step with nothing in the game.
 func (h *Host) countComponents() {
 	frames := uint64(len(h.served))
-	if h.CountEveryFrame {
+	if among := max(framesPerSample, frames*ticksPerSample); h.CountEveryFrame {
 		for _, p := range h.served {
 			h.tally.Add(p.receiver, 1, &h.workers[0].scratch)
 		}
-	} else if chosen := h.sample.Uint64() % max(1, frames*ticksPerSample); chosen < frames {
-		h.tally.Add(h.served[chosen].receiver, frames*ticksPerSample, &h.workers[0].scratch)
+	} else if chosen := h.sample.Uint64() % among; chosen < frames {
+		h.tally.Add(h.served[chosen].receiver, among, &h.workers[0].scratch)
 	}
 }
 

@@ -118,11 +118,11 @@ func (s *Snapshot) stampStopped(tick uint64, goneOn dense.Bits) {
 
 func (s *Snapshot) notePlaced(slot Slot) { s.Recent(s.Tick).Placed[slot/64] |= 1 << (slot % 64) }
 
+// noteRest leaves the newborn out of the history, since no receiver has a baseline from before a birth.
 func (s *Snapshot) noteRest(column int, slot Slot) {
-	stamp := &s.stamps[slot].rest
-	if *stamp != uint32(s.Tick) || !s.Nodes[slot].Newborn {
+	if stamp := &s.stamps[slot].rest; *stamp != uint32(s.Tick) || !s.Nodes[slot].Newborn {
 		s.RestChanges = append(s.RestChanges, RestChange{slot, uint32(column), *stamp})
+		*stamp = uint32(s.Tick)
+		s.Recent(s.Tick).Rest[slot/64] |= 1 << (slot % 64)
 	}
-	*stamp = uint32(s.Tick)
-	s.Recent(s.Tick).Rest[slot/64] |= 1 << (slot % 64)
 }

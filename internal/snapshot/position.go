@@ -38,8 +38,10 @@ func (s *Snapshot) setAxes(slot Slot, to spatial.Point, value unsafe.Pointer) {
 	for i := 0; i < s.Schema.Axes && !s.Schema.PlainAxes.InRange(to.X, to.Y, to.Height); i++ {
 		s.load(slot, &c.Plan.Fields[i], value)
 	}
-	was, now := s.wordsOf(s.Places[slot].Point), s.wordsOf(to)
-	if added := s.give(c, slot); added || now != was {
+	if s.give(c, slot) {
+		return // it goes out as a whole state
+	}
+	if was, now := s.wordsOf(s.Places[slot].Point), s.wordsOf(to); now != was {
 		rise, travel := apart(now[2], was[2]), &s.Recent(s.Tick).Travels[slot]
 		stride := max(apart(now[0], was[0]), apart(now[1], was[1]), rise)
 		*travel = newTravel(min(min(stride, LongTravel)+travel.Steps(), LongTravel), rise) | *travel&rose

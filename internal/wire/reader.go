@@ -61,10 +61,11 @@ func (r *Reader) Peek() uint64 {
 	return r.peekNearEnd()
 }
 
-func (r *Reader) peekNearEnd() uint64 {
-	var padded [8]byte
-	copy(padded[:], r.data[min(int(r.at/8), len(r.data)):])
-	return binary.LittleEndian.Uint64(padded[:]) >> (r.at % 8)
+func (r *Reader) peekNearEnd() (word uint64) {
+	for i := len(r.data) - 1; i >= int(r.at/8); i-- {
+		word = word<<8 | uint64(r.data[i])
+	}
+	return word >> (r.at % 8)
 }
 
 // Bits reads up to 64 bits.

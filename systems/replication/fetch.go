@@ -11,11 +11,6 @@ import (
 // FetchStages is how many pointers deep a receiver's tick reaches.
 const FetchStages = 4
 
-// mostFetched bounds each list, so that a join does not push out what it asked for.
-const mostFetched = 48
-
-func head[T any](list []T) []T { return list[:min(len(list), mostFetched)] }
-
 // Fetch asks for the memory that Follow and WriteEntities will read. It changes nothing.
 func (r *Receiver) Fetch(stage int, scratch *Scratch) {
 	switch stage {
@@ -29,36 +24,37 @@ func (r *Receiver) Fetch(stage int, scratch *Scratch) {
 		cache.FetchSlice(r.used)
 		cache.FetchSlice(r.excepted)
 	case 2:
-		for _, at := range head(r.viewer.Lost) {
+		for _, at := range cache.Head(r.viewer.Lost) {
 			dense.Fetch(&r.ids, at)
 			cache.Fetch(&r.Snap.Nodes[at])
 		}
-		for _, at := range head(r.viewer.Gained) {
+		for _, at := range cache.Head(r.viewer.Gained) {
 			dense.Fetch(&r.ids, at)
 			cache.Fetch(&r.Snap.Nodes[at])
+			scratch.states.fetch(r.Snap, at)
 		}
-		for i := range head(r.exceptions) {
+		for i := range cache.Head(r.exceptions) {
 			x := &r.exceptions[i]
 			if cache.Fetch(&r.entries[x.id]); x.spawning != 0 && x.sent.newest > r.Baseline() {
 				scratch.states.fetch(r.Snap, x.spawning)
 			}
 		}
 	default:
-		for _, at := range head(r.viewer.Lost) {
+		for _, at := range cache.Head(r.viewer.Lost) {
 			cache.Fetch(&r.entries[r.ids.Get(at)])
 		}
 		if len(r.Snap.Nodes) > snapshot.FitsInCache {
 			r.fetchStates()
 		}
-		r.fetchFreeEntries(len(head(r.viewer.Gained)))
+		r.fetchFreeEntries(len(cache.Head(r.viewer.Gained)))
 	}
 }
 
 func (r *Receiver) fetchStates() {
-	for _, at := range head(r.viewer.Gained) {
+	for _, at := range cache.Head(r.viewer.Gained) {
 		r.fetchState(at)
 	}
-	for i := range head(r.exceptions) {
+	for i := range cache.Head(r.exceptions) {
 		if x := &r.exceptions[i]; x.sent.newest > r.Baseline() && r.Snap.Recent(r.Snap.Tick).Any.Has(x.spawning) {
 			r.fetchState(x.spawning)
 		}
@@ -86,7 +82,7 @@ func (r *Receiver) fetchFreeEntries(count int) {
 // fetchEntries asks for all entries in order, if most of them are about to be read in the order of their exceptions.
 func (r *Receiver) fetchEntries() {
 	const entriesPerFetch = 32
-	if len(r.exceptions) > mostFetched && 4*len(r.exceptions) > len(r.entries) {
+	if len(r.exceptions) > entriesPerFetch && 4*len(r.exceptions) > len(r.entries) {
 		for some := range slices.Chunk(r.entries, entriesPerFetch) {
 			cache.FetchSlice(some)
 		}
