@@ -67,6 +67,16 @@ func (s *Snapshot) FetchForChange(c *Column, slot Slot) {
 	cache.Fetch(&s.stamps[slot])
 }
 
+// FetchForUpdate asks for the memory that writing a slot's changes will read first.
+func (s *Snapshot) FetchForUpdate(slot Slot) {
+	const firstColumns = 8
+	cache.Fetch(&s.Nodes[slot])
+	cache.Fetch(&s.stamps[slot])
+	for i := range min(len(s.Schema.Public), firstColumns) {
+		s.FetchCell(&s.Columns[i], slot)
+	}
+}
+
 // SetComponent reads a plain component, and records whatever differs at the precision with which it is sent.
 func (s *Snapshot) SetComponent(c *Column, slot Slot, value unsafe.Pointer) {
 	added := s.give(c, slot)

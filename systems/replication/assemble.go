@@ -53,13 +53,21 @@ func (c *records) assemble(s *System, window *snapshot.Stirred) {
 	c.others = dense.Spare(c.others[:0], len(c.slots))
 	others := c.others[:shapesByAxes[s.Snap.Schema.Axes].assembleMoves(c.slots, dense.Uncheck(c.list), dense.Uncheck(c.others),
 		dense.Uncheck(window.Rest), dense.Uncheck(window.Travels), dense.Uncheck(s.Snap.Lows))]
-	for i := 0; i < len(others) && len(s.Snap.Nodes) > snapshot.FitsInCache; i++ {
+	far := len(s.Snap.Nodes) > snapshot.FitsInCache
+	for i := 0; i < len(others) && far; i++ {
 		cache.Fetch(&s.lastRest[c.slots[others[i]]])
 	}
+	rare := others[:0]
 	for _, i := range others {
 		if c.list[i] = s.assembleOne(window, c.slots[i], c.base); c.list[i] == 0 {
-			c.list[i] = c.share(s.Snap, c.slots[i])
+			if rare = append(rare, i); far {
+				cache.Fetch(&c.bySlot[c.slots[i]])
+				s.Snap.FetchForUpdate(c.slots[i])
+			}
 		}
+	}
+	for _, i := range rare {
+		c.list[i] = c.share(s.Snap, c.slots[i])
 	}
 }
 
@@ -69,12 +77,18 @@ func (m *moveShapes) assembleMoves(slots []slot, list dense.Unchecked[record], o
 	rest dense.Unchecked[uint64], travels dense.Unchecked[snapshot.Travel], lows dense.Unchecked[snapshot.Lows],
 ) (count uint32) {
 	for i, at := range slots {
-		if travel := *travels.At(at); travel < shortTravels && *rest.At(at / 64)&(1<<(at%64)) == 0 {
-			*list.At(uint32(i)) = m.record(travel, *lows.At(at))
-		} else {
-			*others.At(count) = uint32(i)
-			count++
+		// Which they are cannot be foreseen, so the others go through the motions as slot 0, which never moves.
+		other := uint32(0)
+		if *rest.At(at / 64)&(1<<(at%64)) != 0 {
+			other = 1
 		}
+		at &= other - 1
+		travel := *travels.At(at)
+		if travel >= shortTravels {
+			travel, other = 0, 1
+		}
+		*list.At(uint32(i)), *others.At(count) = m.record(travel, *lows.At(at)), uint32(i)
+		count += other
 	}
 	return count
 }

@@ -1,7 +1,5 @@
 package replication
 
-import "github.com/sightline/sightline/internal/dense"
-
 // op is what an exception tells the client.
 type op uint8
 
@@ -51,7 +49,9 @@ func (r *Receiver) exception(id NetID) *exception {
 // except returns an id's exception, making one if need be. The pointer is valid until the next is made or dropped.
 func (r *Receiver) except(id NetID) *exception {
 	if r.entries[id].exception == 0 {
-		r.exceptions = append(r.exceptions, exception{id: id, base: r.Baseline(), since: r.LastFrame(), announced: true})
+		r.exceptions = append(r.exceptions, exception{})
+		x := &r.exceptions[len(r.exceptions)-1]
+		x.id, x.base, x.since, x.announced = id, r.Baseline(), r.LastFrame(), true
 		r.entries[id].exception, r.watch[id] = uint32(len(r.exceptions)), 0
 		r.excepted.Add(id)
 	}
@@ -60,9 +60,12 @@ func (r *Receiver) except(id NetID) *exception {
 
 func (r *Receiver) dropException(id NetID) {
 	e := &r.entries[id]
-	if last := dense.Pop(&r.exceptions); last.id != id {
-		r.exceptions[e.exception-1], r.entries[last.id].exception = last, e.exception
+	last := len(r.exceptions) - 1
+	if at := int(e.exception) - 1; at != last {
+		r.exceptions[at] = r.exceptions[last]
+		r.entries[r.exceptions[at].id].exception = e.exception
 	}
+	r.exceptions = r.exceptions[:last]
 	e.exception, r.watch[id] = 0, e.slot
 	r.excepted.Remove(id)
 }

@@ -31,33 +31,24 @@ func (r *Receiver) Fetch(stage int, scratch *Scratch) {
 		for _, at := range cache.Head(r.viewer.Gained) {
 			dense.Fetch(&r.ids, at)
 			cache.Fetch(&r.Snap.Nodes[at])
-			scratch.states.fetch(r.Snap, at)
+			scratch.states.fetch(at)
 		}
 		for i := range cache.Head(r.exceptions) {
 			x := &r.exceptions[i]
 			if cache.Fetch(&r.entries[x.id]); x.spawning != 0 && x.sent.newest > r.Baseline() {
-				scratch.states.fetch(r.Snap, x.spawning)
+				if scratch.states.fetch(x.spawning); r.Snap.Recent(r.Snap.Tick).Placed.Has(x.spawning) {
+					r.Snap.FetchCell(&r.Snap.Columns[0], x.spawning)
+				}
 			}
 		}
 	default:
 		for _, at := range cache.Head(r.viewer.Lost) {
 			cache.Fetch(&r.entries[r.ids.Get(at)])
 		}
-		if len(r.Snap.Nodes) > snapshot.FitsInCache {
-			r.fetchStates()
+		for i := 0; i < len(cache.Head(r.viewer.Gained)) && len(r.Snap.Nodes) > snapshot.FitsInCache; i++ {
+			r.fetchState(r.viewer.Gained[i])
 		}
 		r.fetchFreeEntries(len(cache.Head(r.viewer.Gained)))
-	}
-}
-
-func (r *Receiver) fetchStates() {
-	for _, at := range cache.Head(r.viewer.Gained) {
-		r.fetchState(at)
-	}
-	for i := range cache.Head(r.exceptions) {
-		if x := &r.exceptions[i]; x.sent.newest > r.Baseline() && r.Snap.Recent(r.Snap.Tick).Any.Has(x.spawning) {
-			r.fetchState(x.spawning)
-		}
 	}
 }
 

@@ -120,21 +120,40 @@ func readDifference(r *wire.Reader, plan *schema.Plan, words []uint64) (changed 
 
 // writeState writes all of an entity's public columns, in place of whatever the client has.
 func writeState(w *wire.Writer, snap *snapshot.Snapshot, at slot) {
-	count, next := len(snap.Schema.Public), 0
+	writePositionOfState(w, snap, at)
+	writeRestOfState(w, snap, at)
+}
+
+func writePositionOfState(w *wire.Writer, snap *snapshot.Snapshot, at slot) {
+	if position := &snap.Columns[0]; position.HasCell(at) {
+		writeInState(w, snap, position, at, 0)
+	} else if len(snap.Schema.Public) <= maskedFields {
+		w.Flag(false)
+	}
+}
+
+func writeRestOfState(w *wire.Writer, snap *snapshot.Snapshot, at slot) {
+	count, next := len(snap.Schema.Public), 1
 	for index := range snap.Nodes[at].PublicColumns() {
-		if count <= maskedFields {
-			w.Put(1<<(index-next), uint(index-next+1))
-		} else {
-			w.Put(uint64(index)<<1|1, wire.WidthFor(count)+1)
+		if index > 0 {
+			writeInState(w, snap, &snap.Columns[index], at, index-next)
+			next = index + 1
 		}
-		writeWhole(w, snap, &snap.Columns[index], at)
-		next = index + 1
 	}
 	if count <= maskedFields {
 		w.Put(0, uint(count-next))
 	} else {
 		w.Flag(false)
 	}
+}
+
+func writeInState(w *wire.Writer, snap *snapshot.Snapshot, column *snapshot.Column, at slot, skipped int) {
+	if count := len(snap.Schema.Public); count <= maskedFields {
+		w.Put(1<<skipped, uint(skipped+1))
+	} else {
+		w.Put(uint64(column.Index)<<1|1, wire.WidthFor(count)+1)
+	}
+	writeWhole(w, snap, column, at)
 }
 
 // nextInState returns the next column that a state has, from index on, or count after the last.

@@ -15,23 +15,22 @@ type states struct {
 	scratch wire.Writer
 }
 
+// A keptState has the position apart, so that a mover's other components need not be read again. Each part ends
+// before its first record that is 0.
 type keptState struct {
-	tick   uint64 // the last at which it was known to be right
-	at     slot
-	length uint32
-	words  [2]uint64 // of wire.MaxPut bits each
+	at       slot
+	tick     uint32 // the low bits of the last at which it was known to be right
+	position [2]record
+	rest     [5]record
 }
 
 const mostStates = 1 << 14
 
 func (s *states) find(at slot) *keptState { return &s.kept[int(at)&(len(s.kept)-1)] }
 
-func (s *states) fetch(snap *snapshot.Snapshot, at slot) {
-	if len(s.kept) > 0 && len(snap.Nodes) > snapshot.FitsInCache {
+func (s *states) fetch(at slot) {
+	if len(s.kept) > snapshot.FitsInCache {
 		cache.Fetch(s.find(at))
-		if snap.Recent(snap.Tick).Any.Has(at) {
-			cache.Fetch(&snap.Nodes[at])
-		}
 	}
 }
 
@@ -42,19 +41,50 @@ func (s *states) write(w *wire.Writer, snap *snapshot.Snapshot, at slot) {
 		s.kept = make([]keptState, min(1<<bits.Len(uint(len(snap.Nodes))), mostStates))
 	}
 	kept := s.find(at)
-	if kept.at != at || kept.tick != snap.Tick && (kept.tick != snap.Tick-1 || snap.Recent(snap.Tick).Any.Has(at)) {
-		s.scratch.Rewind(0)
-		if writeState(&s.scratch, snap, at); s.scratch.Len() > len(kept.words)*wire.MaxPut {
-			w.Raw(s.scratch.Bytes(), s.scratch.Len())
-			return
-		}
-		kept.at, kept.length, kept.words[1] = at, uint32(s.scratch.Len()), 0
-		if kept.length > wire.MaxPut {
-			kept.words[1] = s.scratch.TakeBack(wire.MaxPut)
-		}
-		kept.words[0] = s.scratch.TakeBack(0)
+	if (kept.at != at || kept.tick != uint32(snap.Tick)) && !s.refresh(kept, snap, at) {
+		writeState(w, snap, at)
+		return
 	}
-	kept.tick = snap.Tick
-	first := min(uint(kept.length), wire.MaxPut)
-	w.End(w.Begin(2).Put(kept.words[0], first).Put(kept.words[1], uint(kept.length)-first))
+	run := w.Begin(len(kept.position) + len(kept.rest))
+	w.End(putRecords(putRecords(run, kept.position[:]), kept.rest[:]))
+}
+
+func putRecords(run wire.Run, records []record) wire.Run {
+	for i := 0; i < len(records) && records[i] != 0; i++ {
+		run = run.Put(records[i].bits(), records[i].length())
+	}
+	return run
+}
+
+// refresh reports false for a state that is too long to keep.
+func (s *states) refresh(kept *keptState, snap *snapshot.Snapshot, at slot) bool {
+	changed := snap.Recent(snap.Tick)
+	all := kept.at != at || kept.tick != uint32(snap.Tick-1) || changed.Rest.Has(at)
+	kept.at = 0
+	if all || changed.Placed.Has(at) {
+		if writePositionOfState(&s.scratch, snap, at); !s.take(kept.position[:]) {
+			return false
+		}
+	}
+	if all {
+		if writeRestOfState(&s.scratch, snap, at); !s.take(kept.rest[:]) {
+			return false
+		}
+	}
+	kept.at, kept.tick = at, uint32(snap.Tick)
+	return true
+}
+
+// take empties the scratch into records, and reports whether it fitted.
+func (s *states) take(records []record) bool {
+	if s.scratch.Len() > len(records)*wire.MaxPut {
+		s.scratch.Rewind(0)
+		return false
+	}
+	for i := len(records) - 1; i >= 0; i-- {
+		if records[i] = 0; s.scratch.Len() > i*wire.MaxPut {
+			records[i] = takeRecord(&s.scratch, i*wire.MaxPut)
+		}
+	}
+	return true
 }
