@@ -3,6 +3,7 @@ package ecs
 import (
 	"errors"
 	"reflect"
+	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -22,7 +23,7 @@ type types struct {
 }
 
 type typeInfo struct {
-	typ         reflect.Type
+	address     unsafe.Pointer
 	next        *typeInfo // with the same key
 	id          ID
 	isComponent bool
@@ -31,14 +32,15 @@ type typeInfo struct {
 }
 
 func (t *types) typeOf(typ reflect.Type) *typeInfo {
-	key := uint32(uintptr(reflect.ValueOf(typ).UnsafePointer())) | 1 // no key is 0
+	address := reflect.ValueOf(typ).UnsafePointer()
+	key := uint32(uintptr(address)) | 1 // no key is 0
 	for info := t.byAddress.Get(key); info != nil; info = info.next {
-		if info.typ == typ {
+		if info.address == address {
 			return info
 		}
 	}
 	first := t.byAddress.Put(key)
-	*first = &typeInfo{typ: typ, next: *first, notPlain: schema.CheckPlain(typ)}
+	*first = &typeInfo{address: address, next: *first, notPlain: schema.CheckPlain(typ)}
 	return *first
 }
 

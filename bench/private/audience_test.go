@@ -124,7 +124,8 @@ func BenchmarkReach(b *testing.B) {
 				return float64(time.Since(start))
 			}
 			var each, fixed []float64
-			for tick(nil); b.Loop(); {
+			for b.Loop() {
+				tick(nil) // the tick after a large one finds its caches cold
 				none, one := tick(nil), tick(all[:1])
 				each, fixed = append(each, (tick(all)-one)/float64(len(all)-1)), append(fixed, (one-none)/float64(players))
 			}
