@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/parallel"
 	"github.com/sightline/sightline/internal/schema"
@@ -133,10 +134,15 @@ func (h *Host) Players() []ecs.PlayerID {
 // Receive takes in handshakes, acks, commands and inputs, before tick is simulated.
 func (h *Host) Receive(tick uint64) {
 	h.tick = tick
-	h.peers = slices.DeleteFunc(h.peers, func(p *peer) bool { return p.left })
+	if len(h.peers) > h.byID.Len() {
+		h.peers = slices.DeleteFunc(h.peers, func(p *peer) bool { return p.left })
+	}
 	h.closing = slices.DeleteFunc(h.closing, isClosed)
 	h.admit()
 	for i := 0; i < len(h.peers); i++ { // callbacks may add players
+		if cache.Outgrown(h.Viewers.Pairs()) {
+			h.fetchForReceiving(h.peers[i:])
+		}
 		h.receiveFrom(h.peers[i])
 	}
 	h.Feeder.Inputs.Clear()
@@ -146,4 +152,15 @@ func (h *Host) Receive(tick uint64) {
 		}
 	}
 	h.Feeder.Relay()
+}
+
+// fetchForReceiving asks for the memory of peers whose turn is near.
+func (h *Host) fetchForReceiving(waiting []*peer) {
+	const ahead = 4
+	if len(waiting) > 2*ahead {
+		cache.FetchAll(waiting[2*ahead])
+		if receiver := waiting[ahead].receiver; receiver != nil {
+			receiver.FetchAcks()
+		}
+	}
 }

@@ -30,6 +30,7 @@ type worker struct {
 	scratch replication.Scratch
 	frame   wire.Writer
 	packet  []byte
+	failed  bool // one of its peers did
 	_       [64]byte
 }
 
@@ -45,6 +46,7 @@ func (h *Host) initSending() {
 				h.followCommit(p, w)
 			}
 			h.sendFrame(p, w)
+			w.failed = w.failed || p.failure != nil
 		})
 	}
 }
@@ -57,8 +59,8 @@ func (w *worker) fetch(p *peer, stage int) {
 	}
 }
 
-// lineUp fills served, oldest baseline first, and returns that baseline.
-func (h *Host) lineUp() (oldest uint64) {
+// lineUp fills served, newest baseline first.
+func (h *Host) lineUp() {
 	const beyondHistory = len(h.byAge) - 1
 	for _, p := range h.peers {
 		if p.inSession && p.receiver == nil {
@@ -72,27 +74,28 @@ func (h *Host) lineUp() (oldest uint64) {
 	}
 	slices.SortFunc(h.byAge[beyondHistory], func(a, b *peer) int { return cmp.Compare(a.receiver.Baseline(), b.receiver.Baseline()) })
 	h.served = h.served[:0]
-	for age := beyondHistory; age > 0; age-- {
+	for age := range h.byAge {
 		if same := h.byAge[age]; len(same) > 0 {
 			h.served, h.byAge[age] = append(h.served, same...), same[:0]
 			clear(same)
 		}
 	}
-	if len(h.served) == 0 {
-		return h.tick
-	}
-	return h.served[0].receiver.Baseline()
 }
 
 // Send brings every session up to date with the commit, and sends the frames.
 func (h *Host) Send() {
-	h.Replication.Prepare(h.lineUp())
+	h.lineUp()
+	h.Replication.Prepare()
 	for i := 0; i < len(h.served) && h.Snap.Schema.HasFunctions; i++ { // the game's code runs on the goroutine that called Tick
 		h.followCommit(h.served[i], &h.workers[0])
 	}
 	h.Pool.Run(len(h.served), h.Viewers.Pairs(), h.serve)
 	h.countComponents()
-	for i := 0; i < len(h.peers); i++ {
+	failed := false
+	for i := range h.workers {
+		failed, h.workers[i].failed = failed || h.workers[i].failed, false
+	}
+	for i := 0; i < len(h.peers) && failed; i++ {
 		if p := h.peers[i]; p.failure != nil {
 			failure := p.failure
 			p.failure = nil

@@ -38,24 +38,6 @@ type stamps struct {
 // Recent returns what changed in one of the last HistoryTicks ticks.
 func (s *Snapshot) Recent(tick uint64) *Stirred { return &s.history[tick%HistoryTicks] }
 
-// Union makes s hold both newer and older.
-func (s *Stirred) Union(newer, older *Stirred) {
-	s.fit(len(newer.Placed))
-	for page, placed := range newer.Placed {
-		before := dense.At(older.Placed, uint32(page))
-		switch sums := s.travelsOf(page); {
-		case before != 0:
-			for i, a, b := 0, newer.travelsOf(page), older.travelsOf(page); i < len(sums); i++ {
-				sums[i] = addTravels(a[i], b[i])
-			}
-		case placed|s.Placed[page] != 0:
-			*sums = *newer.travelsOf(page)
-		}
-		s.Placed[page], s.Rest[page] = placed|before, newer.Rest[page]|dense.At(older.Rest, uint32(page))
-	}
-	s.sumUp()
-}
-
 // travelsOf returns those of a page, four to a word.
 func (s *Stirred) travelsOf(page int) *[pageSlots / 4]uint64 {
 	return (*[pageSlots / 4]uint64)(unsafe.Pointer(&s.Travels[page*pageSlots]))

@@ -34,7 +34,7 @@ type System struct {
 	masks   [Custom + 1]uint64 // the personal columns of each audience
 	customs []*custom          // by personal bit
 	reviews []Review           // by player index
-	asked   []uint32           // the players whose reviews hold something
+	asked   dense.Bits         // the players whose reviews hold something
 	Pawns   Pawns
 	// Shared is nil outside a cluster.
 	Shared Shared
@@ -80,12 +80,17 @@ func (s *System) Granted(p *snapshot.Player, slot snapshot.Slot) uint64 {
 }
 
 // Review returns what the last commit may have changed for p.
-func (s *System) Review(p *snapshot.Player) Review { return dense.At(s.reviews, p.Index) }
+func (s *System) Review(p *snapshot.Player) (review Review) {
+	if s.asked.Has(p.Index) {
+		review = s.reviews[p.Index]
+	}
+	return review
+}
 
 // Commit evaluates the audiences that are due, and works out each player's Review. It fails if an entity has a Custom
 // component that has no rule; that component then reaches nobody.
 func (s *System) Commit() (err error) {
-	for _, index := range s.asked {
+	for index := range s.asked.All() {
 		s.reviews[index] = Review{Slots: s.reviews[index].Slots[:0]}
 	}
 	s.asked = s.asked[:0]
@@ -131,11 +136,8 @@ func (s *System) followTeams() {
 }
 
 func (s *System) review(p *snapshot.Player) *Review {
-	review := dense.Reach(&s.reviews, p.Index)
-	if len(review.Slots) == 0 && !review.All {
-		s.asked = append(s.asked, p.Index)
-	}
-	return review
+	s.asked.Add(p.Index)
+	return dense.Reach(&s.reviews, p.Index)
 }
 
 func (s *System) reviewBy(id ecs.PlayerID, slot snapshot.Slot) {

@@ -90,14 +90,14 @@ func TestFastWaysGiveThePlainBits(t *testing.T) {
 			require.ElementsMatch(t, plain.Snap.Moved, fast.Snap.Moved)
 			require.Equal(t, plain.Snap.Lows, fast.Snap.Lows)
 			require.Equal(t, plain.Snap.Recent(tick), fast.Snap.Recent(tick))
-			fast.Prepare(0)
+			fast.Prepare()
 			for base := tick - 1; base > 0 && tick-base <= snapshot.HistoryTicks; base-- {
 				plain.records.reset(plain.Snap, base)
 				fast.records.reset(fast.Snap, base)
 				fast.records.slots = fast.records.slots[:0]
 				for _, at := range slots {
 					changed := plain.Snap.PublicChangedAfter(at, base)
-					if require.Equal(t, changed, fast.changedSince(base).Any.Has(at)); changed {
+					if require.Equal(t, changed, fast.records.window.Since(fast.Snap, base).Any.Has(at)); changed {
 						fast.records.slots = append(fast.records.slots, at)
 					}
 				}

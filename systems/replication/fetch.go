@@ -11,6 +11,12 @@ import (
 // FetchStages is how many pointers deep a receiver's tick reaches.
 const FetchStages = 4
 
+// FetchAcks asks for the memory that Acknowledge will read. It changes nothing.
+func (r *Receiver) FetchAcks() {
+	cache.Fetch(&r.frames)
+	cache.Fetch(&r.parts)
+}
+
 // Fetch asks for the memory that Follow and WriteEntities will read. It changes nothing.
 func (r *Receiver) Fetch(stage int, scratch *Scratch) {
 	switch stage {

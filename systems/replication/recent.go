@@ -9,8 +9,6 @@ import (
 
 // recent is what is worked out once a tick, for all receivers, about the changes of the last ticks.
 type recent struct {
-	// windows has, by age, what changed after the baseline of that age. The newest tick's own set stands for age 1.
-	windows [snapshot.HistoryTicks + 1]snapshot.Stirred
 	// lastRest has, by slot, the last change other than a move. It is encoded once, and
 	// then serves every baseline between the change before and itself.
 	lastRest []encodedRest
@@ -22,12 +20,9 @@ type encodedRest struct {
 	previous uint32
 }
 
-// Prepare must follow each commit, before any frame is written. No receiver's baseline may be before oldest.
-func (s *System) Prepare(oldest uint64) {
+// Prepare must follow each commit, before any frame is written.
+func (s *System) Prepare() {
 	snap := s.Snap
-	for age := uint64(2); age <= min(snap.Tick-oldest, snapshot.HistoryTicks); age++ {
-		s.windows[age].Union(s.changedSince(snap.Tick-age+1), snap.Recent(snap.Tick-age+1))
-	}
 	dense.Reach(&s.lastRest, slot(len(snap.Nodes)))
 	for i, change := range snap.RestChanges {
 		const ahead = 16
@@ -45,17 +40,5 @@ func (s *System) Prepare(oldest uint64) {
 			}
 		}
 		s.lastRest[change.Slot] = rest
-	}
-}
-
-// changedSince returns nil for a baseline older than the history.
-func (s *System) changedSince(base uint64) *snapshot.Stirred {
-	switch age := s.Snap.Tick - base; {
-	case age > snapshot.HistoryTicks:
-		return nil
-	case age == 1:
-		return s.Snap.Recent(s.Snap.Tick)
-	default:
-		return &s.windows[age]
 	}
 }

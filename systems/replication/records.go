@@ -17,6 +17,7 @@ type records struct {
 	askedBefore [snapshot.HistoryTicks + 1]int // by age: the same, in all, at the last tick
 	complete    bool                           // every change since base is in bySlot
 	long        wire.Writer
+	window      snapshot.Window
 	// These are for the receiver in hand.
 	slots  []slot
 	list   []record
@@ -66,7 +67,7 @@ func (c *records) serveCrowd(r *Receiver, count int) bool {
 	// If each change is needed this often, it pays to encode them all.
 	const crowdUses = 2
 	c.reset(r.Snap, r.Baseline())
-	window := r.changedSince(c.base)
+	window := c.window.Since(r.Snap, c.base)
 	if c.asked += count; c.complete || window == nil || max(c.asked, c.askedBefore[c.tick-c.base]) < crowdUses*window.Count {
 		return c.complete
 	}
@@ -96,7 +97,7 @@ func (c *records) listFor(r *Receiver, changed []NetID) []record {
 func (c *records) listSlots(s *System) []record {
 	list, bySlot := dense.Spare(c.list[:0], len(c.slots))[:len(c.slots)], c.bySlot
 	c.list = list
-	if window := s.changedSince(c.base); !c.complete && window != nil && s.Snap.Schema.PlainAxes != nil {
+	if window := c.window.Since(s.Snap, c.base); !c.complete && window != nil && s.Snap.Schema.PlainAxes != nil {
 		c.assemble(s, window)
 		return list
 	}

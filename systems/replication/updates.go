@@ -12,7 +12,7 @@ import (
 func (r *Receiver) findChanged(scratch *Scratch) []NetID {
 	// Looking up one of the world's changes costs as much as passing over this many of the player's entities.
 	const entriesPerLookup = 16
-	changed, window := dense.Spare(scratch.changed[:0], len(r.watch)), r.changedSince(r.Baseline())
+	changed, window := dense.Spare(scratch.changed[:0], len(r.watch)), scratch.records.window.Since(r.Snap, r.Baseline())
 	switch scratch.changed = changed; {
 	case window == nil:
 		return r.compareStamps(changed[:0])

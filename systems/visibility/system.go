@@ -81,9 +81,8 @@ func (s *System) Commit() {
 	s.index.EndStep()
 	s.commitMemories()
 
-	s.pairs = 0
-	for _, p := range s.snap.Roster.Players {
-		s.pairs += s.viewers[p.Index].holds.Len()
+	for i := range s.workers {
+		s.pairs += len(s.workers[i].gained) - len(s.workers[i].lost)
 	}
 	s.notifyObservers()
 	s.forgetChanges()
@@ -196,6 +195,7 @@ func (s *System) forgetChanges() {
 		s.dropPolicy(at)
 	}
 	for _, p := range s.snap.Roster.Left {
+		s.pairs -= s.viewers[p.Index].holds.Len()
 		s.viewers[p.Index] = nil
 	}
 }
