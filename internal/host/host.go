@@ -159,8 +159,6 @@ func (h *Host) fetchForReceiving(waiting []*peer) {
 	const ahead = 4
 	if len(waiting) > 2*ahead {
 		cache.FetchAll(waiting[2*ahead])
-		if receiver := waiting[ahead].receiver; receiver != nil {
-			receiver.FetchAcks()
-		}
+		cache.Fetch(waiting[ahead].receiver)
 	}
 }

@@ -41,7 +41,7 @@ func (h *Host) initSending() {
 		if cache.Outgrown(h.Viewers.Pairs()) {
 			stages = 1 + replication.FetchStages
 		}
-		cache.Pipeline(h.served[from:to], stages, w.fetch, func(p *peer) {
+		cache.Pipeline(h.served[from:to], stages, fetchForSending, func(p *peer) {
 			if !h.Snap.Schema.HasFunctions {
 				h.followCommit(p, w)
 			}
@@ -51,11 +51,11 @@ func (h *Host) initSending() {
 	}
 }
 
-func (w *worker) fetch(p *peer, stage int) {
+func fetchForSending(p *peer, stage int) {
 	if stage == 0 {
 		cache.FetchAll(p)
 	} else {
-		p.receiver.Fetch(stage-1, &w.scratch)
+		p.receiver.Fetch(stage - 1)
 	}
 }
 

@@ -14,7 +14,7 @@ type Run struct {
 
 // Begin makes room for so many calls of Put. Nothing else may write until End.
 func (w *Writer) Begin(puts int) Run {
-	if need := int(w.length/8) + 8*puts + 8; need > len(w.buffer) {
+	if need := int(w.length/8) + 8*puts + 16; need > len(w.buffer) {
 		w.buffer = append(w.buffer, make([]byte, need)...)
 	}
 	return Run{unsafe.Pointer(&w.buffer[0]), w.length, w.tail}

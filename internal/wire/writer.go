@@ -34,7 +34,7 @@ func (w *Writer) Rewind(length int) {
 // Put appends a value that fits in width bits, which is at most MaxPut.
 func (w *Writer) Put(value uint64, width uint) {
 	at, used := w.length/8, w.length%8
-	if int(at)+8 > len(w.buffer) {
+	if int(at)+16 > len(w.buffer) {
 		w.buffer = append(w.buffer, make([]byte, len(w.buffer)+64)...)
 	}
 	word := w.tail | value<<used
@@ -128,9 +128,14 @@ func Zigzag(value int64) uint64 { return uint64(value<<1 ^ value>>63) }
 // Unzigzag undoes Zigzag.
 func Unzigzag(value uint64) int64 { return int64(value>>1) ^ -int64(value&1) }
 
+// At returns width bits that were written from start on, at most MaxPut.
+func (w *Writer) At(start int, width uint) uint64 {
+	return binary.LittleEndian.Uint64(w.buffer[start/8:]) >> (start % 8) & (1<<width - 1)
+}
+
 // TakeBack rewinds to start, a multiple of 8, and returns the bits after it, which are at most MaxPut.
 func (w *Writer) TakeBack(start int) uint64 {
-	taken := binary.LittleEndian.Uint64(w.buffer[start/8:]) & (1<<(w.length-uint(start)) - 1)
+	taken := w.At(start, w.length-uint(start))
 	w.length, w.tail = uint(start), 0
 	return taken
 }

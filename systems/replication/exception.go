@@ -15,7 +15,7 @@ const (
 // alone, or a frame had no room for it. It is sent by itself until a frame that carried it is acked.
 type exception struct {
 	id NetID
-	// spawning is the slot of an entity that came as a spawn. It only tells Fetch where to look.
+	// spawning is the slot of an entity that came as a spawn.
 	spawning slot
 	op       op
 	// announced is set once any frame may have told the client of the id.
@@ -24,6 +24,7 @@ type exception struct {
 	revived bool
 	// birth tells which entity a hiddenOp is for.
 	birth uint64
+	rest  keptRest
 	// base is the newest tick as of which the client has the entity.
 	base uint64
 	sent delivery

@@ -11,14 +11,8 @@ import (
 // FetchStages is how many pointers deep a receiver's tick reaches.
 const FetchStages = 4
 
-// FetchAcks asks for the memory that Acknowledge will read. It changes nothing.
-func (r *Receiver) FetchAcks() {
-	cache.Fetch(&r.frames)
-	cache.Fetch(&r.parts)
-}
-
 // Fetch asks for the memory that Follow and WriteEntities will read. It changes nothing.
-func (r *Receiver) Fetch(stage int, scratch *Scratch) {
+func (r *Receiver) Fetch(stage int) {
 	switch stage {
 	case 0:
 		cache.FetchAll(r)
@@ -37,13 +31,12 @@ func (r *Receiver) Fetch(stage int, scratch *Scratch) {
 		for _, at := range cache.Head(r.viewer.Gained) {
 			dense.Fetch(&r.ids, at)
 			cache.Fetch(&r.Snap.Nodes[at])
-			scratch.states.fetch(at)
 		}
 		for i := range cache.Head(r.exceptions) {
 			x := &r.exceptions[i]
-			if cache.Fetch(&r.entries[x.id]); x.spawning != 0 && x.sent.newest > r.Baseline() {
-				if scratch.states.fetch(x.spawning); r.Snap.Recent(r.Snap.Tick).Placed.Has(x.spawning) {
-					r.Snap.FetchCell(&r.Snap.Columns[0], x.spawning)
+			if cache.Fetch(&r.entries[x.id]); x.op == spawnOp && x.sent.runFrom > r.Baseline() {
+				if r.Snap.FetchCell(&r.Snap.Columns[0], x.spawning); !x.hasRest(r.Snap) {
+					r.Snap.FetchForUpdate(x.spawning)
 				}
 			}
 		}

@@ -121,14 +121,14 @@ func (f *filling) takeException(x *exception) bool {
 		return false
 	}
 	start, before, limit := w.Len(), f.used(), f.room-f.updates.bits
-	r.writeException(w, x, limit, f.scratch)
+	r.writeException(w, x, limit)
 	pieces := r.predictedPieces(x, f.scratch)
 	for i, piece := range pieces {
 		if w.Len()-start > MaxFrameParts*wire.PartSize {
 			pieces = pieces[:i]
 			break
 		}
-		r.writeException(w, r.exception(piece), limit, f.scratch)
+		r.writeException(w, r.exception(piece), limit)
 	}
 	if !f.fits(before, f.used()) {
 		w.Rewind(start)

@@ -55,7 +55,7 @@ func (r *Receiver) writeEverything(w *wire.Writer, limit int, scratch *Scratch) 
 		if w.Len() >= limit {
 			return false
 		}
-		r.writeException(w, r.exception(id), limit, scratch)
+		r.writeException(w, r.exception(id), limit)
 	}
 	if w.Flag(false); w.Len() > limit {
 		return false
@@ -73,7 +73,7 @@ func (r *Receiver) markSent(x *exception) {
 	}
 }
 
-func (r *Receiver) writeException(w *wire.Writer, x *exception, limit int, scratch *Scratch) {
+func (r *Receiver) writeException(w *wire.Writer, x *exception, limit int) {
 	e, head, width := &r.entries[x.id], uint64(x.id)<<1|1, 1+r.idWidth()
 	if x.op == spawnOp {
 		w.Put(head|1<<width, width+1)
@@ -85,7 +85,7 @@ func (r *Receiver) writeException(w *wire.Writer, x *exception, limit int, scrat
 		r.writeLink(w, e)
 		r.writeJump(w, e, x.revived)
 		r.writeKey(w, e.slot)
-		scratch.states.write(w, r.Snap, e.slot)
+		writeSpawnState(w, r.Snap, x)
 	case updateOp:
 		if w.Flag(x.linkAt > x.base) {
 			r.writeLink(w, e)

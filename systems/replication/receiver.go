@@ -13,6 +13,12 @@ import (
 // Receiver is the server's knowledge of one client. The client has every entity as of the baseline, the newest frame
 // that it acked, except those with an exception.
 type Receiver struct {
+	// These come first, so that an ack touches one cache line.
+	frames, acked ticks
+	firstFrame    uint64
+	newAcks       bool
+	parts         int
+
 	*System
 	// watch has, by id, the slot of each entity that follows the baseline, and else 0. Finding changes reads only this.
 	watch     []slot
@@ -30,11 +36,6 @@ type Receiver struct {
 	joined bool
 	// lastUpdates counts those of the last frame. It chooses between ways of writing the same bits.
 	lastUpdates int
-
-	frames, acked ticks
-	firstFrame    uint64
-	newAcks       bool
-	parts         int
 
 	fingerprints dense.Table[uint64] // by id: of its references, in this client's ids
 	referrers    dense.Set           // the ids whose components or values hold references

@@ -52,8 +52,9 @@ func readField(r *wire.Reader, f *schema.Field, held uint64, width uint) uint64 
 }
 
 func writeWhole(w *wire.Writer, snap *snapshot.Snapshot, column *snapshot.Column, at slot) {
-	for i, word := range snap.Words(column, at, new(snapshot.Room)) {
-		column.Plan.Fields[i].WriteWhole(w, word)
+	fields, words := column.Plan.Fields, snap.Words(column, at, new(snapshot.Room))
+	for i := range fields {
+		fields[i].WriteWhole(w, words[i])
 	}
 }
 

@@ -29,7 +29,6 @@ type System struct {
 // Scratch is one thread's working space, which it lends to each receiver in turn.
 type Scratch struct {
 	records records
-	states  states
 	patches patches
 	changed []NetID
 	slots   []slot
