@@ -41,22 +41,29 @@ func (s *Snapshot) setAxes(slot Slot, to spatial.Point, value unsafe.Pointer) {
 	if s.give(c, slot) {
 		return // it goes out as a whole state
 	}
-	if was, now := s.wordsOf(s.Places[slot].Point), s.wordsOf(to); now != was {
-		rise, travel := apart(now[2], was[2]), &s.Recent(s.Tick).Travels[slot]
-		stride := max(apart(now[0], was[0]), apart(now[1], was[1]), rise)
+	if was, now := s.wordsOf(&s.Places[slot].Point), s.wordsOf(&to); now != was {
+		rise, travel := apart(now.Height, was.Height), &s.Recent(s.Tick).Travels[slot]
+		stride := max(apart(now.X, was.X), apart(now.Y, was.Y), rise)
 		*travel = newTravel(min(min(stride, LongTravel)+travel.Steps(), LongTravel), rise) | *travel&rose
-		s.Lows[slot] = newLows(now[0], now[1], now[2])
+		s.Lows[slot] = newLows(now.X, now.Y, now.Height)
 		s.notePlaced(slot)
 	}
 }
 
-func (s *Snapshot) wordsOf(at spatial.Point) (words [3]uint64) {
+// AxisWords are those of a position of plain axes.
+type AxisWords struct{ X, Y, Height uint64 }
+
+// AxisWords needs a schema with PlainAxes, and a slot with a position.
+func (s *Snapshot) AxisWords(slot Slot) AxisWords { return s.wordsOf(&s.Places[slot].Point) }
+
+func (s *Snapshot) wordsOf(at *spatial.Point) (words AxisWords) {
 	if axes := s.Schema.PlainAxes; axes.InRange(at.X, at.Y, at.Height) {
-		return [3]uint64{axes.Step().Count(at.X), axes.Step().Count(at.Y), axes.Step().Count(at.Height)}
+		return AxisWords{axes.Step().Count(at.X), axes.Step().Count(at.Y), axes.Step().Count(at.Height)}
 	}
-	for i, axis := range [...]float64{at.X, at.Y, at.Height} {
-		words[i], _ = s.Columns[0].Plan.Fields[0].Count(axis)
-	}
+	field := &s.Columns[0].Plan.Fields[0]
+	words.X, _ = field.Count(at.X)
+	words.Y, _ = field.Count(at.Y)
+	words.Height, _ = field.Count(at.Height)
 	return words
 }
 

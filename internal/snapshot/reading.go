@@ -16,7 +16,8 @@ func (s *Snapshot) Words(c *Column, slot Slot, room *Room) []uint64 {
 		words, _ := c.Cell(slot).fields(c.Plan)
 		return words
 	}
-	room.words = s.wordsOf(s.Places[slot].Point)
+	words := s.AxisWords(slot)
+	room.words[0], room.words[1], room.words[2] = words.X, words.Y, words.Height
 	return room.words[:s.Schema.Axes]
 }
 

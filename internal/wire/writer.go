@@ -3,6 +3,7 @@ package wire
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 )
 
@@ -84,13 +85,18 @@ var uintClassOf = func() (classes [65]uint8) {
 
 // Uint appends any number, in fewer bits the smaller it is.
 func (w *Writer) Uint(value uint64) {
-	class := uintClassOf[bits.Len64(value)] & 7
-	if width := uintWidths[class]; width < 64 {
-		w.Put(uint64(class)|value<<3, 3+width)
-		return
+	if value <= math.MaxUint32 {
+		w.Put(UintCode(value))
+	} else {
+		w.Put(uint64(len(uintWidths)-1), 3)
+		w.Bits(value, 64)
 	}
-	w.Put(uint64(class), 3)
-	w.Bits(value, 64)
+}
+
+// UintCode returns what Uint puts for a number of up to 32 bits.
+func UintCode(value uint64) (code uint64, width uint) {
+	class := uintClassOf[bits.Len64(value)] & 7
+	return uint64(class) | value<<3, 3 + uintWidths[class]
 }
 
 // Rice appends value's high part in unary, then its low shift bits.

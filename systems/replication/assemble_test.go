@@ -62,6 +62,7 @@ func TestFastWaysGiveThePlainBits(t *testing.T) {
 	for _, axes := range [][]string{{"X", "Y"}, {"X", "Y", "Z"}} {
 		plain, fast, random := newTwin(t, axes, entities), newTwin(t, axes, entities), rand.New(rand.NewPCG(1, 1))
 		slots, places := append([]slot{}, fast.Snap.Born...), make([]ecs.Position, entities)
+		spawns := make([]exception, entities)
 		for tick := uint64(1); tick < 150; tick++ {
 			plain.Snap.Advance(tick)
 			fast.Snap.Advance(tick)
@@ -91,6 +92,14 @@ func TestFastWaysGiveThePlainBits(t *testing.T) {
 			require.Equal(t, plain.Snap.Lows, fast.Snap.Lows)
 			require.Equal(t, plain.Snap.Recent(tick), fast.Snap.Recent(tick))
 			fast.Prepare()
+			for i, at := range slots {
+				var want, got wire.Writer
+				writeState(&want, plain.Snap, at)
+				spawns[i].spawning = at
+				writeSpawnState(&got, fast.Snap, &spawns[i])
+				spawns[i].sent.add(tick)
+				require.Equal(t, want.Bytes(), got.Bytes())
+			}
 			for base := tick - 1; base > 0 && tick-base <= snapshot.HistoryTicks; base-- {
 				plain.records.reset(plain.Snap, base)
 				fast.records.reset(fast.Snap, base)
