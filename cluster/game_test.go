@@ -214,7 +214,10 @@ func (r *rig) lossyTick(lose func() bool) error {
 	}
 	thin()
 	for _, w := range r.Workers {
-		errs = append(errs, w.w.step())
+		w.w.listen()
+	}
+	for _, w := range r.Workers {
+		errs = append(errs, w.w.advance())
 	}
 	thin()
 	for _, g := range r.Gateways {

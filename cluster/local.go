@@ -91,7 +91,7 @@ func (l *Local) start(ctx context.Context, config Config, workers, gateways int)
 func (l *Local) Tick() error {
 	errs := []error{l.settle()}
 	for _, w := range l.Workers {
-		errs = append(errs, w.w.step())
+		errs = append(errs, w.w.advance()) // without listening, or it might hear this very tick from those before it
 	}
 	errs = append(errs, l.settle())
 	for _, g := range l.Gateways {

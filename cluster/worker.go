@@ -116,8 +116,18 @@ func (w *worker) serve(ctx context.Context) error {
 }
 
 func (w *worker) step() error {
+	w.listen()
+	return w.advance()
+}
+
+func (w *worker) listen() {
 	defer w.timed(time.Now())
 	w.receive()
+}
+
+// advance runs a tick on what has come so far.
+func (w *worker) advance() error {
+	defer w.timed(time.Now())
 	w.govern()
 	if w.tick++; !w.entitled() {
 		w.stall()
