@@ -124,9 +124,10 @@ func (p *Predictor) untrack(t *tracked) {
 
 func (p *Predictor) forgetDead() {
 	for _, t := range p.tracked {
-		if !p.scene.Alive(t.entity) {
+		// One with no id that is not pending has been removed, and stays only until its children have gone.
+		if id := p.mirror.Local(t.entity); !p.scene.Alive(t.entity) || id == 0 && !p.scene.World.HasUnchecked(t.entity, p.scene.IDs.Pending) {
 			p.untrack(t)
-		} else if p.mirror.IsStale(p.mirror.Local(t.entity)) {
+		} else if p.mirror.IsStale(id) {
 			p.follow(t.entity)
 		}
 	}
