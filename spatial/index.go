@@ -92,7 +92,7 @@ func (ix *Index) EndStep() {
 
 func (ix *Index) insert(in *space, id uint32) {
 	at := ix.places[id]
-	number := ix.blockAt(in, at)
+	number := ix.blockFor(in, id)
 	if ix.blocks[number].count() == lanes {
 		if upper := ix.split(number); !ix.blocks[number].bounds.contains(at.x, at.y) {
 			number = upper

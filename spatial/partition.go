@@ -22,6 +22,7 @@ type partition struct {
 type space struct {
 	layer       Layer
 	tree        tree // of block numbers
+	root        *node
 	largestSize float64
 }
 
@@ -31,12 +32,13 @@ type site struct {
 	space *space
 }
 
-// A node records a cut, so that it can be undone. Searches go through the R-tree instead, which stays balanced.
+// A node records a cut, so that it can be undone.
 type node struct {
-	parent *node
 	sides  [2]*node // below and above the cut
-	axis   int
+	cut    float64
 	block  uint32 // in a leaf
+	axis   uint8
+	parent *node
 }
 
 func (s *space) search(box Box, visit func(number uint32) bool) {
@@ -44,7 +46,24 @@ func (s *space) search(box Box, visit func(number uint32) bool) {
 	treeOf[uint32](s.tree).Search(low, high, func(_, _ [2]float64, number uint32) bool { return visit(number) })
 }
 
-func (ix *Index) blockAt(in *space, at vec) (found uint32) {
+// blockFor follows the cuts, which is quick unless they have come to lie in a long chain. The R-tree stays balanced.
+func (ix *Index) blockFor(in *space, id uint32) (found uint32) {
+	const deepest = 40
+	at := ix.places[id]
+	n, along, lots := in.root, [2]float64{at.x, at.y}, uint64(id)*0x9e3779b97f4a7c15
+	for range deepest {
+		if n.block != 0 {
+			return n.block
+		}
+		var side uint64
+		if along[n.axis%2] > n.cut {
+			side = 1
+		}
+		if along[n.axis%2] == n.cut { // either will do, and a heap on one point must spread over both
+			side, lots = lots>>63, lots<<1
+		}
+		n = n.sides[side]
+	}
 	in.search(Box{[2]float64{at.x, at.y}, [2]float64{at.x, at.y}}, func(number uint32) bool {
 		found = number
 		return !ix.blocks[number].bounds.contains(at.x, at.y)
@@ -71,9 +90,9 @@ func (ix *Index) spaceFor(layer Layer) *space {
 			ix.spaces = map[Layer]*space{}
 			ix.addBlock()
 		}
-		in = &space{layer: layer, tree: newTree[uint32]()}
+		in = &space{layer: layer, tree: newTree[uint32](), root: ix.newNode(node{})}
 		ix.spaces[layer] = in
-		ix.newBlock(in, wholePlane, ix.newNode(node{}))
+		ix.newBlock(in, wholePlane, in.root)
 	}
 	return in
 }
@@ -110,7 +129,7 @@ func (ix *Index) newNode(value node) *node {
 }
 
 // widerAxis returns the axis along which the items of a full block spread more, and where each is along it.
-func (ix *Index) widerAxis(number uint32) (axis int, along [lanes]float64) {
+func (ix *Index) widerAxis(number uint32) (axis uint8, along [lanes]float64) {
 	var x, y [lanes]float64
 	for lane := range lanes {
 		at := ix.placeAt(number, lane)
@@ -133,7 +152,8 @@ func (ix *Index) split(number uint32) (upper uint32) {
 	below.Max[axis], above.Min[axis] = median, median
 
 	fork := ix.sites[number].leaf
-	fork.sides, fork.axis, fork.block = [2]*node{ix.newNode(node{parent: fork, block: number}), ix.newNode(node{parent: fork})}, axis, 0
+	fork.sides = [2]*node{ix.newNode(node{parent: fork, block: number}), ix.newNode(node{parent: fork})}
+	fork.axis, fork.cut, fork.block = axis, median, 0
 	ix.sites[number].leaf = fork.sides[0]
 	ix.leaveTree(number)
 	ix.enterTree(number, below)
@@ -167,6 +187,8 @@ func (ix *Index) dissolve(number uint32) {
 		ix.spareNodes = append(ix.spareNodes, fork)
 		if rest.parent = fork.parent; rest.parent != nil {
 			rest.parent.sides[slices.Index(rest.parent.sides[:], fork)] = rest
+		} else {
+			ix.sites[number].space.root = rest
 		}
 	}
 	ix.sites[number].leaf, ix.spareNodes, ix.retired = nil, append(ix.spareNodes, leaf), append(ix.retired, number)
@@ -176,7 +198,7 @@ func (ix *Index) dissolve(number uint32) {
 }
 
 // growOver stretches the blocks on one side of n along axis, to the far edge of freed.
-func (ix *Index) growOver(n *node, freed Box, axis, side int) {
+func (ix *Index) growOver(n *node, freed Box, axis uint8, side int) {
 	for n.block == 0 {
 		if n.axis != axis {
 			ix.growOver(n.sides[1-side], freed, axis, side)

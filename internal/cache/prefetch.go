@@ -24,7 +24,7 @@ func FetchSlice[T any](slice []T) {
 // Head returns as much of a list as is worth asking for at once. With more, the last would push out the first.
 func Head[T any](list []T) []T { return list[:min(len(list), mostFetched)] }
 
-const mostFetched = 256
+const mostFetched = 1024
 
 // FetchEach asks for the starts of some elements of a table. An index may be out of range.
 func FetchEach[T any](table []T, indexes []uint32) {

@@ -84,7 +84,10 @@ func (s *Snapshot) SetComponent(c *Column, slot Slot, value unsafe.Pointer) {
 	words, changedAt := cell.fields(c.Plan)
 	var stride uint64
 	for i := range fields {
-		word := s.load(slot, &fields[i], value)
+		word, inRange := fields[i].Load(value)
+		if !inRange {
+			s.Fault(slot, fields[i].RangeError(value))
+		}
 		if word != words[i] && i >= c.Plan.Together {
 			changedAt[i-c.Plan.Together] = s.Tick
 		}
@@ -106,14 +109,6 @@ func (s *Snapshot) give(c *Column, slot Slot) (added bool) {
 		s.toggle(c, slot)
 	}
 	return added
-}
-
-func (s *Snapshot) load(slot Slot, field *schema.Field, value unsafe.Pointer) uint64 {
-	word, inRange := field.Load(value)
-	if !inRange {
-		s.Fault(slot, field.RangeError(value))
-	}
-	return word
 }
 
 func (s *Snapshot) setRefs(c *Column, slot Slot, value unsafe.Pointer) {

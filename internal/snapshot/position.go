@@ -36,7 +36,9 @@ func (s *Snapshot) SetPosition(slot Slot, value unsafe.Pointer) {
 func (s *Snapshot) setAxes(slot Slot, to spatial.Point, value unsafe.Pointer) {
 	c := &s.Columns[0]
 	for i := 0; i < s.Schema.Axes && !s.Schema.PlainAxes.InRange(to.X, to.Y, to.Height); i++ {
-		s.load(slot, &c.Plan.Fields[i], value)
+		if _, inRange := c.Plan.Fields[i].Load(value); !inRange {
+			s.Fault(slot, c.Plan.Fields[i].RangeError(value))
+		}
 	}
 	if s.give(c, slot) {
 		return // it goes out as a whole state

@@ -19,9 +19,11 @@ func (r *Receiver) Fetch(stage int) {
 	case 1:
 		cache.Fetch(r.viewer)
 		cache.Fetch(r.player)
-		cache.FetchSlice(r.watch)
-		cache.FetchSlice(r.exceptions[:min(cap(r.exceptions), len(r.exceptions)+2)])
-		cache.FetchSlice(r.used)
+		if r.Snap.Recent(r.Snap.Tick).Count > 0 {
+			cache.FetchSlice(r.watch)
+			cache.FetchSlice(r.used)
+			cache.FetchSlice(r.exceptions[:min(cap(r.exceptions), len(r.exceptions)+2)])
+		}
 		cache.FetchSlice(r.excepted)
 	case 2:
 		for _, at := range cache.Head(r.viewer.Lost) {

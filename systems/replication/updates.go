@@ -2,7 +2,9 @@ package replication
 
 import (
 	"math/bits"
+	"slices"
 
+	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
@@ -11,7 +13,7 @@ import (
 // findChanged lists, in order, the ids that follow the baseline and changed after it.
 func (r *Receiver) findChanged(scratch *Scratch) []NetID {
 	// Looking up one of the world's changes costs as much as passing over this many of the player's entities.
-	const entriesPerLookup = 16
+	const entriesPerLookup = 32
 	changed, window := dense.Spare(scratch.changed[:0], len(r.watch)), scratch.records.window.Since(r.Snap, r.Baseline())
 	switch scratch.changed = changed; {
 	case window == nil:
@@ -19,7 +21,7 @@ func (r *Receiver) findChanged(scratch *Scratch) []NetID {
 	case window.Count == 0:
 		return nil
 	case window.Count*entriesPerLookup+len(window.Any) < len(r.watch):
-		return r.lookUpChanged(window, changed[:0], &scratch.marks)
+		return r.lookUpChanged(window, changed[:0], scratch)
 	}
 	return changed[:keepChanged(r.watch, dense.Uncheck(window.Any), dense.Uncheck(changed))]
 }
@@ -55,15 +57,24 @@ func (r *Receiver) compareStamps(changed []NetID) []NetID {
 	return changed
 }
 
-func (r *Receiver) lookUpChanged(window *snapshot.Stirred, changed []NetID, marks *dense.Bits) []NetID {
-	for at := range window.Any.All() {
-		if id := r.ids.Get(at); r.watch[id] != 0 {
-			marks.Add(id)
+func (r *Receiver) lookUpChanged(window *snapshot.Stirred, changed []NetID, scratch *Scratch) []NetID {
+	const batch = 64
+	marks := &scratch.marks
+	scratch.slots = slices.AppendSeq(scratch.slots[:0], window.Any.All())
+	for slots := range slices.Chunk(scratch.slots, batch) {
+		for _, at := range slots {
+			dense.Fetch(&r.ids, at)
+		}
+		for _, at := range slots {
+			if id := r.ids.Get(at); id != 0 && !r.excepted.Has(id) {
+				marks.Add(id)
+			}
 		}
 	}
 	for id := range marks.All() {
 		changed = append(changed, id)
 	}
+	cache.FetchEach(r.watch, changed)
 	*marks = (*marks)[:0]
 	return changed
 }

@@ -39,6 +39,9 @@ type System struct {
 	workers     []worker
 	commitBatch func(worker, from, to int)
 	pairs       int
+	queued      bool // some viewer has been asked to look again
+	// wakeful counts the commits in which an answer may still change. After them, a world at rest costs nothing here.
+	wakeful uint64
 }
 
 // New makes the system for a scene and its snapshot.
@@ -67,8 +70,21 @@ func (s *System) Commit() {
 	s.commitPolicies()
 	s.followStructure()
 	s.commitSight()
-	s.orderGroups()
+	if s.sightChanged || s.queued {
+		s.wakeful = uint64(s.options.LingerTicks) + 2 // one more commit leaves every viewer without gains and losses
+	}
+	if s.wakeful > 0 {
+		s.resolveAll()
+		s.wakeful, s.queued = s.wakeful-1, false
+	}
+	s.index.EndStep()
+	s.commitMemories()
+	s.notifyObservers()
+	s.forgetChanges()
+}
 
+func (s *System) resolveAll() {
+	s.orderGroups()
 	for i := range s.workers {
 		s.workers[i].begin()
 	}
@@ -78,14 +94,9 @@ func (s *System) Commit() {
 	}
 	s.pool.Run(len(s.groups), work, s.commitBatch)
 	s.resolveSpectators()
-	s.index.EndStep()
-	s.commitMemories()
-
 	for i := range s.workers {
 		s.pairs += len(s.workers[i].gained) - len(s.workers[i].lost)
 	}
-	s.notifyObservers()
-	s.forgetChanges()
 }
 
 // pairsPerSource weighs a source of sight against a visible pair, as work to share among threads.
@@ -93,6 +104,7 @@ const pairsPerSource = 32
 
 func (s *System) followRoster() {
 	roster := &s.snap.Roster
+	s.queued = s.queued || len(roster.Joined)+len(roster.Reteamed)+len(roster.Left)+len(s.watches) > 0
 	for _, p := range roster.Joined {
 		v := &Viewer{player: p, rescan: true}
 		*dense.Reach(&s.viewers, p.Index) = v
@@ -121,7 +133,7 @@ func (s *System) followRoster() {
 func (s *System) queueFor(id ecs.PlayerID, at slot) {
 	if p := s.snap.Roster.Find(id); p != nil {
 		v := s.viewers[p.Index]
-		v.queue = append(v.queue, at)
+		v.queue, s.queued = append(v.queue, at), true
 	}
 }
 
