@@ -72,8 +72,9 @@ func TestBytesAreCountedByComponent(t *testing.T) {
 
 func TestTheEstimateOfBytesByComponentNearsTheCount(t *testing.T) {
 	counted, estimated := countedGame(t, 3, sightline.CountEveryFrame()), countedGame(t, 3)
-	counted.Step(4000)
-	estimated.Step(4000)
+	const ticks = 40_000 // for about 500 samples
+	counted.Step(ticks)
+	estimated.Step(ticks)
 	assert.InEpsilon(t, bytesOf(t, counted.Stats(), "Flicker"), bytesOf(t, estimated.Stats(), "Flicker"), 0.15)
 	assert.InEpsilon(t, bytesOf(t, counted.Stats(), "Purse"), bytesOf(t, estimated.Stats(), "Purse"), 0.25)
 	sightlinetest.RequireSameBytes(t, counted.Clients[0], estimated.Clients[0])
