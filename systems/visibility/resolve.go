@@ -69,10 +69,11 @@ func (w *worker) resolveGroup(g *group) {
 		if v.spectator != nil {
 			continue
 		}
-		w.queue = append(append(w.queue[:0], g.sighted...), w.forAll...)
-		if v.rescan {
+		if w.queue = append(w.queue[:0], w.forAll...); v.rescan {
 			w.queue = append(append(w.queue, w.publicTops.Keys()...), w.teamTops.Keys()...)
 			w.queueAllInSight(g)
+		} else {
+			w.queue = append(w.queue, g.sighted...)
 		}
 		dense.Reserve(&v.holds, v.holds.Len()+len(g.sighted))
 		w.resolve(v)
