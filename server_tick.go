@@ -83,6 +83,7 @@ func (s *Server) EndTick() error {
 	s.keys.Commit(s.viewers)
 	s.events.Commit()
 	s.rewinder.Commit()
+	s.snap.ReportFaults()
 	s.phases.lap(&s.phases.current.Commit)
 
 	s.host.Send()

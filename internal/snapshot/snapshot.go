@@ -72,6 +72,7 @@ type Snapshot struct {
 	BirthOf func(ecs.Entity) uint64
 
 	slotOf  []Slot // by entity id
+	faults  []error
 	births  uint64
 	stamps  []stamps
 	history [HistoryTicks]Stirred
@@ -192,9 +193,18 @@ func (s *Snapshot) Kill(slot Slot) {
 	s.Died = append(s.Died, slot)
 }
 
-// Fault reports something wrong with an entity.
+// Fault notes something wrong with an entity, for ReportFaults.
 func (s *Snapshot) Fault(slot Slot, err error) {
-	s.Report(&ecs.EntityError{Entity: s.Nodes[slot].Entity, Err: err})
+	s.faults = append(s.faults, &ecs.EntityError{Entity: s.Nodes[slot].Entity, Err: err})
+}
+
+// ReportFaults comes once the commit has read the world, since the game's handler may change it.
+func (s *Snapshot) ReportFaults() {
+	for _, fault := range s.faults {
+		s.Report(fault)
+	}
+	clear(s.faults)
+	s.faults = dense.Empty(s.faults)
 }
 
 // Attribute is a component that few entities have, and that is never sent.
