@@ -51,7 +51,7 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 	}
 	s, pool := &Server{Sim: sim, snap: snapshot.New(sim.schema, config.scope, config.report)}, parallel.NewPool(config.threads)
 	sim.server, sim.inputs, s.tells = s, predict.NewInputs(sim.schema), map[reflect.Type][]bridge.TellHandler{}
-	s.capture = capture.New(sim.scene, s.snap)
+	s.capture = capture.New(sim.scene, s.snap, pool)
 	s.viewers = visibility.New(sim.scene, s.snap, pool, sim.Walls, config.sight)
 	s.audiences = audience.New(s.snap)
 	s.events = message.NewEvents(s.snap, &s.audiences.Pawns)

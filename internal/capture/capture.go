@@ -8,6 +8,7 @@ import (
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
+	"github.com/sightline/sightline/internal/parallel"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
 )
@@ -49,8 +50,9 @@ type home struct {
 }
 
 // New registers the schema's components with the scene's world.
-func New(scene *ecs.Scene, snap *snapshot.Snapshot) *Capture {
+func New(scene *ecs.Scene, snap *snapshot.Snapshot, pool *parallel.Pool) *Capture {
 	c := &Capture{scene: scene, snap: snap, epoch: scene.Epoch(), kins: map[layout.Archetype]*snapshot.Kin{}}
+	c.watcher.Pool = pool
 	c.addBuiltInReaders()
 	for i := range snap.Columns {
 		switch column := &snap.Columns[i]; {
@@ -108,7 +110,7 @@ func (c *Capture) killAll() {
 			c.snap.Kill(snapshot.Slot(slot))
 		}
 	}
-	c.watcher, c.marked = layout.Watcher[archetype]{}, nil
+	c.watcher, c.marked = layout.Watcher[archetype]{Pool: c.watcher.Pool}, nil
 }
 
 func (c *Capture) scan() {

@@ -33,10 +33,11 @@ func (s *Shadow) rows(column unsafe.Pointer, first, rows int) (now, was []byte) 
 	return unsafe.Slice((*byte)(live), rows*s.Size), unsafe.Slice((*byte)(kept), rows*s.Size)
 }
 
-// Update copies a column of so many rows, and sets in differ, a word for each Chunk, a bit for each row that differed.
-func (s *Shadow) Update(column unsafe.Pointer, rows int, differ []uint64) {
+// Update copies the rows of a column from one, a multiple of Chunk, up to another. It sets in differ, which has a word
+// for each Chunk of the column, a bit for each row that differed.
+func (s *Shadow) Update(column unsafe.Pointer, from, to int, differ []uint64) {
 	const wideRow = 64
-	for row := 0; row < rows && s.Size >= wideRow; row++ {
+	for row := from; row < to && s.Size >= wideRow; row++ {
 		if now, was := s.rows(column, row, 1); !bytes.Equal(now, was) {
 			differ[row/Chunk] |= 1 << (row % Chunk)
 			copy(was, now)
@@ -48,8 +49,8 @@ func (s *Shadow) Update(column unsafe.Pointer, rows int, differ []uint64) {
 	// Narrow columns are skipped in spans of several chunks, to spread the cost of a call.
 	const spanBytes = 1024
 	span := Chunk * max(1, spanBytes/Chunk/s.Size)
-	for start := 0; start < rows; start += span {
-		end := min(start+span, rows)
+	for start := from; start < to; start += span {
+		end := min(start+span, to)
 		if bytes.Equal(s.rows(column, start, end-start)) {
 			continue
 		}

@@ -20,7 +20,8 @@ func TestShadowFindsEveryChangedRow(t *testing.T) {
 				column[row*size+random.IntN(size)] ^= 1 << random.IntN(8)
 				want[row/Chunk] |= 1 << (row % Chunk)
 			}
-			shadow.Update(unsafe.Pointer(&column[0]), rows, got)
+			shadow.Update(unsafe.Pointer(&column[0]), 5*Chunk, rows, got)
+			shadow.Update(unsafe.Pointer(&column[0]), 0, 5*Chunk, got)
 			require.Equal(t, want, got, "rows of %d bytes", size)
 		}
 	}

@@ -4,16 +4,20 @@ import (
 	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/internal/parallel"
 )
 
 // Watcher finds what changed among the entities of a query by comparing their archetypes with shadow copies.
 // It sees every plain arche call, and leaves the world's one listener slot to the game.
 type Watcher[T any] struct {
-	tables map[Archetype]*Watched[T]
-	list   []*Watched[T]
-	scans  uint64
-	// These have a word for each Chunk of the table in hand.
-	arrived, changed []uint64
+	// Pool, if it is not nil, shares the comparing of a large world. The visitor is still called on the caller's goroutine.
+	Pool *parallel.Pool
+
+	tables       map[Archetype]*Watched[T]
+	list         []*Watched[T]
+	spans        []span
+	compareSpans func(worker, from, to int)
 }
 
 // Watched is the shadow of one archetype, with whatever its user keeps beside it.
@@ -21,7 +25,8 @@ type Watched[T any] struct {
 	Data     T
 	Entities []arche.Entity // as of the last scan
 	Columns  []Column
-	scan     uint64
+	live     []arche.Entity // valid during a scan
+	arrived  []uint64       // a word for each Chunk
 }
 
 // Column is a watched component of an archetype.
@@ -29,9 +34,22 @@ type Column struct {
 	Shadow
 	ID arche.ID
 	// Skip leaves a column uncompared, so that only arrivals are reported.
-	Skip  bool
-	Start unsafe.Pointer // valid during a scan
+	Skip    bool
+	Start   unsafe.Pointer // valid during a scan
+	changed []uint64       // a word for each Chunk
 }
+
+// A span is rows of a column that one thread compares.
+type span struct {
+	column   *Column
+	from, to int
+}
+
+const (
+	spanRows = 64 * Chunk
+	// bytesPerPair weighs a column against visible pairs, as work to share among threads.
+	bytesPerPair = 32
+)
 
 // Visitor hears what a scan finds. Rows come as a mask whose bit 0 is row first.
 type Visitor[T any] interface {
@@ -44,54 +62,79 @@ type Visitor[T any] interface {
 	Changed(table *Watched[T], column, first int, rows uint64)
 }
 
-// Scan runs q to its end.
+// Scan closes q at its end, so the world stays locked while the visitor is called.
 func (w *Watcher[T]) Scan(q *arche.Query, visitor Visitor[T]) {
-	w.scans++
-	for more := q.Next(); more; {
-		archetype, entities := Table(q)
-		table := w.tables[archetype]
-		if table == nil {
-			table = &Watched[T]{}
-			if visitor.Open(table, q); w.tables == nil {
-				w.tables = map[Archetype]*Watched[T]{}
+	if w.tables == nil {
+		w.tables = map[Archetype]*Watched[T]{}
+		w.compareSpans = func(_, from, to int) {
+			for _, s := range w.spans[from:to] {
+				s.column.Update(s.column.Start, s.from, s.to, s.column.changed)
 			}
-			w.tables[archetype], w.list = table, append(w.list, table)
 		}
-		for i := range table.Columns {
-			table.Columns[i].Start = q.Get(table.Columns[i].ID)
-			table.Columns[i].Resize(len(entities))
-		}
-		table.scan = w.scans
-		w.compare(table, entities, visitor)
-		more = q.Step(len(entities))
 	}
-	for _, table := range w.list {
-		if table.scan != w.scans && len(table.Entities) > 0 {
-			w.compare(table, nil, visitor)
+	defer q.Close()
+	bytes := 0
+	w.spans = w.spans[:0]
+	for left, rows := q.Count(), 1; left > 0; left -= rows {
+		q.Step(rows)
+		table := w.enter(q, visitor)
+		bytes, rows = bytes+w.plan(table, q), len(table.live)
+	}
+	w.Pool.RunBeside(func() {
+		for _, table := range w.list {
+			table.followEntities(visitor)
 		}
+	}, len(w.spans), bytes/bytesPerPair, w.compareSpans)
+	for _, table := range w.list {
+		table.report(visitor)
 	}
 }
 
-func (w *Watcher[T]) compare(t *Watched[T], entities []arche.Entity, visitor Visitor[T]) {
-	known := len(t.Entities)
-	for row := len(entities); row < known; row++ {
+func (w *Watcher[T]) enter(q *arche.Query, visitor Visitor[T]) *Watched[T] {
+	archetype, entities := Table(q)
+	table := w.tables[archetype]
+	if table == nil {
+		table = &Watched[T]{}
+		visitor.Open(table, q)
+		w.tables[archetype], w.list = table, append(w.list, table)
+	}
+	table.live = entities
+	return table
+}
+
+// plan lists the spans of a table, and counts their bytes.
+func (w *Watcher[T]) plan(t *Watched[T], q *arche.Query) (bytes int) {
+	rows := len(t.live)
+	for i := range t.Columns {
+		column := &t.Columns[i]
+		column.Start, column.changed = q.Get(column.ID), append(column.changed[:0], make([]uint64, (rows+Chunk-1)/Chunk)...)
+		column.Resize(rows)
+		for from := 0; from < rows && !column.Skip; from += spanRows {
+			w.spans = append(w.spans, span{column, from, min(from+spanRows, rows)})
+		}
+		bytes += rows * column.Size
+	}
+	return bytes
+}
+
+func (t *Watched[T]) followEntities(visitor Visitor[T]) {
+	for row := len(t.live); row < len(t.Entities); row++ {
 		visitor.Left(t, row)
 	}
-	if len(entities) > known {
-		t.Entities = append(t.Entities, make([]arche.Entity, len(entities)-known)...)
+	if more := len(t.live) - len(t.Entities); more > 0 {
+		t.Entities = append(t.Entities, make([]arche.Entity, more)...)
 	}
-	t.Entities = t.Entities[:len(entities)]
-	w.arrived = w.arrived[:0]
-	for first := 0; first < len(entities); first += Chunk {
-		w.arrived = append(w.arrived, t.compareEntities(entities[first:min(first+Chunk, len(entities))], first, visitor))
+	t.Entities, t.arrived = t.Entities[:len(t.live)], t.arrived[:0]
+	for first := 0; first < len(t.live); first += Chunk {
+		t.arrived = append(t.arrived, t.compareEntities(t.live[first:min(first+Chunk, len(t.live))], first, visitor))
 	}
-	for i := range t.Columns {
-		w.changed = append(w.changed[:0], w.arrived...)
-		if column := &t.Columns[i]; !column.Skip {
-			column.Update(column.Start, len(entities), w.changed)
-		}
-		for chunk, rows := range w.changed {
-			if rows != 0 {
+	t.live = nil
+}
+
+func (t *Watched[T]) report(visitor Visitor[T]) {
+	for i := 0; i < len(t.Columns) && len(t.arrived) > 0; i++ {
+		for chunk, rows := range t.Columns[i].changed {
+			if rows |= t.arrived[chunk]; rows != 0 {
 				visitor.Changed(t, i, chunk*Chunk, rows)
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 )
 
-// Pool runs one loop at a time.
+// Pool runs one loop at a time. A nil one has no helpers.
 type Pool struct {
 	helpers []func() // made once, since a go statement with arguments allocates
 	done    sync.WaitGroup
@@ -45,12 +45,18 @@ func (p *Pool) Workers() int { return len(p.helpers) + 1 }
 // Run calls body for batches of the indexes below count, each from one index up to another.
 // With little work in all, the caller does it alone.
 func (p *Pool) Run(count, work int, body func(worker, from, to int)) {
+	p.RunBeside(func() {}, count, work, body)
+}
+
+// RunBeside is Run, but the caller calls own first, while the helpers wake and begin.
+func (p *Pool) RunBeside(own func(), count, work int, body func(worker, from, to int)) {
 	const batchesPerWorker = 16
-	helpers := p.helpers[:max(0, min(len(p.helpers), count-1, work/WorthSharing))]
-	if len(helpers) == 0 {
+	if p == nil || min(len(p.helpers), count-1, work/WorthSharing) <= 0 {
+		own()
 		body(0, 0, count)
 		return
 	}
+	helpers := p.helpers[:min(len(p.helpers), count-1, work/WorthSharing)]
 	workers := len(helpers) + 1
 	p.shares, p.batch, p.body = p.shares[:workers], 1+count/(workers*batchesPerWorker), body
 	for i := range p.shares {
@@ -62,6 +68,7 @@ func (p *Pool) Run(count, work int, body func(worker, from, to int)) {
 	for _, help := range helpers {
 		go help()
 	}
+	own()
 	p.drain(0)
 	// A goroutine that sleeps wakes on the helper's core, away from its cache, so first it waits a little awake.
 	const spins = 1 << 19
