@@ -110,7 +110,7 @@ func TestFastWaysGiveThePlainBits(t *testing.T) {
 						fast.records.slots = append(fast.records.slots, at)
 					}
 				}
-				for i, encoded := range fast.records.listSlots(&fast.System) {
+				for i, encoded := range fast.records.listSlots(&fast.System, fast.records.slots) {
 					require.Equal(t, plain.bitsOf(plain.records.encode(plain.Snap, fast.records.slots[i])), fast.bitsOf(encoded))
 				}
 			}
@@ -134,7 +134,7 @@ func TestDenseUpdatesGiveThePlainBits(t *testing.T) {
 			r.watch, kept.bySlot = append(r.watch, id), append(kept.bySlot, encoded)
 		}
 		dense := len(ids) > 0 && riceShift(len(ids), ids[len(ids)-1]) == 0
-		if require.Equal(t, dense, r.writeDense(&fast, &kept)); dense {
+		if require.Equal(t, dense, r.writeDense(&fast, r.watch, kept.bySlot, &kept)); dense {
 			taken++
 			plain.Flag(true)
 			r.startList(&plain, len(ids), 0)

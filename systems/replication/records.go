@@ -19,9 +19,10 @@ type records struct {
 	long        wire.Writer
 	window      snapshot.Window
 	// These are for the receiver in hand.
-	slots  []slot
-	list   []record
-	others []uint32
+	slots   []slot
+	list    []record
+	others  []uint32
+	inOrder []uint32 // each is its own index
 }
 
 // A record is an update's length, a bit that is always set, and the update's bits. If they do not fit there, it has
@@ -62,14 +63,14 @@ func (c *records) reset(snap *snapshot.Snapshot, base uint64) {
 	dense.Reach(&c.bySlot, slot(len(snap.Nodes)))
 }
 
-// serveCrowd takes up a receiver who needs count records, and reports whether bySlot has them all.
-func (c *records) serveCrowd(r *Receiver, count int) bool {
+// serveCrowd takes up a receiver who needs count records.
+func (c *records) serveCrowd(r *Receiver, count int) {
 	// If each change is needed this often, it pays to encode them all.
 	const crowdUses = 2
 	c.reset(r.Snap, r.Baseline())
 	window := c.window.Since(r.Snap, c.base)
 	if c.asked += count; c.complete || window == nil || max(c.asked, c.askedBefore[c.tick-c.base]) < crowdUses*window.Count {
-		return c.complete
+		return
 	}
 	c.slots = c.slots[:0]
 	for at := range window.Any.All() {
@@ -77,11 +78,32 @@ func (c *records) serveCrowd(r *Receiver, count int) bool {
 			c.slots = append(c.slots, at)
 		}
 	}
-	for i, encoded := range c.listSlots(r.System) {
+	for i, encoded := range c.listSlots(r.System, c.slots) {
 		c.bySlot[c.slots[i]] = encoded
 	}
 	c.filled, c.complete = append(c.filled, c.slots...), true
-	return true
+}
+
+// tableFor returns the record of each of a receiver's ids as table[keys[id]], or nil if there is no quick way.
+func (c *records) tableFor(r *Receiver) (keys []uint32, table []record) {
+	if c.complete {
+		return r.watch, c.bySlot
+	}
+	if c.assemblesFrom(r.Snap) == nil {
+		return nil, nil
+	}
+	for id := len(c.inOrder); id < len(r.watch); id++ {
+		c.inOrder = append(c.inOrder, uint32(id))
+	}
+	return c.inOrder[:len(r.watch)], c.listSlots(r.System, r.watch)
+}
+
+// assemblesFrom returns what changed since the baseline, if that is enough for assemble.
+func (c *records) assemblesFrom(snap *snapshot.Snapshot) *snapshot.Stirred {
+	if snap.Schema.PlainAxes == nil {
+		return nil
+	}
+	return c.window.Since(snap, c.base)
 }
 
 // listFor returns the record of each of a receiver's changed ids.
@@ -91,17 +113,17 @@ func (c *records) listFor(r *Receiver, changed []NetID) []record {
 		slots[i] = *watch.At(id)
 	}
 	c.slots = slots
-	return c.listSlots(r.System)
+	return c.listSlots(r.System, slots)
 }
 
-func (c *records) listSlots(s *System) []record {
-	list, bySlot := dense.Spare(c.list[:0], len(c.slots))[:len(c.slots)], c.bySlot
+func (c *records) listSlots(s *System, slots []slot) []record {
+	list, bySlot := dense.Spare(c.list[:0], len(slots))[:len(slots)], c.bySlot
 	c.list = list
-	if window := c.window.Since(s.Snap, c.base); !c.complete && window != nil && s.Snap.Schema.PlainAxes != nil {
-		c.assemble(s, window)
+	if window := c.assemblesFrom(s.Snap); !c.complete && window != nil {
+		c.assemble(s, window, slots)
 		return list
 	}
-	for i, at := range c.slots {
+	for i, at := range slots {
 		if list[i] = bySlot[at]; list[i] == 0 {
 			list[i] = c.share(s.Snap, at)
 		}

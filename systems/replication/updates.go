@@ -86,8 +86,10 @@ func riceShift(count int, last NetID) uint {
 
 func (r *Receiver) writeUpdates(w *wire.Writer, scratch *Scratch) {
 	records := &scratch.records
-	if crowded := records.serveCrowd(r, r.lastUpdates); crowded && 2*r.lastUpdates > len(r.watch) && r.writeDense(w, records) {
-		return
+	if records.serveCrowd(r, r.lastUpdates); 2*r.lastUpdates > len(r.watch) {
+		if keys, table := records.tableFor(r); table != nil && r.writeDense(w, keys, table, records) {
+			return
+		}
 	}
 	changed := r.findChanged(scratch)
 	if r.lastUpdates = len(changed); w.Flag(len(changed) > 0) {

@@ -1,0 +1,6 @@
+//go:build !purego
+
+package replication
+
+//go:noescape
+func shapeMoves(m *moves, slots []slot) (others uint32)

@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package replication
+
+func shapeMoves(m *moves, slots []slot) (others uint32) { return shapeMovesGo(m, slots) }
