@@ -13,12 +13,16 @@ import (
 // assemble fills list with the records of slots, and with 0 for those that did not change.
 func (c *records) assemble(s *System, window *snapshot.Stirred, slots []slot) {
 	c.others = dense.Spare(c.others[:0], len(slots))
+	far := len(s.Snap.Nodes) > snapshot.FitsInCache
+	if far && len(slots) < window.Count {
+		cache.FetchEach(window.Travels, slots)
+		cache.FetchEach(s.Snap.Lows, slots)
+	}
 	m := moves{
 		shapesByAxes[s.Snap.Schema.Axes], dense.Uncheck(window.Rest), dense.Uncheck(window.Travels), dense.Uncheck(s.Snap.Lows),
 		dense.Uncheck(c.list), dense.Uncheck(c.others),
 	}
 	others := c.others[:shapeMoves(&m, slots)]
-	far := len(s.Snap.Nodes) > snapshot.FitsInCache
 	for i := 0; i < len(others) && far; i++ {
 		cache.Fetch(&s.lastRest[slots[others[i]]])
 	}

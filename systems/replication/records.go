@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
@@ -122,6 +123,9 @@ func (c *records) listSlots(s *System, slots []slot) []record {
 	if window := c.assemblesFrom(s.Snap); !c.complete && window != nil {
 		c.assemble(s, window, slots)
 		return list
+	}
+	if len(bySlot) > snapshot.FitsInCache {
+		cache.FetchEach(bySlot, slots)
 	}
 	for i, at := range slots {
 		if list[i] = bySlot[at]; list[i] == 0 {

@@ -36,7 +36,7 @@ func (x *exception) hasRest(snap *snapshot.Snapshot) bool {
 
 // writeNearPosition is writePositionOfState for plain axes that take up to 32 bits each. It reports false for any other.
 func writeNearPosition(w *wire.Writer, snap *snapshot.Snapshot, at slot) bool {
-	if snap.Schema.PlainAxes == nil || !snap.Columns[0].HasCell(at) {
+	if snap.Schema.PlainAxes == nil || !snap.Places[at].Valid {
 		return false
 	}
 	words, indexWidth := snap.AxisWords(at), uint(0)
