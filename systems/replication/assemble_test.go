@@ -27,11 +27,8 @@ type twin struct {
 	records records
 }
 
-func newTwin(t *testing.T, axes []string, entities int) *twin {
-	draft := schema.Draft{Transform: schema.Transform{Type: reflect.TypeFor[ecs.Position](), Axes: axes, Precision: 0.25}}
-	if len(axes) == 2 {
-		draft.Transform.Type = reflect.TypeFor[flat]()
-	}
+func newTwin(t *testing.T, position reflect.Type, axes []string, entities int) *twin {
+	draft := schema.Draft{Transform: schema.Transform{Type: position, Axes: axes, Precision: 0.25}}
 	draft.AddColumn(reflect.TypeFor[armour](), false)
 	draft.AddColumn(reflect.TypeFor[mood](), false)
 	compiled, err := draft.Compile(reflect.TypeFor[ecs.Owner](), reflect.TypeFor[ecs.Prefab]())
@@ -59,8 +56,8 @@ func (tw *twin) bitsOf(encoded record) []byte {
 
 func TestFastWaysGiveThePlainBits(t *testing.T) {
 	const entities = 40
-	for _, axes := range [][]string{{"X", "Y"}, {"X", "Y", "Z"}} {
-		plain, fast, random := newTwin(t, axes, entities), newTwin(t, axes, entities), rand.New(rand.NewPCG(1, 1))
+	for position, axes := range map[reflect.Type][]string{reflect.TypeFor[flat](): {"X", "Y"}, reflect.TypeFor[ecs.Position](): {"X", "Y", "Z"}} {
+		plain, fast, random := newTwin(t, position, axes, entities), newTwin(t, position, axes, entities), rand.New(rand.NewPCG(1, 1))
 		slots, places := append([]slot{}, fast.Snap.Born...), make([]ecs.Position, entities)
 		spawns := make([]exception, entities)
 		for tick := uint64(1); tick < 150; tick++ {
