@@ -72,9 +72,8 @@ func (a *Axes) Write(value unsafe.Pointer, words []uint64) {
 
 // Adding rounder to a float of less than 2^51 rounds it to the even integer, and leaves that in the low bits.
 const (
-	rounder = 3 << 51
-	// RounderBits are those of the float.
-	RounderBits = 0x4338 << 48
+	rounder     = 3 << 51
+	rounderBits = 0x4338 << 48
 )
 
 // InRange reports whether Step.Count can take these. It is false for NaN.
@@ -91,5 +90,5 @@ func (a *Axes) Step() Step { return Step(a.stepsPerUnit) }
 // Count returns the word of an axis that is in range.
 func (s Step) Count(axis float64) uint64 {
 	// The conversion forbids a fused multiply-add, which would round differently on some machines.
-	return math.Float64bits(float64(axis*float64(s))+rounder) - RounderBits
+	return math.Float64bits(float64(axis*float64(s))+rounder) - rounderBits
 }

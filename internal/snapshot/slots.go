@@ -61,3 +61,6 @@ func (s *Snapshot) FreeSlot(slot Slot) {
 	kin := s.kinOf[slot/pageSlots]
 	kin.free, s.freeCount = append(kin.free, slot), s.freeCount+1
 }
+
+// Large reports whether the tables by slot have outgrown the caches, so that asking for their memory ahead pays.
+func (s *Snapshot) Large() bool { return len(s.Nodes) > 1<<13 }

@@ -10,9 +10,6 @@ import (
 	"github.com/sightline/sightline/spatial"
 )
 
-// FitsInCache is the count of slots up to which asking for memory ahead costs more than it saves.
-const FitsInCache = 1 << 13
-
 // MoveRows is SetPosition for the rows of a column that are short moves, the most common change of all. Bit n of rows
 // stands for slots[n], whose value lies n sizes after first. It returns the rows that it left for SetPosition.
 func (s *Snapshot) MoveRows(slots []Slot, first unsafe.Pointer, size int, rows uint64) (left uint64) {
@@ -21,7 +18,7 @@ func (s *Snapshot) MoveRows(slots []Slot, first unsafe.Pointer, size int, rows u
 		return rows
 	}
 	most := bits.OnesCount64(rows)
-	if len(s.Nodes) > FitsInCache {
+	if s.Large() {
 		s.fetchRows(slots, rows, most)
 	}
 	now, before := s.Recent(s.Tick), len(s.Moved)

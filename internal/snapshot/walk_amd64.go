@@ -8,8 +8,6 @@ import (
 	"github.com/sightline/sightline/internal/schema"
 )
 
-const rounderBits = schema.RounderBits // for the assembly
-
 func (w *walk) run(rows uint64) (count uint32, left uint64) {
 	if cpu.X86.HasAVX2 {
 		a := w.axes

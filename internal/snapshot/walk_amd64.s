@@ -34,7 +34,7 @@ TEXT ·walkAVX2(SB), NOSPLIT, $0-64
 	NEGQ         BX
 	VMOVDQU      (AX)(BX*8), Y8
 	VBROADCASTSD step+24(FP), Y9
-	MOVQ         $const_rounderBits, AX
+	MOVQ         $0x4338000000000000, AX // the rounder of schema.Step.Count
 	VMOVQ        AX, X10
 	VPBROADCASTQ X10, Y10
 	VBROADCASTSD farthest+32(FP), Y11

@@ -5,7 +5,6 @@ import (
 
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
-	"github.com/sightline/sightline/internal/snapshot"
 )
 
 // FetchStages is how many pointers deep a receiver's tick reaches.
@@ -46,7 +45,7 @@ func (r *Receiver) Fetch(stage int) {
 		for _, at := range cache.Head(r.viewer.Lost) {
 			cache.Fetch(&r.entries[r.ids.Get(at)])
 		}
-		for i := 0; i < len(cache.Head(r.viewer.Gained)) && len(r.Snap.Nodes) > snapshot.FitsInCache; i++ {
+		for i := 0; i < len(cache.Head(r.viewer.Gained)) && r.Snap.Large(); i++ {
 			r.fetchState(r.viewer.Gained[i])
 		}
 		r.fetchFreeEntries(len(cache.Head(r.viewer.Gained)))

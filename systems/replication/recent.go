@@ -3,11 +3,10 @@ package replication
 import (
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
-	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
 )
 
-// recent is what is worked out once a tick, for all receivers, about the changes of the last ticks.
+// recent is what is worked out once a tick, for all receivers.
 type recent struct {
 	// lastRest has, by slot, the last change other than a move. It is encoded once, and
 	// then serves every baseline between the change before and itself.
@@ -26,7 +25,7 @@ func (s *System) Prepare() {
 	dense.Reach(&s.lastRest, slot(len(snap.Nodes)))
 	for i, change := range snap.RestChanges {
 		const ahead = 16
-		if i+ahead < len(snap.RestChanges) && len(snap.Nodes) > snapshot.FitsInCache {
+		if i+ahead < len(snap.RestChanges) && snap.Large() {
 			next := snap.RestChanges[i+ahead]
 			snap.FetchCell(&snap.Columns[next.Column], next.Slot)
 			cache.Fetch(&s.lastRest[next.Slot])

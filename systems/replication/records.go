@@ -8,8 +8,8 @@ import (
 )
 
 // records keeps updates that have been encoded, for the next receiver with the same baseline. Receivers are served in
-// order of baseline, so each change is encoded once for each age that somebody needs. A short move is not kept, unless
-// for a crowd: making it again costs less than a visit to memory.
+// order of baseline, so each change is encoded once for each age that somebody needs. A short move is kept only if
+// many need it: making it again costs less than a visit to memory.
 type records struct {
 	tick, base  uint64
 	bySlot      []record
@@ -26,30 +26,6 @@ type records struct {
 	inOrder []uint32 // each is its own index
 }
 
-// A record is an update's length, a bit that is always set, and the update's bits. If they do not fit there, it has
-// their place in records.long instead. 0 is no record.
-type record uint64
-
-const (
-	lengthBits = 6
-	longRecord = 1<<lengthBits - 1
-	bitsShift  = lengthBits + 1
-	offsetBits = 32
-)
-
-func newRecord(bits uint64, length uint) record {
-	return record(bits<<bitsShift | 1<<lengthBits | uint64(length))
-}
-
-func (r record) length() uint { return uint(r & (1<<lengthBits - 1)) }
-
-func (r record) bits() uint64 { return uint64(r >> bitsShift) }
-
-func takeRecord(w *wire.Writer, start int) record {
-	length := uint(w.Len() - start)
-	return newRecord(w.TakeBack(start), length)
-}
-
 func (c *records) reset(snap *snapshot.Snapshot, base uint64) {
 	if c.tick == snap.Tick && c.base == base {
 		return
@@ -64,13 +40,13 @@ func (c *records) reset(snap *snapshot.Snapshot, base uint64) {
 	dense.Reach(&c.bySlot, slot(len(snap.Nodes)))
 }
 
-// serveCrowd takes up a receiver who needs count records.
-func (c *records) serveCrowd(r *Receiver, count int) {
+// takeUp turns to a receiver who needs about count records.
+func (c *records) takeUp(r *Receiver, count int) {
 	// If each change is needed this often, it pays to encode them all.
-	const crowdUses = 2
+	const sharedUses = 2
 	c.reset(r.Snap, r.Baseline())
 	window := c.window.Since(r.Snap, c.base)
-	if c.asked += count; c.complete || window == nil || max(c.asked, c.askedBefore[c.tick-c.base]) < crowdUses*window.Count {
+	if c.asked += count; c.complete || window == nil || max(c.asked, c.askedBefore[c.tick-c.base]) < sharedUses*window.Count {
 		return
 	}
 	c.slots = c.slots[:0]
@@ -90,7 +66,7 @@ func (c *records) tableFor(r *Receiver) (keys []uint32, table []record) {
 	if c.complete {
 		return r.watch, c.bySlot
 	}
-	if c.assemblesFrom(r.Snap) == nil {
+	if c.composesFrom(r.Snap) == nil {
 		return nil, nil
 	}
 	for id := len(c.inOrder); id < len(r.watch); id++ {
@@ -99,8 +75,8 @@ func (c *records) tableFor(r *Receiver) (keys []uint32, table []record) {
 	return c.inOrder[:len(r.watch)], c.listSlots(r.System, r.watch)
 }
 
-// assemblesFrom returns what changed since the baseline, if that is enough for assemble.
-func (c *records) assemblesFrom(snap *snapshot.Snapshot) *snapshot.Stirred {
+// composesFrom returns what changed since the baseline, if that is enough for compose.
+func (c *records) composesFrom(snap *snapshot.Snapshot) *snapshot.Stirred {
 	if snap.Schema.PlainAxes == nil {
 		return nil
 	}
@@ -120,11 +96,11 @@ func (c *records) listFor(r *Receiver, changed []NetID) []record {
 func (c *records) listSlots(s *System, slots []slot) []record {
 	list, bySlot := dense.Spare(c.list[:0], len(slots))[:len(slots)], c.bySlot
 	c.list = list
-	if window := c.assemblesFrom(s.Snap); !c.complete && window != nil {
-		c.assemble(s, window, slots)
+	if window := c.composesFrom(s.Snap); !c.complete && window != nil {
+		c.compose(s, window, slots)
 		return list
 	}
-	if len(bySlot) > snapshot.FitsInCache {
+	if s.Snap.Large() {
 		cache.FetchEach(bySlot, slots)
 	}
 	for i, at := range slots {

@@ -53,8 +53,8 @@ func (m *moveShapes) record(travel snapshot.Travel, lows snapshot.Lows) record {
 	return record((l&s.masks[0]*s.scales[0]+l&s.masks[1]*s.scales[1]+l&s.masks[2]*s.scales[2])>>shapeShift + s.frame)
 }
 
-// moves is what making the records of many moves reads and writes.
-type moves struct {
+// moveBatch is what making the records of many moves reads and writes.
+type moveBatch struct {
 	shapes  *moveShapes
 	rest    dense.Unchecked[uint64]
 	travels dense.Unchecked[snapshot.Travel]
@@ -65,7 +65,7 @@ type moves struct {
 
 // shapeMovesGo fills list for the slots that changed in nothing but a short move, the most common case of all. It lists
 // the places of the others, and counts them.
-func shapeMovesGo(m *moves, slots []slot) (others uint32) {
+func shapeMovesGo(m *moveBatch, slots []slot) (others uint32) {
 	for i, at := range slots {
 		if *m.rest.At(at / 64)&(1<<(at%64)) == 0 && *m.travels.At(at) < shortTravels {
 			*m.list.At(uint32(i)) = m.shapes.record(*m.travels.At(at), *m.lows.At(at))

@@ -3,4 +3,4 @@
 package replication
 
 //go:noescape
-func shapeMoves(m *moves, slots []slot) (others uint32)
+func shapeMoves(m *moveBatch, slots []slot) (others uint32)

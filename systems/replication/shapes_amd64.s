@@ -3,16 +3,16 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func shapeMoves(m *moves, slots []slot) (others uint32)
+// func shapeMoves(m *moveBatch, slots []slot) (others uint32)
 TEXT ·shapeMoves(SB), NOSPLIT, $0-36
 	MOVQ m+0(FP), AX
 	MOVQ slots_base+8(FP), SI
-	MOVQ moves_shapes(AX), DI
-	MOVQ moves_rest(AX), R8
-	MOVQ moves_travels(AX), R9
-	MOVQ moves_lows(AX), R10
-	MOVQ moves_list(AX), R11
-	MOVQ moves_others(AX), R12
+	MOVQ moveBatch_shapes(AX), DI
+	MOVQ moveBatch_rest(AX), R8
+	MOVQ moveBatch_travels(AX), R9
+	MOVQ moveBatch_lows(AX), R10
+	MOVQ moveBatch_list(AX), R11
+	MOVQ moveBatch_others(AX), R12
 	XORL R13, R13
 	XORL CX, CX
 	JMP  more

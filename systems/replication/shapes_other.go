@@ -2,4 +2,4 @@
 
 package replication
 
-func shapeMoves(m *moves, slots []slot) (others uint32) { return shapeMovesGo(m, slots) }
+func shapeMoves(m *moveBatch, slots []slot) (others uint32) { return shapeMovesGo(m, slots) }

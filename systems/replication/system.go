@@ -1,8 +1,10 @@
 // Package replication turns what each player may know into frames, and frames back into a client's world.
 // Nothing in it is for games.
 //
-// On the server a Receiver holds one client's baseline, and the exceptions to it. On the client a Mirror holds what
-// the frames said. docs/wire-format.md has the format.
+// On the server a Receiver holds one client's baseline, and the exceptions to it. Each tick it follows the commit
+// (receiver.go) and writes a frame (frame.go): everything if that fits, and else the most pressing (filling.go).
+// On the client an Assembler joins the packets, and a Mirror (mirror*.go) parses the frames and writes the world.
+// docs/wire-format.md has the format, and format.go its part for components.
 package replication
 
 import (

@@ -13,27 +13,6 @@ import (
 
 const fetchStages = 4
 
-func (w *worker) commitGroups(groups []*group) {
-	stages := 0
-	if cache.Outgrown(w.pairs) {
-		stages = fetchStages
-	}
-	// Each group is resolved one turn after it has looked, by when what it saw change has been fetched.
-	var last *group
-	cache.Pipeline(groups, stages, w.fetch, func(g *group) {
-		if w.updateSight(g); stages > 0 {
-			w.fetchSighted(g)
-		}
-		if last != nil {
-			w.resolveGroup(last)
-		}
-		last = g
-	})
-	if last != nil {
-		w.resolveGroup(last)
-	}
-}
-
 func (w *worker) fetch(g *group, stage int) {
 	switch {
 	case stage == 0:
@@ -56,10 +35,10 @@ func (w *worker) fetch(g *group, stage int) {
 // fetchSighted asks for what resolving a group's changes of sight will read.
 func (w *worker) fetchSighted(g *group) {
 	for _, at := range cache.Head(g.sighted) {
-		cache.Fetch(&w.snap.Nodes[at].Top)
+		cache.Fetch(&w.snap.Nodes[at])
 		w.index.Fetch(at)
-		for _, v := range g.members[:min(len(g.members), 1)] {
-			dense.Fetch(&v.holds, at)
+		if len(g.members) > 0 {
+			dense.Fetch(&g.members[0].holds, at)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
-	"github.com/sightline/sightline/spatial"
 )
 
 // Viewer is what one player receives.
@@ -41,43 +40,6 @@ func (v *Viewer) AppendHeld(slots []slot) []slot {
 		slots = append(slots, at)
 	}
 	return slots
-}
-
-// worker is one thread's scratch space.
-type worker struct {
-	*System
-	scan    spatial.Scan
-	looking looking
-	queue   []slot
-	touched []slot
-	// Every group's and viewer's lists lie in these.
-	sighted, gained, lost []slot
-	_                     [64]byte
-}
-
-func (w *worker) init(s *System) {
-	w.System = s
-	w.looking.init(s)
-}
-
-func (w *worker) begin() {
-	w.sighted, w.gained, w.lost = dense.Empty(w.sighted), dense.Empty(w.gained), dense.Empty(w.lost)
-}
-
-func (w *worker) resolveGroup(g *group) {
-	for _, v := range g.members {
-		if v.spectator != nil {
-			continue
-		}
-		if w.queue = append(w.queue[:0], w.forAll...); v.rescan {
-			w.queue = append(append(w.queue, w.publicTops.Keys()...), w.teamTops.Keys()...)
-			w.queueAllInSight(g)
-		} else {
-			w.queue = append(w.queue, g.sighted...)
-		}
-		dense.Reserve(&v.holds, v.holds.Len()+len(g.sighted))
-		w.resolve(v)
-	}
 }
 
 // resolve looks at the slots in w.queue and at the viewer's own, and at whatever each answer unsettles, until nothing

@@ -48,6 +48,9 @@ type lingerer struct {
 	layer spatial.Layer
 }
 
+// Index returns the index that sight searches, to read.
+func (s *System) Index() *spatial.Index { return &s.index }
+
 // commitSight brings the index and the sources up to date.
 func (s *System) commitSight() {
 	snap := s.snap

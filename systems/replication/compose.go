@@ -10,15 +10,15 @@ import (
 // This file gives the same bits as writeUpdate, but puts the common updates together in a register: a move of a position
 // that is only its axes, one other difference that Prepare has encoded, or both.
 
-// assemble fills list with the records of slots, and with 0 for those that did not change.
-func (c *records) assemble(s *System, window *snapshot.Stirred, slots []slot) {
+// compose fills list with the records of slots, and with 0 for those that did not change.
+func (c *records) compose(s *System, window *snapshot.Stirred, slots []slot) {
 	c.others = dense.Spare(c.others[:0], len(slots))
-	far := len(s.Snap.Nodes) > snapshot.FitsInCache
+	far := s.Snap.Large()
 	if far && len(slots) < window.Count {
 		cache.FetchEach(window.Travels, slots)
 		cache.FetchEach(s.Snap.Lows, slots)
 	}
-	m := moves{
+	m := moveBatch{
 		shapesByAxes[s.Snap.Schema.Axes], dense.Uncheck(window.Rest), dense.Uncheck(window.Travels), dense.Uncheck(s.Snap.Lows),
 		dense.Uncheck(c.list), dense.Uncheck(c.others),
 	}
@@ -28,7 +28,7 @@ func (c *records) assemble(s *System, window *snapshot.Stirred, slots []slot) {
 	}
 	rare := others[:0]
 	for _, i := range others {
-		if c.list[i] = s.assembleOne(window, slots[i], c.base); c.list[i] == 0 {
+		if c.list[i] = s.composeOne(window, slots[i], c.base); c.list[i] == 0 {
 			if rare = append(rare, i); far {
 				cache.Fetch(&c.bySlot[slots[i]])
 				s.Snap.FetchForUpdate(slots[i])
@@ -40,8 +40,8 @@ func (c *records) assemble(s *System, window *snapshot.Stirred, slots []slot) {
 	}
 }
 
-// assembleOne returns 0 for an update that is none of the common ones. window is what changed since base.
-func (s *System) assembleOne(window *snapshot.Stirred, at slot, base uint64) record {
+// composeOne returns 0 for an update that is none of the common ones. window is what changed since base.
+func (s *System) composeOne(window *snapshot.Stirred, at slot, base uint64) record {
 	var move record
 	if window.Placed.Has(at) {
 		if window.Travels[at] >= shortTravels {
