@@ -3,6 +3,7 @@ package sightline
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/sightline/sightline/internal/guest"
 	"github.com/sightline/sightline/transport"
@@ -12,12 +13,7 @@ import (
 type Client struct {
 	*Sim
 
-	guest        *guest.Guest
-	redialer     *guest.Redialer // nil unless it came from Dial
-	disconnected []func(error)
-	ended        error
-	updating     bool
-	unspent      float64 // the share of a tick that Advance has not yet used
+	guest *guest.Guest
 }
 
 // NewClient starts the handshake on conn. It takes a world that no other server or client uses, and in which the game
@@ -43,8 +39,7 @@ func Dial(world *World, schema *Schema, dial transport.Dialer, options ...Client
 	if dial == nil || config.timeout == 0 {
 		return nil, errors.New("sightline: Dial needs a dialer, and a Timeout above 0")
 	}
-	c.redialer = &guest.Redialer{Dial: dial, Timeout: config.timeout, Patience: config.grace}
-	c.redialer.Start()
+	c.guest.Dial(dial, config.timeout, config.grace)
 	return c, nil
 }
 
@@ -58,7 +53,7 @@ func newClient(world *World, schema *Schema, options []ClientOption) (*Client, *
 		return nil, nil, err
 	}
 	g := guest.New(sim.scene, sim.schema, config.inputMargin, config.report)
-	g.Credential, g.Welcome.Token = config.credential, config.token
+	g.Credential, g.Welcome.Token, g.Check = config.credential, config.token, sim.takeErrors
 	g.Pending.Expiry, g.Predictor.Interpolator.TeleportSpeed = uint64(config.expiry), config.teleportSpeed
 	sim.client, sim.inputs = &Client{Sim: sim, guest: g}, g.Predictor.Inputs
 	return sim.client, config, nil
@@ -69,11 +64,8 @@ func (c *Client) Reconnect(conn transport.Conn) error {
 	if conn == nil {
 		return errors.New("sightline: the connection is nil")
 	}
-	if err := c.guest.Attach(conn); err != nil {
+	if err := c.guest.Connect(conn); err != nil {
 		return fmt.Errorf("sightline: %w", err)
-	}
-	if c.ended = nil; c.redialer != nil {
-		c.redialer.Restart()
 	}
 	return nil
 }
@@ -87,15 +79,21 @@ func (c *Client) AddSystem(system func(*Sim)) {
 	}
 }
 
+// Update applies the frames that have come, calls the callbacks, predicts one tick, and replies. Call it once per tick
+// of the server, or use [Client.Advance].
+//
+// Once the connection has ended for good it returns why, as a *[transport.Closed] if either side gave a reason. The
+// world then stays as it was.
+func (c *Client) Update() error { return c.guest.Update() }
+
+// Advance is for a loop that runs at the display's rate. It calls Update once for each tick that has passed, and moves
+// [Client.DrawAt] on by the rest.
+func (c *Client) Advance(elapsed time.Duration) error { return c.guest.Advance(elapsed, c.TickRate()) }
+
 // Close ends the session. Commands that wait are sent once more, and may be lost. Outside a browser it waits until the
 // server has been told, which takes a round trip, or 2 seconds if the link is dead.
 func (c *Client) Close() {
-	why := transport.Closed{Code: transport.Left, Reason: "the client was closed"}
-	if c.redialer != nil {
-		c.redialer.Stop()
-	}
-	c.guest.Leave(why)
-	c.ended = &why
+	c.guest.Leave(transport.Closed{Code: transport.Left, Reason: "the client was closed"})
 }
 
 // Player is 0 until the first frame.

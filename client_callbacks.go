@@ -57,5 +57,5 @@ func (c *Client) OnConnect(callback func()) {
 
 // OnDisconnect is called when a connection ends, whether or not the client will resume.
 func (c *Client) OnDisconnect(callback func(cause error)) {
-	c.disconnected = append(c.disconnected, callback)
+	c.guest.OnDisconnected = append(c.guest.OnDisconnected, callback)
 }

@@ -76,8 +76,8 @@ func Send[T any](c *Client, command T) error {
 	if kind == nil {
 		return unregistered[T]("RegisterCommand")
 	}
-	if c.ended != nil {
-		return errors.Join(errors.New("the command was not sent"), c.ended)
+	if c.guest.Ended != nil {
+		return errors.Join(errors.New("the command was not sent"), c.guest.Ended)
 	}
 	return c.guest.Commands.Send(kind, unsafe.Pointer(&command), c.guest.Mirror)
 }

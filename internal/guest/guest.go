@@ -32,17 +32,19 @@ type Guest struct {
 	// The counts so far.
 	BytesReceived, BytesSent, Frames uint64
 
+	scene     *ecs.Scene
 	conn      transport.Conn
 	welcomed  bool
 	hello     [][]byte
 	assembler replication.Assembler
 	reader    wire.Reader
 	replying
+	updating
 }
 
 // New makes a client that has no connection yet.
 func New(scene *ecs.Scene, s *schema.Schema, inputMargin int, report func(error)) *Guest {
-	g := &Guest{Schema: s, Mirror: replication.NewMirror(scene, s), Pending: spawnpred.NewPending(scene, s)}
+	g := &Guest{scene: scene, Schema: s, Mirror: replication.NewMirror(scene, s), Pending: spawnpred.NewPending(scene, s)}
 	g.Predictor = predict.NewPredictor(scene, s, g.Mirror, inputMargin)
 	g.Predictor.Report, g.Mirror.Claimer = report, g.Pending
 	g.Pending.Spawned, g.Pending.Simulator = &g.Mirror.Spawned, g.Predictor
@@ -52,8 +54,19 @@ func New(scene *ecs.Scene, s *schema.Schema, inputMargin int, report func(error)
 // Connected reports whether a frame has come over a connection that has not ended.
 func (g *Guest) Connected() bool { return g.conn != nil && g.welcomed }
 
-// Attach starts the handshake on conn, in place of any earlier connection.
-func (g *Guest) Attach(conn transport.Conn) (err error) {
+// Connect takes a connection that the game has made, even after the session has ended.
+func (g *Guest) Connect(conn transport.Conn) error {
+	if err := g.attach(conn); err != nil {
+		return err
+	}
+	if g.Ended = nil; g.redialer != nil {
+		g.redialer.restart()
+	}
+	return nil
+}
+
+// attach starts the handshake on conn, in place of any earlier connection.
+func (g *Guest) attach(conn transport.Conn) (err error) {
 	hello := session.Hello{
 		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(),
 		Schema: g.Schema.Describe(),
@@ -77,6 +90,9 @@ func (g *Guest) detach(why transport.Closed) {
 
 // Leave ends the session, and returns once the server has been told, so that the process may exit.
 func (g *Guest) Leave(why transport.Closed) {
+	if g.Ended = &why; g.redialer != nil {
+		g.redialer.stop()
+	}
 	if conn := g.conn; conn != nil {
 		g.flush()
 		g.detach(why)
@@ -87,9 +103,9 @@ func (g *Guest) Leave(why transport.Closed) {
 // maxPacketsPerUpdate keeps an update finite whatever the server sends.
 const maxPacketsPerUpdate = 4096
 
-// Update applies the frames that have come, predicts, and replies. If the connection has ended, lost says why.
+// exchange applies the frames that have come, predicts, and replies. If the connection has ended, lost says why.
 // A fault in the game's own systems is err.
-func (g *Guest) Update() (lost, err error) {
+func (g *Guest) exchange() (lost, err error) {
 	g.Predictor.BeginUpdate()
 	frames := g.Frames
 	for i := 0; i < maxPacketsPerUpdate && g.conn != nil && err == nil; i++ {

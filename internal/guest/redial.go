@@ -15,11 +15,11 @@ const (
 	longestBackoff = 2 * time.Second
 )
 
-// Redialer keeps a guest connected. It is the one part of a client that uses the clock and a goroutine.
-type Redialer struct {
-	Dial transport.Dialer
-	// Timeout is the silence after which a connection is given up, and Patience how long it then tries for another.
-	Timeout, Patience time.Duration
+// redialer keeps a guest connected. It is the one part of a client that uses the clock and a goroutine.
+type redialer struct {
+	dial transport.Dialer
+	// timeout is the silence after which a connection is given up, and patience how long it then tries for another.
+	timeout, patience time.Duration
 
 	dialed          chan dialed // nil unless a dial is under way
 	cancel          context.CancelFunc
@@ -33,8 +33,14 @@ type dialed struct {
 	err  error
 }
 
-// Start dials in the background.
-func (r *Redialer) Start() {
+// Dial has the guest connect in the background, and resume by itself when the connection breaks.
+func (g *Guest) Dial(dial transport.Dialer, timeout, patience time.Duration) {
+	g.redialer = &redialer{dial: dial, timeout: timeout, patience: patience}
+	g.redialer.start()
+}
+
+// start dials in the background.
+func (r *redialer) start() {
 	wait := r.backoff/2 + rand.N(r.backoff/2+1) // so that a server's clients do not all come back at once
 	r.backoff = min(max(firstBackoff, 2*r.backoff), longestBackoff)
 	ctx, cancel := context.WithCancel(context.Background())
@@ -46,9 +52,9 @@ func (r *Redialer) Start() {
 		case <-ctx.Done():
 			return
 		}
-		attempt, done := context.WithTimeout(ctx, r.Timeout)
+		attempt, done := context.WithTimeout(ctx, r.timeout)
 		defer done()
-		conn, err := r.Dial(attempt)
+		conn, err := r.dial(attempt)
 		select {
 		case result <- dialed{conn, err}:
 		case <-ctx.Done():
@@ -59,23 +65,23 @@ func (r *Redialer) Start() {
 	}()
 }
 
-// Stop ends any dial that is under way.
-func (r *Redialer) Stop() {
+// stop ends any dial that is under way.
+func (r *redialer) stop() {
 	if r.dialed != nil {
 		r.cancel()
 		r.dialed = nil
 	}
 }
 
-// Poll follows each update. It attaches a connection that has been dialed, and returns why one was lost, if it was.
-func (r *Redialer) Poll(g *Guest) (lost error) {
+// poll follows each update. It attaches a connection that has been dialed, and returns why one was lost, if it was.
+func (r *redialer) poll(g *Guest) (lost error) {
 	select {
 	case result := <-r.dialed:
-		if r.Stop(); result.err != nil {
+		if r.stop(); result.err != nil {
 			return fmt.Errorf("dialing: %w", result.err)
 		}
 		r.heardAt = time.Now()
-		if err := g.Attach(result.conn); err != nil {
+		if err := g.attach(result.conn); err != nil {
 			why := transport.Closed{Code: transport.OverLimit, Reason: err.Error()}
 			result.conn.Close(why)
 			return &why
@@ -84,30 +90,30 @@ func (r *Redialer) Poll(g *Guest) (lost error) {
 	}
 	if g.Frames != r.frames {
 		r.frames, r.heardAt, r.lostAt, r.backoff = g.Frames, time.Now(), time.Time{}, 0
-	} else if g.conn != nil && time.Since(r.heardAt) > r.Timeout {
-		why := transport.Closed{Code: transport.TimedOut, Reason: fmt.Sprintf("no frame came for %v", r.Timeout)}
+	} else if g.conn != nil && time.Since(r.heardAt) > r.timeout {
+		why := transport.Closed{Code: transport.TimedOut, Reason: fmt.Sprintf("no frame came for %v", r.timeout)}
 		g.detach(why)
 		return &why
 	}
 	return nil
 }
 
-// Retry dials again and reports true, if there is a session to resume and the link alone was at fault.
-func (r *Redialer) Retry(g *Guest, lost error) bool {
+// retry dials again and reports true, if there is a session to resume and the link alone was at fault.
+func (r *redialer) retry(g *Guest, lost error) bool {
 	if r.lostAt.IsZero() {
 		r.lostAt = time.Now()
 	}
 	why, reasoned := errors.AsType[*transport.Closed](lost)
-	if g.Welcome.Player == 0 || time.Since(r.lostAt) >= r.Patience ||
+	if g.Welcome.Player == 0 || time.Since(r.lostAt) >= r.patience ||
 		reasoned && why.Code != transport.TimedOut && why.Code != transport.Overloaded {
 		return false
 	}
-	r.Start()
+	r.start()
 	return true
 }
 
-// Restart is for a connection that the game has attached itself.
-func (r *Redialer) Restart() {
-	r.Stop()
+// restart is for a connection that the game has attached itself.
+func (r *redialer) restart() {
+	r.stop()
 	r.heardAt = time.Now()
 }

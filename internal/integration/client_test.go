@@ -2,12 +2,14 @@ package integration
 
 import (
 	"testing"
+	"time"
 
 	"github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -96,4 +98,30 @@ func TestTheServersNextChangeReplacesWhatAClientWrote(t *testing.T) {
 	g.Step(2)
 	assert.Equal(t, []health{{101}}, held[health](g.client))
 	assert.Equal(t, []armour{{101}}, held[armour](g.client))
+}
+
+func TestAdvanceMakesUpForAQuarterOfASecondAtMost(t *testing.T) {
+	g := newGame(t)
+	g.unit(1)
+	require.NoError(t, g.Tick())
+	g.client.Link.Advance()
+	require.NoError(t, g.client.Advance(time.Second/100))
+	require.NoError(t, g.client.Advance(-time.Hour))
+	assert.Empty(t, held[health](g.client), "less than a tick has passed")
+	require.NoError(t, g.client.Advance(time.Second/100))
+	assert.Len(t, held[health](g.client), 1)
+
+	schema := newSchema()
+	mine := schema.Prefab("mine")
+	client := sightlinetest.New(t, schema).Join(transport.Faults{}, sightline.PendingExpiry(20))
+	pending, err := client.SpawnPredicted(client.ID, 1, mine, nil)
+	require.NoError(t, err)
+	require.NoError(t, client.Advance(time.Hour))
+	assert.True(t, client.Alive(pending), "after 15 updates")
+	require.NoError(t, client.Advance(time.Hour))
+	assert.False(t, client.Alive(pending), "after 30")
+
+	client.Close()
+	var closed *transport.Closed
+	require.ErrorAs(t, client.Advance(0), &closed)
 }

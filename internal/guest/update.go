@@ -1,0 +1,65 @@
+package guest
+
+import (
+	"errors"
+	"time"
+
+	"github.com/sightline/sightline/ecs"
+)
+
+// updating is what a guest keeps from one update to the next.
+type updating struct {
+	// Ended is why the session is over, or nil.
+	Ended          error
+	OnDisconnected []func(cause error)
+	// Check ends each update. It adds the game's own mistakes to the update's error.
+	Check func(error) error
+
+	redialer *redialer // nil unless Dial was called
+	busy     bool
+	unspent  float64 // the share of a tick that Advance has not yet used
+}
+
+// Update is one tick of the client. Once the session is over, it returns why.
+func (g *Guest) Update() error {
+	switch {
+	case g.Ended != nil:
+		return g.Ended
+	case g.busy:
+		return errors.New("sightline: no system or callback may call Update")
+	case g.scene.World.IsLocked():
+		return ecs.ErrQueryOpen
+	case g.scene.Epoch() != 0: // new entities could now be mistaken for the server's
+		return errors.New("sightline: the client's world was Reset: make a client with a new world, and Resume the session")
+	}
+	g.busy = true
+	defer func() { g.busy = false }()
+	g.scene.Flush()
+	wasConnected := g.Connected()
+	lost, err := g.exchange()
+	if lost == nil && g.redialer != nil {
+		lost = g.redialer.poll(g)
+	}
+	if lost != nil && (g.redialer == nil || !g.redialer.retry(g, lost)) {
+		g.Ended = lost
+	}
+	for i := 0; i < len(g.OnDisconnected) && lost != nil && wasConnected; i++ {
+		g.OnDisconnected[i](lost)
+	}
+	g.scene.Flush()
+	return errors.Join(g.Check(err), g.Ended)
+}
+
+// maxCatchUp is the most time that one Advance makes up for.
+const maxCatchUp = 250 * time.Millisecond
+
+// Advance updates once for each tick that has passed, and moves the drawing on by the rest.
+func (g *Guest) Advance(elapsed time.Duration, tickRate int) (err error) {
+	g.unspent += min(max(elapsed, 0), maxCatchUp).Seconds() * float64(tickRate)
+	for err = g.Ended; g.unspent >= 1 && err == nil; g.unspent-- {
+		g.Predictor.Interpolator.SetFraction(0)
+		err = g.Update()
+	}
+	g.Predictor.Interpolator.SetFraction(min(g.unspent, 1))
+	return err
+}
