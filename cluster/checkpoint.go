@@ -23,8 +23,8 @@ type page struct {
 	Writer, Tick, Serial uint64
 	// Holders are, in a final checkpoint, the nodes that have copies of its entities.
 	Holders []uint64
-	// Walls are, in a checkpoint, those that were raised in the region.
-	Walls []spatial.Wall
+	// Walls are, in a checkpoint, those that were raised in the region, and RemovedWalls those of Setup that are gone.
+	Walls, RemovedWalls []spatial.Wall
 	// Records are the replica.Records of all the entities, or of those that must not wait for the next checkpoint.
 	Records []byte
 	// Parcels are all that have no receipt, or those that leave with this page.
@@ -75,7 +75,7 @@ func (n *node) replay(pages []store.Page) (*image, error) {
 		if err == nil && e.Whole {
 			clear(entities)
 			clear(parcels)
-			found.checkpointTick, found.Walls = e.Tick, e.Walls
+			found.checkpointTick, found.Walls, found.RemovedWalls = e.Tick, e.Walls, e.RemovedWalls
 		}
 		if err == nil {
 			err = n.follow(&e, store.Last(stored.Chunks), entities, parcels)
@@ -83,7 +83,7 @@ func (n *node) replay(pages []store.Page) (*image, error) {
 		if err != nil {
 			return nil, fmt.Errorf("page %d: %w", store.Last(stored.Chunks), err)
 		}
-		e.Whole, e.Walls = e.Whole || found.Whole, found.Walls
+		e.Whole, e.Walls, e.RemovedWalls = e.Whole || found.Whole, found.Walls, found.RemovedWalls
 		found.page = e
 	}
 	found.entities, found.Parcels = slices.Collect(maps.Values(entities)), slices.Collect(maps.Values(parcels))

@@ -25,8 +25,9 @@ func TestWriteFixture(t *testing.T) {
 	if !*writeFixture {
 		t.Skip("it runs only with -write-fixture")
 	}
-	rig := newRig(t, gameConfig(1), 1, 1)
+	rig := newRig(t, withWalls(gameConfig(1), 8, 9), 1, 1)
 	c, w := rig.join(0), rig.Workers[0].Server
+	removeWall(w, 8)
 	cart := spawnWalker(w.Sim, 1, 2, 0.5)
 	wheel, err := w.SpawnPiece(cart, nil)
 	require.NoError(t, err)
@@ -49,7 +50,7 @@ func TestWriteFixture(t *testing.T) {
 func TestACheckpointOfVersion1Opens(t *testing.T) {
 	data, err := os.ReadFile(fixture)
 	require.NoError(t, err)
-	rig := newRig(t, gameConfig(1), 1, 1)
+	rig := newRig(t, withWalls(gameConfig(1), 8, 9), 1, 1)
 	c, w := rig.join(0), rig.Workers[0].w
 	// Another writer's record fences the worker, which then takes the region from its journal again.
 	_, err = w.store.Append(t.Context(), 0, store.Last(w.held[0].chunks), data)
@@ -71,7 +72,7 @@ func TestACheckpointOfVersion1Opens(t *testing.T) {
 	openers, _ := sightline.StoreOf[Openers](s).Get(cart)
 	assert.Equal(t, []any{Loot{[]string{"gem", "rope"}}, Openers{1: true}}, []any{loot, openers})
 	rig.step(2)
-	assert.Equal(t, []spatial.Wall{wallAt(7)}, wallsOf(rig.Gateways[0].Server))
+	assert.ElementsMatch(t, []spatial.Wall{wallAt(7), wallAt(9)}, wallsOf(rig.Gateways[0].Server))
 	assert.NotZero(t, tagged(c, 3))
 	assert.Zero(t, tagged(c, 1), "the hide is in the checkpoint")
 }

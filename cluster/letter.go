@@ -105,9 +105,11 @@ type (
 		Key    ecs.Key
 		Entity ecs.Entity
 	}
+	// wallBody has either one wall, or all of Setup's that its sender has removed in the region.
 	wallBody struct {
-		Wall   spatial.Wall
-		Raised bool
+		Wall    spatial.Wall
+		Raised  bool
+		Removed []spatial.Wall
 	}
 	// newsBody says that a region has a worker, who has sent all its state, and how its walls differ from Setup's.
 	newsBody struct {

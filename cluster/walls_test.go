@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"maps"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -79,4 +80,47 @@ func TestWallsThatFollowEntitiesLeaveNoneBehind(t *testing.T) {
 	east.Despawn(tagged(east, 2))
 	rig.step(1)
 	assert.Empty(t, wallsOf(gateway))
+}
+
+func withWalls(config Config, at ...float64) Config {
+	return also(config, func(server *sightline.Server) {
+		for _, x := range at {
+			_, _ = server.Walls.Add(wallAt(x))
+		}
+	})
+}
+
+func removeWall(s *sightline.Server, x float64) {
+	for id, wall := range s.Walls.All() {
+		if wall == wallAt(x) {
+			s.Walls.Remove(id)
+			return
+		}
+	}
+}
+
+func TestAWallFromSetupStaysRemovedUnderTheNextWorker(t *testing.T) {
+	rig := newRig(t, withWalls(gameConfig(2), 2, 3, 4, 4, 5, 5, 6, 7), 2, 1)
+	west, east, gateway := rig.Workers[0].Server, rig.Workers[1].Server, rig.Gateways[0].Server
+	rig.step(1)
+	removeWall(west, 2)
+	removeWall(east, 3) // from another region
+	removeWall(west, 4) // one of two, by both workers
+	removeWall(east, 4)
+	removeWall(west, 5) // one of two
+	removeWall(west, 6)
+	rig.step(2)
+	require.ElementsMatch(t, []spatial.Wall{wallAt(4), wallAt(5), wallAt(7)}, wallsOf(gateway))
+	shut := sync.OnceFunc(func() { _, _ = west.Walls.Add(wallAt(6)) })
+	west.AddSystem(func(*sightline.Sim) { shut() })
+	rig.step(1)
+
+	want := []spatial.Wall{wallAt(4), wallAt(5), wallAt(6), wallAt(7)}
+	rig.game.TickAll = func() error {
+		defer func() { require.ElementsMatch(t, want, wallsOf(gateway)) }()
+		return rig.Tick()
+	}
+	rig.retire(rig.Workers[0])
+	rig.step(2)
+	assert.ElementsMatch(t, want, wallsOf(east))
 }

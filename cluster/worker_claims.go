@@ -79,6 +79,7 @@ func (w *worker) restore(number uint16, term uint64, found *image) {
 		w.release(release{By: found.Writer, After: found.checkpointTick, Until: w.tick})
 	}
 	w.assume(r, found.entities, r.claim, found.Holders)
+	w.removeFixedWalls(found.RemovedWalls)
 	for _, wall := range found.Walls {
 		w.keepWall(wall)
 	}

@@ -81,7 +81,7 @@ func (w *worker) checkpoint(r *region, e *page) {
 	if e.Records = w.records(r.entries.List()); e.Final {
 		e.Holders = w.holdersOf(r.entries.List())
 	}
-	e.Walls = w.lastingWalls(r)
+	e.Walls, e.RemovedWalls = w.lastingWalls(r), w.removed[r.number]
 	w.intact(r.entries.List())
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/sightline/sightline/spatial"
 )
 
-// wallKeeper follows the walls that the game raises and removes. Every node has those of Setup. Any other belongs to the
-// region of its middle, whose worker announces it to the gateways and stores it in checkpoints.
+// wallKeeper follows the walls that the game raises and removes. Every node starts with those of Setup. A wall belongs
+// to the region of its middle, whose worker announces its raising or removal to the gateways and stores that in checkpoints.
 //
 // A game may have several workers raise the same wall, each from its own copy of a door. So a wall from another worker
 // or a checkpoint is kept only until this worker's game raises an equal one, which the game can then remove.
@@ -21,7 +21,7 @@ type wallKeeper struct {
 	kept            map[spatial.Wall]spatial.WallID
 	// These are versions of the walls.
 	surveyed, announced uint64
-	removed             []spatial.Wall // of the fixed
+	removed             map[uint16][]spatial.Wall // of the fixed, by region
 }
 
 type fixedWall struct {
@@ -57,27 +57,63 @@ func (w *worker) surveyWalls(lastingFrom uint64) {
 			raised[wall] = since
 		} else {
 			raised[wall] = lastingFrom
-			w.mailWall(wallBody{wall, true})
+			w.mailWall(wallBody{Wall: wall, Raised: true})
 		}
 	}
 	for wall := range w.raised {
 		if _, stands := raised[wall]; !stands {
 			w.lowered[wall] = w.tick
-			w.mailWall(wallBody{wall, false})
+			w.mailWall(wallBody{Wall: wall})
 		}
 	}
-	w.raised, w.kept, w.removed = raised, kept, w.removed[:0]
+	w.raised, w.kept = raised, kept
 	for wall := range kept {
 		if _, equalled := raised[wall]; equalled {
 			w.dropKeptWall(wall)
 		}
 	}
+	w.surveyFixedWalls(standing)
+	w.surveyed = walls.Version()
+}
+
+func (w *worker) surveyFixedWalls(standing map[spatial.WallID]bool) {
+	removed := map[uint16][]spatial.Wall{}
 	for _, f := range w.fixed {
 		if !standing[f.id] {
-			w.removed = append(w.removed, f.Wall)
+			region := w.config.Grid.ofWall(f.Wall)
+			removed[region] = append(removed[region], f.Wall)
 		}
 	}
-	w.surveyed = walls.Version()
+	for _, region := range slices.Sorted(maps.Keys(removed)) {
+		if walls := removed[region]; len(walls) > len(w.removed[region]) {
+			w.mailWall(wallBody{Wall: walls[0], Removed: walls})
+		}
+	}
+	w.removed = removed
+}
+
+// removeFixedWalls counts those that are gone already, so that of two equal walls one stands however often it is told.
+func (w *worker) removeFixedWalls(walls []spatial.Wall) {
+	if len(walls) == 0 {
+		return
+	}
+	owed, standing := map[spatial.Wall]int{}, map[spatial.WallID]bool{}
+	for _, wall := range walls {
+		owed[wall]++
+	}
+	for id := range w.inner.Walls.All() {
+		standing[id] = true
+	}
+	for _, f := range w.fixed {
+		if !standing[f.id] {
+			owed[f.Wall]--
+		}
+	}
+	for _, f := range w.fixed {
+		if owed[f.Wall] > 0 && w.inner.Walls.Remove(f.id) {
+			owed[f.Wall]--
+		}
+	}
 }
 
 func (w *worker) mailWall(body wallBody) {
@@ -88,7 +124,9 @@ func (w *worker) mailWall(body wallBody) {
 
 // takeWall passes over one that this worker has just removed, since its sender's ghosts are behind.
 func (w *worker) takeWall(body wallBody) {
-	if tick, lowered := w.lowered[body.Wall]; !body.Raised {
+	if tick, lowered := w.lowered[body.Wall]; len(body.Removed) > 0 {
+		w.removeFixedWalls(body.Removed)
+	} else if !body.Raised {
 		w.dropKeptWall(body.Wall)
 	} else if !lowered || tick+w.second < w.tick {
 		w.keepWall(body.Wall)
@@ -123,8 +161,11 @@ func (w *worker) sweepWalls() {
 	maps.DeleteFunc(w.lowered, func(_ spatial.Wall, tick uint64) bool { return tick+w.second < w.tick })
 }
 
+// lastingWalls counts a new one that stands for one of Setup's, or a door that has just shut would be stored as open.
 func (w *worker) lastingWalls(r *region) []spatial.Wall {
-	return slices.DeleteFunc(slices.Clone(r.walls), func(wall spatial.Wall) bool { return w.raised[wall] > w.tick })
+	return slices.DeleteFunc(slices.Clone(r.walls), func(wall spatial.Wall) bool {
+		return w.raised[wall] > w.tick && !slices.Contains(w.removed[r.number], wall)
+	})
 }
 
 // announce follows a survey. It sends the news of each region that is new to this worker, or whose walls have changed.
@@ -133,19 +174,15 @@ func (w *worker) announce() {
 		return
 	}
 	w.announced = w.surveyed
-	added, removed := map[uint16][]spatial.Wall{}, map[uint16][]spatial.Wall{}
+	added := map[uint16][]spatial.Wall{}
 	for id, wall := range w.inner.Walls.All() {
 		if region := w.config.Grid.ofWall(wall); id > w.lastFixed {
 			added[region] = append(added[region], wall)
 		}
 	}
-	for _, wall := range w.removed {
-		region := w.config.Grid.ofWall(wall)
-		removed[region] = append(removed[region], wall)
-	}
 	for _, r := range w.held {
 		r.walls = added[r.number]
-		data := (&letter{kind: newsLetter, body: seal(&w.node, newsBody{r.number, r.claim, r.walls, removed[r.number]})}).bytes()
+		data := (&letter{kind: newsLetter, body: seal(&w.node, newsBody{r.number, r.claim, r.walls, w.removed[r.number]})}).bytes()
 		for _, p := range w.inOrder {
 			if r.news == nil || p.Gateway && !slices.Equal(data, r.news) {
 				p.Post(data)
