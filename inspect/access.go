@@ -10,8 +10,12 @@ import (
 
 var proxyHeaders = []string{"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP"}
 
-// isLocal also checks the host that was asked for, since any site can point a name of its own at loopback.
-func isLocal(r *http.Request) bool {
+// IsLocal is the inspector's default guard, for a game's own pages that show as much. It reports that a request comes
+// from loopback, shows no sign of a proxy, and names a loopback host, since any site can point a name of its own there.
+//
+// It cannot tell a browser from a proxy or a tunnel on this machine that leaves no sign, so give such pages a port that
+// nothing forwards to.
+func IsLocal(r *http.Request) bool {
 	proxied := !r.ProtoAtLeast(1, 1) || // no browser speaks 1.0, but a proxy that adds no header may
 		slices.ContainsFunc(proxyHeaders, func(name string) bool { return r.Header.Get(name) != "" })
 	return !proxied && isLoopback(withoutPort(r.RemoteAddr)) && isLoopback(withoutPort(r.Host))

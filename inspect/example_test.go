@@ -48,3 +48,14 @@ func ExampleAllowHosts() {
 	// admin.example.com 200
 	// play.example.com 403
 }
+
+func ExampleIsLocal() {
+	request := httptest.NewRequest(http.MethodGet, "http://localhost:6060/", nil)
+	request.RemoteAddr = "127.0.0.1:50000" // a browser on this machine, or a proxy there that adds no header
+	fmt.Println(inspect.IsLocal(request))
+	request.Header.Set("X-Forwarded-For", "192.0.2.1")
+	fmt.Println(inspect.IsLocal(request))
+	// Output:
+	// true
+	// false
+}

@@ -2,6 +2,7 @@
 // does not receive an entity, and charts time and bytes.
 //
 // It sees everything, so it is never mounted unasked, and by default it answers only the machine that it runs on.
+// A proxy or a tunnel on that machine can pass for it, so serve it on a loopback port of its own, never the game's.
 // It changes nothing in the game, and does no work while no page is open.
 package inspect
 
@@ -20,7 +21,7 @@ func PlayerNames(name func(sightline.PlayerID) string) Option {
 }
 
 // AllowHosts answers the requests for these host names or addresses, given without a port, from any machine.
-// The inspector has no login: wrap it in the game's own.
+// Any client can name any host, and the inspector has no login: wrap it in the game's own.
 func AllowHosts(hosts ...string) Option {
 	return func(in *inspector) { in.hosts = append(in.hosts, hosts...) }
 }
@@ -34,6 +35,7 @@ type inspector struct {
 
 // Handler serves the inspector at whatever path it is mounted on, with or without [http.StripPrefix].
 // It reads the server through [sightline.Server.Do], so the page moves only while the server ticks.
+// It answers whoever passes [IsLocal].
 func Handler(server *sightline.Server, options ...Option) http.Handler {
 	in := &inspector{server: server, turns: newTurns(server)}
 	for _, option := range options {
@@ -52,7 +54,7 @@ func (in *inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		header.Set("Allow", "GET, HEAD")
 		http.Error(w, "the inspector only reads: use GET", http.StatusMethodNotAllowed)
-	case !isLocal(r) && !namesOneOf(r, in.hosts):
+	case !IsLocal(r) && !namesOneOf(r, in.hosts):
 		http.Error(w, "the inspector answers only on loopback, unless the host is given to inspect.AllowHosts", http.StatusForbidden)
 	case !r.URL.Query().Has("frame"):
 		servePage(w)

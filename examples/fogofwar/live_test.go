@@ -146,16 +146,20 @@ func TestAPortInUseGetsOneLineThatNamesTheFlag(t *testing.T) {
 }
 
 func TestThePageAnswersOnlyItsOwnHostAndOrigin(t *testing.T) {
+	type origin struct{ host, forwardedFor string }
 	live := startLive(t, "-players", "0")
 	for _, path := range []string{"/", "/main.js", "/world?player=1", "/inspect"} {
-		for host, want := range map[string]int{"localhost": http.StatusOK, "example.com": http.StatusForbidden} {
+		for from, want := range map[origin]int{
+			{"localhost", ""}: http.StatusOK, {"example.com", ""}: http.StatusForbidden, {"localhost", "192.0.2.1"}: http.StatusForbidden,
+		} {
 			request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, live.url+path, nil)
 			require.NoError(t, err)
-			request.Host = host
+			request.Host = from.host
+			request.Header.Set("X-Forwarded-For", from.forwardedFor)
 			response, err := http.DefaultClient.Do(request)
 			require.NoError(t, err)
 			require.NoError(t, response.Body.Close())
-			assert.Equal(t, want, response.StatusCode, "%s%s", host, path)
+			assert.Equal(t, want, response.StatusCode, "%s from %v", path, from)
 		}
 	}
 	_, err := dialPlay(t, live, "https://example.com")

@@ -6,11 +6,12 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"net/netip"
+	"net/url"
 	"time"
 
 	"github.com/sightline/sightline/examples/fogofwar/game"
 	"github.com/sightline/sightline/examples/fogofwar/lag"
-	"github.com/sightline/sightline/examples/fogofwar/page"
 )
 
 type options struct {
@@ -78,7 +79,7 @@ func (o options) validate() error {
 		{o.latency >= 0 && o.latency <= lag.MaxRoundTrip, "-latency must be from 0 to 1s"},
 		{o.profile == "" || profiles[o.profile] != nil, "-profile must be cpu or mem"},
 		{o.transport == "mem" || o.transport == "ws" || o.transport == "quic", "-transport must be mem, ws or quic"},
-		{page.IsLoopback(o.http), "-http must be a loopback address such as 127.0.0.1:8080, since the page shows what players may not know"},
+		{isLoopback(o.http), "-http must be a loopback address such as 127.0.0.1:8080, since the page shows what players may not know"},
 		{o.listen == "" || o.connect == "", "-listen and -connect are for two processes: give one to each"},
 		{o.transport != "mem" || o.listen+o.connect == "", "-listen and -connect need -transport ws or quic"},
 		{(o.cert != "") == (o.connect != "" && o.transport == "quic"), "-cert and -connect over quic need each other: -listen prints the hash"},
@@ -94,4 +95,10 @@ func (o options) validate() error {
 		}
 	}
 	return nil
+}
+
+func isLoopback(address string) bool {
+	host := (&url.URL{Host: address}).Hostname()
+	ip, _ := netip.ParseAddr(host)
+	return host == "localhost" || ip.IsLoopback()
 }

@@ -8,8 +8,6 @@ import (
 	"encoding/json"
 	"io/fs"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"time"
 
 	"github.com/sightline/sightline"
@@ -32,7 +30,7 @@ type Config struct {
 	Loss    float64
 }
 
-// Handler answers only requests that name a loopback host. The tabs' games end with ctx.
+// Handler shows the whole world, so it has the inspector's guard. The tabs' games end with ctx.
 func Handler(ctx context.Context, config Config) http.Handler {
 	files, _ := fs.Sub(static, "static") // it fails only for a malformed name
 	mux := http.NewServeMux()
@@ -44,8 +42,8 @@ func Handler(ctx context.Context, config Config) http.Handler {
 		mux.Handle("GET /inspect", inspect.Handler(config.Server))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !IsLoopback(r.Host) { // any site can point a name of its own at this machine
-			http.Error(w, "this page answers only to localhost", http.StatusForbidden)
+		if !inspect.IsLocal(r) {
+			http.Error(w, "this page shows what players may not know, so it answers only to localhost, and not through a proxy", http.StatusForbidden)
 			return
 		}
 		w.Header().Set("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
@@ -54,13 +52,6 @@ func Handler(ctx context.Context, config Config) http.Handler {
 		w.Header().Set("Cache-Control", "no-store")
 		mux.ServeHTTP(w, r)
 	})
-}
-
-// IsLoopback takes a host, with or without a port.
-func IsLoopback(address string) bool {
-	host := (&url.URL{Host: address}).Hostname()
-	ip, _ := netip.ParseAddr(host)
-	return host == "localhost" || ip.IsLoopback()
 }
 
 // settings are the rules' constants that the page draws with.
