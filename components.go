@@ -34,6 +34,10 @@ func Set[T any](side Side, e Entity, value T) {
 
 // Remove takes a component off e, if it is there.
 func Remove[T any](side Side, e Entity) {
+	if ecs.IsPlaceholder(e) {
+		side.sim().await(e, func(e Entity) { Remove[T](side, e) })
+		return
+	}
 	lend[T](side.sim(), e)
 	ecs.Remove[T](side.sim().scene, e)
 }

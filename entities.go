@@ -3,12 +3,17 @@ package sightline
 import (
 	"errors"
 
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/bridge"
 	"github.com/sightline/sightline/spatial"
 )
 
 // Spawn makes a replicated entity with the given components, and hands it to init, which may be nil. It returns the
-// entity, or the zero entity inside an open query, where the spawn waits. On a client it does nothing.
+// entity. On a client it does nothing.
+//
+// Inside an open query the spawn waits, and it returns a placeholder. Until the tick's commit that can be given to [Set],
+// HideFrom and the other calls that change an entity, which wait with it. To all else it is the zero entity, so keep
+// only the entity that init is given.
 func (s *Sim) Spawn(init func(Entity), components ...ID) Entity {
 	if s.client != nil {
 		return Entity{}
@@ -36,6 +41,8 @@ func (s *Sim) Adopt(e Entity) {
 // other replicated entity is tagged [Despawned] there, and stays until the server has had its say.
 func (s *Sim) Despawn(e Entity) {
 	switch {
+	case ecs.IsPlaceholder(e):
+		s.await(e, s.Despawn)
 	case s.elsewhere(e):
 		s.node.Call(bridge.Despawn, 0, e)
 	case s.server != nil || !s.scene.IsReplicated(e):

@@ -1,6 +1,9 @@
 package sightline
 
-import "github.com/sightline/sightline/internal/bridge"
+import (
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/bridge"
+)
 
 // Players lists those in the game, connected or not, by id. A client is not told, so there it is empty.
 func (s *Sim) Players() []PlayerID {
@@ -30,6 +33,10 @@ func (s *Sim) Team(player PlayerID) TeamID {
 // SetPawn makes e the one entity that stands for a player in audience rules and for [Near]. The zero entity leaves the
 // player without one. It reports whether there is such a player. On a client it does nothing.
 func (s *Sim) SetPawn(player PlayerID, e Entity) bool {
+	if ecs.IsPlaceholder(e) {
+		s.awaitFor(player, e, s.SetPawn)
+		return s.server != nil && s.server.snap.Roster.Known(player)
+	}
 	if s.node != nil {
 		return s.node.Call(bridge.MakePawn, player, e)
 	}

@@ -51,6 +51,7 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 	}
 	s, pool := &Server{Sim: sim, snap: snapshot.New(sim.schema, config.scope, config.report)}, parallel.NewPool(config.threads)
 	sim.server, sim.inputs, s.tells = s, predict.NewInputs(sim.schema), map[reflect.Type][]bridge.TellHandler{}
+	sim.scene.Report = s.snap.Report
 	s.capture = capture.New(sim.scene, s.snap, pool)
 	s.viewers = visibility.New(sim.scene, s.snap, pool, sim.Walls, config.sight)
 	s.audiences = audience.New(s.snap)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"reflect"
 	"unsafe"
+
+	"github.com/sightline/sightline/ecs"
 )
 
 // Tell hands a message to the server that simulates an entity, so that one system works alone and across the borders
@@ -15,6 +17,8 @@ func Tell[T any](side Side, to Entity, message T) error {
 	case s.server == nil:
 	case len(s.server.tells[typ]) == 0:
 		return fmt.Errorf("nothing handles a %v: call OnTell first", typ)
+	case ecs.IsPlaceholder(to):
+		return s.scene.Await(to, func(to Entity) { _ = Tell(side, to, message) }) // a new entity is on this server
 	case s.elsewhere(to):
 		return s.node.Tell(to, typ, unsafe.Pointer(&message))
 	default:

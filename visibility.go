@@ -1,6 +1,9 @@
 package sightline
 
 import (
+	"fmt"
+
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/bridge"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/visibility"
@@ -12,6 +15,9 @@ import (
 // Like the other visibility calls, it takes effect at the next commit, and is cheap enough to repeat every tick. It
 // does nothing for a dead entity, for an unknown player, or on a client.
 func (s *Sim) HideFrom(player PlayerID, e Entity) bool {
+	if ecs.IsPlaceholder(e) {
+		return s.awaitFor(player, e, s.HideFrom)
+	}
 	if s.node != nil {
 		return s.node.Call(bridge.Hide, player, e)
 	}
@@ -20,6 +26,9 @@ func (s *Sim) HideFrom(player PlayerID, e Entity) bool {
 
 // ShowTo lifts a hide, and puts the player on the list of a listed object. It beats neither sight nor a team scope.
 func (s *Sim) ShowTo(player PlayerID, e Entity) bool {
+	if ecs.IsPlaceholder(e) {
+		return s.awaitFor(player, e, s.ShowTo)
+	}
 	if s.node != nil {
 		return s.node.Call(bridge.Show, player, e)
 	}
@@ -28,6 +37,9 @@ func (s *Sim) ShowTo(player PlayerID, e Entity) bool {
 
 // ResetVisibility lifts a hide, and takes the player off the list.
 func (s *Sim) ResetVisibility(player PlayerID, e Entity) bool {
+	if ecs.IsPlaceholder(e) {
+		return s.awaitFor(player, e, s.ResetVisibility)
+	}
 	if s.node != nil {
 		return s.node.Call(bridge.Reset, player, e)
 	}
@@ -41,6 +53,9 @@ type Reveal = visibility.Handle
 func (s *Sim) AcquireVisibility(player PlayerID, e Entity) Reveal {
 	if s.client != nil {
 		return Reveal{}
+	}
+	if ecs.IsPlaceholder(e) {
+		s.misused(fmt.Errorf("AcquireVisibility: %w", ecs.ErrPlaceholder))
 	}
 	if s.node != nil {
 		return s.node.Acquire(player, e)

@@ -107,3 +107,21 @@ func TestAClientHearsOfInputsThatWereLost(t *testing.T) {
 		assert.NotZero(t, lost(), name)
 	}
 }
+
+func TestAHideThroughAPlaceholderHoldsOnAWorker(t *testing.T) {
+	rig := newRig(t, gameConfig(2), 2, 1)
+	c, w := rig.join(0), rig.Workers[0].Server
+	spawnAt(w.Sim, 1, 5)
+	rig.step(2)
+	c.OnSpawned(func(e sightline.Entity) { assert.Equal(t, &Tag{5}, sightline.Get[Tag](c, e)) })
+	for range sightline.All[Tag](w) {
+		w.HideFrom(c.ID, spawnAt(w.Sim, 2, 5))
+		w.HideFrom(c.ID, spawnAt(w.Sim, 3, 15)) // in the other worker's region
+		sightline.Set(w, spawnAt(w.Sim, 4, 5), sightline.ScopeListed)
+		spawnAt(w.Sim, 5, 5)
+	}
+	rig.step(5)
+	assert.Len(t, view(c), 2)
+	server, _ := rig.authority(3)
+	assert.Same(t, rig.Workers[1].Server, server)
+}

@@ -18,6 +18,9 @@ func Get[T any](s *Scene, e Entity) *T {
 // Set writes an entity's component, adding it if it is missing. Inside a query, adding waits for Flush.
 func Set[T any](s *Scene, e Entity, value T) error {
 	s.Flush()
+	if link := linkIn(&value); IsPlaceholder(e) || link != nil && IsPlaceholder(*link) {
+		return setLater(s, e, value)
+	}
 	if !s.Alive(e) {
 		return &EntityError{e, ErrDead}
 	}
@@ -33,10 +36,17 @@ func Set[T any](s *Scene, e Entity, value T) error {
 		if reflect.TypeFor[T]() != reflect.TypeFor[Parent]() {
 			return nil
 		}
-	} else if err := s.typeOf(reflect.TypeFor[T]()).notPlain; err != nil {
-		return &EntityError{e, err}
+	} else if err := checkPlain[T](s, e); err != nil {
+		return err
 	}
 	add(s, e, value)
+	return nil
+}
+
+func checkPlain[T any](s *Scene, e Entity) error {
+	if err := s.typeOf(reflect.TypeFor[T]()).notPlain; err != nil {
+		return &EntityError{e, err}
+	}
 	return nil
 }
 

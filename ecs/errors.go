@@ -12,6 +12,10 @@ var (
 	ErrCycle         = errors.New("attaching it there would make a cycle")
 )
 
+// ErrPlaceholder is returned for a placeholder in a call that cannot wait for its entity, or in a later tick.
+var ErrPlaceholder = errors.New("a spawn inside a query returns only a placeholder, which cannot be used here or kept: " +
+	"use the entity that the spawn's function is given")
+
 // ErrQueryOpen is returned when a tick cannot go on because the game left an arche query open.
 var ErrQueryOpen = errors.New("the world is locked: a query was neither run to its end nor closed")
 

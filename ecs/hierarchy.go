@@ -97,11 +97,14 @@ func (s *Scene) Top(e Entity) (top Entity) {
 // If it fails, nothing changes.
 func (s *Scene) Attach(e, parent Entity) error {
 	root := s.Root(e)
-	if root.IsZero() {
+	if root.IsZero() && !IsPlaceholder(e) {
 		return &EntityError{e, ErrNotReplicated}
 	}
 	if !parent.IsZero() && !s.IsReplicated(parent) {
 		return &EntityError{e, fmt.Errorf("its parent, entity %d: %w", parent.ID(), ErrNotReplicated)}
+	}
+	if IsPlaceholder(e) || IsPlaceholder(parent) {
+		return s.attachLater(e, parent)
 	}
 	cycle := false
 	s.climb(parent, func(above Entity, _ bool) bool {

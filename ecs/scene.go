@@ -15,8 +15,11 @@ type Scene struct {
 	World *World
 	// IDs are the world's ids for Sightline's components.
 	IDs IDs
+	// Report is told why an attachment that waited for a spawn failed. A server sets it.
+	Report func(error)
 
 	held
+	placeholders
 	types
 	links   dense.Forest // by entity id; a hint, since games may also write Parent themselves
 	handles []Entity     // by entity id, for links
@@ -67,6 +70,7 @@ func NewScene(world *World) (*Scene, error) {
 		arche.ComponentID[Prefab](world), arche.ComponentID[Stale](world), arche.ComponentID[Predicted](world),
 		arche.ComponentID[Pending](world), arche.ComponentID[SpawnKey](world),
 	}
+	s.promised = map[Entity]*promise{}
 	s.replicated, s.early.scene = world.Cache().Register(new(arche.All(s.IDs.Replicated))), s
 	return s, nil
 }
@@ -78,6 +82,7 @@ func (s *Scene) Epoch() uint32 {
 		s.epoch++
 		s.born, s.links = s.born[:0], dense.Forest{}
 		s.early.clear()
+		clear(s.promised)
 		for _, store := range s.stores {
 			store.clear()
 		}

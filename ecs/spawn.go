@@ -9,12 +9,13 @@ import (
 )
 
 // Spawn makes a replicated entity with the given components, and hands it to init, which may be nil.
-// It returns the entity, or the zero entity if the spawn waits for Flush.
+// It returns the entity, or a placeholder if the spawn waits for Flush.
 func (s *Scene) Spawn(init func(Entity), components ...ID) Entity {
 	if s.World.IsLocked() {
 		kept := append([]ID(nil), components...)
-		s.Do(func() { s.Spawn(init, kept...) })
-		return Entity{}
+		placeholder, made := s.promise(init)
+		s.Do(func() { s.Spawn(made, kept...) })
+		return placeholder
 	}
 	s.Flush()
 	s.Epoch()
@@ -28,6 +29,9 @@ func (s *Scene) Spawn(init func(Entity), components ...ID) Entity {
 
 // SpawnPiece is Spawn for a piece of the object that of belongs to.
 func (s *Scene) SpawnPiece(of Entity, init func(Entity), components ...ID) (Entity, error) {
+	if IsPlaceholder(of) {
+		return s.spawnPieceLater(of, init, components)
+	}
 	root := s.Root(of)
 	if root.IsZero() {
 		return Entity{}, &EntityError{of, ErrNotReplicated}
@@ -75,10 +79,11 @@ func (s *Scene) WhenAdopted(e Entity, player PlayerID, call func()) {
 // Born returns what was spawned or adopted since the last TakeBorn, in order. It is valid until the next spawn.
 func (s *Scene) Born() []Entity { return s.born }
 
-// TakeBorn is Born, and empties the list.
+// TakeBorn is Born, and empties the list. Placeholders end here.
 func (s *Scene) TakeBorn() []Entity {
 	born := s.born
 	s.born = dense.Empty(born)
+	clear(s.promised)
 	return born
 }
 

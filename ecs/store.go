@@ -23,8 +23,8 @@ func (s Store[T]) Get(e Entity) (value T, ok bool) {
 
 // Set gives e a value. It fails, and changes nothing, if e is dead or a replicated value is past the size limit.
 func (s Store[T]) Set(e Entity, value T) error {
-	if !s.table.scene.Alive(e) {
-		return &EntityError{e, ErrDead}
+	if err := s.admit(e); err != nil {
+		return err
 	}
 	if err := s.table.check(e, unsafe.Pointer(&value)); err != nil {
 		return err
@@ -37,8 +37,8 @@ func (s Store[T]) Set(e Entity, value T) error {
 // e is dead. It also fails if the edit took a replicated value past the size limit: the edit stands, and no player
 // has the value until it fits again.
 func (s Store[T]) Edit(e Entity, edit func(value *T)) error {
-	if !s.table.scene.Alive(e) {
-		return &EntityError{e, ErrDead}
+	if err := s.admit(e); err != nil {
+		return err
 	}
 	value := (*T)(s.table.Find(e))
 	if value == nil {
@@ -47,6 +47,15 @@ func (s Store[T]) Edit(e Entity, edit func(value *T)) error {
 	s.table.Put(e, unsafe.Pointer(value))
 	edit(value)
 	return s.table.check(e, unsafe.Pointer(value))
+}
+
+func (s Store[T]) admit(e Entity) error {
+	if IsPlaceholder(e) {
+		return ErrPlaceholder
+	} else if !s.table.scene.Alive(e) {
+		return &EntityError{e, ErrDead}
+	}
+	return nil
 }
 
 // Remove takes e's value away, if it has one.

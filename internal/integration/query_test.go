@@ -24,7 +24,7 @@ func TestEveryCallWorksInsideAQuery(t *testing.T) {
 	sightline.Set(g, horse, armour{1})
 	g.Step(1)
 	g.inQuery(func() {
-		assert.Zero(t, g.unit(6), "the spawn waits")
+		assert.True(t, g.unit(6).IsZero(), "the spawn waits")
 		_, err := g.SpawnPiece(horse, func(e ecs.Entity) { sightline.Set(g, e, health{7}) })
 		require.NoError(t, err)
 		g.Adopt(own)

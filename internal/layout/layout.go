@@ -39,6 +39,9 @@ func findOffsets() (o offsets) {
 	if field(index.Type.Elem(), "arch", reflect.Pointer).Offset != 0 || index.Type.Elem().Size() != unsafe.Sizeof(entityIndex{}) {
 		o.err = errUnknownLayout
 	}
+	if e := ZeroWithGeneration(1); !e.IsZero() || e.Generation() != 1 {
+		o.err = errUnknownLayout
+	}
 	return o
 }
 
@@ -78,3 +81,8 @@ func Alive(w *arche.World, e arche.Entity) bool {
 
 // NthComponent is the id that a world gives to its nth component type, counted from 0.
 func NthComponent(n int) arche.ID { return *(*arche.ID)(unsafe.Pointer(new(uint8(n)))) }
+
+// ZeroWithGeneration is an entity that is zero to arche, but differs from the zero value.
+func ZeroWithGeneration(generation uint32) arche.Entity {
+	return *(*arche.Entity)(unsafe.Pointer(&[2]uint32{0, generation}))
+}

@@ -58,20 +58,19 @@ func (k *Keys) isKeyed(e ecs.Entity, key ecs.SpawnKey) bool {
 	return held != nil && *held == key
 }
 
-// Spawn returns the zero entity if the spawn waits for a query to end.
+// Spawn returns a placeholder if the spawn waits for a query to end.
 func (k *Keys) Spawn(key ecs.SpawnKey, prefab ecs.PrefabID, init func(ecs.Entity), components []ecs.ID) (ecs.Entity, error) {
 	if err := errors.Join(checkPrefab(k.snap.Schema, prefab), k.check(key)); err != nil {
 		return ecs.Entity{}, err
 	}
 	k.living[key], k.spawned = ecs.Entity{}, append(k.spawned, key)
-	k.scene.Spawn(func(e ecs.Entity) {
+	return k.scene.Spawn(func(e ecs.Entity) {
 		k.living[key] = e
 		*(*ecs.SpawnKey)(k.scene.Ensure(e, k.scene.IDs.SpawnKey)) = key
 		if (*ecs.Prefab)(k.scene.Ensure(e, k.scene.IDs.Prefab)).ID = prefab; init != nil {
 			init(e)
 		}
-	}, components...)
-	return k.living[key], nil
+	}, components...), nil
 }
 
 // Reject tells a player to drop the pending entity with a key.

@@ -46,7 +46,7 @@ type Pending struct {
 type prediction struct {
 	key    ecs.Key
 	prefab ecs.PrefabID
-	root   ecs.Entity // zero while its making waits for a query to end
+	root   ecs.Entity // a placeholder while its making waits for a query to end
 	pieces []ecs.Entity
 	madeAt uint64
 	// announced counts the root and the pieces that the game has heard of. A resimulation may add a piece.
@@ -89,7 +89,7 @@ func (p *Pending) Predict(key ecs.Key, prefab ecs.PrefabID, init func(ecs.Entity
 	}
 	made := &prediction{key: key, prefab: prefab, madeAt: p.updates}
 	p.list, p.byKey[key] = append(p.list, made), made
-	p.scene.Spawn(func(e ecs.Entity) {
+	made.root = p.scene.Spawn(func(e ecs.Entity) {
 		made.root = e
 		p.scene.Ensure(e, p.scene.IDs.Pending)
 		(*ecs.Prefab)(p.scene.Ensure(e, p.scene.IDs.Prefab)).ID = prefab

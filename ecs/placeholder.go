@@ -1,0 +1,112 @@
+package ecs
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/sightline/sightline/internal/layout"
+)
+
+// IsPlaceholder reports what a spawn returned because it had to wait. Were that the zero entity, a hide that followed
+// would be dropped, and could not be told from one on the empty reference in a client's command.
+func IsPlaceholder(e Entity) bool { return e.IsZero() && e != Entity{} }
+
+// placeholders are those given out since the last TakeBorn.
+type placeholders struct {
+	promised map[Entity]*promise
+	serial   uint32
+}
+
+type promise struct {
+	entity Entity // zero until it is made
+	then   []func(Entity)
+}
+
+// promise returns a placeholder, and the init to spawn its entity with.
+func (s *Scene) promise(init func(Entity)) (Entity, func(Entity)) {
+	s.Epoch()
+	s.serial = s.serial%(math.MaxUint32-1) + 1 // arche takes id 0 for alive at the last generation
+	placeholder, p := layout.ZeroWithGeneration(s.serial), &promise{}
+	s.promised[placeholder] = p
+	return placeholder, func(e Entity) {
+		if p.entity = e; init != nil {
+			init(e)
+		}
+		for _, change := range p.then {
+			change(e)
+		}
+	}
+}
+
+// Await is Do for a change to the entity that a placeholder stands for. Any other entity is passed on as it is.
+func (s *Scene) Await(e Entity, change func(Entity)) error {
+	if err := s.checkPlaceholder(e); err != nil {
+		return err
+	}
+	p := s.promised[e]
+	s.Do(func() {
+		switch {
+		case p == nil:
+			change(e)
+		case p.entity.IsZero(): // the init of an earlier spawn names it
+			p.then = append(p.then, change)
+		default:
+			change(p.entity)
+		}
+	})
+	return nil
+}
+
+func (s *Scene) checkPlaceholder(e Entity) error {
+	if s.Epoch(); IsPlaceholder(e) && s.promised[e] == nil {
+		return ErrPlaceholder
+	}
+	return nil
+}
+
+// awaitBoth is Await for a change that names two entities.
+func (s *Scene) awaitBoth(a, b Entity, change func(a, b Entity)) error {
+	if err := s.checkPlaceholder(b); err != nil {
+		return err
+	}
+	return s.Await(a, func(a Entity) { _ = s.Await(b, func(b Entity) { change(a, b) }) })
+}
+
+// linkIn returns the entity that a Parent or a Piece names, and nil for any other component.
+func linkIn[T any](value *T) *Entity {
+	switch link := any(value).(type) {
+	case *Parent:
+		return &link.Entity
+	case *Piece:
+		return &link.Root
+	}
+	return nil
+}
+
+// setLater is apart from Set so that value moves to the heap only when it must.
+func setLater[T any](s *Scene, e Entity, value T) error {
+	link := cmp.Or(linkIn(&value), new(Entity))
+	return cmp.Or(checkPlain[T](s, e), s.awaitBoth(e, *link, func(e, above Entity) {
+		*link = above
+		_ = Set(s, e, value) // it does nothing to an entity that has died meanwhile
+	}))
+}
+
+func (s *Scene) spawnPieceLater(of Entity, init func(Entity), components []ID) (Entity, error) {
+	placeholder, made := s.promise(init)
+	kept := slices.Clone(components)
+	err := s.Await(of, func(of Entity) { _, _ = s.SpawnPiece(of, made, kept...) }) // a piece ends with its root
+	if err != nil {
+		return Entity{}, err
+	}
+	return cmp.Or(s.promised[placeholder].entity, placeholder), nil
+}
+
+func (s *Scene) attachLater(e, parent Entity) error {
+	return s.awaitBoth(e, parent, func(e, parent Entity) {
+		if err := s.Attach(e, parent); err != nil && s.Alive(e) {
+			s.Report(err)
+		}
+	})
+}
