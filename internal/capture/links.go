@@ -37,6 +37,9 @@ func (c *Capture) resolveLink(slot snapshot.Slot) (changed bool) {
 	}
 	above, piece := c.scene.Link(e)
 	switch target := c.snap.SlotOf(above); {
+	case ecs.IsPlaceholder(above):
+		c.snap.Fault(slot, fmt.Errorf("its parent: %w", ecs.ErrPlaceholder))
+		c.restoreLink(slot)
 	case above.IsZero() || target != 0:
 		c.scene.NoteLink(e, above)
 		c.snap.SetLink(slot, snapshot.Link{Above: target, Piece: piece})
