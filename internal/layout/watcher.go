@@ -75,10 +75,12 @@ func (w *Watcher[T]) Scan(q *arche.Query, visitor Visitor[T]) {
 	defer q.Close()
 	bytes := 0
 	w.spans = w.spans[:0]
-	for left, rows := q.Count(), 1; left > 0; left -= rows {
-		q.Step(rows)
+	// Calling Next here also hands its body on to games that do not import arche, whose loops can then inline it.
+	for left := q.Count(); left > 0 && q.Next(); {
 		table := w.enter(q, visitor)
-		bytes, rows = bytes+w.plan(table, q), len(table.live)
+		if bytes, left = bytes+w.plan(table, q), left-len(table.live); len(table.live) > 1 {
+			q.Step(len(table.live) - 1)
+		}
 	}
 	w.Pool.RunBeside(func() {
 		for _, table := range w.list {
