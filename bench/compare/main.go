@@ -1,7 +1,7 @@
 // Command compare measures Sightline beside its peers, and prints the figures and ratios as Markdown. Run it from the
 // root of the repository, with nothing else running:
 //
-//	go run ./bench/compare [-workloads arena,mmo] [-seed 1] [-rounds 3] [-write]
+//	go run ./bench/compare [-workloads arena,mmo] [-seed 1] [-rounds 5] [-write]
 //
 // Colyseus and WebAssembly are measured once `npm install` has been run in bench/peers/colyseus.
 package main
@@ -19,7 +19,7 @@ func main() {
 	log.SetFlags(0)
 	names := flag.String("workloads", "arena,royale,mmo,crowd,huge", "the workloads to run")
 	seed := flag.Uint("seed", 1, "the seed of the simulation")
-	rounds := flag.Int("rounds", 3, "how often to run each beside the grid; the round with the median ratio is reported")
+	rounds := flag.Int("rounds", 5, "how often to run each beside the grid; the round with the median ratio is reported")
 	write := flag.Bool("write", false, "also run bench/scale, and put the figures and the chart in docs/")
 	flag.Parse()
 	if err := run(strings.Split(*names, ","), *seed, *rounds, *write); err != nil {

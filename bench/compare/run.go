@@ -30,6 +30,7 @@ type comparison struct {
 	name                                    string
 	ours, lossy, twoThreads, grid, colyseus figures
 	pureGo, wasm                            figures
+	rounds                                  []comparison
 }
 
 const (
@@ -157,7 +158,7 @@ func (r *runner) compare(name string, rounds int) (comparison, error) {
 		return cmp.Compare(a.grid.Millis/a.ours.Millis, b.grid.Millis/b.ours.Millis)
 	})
 	c := all[(rounds-1)/2]
-	c.name = name
+	c.name, c.rounds = name, all
 	// Colyseus would take hours over huge.
 	if r.wasmScript != "" && name != "huge" {
 		if err := errors.Join(r.tick(&c.wasm, wasmProgram, "BenchmarkTick", name, 1),

@@ -35,6 +35,16 @@ func peersTable(all []comparison) string {
 	figure := func(title string, value func(comparison) float64) {
 		add(title, func(c comparison) string { return number(value(c)) })
 	}
+	median := func(title string, value func(comparison) float64) {
+		figure(title, func(c comparison) float64 {
+			var values []float64
+			for _, round := range c.rounds {
+				values = append(values, value(round))
+			}
+			slices.Sort(values)
+			return values[len(values)/2]
+		})
+	}
 	add("", func(c comparison) string { return c.name })
 	table.WriteString(rule(1 + len(all)))
 	add("pairs", func(c comparison) string { return strconv.Itoa(c.ours.Pairs) })
@@ -48,12 +58,12 @@ func peersTable(all []comparison) string {
 	figure("Colyseus, bytes", func(c comparison) float64 { return c.colyseus.Bytes })
 	figure("**share of the grid's bytes**", func(c comparison) float64 { return c.ours.Bytes / c.grid.Bytes })
 	figure("**share of Colyseus's bytes**", func(c comparison) float64 { return c.ours.Bytes / c.colyseus.Bytes })
-	figure("lossy links: times the tick", func(c comparison) float64 { return c.lossy.Millis / c.ours.Millis })
+	median("lossy links: times the tick", func(c comparison) float64 { return c.lossy.Millis / c.ours.Millis })
 	figure("lossy links: times the bytes", func(c comparison) float64 { return c.lossy.Bytes / c.ours.Bytes })
-	figure("two threads: times as fast", func(c comparison) float64 { return c.ours.Millis / c.twoThreads.Millis })
-	figure("without assembly: times the tick", func(c comparison) float64 { return c.pureGo.Millis / c.ours.Millis })
+	median("two threads: times as fast", func(c comparison) float64 { return c.ours.Millis / c.twoThreads.Millis })
+	median("without assembly: times the tick", func(c comparison) float64 { return c.pureGo.Millis / c.ours.Millis })
 	figure("WebAssembly on Node: times the tick", func(c comparison) float64 { return c.wasm.Millis / c.ours.Millis })
-	figure("slowest tick: times the mean", func(c comparison) float64 { return c.ours.Worst / c.ours.Millis })
+	median("slowest tick: times the mean", func(c comparison) float64 { return c.ours.Worst / c.ours.Millis })
 	add("allocations per tick", func(c comparison) string { return fmt.Sprint(c.ours.Allocs) })
 	figure("heap in MB, with the game's world", func(c comparison) float64 { return c.ours.Heap })
 	return table.String()

@@ -2,6 +2,7 @@ package scale
 
 import (
 	"fmt"
+	"math"
 	"testing"
 	"time"
 
@@ -53,6 +54,32 @@ func BenchmarkArchetypes(b *testing.B) {
 			for range size / 10 {
 				i := s.random.IntN(size)
 				*(*int32)(sim.World.Get(things[i], archetypes[i%len(archetypes)][s.random.IntN(8)]))++
+			}
+		})
+		return constant(size)
+	})
+}
+
+type heading struct {
+	Angle float32 `sightline:"step=0.01"`
+}
+
+// A unit is one entity. At the density of mmo, one in five both moves and turns in every tick, and one in 100 is a player.
+func BenchmarkTurning(b *testing.B) {
+	schema := workload.NewSchema()
+	sightline.Replicate[heading](schema)
+	measure(b, schema, [2]int{1000, 100_000}, func(s *stage, size int) func() int {
+		things := s.scatter(size, sightline.ScopeSight, math.Sqrt(float64(size)*42))
+		for _, e := range things[:size/5] {
+			sightline.Set(s, e, heading{})
+		}
+		s.addViewers(things[:size/100], 64)
+		positionID, headingID := sightline.ComponentID[position](s), sightline.ComponentID[heading](s)
+		s.AddSystem(func(sim *sightline.Sim) {
+			movers := sim.Query(positionID, headingID)
+			for movers.Next() {
+				s.pace(movers.Entity(), (*position)(movers.Get(positionID)))
+				(*heading)(movers.Get(headingID)).Angle += 0.03
 			}
 		})
 		return constant(size)
