@@ -56,6 +56,21 @@ func TestClientsHoldWhatBruteForceSees(t *testing.T) {
 	})
 }
 
+// The server skips sight while nothing happens, so each kind of change must wake it, and for long enough.
+func TestAWorldAtRestWakesForEachChange(t *testing.T) {
+	const restful = everyFeature &^ armies &^ ownTest // the game's own test is asked in every tick
+	for seed, features := range []feature{restful, restful &^ linger, teams | scopes | spectators, linger | memories | sizes | layers} {
+		m := newMatch(t, uint64(seed), features, false)
+		m.calm = true
+		for range 160 {
+			m.step()
+			for i := range m.members {
+				m.checkClient(m.members[i], m.Clients[i])
+			}
+		}
+	}
+}
+
 func TestBytesIgnoreWhatIsOutOfSight(t *testing.T) {
 	eachMix(t, 12, func(t *testing.T, seed uint64, features feature) {
 		sightlinetest.RequireSecret(t, func(secret bool) *sightlinetest.Client {
@@ -83,6 +98,7 @@ type match struct {
 	entities  map[*thing]sightline.Entity
 	things    map[sightline.Entity]*thing
 	decoys    []sightline.Entity
+	watches   map[sightline.PlayerID]sightline.Watch
 	// By player: why each label left the client in this tick, and the entity that it had there.
 	removals map[sightline.PlayerID]map[int]sightline.Reason
 	local    map[sightline.PlayerID]map[int]sightline.Entity
@@ -92,6 +108,7 @@ func newMatch(t *testing.T, seed uint64, features feature, distorted bool) *matc
 	m := &match{
 		t: t, distorted: distorted, entities: map[*thing]sightline.Entity{}, things: map[sightline.Entity]*thing{},
 		removals: map[sightline.PlayerID]map[int]sightline.Reason{}, local: map[sightline.PlayerID]map[int]sightline.Entity{},
+		watches: map[sightline.PlayerID]sightline.Watch{},
 		oracle: &oracle{
 			world: newWorld(seed, features), recalled: map[sightline.PlayerID]map[*thing]thing{},
 			before: map[*thing]thing{}, graves: map[*thing]thing{},
@@ -151,7 +168,10 @@ func (m *match) step() {
 	m.commit()
 	for _, player := range m.members {
 		m.SetTeam(player.id, player.team)
-		m.Spectate(player.id, player.watch)
+		if !m.calm || player.watch != m.watches[player.id] { // saying it again would keep sight awake
+			m.Spectate(player.id, player.watch)
+		}
+		m.watches[player.id] = player.watch
 		clear(m.removals[player.id])
 	}
 	m.writeThings()

@@ -84,6 +84,9 @@ type world struct {
 	walls    map[spatial.WallID]spatial.Wall
 	lastWall spatial.WallID
 	options  sightline.SightOptions
+	// A calm world makes one change at a time, and then rests until wakesAt.
+	calm    bool
+	wakesAt int
 }
 
 func newWorld(seed uint64, features feature) *world {
@@ -134,6 +137,10 @@ func (w *world) point() spatial.Point {
 func (w *world) change() {
 	w.tick++
 	w.things = slices.DeleteFunc(w.things, func(t *thing) bool { return !t.alive })
+	if w.calm && w.tick > 1 {
+		w.stir()
+		return
+	}
 	population := 40
 	if w.has(armies) {
 		population, w.side = 240, 60
@@ -152,17 +159,55 @@ func (w *world) change() {
 		w.alter(w.pick())
 	}
 	w.changeWalls()
+	w.changeMember()
+	w.bury()
+	w.pick().doomed = w.IntN(2) == 0
+}
+
+// stir is change for a calm world. Most rests outlast all lingering.
+func (w *world) stir() {
+	if w.tick >= w.wakesAt {
+		w.wakesAt = w.tick + 2 + w.options.LingerTicks + w.IntN(3)
+		switch t := w.pick(); w.IntN(12) {
+		case 0:
+			w.spawn()
+		case 1:
+			t.doomed = len(w.things) > 20
+		case 2:
+			w.changeWalls()
+		case 3, 4:
+			w.changeMember()
+		case 5, 6:
+			t.at = w.point()
+		case 7:
+			w.hide(t)
+		default:
+			w.alter(t)
+		}
+	}
+	w.bury()
+}
+
+func (w *world) changeMember() {
 	if m := w.members[w.IntN(len(w.members))]; w.may(teams, 8) {
 		m.team = w.team()
 	} else if w.may(spectators, 4) {
 		m.watch = []sightline.Watch{{}, {}, {}, {Player: w.player()}, {Team: w.team()}, {All: true}}[w.IntN(6)]
 	}
+}
+
+func (w *world) bury() {
 	for _, t := range w.things {
 		for above := t; above != nil; above = above.above {
 			t.alive = t.alive && !above.doomed
 		}
 	}
-	w.pick().doomed = w.IntN(2) == 0
+}
+
+func (w *world) hide(t *thing) {
+	if t.hiddenFrom = 0; w.has(scopes) && !t.piece {
+		t.hiddenFrom = w.player()
+	}
 }
 
 func (w *world) spawn() {
@@ -215,9 +260,7 @@ func (w *world) alter(t *thing) {
 	case 5:
 		t.remember = w.may(memories, 2)
 	case 6:
-		if t.hiddenFrom = 0; w.has(scopes) && !t.piece {
-			t.hiddenFrom = w.player()
-		}
+		w.hide(t)
 	case 7:
 		if w.has(scopes) {
 			t.scope = []sightline.Scope{sightline.ScopeSight, sightline.ScopeTeam, sightline.ScopeEveryone}[w.IntN(3)]
