@@ -108,7 +108,7 @@ func TestFastWaysGiveThePlainBits(t *testing.T) {
 					}
 				}
 				for i, encoded := range fast.records.listSlots(&fast.System, fast.records.slots) {
-					require.Equal(t, plain.bitsOf(plain.records.encode(plain.Snap, fast.records.slots[i])), fast.bitsOf(encoded))
+					require.Equal(t, plain.bitsOf(plain.records.encode(plain.Snap, fast.records.slots[i], 0)), fast.bitsOf(encoded))
 				}
 			}
 		}

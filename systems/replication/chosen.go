@@ -55,7 +55,7 @@ func (u *chosenUpdates) recordOf(snap *snapshot.Snapshot, at slot, base uint64) 
 	kept := &u.encoded[(at+uint32(base)*spread)%encodedUpdates]
 	if kept.tick != snap.Tick || kept.at != at || kept.base != uint32(base) {
 		u.records.base = base
-		*kept = encodedUpdate{snap.Tick, at, uint32(base), u.records.encode(snap, at)}
+		*kept = encodedUpdate{snap.Tick, at, uint32(base), u.records.encode(snap, at, 0)}
 	}
 	return kept.record
 }

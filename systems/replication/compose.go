@@ -36,18 +36,23 @@ func (c *records) compose(s *System, window *snapshot.Stirred, slots []slot) {
 		}
 	}
 	for _, i := range rare {
-		c.list[i] = c.share(s.Snap, slots[i])
+		c.list[i] = c.share(s.Snap, slots[i], s.shortMove(window, slots[i]))
 	}
+}
+
+// shortMove returns 0 unless a slot has moved, and not far.
+func (s *System) shortMove(window *snapshot.Stirred, at slot) record {
+	if !window.Placed.Has(at) || window.Travels[at] >= shortTravels {
+		return 0
+	}
+	return shapesByAxes[s.Snap.Schema.Axes].record(window.Travels[at], s.Snap.Lows[at])
 }
 
 // composeOne returns 0 for an update that is none of the common ones. window is what changed since base.
 func (s *System) composeOne(window *snapshot.Stirred, at slot, base uint64) record {
-	var move record
-	if window.Placed.Has(at) {
-		if window.Travels[at] >= shortTravels {
-			return 0
-		}
-		move = shapesByAxes[s.Snap.Schema.Axes].record(window.Travels[at], s.Snap.Lows[at])
+	move := s.shortMove(window, at)
+	if move == 0 && window.Placed.Has(at) {
+		return 0
 	}
 	if !window.Rest.Has(at) {
 		return move

@@ -176,8 +176,8 @@ func nextInState(r *wire.Reader, index, count int) int {
 }
 
 // writeUpdate writes what changed in an entity's public columns after base. It is the same bits for every receiver
-// with that baseline.
-func writeUpdate(w *wire.Writer, snap *snapshot.Snapshot, at slot, base uint64) {
+// with that baseline. move is 0, or else the update for the position alone, which spares working that out again.
+func writeUpdate(w *wire.Writer, snap *snapshot.Snapshot, at slot, base uint64, move record) {
 	if position := &snap.Columns[0]; w.Flag(!snap.RestChangedAfter(at, base) && position.HasCell(at) && snap.ChangedAfter(position, at, base)) {
 		writeDifference(w, snap, position, at, base)
 		return
@@ -188,8 +188,11 @@ func writeUpdate(w *wire.Writer, snap *snapshot.Snapshot, at slot, base uint64) 
 			if wrote {
 				w.Flag(true)
 			}
-			writeColumnDifference(w, snap, &snap.Columns[index], at, base)
-			wrote = true
+			if wrote = true; index == 0 && move != 0 {
+				w.Put(move.bits()>>1<<wire.WidthFor(count+1), wire.WidthFor(count+1)+move.length()-1)
+			} else {
+				writeColumnDifference(w, snap, &snap.Columns[index], at, base)
+			}
 		}
 	}
 	if wrote {

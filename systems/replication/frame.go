@@ -91,7 +91,7 @@ func (r *Receiver) writeException(w *wire.Writer, x *exception, limit int) {
 			r.writeLink(w, e)
 		}
 		if w.Flag(r.changedAfter(x.id, x.base)) {
-			writeUpdate(w, r.Snap, e.slot, x.base)
+			writeUpdate(w, r.Snap, e.slot, x.base, 0)
 		}
 	default:
 		return

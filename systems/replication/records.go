@@ -105,23 +105,23 @@ func (c *records) listSlots(s *System, slots []slot) []record {
 	}
 	for i, at := range slots {
 		if list[i] = bySlot[at]; list[i] == 0 {
-			list[i] = c.share(s.Snap, at)
+			list[i] = c.share(s.Snap, at, 0)
 		}
 	}
 	return list
 }
 
-func (c *records) share(snap *snapshot.Snapshot, at slot) record {
+func (c *records) share(snap *snapshot.Snapshot, at slot, move record) record {
 	if c.bySlot[at] == 0 {
-		c.bySlot[at], c.filled = c.encode(snap, at), append(c.filled, at)
+		c.bySlot[at], c.filled = c.encode(snap, at, move), append(c.filled, at)
 	}
 	return c.bySlot[at]
 }
 
 // encode is the plain way to a record.
-func (c *records) encode(snap *snapshot.Snapshot, at slot) record {
+func (c *records) encode(snap *snapshot.Snapshot, at slot, move record) record {
 	start := c.long.Len()
-	writeUpdate(&c.long, snap, at, c.base)
+	writeUpdate(&c.long, snap, at, c.base, move)
 	length := c.long.Len() - start
 	if length <= wire.MaxPut {
 		return takeRecord(&c.long, start)

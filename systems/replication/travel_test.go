@@ -187,7 +187,7 @@ func requireRovers(t *testing.T, tw *twin, slots []slot, rovers []rover, base ui
 	for i, encoded := range tw.records.listSlots(&tw.System, followed) {
 		at, want := followed[i], record(0)
 		if snap.PublicChangedAfter(at, base) {
-			want = tw.records.encode(snap, at)
+			want = tw.records.encode(snap, at, 0)
 		}
 		if (encoded == 0) != (want == 0) || !slices.Equal(tw.bitsOf(encoded), tw.bitsOf(want)) {
 			t.Fatalf("tick %d: slot %d since %d is not assembled as it is written", snap.Tick, at, base)
