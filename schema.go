@@ -99,5 +99,8 @@ func (s *Schema) compile() (*schema.Schema, error) {
 }
 
 func unregistered[T any](function string) error {
+	if typ := reflect.TypeFor[T](); typ.Kind() == reflect.Pointer {
+		return schema.CheckPlain(typ)
+	}
 	return fmt.Errorf("%v is not in the schema: register it with %s, before making the server or client", reflect.TypeFor[T](), function)
 }

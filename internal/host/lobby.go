@@ -47,8 +47,10 @@ func (h *Host) Accept(conn transport.Conn) {
 
 // Connect takes a connection that the game knows to be a player's.
 func (h *Host) Connect(id ecs.PlayerID, conn transport.Conn) error {
-	if conn == nil || h.find(id) == nil {
-		return fmt.Errorf("player %d is not in the game, or the connection is nil", id)
+	if conn == nil {
+		return fmt.Errorf("the connection for player %d is nil", id)
+	} else if h.find(id) == nil {
+		return fmt.Errorf("player %d is not in the game: get an id from AddPlayer", id)
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()

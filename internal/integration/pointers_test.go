@@ -76,3 +76,11 @@ func TestAStoredValueOutlastsMovesAndEndsWithItsEntity(t *testing.T) {
 	assert.False(t, has)
 	assert.Error(t, routes.Set(e, route{}))
 }
+
+func TestAPointerToAValueIsToldApartFromOneInside(t *testing.T) {
+	g := newGame(t)
+	sightline.Set(g, g.unit(1), &armour{})
+	const want = "*integration.armour is a pointer: give the integration.armour itself"
+	require.ErrorContains(t, g.Tick(), want)
+	require.ErrorContains(t, sightline.Emit(g, &armour{}, sightline.ToEveryone()), want)
+}

@@ -82,6 +82,9 @@ func CheckPlain(typ reflect.Type) error {
 	holdsPointer := func(t reflect.Type) bool {
 		return t.Kind() > reflect.Array && t.Kind() != reflect.Struct
 	}
+	if typ.Kind() == reflect.Pointer {
+		return fmt.Errorf("%v is a pointer: give the %v itself", typ, typ.Elem())
+	}
 	if path, found := findField(nameOf(typ), typ, holdsPointer); found != nil {
 		return fmt.Errorf("field %s is a %v, and arche corrupts components that hold pointers: "+
 			"keep %s in the typed store (StoreOf, ReplicateStored) instead", path, found, nameOf(typ))
