@@ -11,6 +11,7 @@ import (
 	"github.com/mlange-42/arche/generic"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -78,6 +79,49 @@ func Example_existingGame() {
 	// Output:
 	// 1 {0 0 0} &{100} <nil>
 	// 3 {0 0 13} &{30} <nil>
+}
+
+// A command asks for a coin, an event tells those who saw it, and only the owner learns what is in the purse.
+func Example_privateStateAndMessages() {
+	type Coin struct{ Gold int }
+	type Purse struct{ Gold int }
+	type Take struct{ Coin sightline.Entity }
+	type Taken struct{ By sightline.Entity }
+	schema := sightline.NewSchema()
+	sightline.Replicate[Coin](schema)
+	sightline.Replicate[Purse](schema, audience.Owner) // others receive the hero without it
+	sightline.RegisterCommand[Take](schema)            // from a client to the server
+	sightline.RegisterEvent[Taken](schema)             // from the server to clients
+	server, client, step := linkedPair(schema)
+
+	player, hero := server.Players()[0], server.Spawn(nil)
+	sightline.Set(server, hero, sightline.Owner{Player: player})
+	sightline.Set(server, hero, Purse{})
+	server.SetPawn(player, hero)
+	sightline.Set(server, server.Spawn(nil), Coin{Gold: 7})
+	sightline.OnCommand(server, func(from sightline.PlayerID, take Take) {
+		hero, coin := server.Pawn(from), sightline.Get[Coin](server, take.Coin)
+		if hero.IsZero() || coin == nil { // a client may name anything that it receives, or nothing
+			return
+		}
+		sightline.Get[Purse](server, hero).Gold += coin.Gold
+		orExit(sightline.Emit(server, Taken{By: hero}, sightline.Involving(take.Coin)))
+		server.Despawn(take.Coin)
+	})
+	step()
+
+	sightline.OnEvent(client, func(taken Taken) { fmt.Println("taken by player", client.Owner(taken.By)) })
+	for coin := range sightline.All[Coin](client) {
+		orExit(sightline.Send(client, Take{Coin: coin}))
+	}
+	step()
+	step()
+	for _, purse := range sightline.All[Purse](client) {
+		fmt.Println("gold:", purse.Gold)
+	}
+	// Output:
+	// taken by player 1
+	// gold: 7
 }
 
 // A client keeps its own components and stored values on the entities that it receives.
