@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	sl "github.com/sightline/sightline"
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/systems/spawnpred"
 	"github.com/sightline/sightline/transport"
@@ -151,7 +152,7 @@ func TestPredictingInsideAQuery(t *testing.T) {
 	g.Step(1)
 	for _, sim := range []*sl.Sim{c.Sim, g.Sim} {
 		for range sl.All[sl.Position](sim) {
-			require.Zero(t, spawn(t, sim, c.ID, 7, bomb, 1))
+			require.True(t, ecs.IsPlaceholder(spawn(t, sim, c.ID, 7, bomb, 1)))
 			_, err := sim.SpawnPredicted(c.ID, 7, bomb, nil)
 			require.Equal(t, sim.IsServer(), err != nil)
 		}
