@@ -2,7 +2,11 @@
 
 package spatial
 
-import "golang.org/x/sys/cpu"
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
 
 func narrowSurely(blocks []contents, probes []probe, chosen []uint32, c *circle) (done int) {
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
@@ -23,6 +27,9 @@ func inBox(rough *roughLanes, box *roughBox) uint64 {
 
 //go:noescape
 func inBoxAVX2(rough *roughLanes, box *roughBox) uint64
+
+// The assembly takes a spot without its lane for the offset of its block.
+var _ [lanes]byte = [unsafe.Sizeof(block{})]byte{}
 
 func moveWithinBlocks(ix *Index, ids []uint32, to []Point) (done int) {
 	if cpu.X86.HasAVX2 {

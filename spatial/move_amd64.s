@@ -22,7 +22,7 @@ next:
 	JAE   skip
 	MOVL  (R9)(AX*4), BX
 	MOVL  BX, DX
-	ANDL  $-const_lanes, DX // the block's number times 64, which is the size of its head
+	ANDL  $-const_lanes, DX // the block's number times 64
 	JZ    skip
 
 	// It is left to Go unless Min <= place < Max.

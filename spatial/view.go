@@ -7,7 +7,7 @@ import (
 )
 
 // View is what some eyes see between them, kept from step to step so that a Scan can tell what came and went.
-// The zero value sees nothing. A view must be updated in every step in which its index changed.
+// The zero value sees nothing. A view must be updated in every step in which its index changed, after the last change.
 type View struct {
 	probes []probe // by number
 	step   uint64  // 1 + that of its last update

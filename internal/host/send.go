@@ -59,7 +59,7 @@ func fetchForSending(p *peer, stage int) {
 	}
 }
 
-// lineUp fills served, newest baseline first.
+// lineUp fills served by baseline: the newest first, and last those older than the history.
 func (h *Host) lineUp() {
 	const beyondHistory = len(h.byAge) - 1
 	for _, p := range h.peers {

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 )
 
-// Pool runs one loop at a time. A nil one has no helpers.
+// Pool runs one loop at a time.
 type Pool struct {
 	helpers []func() // made once, since a go statement with arguments allocates
 	done    sync.WaitGroup
@@ -48,7 +48,7 @@ func (p *Pool) Run(count, work int, body func(worker, from, to int)) {
 	p.RunBeside(func() {}, count, work, body)
 }
 
-// RunBeside is Run, but the caller calls own first, while the helpers wake and begin.
+// RunBeside is Run, but the caller calls own first, while the helpers wake and begin. A nil pool leaves all to the caller.
 func (p *Pool) RunBeside(own func(), count, work int, body func(worker, from, to int)) {
 	const batchesPerWorker = 16
 	if p == nil || min(len(p.helpers), count-1, work/WorthSharing) <= 0 {

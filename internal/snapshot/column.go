@@ -27,7 +27,7 @@ func newColumn(s *schema.Schema, c *schema.Column) Column {
 	return column
 }
 
-// Cell returns the cell of a slot that has this column.
+// Cell returns the cell of a slot that has this column. That of a position of plain axes is empty.
 func (c *Column) Cell(slot Slot) Cell { return c.cells.Row(slot) }
 
 // FetchCell asks for the memory that Words will read, if the slot has the column.

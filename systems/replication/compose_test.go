@@ -31,6 +31,9 @@ func newTwin(t *testing.T, position reflect.Type, axes []string, entities int) *
 	draft := schema.Draft{Transform: schema.Transform{Type: position, Axes: axes, Precision: 0.25}}
 	draft.AddColumn(reflect.TypeFor[armour](), false)
 	draft.AddColumn(reflect.TypeFor[mood](), false)
+	for count := range maskedFields * (len(axes) - 2) { // so many types are listed in a state, rather than flagged
+		draft.AddColumn(reflect.ArrayOf(1+count, reflect.TypeFor[bool]()), false)
+	}
 	compiled, err := draft.Compile(reflect.TypeFor[ecs.Owner](), reflect.TypeFor[ecs.Prefab]())
 	require.NoError(t, err)
 	require.NotNil(t, compiled.PlainAxes)
@@ -81,6 +84,11 @@ func TestFastWaysGiveThePlainBits(t *testing.T) {
 				}
 				if random.IntN(30) == 0 {
 					setOn(at, mood{uint8(tick)}, plain, fast)
+				}
+				if random.IntN(200) == 0 {
+					for _, snap := range []*snapshot.Snapshot{plain.Snap, fast.Snap} {
+						snap.Remove(&snap.Columns[snap.Schema.Column(reflect.TypeFor[mood]()).Index], at)
+					}
 				}
 			}
 			plain.Snap.Settle()
