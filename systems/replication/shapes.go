@@ -63,9 +63,9 @@ type moveBatch struct {
 	others  dense.Unchecked[uint32]
 }
 
-// shapeMovesGo fills list for the slots that changed in nothing but a short move, the most common case of all. It lists
+// shapeMoves fills list for the slots that changed in nothing but a short move, the most common case of all. It lists
 // the places of the others, and counts them.
-func shapeMovesGo(m *moveBatch, slots []slot) (others uint32) {
+func shapeMoves(m *moveBatch, slots []slot) (others uint32) {
 	for i, at := range slots {
 		if *m.rest.At(at / 64)&(1<<(at%64)) == 0 && *m.travels.At(at) < shortTravels {
 			*m.list.At(uint32(i)) = m.shapes.record(*m.travels.At(at), *m.lows.At(at))
