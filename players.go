@@ -34,7 +34,7 @@ func (s *Sim) Team(player PlayerID) TeamID {
 // player without one. It reports whether there is such a player. On a client it does nothing.
 func (s *Sim) SetPawn(player PlayerID, e Entity) bool {
 	if ecs.IsPlaceholder(e) {
-		s.awaitFor(player, e, s.SetPawn)
+		s.await(e, func(e Entity) { s.SetPawn(player, e) })
 		return s.server != nil && s.server.snap.Roster.Known(player)
 	}
 	if s.node != nil {

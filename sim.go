@@ -61,12 +61,6 @@ func (s *Sim) await(placeholder Entity, call func(Entity)) {
 	s.misused(s.scene.Await(placeholder, call))
 }
 
-// awaitFor is await for a call that also names a player, and whose answer is not known yet.
-func (s *Sim) awaitFor(player PlayerID, placeholder Entity, call func(PlayerID, Entity) bool) bool {
-	s.await(placeholder, func(e Entity) { call(player, e) })
-	return false
-}
-
 // takeErrors ends a tick or an update.
 func (s *Sim) takeErrors(err error) error {
 	err, s.misuse = errors.Join(err, s.misuse, s.scene.CheckComponents()), nil

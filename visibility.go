@@ -15,35 +15,29 @@ import (
 // Like the other visibility calls, it takes effect at the next commit, and is cheap enough to repeat every tick. It
 // does nothing for a dead entity, for an unknown player, or on a client.
 func (s *Sim) HideFrom(player PlayerID, e Entity) bool {
-	if ecs.IsPlaceholder(e) {
-		return s.awaitFor(player, e, s.HideFrom)
-	}
-	if s.node != nil {
-		return s.node.Call(bridge.Hide, player, e)
-	}
-	return s.server != nil && s.server.viewers.HideFrom(player, e)
+	return s.changePolicy(bridge.Hide, (*visibility.System).HideFrom, player, e)
 }
 
 // ShowTo lifts a hide, and puts the player on the list of a listed object. It beats neither sight nor a team scope.
 func (s *Sim) ShowTo(player PlayerID, e Entity) bool {
-	if ecs.IsPlaceholder(e) {
-		return s.awaitFor(player, e, s.ShowTo)
-	}
-	if s.node != nil {
-		return s.node.Call(bridge.Show, player, e)
-	}
-	return s.server != nil && s.server.viewers.ShowTo(player, e)
+	return s.changePolicy(bridge.Show, (*visibility.System).ShowTo, player, e)
 }
 
 // ResetVisibility lifts a hide, and takes the player off the list.
 func (s *Sim) ResetVisibility(player PlayerID, e Entity) bool {
+	return s.changePolicy(bridge.Reset, (*visibility.System).Reset, player, e)
+}
+
+// changePolicy takes one change in both its forms: verb for a cluster, and alone for a single server.
+func (s *Sim) changePolicy(verb bridge.Verb, alone func(*visibility.System, PlayerID, Entity) bool, player PlayerID, e Entity) bool {
 	if ecs.IsPlaceholder(e) {
-		return s.awaitFor(player, e, s.ResetVisibility)
+		s.await(e, func(e Entity) { s.changePolicy(verb, alone, player, e) })
+		return false
 	}
 	if s.node != nil {
-		return s.node.Call(bridge.Reset, player, e)
+		return s.node.Call(verb, player, e)
 	}
-	return s.server != nil && s.server.viewers.Reset(player, e)
+	return s.server != nil && alone(s.server.viewers, player, e)
 }
 
 // Reveal is the handle of an acquisition. It holds no pointer, so a component may keep it. The zero value is inert.

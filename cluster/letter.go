@@ -135,19 +135,13 @@ func (t *typed) kindIn(kinds schema.Messages) (*schema.Message, error) {
 }
 
 func (t *typed) decode(kind *schema.Message, into unsafe.Pointer) error {
-	refs, count := t.Value.Refs, uint32(0)
+	refs := t.Value.Refs
 	for i, ref := range refs {
 		if ref.At < 0 || ref.At >= len(t.Value.Bytes) || i > 0 && ref.At <= refs[i-1].At {
 			return exact.ErrMalformed
 		}
 	}
-	data := t.Value.AppendFor(nil, func(ecs.Entity) uint32 { count++; return count })
-	return kind.Codec.Decode(into, data, func(id uint32) (e ecs.Entity) {
-		if id != 0 && int(id) <= len(refs) {
-			e = refs[id-1].Entity
-		}
-		return e
-	})
+	return kind.Codec.DecodeEncoded(into, &t.Value)
 }
 
 // open hands a letter's body to handle.

@@ -75,7 +75,7 @@ func (s *Shadow) copyRows(was, now []byte, changed uint64) {
 func (s *Shadow) differingRows(now, was []byte, rows int) uint64 {
 	switch s.Size {
 	case 1:
-		return differingBytes(now, was)
+		return DifferingBytes(now, was)
 	case 2:
 		return differingOf[uint16](now, was, rows)
 	case 4:
@@ -102,11 +102,14 @@ func differingOf[Row comparable](now, was []byte, rows int) (differ uint64) {
 	return differ
 }
 
-// differingBytes takes eight rows of one byte at a time.
-func differingBytes(now, was []byte) (differ uint64) {
+// DifferingBytes has a bit for each of up to Chunk bytes. Which bytes change is random, so it does not branch on that.
+func DifferingBytes(now, was []byte) (differ uint64) {
 	const lows, gather = 0x7f7f7f7f7f7f7f7f, 0x0002040810204081
 	if len(now) < Chunk {
-		return differingOf[uint8](now, was, len(now))
+		for i := len(now) - 1; i >= 0; i-- {
+			differ = differ<<1 | (uint64(now[i]^was[i])+0xff)>>8
+		}
+		return differ
 	}
 	for row := 0; row < Chunk; row += 8 {
 		flipped := binary.LittleEndian.Uint64(now[row:]) ^ binary.LittleEndian.Uint64(was[row:])

@@ -51,12 +51,15 @@ func (p *Pool) Run(count, work int, body func(worker, from, to int)) {
 // RunBeside is Run, but the caller calls own first, while the helpers wake and begin. A nil pool leaves all to the caller.
 func (p *Pool) RunBeside(own func(), count, work int, body func(worker, from, to int)) {
 	const batchesPerWorker = 16
-	if p == nil || min(len(p.helpers), count-1, work/WorthSharing) <= 0 {
+	var helpers []func()
+	if wanted := min(count-1, work/WorthSharing); p != nil && wanted > 0 {
+		helpers = p.helpers[:min(len(p.helpers), wanted)]
+	}
+	if len(helpers) == 0 {
 		own()
 		body(0, 0, count)
 		return
 	}
-	helpers := p.helpers[:min(len(p.helpers), count-1, work/WorthSharing)]
 	workers := len(helpers) + 1
 	p.shares, p.batch, p.body = p.shares[:workers], 1+count/(workers*batchesPerWorker), body
 	for i := range p.shares {

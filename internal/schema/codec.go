@@ -11,6 +11,7 @@ import (
 
 	arche "github.com/mlange-42/arche/ecs"
 
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/wire"
 )
 
@@ -152,6 +153,16 @@ func (c *Codec) Decode(value unsafe.Pointer, data []byte, resolve Resolver) erro
 // DecodeUntrusted is Decode, but also refuses NaN, infinities and numbers out of range.
 func (c *Codec) DecodeUntrusted(value unsafe.Pointer, data []byte, resolve Resolver) error {
 	return c.decode(value, decoder{data: data, resolve: resolve, untrusted: true})
+}
+
+// DecodeEncoded is Decode for a value that stays among servers or in one process: each reference keeps its entity.
+func (c *Codec) DecodeEncoded(value unsafe.Pointer, encoded *Encoded) error {
+	targets := make([]arche.Entity, 1, 1+len(encoded.Refs)) // id 0 is no entity
+	data := encoded.AppendFor(nil, func(e arche.Entity) uint32 {
+		targets = append(targets, e)
+		return uint32(len(targets) - 1)
+	})
+	return c.Decode(value, data, func(id uint32) arche.Entity { return dense.At(targets, id) })
 }
 
 func (c *Codec) decode(value unsafe.Pointer, d decoder) error {

@@ -6,7 +6,6 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 )
 
@@ -30,15 +29,9 @@ func (p *Predictor) restore(e ecs.Entity, s *state) {
 	}
 }
 
-// restoreEncoded numbers the references itself, since their targets may be pending too.
 func restoreEncoded(codec *schema.Codec, value unsafe.Pointer, encoded *schema.Encoded) {
-	targets := []ecs.Entity{{}}
-	data := encoded.AppendFor(nil, func(e ecs.Entity) uint32 {
-		targets = append(targets, e)
-		return uint32(len(targets) - 1)
-	})
 	// Only a value that was past a limit fails, and the server's word will replace it.
-	_ = codec.Decode(value, data, func(id uint32) ecs.Entity { return dense.At(targets, id) })
+	_ = codec.DecodeEncoded(value, encoded)
 }
 
 func restorePlain(plan *schema.Plan, value unsafe.Pointer, words []uint64) {

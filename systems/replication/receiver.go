@@ -47,7 +47,7 @@ type Receiver struct {
 	// FullFrames counts the frames that left out some news that is not acked yet.
 	FullFrames uint64
 	leftOut    bool // by the frame being written
-	full       bool // the last was one
+	full       bool // the last frame put news off for lack of room
 }
 
 type entry struct {

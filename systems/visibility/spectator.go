@@ -47,6 +47,7 @@ func (s *System) commitWatches() {
 	if len(s.watches)+len(roster.Joined)+len(roster.Left)+len(roster.Reteamed) == 0 {
 		return
 	}
+	s.queued = true // a change of roster or watch has viewers to resolve, spectators or not
 	for _, wish := range s.watches {
 		if p := roster.Find(wish.player); p != nil {
 			s.setWatch(s.viewers[p.Index], wish.watch)

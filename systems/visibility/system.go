@@ -85,7 +85,6 @@ func (s *System) Commit() {
 
 func (s *System) followRoster() {
 	roster := &s.snap.Roster
-	s.queued = s.queued || len(roster.Joined)+len(roster.Reteamed)+len(roster.Left)+len(s.watches) > 0
 	for _, p := range roster.Joined {
 		v := &Viewer{player: p, rescan: true}
 		*dense.Reach(&s.viewers, p.Index) = v

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sightline/sightline/cluster/internal/exact"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/wire"
 )
 
@@ -68,20 +69,12 @@ func appendChange(to []byte, kind uint16, old []byte, had bool, now []byte, pres
 		return exact.AppendBlob(head(wholePart), now)
 	}
 	to = head(maskedPart)
-	mask := differingBytes(old, now)
+	mask := layout.DifferingBytes(now, old)
 	to = binary.LittleEndian.AppendUint64(to, mask)[:len(to)+(len(now)+7)/8]
 	for i := range dense.Ones(mask) {
 		to = append(to, now[i])
 	}
 	return to
-}
-
-// differingBytes has a bit for each of up to 64. Which bytes of a number change is random, so it does not branch on that.
-func differingBytes(old, now []byte) (mask uint64) {
-	for i := len(now) - 1; i >= 0; i-- {
-		mask = mask<<1 | (uint64(old[i]^now[i])+0xff)>>8
-	}
-	return mask
 }
 
 // readChange applies the change of one part, and returns what that then holds.
