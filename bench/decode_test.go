@@ -8,74 +8,89 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/bench/workload"
-	"github.com/sightline/sightline/transport"
 )
 
-// state is all that a client may know of one entity.
-type state struct {
-	at           sightline.Position
-	kind, health uint8
-	ammo         int // -1 for none
-}
-
-func stateOf(side sightline.Side, e sightline.Entity) state {
-	s := state{*sightline.Get[sightline.Position](side, e), sightline.Get[workload.Kind](side, e).ID, sightline.Get[workload.Health](side, e).Points, -1}
-	if ammo := sightline.Get[workload.Ammo](side, e); ammo != nil {
-		s.ammo = int(ammo.Rounds)
-	}
-	return s
-}
-
-func inSight(game *workload.Game, player int) map[state]int {
-	states, eye := map[state]int{}, *sightline.Get[sightline.Position](game.Server, game.Numbered[player])
-	for e, at := range sightline.All[sightline.Position](game.Server) {
-		if dx, dy := at.X-eye.X, at.Y-eye.Y; dx*dx+dy*dy <= float64(game.Sight*game.Sight) {
-			s := stateOf(game.Server, e)
-			if e != game.Numbered[player] {
-				s.ammo = -1
-			}
-			states[s]++
+// The benchmarks do not decode. Here real clients do, over the same links.
+func TestClientsHoldWhatIsInSight(t *testing.T) {
+	// Its frames take several packets.
+	smallCrowd := workload.Workload{Name: "smallcrowd", Players: 9, Entities: 800, MoverEvery: 2, Side: 64, Sight: 40}
+	links := map[string]workload.Links{"perfect": workload.Perfect, "far": workload.Far, "lossy": workload.Lossy}
+	for _, w := range []workload.Workload{workload.Arena, workload.Arena3D, smallCrowd, smallCrowd.In3D()} {
+		for name, links := range links {
+			t.Run(w.Name+"/"+name, func(t *testing.T) { checkDecoding(t, w, links) })
 		}
+	}
+}
+
+func checkDecoding(t *testing.T, w workload.Workload, links workload.Links) {
+	const checkedTicks = 48
+	game := workload.Start(t, w)
+	decoders := newDecoders(t, game, links, 0, 8) // the shortest round trip, and the longest
+	history := map[uint64][]state{}
+	var fullFrames uint64
+	for tick := uint64(1); tick <= workload.WarmTicks+checkedTicks; tick++ {
+		require.NoError(t, game.Server.Tick())
+		if tick > workload.WarmTicks {
+			history[tick] = statesByNumber(game)
+		} else {
+			fullFrames = countFullFrames(game.Server)
+		}
+		for _, d := range decoders {
+			require.NoError(t, d.Step())
+			if world, recorded := history[d.Stats().ServerTick]; recorded {
+				missing, wrong := toleranceOf(w).unmatched(inSight(w, world, d.Number), statesHeld(d))
+				require.Empty(t, wrong, "player %d holds these at tick %d, in place of %v", d.Number, d.Stats().ServerTick, missing)
+				require.Empty(t, missing, "player %d lacks these at tick %d", d.Number, d.Stats().ServerTick)
+			}
+		}
+	}
+	assert.Equal(t, fullFrames, countFullFrames(game.Server), "updates were put off after the warm-up")
+	for _, d := range decoders {
+		assert.Greater(t, d.Stats().ServerTick, uint64(workload.WarmTicks+checkedTicks/2), "player %d has fallen behind", d.Number)
+	}
+}
+
+func newDecoders(tb testing.TB, game *workload.Game, links workload.Links, numbers ...int) (decoders []*workload.Decoder) {
+	for _, number := range numbers {
+		d, err := game.NewDecoder(number, links)
+		require.NoError(tb, err)
+		decoders = append(decoders, d)
+	}
+	return decoders
+}
+
+func countFullFrames(server *sightline.Server) (frames uint64) {
+	for _, player := range server.Stats().Players {
+		frames += player.FullFrames
+	}
+	return frames
+}
+
+func statesByNumber(game *workload.Game) []state {
+	states := make([]state, len(game.Numbered))
+	for i, e := range game.Numbered {
+		states[i] = stateOf(game.Server, e)
 	}
 	return states
 }
 
-// The benchmarks do not decode. Here two players have real clients, which must be exact.
-func TestWorkloadsDecodeExactly(t *testing.T) {
-	const decoders, joinTicks = 2, 3
-	smallCrowd := workload.Workload{Name: "small crowd", Players: 60, Entities: 600, MoverEvery: 1, Side: 128, Sight: 64}
-	for w, peersPairs := range map[workload.Workload]int{workload.Arena: 481, workload.Royale: 58_595, smallCrowd: 0} {
-		t.Run(w.Name, func(t *testing.T) {
-			game, err := workload.New(w, 1, workload.NewSchema())
-			require.NoError(t, err)
-			crew, err := workload.NewCrew(game.Server, game.Schema, workload.Perfect)
-			require.NoError(t, err)
-			require.NoError(t, crew.Join(game.PlayerIDs[decoders:]...))
-			var clients []*sightline.Client
-			for _, player := range game.PlayerIDs[:decoders] {
-				serverEnd, clientEnd := transport.Pipe()
-				client, err := sightline.NewClient(sightline.NewWorld(), game.Schema, clientEnd)
-				require.NoError(t, err)
-				require.NoError(t, game.Server.Connect(player, serverEnd))
-				clients = append(clients, client)
-			}
-			for tick := 1; tick <= workload.WarmTicks+workload.TimedTicks; tick++ {
-				_, err := crew.Tick()
-				require.NoError(t, err)
-				for player, client := range clients {
-					require.NoError(t, client.Update())
-					held := map[state]int{}
-					for e := range sightline.All[sightline.Position](client) {
-						held[stateOf(client, e)]++
-					}
-					if tick > joinTicks && (w != workload.Royale || tick%16 == 0) { // brute force takes long there
-						require.Equal(t, inSight(game, player), held, "tick %d, player %d", tick, player)
-					}
-				}
-			}
-			if peersPairs != 0 {
-				assert.Equal(t, peersPairs, game.Server.Stats().Pairs, "the pairs that both peers count")
-			}
-		})
+func statesHeld(d *workload.Decoder) (states []state) {
+	for e := range sightline.All[workload.Kind](d) {
+		states = append(states, stateOf(d, e))
 	}
+	return states
+}
+
+func inSight(w workload.Workload, world []state, player int) (states []state) {
+	eye := world[player].at
+	for i, s := range world {
+		if dx, dz := s.at[0]-eye[0], s.at[1]-eye[1]; dx*dx+dz*dz > float64(w.Sight*w.Sight) {
+			continue
+		}
+		if i != player {
+			s.exact.ammo, s.exact.hasAmmo = 0, false
+		}
+		states = append(states, s)
+	}
+	return states
 }

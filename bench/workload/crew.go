@@ -8,18 +8,6 @@ import (
 	"github.com/sightline/sightline/transport"
 )
 
-// Links gives the faults on the way to and from a player, by number.
-type Links func(player int) (toClient, toServer transport.Faults)
-
-// Perfect links deliver each frame, and its ack, before the next tick.
-func Perfect(int) (toClient, toServer transport.Faults) { return }
-
-// Lossy links have a round trip of 2 to 10 ticks, and lose 5% of their packets each way.
-func Lossy(player int) (toClient, toServer transport.Faults) {
-	roundTrip := 2 + player%9
-	return transport.Faults{Loss: 0.05, Delay: roundTrip / 2}, transport.Faults{Loss: 0.05, Delay: roundTrip - roundTrip/2}
-}
-
 // Crew is the clients of any server's players. They ack frames without decoding them.
 type Crew struct {
 	server  *sightline.Server
@@ -76,6 +64,14 @@ func (c *Crew) BytesSent() (bytes uint64) {
 		bytes += player.BytesSent
 	}
 	return bytes
+}
+
+// FullFrames counts the frames so far that put off some of their news.
+func (c *Crew) FullFrames() (frames uint64) {
+	for _, player := range c.server.Stats().Players {
+		frames += player.FullFrames
+	}
+	return frames
 }
 
 // Connect gives each of the game's players a client.

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
 )
 
 // EnvSeed is the seed that the environment variable SEED names, or 1.
@@ -19,6 +21,13 @@ func EnvSeed(tb testing.TB) Seed {
 	seed, err := strconv.ParseUint(text, 10, 32)
 	require.NoError(tb, err, "SEED")
 	return Seed(seed)
+}
+
+// Start makes a workload's game, with its own schema and the seed of EnvSeed.
+func Start(tb testing.TB, w Workload, options ...sightline.ServerOption) *Game {
+	game, err := New(w, EnvSeed(tb), w.NewSchema(), options...)
+	require.NoError(tb, err)
+	return game
 }
 
 // Measure warms up, and then makes each op of a benchmark one tick. Only the server's time counts, and it
@@ -38,7 +47,7 @@ func (c *Crew) Measure(b *testing.B, warmTicks int) time.Duration {
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	var total, worst time.Duration
-	before := c.BytesSent()
+	before, fullBefore := c.BytesSent(), c.FullFrames()
 	b.ReportAllocs()
 	for b.Loop() {
 		took := tick()
@@ -48,6 +57,7 @@ func (c *Crew) Measure(b *testing.B, warmTicks int) time.Duration {
 	b.ReportMetric(worst.Seconds()*1e3, "worst-ms")
 	b.ReportMetric(float64(c.BytesSent()-before)/float64(b.N*max(1, len(c.ackers))), "B/player/tick")
 	b.ReportMetric(float64(c.server.Stats().Pairs), "pairs")
+	b.ReportMetric(float64(c.FullFrames()-fullBefore), "full-frames")
 	b.ReportMetric(float64(memory.HeapAlloc)/1e6, "heap-MB")
 	return total / time.Duration(b.N)
 }

@@ -2,30 +2,50 @@
 // It uses the library as a game would: state in arche components, written by ordinary queries, with nothing marked.
 package workload
 
+import "github.com/sightline/sightline"
+
 // Workload sizes the simulation. Side and Sight are in metres.
 type Workload struct {
 	Name                          string
 	Players, Entities, MoverEvery int
 	Side, Sight                   int
+	// Layout is how the 3d form keeps its state. It is nil in the flat form.
+	Layout Layout
 }
 
-// The standard workloads.
+// The standard workloads, in the flat form and in the 3d form.
 var (
-	Arena  = Workload{"arena", 10, 500, 1, 256, 48}
-	Royale = Workload{"royale", 100, 50_000, 20, 2048, 128}
-	MMO    = Workload{"mmo", 1000, 100_000, 5, 2048, 64}
-	Crowd  = Workload{"crowd", 1000, 2000, 1, 128, 64}
-	Huge   = Workload{"huge", 10_000, 1_000_000, 5, 6476, 64}
+	Arena  = Workload{"arena", 10, 500, 1, 256, 48, nil}
+	Royale = Workload{"royale", 100, 50_000, 20, 2048, 128, nil}
+	MMO    = Workload{"mmo", 1000, 100_000, 5, 2048, 64, nil}
+	Crowd  = Workload{"crowd", 1000, 2000, 1, 128, 64, nil}
+	Huge   = Workload{"huge", 10_000, 1_000_000, 5, 6476, 64, nil}
 
-	All = []Workload{Arena, Royale, MMO, Crowd, Huge}
+	Arena3D, Royale3D, MMO3D, Crowd3D, Huge3D = Arena.In3D(), Royale.In3D(), MMO.In3D(), Crowd.In3D(), Huge.In3D()
+
+	All = []Workload{Arena, Royale, MMO, Crowd, Huge, Arena3D, Royale3D, MMO3D, Crowd3D, Huge3D}
 )
+
+// In3D returns the 3d form of a flat workload, with the standard components.
+func (w Workload) In3D() Workload {
+	w.Name, w.Layout = w.Name+"3d", standardLayout
+	return w
+}
+
+// NewSchema registers the components of the workload's form. A caller may register more.
+func (w Workload) NewSchema() *sightline.Schema {
+	if w.Layout == nil {
+		return NewSchema()
+	}
+	return w.Layout.newSchema()
+}
 
 const (
 	// WarmTicks run before any is timed.
 	WarmTicks = 64
 	// TimedTicks is how many make a measurement.
 	TimedTicks = 128
-	// Unit is the step of every position, in metres. It is a power of two, so float64 holds them all exactly.
+	// Unit is the step of every position of the flat form, in metres. It is a power of two, so float64 holds them all exactly.
 	Unit = 1.0 / 32
 )
 
