@@ -21,10 +21,10 @@ func newAxes(plan *Plan, count int) *Axes {
 	if len(plan.Fields) != count || len(plan.Refs) > 0 {
 		return nil
 	}
-	a := &Axes{stepsPerUnit: plan.Fields[0].stepsPerUnit, Narrow: plan.Fields[0].kind == reflect.Float32, HasHeight: count > 2}
+	a := &Axes{stepsPerUnit: plan.Fields[0].StepsPerUnit, Narrow: plan.Fields[0].Kind == reflect.Float32, HasHeight: count > 2}
 	a.Farthest = 1 << 50 / a.stepsPerUnit
 	for i, f := range plan.Fields {
-		if !f.Quantized() || f.Width != 0 || f.stepsPerUnit != a.stepsPerUnit || f.kind != plan.Fields[0].kind {
+		if !f.Quantized() || f.Width != 0 || f.StepsPerUnit != a.stepsPerUnit || f.Kind != plan.Fields[0].Kind {
 			return nil
 		}
 		a.Offsets[i] = f.Offset

@@ -127,14 +127,22 @@ func (c *Column) leadWith(transform Transform) error {
 	fields := c.Plan.Fields
 	for i, axis := range transform.Axes {
 		at := i + slices.IndexFunc(fields[i:], func(f Field) bool { return f.Name == c.Name+"."+axis })
-		if at < i || !fields[at].IsFloat() {
-			return fmt.Errorf("the axis %q must name a float32 or float64 field of %s, once", axis, c.Name)
+		if at < i || !fields[at].IsFloat() || fields[at].Wraps || fields[at].Quaternion != nil {
+			return fmt.Errorf("the axis %q must name a float32 or float64 field of %s, once, and no rotation", axis, c.Name)
 		}
 		fields[i], fields[at] = fields[at], fields[i]
 		if transform.Precision != 0 && !fields[i].Quantized() {
 			fields[i].quantize(transform.Precision)
 		}
 	}
+	// The swaps may have parted a quaternion's fields, so those go last, in order.
+	rank := func(f Field) int {
+		if f.Quaternion == nil {
+			return -1
+		}
+		return int(f.Quaternion.Offsets[0]) + f.Part
+	}
+	slices.SortStableFunc(fields[len(transform.Axes):], func(a, b Field) int { return rank(a) - rank(b) })
 	c.Plan.Together = 2
 	return nil
 }

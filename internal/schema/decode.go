@@ -108,13 +108,15 @@ func (d *decoder) other(s *shape, at unsafe.Pointer) {
 		}
 		d.nested(s, reflect.NewAt(s.typ, at).Elem())
 		d.depth--
+	case quaternionKind:
+		words := [3]uint64{d.word(&s.field), d.word(&s.field), d.word(&s.field)}
+		s.field.Quaternion.SetRotation(at, s.field.Quaternion.Rounded(words[:]))
 	default:
-		d.scalar(&s.field, at)
+		s.field.Store(at, d.word(&s.field))
 	}
 }
 
-func (d *decoder) scalar(f *Field, at unsafe.Pointer) {
-	var word uint64
+func (d *decoder) word(f *Field) (word uint64) {
 	if size := f.fixedBytes(); size > 0 {
 		word = f.unpack(d.fixed(size))
 	} else {
@@ -125,7 +127,7 @@ func (d *decoder) scalar(f *Field, at unsafe.Pointer) {
 			d.fail(err)
 		}
 	}
-	f.Store(at, word)
+	return word
 }
 
 // nested leaves an empty slice or map nil.

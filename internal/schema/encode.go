@@ -2,6 +2,7 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"reflect"
 	"slices"
@@ -66,6 +67,12 @@ func (e *encoder) other(s *shape, at unsafe.Pointer) {
 		e.elements(s, at, s.typ.Len())
 	case reflect.Slice, reflect.Pointer, reflect.Map:
 		e.nested(s, at)
+	case quaternionKind:
+		var words [3]uint64
+		e.clamped = cmp.Or(e.clamped, s.field.Quaternion.load(at, words[:]))
+		for _, word := range words {
+			e.word(&s.field, word)
+		}
 	default:
 		e.scalar(&s.field, at)
 	}
@@ -80,6 +87,10 @@ func (e *encoder) scalar(f *Field, at unsafe.Pointer) {
 	} else if e.forServer && e.clamped == nil {
 		e.clamped = f.check(word)
 	}
+	e.word(f, word)
+}
+
+func (e *encoder) word(f *Field, word uint64) {
 	if size := f.fixedBytes(); size > 0 {
 		e.Bytes = binary.LittleEndian.AppendUint64(e.Bytes, f.pack(word))[:len(e.Bytes)+size]
 	} else {

@@ -14,13 +14,20 @@ import (
 type Field struct {
 	Name   string
 	Offset uintptr
+	Kind   reflect.Kind
 	// Width is the bits of a whole word, or 0 if small words take fewer.
 	Width uint
-
-	kind            reflect.Kind
-	stepsPerUnit    float64 // 0 unless quantized
-	lowest, highest int64   // of the word, if bounded
-	bounded, signed bool
+	// StepsPerUnit is 0 unless the field is a quantized float.
+	StepsPerUnit float64
+	// Lowest and Highest are the ends of the word, if it is Bounded.
+	Lowest, Highest int64
+	Bounded, Signed bool
+	// Wraps is set for an angle. Its 2^Width words make one turn, so Lowest follows Highest.
+	Wraps bool
+	// Quaternion is set for each of the three consecutive fields of one, and Part says which this is.
+	// They are loaded and stored only together, by their Plan.
+	Quaternion *Quaternion
+	Part       int
 }
 
 // mostSteps is where float64 stops telling one step from the next.
@@ -33,22 +40,26 @@ func isScalar(kind reflect.Kind) bool {
 func isFloat(kind reflect.Kind) bool { return kind == reflect.Float32 || kind == reflect.Float64 }
 
 func newField(name string, typ reflect.Type, limits tag) (Field, error) {
-	f := Field{Name: name, kind: typ.Kind(), signed: typ.Kind() >= reflect.Int && typ.Kind() <= reflect.Int64}
+	f := Field{Name: name, Kind: typ.Kind(), Signed: typ.Kind() >= reflect.Int && typ.Kind() <= reflect.Int64}
 	switch {
-	case f.kind == reflect.Bool && limits != tag{}:
-		return f, fmt.Errorf("field %s: a bool takes no min, max or step", name)
-	case !isFloat(f.kind) && limits.step != 0:
+	case f.Kind == reflect.Bool && limits != tag{}:
+		return f, fmt.Errorf("field %s: a bool takes no min, max, step or angle", name)
+	case !isFloat(f.Kind) && limits.turn != 0:
+		return f, fmt.Errorf("field %s: only a float can be an angle", name)
+	case limits.turn != 0:
+		f.makeAngle(limits)
+	case !isFloat(f.Kind) && limits.step != 0:
 		return f, fmt.Errorf("field %s: only a float takes a step", name)
-	case isFloat(f.kind) && limits.ranged && limits.step == 0:
+	case isFloat(f.Kind) && limits.ranged && limits.step == 0:
 		return f, fmt.Errorf("field %s: a float with a min and max needs a step too", name)
 	case limits.step != 0:
 		f.quantize(limits.step)
-	case f.kind == reflect.Bool:
+	case f.Kind == reflect.Bool:
 		f.Width = 1
-	case isFloat(f.kind) || typ.Size() <= 2:
+	case isFloat(f.Kind) || typ.Size() <= 2:
 		f.Width = uint(typ.Bits())
-		if f.signed {
-			f.lowest = -1 << (f.Width - 1)
+		if f.Signed {
+			f.Lowest = -1 << (f.Width - 1)
 		}
 	}
 	if !limits.ranged {
@@ -56,7 +67,7 @@ func newField(name string, typ reflect.Type, limits tag) (Field, error) {
 	}
 	scale := 1.0
 	if limits.step != 0 {
-		scale = f.stepsPerUnit
+		scale = f.StepsPerUnit
 	}
 	low, high := math.RoundToEven(limits.min*scale), math.RoundToEven(limits.max*scale)
 	if !(-mostSteps <= low && low < high && high <= mostSteps) {
@@ -66,38 +77,46 @@ func newField(name string, typ reflect.Type, limits tag) (Field, error) {
 		zero.CanUint() && (low < 0 || zero.OverflowUint(uint64(high))) {
 		return f, fmt.Errorf("field %s: a %v cannot hold all from min %v to max %v", name, typ.Kind(), limits.min, limits.max)
 	}
-	f.bounded, f.lowest, f.highest = true, int64(low), int64(high)
-	f.Width = wire.WidthFor(int(f.highest-f.lowest) + 1)
+	f.Bounded, f.Lowest, f.Highest = true, int64(low), int64(high)
+	f.Width = wire.WidthFor(int(f.Highest-f.Lowest) + 1)
 	return f, nil
 }
 
 func (f *Field) quantize(step float64) {
-	f.stepsPerUnit, f.signed, f.Width = 1/step, true, 0
-	f.bounded, f.lowest, f.highest = true, -mostSteps, mostSteps
+	f.StepsPerUnit, f.Signed, f.Width = 1/step, true, 0
+	f.Bounded, f.Lowest, f.Highest = true, -mostSteps, mostSteps
 }
 
 // Float reads a float field as the game wrote it.
 func (f *Field) Float(value unsafe.Pointer) float64 {
-	if f.kind == reflect.Float32 {
-		return float64(*(*float32)(unsafe.Add(value, f.Offset)))
-	}
-	return *(*float64)(unsafe.Add(value, f.Offset))
+	return readFloat(f.Kind, unsafe.Add(value, f.Offset))
 }
 
 // SetFloat writes a float field.
 func (f *Field) SetFloat(value unsafe.Pointer, number float64) {
-	if f.kind == reflect.Float32 {
-		*(*float32)(unsafe.Add(value, f.Offset)) = float32(number)
+	writeFloat(f.Kind, unsafe.Add(value, f.Offset), number)
+}
+
+func readFloat(kind reflect.Kind, at unsafe.Pointer) float64 {
+	if kind == reflect.Float32 {
+		return float64(*(*float32)(at))
+	}
+	return *(*float64)(at)
+}
+
+func writeFloat(kind reflect.Kind, at unsafe.Pointer, number float64) {
+	if kind == reflect.Float32 {
+		*(*float32)(at) = float32(number)
 	} else {
-		*(*float64)(unsafe.Add(value, f.Offset)) = number
+		*(*float64)(at) = number
 	}
 }
 
 // IsFloat reports whether the field is a float, exact or quantized.
-func (f *Field) IsFloat() bool { return isFloat(f.kind) }
+func (f *Field) IsFloat() bool { return isFloat(f.Kind) }
 
 // Quantized reports whether the word counts steps.
-func (f *Field) Quantized() bool { return f.stepsPerUnit != 0 }
+func (f *Field) Quantized() bool { return f.StepsPerUnit != 0 }
 
 // Load returns the field's word. A number out of range gives the nearest word in range, and NaN that nearest to 0:
 // never an earlier value, which the receiver might not be meant to know.
@@ -107,29 +126,32 @@ func (f *Field) Load(value unsafe.Pointer) (word uint64, inRange bool) {
 	}
 	word = f.loadExact(unsafe.Add(value, f.Offset))
 	switch {
-	case !f.bounded:
+	case !f.Bounded:
 		return word, true
-	case !f.signed && int64(word) < 0:
-		return uint64(f.highest), false
+	case !f.Signed && int64(word) < 0:
+		return uint64(f.Highest), false
 	}
-	clamped := uint64(min(max(int64(word), f.lowest), f.highest))
+	clamped := uint64(min(max(int64(word), f.Lowest), f.Highest))
 	return clamped, clamped == word
 }
 
 // Count is Load for a number, if the field is quantized.
 func (f *Field) Count(number float64) (word uint64, inRange bool) {
-	steps := math.RoundToEven(number * f.stepsPerUnit)
-	if steps >= float64(f.lowest) && steps <= float64(f.highest) {
+	steps := math.RoundToEven(number * f.StepsPerUnit)
+	if steps >= float64(f.Lowest) && steps <= float64(f.Highest) {
 		return uint64(int64(steps)), true
+	}
+	if f.Wraps {
+		return f.wrap(number)
 	}
 	if math.IsNaN(steps) {
 		steps = 0
 	}
-	return uint64(int64(min(max(steps, float64(f.lowest)), float64(f.highest)))), false
+	return uint64(int64(min(max(steps, float64(f.Lowest)), float64(f.Highest)))), false
 }
 
 func (f *Field) loadExact(at unsafe.Pointer) uint64 {
-	switch f.kind {
+	switch f.Kind {
 	case reflect.Bool, reflect.Uint8:
 		return uint64(*(*uint8)(at))
 	case reflect.Int8:
@@ -156,7 +178,7 @@ func (f *Field) Store(value unsafe.Pointer, word uint64) {
 		f.SetFloat(value, f.Number(word))
 		return
 	}
-	switch at := unsafe.Add(value, f.Offset); f.kind {
+	switch at := unsafe.Add(value, f.Offset); f.Kind {
 	case reflect.Bool:
 		*(*bool)(at) = word != 0
 	case reflect.Uint8, reflect.Int8:
@@ -176,8 +198,8 @@ func (f *Field) Store(value unsafe.Pointer, word uint64) {
 func (f *Field) Number(word uint64) float64 {
 	switch {
 	case f.Quantized():
-		return float64(int64(word)) / f.stepsPerUnit
-	case f.kind == reflect.Float32:
+		return float64(int64(word)) / f.StepsPerUnit
+	case f.Kind == reflect.Float32:
 		return float64(math.Float32frombits(uint32(word)))
 	}
 	return math.Float64frombits(word)
@@ -185,7 +207,7 @@ func (f *Field) Number(word uint64) float64 {
 
 // check refuses a word that no client may send.
 func (f *Field) check(word uint64) error {
-	if f.bounded && (int64(word) < f.lowest || int64(word) > f.highest) ||
+	if f.Bounded && (int64(word) < f.Lowest || int64(word) > f.Highest) ||
 		f.IsFloat() && (math.IsNaN(f.Number(word)) || math.IsInf(f.Number(word), 0)) {
 		return fmt.Errorf("%s is NaN, infinite or out of its range", f.Name)
 	}
@@ -194,17 +216,17 @@ func (f *Field) check(word uint64) error {
 
 // pack turns a word into the number that is sent: small and not negative.
 func (f *Field) pack(word uint64) uint64 {
-	if f.Width == 0 && f.signed {
+	if f.Width == 0 && f.Signed {
 		return wire.Zigzag(int64(word))
 	}
-	return word - uint64(f.lowest)
+	return word - uint64(f.Lowest)
 }
 
 func (f *Field) unpack(packed uint64) uint64 {
-	if f.Width == 0 && f.signed {
+	if f.Width == 0 && f.Signed {
 		return uint64(wire.Unzigzag(packed))
 	}
-	return packed + uint64(f.lowest)
+	return packed + uint64(f.Lowest)
 }
 
 // WriteWhole appends a word for a reader who knows nothing of it.
@@ -226,15 +248,25 @@ func (f *Field) ReadWhole(r *wire.Reader) uint64 {
 
 // RangeError says why Load found the field out of range.
 func (f *Field) RangeError(value unsafe.Pointer) error {
+	if f.Wraps {
+		return fmt.Errorf("%s is %v, but an angle must be finite", f.Name, f.Float(value))
+	}
 	if f.Quantized() {
 		return fmt.Errorf("%s is %v, outside its range of %v to %v", f.Name, f.Float(value),
-			f.Number(uint64(f.lowest)), f.Number(uint64(f.highest)))
+			f.Number(uint64(f.Lowest)), f.Number(uint64(f.Highest)))
 	}
 	return fmt.Errorf("%s is %d, outside its range of %d to %d", f.Name,
-		int64(f.loadExact(unsafe.Add(value, f.Offset))), f.lowest, f.highest)
+		int64(f.loadExact(unsafe.Add(value, f.Offset))), f.Lowest, f.Highest)
 }
 
 // layout describes all that the two sides must agree on.
 func (f *Field) layout() string {
-	return fmt.Sprintf("%s:%v/%v[%d,%d]", f.Name, f.kind, f.stepsPerUnit, f.lowest, f.highest)
+	text := fmt.Sprintf("%s:%v/%v[%d,%d]", f.Name, f.Kind, f.StepsPerUnit, f.Lowest, f.Highest)
+	if f.Wraps {
+		return text + "angle"
+	}
+	if f.Quaternion != nil {
+		return text + "quaternion" + f.Quaternion.order
+	}
+	return text
 }

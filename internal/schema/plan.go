@@ -1,9 +1,12 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"strings"
+	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 )
@@ -31,8 +34,73 @@ func newPlan(name string, typ reflect.Type) (*Plan, error) {
 	return plan, err
 }
 
+// Load fills a word for each field. A number out of range gives the nearest word in range, and is named by the error.
+func (p *Plan) Load(value unsafe.Pointer, words []uint64) (clamped error) {
+	for i := range p.Fields {
+		var err error
+		if f := &p.Fields[i]; f.Quaternion == nil {
+			word, inRange := f.Load(value)
+			if !inRange {
+				err = f.RangeError(value)
+			}
+			words[i] = word
+		} else if f.Part == 0 {
+			err = f.Quaternion.load(value, words[i:])
+		}
+		if err != nil {
+			clamped = errors.Join(clamped, err)
+		}
+	}
+	return clamped
+}
+
+// Store undoes Load.
+func (p *Plan) Store(value unsafe.Pointer, words []uint64) {
+	for i := range p.Fields {
+		if f := &p.Fields[i]; f.Quaternion == nil {
+			f.Store(value, words[i])
+		} else if f.Part == 0 {
+			f.Quaternion.SetRotation(value, f.Quaternion.Rounded(words[i:]))
+		}
+	}
+}
+
+// LoadUnrounded is Load, but the word of a quantized field is its number, as the bits of a float64.
+func (p *Plan) LoadUnrounded(value unsafe.Pointer, words []uint64) {
+	for i := range p.Fields {
+		switch f := &p.Fields[i]; {
+		case !f.Quantized():
+			words[i], _ = f.Load(value)
+		case f.Quaternion == nil:
+			words[i] = math.Float64bits(f.Float(value))
+		case f.Part == 0:
+			rotation, _ := f.Quaternion.Rotation(value)
+			rotation.PutBits(words[i:])
+		}
+	}
+}
+
+// StoreUnrounded undoes LoadUnrounded.
+func (p *Plan) StoreUnrounded(value unsafe.Pointer, words []uint64) {
+	for i := range p.Fields {
+		switch f := &p.Fields[i]; {
+		case !f.Quantized():
+			f.Store(value, words[i])
+		case f.Quaternion == nil:
+			f.SetFloat(value, math.Float64frombits(words[i]))
+		case f.Part == 0:
+			f.Quaternion.SetRotation(value, RodriguesFromBits(words[i:]))
+		}
+	}
+}
+
 func (p *Plan) add(path string, typ reflect.Type, offset uintptr, limits tag) error {
+	quaternion, err := newQuaternion(path, typ, offset, limits)
 	switch {
+	case err != nil:
+		return err
+	case quaternion != nil:
+		p.Fields = append(p.Fields, quaternion.parts[:]...)
 	case typ == entityType:
 		p.Refs = append(p.Refs, offset)
 	case isScalar(typ.Kind()):

@@ -29,6 +29,9 @@ const (
 	varintMax = binary.MaxVarintLen64
 )
 
+// quaternionKind borrows a kind that cannot be sent.
+const quaternionKind = reflect.Complex128
+
 type shapeCompiler struct {
 	structs map[shapeKey]*shape // lets a type contain itself
 	layout  strings.Builder
@@ -47,10 +50,19 @@ func (c *shapeCompiler) compile(path string, typ reflect.Type, limits tag) (s *s
 	s = &shape{typ: typ, size: typ.Size(), kind: typ.Kind(), least: 1, most: unbounded}
 	s.steps = []step{{op: opFor(typ, limits), shape: s}}
 	fmt.Fprint(&c.layout, path, ":", s.kind, ";")
+	quaternion, err := newQuaternion(path, typ, 0, limits)
+	if err != nil {
+		return nil, err
+	}
+	if quaternion != nil {
+		s.kind, s.field, s.least, s.most = quaternionKind, quaternion.parts[0], 3, 3*varintMax
+		c.layout.WriteString(s.field.layout())
+		return s, nil
+	}
 	if isScalar(s.kind) {
 		s.field, err = newField(path, typ, limits)
 		if s.most = varintMax; s.kind == reflect.Int16 && !limits.ranged {
-			s.field.Width, s.field.lowest = 0, 0 // so that numbers near 0 take one byte
+			s.field.Width, s.field.Lowest = 0, 0 // so that numbers near 0 take one byte
 		}
 		if size := s.field.fixedBytes(); size > 0 {
 			s.least, s.most = size, size

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -14,29 +15,61 @@ const tagName = "sightline"
 type tag struct {
 	min, max, step float64
 	ranged         bool
+	// precision is the greatest error of a rotation, in degrees.
+	precision float64
+	// turn is a whole turn in an angle's unit, or 0. A positive angle arrives from 0 up, and any other around 0.
+	turn                 float64
+	positive, quaternion bool
 }
 
-func parseTag(text string) (tag, error) {
-	numbers := map[string]float64{}
+var turns = map[string]float64{"degrees": 360, "radians": 2 * math.Pi}
+
+func parseTag(text string) (t tag, err error) {
+	has := map[string]bool{}
 	for setting := range strings.SplitSeq(text, ",") {
-		name, value, _ := strings.Cut(setting, "=")
-		name = strings.TrimSpace(name)
-		number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
-		if err != nil || name != "min" && name != "max" && name != "step" {
-			return tag{}, fmt.Errorf("%q is not min=NUMBER, max=NUMBER or step=NUMBER", setting)
+		key, value, _ := strings.Cut(setting, "=")
+		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		if err := t.set(key, value); err != nil {
+			return t, fmt.Errorf("%q %w", setting, err)
 		}
-		numbers[name] = number
+		has[key] = true
 	}
-	low, hasMin := numbers["min"]
-	high, hasMax := numbers["max"]
-	step, hasStep := numbers["step"]
-	if hasMin != hasMax {
-		return tag{}, fmt.Errorf("%q needs both min and max, or neither", text)
+	t.ranged = has["min"]
+	rotation := has["quaternion"] || has["angle"]
+	switch {
+	case has["min"] != has["max"]:
+		err = fmt.Errorf("%q needs both min and max, or neither", text)
+	case has["step"] && !validStep(t.step):
+		err = fmt.Errorf("step is %v, but must be finite and above 0", t.step)
+	case rotation && (has["min"] || has["step"] || has["quaternion"] && has["angle"]):
+		err = fmt.Errorf("%q must be only one of a quaternion, an angle, and a number with a range or step", text)
+	case rotation != has["precision"]:
+		err = fmt.Errorf("%q: a quaternion or an angle needs a precision, and nothing else takes one", text)
+	case rotation && !(t.precision >= finestPrecision && t.precision <= coarsestPrecision):
+		err = fmt.Errorf("precision is %v, but must be from %v to %v degrees", t.precision, finestPrecision, coarsestPrecision)
+	case has["positive"] && !has["angle"]:
+		err = fmt.Errorf("%q: only an angle can be positive", text)
 	}
-	if hasStep && !validStep(step) {
-		return tag{}, fmt.Errorf("step is %v, but must be finite and above 0", step)
+	return t, err
+}
+
+func (t *tag) set(key, value string) (err error) {
+	numbers := map[string]*float64{"min": &t.min, "max": &t.max, "step": &t.step, "precision": &t.precision}
+	flags := map[string]*bool{"quaternion": &t.quaternion, "positive": &t.positive}
+	switch {
+	case numbers[key] != nil:
+		*numbers[key], err = strconv.ParseFloat(value, 64)
+		if err != nil {
+			return fmt.Errorf("is not %s=NUMBER", key)
+		}
+	case flags[key] != nil && value == "":
+		*flags[key] = true
+	case key == "angle" && turns[value] != 0:
+		t.turn = turns[value]
+	default:
+		return errors.New("is not min=NUMBER, max=NUMBER, step=NUMBER, quaternion, angle=degrees, angle=radians, positive or precision=DEGREES")
 	}
-	return tag{low, high, step, hasMin}, nil
+	return nil
 }
 
 func validStep(step float64) bool { return step > 0 && !math.IsInf(step, 0) && !math.IsInf(1/step, 0) }

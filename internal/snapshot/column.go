@@ -14,7 +14,8 @@ import (
 type Column struct {
 	*schema.Column
 	cells    dense.Rows
-	cellless bool // it is the position, and nothing but its axes: its rows are empty
+	loaded   []uint64 // scratch for one value's words
+	cellless bool     // it is the position, and nothing but its axes: its rows are empty
 	// Values are never altered: a change makes a new one, so that receivers can keep the old as a baseline.
 	Values dense.Table[*schema.Encoded]
 }
@@ -22,7 +23,7 @@ type Column struct {
 func newColumn(s *schema.Schema, c *schema.Column) Column {
 	column := Column{Column: c, cellless: c == s.Position && s.PlainAxes != nil}
 	if c.Plan != nil && !column.cellless {
-		column.cells.Width = cellWidth(c.Plan)
+		column.cells.Width, column.loaded = cellWidth(c.Plan), make([]uint64, len(c.Plan.Fields))
 	}
 	return column
 }
@@ -80,14 +81,13 @@ func (s *Snapshot) FetchForUpdate(slot Slot) {
 // SetComponent reads a plain component, and records whatever differs at the precision with which it is sent.
 func (s *Snapshot) SetComponent(c *Column, slot Slot, value unsafe.Pointer) {
 	added := s.give(c, slot)
-	cell, fields := c.Cell(slot), c.Plan.Fields
+	cell := c.Cell(slot)
+	if err := c.Plan.Load(value, c.loaded); err != nil {
+		s.Fault(slot, err)
+	}
 	words, changedAt := cell.fields(c.Plan)
 	var stride uint64
-	for i := range fields {
-		word, inRange := fields[i].Load(value)
-		if !inRange {
-			s.Fault(slot, fields[i].RangeError(value))
-		}
+	for i, word := range c.loaded {
 		if word != words[i] && i >= c.Plan.Together {
 			changedAt[i-c.Plan.Together] = s.Tick
 		}

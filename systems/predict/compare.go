@@ -10,6 +10,9 @@ import (
 	"github.com/sightline/sightline/systems/replication"
 )
 
+// slack is the share of a step that is allowed for the arithmetic of float32.
+const slack = 1.0 / 64
+
 // agrees reports whether the server's state is what was predicted for its tick. It corrects what rounding explains.
 func (p *Predictor) agrees(t *tracked, id replication.LocalID, s *state) bool {
 	agreed := true
@@ -28,13 +31,23 @@ func (p *Predictor) agrees(t *tracked, id replication.LocalID, s *state) bool {
 
 func (p *Predictor) fieldsAgree(t *tracked, id replication.LocalID, column *schema.Column, predicted []uint64) bool {
 	agreed, fields := true, column.Plan.Fields
-	for i, word := range p.mirror.Words(id, column) {
-		if !fields[i].Quantized() {
+	words := p.mirror.Words(id, column)
+	for i, word := range words {
+		switch f := &fields[i]; {
+		case !f.Quantized():
 			agreed = agreed && word == predicted[i]
-		} else if by, rounding := roundingError(&fields[i], predicted[i], word); !rounding {
-			agreed = false
-		} else if by != 0 {
-			p.nudge(t, column, i, by)
+		case f.Quaternion == nil:
+			by, rounding := roundingError(f, predicted[i], word)
+			if rounding && by != 0 {
+				p.nudge(t, column, i, by)
+			}
+			agreed = agreed && rounding
+		case f.Part == 0:
+			by, rounding := rotationError(f, predicted[i:], words[i:])
+			if rounding && by != (schema.Rodrigues{}) {
+				p.nudgeRotation(t, column, i, f.Quaternion.Rounded(words[i:]), by)
+			}
+			agreed = agreed && rounding
 		}
 	}
 	for i := range column.Plan.Refs {
@@ -49,8 +62,10 @@ func (p *Predictor) fieldsAgree(t *tracked, id replication.LocalID, column *sche
 // A client starts from rounded values, so it may be a step off and drift further. Only ever moving as far as it must
 // brings it nearer to the server's exact value.
 func roundingError(f *schema.Field, recorded, word uint64) (by float64, rounding bool) {
-	const slack = 1.0 / 64 // of a step, for the arithmetic of float32
-	step, off := f.Number(1), f.Number(word)-math.Float64frombits(recorded)
+	step, off := 1/f.StepsPerUnit, f.Number(word)-math.Float64frombits(recorded)
+	if f.Wraps {
+		off = math.Remainder(off, f.Turn())
+	}
 	switch steps := math.Abs(off / step); {
 	case steps <= 0.5+slack:
 		return 0, true
@@ -79,10 +94,17 @@ func (p *Predictor) unround(e ecs.Entity, id replication.LocalID, s *state) {
 		if predicted == nil || column.Plan == nil {
 			continue
 		}
-		for i, word := range p.mirror.Words(id, column) {
-			if f := &column.Plan.Fields[i]; f.Quantized() {
+		words := p.mirror.Words(id, column)
+		for i, word := range words {
+			switch f := &column.Plan.Fields[i]; {
+			case !f.Quantized():
+			case f.Quaternion == nil:
 				if by, _ := roundingError(f, predicted[i], word); by == 0 {
 					f.SetFloat(p.valueOf(e, column), math.Float64frombits(predicted[i]))
+				}
+			case f.Part == 0:
+				if by, _ := rotationError(f, predicted[i:], words[i:]); by == (schema.Rodrigues{}) {
+					f.Quaternion.SetRotation(p.valueOf(e, column), schema.RodriguesFromBits(predicted[i:]))
 				}
 			}
 		}

@@ -3,7 +3,6 @@ package predict
 import (
 	"hash/crc32"
 	"iter"
-	"math"
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
@@ -21,7 +20,7 @@ type history struct {
 }
 
 // A state has, for each column that the entity had, its index and then its words: for a plain column the fields and
-// the references, and for any other a checksum. A quantized field is kept unrounded, as the bits of a float64.
+// the references, and for any other a checksum. The fields are kept unrounded.
 type state struct {
 	tick  uint64
 	words []uint64
@@ -93,14 +92,9 @@ func (p *Predictor) appendWords(words []uint64, column *schema.Column, value uns
 		p.bytes = p.value.AppendFor(p.bytes[:0], p.idOf)
 		return append(words, uint64(crc32.ChecksumIEEE(p.bytes)))
 	}
-	for i := range column.Plan.Fields {
-		if f := &column.Plan.Fields[i]; f.Quantized() {
-			words = append(words, math.Float64bits(f.Float(value)))
-		} else {
-			word, _ := f.Load(value)
-			words = append(words, word)
-		}
-	}
+	start := len(words)
+	words = append(words, make([]uint64, len(column.Plan.Fields))...)
+	column.Plan.LoadUnrounded(value, words[start:])
 	for _, offset := range column.Plan.Refs {
 		words = append(words, *(*uint64)(unsafe.Add(value, offset)))
 	}

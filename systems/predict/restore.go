@@ -1,7 +1,6 @@
 package predict
 
 import (
-	"math"
 	"slices"
 	"unsafe"
 
@@ -35,13 +34,7 @@ func restoreEncoded(codec *schema.Codec, value unsafe.Pointer, encoded *schema.E
 }
 
 func restorePlain(plan *schema.Plan, value unsafe.Pointer, words []uint64) {
-	for i := range plan.Fields {
-		if f := &plan.Fields[i]; f.Quantized() {
-			f.SetFloat(value, math.Float64frombits(words[i]))
-		} else {
-			f.Store(value, words[i])
-		}
-	}
+	plan.StoreUnrounded(value, words)
 	for i, offset := range plan.Refs {
 		*(*uint64)(unsafe.Add(value, offset)) = words[len(plan.Fields)+i]
 	}

@@ -145,10 +145,8 @@ func (m *Mirror) write(id LocalID, c *mirrorColumn, present bool) {
 	case c.Plan == nil:
 		m.decode(id, c, m.scene.Ensure(e, c.component))
 	default:
-		value, fields, row := m.scene.Ensure(e, c.component), c.Plan.Fields, c.rows.Row(id)
-		for i := range fields {
-			fields[i].Store(value, row[i])
-		}
+		value := m.scene.Ensure(e, c.component)
+		c.Plan.Store(value, c.rows.Row(id))
 		m.writeRefs(id, c, value)
 	}
 }
