@@ -10,7 +10,7 @@ import (
 
 // SetRule says who receives a type that was registered with audience.Custom.
 func SetRule[T any](s *Server, rule audience.Rule, options ...audience.Option) error {
-	if err := s.audiences.SetRule(s.schema.Column(reflect.TypeFor[T]()), rule, options...); err != nil {
+	if err := s.audiences.SetRule(s.schema.Column(reflect.TypeFor[T]()), guardedRule(s, rule), options...); err != nil {
 		return fmt.Errorf("sightline: the rule for %v: %w", reflect.TypeFor[T](), err)
 	}
 	return nil

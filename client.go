@@ -48,11 +48,11 @@ func newClient(world *World, schema *Schema, options []ClientOption) (*Client, *
 	if err != nil {
 		return nil, nil, err
 	}
-	sim, err := newSim(world, schema)
+	sim, err := newSim(world, schema, config.report)
 	if err != nil {
 		return nil, nil, err
 	}
-	g := guest.New(sim.scene, sim.schema, config.inputMargin, config.report)
+	g := guest.New(sim.scene, sim.schema, config.inputMargin, sim.scene.Report)
 	g.Credential, g.Welcome.Token, g.Check = config.credential, config.token, sim.takeErrors
 	g.Pending.Expiry, g.Predictor.Interpolator.TeleportSpeed = uint64(config.expiry), config.teleportSpeed
 	sim.client, sim.inputs = &Client{Sim: sim, guest: g}, g.Predictor.Inputs
@@ -73,10 +73,17 @@ func (c *Client) Reconnect(conn transport.Conn) error {
 // AddSystem appends a system that predicts the server's. It runs for each tick that the client is ahead, and again
 // after a rollback.
 func (c *Client) AddSystem(system func(*Sim)) {
-	if c.schedule.Add(system); c.schedule.Len() == 1 {
-		c.guest.Predictor.Simulate = func() error { return c.schedule.Run(c.scene, c.Sim) }
+	c.schedule.Add(system)
+	if c.schedule.Len() == 1 {
+		c.guest.Predictor.Simulate = c.simulate
 		c.scene.Do(c.guest.Predictor.FollowAll)
 	}
+}
+
+// simulate runs the systems once. What a panic leaves half done is a wrong prediction, which a rollback mends.
+func (c *Client) simulate() (err error) {
+	c.scene.Guard(func() { err = c.schedule.Run(c.scene, c.Sim) })
+	return err
 }
 
 // Update applies the frames that have come, calls the callbacks, predicts one tick, and replies. Call it once per tick

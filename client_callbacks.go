@@ -18,17 +18,17 @@ const (
 // OnSpawned is called for each entity that comes into the world, parents first, once its whole frame is written.
 // For a predicted spawn that is when it is predicted.
 func (c *Client) OnSpawned(callback func(Entity)) {
-	c.guest.Mirror.Spawned = append(c.guest.Mirror.Spawned, callback)
+	c.guest.Mirror.Spawned = append(c.guest.Mirror.Spawned, guarded1(c.Sim, callback))
 }
 
 // OnRemoved is called for each entity that leaves the world, children first, while it can still be read.
 func (c *Client) OnRemoved(callback func(Entity, Reason)) {
-	c.guest.Mirror.Removed = append(c.guest.Mirror.Removed, callback)
+	c.guest.Mirror.Removed = append(c.guest.Mirror.Removed, guarded2(c.Sim, callback))
 }
 
 // OnStale is called when a [Remembered] entity goes out of sight and is frozen, and when it is seen again.
 func (c *Client) OnStale(callback func(e Entity, stale bool)) {
-	c.guest.Mirror.Stale = append(c.guest.Mirror.Stale, callback)
+	c.guest.Mirror.Stale = append(c.guest.Mirror.Stale, guarded2(c.Sim, callback))
 }
 
 // OnChanged is called when a component or a stored value comes to, or changes on, an entity that the client held already.
@@ -46,16 +46,16 @@ func listen[T any](c *Client, byColumn [][]func(Entity), callback func(Entity)) 
 	case column == nil:
 		c.misused(unregistered[T]("Replicate"))
 	case c.schema.Columns[column.Index] == column: // one for the Server audience never comes
-		byColumn[column.Index] = append(byColumn[column.Index], callback)
+		byColumn[column.Index] = append(byColumn[column.Index], guarded1(c.Sim, callback))
 	}
 }
 
 // OnConnect is called with the first frame of each connection, before that frame's other callbacks.
 func (c *Client) OnConnect(callback func()) {
-	c.guest.OnConnected = append(c.guest.OnConnected, callback)
+	c.guest.OnConnected = append(c.guest.OnConnected, func() { c.scene.Guard(callback) })
 }
 
 // OnDisconnect is called when a connection ends, whether or not the client will resume.
 func (c *Client) OnDisconnect(callback func(cause error)) {
-	c.guest.OnDisconnected = append(c.guest.OnDisconnected, callback)
+	c.guest.OnDisconnected = append(c.guest.OnDisconnected, guarded1(c.Sim, callback))
 }

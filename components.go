@@ -70,13 +70,24 @@ func each[T any](s *Sim, simulated bool, yield func(Entity, *T) bool) {
 			s.client.guest.Predictor.LendAll(reflect.TypeFor[T]())
 		}
 	}
+	visit(s, &q, id, yield)
+	s.scene.Flush()
+}
+
+// visit closes the query however the loop ends: at its last entity, by a break, or by a panic.
+func visit[T any](s *Sim, q *Query, id ID, yield func(Entity, *T) bool) {
+	open := true
+	defer func() {
+		if open {
+			q.Close()
+		}
+	}()
 	for q.Next() {
 		if e := q.Entity(); !s.absent(e) && !yield(e, (*T)(q.Get(id))) {
-			q.Close()
-			break
+			return
 		}
 	}
-	s.scene.Flush()
+	open = false
 }
 
 // StoreOf returns the store for a type that may hold slices, strings, maps and pointers. Its values are sent if the

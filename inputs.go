@@ -26,7 +26,7 @@ func RegisterRelayedInput[T any](s *Schema) {
 func ProvideInput[T any](c *Client, provide func(e Entity) (T, bool)) {
 	if kind := inputKind[T](c.Sim); kind != nil {
 		c.guest.Predictor.Provide(kind, func(e Entity, value unsafe.Pointer) (provided bool) {
-			*(*T)(value), provided = provide(e)
+			c.scene.Guard(func() { *(*T)(value), provided = provide(e) })
 			return provided
 		})
 	}

@@ -61,7 +61,7 @@ func Emit[T any](side Side, event T, to Recipients) error {
 // OnEvent is called for each event of a type, after its frame's spawns and before its removals.
 func OnEvent[T any](c *Client, handle func(T)) {
 	if kind := c.schema.Events.Find(reflect.TypeFor[T]()); kind != nil {
-		c.guest.Inbox.Handlers.Add(kind, func(_ PlayerID, value unsafe.Pointer) { handle(*(*T)(value)) })
+		c.guest.Inbox.Handlers.Add(kind, func(_ PlayerID, value unsafe.Pointer) { c.scene.Guard(func() { handle(*(*T)(value)) }) })
 	} else {
 		c.misused(unregistered[T]("RegisterEvent"))
 	}
@@ -83,7 +83,7 @@ func Send[T any](c *Client, command T) error {
 }
 
 // OnCommand is called for each command of a type, before the tick's systems. An entity in it is empty unless the sender
-// receives it, or did within the last 60 ticks.
+// receives it, or did within the last 60 ticks. A panic in handle goes to [OnFault], and ends the sender's session alone.
 func OnCommand[T any](s *Server, handle func(from PlayerID, command T)) {
 	if kind := s.schema.Commands.Find(reflect.TypeFor[T]()); kind != nil {
 		s.host.Dispatcher.Handlers.Add(kind, func(from PlayerID, value unsafe.Pointer) { handle(from, *(*T)(value)) })

@@ -71,12 +71,12 @@ func lend[T any](s *Sim, e Entity) {
 
 // OnConfirmed is called once when a pending object becomes the server's, with its root.
 func (c *Client) OnConfirmed(callback func(Entity)) {
-	c.guest.Pending.Confirmed = append(c.guest.Pending.Confirmed, callback)
+	c.guest.Pending.Confirmed = append(c.guest.Pending.Confirmed, guarded1(c.Sim, callback))
 }
 
 // OnDropped is called just before a pending entity is removed, for an object's pieces and then for its root.
 func (c *Client) OnDropped(callback func(Entity, Drop)) {
-	c.guest.Pending.Dropped = append(c.guest.Pending.Dropped, callback)
+	c.guest.Pending.Dropped = append(c.guest.Pending.Dropped, guarded2(c.Sim, callback))
 }
 
 // Drop is why a pending entity was removed.

@@ -45,15 +45,14 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 	if err != nil {
 		return nil, err
 	}
-	sim, err := newSim(world, schema)
+	sim, err := newSim(world, schema, config.report)
 	if err != nil {
 		return nil, err
 	}
-	s, pool := &Server{Sim: sim, snap: snapshot.New(sim.schema, config.scope, config.report)}, parallel.NewPool(config.threads)
+	s, pool := &Server{Sim: sim, snap: snapshot.New(sim.schema, config.scope, sim.scene.Report)}, parallel.NewPool(config.threads)
 	sim.server, sim.inputs, s.tells = s, predict.NewInputs(sim.schema), map[reflect.Type][]bridge.TellHandler{}
-	sim.scene.Report = s.snap.Report
 	s.capture = capture.New(sim.scene, s.snap, pool)
-	s.viewers = visibility.New(sim.scene, s.snap, pool, sim.Walls, config.sight)
+	s.viewers = visibility.New(sim.scene, s.snap, pool, sim.Walls, guardedSight(sim, config.sight))
 	s.audiences = audience.New(s.snap)
 	s.events = message.NewEvents(s.snap, &s.audiences.Pawns)
 	s.keys = spawnpred.NewKeys(sim.scene, s.snap, s.events)

@@ -18,12 +18,16 @@ func (s *Server) Accept(conn transport.Conn) { s.host.Accept(conn) }
 // RemovePlayer kicks a player, whose client is told the reason, and reports whether there was such a player. It ends the
 // player's hides, acquisitions and ownership. What the player owned stays, unless the game despawns it in [Server.OnLeave].
 func (s *Server) RemovePlayer(player PlayerID, reason string) bool {
+	defer s.resumePanicBetweenTicks()
 	return s.roster().RemovePlayer(player, transport.Closed{Code: transport.Kicked, Reason: reason})
 }
 
 // Shutdown removes every player with a reason, and turns away all who come later. It waits up to 3 seconds for the
 // reason to reach the clients, so that the process may exit when it returns.
-func (s *Server) Shutdown(reason string) { s.host.Shutdown(reason) }
+func (s *Server) Shutdown(reason string) {
+	defer s.resumePanicBetweenTicks()
+	s.host.Shutdown(reason)
+}
 
 // SetBudget replaces the [Budget] for one player. It reports false for an unknown player or a budget that the option would refuse.
 func (s *Server) SetBudget(player PlayerID, bytesPerSecond int) bool {
@@ -33,17 +37,21 @@ func (s *Server) SetBudget(player PlayerID, bytesPerSecond int) bool {
 // OnJoin is called when a player's first client has finished its handshake, before it is sent anything. identity is what
 // the hook given to [Authenticate] returned, or "" after [Server.Connect].
 func (s *Server) OnJoin(callback func(player PlayerID, identity string)) {
-	s.host.Joined = append(s.host.Joined, callback)
+	s.host.Joined = append(s.host.Joined, guarded2(s.Sim, callback))
 }
 
 // OnDisconnect is called when a player's connection ends, also before a resume that replaces it and before a leave.
 // cause is a *[transport.Closed] if either side gave a reason.
 func (s *Server) OnDisconnect(callback func(player PlayerID, cause error)) {
-	s.host.Disconnected = append(s.host.Disconnected, callback)
+	s.host.Disconnected = append(s.host.Disconnected, guarded2(s.Sim, callback))
 }
 
 // OnResume is called when a player who had a connection before gets another.
-func (s *Server) OnResume(callback func(PlayerID)) { s.host.Resumed = append(s.host.Resumed, callback) }
+func (s *Server) OnResume(callback func(PlayerID)) {
+	s.host.Resumed = append(s.host.Resumed, guarded1(s.Sim, callback))
+}
 
 // OnLeave is called when a player leaves the game, while the player still owns things.
-func (s *Server) OnLeave(callback func(PlayerID)) { s.host.Left = append(s.host.Left, callback) }
+func (s *Server) OnLeave(callback func(PlayerID)) {
+	s.host.Left = append(s.host.Left, guarded1(s.Sim, callback))
+}

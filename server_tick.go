@@ -13,6 +13,9 @@ type stage uint8
 const (
 	betweenTicks stage = iota
 	receiving
+	begun
+	// begunTwice is after a BeginTick that was refused. If another follows, the game has given its tick up.
+	begunTwice
 	simulating
 	committing
 )
@@ -26,6 +29,9 @@ func (s *Server) Do(f func()) {
 
 // Tick receives, simulates, commits and sends. It fails only for a mistake in the game's own code, and sends the
 // tick's frames even then unless a query was left open. Faults that a tick survives go to [OnFault].
+//
+// A panic in the game's code comes out of Tick, and if the game recovers it, the next tick works. One from before the
+// commit abandons the tick, which sends nothing.
 func (s *Server) Tick() error {
 	if err := s.BeginTick(); err != nil {
 		return err
@@ -42,38 +48,74 @@ func (s *Server) Run(ctx context.Context) error {
 var errOutOfTurn = errors.New("sightline: BeginTick and EndTick must take turns, and no system or callback may call them")
 
 // BeginTick is the first half of [Server.Tick], for an engine with a scheduler of its own. It takes in what clients sent.
+// If EndTick was left out, as after a panic in that scheduler, one call fails, and the next abandons that tick.
 func (s *Server) BeginTick() error {
-	if err := s.enter(betweenTicks, receiving); err != nil {
+	switch s.stage {
+	case begun:
+		s.stage = begunTwice
+	case begunTwice:
+		s.scene.Unwind()
+		s.abandon()
+	default:
+	}
+	if err := s.enter(s.stage == betweenTicks, receiving); err != nil {
 		return err
 	}
 	s.phases.start(time.Now())
 	s.tick++
+	if err := s.beforeCommit(s.receive); err != nil {
+		return err
+	}
+	s.stage = begun
+	s.phases.lap(&s.phases.current.Receive)
+	return nil
+}
+
+func (s *Server) receive() error {
 	s.mu.Lock()
 	posted := s.posted
 	s.posted = nil
 	s.mu.Unlock()
 	for _, f := range posted {
-		f()
+		s.scene.Guard(f)
 	}
 	s.host.Receive(s.tick)
 	if s.World.IsLocked() {
-		s.stage, s.tick = betweenTicks, s.tick-1 // it was never committed
 		return ecs.ErrQueryOpen
 	}
-	s.stage = simulating
-	s.phases.lap(&s.phases.current.Receive)
 	return nil
 }
 
+// beforeCommit runs a stage, and abandons the tick if that fails or panics: the game may not have hidden all it meant to.
+func (s *Server) beforeCommit(stage func() error) (err error) {
+	returned := false
+	defer func() {
+		if !returned {
+			s.scene.Unwind()
+		}
+		if !returned || err != nil {
+			s.abandon()
+		}
+	}()
+	s.scene.Flush()
+	err = stage()
+	s.scene.ResumePanic()
+	returned = true
+	return err
+}
+
+// abandon gives up a tick that was not committed. The next one takes its number.
+func (s *Server) abandon() { s.stage, s.tick = betweenTicks, s.tick-1 }
+
 // EndTick is the second half of [Server.Tick]. It runs the systems given to AddSystem, commits, and sends.
 func (s *Server) EndTick() error {
-	if err := s.enter(simulating, committing); err != nil {
+	if err := s.enter(s.stage == begun || s.stage == begunTwice, simulating); err != nil {
 		return err
 	}
-	if err := s.simulate(); err != nil {
-		s.stage, s.tick = betweenTicks, s.tick-1 // it was never committed
+	if err := s.beforeCommit(s.simulate); err != nil {
 		return err
 	}
+	s.stage = committing
 	s.phases.lap(&s.phases.current.Simulate)
 
 	s.snap.Advance(s.tick)
@@ -90,19 +132,26 @@ func (s *Server) EndTick() error {
 	s.phases.lap(&s.phases.current.Serialize)
 	s.phases.stop()
 	s.stage = betweenTicks
+	s.scene.ResumePanic()
 	return s.takeErrors(err)
 }
 
-func (s *Server) enter(from, to stage) error {
+func (s *Server) enter(inTurn bool, next stage) error {
 	switch {
-	case s.stage != from:
+	case !inTurn:
 		return errOutOfTurn
 	case s.World.IsLocked():
 		return ecs.ErrQueryOpen
 	}
-	s.stage = to
-	s.scene.Flush()
+	s.stage = next
 	return nil
+}
+
+// resumePanicBetweenTicks ends a call that runs callbacks. Within a tick, the end of the stage resumes their panic.
+func (s *Server) resumePanicBetweenTicks() {
+	if s.stage == betweenTicks {
+		s.scene.ResumePanic()
+	}
 }
 
 // simulate runs the game's systems, unless this is a gateway.

@@ -42,7 +42,7 @@ type Side interface{ sim() *Sim }
 
 func (s *Sim) sim() *Sim { return s }
 
-func newSim(world *World, draft *Schema) (*Sim, error) {
+func newSim(world *World, draft *Schema, report func(error)) (*Sim, error) {
 	compiled, err := draft.compile()
 	if err != nil {
 		return nil, err
@@ -51,6 +51,8 @@ func newSim(world *World, draft *Schema) (*Sim, error) {
 	if err != nil {
 		return nil, fmt.Errorf("sightline: %w", err)
 	}
+	scene.Report = guardedReport(scene, report)
+	compiled.GuardFunctions(scene.Guard)
 	return &Sim{World: world, Walls: &spatial.Walls{}, scene: scene, schema: compiled}, nil
 }
 

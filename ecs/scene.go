@@ -15,8 +15,10 @@ type Scene struct {
 	World *World
 	// IDs are the world's ids for Sightline's components.
 	IDs IDs
-	// Report is told why an attachment that waited for a spawn failed. A server sets it.
+	// Report is told of the faults that no call can return. A server or a client sets it.
 	Report func(error)
+
+	heldPanic *PanicError
 
 	held
 	placeholders

@@ -21,10 +21,23 @@ func (s *Scene) Spawn(init func(Entity), components ...ID) Entity {
 	s.Epoch()
 	s.scratch = append(append(s.scratch[:0], components...), s.IDs.Replicated)
 	e := s.World.NewEntity(s.scratch...)
-	if s.born = append(s.born, e); init != nil {
-		init(e)
+	s.born = append(s.born, e)
+	if init != nil {
+		s.initialize(e, init)
 	}
 	return e
+}
+
+// initialize despawns an entity whose init panics, since it may lack the scope or the hide that was to come next.
+func (s *Scene) initialize(e Entity, init func(Entity)) {
+	returned := false
+	defer func() {
+		if !returned {
+			s.waiting = append(s.waiting, func() { s.Despawn(e) })
+		}
+	}()
+	init(e)
+	returned = true
 }
 
 // SpawnPiece is Spawn for a piece of the object that of belongs to.

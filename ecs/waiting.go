@@ -45,7 +45,14 @@ func (s *Scene) flush() {
 	clear(s.wantsScope)
 	clear(s.adopting)
 	clear(s.removals)
-	for _, change := range waiting {
+	defer func() { // after a panic the rest still wait: one may be a hide
+		if len(waiting) > 0 {
+			s.waiting = append(waiting, s.waiting...)
+		}
+	}()
+	for len(waiting) > 0 {
+		change := waiting[0]
+		waiting = waiting[1:]
 		change()
 	}
 }

@@ -74,7 +74,7 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 	emit.counter(receivedBytes, float64(stats.BytesReceived))
 	emit.counter(joins, float64(stats.Joins))
 	emit.counter(resumes, float64(stats.Resumes))
-	for code := transport.Left; code <= transport.OverLimit; code++ {
+	for code := transport.Left; code <= transport.HandlerPanicked; code++ {
 		emit.counter(closed, float64(stats.Closed[code]), strings.ReplaceAll(code.String(), " ", "_"))
 	}
 	emit.components(stats.Components)

@@ -10,22 +10,23 @@ type Code uint8
 
 // The reasons for which a connection ends.
 const (
-	Left           Code = iota // the client or the game ended the session
-	Kicked                     // the game threw the player out
-	ShuttingDown               // the server is stopping
-	Replaced                   // the player connected again
-	TimedOut                   // the peer went silent, or never finished its handshake
-	Overloaded                 // the server has too many connections
-	Refused                    // the credential or the session token was not accepted
-	WrongVersion               // the peer speaks another protocol version
-	SchemaMismatch             // the peer registered other types
-	BadPacket                  // the peer sent something that makes no sense
-	OverLimit                  // the peer went past a limit of size or rate
+	Left            Code = iota // the client or the game ended the session
+	Kicked                      // the game threw the player out
+	ShuttingDown                // the server is stopping
+	Replaced                    // the player connected again
+	TimedOut                    // the peer went silent, or never finished its handshake
+	Overloaded                  // the server has too many connections
+	Refused                     // the credential or the session token was not accepted
+	WrongVersion                // the peer speaks another protocol version
+	SchemaMismatch              // the peer registered other types
+	BadPacket                   // the peer sent something that makes no sense
+	OverLimit                   // the peer went past a limit of size or rate
+	HandlerPanicked             // the game's handler panicked on one of the client's commands
 )
 
 var codeNames = [...]string{
 	"left", "kicked", "shutting down", "replaced", "timed out", "overloaded", "refused", "wrong protocol version",
-	"schema mismatch", "bad packet", "over a limit",
+	"schema mismatch", "bad packet", "over a limit", "handler panicked",
 }
 
 func (c Code) String() string {

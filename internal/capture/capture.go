@@ -31,6 +31,7 @@ type Capture struct {
 	disowned   []ecs.Entity
 	teleported []ecs.Entity
 	marked     []mark
+	unread     []unread
 	stores     []store
 	encoded    schema.Encoded
 }
@@ -87,6 +88,7 @@ func (c *Capture) Run() {
 	}
 	c.readMarked()
 	c.readStores()
+	c.retryUnread()
 	c.snap.Settle()
 	for _, e := range c.disowned {
 		ecs.Remove[ecs.Owner](c.scene, e)

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"unsafe"
@@ -19,6 +20,20 @@ type store struct {
 type mark struct {
 	reader *reader
 	entity ecs.Entity
+}
+
+// unread is a value whose write function panicked.
+type unread struct {
+	typ    reflect.Type
+	entity ecs.Entity
+}
+
+// retryUnread has those values read again at the next commit.
+func (c *Capture) retryUnread() {
+	for _, value := range c.unread {
+		c.Mark(value.typ, value.entity)
+	}
+	c.unread = c.unread[:0]
 }
 
 func (c *Capture) addStore(column *snapshot.Column) {
@@ -64,7 +79,11 @@ func (c *Capture) readMarked() {
 func (c *Capture) readValue(column *snapshot.Column, slot snapshot.Slot, value unsafe.Pointer) (changed bool) {
 	clamped, err := column.Codec.Encode(&c.encoded, value, schema.MaxValueSize)
 	if err != nil {
-		c.snap.Fault(slot, fmt.Errorf("%w, so no player has it", err))
+		if errors.Is(err, schema.ErrPanicked) {
+			c.unread = append(c.unread, unread{column.Type, c.snap.Nodes[slot].Entity})
+		} else {
+			c.snap.Fault(slot, fmt.Errorf("%w, so no player has it", err))
+		}
 		changed = column.Has(slot)
 		c.snap.Remove(column, slot)
 		return changed

@@ -11,7 +11,8 @@ import (
 // applyFrame parses the whole frame before it touches the world, and writes the whole world before it calls the game.
 func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 	r, first := &g.reader, !g.welcomed
-	if r.Reset(frame); r.Flag() {
+	r.Reset(frame)
+	if r.Flag() {
 		if welcome := session.ReadWelcome(r); first && r.OK() {
 			g.begin(welcome)
 		}
@@ -23,6 +24,9 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 	g.Mirror.Parse(r, tick)
 	g.Inbox.Parse(r, g.Schema, g.Mirror)
 	if err := r.Finish(); err != nil {
+		return err
+	}
+	if err := g.Mirror.RetryUnread(); err != nil {
 		return err
 	}
 
@@ -38,7 +42,8 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 	for i := 0; i < len(g.OnConnected) && first; i++ {
 		g.OnConnected[i]()
 	}
-	if g.Mirror.Announce(); inputLost {
+	g.Mirror.Announce()
+	if inputLost {
 		g.Pending.DropAll(spawnpred.InputLost)
 	}
 	if err := g.Inbox.Fire(g.Mirror); err != nil {

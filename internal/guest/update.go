@@ -34,7 +34,7 @@ func (g *Guest) Update() error {
 	}
 	g.busy = true
 	defer func() { g.busy = false }()
-	g.scene.Flush()
+	g.scene.Guard(g.scene.Flush)
 	wasConnected := g.Connected()
 	lost, err := g.exchange()
 	if lost == nil && g.redialer != nil {
@@ -47,6 +47,7 @@ func (g *Guest) Update() error {
 		g.OnDisconnected[i](lost)
 	}
 	g.scene.Flush()
+	g.scene.ResumePanic()
 	return errors.Join(g.Check(err), g.Ended)
 }
 
@@ -56,10 +57,12 @@ const maxCatchUp = 250 * time.Millisecond
 // Advance updates once for each tick that has passed, and moves the drawing on by the rest.
 func (g *Guest) Advance(elapsed time.Duration, tickRate int) (err error) {
 	g.unspent += min(max(elapsed, 0), maxCatchUp).Seconds() * float64(tickRate)
-	for err = g.Ended; g.unspent >= 1 && err == nil; g.unspent-- {
+	due := int(g.unspent)
+	g.unspent -= float64(due) // ticks that an error or a panic cuts off are not saved up
+	for err = g.Ended; due > 0 && err == nil; due-- {
 		g.Predictor.Interpolator.SetFraction(0)
 		err = g.Update()
 	}
-	g.Predictor.Interpolator.SetFraction(min(g.unspent, 1))
+	g.Predictor.Interpolator.SetFraction(g.unspent)
 	return err
 }

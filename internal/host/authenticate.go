@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -41,7 +42,7 @@ func (h *Host) authenticate(c *candidate) *transport.Closed {
 func (h *Host) ask(ctx context.Context, credential []byte) (v verdict) {
 	defer func() {
 		if thrown := recover(); thrown != nil {
-			v.err = fmt.Errorf("the hook panicked: %v\n%s", thrown, debug.Stack())
+			v.err = fmt.Errorf("the hook panicked: %w", &ecs.PanicError{Value: thrown, Stack: debug.Stack()})
 		}
 	}()
 	v.identity, v.err = h.Authenticate(ctx, credential)

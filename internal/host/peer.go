@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/session"
@@ -47,6 +48,16 @@ func (p *peer) heardAt() uint64 {
 
 func (p *peer) welcomed() bool { return p.heardAt() >= p.changedAt }
 
+// send turns a panic in the game's own transport into a broken link. It may be on a goroutine that the game cannot guard.
+func (p *peer) send(packet []byte) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = &ecs.PanicError{Value: value, Stack: debug.Stack()}
+		}
+	}()
+	return p.conn.Send(packet)
+}
+
 // attach makes conn the player's connection, which must have none.
 func (h *Host) attach(p *peer, conn transport.Conn, hello *session.Hello, token session.Token) {
 	if !p.inSession {
@@ -54,7 +65,8 @@ func (h *Host) attach(p *peer, conn transport.Conn, hello *session.Hello, token 
 	}
 	ours := h.tokens[hello.Token] == p
 	h.revokeTokens(p)
-	if h.tokens[token] = p; ours {
+	h.tokens[token] = p
+	if ours {
 		h.tokens[hello.Token], p.formerToken = p, hello.Token
 	}
 	// A client that has not yet heard that its commands or its world were dropped must be told so again.
@@ -103,7 +115,8 @@ func (h *Host) disconnect(p *peer, cause error) {
 func (h *Host) endSession(p *peer) {
 	h.revoke(p, p.welcome.Token)
 	h.revoke(p, p.formerToken)
-	if h.revokeTokens(p); p.inSession {
+	h.revokeTokens(p)
+	if p.inSession {
 		h.sessions--
 	}
 	p.inSession, p.receiver, p.outbox, p.commands = false, nil, message.Outbox{}, message.Commands{}
@@ -116,10 +129,12 @@ func (h *Host) endSession(p *peer) {
 // fail ends a connection. The session waits for a resume only if the link was at fault.
 func (h *Host) fail(p *peer, cause error) {
 	why, final := errors.AsType[*transport.Closed](cause)
-	if final && (why.Code == transport.BadPacket || why.Code == transport.OverLimit) {
+	_, panicked := errors.AsType[*ecs.PanicError](cause)
+	if panicked || final && (why.Code == transport.BadPacket || why.Code == transport.OverLimit) {
 		h.Snap.Report(fmt.Errorf("player %d: %w", p.id, cause))
 	}
-	if h.disconnect(p, cause); final && why.Code != transport.TimedOut {
+	h.disconnect(p, cause)
+	if final && why.Code != transport.TimedOut {
 		h.endSession(p)
 	}
 }

@@ -128,7 +128,7 @@ func (h *Host) sendFrame(p *peer, w *worker) {
 	}
 	for ; header.Part < header.Parts && p.failure == nil; header.Part++ {
 		w.packet = header.AppendPacket(w.packet[:0], frame)
-		p.failure = p.conn.Send(w.packet)
+		p.failure = p.send(w.packet)
 		p.budget.spend(len(w.packet))
 		p.traffic.BytesSent += uint64(len(w.packet))
 	}

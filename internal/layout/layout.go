@@ -12,6 +12,7 @@ import (
 
 type offsets struct {
 	lastRow, access, entityColumn, entityIndex uintptr
+	locks, locksSize                           uintptr
 	err                                        error
 }
 
@@ -39,6 +40,8 @@ func findOffsets() (o offsets) {
 	if field(index.Type.Elem(), "arch", reflect.Pointer).Offset != 0 || index.Type.Elem().Size() != unsafe.Sizeof(entityIndex{}) {
 		o.err = errUnknownLayout
 	}
+	locks := field(reflect.TypeFor[arche.World](), "locks", reflect.Struct)
+	o.locks, o.locksSize = locks.Offset, locks.Type.Size()
 	if e := ZeroWithGeneration(1); !e.IsZero() || e.Generation() != 1 {
 		o.err = errUnknownLayout
 	}
@@ -66,6 +69,11 @@ type entityIndex struct {
 
 func indexOf(w *arche.World) []entityIndex {
 	return *(*[]entityIndex)(unsafe.Add(unsafe.Pointer(w), found.entityIndex))
+}
+
+// Unlock forgets a world's open queries, which must never be used again. arche can close only a query that is at hand.
+func Unlock(w *arche.World) {
+	clear(unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(w), found.locks)), found.locksSize))
 }
 
 // TableKey is the same for two living entities exactly if they are in one archetype.

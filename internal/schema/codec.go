@@ -27,6 +27,7 @@ type Codec struct {
 	Type   reflect.Type
 	shape  *shape
 	custom *Functions
+	guard  func(code func()) (returned bool)
 	layout string
 }
 
@@ -119,7 +120,7 @@ func (c *Codec) encode(into *Encoded, value unsafe.Pointer, e encoder) (clamped,
 	limit := e.limit
 	e.Encoded = Encoded{into.Bytes[:0], into.Refs[:0]}
 	if c.custom != nil {
-		e.Bytes = c.custom.Write(e.Bytes, value, nil)
+		e.Bytes, err = c.callWrite(e.Bytes, value, nil)
 	} else {
 		e.write(c.shape, value)
 	}
@@ -138,7 +139,9 @@ func (c *Codec) CheckSize(value unsafe.Pointer) error {
 	if c.custom == nil && c.shape.sizeBound(value, 0) <= MaxValueSize {
 		return nil
 	}
-	_, err := c.Encode(&Encoded{}, value, MaxValueSize)
+	unguarded := *c // the game is the caller, so a panic can go straight to it
+	unguarded.guard = nil
+	_, err := unguarded.Encode(&Encoded{}, value, MaxValueSize)
 	return err
 }
 
@@ -168,7 +171,7 @@ func (c *Codec) DecodeEncoded(value unsafe.Pointer, encoded *Encoded) error {
 func (c *Codec) decode(value unsafe.Pointer, d decoder) error {
 	if c.custom != nil {
 		reflect.NewAt(c.Type, value).Elem().SetZero()
-		d.err = c.custom.Read(slices.Clone(d.data), value, true)
+		d.err = c.callRead(slices.Clone(d.data), value, true)
 	} else if d.read(c.shape, value); d.err == nil && len(d.data) > 0 {
 		d.err = fmt.Errorf("%d bytes follow the value", len(d.data))
 	}
@@ -193,7 +196,7 @@ func (c *Codec) Diff(base, target []byte) ([]byte, error) {
 	if err := c.Decode(to, target, nil); err != nil {
 		return nil, err
 	}
-	return c.custom.Write(nil, to, from), nil
+	return c.callWrite(nil, to, from)
 }
 
 // Patch applies a Diff.
@@ -205,8 +208,8 @@ func (c *Codec) Patch(base, diff []byte) ([]byte, error) {
 	if err := c.Decode(value, base, nil); err != nil {
 		return nil, err
 	}
-	if err := c.custom.Read(diff, value, false); err != nil {
+	if err := c.callRead(diff, value, false); err != nil {
 		return nil, fmt.Errorf("reading a difference of %s: %w", nameOf(c.Type), err)
 	}
-	return c.custom.Write(nil, value, nil), nil
+	return c.callWrite(nil, value, nil)
 }

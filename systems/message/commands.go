@@ -89,7 +89,11 @@ func (d *Dispatcher) Dispatch(c *Commands, from ecs.PlayerID, r *replication.Rec
 		}
 		body := rest[used:][:length]
 		rest = rest[used+len(body):]
-		if err := d.handle(body, from, r); err != nil {
+		var err error
+		if caught := d.Scene.Catch(func() { err = d.handle(body, from, r) }); caught != nil {
+			d.Scene.Report(fmt.Errorf("a command of player %d: %w", from, caught))
+			return &transport.Closed{Code: transport.HandlerPanicked, Reason: "the server failed to handle a command"}
+		} else if err != nil {
 			return &transport.Closed{Code: transport.BadPacket, Reason: "a command: " + err.Error()}
 		}
 	}
@@ -102,7 +106,6 @@ func (d *Dispatcher) handle(body []byte, from ecs.PlayerID, r *replication.Recei
 	if first <= 0 || second <= 0 || index >= uint64(len(d.Schema.Commands)) {
 		return errors.New("it is of no known kind")
 	}
-	defer d.Scene.Flush()
 	return d.Handlers.call(d.Schema.Commands[index], from, body[first+second:], func(id replication.NetID) ecs.Entity {
 		return r.Resolve(d.Scene, id, seenAt)
 	}, true)

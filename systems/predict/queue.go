@@ -22,6 +22,8 @@ type Queue struct {
 	incoming batch
 	// done is the sequence of the last batch used or passed over.
 	done uint64
+	// usedAt is that batch's tick.
+	usedAt uint64
 	// lostBefore is what Lost was when this client began.
 	lostBefore uint64
 	stamps
@@ -101,6 +103,9 @@ func (q *Queue) insert(r *wire.Reader, b batch, tick uint64) {
 // take visits the batches for a tick, and passes over those that are missing or late.
 func (q *Queue) take(tick uint64) iter.Seq[*batch] {
 	return func(yield func(*batch) bool) {
+		if q.usedAt == tick { // that tick was abandoned, and its inputs with it
+			q.Lost, q.usedAt = q.Lost+1, 0
+		}
 		taken := 0
 		for more := true; more && taken < len(q.waiting) && q.waiting[taken].tick <= tick; taken++ {
 			b := &q.waiting[taken]
@@ -110,7 +115,7 @@ func (q *Queue) take(tick uint64) iter.Seq[*batch] {
 			if b.sequence != q.done+1 || b.tick < tick {
 				q.Lost++
 			}
-			q.done = b.sequence
+			q.done, q.usedAt = b.sequence, b.tick
 			more = b.tick < tick || yield(b)
 		}
 		q.waiting = slices.Delete(q.waiting, 0, taken)

@@ -60,6 +60,7 @@ type Mirror struct {
 	tree    dense.Forest
 	localOf []LocalID // by entity id
 	references
+	unread  []unreadValue
 	prefab  *mirrorColumn
 	overdue []overdue
 

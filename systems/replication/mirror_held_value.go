@@ -13,6 +13,7 @@ import (
 // heldValue is a client's versions of one stored value.
 type heldValue struct {
 	versions []version // oldest first; the last is the game's
+	waiting  []waitingPatch
 	// arriving is the patch whose chunks are still coming.
 	arriving uint64
 	chunks   map[int][]byte
@@ -55,7 +56,7 @@ func (m *Mirror) parseChunk(r *wire.Reader, id LocalID, c *mirrorColumn) {
 	}
 	if held := *kept; tick > held.newest().tick {
 		if patch, whole := held.gather(tick, count, index, patch); whole {
-			if err := held.apply(c.Codec, tick, base, patch); err != nil {
+			if err := m.patch(id, c, waitingPatch{tick, base, patch}); err != nil {
 				r.Fail(fmt.Errorf("the %s of entity %d: %w", c.Name, m.remotes[id].net, err))
 			}
 			m.note(id, c, false)

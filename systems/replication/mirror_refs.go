@@ -55,7 +55,7 @@ func (m *Mirror) writeRefs(id LocalID, c *mirrorColumn, value unsafe.Pointer) (c
 func (m *Mirror) decode(id LocalID, c *mirrorColumn, value unsafe.Pointer) {
 	held := c.values.Get(id)
 	held.resolved = held.resolved[:0]
-	m.err = cmp.Or(m.err, c.Codec.Decode(value, held.newest().bytes, func(target NetID) ecs.Entity {
+	err := c.Codec.Decode(value, held.newest().bytes, func(target NetID) ecs.Entity {
 		e := m.EntityAt(target, held.newest().tick)
 		if target != 0 {
 			held.resolved = append(held.resolved, resolvedRef{target, e})
@@ -63,7 +63,8 @@ func (m *Mirror) decode(id LocalID, c *mirrorColumn, value unsafe.Pointer) {
 			m.mention(id, target)
 		}
 		return e
-	}))
+	})
+	m.err = cmp.Or(m.err, m.retryIfPanicked(id, c, err))
 }
 
 // resolveAgain rewrites the references whose targets came or went, and notes that as a change.

@@ -1,0 +1,70 @@
+package ecs
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/sightline/sightline/internal/layout"
+)
+
+// PanicError is a panic in the game's code, with the stack that it had.
+type PanicError struct {
+	Value any
+	Stack []byte
+}
+
+func (p *PanicError) Error() string { return fmt.Sprintf("panic: %v\n%s", p.Value, p.Stack) }
+
+// Catch runs the game's code and the changes that it left waiting, and returns the first panic in them.
+// It closes the queries that a panic left open.
+func (s *Scene) Catch(code func()) *PanicError {
+	first := s.catchOne(code)
+	for first != nil && len(s.waiting) > 0 && !s.World.IsLocked() {
+		s.catchOne(func() {})
+	}
+	return first
+}
+
+func (s *Scene) catchOne(code func()) (caught *PanicError) {
+	wasLocked := s.World.IsLocked()
+	defer func() {
+		if value := recover(); value != nil {
+			caught = &PanicError{value, debug.Stack()}
+			if !wasLocked {
+				layout.Unlock(s.World)
+			}
+		}
+	}()
+	code()
+	s.Flush()
+	return nil
+}
+
+// Guard runs the game's code in the middle of work that must not stop halfway, and reports whether it returned.
+// A panic waits for ResumePanic. It is reported too, since it will have lost its stack by then.
+func (s *Scene) Guard(code func()) (returned bool) {
+	caught := s.Catch(code)
+	if caught != nil {
+		s.HoldPanic(caught)
+		s.Report(caught)
+	}
+	return caught == nil
+}
+
+// HoldPanic keeps a panic, which may be nil, for ResumePanic. The first one wins.
+func (s *Scene) HoldPanic(caught *PanicError) { s.heldPanic = cmp.Or(s.heldPanic, caught) }
+
+// ResumePanic panics with the value that waits, if one does.
+func (s *Scene) ResumePanic() {
+	if caught := s.heldPanic; caught != nil {
+		s.heldPanic = nil
+		panic(caught.Value)
+	}
+}
+
+// Unwind is for a panic on its way out to the game. It closes all queries, and drops any earlier panic that waits.
+func (s *Scene) Unwind() {
+	layout.Unlock(s.World)
+	s.heldPanic = nil
+}

@@ -1,0 +1,48 @@
+package sightline
+
+import (
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/systems/audience"
+)
+
+// PanicError is the fault that tells of a panic in the game's code, with its stack.
+type PanicError = ecs.PanicError
+
+// The library calls the game in the middle of a commit or a frame. These wrappers hold a panic back until that is whole.
+
+func guarded1[A any](s *Sim, callback func(A)) func(A) {
+	return func(a A) { s.scene.Guard(func() { callback(a) }) }
+}
+
+func guarded2[A, B any](s *Sim, callback func(A, B)) func(A, B) {
+	return func(a A, b B) { s.scene.Guard(func() { callback(a, b) }) }
+}
+
+// guardedReport does not report its own panic, which would call it again.
+func guardedReport(scene *ecs.Scene, report func(error)) func(error) {
+	return func(fault error) { scene.HoldPanic(scene.Catch(func() { report(fault) })) }
+}
+
+// guardedSight hides what the game's test panics on.
+func guardedSight(s *Sim, options SightOptions) SightOptions {
+	if test := options.Test; test != nil {
+		options.Test = func(sighting Sighting) (seen bool) {
+			s.scene.Guard(func() { seen = test(sighting) })
+			return seen
+		}
+	}
+	return options
+}
+
+// guardedRule leaves out a player whom the game's rule panics on, and has it asked again at the next commit.
+func guardedRule(s *Server, rule audience.Rule) audience.Rule {
+	if rule == nil {
+		return nil
+	}
+	return func(e Entity, player PlayerID, pawn Entity) (admitted bool) {
+		if !s.scene.Guard(func() { admitted = rule(e, player, pawn) }) {
+			s.audiences.MarkDirty(e)
+		}
+		return admitted
+	}
+}
