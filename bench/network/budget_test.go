@@ -12,8 +12,7 @@ import (
 )
 
 func start(b *testing.B, w workload.Workload, links workload.Links, options ...sightline.ServerOption) (*workload.Game, *workload.Crew) {
-	game, err := workload.New(w, workload.EnvSeed(b), workload.NewSchema(), options...)
-	require.NoError(b, err)
+	game := workload.Start(b, w, options...)
 	crew, err := game.Connect(links)
 	require.NoError(b, err)
 	return game, crew
@@ -28,27 +27,28 @@ func run(b *testing.B, crew *workload.Crew, ticks int) (took time.Duration) {
 	return took
 }
 
-// BenchmarkCrowd has no limit, then half the bytes that this took, and then slower updates beyond half the sight.
+// BenchmarkCrowd runs crowd3d with no limit, then with half the bytes that this took, and then with slower
+// updates beyond half the sight.
 func BenchmarkCrowd(b *testing.B) {
-	for i, links := range []workload.Links{workload.Perfect, workload.Lossy} {
-		b.Run([]string{"perfect", "lossy"}[i], func(b *testing.B) {
+	for i, links := range []workload.Links{workload.Far, workload.Lossy} {
+		b.Run([]string{"far", "lossy"}[i], func(b *testing.B) {
 			b.Run("unlimited", func(b *testing.B) {
-				_, crew := start(b, workload.Crowd, links)
+				_, crew := start(b, workload.Crowd3D, links)
 				crew.Measure(b, workload.WarmTicks)
 			})
 			b.Run("half", func(b *testing.B) {
 				const ticks = 16
-				game, crew := start(b, workload.Crowd, links)
+				game, crew := start(b, workload.Crowd3D, links)
 				run(b, crew, workload.WarmTicks)
 				before := crew.BytesSent()
 				run(b, crew, ticks)
 				for _, player := range game.PlayerIDs {
 					game.Server.SetBudget(player, int(crew.BytesSent()-before)*game.Server.TickRate()/(2*ticks*game.Players))
 				}
-				crew.Measure(b, ticks)
+				crew.Measure(b, 2*ticks)
 			})
 			b.Run("slow", func(b *testing.B) {
-				_, crew := start(b, workload.Crowd, links, sightline.SlowBeyond(float64(workload.Crowd.Sight)/2, 4))
+				_, crew := start(b, workload.Crowd3D, links, sightline.SlowBeyond(float64(workload.Crowd3D.Sight)/2, 4))
 				crew.Measure(b, workload.WarmTicks)
 			})
 		})
@@ -57,12 +57,11 @@ func BenchmarkCrowd(b *testing.B) {
 
 // BenchmarkJoin times the tick in which all of a workload's players finish their handshakes, and the one after it.
 func BenchmarkJoin(b *testing.B) {
-	for _, w := range []workload.Workload{workload.MMO, workload.Crowd} {
+	for _, w := range []workload.Workload{workload.MMO3D, workload.Crowd3D} {
 		b.Run(w.Name, func(b *testing.B) {
 			var joining, next time.Duration
 			for range b.N {
-				game, err := workload.New(w, workload.EnvSeed(b), workload.NewSchema())
-				require.NoError(b, err)
+				game := workload.Start(b, w)
 				crew, err := workload.NewCrew(game.Server, game.Schema, workload.Perfect)
 				require.NoError(b, err)
 				run(b, crew, 2)

@@ -1,6 +1,7 @@
 package network
 
 import (
+	"math"
 	"os"
 	"testing"
 
@@ -8,7 +9,6 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/bench/workload"
-	"github.com/sightline/sightline/transport"
 )
 
 // Serial tells a client's entities apart, for the test alone. It is sent only with a spawn.
@@ -17,51 +17,55 @@ type Serial struct{ Number uint16 }
 const mostSerials = 2500
 
 type state struct {
-	at     sightline.Position
+	at     [3]float64 // in steps
 	health workload.Health
+}
+
+// record is a state with the exact place, by which sight is judged.
+type record struct {
+	state
+	place workload.Vec3
 }
 
 // audit runs the crowd with real clients, and finds how old the oldest thing that any of them holds is.
 type audit struct {
 	*workload.Game
 	t       *testing.T
-	clients map[int]*sightline.Client // by player number
-	links   []*transport.Link
+	clients []*workload.Decoder
 	// history has, by tick and serial, the state of each living entity.
-	history [][mostSerials]state
+	history [][mostSerials]record
 	serials uint16
 }
 
 func newAudit(t *testing.T, every int, links workload.Links) *audit {
-	schema := workload.NewSchema()
+	schema := workload.Crowd3D.NewSchema()
 	sightline.Replicate[Serial](schema)
-	game, err := workload.New(workload.Crowd, workload.EnvSeed(t), schema)
+	game, err := workload.New(workload.Crowd3D, workload.EnvSeed(t), schema)
 	require.NoError(t, err)
-	a := &audit{Game: game, t: t, clients: map[int]*sightline.Client{}, history: make([][mostSerials]state, 1)}
+	a := &audit{Game: game, t: t, history: make([][mostSerials]record, 1)}
 	for number := 0; number < game.Players; number += every {
-		link := transport.NewLink(uint64(number), transport.Faults{})
-		link.SetFaults(links(number))
-		require.NoError(t, game.Server.Connect(game.PlayerIDs[number], link.ServerEnd()))
-		a.clients[number], err = sightline.NewClient(sightline.NewWorld(), schema, link.ClientEnd())
+		client, err := game.NewDecoder(number, links)
 		require.NoError(t, err)
-		a.links = append(a.links, link)
+		a.clients = append(a.clients, client)
 	}
 	game.Server.AddSystem(a.record)
 	return a
 }
 
 func stateOf(side sightline.Side, e sightline.Entity) state {
-	return state{*sightline.Get[sightline.Position](side, e), *sightline.Get[workload.Health](side, e)}
+	steps := func(metres float32) float64 { return math.RoundToEven(float64(metres) * (1 / workload.PositionStep)) }
+	at := sightline.Get[workload.Transform](side, e).Pos
+	return state{[3]float64{steps(at.X), steps(at.Y), steps(at.Z)}, *sightline.Get[workload.Health](side, e)}
 }
 
 func (a *audit) record(sim *sightline.Sim) {
-	var now [mostSerials]state
+	var now [mostSerials]record
 	for _, e := range a.Numbered {
 		if sightline.Get[Serial](sim, e) == nil {
 			sightline.Set(sim, e, Serial{a.serials})
 			a.serials++
 		}
-		now[sightline.Get[Serial](sim, e).Number] = stateOf(sim, e)
+		now[sightline.Get[Serial](sim, e).Number] = record{stateOf(sim, e), sightline.Get[workload.Transform](sim, e).Pos}
 	}
 	a.history = append(a.history, now)
 }
@@ -71,36 +75,33 @@ func (a *audit) step() (most, mean int) {
 	before := a.Server.Stats().Players
 	require.NoError(a.t, a.Server.Tick())
 	after := a.Server.Stats().Players
-	for number, c := range a.clients {
-		require.NoError(a.t, c.Update())
-		sent := int(after[number].BytesSent - before[number].BytesSent)
+	for _, c := range a.clients {
+		require.NoError(a.t, c.Step())
+		sent := int(after[c.Number].BytesSent - before[c.Number].BytesSent)
 		most, mean = max(most, sent), mean+sent
-	}
-	for _, link := range a.links {
-		link.Advance()
 	}
 	return most, mean / len(a.clients)
 }
 
 // truth is what a player should hold of an entity at a tick: the zero state for nothing.
 func (a *audit) truth(player, serial, tick int) state {
-	eye, it := a.history[tick][player].at, a.history[tick][serial]
-	if dx, dy := it.at.X-eye.X, it.at.Y-eye.Y; dx*dx+dy*dy > float64(a.Sight*a.Sight) {
+	eye, it := a.history[tick][player].place, a.history[tick][serial]
+	if dx, dy := float64(it.place.X-eye.X), float64(it.place.Z-eye.Z); dx*dx+dy*dy > float64(a.Sight*a.Sight) {
 		return state{}
 	}
-	return it
+	return it.state
 }
 
 // longestWait counts the ticks since what a client holds, or lacks, was last true. It leaves out a frame's way there.
 func (a *audit) longestWait() (longest int) {
-	for player, c := range a.clients {
+	for _, c := range a.clients {
 		tick, held := int(c.Stats().ServerTick), [mostSerials]state{}
 		for e, serial := range sightline.All[Serial](c) {
 			held[serial.Number] = stateOf(c, e)
 		}
 		for serial, has := range &held {
 			wait := 0
-			for wait < tick && a.truth(player, serial, tick-wait) != has {
+			for wait < tick && a.truth(c.Number, serial, tick-wait) != has {
 				wait++
 			}
 			longest = max(longest, wait)

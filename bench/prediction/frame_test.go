@@ -10,7 +10,7 @@ import (
 	"github.com/sightline/sightline/bench/workload"
 )
 
-// BenchmarkFrame is one Update of a client that predicts nothing: a frame applied to its world, and acked.
+// BenchmarkFrame is one Update of a client that predicts nothing: a frame of crowd3d applied to its world, and acked.
 func BenchmarkFrame(b *testing.B) {
 	eachCrowd(b, func(*sightline.Client) func() { return func() {} })
 }
@@ -29,7 +29,7 @@ var drawn float64
 func BenchmarkDrawnFrame(b *testing.B) {
 	eachCrowd(b, func(c *sightline.Client) func() {
 		return func() {
-			for e := range sightline.All[sightline.Position](c) {
+			for e := range sightline.All[workload.Transform](c) {
 				at, _ := c.DrawAt(e)
 				drawn += at.X
 			}
@@ -38,15 +38,15 @@ func BenchmarkDrawnFrame(b *testing.B) {
 }
 
 func eachCrowd(b *testing.B, prepare func(*sightline.Client) func()) {
-	small, large := workload.Crowd, workload.Crowd
+	small, large := workload.Crowd3D, workload.Crowd3D
 	small.Name, small.Players, small.Entities = "tenth", small.Players/10, small.Entities/10
 	large.Name, large.Entities = "tenfold", large.Entities*10
-	for _, w := range []workload.Workload{small, workload.Crowd, large} {
+	for _, w := range []workload.Workload{small, workload.Crowd3D, large} {
 		b.Run(w.Name, func(b *testing.B) {
 			player := typicalPlayer(b, w)
 			game := gameFor(b, w, player)
 			client, held := measure(b, game.Server, game.Schema, player, prepare), 0
-			for range sightline.All[sightline.Position](client) {
+			for range sightline.All[workload.Transform](client) {
 				held++
 			}
 			b.ReportMetric(float64(held), "entities")
@@ -56,8 +56,7 @@ func eachCrowd(b *testing.B, prepare func(*sightline.Client) func()) {
 
 // gameFor spares the server the sight of all other players.
 func gameFor(b *testing.B, w workload.Workload, player sightline.PlayerID) *workload.Game {
-	game, err := workload.New(w, workload.EnvSeed(b), workload.NewSchema())
-	require.NoError(b, err)
+	game := workload.Start(b, w)
 	for i, other := range game.PlayerIDs {
 		if other != player {
 			sightline.Remove[sightline.Sight](game.Server, game.Numbered[i])
@@ -74,9 +73,9 @@ func typicalPlayer(b *testing.B, w workload.Workload) sightline.PlayerID {
 	}
 	seen, all, best := make([]int, w.Players), 0, 0
 	for i := range seen {
-		eye := *sightline.Get[sightline.Position](game.Server, game.Numbered[i])
-		for _, at := range sightline.All[sightline.Position](game.Server) {
-			if dx, dy := at.X-eye.X, at.Y-eye.Y; dx*dx+dy*dy <= float64(w.Sight*w.Sight) {
+		eye := sightline.Get[workload.Transform](game.Server, game.Numbered[i]).Pos
+		for _, at := range sightline.All[workload.Transform](game.Server) {
+			if dx, dz := at.Pos.X-eye.X, at.Pos.Z-eye.Z; dx*dx+dz*dz <= float32(w.Sight*w.Sight) {
 				seen[i], all = seen[i]+1, all+1
 			}
 		}

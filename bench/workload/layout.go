@@ -15,7 +15,7 @@ type (
 	// Transform is on every entity.
 	Transform struct {
 		Pos Vec3
-		Rot Quat `sightline:"step=0.002"`
+		Rot Quat `sightline:"quaternion,precision=0.3"`
 	}
 	// Motion is a mover's.
 	Motion struct {
