@@ -1,6 +1,7 @@
 package sightline
 
 import (
+	"cmp"
 	"reflect"
 	"sync"
 
@@ -31,6 +32,8 @@ type Server struct {
 	host      *host.Host
 	tells     map[reflect.Type][]bridge.TellHandler
 
+	hasDefaultScope bool
+
 	tick   uint64
 	stage  stage
 	phases stopwatch
@@ -49,8 +52,9 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 	if err != nil {
 		return nil, err
 	}
-	s, pool := &Server{Sim: sim, snap: snapshot.New(sim.schema, config.scope, sim.scene.Report)}, parallel.NewPool(config.threads)
+	s, pool := &Server{Sim: sim, snap: snapshot.New(sim.schema, cmp.Or(config.scope, ScopeEveryone), sim.scene.Report)}, parallel.NewPool(config.threads)
 	sim.server, sim.inputs, s.tells = s, predict.NewInputs(sim.schema), map[reflect.Type][]bridge.TellHandler{}
+	s.hasDefaultScope = config.scope != 0
 	s.capture = capture.New(sim.scene, s.snap, pool)
 	s.viewers = visibility.New(sim.scene, s.snap, pool, sim.Walls, guardedSight(sim, config.sight))
 	s.audiences = audience.New(s.snap)

@@ -39,7 +39,7 @@ type serverConfig struct {
 }
 
 func newServerConfig(options []ServerOption) (*serverConfig, error) {
-	c := &serverConfig{sharedConfig: defaultSharedConfig(), scope: ScopeEveryone, threads: runtime.GOMAXPROCS(0)}
+	c := &serverConfig{sharedConfig: defaultSharedConfig(), threads: runtime.GOMAXPROCS(0)}
 	c.host = host.Config{TickRate: DefaultTickRate, MaxConnections: 10_000, MaxPending: 1024, Random: rand.Reader}
 	for _, option := range options {
 		option.applyToServer(c)
@@ -60,7 +60,8 @@ func TickRate(perSecond int) ServerOption {
 }
 
 // DefaultScope is the scope of an object that has none. With [ScopeSight] or [ScopeListed], one that the game forgot to
-// mark does not leak. Without this option it is [ScopeEveryone].
+// mark does not leak. Without this option it is [ScopeEveryone], but once the game uses [Sight], a tick that finds
+// an object with a position and no scope sends nothing, and fails with [ErrNoDefaultScope].
 func DefaultScope(scope Scope) ServerOption {
 	return serverOption(func(c *serverConfig) {
 		c.scope = scope

@@ -28,7 +28,8 @@ func (s *Server) Do(f func()) {
 }
 
 // Tick receives, simulates, commits and sends. It fails only for a mistake in the game's own code, and sends the
-// tick's frames even then unless a query was left open. Faults that a tick survives go to [OnFault].
+// tick's frames even then unless a query was left open or [DefaultScope] was forgotten.
+// Faults that a tick survives go to [OnFault].
 //
 // A panic in the game's code comes out of Tick, and if the game recovers it, the next tick works. One from before the
 // commit abandons the tick, which sends nothing.
@@ -160,6 +161,9 @@ func (s *Server) simulate() error {
 		if err := s.schedule.Run(s.scene, s.Sim); err != nil {
 			return err
 		}
+	}
+	if err := s.checkDefaultScope(); err != nil {
+		return err
 	}
 	if s.node != nil {
 		s.node.BeforeCommit()

@@ -67,7 +67,7 @@ func gameConfig(regions int) Config {
 	return Config{
 		Schema: gameSchema(), Grid: Grid{Size: regionSize, Columns: regions, Rows: 1}, Band: 4,
 		Carry: []reflect.Type{reflect.TypeFor[Steps](), reflect.TypeFor[Openers]()},
-		Options: []sightline.ServerOption{sightline.Authenticate(func(_ context.Context, name []byte) (string, error) {
+		Options: []sightline.ServerOption{sightline.DefaultScope(sightline.ScopeEveryone), sightline.Authenticate(func(_ context.Context, name []byte) (string, error) {
 			return string(name), nil
 		})},
 		Setup: func(server *sightline.Server) error {

@@ -33,7 +33,8 @@ func constant(units int) func() int { return func() int { return units } }
 func measure(b *testing.B, schema *sightline.Schema, sizes [2]int, build build) {
 	for _, size := range sizes {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			server, err := sightline.NewServer(sightline.NewWorld(), schema, sightline.OnFault(func(err error) { b.Error(err) }))
+			server, err := sightline.NewServer(sightline.NewWorld(), schema, sightline.DefaultScope(sightline.ScopeEveryone),
+				sightline.OnFault(func(err error) { b.Error(err) }))
 			require.NoError(b, err)
 			s := &stage{Server: server, random: rand.New(rand.NewPCG(uint64(workload.EnvSeed(b)), 0)), warmTicks: 24}
 			units := build(s, size)

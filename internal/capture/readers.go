@@ -3,6 +3,7 @@ package capture
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
@@ -68,10 +69,13 @@ func (c *Capture) addBuiltInReaders() {
 }
 
 // readOwner removes an Owner who is not in the game, so that no later player can inherit the entity.
+// One who left in this very tick is no mistake of the game's.
 func (c *Capture) readOwner(slot snapshot.Slot, component *ecs.Owner) {
 	owner := orZero(component).Player
 	if owner != 0 && c.snap.Roster.Find(owner) == nil {
-		c.snap.Fault(slot, fmt.Errorf("its owner, player %d, is not in the game, so it has none", owner))
+		if !slices.ContainsFunc(c.snap.Roster.Left, func(p *snapshot.Player) bool { return p.ID == owner }) {
+			c.snap.Fault(slot, fmt.Errorf("its owner, player %d, is not in the game, so it has none", owner))
+		}
 		owner, c.disowned = 0, append(c.disowned, c.snap.Nodes[slot].Entity)
 	}
 	c.snap.SetOwner(slot, owner)

@@ -83,9 +83,12 @@ func TestTheRuleIsAskedOnlyAboutPawnsInReach(t *testing.T) {
 }
 
 func TestMembersStandBetweenEvaluations(t *testing.T) {
-	y, cleared := newYard(t, 1), 0
+	y, cleared, open := newYard(t, 1), 0, true
 	sightline.OnCleared[Loot](y.Clients[0].Client, func(sightline.Entity) { cleared++ })
-	require.NoError(t, sightline.SetRule[Loot](y.Server, y.admit, audience.Reach(4)))
+	admit := func(e sightline.Entity, p sightline.PlayerID, pawn sightline.Entity) bool {
+		return y.admit(e, p, pawn) && open
+	}
+	require.NoError(t, sightline.SetRule[Loot](y.Server, admit, audience.Reach(4)))
 	require.Len(t, y.askedIn(audience.DefaultRefresh), 1)
 	require.Len(t, y.askedIn(1), 1)
 
@@ -93,13 +96,35 @@ func TestMembersStandBetweenEvaluations(t *testing.T) {
 	y.MarkAudienceDirty(y.crate)
 	y.MarkAudienceDirty(y.crate)
 	require.Len(t, y.askedIn(1), 1)
-	sightline.Set(y, y.pawns[0], sightline.Position{X: 50})
+	open = false
+	sightline.Set(y, y.pawns[0], sightline.Position{X: 3})
 	y.Step(audience.DefaultRefresh - 1)
 	require.Equal(t, ids{1}, holders[Loot](y))
 	y.Step(1)
 	require.Empty(t, holders[Loot](y))
 	y.Step(100)
 	require.Equal(t, 1, cleared)
+}
+
+func TestCrossingTheEdgeOfAReachAsksOnlyAboutTheNewcomer(t *testing.T) {
+	y := newYard(t, 1, 5)
+	require.NoError(t, sightline.SetRule[Loot](y.Server, y.admit, audience.Reach(4), audience.Refresh(0)))
+	require.Equal(t, ids{1}, y.askedIn(1))
+	for _, step := range []struct {
+		what           string
+		change         func()
+		asked, holders ids
+	}{
+		{"a pawn steps onto the edge", func() { sightline.Set(y, y.pawns[1], sightline.Position{X: 4}) }, ids{2}, ids{1, 2}},
+		{"the crate moves away", func() { sightline.Set(y, y.crate, sightline.Position{X: -1}) }, nil, ids{1}},
+		{"a pawn changes layer", func() { sightline.Set(y, y.pawns[0], sightline.Layer{ID: 1}) }, nil, nil},
+		{"that pawn picks up the crate", func() { require.NoError(t, y.Attach(y.crate, y.pawns[0])) }, ids{1}, ids{1}},
+		{"the player loses the pawn", func() { y.SetPawn(1, sightline.Entity{}) }, nil, nil},
+	} {
+		step.change()
+		require.Equal(t, step.asked, y.askedIn(1), step.what)
+		require.Equal(t, step.holders, holders[Loot](y), step.what)
+	}
 }
 
 func TestACapKeepsTheLowestIDsAndWarnsOnce(t *testing.T) {

@@ -91,7 +91,7 @@ func TestRunEndsWithAMistakeInTheGamesCode(t *testing.T) {
 func TestAFaultNamesItsEntityAndItsHandlerMayDespawnIt(t *testing.T) {
 	var g *game
 	var faulty []ecs.Entity
-	g = newGame(t, sightline.OnFault(func(fault error) {
+	g = newGame(t, sightline.DefaultScope(sightline.ScopeEveryone), sightline.OnFault(func(fault error) {
 		about, is := errors.AsType[*sightline.EntityError](fault)
 		require.True(t, is, fault)
 		faulty = append(faulty, about.Entity)

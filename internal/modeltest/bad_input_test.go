@@ -28,7 +28,7 @@ func newStage(t *testing.T) *stage {
 	s := &stage{t: t, schema: sightline.NewSchema(sightline.Precision(0.5))}
 	sightline.Replicate[Label](s.schema)
 	sightline.Replicate[Health](s.schema)
-	s.Game = sightlinetest.New(t, s.schema)
+	s.Game = sightlinetest.New(t, s.schema, sightline.DefaultScope(sightline.ScopeEveryone))
 	s.bystander = s.Join(transport.Faults{})
 	s.clock = s.spawn(1)
 	sightline.Set(s, s.clock, sightline.Owner{Player: s.bystander.ID})

@@ -42,8 +42,8 @@ type fact struct {
 
 // circle is a Custom audience, as it was last evaluated.
 type circle struct {
-	members []*player
-	at      int
+	members, nearby []*player
+	at              int
 }
 
 // state is an entity as one player may know it.
@@ -195,18 +195,28 @@ func (m *model) evaluate(t *thing, k int) {
 		t.circles[k] = nil
 		return
 	}
-	if kept != nil && !t.dirty && (rule.refresh == 0 || m.tick < kept.at+rule.refresh) {
+	due := kept == nil || t.dirty || rule.refresh != 0 && m.tick >= kept.at+rule.refresh
+	if !due && rule.reach == 0 {
 		return
 	}
-	kept = &circle{at: m.tick}
+	next := &circle{at: m.tick}
+	if !due {
+		next.at = kept.at
+	}
 	for _, p := range m.players {
-		pawn := m.pawn(p)
-		if pawn != nil && (rule.reach == 0 || pawn.place().within(rule.reach, t.place())) && t.admits(p) &&
-			(rule.cap == 0 || len(kept.members) < rule.cap) {
-			kept.members = append(kept.members, p)
+		if pawn := m.pawn(p); pawn == nil || rule.reach != 0 && !pawn.place().within(rule.reach, t.place()) {
+			continue
+		}
+		admitted := t.admits(p)
+		if !due && slices.Contains(kept.nearby, p) {
+			admitted = slices.Contains(kept.members, p)
+		}
+		next.nearby = append(next.nearby, p)
+		if admitted && (rule.cap == 0 || len(next.members) < rule.cap) {
+			next.members = append(next.members, p)
 		}
 	}
-	t.circles[k] = kept
+	t.circles[k] = next
 }
 
 // admits is the game's rule. It starts out true for most pairs.

@@ -98,7 +98,7 @@ func (c *Case) play(build Builder, pair Pair, without string) *run {
 	r.game = sightlinetest.New(r, Schema())
 	var err error
 	r.stage, err = build(Schema(), r.setUp, []sightline.ServerOption{
-		sightline.Timeout(0), sightline.TokenSource(rand.NewChaCha8([32]byte{})),
+		sightline.DefaultScope(sightline.ScopeEveryone), sightline.Timeout(0), sightline.TokenSource(rand.NewChaCha8([32]byte{})),
 		sightline.OnFault(func(fault error) { r.faults = append(r.faults, fault) }),
 	})
 	r.checkResult(true, err)

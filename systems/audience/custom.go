@@ -25,7 +25,9 @@ type custom struct {
 	due      dense.Set     // of numbers
 	calendar []appointment // in order of tick, since every wait is the same
 	past     int           // how many of those have been taken
-	admitted []ecs.PlayerID
+	edges
+	// These are for the circle in hand.
+	admitted, nearby []ecs.PlayerID
 }
 
 // A circle is the members of one entity's audience.
@@ -33,7 +35,10 @@ type circle struct {
 	members []ecs.PlayerID // ascending
 	dueAt   uint64
 	slot    snapshot.Slot
-	hint    spatial.Hint
+	// These are kept for a rule with a reach.
+	nearby []ecs.PlayerID // those whose pawns are within it, ascending
+	place  snapshot.Place
+	hint   spatial.Hint
 }
 
 type appointment struct {
@@ -46,8 +51,7 @@ func (c *custom) members(slot snapshot.Slot) []ecs.PlayerID {
 }
 
 func (c *custom) admits(slot snapshot.Slot, player ecs.PlayerID) bool {
-	_, found := slices.BinarySearch(c.members(slot), player)
-	return found
+	return contains(c.members(slot), player)
 }
 
 func (c *custom) open(slot snapshot.Slot) {
@@ -64,6 +68,7 @@ func (c *custom) close(slot snapshot.Slot) {
 		c.circles[number], c.free = circle{}, append(c.free, number)
 		c.numbers.Delete(slot)
 		c.due.Keep(number, false)
+		c.index.Remove(number)
 	}
 }
 
@@ -128,6 +133,7 @@ func (s *System) followCustom(c *custom, slot snapshot.Slot) {
 func (s *System) commitCustom(c *custom) error {
 	for _, slot := range s.snap.Died {
 		c.close(slot)
+		c.carriers.Remove(slot)
 	}
 	for _, e := range c.dirty {
 		if number := c.numbers.Get(s.snap.SlotOf(e)); number != 0 {
@@ -140,47 +146,73 @@ func (s *System) commitCustom(c *custom) error {
 	if c.rule == nil && c.numbers.Len() > 0 {
 		return fmt.Errorf("%s has the %v audience but no rule, so it reaches nobody: call SetRule", c.column.Name, Custom)
 	}
+	if c.limited && c.numbers.Len() > 0 {
+		s.findCrossings(c)
+	}
+	defer c.crossed.Clear()
 	for _, number := range c.due.Keys() {
 		s.evaluate(c, number)
+	}
+	for _, number := range c.crossed.Keys() {
+		if !c.due.Has(number) {
+			s.followCrossing(c, number)
+		}
 	}
 	return nil
 }
 
-// ask fills in those whom the rule admits.
-func (s *System) ask(c *custom, slot snapshot.Slot, hint *spatial.Hint) {
-	node := &s.snap.Nodes[slot]
-	c.admitted = c.admitted[:0]
-	for _, p := range s.candidates(c, node.Top, hint) {
-		if pawn := s.Pawns.Of(p); pawn != 0 && c.rule(node.Entity, p.ID, s.snap.Nodes[pawn].Entity) {
+func (s *System) ask(c *custom, slot snapshot.Slot, p *snapshot.Player) bool {
+	pawn := s.Pawns.Of(p)
+	return pawn != 0 && c.rule(s.snap.Nodes[slot].Entity, p.ID, s.snap.Nodes[pawn].Entity)
+}
+
+// gather fills c.admitted with the candidates that pass, up to the cap, and notes who is within reach.
+func (s *System) gather(c *custom, kept *circle, passes func(*snapshot.Player) bool) {
+	c.admitted, c.nearby = c.admitted[:0], c.nearby[:0]
+	for _, p := range s.candidates(c, s.snap.Nodes[kept.slot].Top, &kept.hint) {
+		if passes(p) {
 			c.admitted = append(c.admitted, p.ID)
 		}
+		if c.limited {
+			c.nearby = append(c.nearby, p.ID)
+		}
 	}
+	kept.nearby = append(kept.nearby[:0], c.nearby...)
 	if c.cap > 0 && len(c.admitted) > c.cap {
 		if !c.warned {
 			c.warned = true
-			s.snap.Fault(slot, fmt.Errorf("the rule of %s admitted %d players, so only the first %d have it; "+
+			s.snap.Fault(kept.slot, fmt.Errorf("the rule of %s admitted %d players, so only the first %d have it; "+
 				"this is reported once", c.column.Name, len(c.admitted), c.cap))
 		}
 		c.admitted = c.admitted[:c.cap]
 	}
+}
+
+// share tells a cluster of c.admitted.
+func (s *System) share(c *custom, kept *circle) {
 	if s.Shared != nil {
-		s.Shared.Evaluated(node.Entity, c.column, c.admitted)
+		s.Shared.Evaluated(s.snap.Nodes[kept.slot].Entity, c.column, c.admitted)
 	}
+}
+
+// admit makes c.admitted the members.
+func (s *System) admit(c *custom, kept *circle) {
+	for _, members := range [...][]ecs.PlayerID{kept.members, c.admitted} {
+		for _, member := range members {
+			s.reviewBy(member, kept.slot)
+		}
+	}
+	kept.members = append(kept.members[:0], c.admitted...)
 }
 
 func (s *System) evaluate(c *custom, number uint32) {
 	kept := &c.circles[number]
-	slot := kept.slot
-	if !s.given(c, s.snap.Nodes[slot].Entity) {
-		s.ask(c, slot, &kept.hint)
+	if !s.given(c, s.snap.Nodes[kept.slot].Entity) {
+		s.gather(c, kept, func(p *snapshot.Player) bool { return s.ask(c, kept.slot, p) })
+		s.share(c, kept)
 	}
 	if !slices.Equal(kept.members, c.admitted) {
-		for _, members := range [...][]ecs.PlayerID{kept.members, c.admitted} {
-			for _, member := range members {
-				s.reviewBy(member, slot)
-			}
-		}
-		kept.members = append(kept.members[:0], c.admitted...)
+		s.admit(c, kept)
 	}
 	if c.refresh > 0 {
 		kept.dueAt = s.snap.Tick + uint64(c.refresh)

@@ -20,13 +20,20 @@ type Pawns struct {
 	index     spatial.Index                // by player index
 	placed    []placedPawn                 // by player index
 	indexedAt uint64
+	moves     []pawnMove // since the index was last brought up to date
 	hint      spatial.Hint
 	found     []*snapshot.Player
 }
 
 type placedPawn struct {
 	player *snapshot.Player
-	layer  spatial.Layer
+	place  snapshot.Place
+}
+
+// A pawnMove has an end that is not valid where the player had no pawn, or one with no place.
+type pawnMove struct {
+	player   *snapshot.Player
+	from, to snapshot.Place
 }
 
 // Of returns a player's pawn, or 0.
@@ -78,6 +85,7 @@ func (p *Pawns) Assign(scene *ecs.Scene, player ecs.PlayerID, e ecs.Entity) {
 }
 
 func (p *Pawns) commit() {
+	p.moves = p.moves[:0]
 	for _, slot := range p.snap.Pawns.Changed.Keys() {
 		if claims := p.claims.Find(uint32(p.claimedBy.Get(slot))); claims != nil {
 			*claims = slices.DeleteFunc(*claims, func(claim snapshot.Slot) bool { return claim == slot })
@@ -97,7 +105,7 @@ func (p *Pawns) commit() {
 		*dense.Reach(&p.current, player.Index) = 0
 		p.claims.Delete(uint32(player.ID))
 		p.assigned.Delete(uint32(player.ID))
-		p.index.Remove(player.Index)
+		p.move(player, &snapshot.Place{})
 	}
 }
 
@@ -107,10 +115,7 @@ func (p *Pawns) Near(layer spatial.Layer, centre spatial.Point, distance float64
 }
 
 func (p *Pawns) near(hint *spatial.Hint, layer spatial.Layer, centre spatial.Point, distance float64) []*snapshot.Player {
-	if p.indexedAt != p.snap.Tick {
-		p.indexedAt = p.snap.Tick
-		p.updateIndex()
-	}
+	p.updateIndex()
 	p.found = p.found[:0]
 	p.index.WithinHinted(hint, layer, centre, distance, func(index uint32) bool {
 		p.found = append(p.found, p.placed[index].player)
@@ -122,17 +127,38 @@ func (p *Pawns) near(hint *spatial.Hint, layer spatial.Layer, centre spatial.Poi
 	return p.found
 }
 
+// movesOfTick is complete only if it was also called at the commit before.
+func (p *Pawns) movesOfTick() []pawnMove {
+	p.updateIndex()
+	return p.moves
+}
+
 // updateIndex runs only in the ticks that ask, so a game that never does pays nothing.
 func (p *Pawns) updateIndex() {
+	if p.indexedAt == p.snap.Tick {
+		return
+	}
+	p.indexedAt = p.snap.Tick
 	for _, player := range p.snap.Roster.Players {
-		place, placed := &p.snap.Places[p.snap.Nodes[p.Of(player)].Top], dense.Reach(&p.placed, player.Index)
-		if !place.Valid {
-			p.index.Remove(player.Index)
-		} else if placed.layer != place.Layer || !p.index.Move(player.Index, place.Point) {
-			_ = p.index.Put(player.Index, place.Layer, place.Point, 0) // a valid place cannot fail
-		}
-		*placed = placedPawn{player, place.Layer}
+		p.move(player, &p.snap.Places[p.snap.Nodes[p.Of(player)].Top])
 	}
 	p.index.Settle()
 	p.index.EndStep()
+}
+
+func (p *Pawns) move(player *snapshot.Player, to *snapshot.Place) {
+	placed := dense.Reach(&p.placed, player.Index)
+	if placed.place != *to && (placed.place.Valid || to.Valid) {
+		moveInIndex(&p.index, player.Index, placed.place, *to)
+		p.moves = append(p.moves, pawnMove{player, placed.place, *to})
+		*placed = placedPawn{player, *to}
+	}
+}
+
+func moveInIndex(index *spatial.Index, key uint32, from, to snapshot.Place) {
+	if !to.Valid {
+		index.Remove(key)
+	} else if from.Layer != to.Layer || !index.Move(key, to.Point) {
+		_ = index.Put(key, to.Layer, to.Point, 0) // a valid place cannot fail
+	}
 }

@@ -19,6 +19,7 @@ type settings struct {
 }
 
 // Reach asks the rule only about the pawns on the entity's layer within this ground distance. The edge counts.
+// A member whose pawn leaves it is out at that commit, and a player whose pawn enters it is asked at that commit.
 func Reach(distance float64) Option {
 	return func(s *settings) { s.reach, s.limited = distance, true }
 }

@@ -41,7 +41,7 @@ func newSchema() *sightline.Schema {
 }
 
 func newStage(t testing.TB) *stage {
-	s := &stage{Game: sightlinetest.New(t, newSchema())}
+	s := &stage{Game: sightlinetest.New(t, newSchema(), sightline.DefaultScope(sightline.ScopeEveryone))}
 	sightline.OnCommand(s.Server, func(_ sightline.PlayerID, note Note) { s.handled = append(s.handled, note) })
 	return s
 }

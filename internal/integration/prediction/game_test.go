@@ -82,7 +82,7 @@ func newGame(t *testing.T, options ...sl.ServerOption) *game {
 
 func newGameOf(t *testing.T, schema *sl.Schema, options ...sl.ServerOption) *game {
 	g := &game{t: t, bomb: schema.Prefab("bomb")}
-	g.Game = sightlinetest.New(t, schema, options...)
+	g.Game = sightlinetest.New(t, schema, append([]sl.ServerOption{sl.DefaultScope(sl.ScopeEveryone)}, options...)...)
 	t.Cleanup(func() { require.Empty(t, g.TakeFaults()) })
 	g.share(g.walkAndPlant)
 	g.share(burn)

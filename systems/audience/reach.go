@@ -1,0 +1,116 @@
+package audience
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/spatial"
+)
+
+// edges finds the circles whose reach a pawn has entered or left. The work follows what moved: one search for each
+// pawn, and one for each circle.
+type edges struct {
+	index spatial.Index // of circles, by number
+	// carriers are the tops that have had a circle on or beneath them.
+	carriers dense.Bits
+	crossed  dense.Set      // of numbers
+	hints    []spatial.Hint // by player index
+	subtree  []snapshot.Slot
+}
+
+// findCrossings fills c.crossed. It may name too many.
+func (s *System) findCrossings(c *custom) {
+	for _, number := range c.due.Keys() {
+		s.place(c, number)
+	}
+	for _, slot := range s.snap.Restructured.Keys() {
+		s.place(c, c.numbers.Get(slot))
+	}
+	for _, tops := range [...][]snapshot.Slot{s.snap.Moved, s.snap.Replaced.Keys(), s.snap.Relayered.Keys()} {
+		for _, top := range tops {
+			if c.carriers.Has(top) {
+				s.placeBeneath(c, top)
+			}
+		}
+	}
+	c.index.Settle()
+	c.index.EndStep()
+	moves := s.Pawns.movesOfTick()
+	for i := range moves {
+		c.followPawn(&moves[i])
+	}
+}
+
+func (s *System) placeBeneath(c *custom, top snapshot.Slot) {
+	c.subtree = s.snap.Tree.AppendSubtree(c.subtree[:0], top)
+	for _, slot := range c.subtree {
+		s.place(c, c.numbers.Get(slot))
+	}
+}
+
+// place puts a circle where its top is. The number 0 is no circle.
+func (s *System) place(c *custom, number uint32) {
+	if number == 0 {
+		return
+	}
+	kept := &c.circles[number]
+	top := s.snap.Nodes[kept.slot].Top
+	c.carriers.Add(top)
+	if now := s.snap.Places[top]; now != kept.place {
+		moveInIndex(&c.index, number, kept.place, now)
+		kept.place = now
+		c.crossed.Add(number)
+	}
+}
+
+// followPawn looks at the circles around both ends of a move. For a short one, a single wider search covers both.
+func (c *custom) followPawn(move *pawnMove) {
+	from, to, hint := &move.from, &move.to, dense.Reach(&c.hints, move.player.Index)
+	compare := func(number uint32) bool {
+		kept := &c.circles[number]
+		_, was := slices.BinarySearch(kept.nearby, move.player.ID)
+		is := to.Valid && to.Layer == kept.place.Layer && to.GroundDistanceSquared(kept.place.Point) <= c.reach*c.reach
+		if is != was {
+			c.crossed.Add(number)
+		}
+		return true
+	}
+	const pastRounding = 1 + 1e-9
+	step := math.Sqrt(from.GroundDistanceSquared(to.Point))
+	wider := (c.reach + step) * pastRounding
+	if from.Valid && to.Valid && from.Layer == to.Layer && step <= c.reach && spatial.ValidRadius(wider) {
+		c.index.WithinHinted(hint, to.Layer, to.Point, wider, compare)
+		return
+	}
+	for _, end := range [...]*snapshot.Place{from, to} {
+		if end.Valid {
+			c.index.WithinHinted(hint, end.Layer, end.Point, c.reach, compare)
+		}
+	}
+}
+
+// followCrossing drops the members who have left a circle's reach, and asks only about those who have entered it.
+func (s *System) followCrossing(c *custom, number uint32) {
+	kept := &c.circles[number]
+	if s.given(c, s.snap.Nodes[kept.slot].Entity) {
+		return
+	}
+	s.gather(c, kept, func(p *snapshot.Player) bool {
+		if contains(kept.nearby, p.ID) {
+			return contains(kept.members, p.ID)
+		}
+		return s.ask(c, kept.slot, p)
+	})
+	if !slices.Equal(kept.members, c.admitted) {
+		s.share(c, kept)
+		s.admit(c, kept)
+	}
+}
+
+func contains(ascending []ecs.PlayerID, player ecs.PlayerID) bool {
+	_, found := slices.BinarySearch(ascending, player)
+	return found
+}
