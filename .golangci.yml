@@ -17,12 +17,13 @@ linters:
       rules:
         plumbing:
           list-mode: lax
-          files: ["${base-path}/internal/dense/**", "${base-path}/internal/wire/**", "${base-path}/internal/schema/**", "${base-path}/internal/parallel/**", "${base-path}/internal/layout/**", "!$test"]
+          files: ["${base-path}/internal/codec/**", "${base-path}/internal/dense/**", "${base-path}/internal/wire/**", "${base-path}/internal/schema/**", "${base-path}/internal/parallel/**", "${base-path}/internal/layout/**", "!$test"]
           deny:
             - pkg: github.com/sightline/sightline
               desc: imports point down (docs/architecture.md)
           allow:
             - github.com/sightline/sightline/internal/cache
+            - github.com/sightline/sightline/internal/codec
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -36,6 +37,7 @@ linters:
               desc: imports point down (docs/architecture.md)
           allow:
             - github.com/sightline/sightline/internal/cache
+            - github.com/sightline/sightline/internal/codec
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -50,6 +52,7 @@ linters:
               desc: imports point down (docs/architecture.md)
           allow:
             - github.com/sightline/sightline/internal/cache
+            - github.com/sightline/sightline/internal/codec
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -66,6 +69,7 @@ linters:
           allow:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/cache
+            - github.com/sightline/sightline/internal/codec
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -83,6 +87,7 @@ linters:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/capture
             - github.com/sightline/sightline/internal/cache
+            - github.com/sightline/sightline/internal/codec
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -102,6 +107,7 @@ linters:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/capture
             - github.com/sightline/sightline/internal/cache
+            - github.com/sightline/sightline/internal/codec
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -122,6 +128,7 @@ linters:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/capture
             - github.com/sightline/sightline/internal/cache
+            - github.com/sightline/sightline/internal/codec
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -143,6 +150,7 @@ linters:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/capture
             - github.com/sightline/sightline/internal/cache
+            - github.com/sightline/sightline/internal/codec
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -166,6 +174,7 @@ linters:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/capture
             - github.com/sightline/sightline/internal/cache
+            - github.com/sightline/sightline/internal/codec
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
@@ -191,6 +200,7 @@ linters:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/capture
             - github.com/sightline/sightline/internal/cache
+            - github.com/sightline/sightline/internal/codec
             - github.com/sightline/sightline/internal/dense
             - github.com/sightline/sightline/internal/guest
             - github.com/sightline/sightline/internal/host

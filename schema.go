@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"unsafe"
 
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
 )
 
@@ -58,12 +58,7 @@ var (
 // Functions is the option with which the game writes and reads a type itself. write appends value to a buffer: all of
 // it if base is nil, and else its difference from base. read is given the zero value if full is true, and else that base.
 func Functions[T any](write func(to []byte, value, base *T) []byte, read func(from []byte, value *T, full bool) error) ReplicateOption {
-	functions := &schema.Functions{Type: reflect.TypeFor[T]()}
-	if write != nil && read != nil {
-		functions.Write = func(to []byte, value, base unsafe.Pointer) []byte { return write(to, (*T)(value), (*T)(base)) }
-		functions.Read = func(from []byte, value unsafe.Pointer, full bool) error { return read(from, (*T)(value), full) }
-	}
-	return functions
+	return schema.Functions{Functions: codec.NewFunctions(write, read)}
 }
 
 // Replicate registers an arche component: numbers, bools, entities, arrays and nested structs. A tag such as
@@ -100,7 +95,7 @@ func (s *Schema) compile() (*schema.Schema, error) {
 
 func unregistered[T any](function string) error {
 	if typ := reflect.TypeFor[T](); typ.Kind() == reflect.Pointer {
-		return schema.CheckPlain(typ)
+		return codec.CheckPlain(typ)
 	}
 	return fmt.Errorf("%v is not in the schema: register it with %s, before making the server or client", reflect.TypeFor[T](), function)
 }

@@ -1,9 +1,12 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/sightline/sightline/internal/codec"
 )
 
 // Audience says which of the players who receive an object also receive one of its components.
@@ -49,12 +52,11 @@ func (f flag) apply(c *Column) error {
 	return nil
 }
 
-func (f *Functions) apply(c *Column) error {
-	if f.Type != c.Type || f.Write == nil || f.Read == nil {
-		return fmt.Errorf("%s needs both a write and a read function for %s, and was given a pair for %s",
-			c.Name, c.Name, nameOf(f.Type))
-	}
-	c.functions = f
+// Functions is the option with which the game writes and reads a type itself.
+type Functions struct{ *codec.Functions }
+
+func (f Functions) apply(c *Column) error {
+	c.functions = f.Functions
 	return nil
 }
 
@@ -67,8 +69,8 @@ type Column struct {
 	// Stored is set for a value in the typed store, as against an arche component.
 	Stored bool
 	// A column has a Plan if it is sent field by field, and else a Codec.
-	Plan  *Plan
-	Codec *Codec
+	Plan  *codec.Plan
+	Codec *codec.Codec
 
 	// Predicted is set unless only the server can change it: the owner, relayed inputs, and what the game says.
 	Predicted bool
@@ -79,31 +81,29 @@ type Column struct {
 	Bit uint64
 
 	audienceSet bool
-	functions   *Functions
+	functions   *codec.Functions
 }
 
 // public columns are the same bits for every receiver, so they are encoded once.
 func (c *Column) public() bool { return c.Audience == Everyone && c.Plan != nil }
 
 func (c *Column) compile() (err error) {
-	if !c.Stored {
-		if err := CheckPlain(c.Type); err != nil {
-			return err
-		}
+	if !c.Stored && c.functions == nil {
+		c.Plan, err = codec.NewPlan(c.Type)
+		return err
 	}
-	if c.Stored || c.functions != nil {
-		c.Codec, err = newCodec(c.Type, c.functions)
-	} else {
-		c.Plan, err = newPlan(c.Name, c.Type)
+	c.Codec, err = codec.New(c.Type, c.functions)
+	if !c.Stored {
+		return cmp.Or(codec.CheckPlain(c.Type), err)
 	}
 	return err
 }
 
 func (c *Column) layout() string {
 	if c.Plan != nil {
-		return fmt.Sprint(c.Audience, c.Plan.layout())
+		return fmt.Sprint(c.Audience, c.Plan.Layout())
 	}
-	return fmt.Sprint(c.Audience, c.Stored, c.Codec.layout)
+	return fmt.Sprint(c.Audience, c.Stored, c.Codec.Layout())
 }
 
 // Transform says where a type keeps its position.
@@ -121,28 +121,28 @@ func (c *Column) leadWith(transform Transform) error {
 		return fmt.Errorf("%s is the position, which goes to everyone who receives the object, field by field and "+
 			"without marking: it takes no other audience or option", c.Name)
 	}
-	if transform.Precision != 0 && !validStep(transform.Precision) {
+	if transform.Precision != 0 && !codec.ValidStep(transform.Precision) {
 		return fmt.Errorf("the precision is %v, but must be finite and above 0", transform.Precision)
 	}
 	fields := c.Plan.Fields
 	for i, axis := range transform.Axes {
-		at := i + slices.IndexFunc(fields[i:], func(f Field) bool { return f.Name == c.Name+"."+axis })
+		at := i + slices.IndexFunc(fields[i:], func(f codec.Field) bool { return f.Name == c.Name+"."+axis })
 		if at < i || !fields[at].IsFloat() || fields[at].Wraps || fields[at].Quaternion != nil {
 			return fmt.Errorf("the axis %q must name a float32 or float64 field of %s, once, and no rotation", axis, c.Name)
 		}
 		fields[i], fields[at] = fields[at], fields[i]
 		if transform.Precision != 0 && !fields[i].Quantized() {
-			fields[i].quantize(transform.Precision)
+			fields[i].Quantize(transform.Precision)
 		}
 	}
 	// The swaps may have parted a quaternion's fields, so those go last, in order.
-	rank := func(f Field) int {
+	rank := func(f codec.Field) int {
 		if f.Quaternion == nil {
 			return -1
 		}
 		return int(f.Quaternion.Offsets[0]) + f.Part
 	}
-	slices.SortStableFunc(fields[len(transform.Axes):], func(a, b Field) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(fields[len(transform.Axes):], func(a, b codec.Field) int { return rank(a) - rank(b) })
 	c.Plan.Together = 2
 	return nil
 }

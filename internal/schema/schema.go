@@ -1,4 +1,4 @@
-// Package schema compiles the types that a game registers into plans, once, so that no value needs reflection.
+// Package schema is the registry of a game's types: it numbers them, and describes them for the other side.
 package schema
 
 import (
@@ -9,6 +9,8 @@ import (
 	"reflect"
 	"slices"
 	"unsafe"
+
+	"github.com/sightline/sightline/internal/codec"
 )
 
 // The limits of a schema.
@@ -27,7 +29,7 @@ const (
 type Message struct {
 	Name  string
 	Index int
-	Codec *Codec
+	Codec *codec.Codec
 	// Unreliable is for events, and Relayed for inputs.
 	Unreliable, Relayed bool
 }
@@ -59,7 +61,7 @@ func (d *Draft) Fail(err error) { d.errs = append(d.errs, err) }
 
 // AddColumn registers a component or a stored value.
 func (d *Draft) AddColumn(typ reflect.Type, stored bool, options ...Option) {
-	c := Column{Name: nameOf(typ), Type: typ, Stored: stored, Predicted: true}
+	c := Column{Name: codec.NameOf(typ), Type: typ, Stored: stored, Predicted: true}
 	if d.Has(typ) {
 		d.Fail(fmt.Errorf("%s is registered twice", c.Name))
 		return
@@ -78,8 +80,9 @@ func (d *Draft) Has(typ reflect.Type) bool {
 // AddMessage registers typ in one of the draft's lists.
 func (d *Draft) AddMessage(list *Messages, typ reflect.Type, m Message) {
 	var err error
-	m.Name = nameOf(typ)
-	if m.Codec, err = newCodec(typ, nil); err == nil && list.Find(typ) != nil {
+	m.Name = codec.NameOf(typ)
+	m.Codec, err = codec.New(typ, nil)
+	if err == nil && list.Find(typ) != nil {
 		err = fmt.Errorf("%s is registered twice", m.Name)
 	}
 	d.Fail(err)
@@ -108,6 +111,15 @@ type Schema struct {
 
 // Column returns nil for a type that is not registered.
 func (s *Schema) Column(typ reflect.Type) *Column { return s.byType[typ] }
+
+// GuardFunctions has guard make each call of a game's own write or read function, and report whether it returned.
+func (s *Schema) GuardFunctions(guard func(code func()) (returned bool)) {
+	for _, column := range s.Columns {
+		if column.Codec != nil {
+			column.Codec.Guard = guard
+		}
+	}
+}
 
 // Place reads the axes of a position.
 func (s *Schema) Place(position unsafe.Pointer) (x, y, height float64) {
@@ -213,7 +225,7 @@ func (s *Schema) Describe() (entries []Entry) {
 	}
 	for i, list := range []Messages{s.Events, s.Commands, s.Inputs} {
 		for _, m := range list {
-			add([]string{"event", "command", "input"}[i], m.Name, fmt.Sprint(m.Unreliable, m.Relayed, m.Codec.layout))
+			add([]string{"event", "command", "input"}[i], m.Name, fmt.Sprint(m.Unreliable, m.Relayed, m.Codec.Layout()))
 		}
 	}
 	for _, name := range s.Prefabs {

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/systems/replication"
 )
@@ -44,7 +45,7 @@ func (p *Predictor) fieldsAgree(t *tracked, id replication.LocalID, column *sche
 			agreed = agreed && rounding
 		case f.Part == 0:
 			by, rounding := rotationError(f, predicted[i:], words[i:])
-			if rounding && by != (schema.Rodrigues{}) {
+			if rounding && by != (codec.Rodrigues{}) {
 				p.nudgeRotation(t, column, i, f.Quaternion.Rounded(words[i:]), by)
 			}
 			agreed = agreed && rounding
@@ -61,7 +62,7 @@ func (p *Predictor) fieldsAgree(t *tracked, id replication.LocalID, column *sche
 //
 // A client starts from rounded values, so it may be a step off and drift further. Only ever moving as far as it must
 // brings it nearer to the server's exact value.
-func roundingError(f *schema.Field, recorded, word uint64) (by float64, rounding bool) {
+func roundingError(f *codec.Field, recorded, word uint64) (by float64, rounding bool) {
 	step, off := 1/f.StepsPerUnit, f.Number(word)-math.Float64frombits(recorded)
 	if f.Wraps {
 		off = math.Remainder(off, f.Turn())
@@ -103,8 +104,8 @@ func (p *Predictor) unround(e ecs.Entity, id replication.LocalID, s *state) {
 					f.SetFloat(p.valueOf(e, column), math.Float64frombits(predicted[i]))
 				}
 			case f.Part == 0:
-				if by, _ := rotationError(f, predicted[i:], words[i:]); by == (schema.Rodrigues{}) {
-					f.Quaternion.SetRotation(p.valueOf(e, column), schema.RodriguesFromBits(predicted[i:]))
+				if by, _ := rotationError(f, predicted[i:], words[i:]); by == (codec.Rodrigues{}) {
+					f.Quaternion.SetRotation(p.valueOf(e, column), codec.RodriguesFromBits(predicted[i:]))
 				}
 			}
 		}

@@ -169,7 +169,7 @@ func (w *World) Describe() (entries []schema.Entry) {
 	for _, k := range w.all {
 		layout := fmt.Sprint(k.home, k.goes)
 		if k.codec != nil {
-			layout += k.codec.Layout
+			layout += k.codec.Layout()
 		}
 		entries = append(entries, schema.Entry{Name: k.Name, Checksum: crc32.ChecksumIEEE([]byte(layout))})
 	}

@@ -1,4 +1,4 @@
-package schema
+package codec
 
 import (
 	"fmt"
@@ -19,9 +19,9 @@ func tagged[T any](tag string) reflect.Type {
 
 // sender returns a function that sends a tagged value both as a component and as a message, which must agree.
 func sender[T comparable](t *testing.T, tag string) func(T) (got T, words []uint64, clamped error) {
-	plan, err := newPlan("T", tagged[T](tag))
+	plan, err := flatten("T", tagged[T](tag))
 	require.NoError(t, err)
-	codec, err := newCodec(tagged[T](tag), nil)
+	codec, err := New(tagged[T](tag), nil)
 	require.NoError(t, err)
 	return func(value T) (got T, words []uint64, clamped error) {
 		words = make([]uint64, len(plan.Fields))
@@ -99,22 +99,6 @@ func TestTheRealPartIsFoundByName(t *testing.T) {
 	assert.Equal(t, [2]number{{Real: 1}, {Jmag: 1}}, second)
 }
 
-func TestAQuaternionsFieldsStayTogetherInAPosition(t *testing.T) {
-	type body struct {
-		Mass float32
-		Rot  [4]float32 `sightline:"quaternion,precision=1"`
-		Mid  float32
-		X, Y float32
-	}
-	draft := Draft{Transform: Transform{Type: reflect.TypeFor[body](), Axes: []string{"X", "Y"}}}
-	s, err := draft.Compile(reflect.TypeFor[struct{ Player uint32 }](), reflect.TypeFor[struct{ ID uint16 }]())
-	require.NoError(t, err)
-	sent, got, words := body{1, [4]float32{0, 1, 0, 0}, 2, 3, 4}, body{}, make([]uint64, 7)
-	require.NoError(t, s.Position.Plan.Load(unsafe.Pointer(&sent), words))
-	s.Position.Plan.Store(unsafe.Pointer(&got), words)
-	assert.Equal(t, sent, got)
-}
-
 func TestAnAngleWrapsAndArrivesWithinItsPrecision(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for tag, c := range map[string]struct{ lowest, turn float64 }{
@@ -148,9 +132,9 @@ func TestARotationTagThatCannotApplyIsRefused(t *testing.T) {
 		tagged[int]("angle=degrees,precision=1"), tagged[float32]("angle=turns,precision=1"), tagged[float32]("angle=degrees,precision=NaN"),
 		tagged[float32]("precision=1"), tagged[float32]("step=1,positive"), tagged[float32]("angle=degrees,precision=1,min=0,max=9"),
 	} {
-		_, err := newPlan("T", typ)
+		_, err := flatten("T", typ)
 		assert.ErrorContains(t, err, "T.F", typ)
-		_, err = newCodec(typ, nil)
+		_, err = New(typ, nil)
 		assert.ErrorContains(t, err, ".F", typ)
 	}
 }

@@ -1,4 +1,4 @@
-package schema
+package codec
 
 import (
 	"encoding/binary"
@@ -7,11 +7,11 @@ import (
 	"github.com/sightline/sightline/internal/wire"
 )
 
-// rows is a place among values of one shape that lie one after another. Its two loops do as many steps as they can, and
+// rows is a place among values of one node that lie one after another. Its two loops do as many steps as they can, and
 // stop at one that they cannot, which the encoder or decoder then does the plain way. They call nothing on the way, so
 // that their state stays in registers.
 type rows struct {
-	*shape
+	*node
 	row  unsafe.Pointer
 	left int // counts row too
 	step int

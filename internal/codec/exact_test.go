@@ -1,6 +1,7 @@
-package exact_test
+package codec_test
 
 import (
+	"hash/crc32"
 	"math"
 	"reflect"
 	"testing"
@@ -8,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sightline/sightline/cluster/internal/exact"
+	"github.com/sightline/sightline/internal/codec"
 )
 
 type everything struct {
@@ -38,34 +39,41 @@ func sample() *everything {
 }
 
 func TestValuesComeBackExactly(t *testing.T) {
-	data := exact.Marshal(nil, sample(), nil)
-	got, err := exact.Unmarshal[everything](data, nil)
+	data := codec.Marshal(nil, sample(), nil)
+	got, err := codec.Unmarshal[everything](data, nil)
 	require.NoError(t, err)
 	require.Equal(t, *sample(), got)
-	require.Equal(t, data, exact.Marshal(nil, &got, nil))
+	require.Equal(t, data, codec.Marshal(nil, &got, nil))
 	for length := range data {
-		_, err := exact.Unmarshal[everything](data[:length], nil)
-		require.ErrorIs(t, err, exact.ErrMalformed)
+		_, err := codec.Unmarshal[everything](data[:length], nil)
+		require.ErrorIs(t, err, codec.ErrMalformed)
 	}
 }
 
 func TestWhatCannotLeaveItsProcessIsNamed(t *testing.T) {
 	v, typ := sample(), reflect.TypeFor[everything]()
 	v.Hook = func() {}
-	_, err := exact.For(typ).Append(nil, unsafe.Pointer(v), nil)
+	_, err := codec.ExactFor(typ).Append(nil, unsafe.Pointer(v), nil)
 	require.ErrorContains(t, err, "everything.Hook holds a func()")
-	_, err = exact.Compile(typ, true).Append(nil, unsafe.Pointer(v), nil)
+	_, err = codec.NewExact(typ, true).Append(nil, unsafe.Pointer(v), nil)
 	require.NoError(t, err)
 	v.Hook, v.Next = nil, v
-	_, err = exact.For(typ).Append(nil, unsafe.Pointer(v), nil)
+	_, err = codec.ExactFor(typ).Append(nil, unsafe.Pointer(v), nil)
 	require.ErrorContains(t, err, "contains itself")
 }
 
-func FuzzRead(f *testing.F) {
-	f.Add(exact.Marshal(nil, sample(), nil))
+func FuzzReadExact(f *testing.F) {
+	f.Add(codec.Marshal(nil, sample(), nil))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if v, err := exact.Unmarshal[everything](data, nil); err == nil {
-			require.LessOrEqual(t, len(exact.Marshal(nil, &v, nil)), len(data))
+		if v, err := codec.Unmarshal[everything](data, nil); err == nil {
+			require.LessOrEqual(t, len(codec.Marshal(nil, &v, nil)), len(data))
 		}
+	})
+}
+
+// A cluster stores the checksum of a layout, and the bytes.
+func TestTheLayoutAndBytesOfFormat1NeverChange(t *testing.T) {
+	require.Equal(t, [2]uint32{0x12263c72, 0x08120e96}, [2]uint32{
+		crc32.ChecksumIEEE([]byte(codec.ExactFor(reflect.TypeFor[everything]()).Layout())), crc32.ChecksumIEEE(codec.Marshal(nil, sample(), nil)),
 	})
 }

@@ -1,4 +1,4 @@
-package schema
+package codec
 
 import (
 	"fmt"
@@ -53,7 +53,7 @@ func newField(name string, typ reflect.Type, limits tag) (Field, error) {
 	case isFloat(f.Kind) && limits.ranged && limits.step == 0:
 		return f, fmt.Errorf("field %s: a float with a min and max needs a step too", name)
 	case limits.step != 0:
-		f.quantize(limits.step)
+		f.Quantize(limits.step)
 	case f.Kind == reflect.Bool:
 		f.Width = 1
 	case isFloat(f.Kind) || typ.Size() <= 2:
@@ -82,7 +82,8 @@ func newField(name string, typ reflect.Type, limits tag) (Field, error) {
 	return f, nil
 }
 
-func (f *Field) quantize(step float64) {
+// Quantize gives a float with no range a step.
+func (f *Field) Quantize(step float64) {
 	f.StepsPerUnit, f.Signed, f.Width = 1/step, true, 0
 	f.Bounded, f.Lowest, f.Highest = true, -mostSteps, mostSteps
 }
@@ -257,16 +258,4 @@ func (f *Field) RangeError(value unsafe.Pointer) error {
 	}
 	return fmt.Errorf("%s is %d, outside its range of %d to %d", f.Name,
 		int64(f.loadExact(unsafe.Add(value, f.Offset))), f.Lowest, f.Highest)
-}
-
-// layout describes all that the two sides must agree on.
-func (f *Field) layout() string {
-	text := fmt.Sprintf("%s:%v/%v[%d,%d]", f.Name, f.Kind, f.StepsPerUnit, f.Lowest, f.Highest)
-	if f.Wraps {
-		return text + "angle"
-	}
-	if f.Quaternion != nil {
-		return text + "quaternion" + f.Quaternion.order
-	}
-	return text
 }

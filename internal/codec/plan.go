@@ -1,20 +1,15 @@
-package schema
+package codec
 
 import (
 	"errors"
 	"fmt"
 	"math"
 	"reflect"
-	"strings"
 	"unsafe"
-
-	arche "github.com/mlange-42/arche/ecs"
 )
 
 // MaxFields is the most numbers, bools and references in one plain component.
 const MaxFields = 1024
-
-var entityType = reflect.TypeFor[arche.Entity]()
 
 // Plan is a plain type laid out flat, so that no value needs reflection.
 type Plan struct {
@@ -25,11 +20,23 @@ type Plan struct {
 	Refs []uintptr
 }
 
-func newPlan(name string, typ reflect.Type) (*Plan, error) {
-	plan := &Plan{}
-	err := plan.add(name, typ, 0, tag{})
+// NewPlan refuses a type that is not plain.
+func NewPlan(typ reflect.Type) (*Plan, error) {
+	if err := CheckPlain(typ); err != nil {
+		return nil, err
+	}
+	plan, err := flatten(NameOf(typ), typ)
 	if len(plan.Fields) == 1 {
 		plan.Together = 1
+	}
+	return plan, err
+}
+
+func flatten(path string, typ reflect.Type) (*Plan, error) {
+	plan := &Plan{}
+	root, err := newWalker(sentFields).walk(path, typ, tag{})
+	if err == nil {
+		err = plan.add(path, root, 0)
 	}
 	return plan, err
 }
@@ -94,93 +101,58 @@ func (p *Plan) StoreUnrounded(value unsafe.Pointer, words []uint64) {
 	}
 }
 
-func (p *Plan) add(path string, typ reflect.Type, offset uintptr, limits tag) error {
-	quaternion, err := newQuaternion(path, typ, offset, limits)
-	switch {
-	case err != nil:
-		return err
-	case quaternion != nil:
-		p.Fields = append(p.Fields, quaternion.parts[:]...)
-	case typ == entityType:
+func (p *Plan) add(path string, n *node, offset uintptr) (err error) {
+	switch n.kind {
+	case entityKind:
 		p.Refs = append(p.Refs, offset)
-	case isScalar(typ.Kind()):
-		field, err := newField(path, typ, limits)
-		if err != nil {
-			return err
-		}
-		field.Offset = offset
+	case numberKind:
+		field := n.field
+		field.Name, field.Offset = path, offset
 		p.Fields = append(p.Fields, field)
-	case typ.Kind() == reflect.Array:
-		for i := range typ.Len() {
-			at := offset + uintptr(i)*typ.Elem().Size()
-			if err := p.add(fmt.Sprintf("%s[%d]", path, i), typ.Elem(), at, limits); err != nil {
-				return err
-			}
+	case quaternionKind:
+		p.Fields = append(p.Fields, n.field.Quaternion.movedTo(path, offset).parts[:]...)
+	case arrayKind:
+		for i := 0; i < n.typ.Len() && err == nil; i++ {
+			err = p.add(fmt.Sprintf("%s[%d]", path, i), n.elem, offset+uintptr(i)*n.elem.size)
 		}
-	case typ.Kind() == reflect.Struct:
-		list, err := members(path, typ, limits)
-		for i := 0; i < len(list) && err == nil; i++ {
-			err = p.add(list[i].path, list[i].Type, offset+list[i].Offset, list[i].limits)
+	case structKind:
+		for i := 0; i < len(n.members) && err == nil; i++ {
+			err = p.add(path+"."+n.members[i].Name, n.members[i].node, offset+n.members[i].Offset)
 		}
-		return err
 	default:
-		return unsendable(path, typ)
+		err = fmt.Errorf("field %s is a %v, which is not plain", path, n.typ)
 	}
-	if len(p.Fields)+len(p.Refs) > MaxFields {
-		return fmt.Errorf("field %s is past the limit of %d fields: keep so large a value in the store", path, MaxFields)
+	if err == nil && len(p.Fields)+len(p.Refs) > MaxFields {
+		err = fmt.Errorf("field %s is past the limit of %d fields: keep so large a value in the store", path, MaxFields)
 	}
-	return nil
-}
-
-func unsendable(path string, typ reflect.Type) error {
-	return fmt.Errorf("field %s is a %v, which cannot be sent: tag it `sightline:\"-\"`", path, typ)
-}
-
-func (p *Plan) layout() string {
-	var text strings.Builder
-	for i := range p.Fields {
-		text.WriteString(p.Fields[i].layout())
-	}
-	return fmt.Sprint(text.String(), len(p.Refs))
+	return err
 }
 
 // CheckPlain refuses a type that holds a pointer. arche moves components without telling the garbage collector, which
 // then frees what they point to.
 func CheckPlain(typ reflect.Type) error {
-	holdsPointer := func(t reflect.Type) bool {
-		return t.Kind() > reflect.Array && t.Kind() != reflect.Struct
-	}
 	if typ.Kind() == reflect.Pointer {
 		return fmt.Errorf("%v is a pointer: give the %v itself", typ, typ.Elem())
 	}
-	if path, found := findField(nameOf(typ), typ, holdsPointer); found != nil {
+	if path, found := walkAll(typ).findPointer(NameOf(typ)); found != nil {
 		return fmt.Errorf("field %s is a %v, and arche corrupts components that hold pointers: "+
-			"keep %s in the typed store (StoreOf, ReplicateStored) instead", path, found, nameOf(typ))
+			"keep %s in the typed store (StoreOf, ReplicateStored) instead", path, found.typ, NameOf(typ))
 	}
 	return nil
 }
 
-// findField looks through structs and arrays for the first type that matches.
-func findField(path string, typ reflect.Type, matches func(reflect.Type) bool) (string, reflect.Type) {
+// findPointer returns the first field that holds one, or nil.
+func (n *node) findPointer(path string) (string, *node) {
 	switch {
-	case matches(typ):
-		return path, typ
-	case typ.Kind() == reflect.Array && typ.Len() > 0:
-		return findField(path+"[0]", typ.Elem(), matches)
-	case typ.Kind() == reflect.Struct:
-		for field := range typ.Fields() {
-			if path, found := findField(path+"."+field.Name, field.Type, matches); found != nil {
-				return path, found
-			}
+	case n.kind == arrayKind && n.size > 0:
+		return n.elem.findPointer(path + "[0]")
+	case n.kind >= stringKind:
+		return path, n
+	}
+	for _, m := range n.members {
+		if path, found := m.findPointer(path + "." + m.Name); found != nil {
+			return path, found
 		}
 	}
 	return "", nil
-}
-
-// nameOf leaves out the package, so that server and client may each declare the type.
-func nameOf(typ reflect.Type) string {
-	if typ.Name() == "" {
-		return typ.String()
-	}
-	return typ.Name()
 }

@@ -1,4 +1,4 @@
-package schema
+package codec
 
 import (
 	"errors"
@@ -39,7 +39,7 @@ func parseTag(text string) (t tag, err error) {
 	switch {
 	case has["min"] != has["max"]:
 		err = fmt.Errorf("%q needs both min and max, or neither", text)
-	case has["step"] && !validStep(t.step):
+	case has["step"] && !ValidStep(t.step):
 		err = fmt.Errorf("step is %v, but must be finite and above 0", t.step)
 	case rotation && (has["min"] || has["step"] || has["quaternion"] && has["angle"]):
 		err = fmt.Errorf("%q must be only one of a quaternion, an angle, and a number with a range or step", text)
@@ -72,34 +72,21 @@ func (t *tag) set(key, value string) (err error) {
 	return nil
 }
 
-func validStep(step float64) bool { return step > 0 && !math.IsInf(step, 0) && !math.IsInf(1/step, 0) }
+// ValidStep reports whether a float can be quantized by a step.
+func ValidStep(step float64) bool { return step > 0 && !math.IsInf(step, 0) && !math.IsInf(1/step, 0) }
 
-// member is a struct field that is sent.
-type member struct {
-	reflect.StructField
-	path   string
-	limits tag
-}
-
-// members lists the fields of a struct that are sent. One with no tag of its own takes the inherited one.
-func members(path string, typ reflect.Type, inherited tag) ([]member, error) {
-	var list []member
-	for field := range typ.Fields() {
-		m := member{field, path + "." + field.Name, inherited}
-		text, tagged := field.Tag.Lookup(tagName)
-		if text == "-" || field.Name == "_" {
-			continue
-		}
-		if !field.IsExported() && !field.Anonymous {
-			return nil, fmt.Errorf("field %s is unexported: export it to send it, or tag it `sightline:\"-\"`", m.path)
-		}
-		if tagged {
-			var err error
-			if m.limits, err = parseTag(text); err != nil {
-				return nil, fmt.Errorf("the tag of field %s: %w", m.path, err)
-			}
-		}
-		list = append(list, m)
+// tagOf returns the tag of a field that is sent. One with no tag of its own takes the inherited one.
+func tagOf(path string, field reflect.StructField, inherited tag) (tag, error) {
+	if !field.IsExported() && !field.Anonymous {
+		return tag{}, fmt.Errorf("field %s is unexported: export it to send it, or tag it `sightline:\"-\"`", path)
 	}
-	return list, nil
+	text, tagged := field.Tag.Lookup(tagName)
+	if !tagged {
+		return inherited, nil
+	}
+	own, err := parseTag(text)
+	if err != nil {
+		return own, fmt.Errorf("the tag of field %s: %w", path, err)
+	}
+	return own, nil
 }

@@ -1,4 +1,4 @@
-package schema
+package codec
 
 import (
 	"encoding/binary"
@@ -45,7 +45,7 @@ type tree struct {
 }
 
 func codecFor[T any](t testing.TB) *Codec {
-	codec, err := newCodec(reflect.TypeFor[T](), nil)
+	codec, err := New(reflect.TypeFor[T](), nil)
 	require.NoError(t, err)
 	return codec
 }
@@ -55,7 +55,7 @@ func encode[T any](t testing.TB, value T) []byte {
 	clamped, err := codecFor[T](t).Encode(&encoded, unsafe.Pointer(&value), MaxValueSize)
 	require.NoError(t, clamped)
 	require.NoError(t, err)
-	require.GreaterOrEqual(t, codecFor[T](t).shape.sizeBound(unsafe.Pointer(&value), 0), len(encoded.Bytes))
+	require.GreaterOrEqual(t, codecFor[T](t).root.sizeBound(unsafe.Pointer(&value), 0), len(encoded.Bytes))
 	return encoded.Bytes
 }
 
@@ -110,21 +110,12 @@ func TestAValueComesBackAsItWas(t *testing.T) {
 
 // plainCodecFor makes a codec that leaves nothing to the loops over rows.
 func plainCodecFor[T any](t testing.TB) *Codec {
-	codec, seen := codecFor[T](t), map[*shape]bool{nil: true}
-	var slow func(*shape)
-	slow = func(s *shape) {
-		if seen[s] {
-			return
+	codec := codecFor[T](t)
+	for _, n := range codec.root.reachable() {
+		for i := range n.steps {
+			n.steps[i].op = otherOp
 		}
-		seen[s] = true
-		for i := range s.steps {
-			s.steps[i].op = otherOp
-			slow(s.steps[i].shape)
-		}
-		slow(s.key)
-		slow(s.elem)
 	}
-	slow(codec.shape)
 	return codec
 }
 
@@ -309,4 +300,22 @@ func FuzzPatch(f *testing.F) {
 		patched, _ = codec.Patch(base, other)
 		require.LessOrEqual(t, len(patched), MaxValueSize)
 	})
+}
+
+func TestReferencesInAMapStayWithTheirKeys(t *testing.T) {
+	type holders struct {
+		First  arche.Entity
+		ByName map[string]map[int]arche.Entity
+	}
+	world, codec := arche.NewWorld(), codecFor[holders](t)
+	want, got := holders{world.NewEntity(), map[string]map[int]arche.Entity{}}, holders{}
+	for _, name := range []string{"c", "a", "long", "bb"} {
+		want.ByName[name] = map[int]arche.Entity{1: world.NewEntity(), 1000: {}, -70: world.NewEntity()}
+	}
+	var encoded, again Encoded
+	require.NoError(t, codec.EncodeForServer(&encoded, unsafe.Pointer(&want), 1000))
+	require.NoError(t, codec.DecodeEncoded(unsafe.Pointer(&got), &encoded))
+	require.Equal(t, want, got)
+	require.NoError(t, codec.EncodeForServer(&again, unsafe.Pointer(&got), 1000))
+	require.True(t, encoded.Equal(&again))
 }

@@ -1,4 +1,4 @@
-package schema
+package codec
 
 import (
 	"cmp"
@@ -80,12 +80,11 @@ func RodriguesFromBits(words []uint64) Rodrigues {
 }
 
 // newQuaternion returns nil, and no error, without the tag, and for a container whose elements may be the quaternions.
-func newQuaternion(path string, typ reflect.Type, offset uintptr, t tag) (*Quaternion, error) {
+func newQuaternion(path string, typ reflect.Type, t tag) (*Quaternion, error) {
 	if !t.quaternion {
 		return nil, nil
 	}
-	var floats Plan
-	err := floats.add(path, typ, offset, tag{})
+	floats, err := flatten(path, typ)
 	fields := floats.Fields
 	unfit := func(f Field) bool { return !f.IsFloat() || f.Quantized() || f.Kind != fields[0].Kind }
 	if err != nil || len(fields) != 4 || len(floats.Refs) > 0 || slices.ContainsFunc(fields, unfit) {
@@ -106,11 +105,24 @@ func newQuaternion(path string, typ reflect.Type, offset uintptr, t tag) (*Quate
 	}
 	for i := range q.parts {
 		q.parts[i] = Field{
-			Name: path, Offset: q.Offsets[i], Kind: fields[0].Kind, Width: wire.WidthFor(2*int(steps) + 1),
-			StepsPerUnit: steps, Lowest: -int64(steps), Highest: int64(steps), Bounded: true, Signed: true, Quaternion: q, Part: i,
+			Kind: fields[0].Kind, Width: wire.WidthFor(2*int(steps) + 1),
+			StepsPerUnit: steps, Lowest: -int64(steps), Highest: int64(steps), Bounded: true, Signed: true, Part: i,
 		}
 	}
-	return q, nil
+	return q.movedTo(path, 0), nil
+}
+
+// movedTo returns a copy for one place in a value.
+func (q *Quaternion) movedTo(path string, offset uintptr) *Quaternion {
+	moved := *q
+	for i := range moved.Offsets {
+		moved.Offsets[i] += offset
+	}
+	for i := range moved.parts {
+		f := &moved.parts[i]
+		f.Name, f.Offset, f.Quaternion = path, moved.Offsets[i], &moved
+	}
+	return &moved
 }
 
 func (q *Quaternion) read(value unsafe.Pointer) (parts [4]float64) {

@@ -1,7 +1,6 @@
-package schema
+package codec
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -24,18 +23,11 @@ const (
 
 // Codec turns values of one type into bytes and back. Equal values give equal bytes.
 type Codec struct {
-	Type   reflect.Type
-	shape  *shape
+	Type reflect.Type
+	// Guard, if set, makes each call of the game's own functions, and reports whether it returned.
+	Guard  func(code func()) (returned bool)
+	root   *node
 	custom *Functions
-	guard  func(code func()) (returned bool)
-	layout string
-}
-
-// Functions are a game's own write and read functions. base is nil, and full is true, for a whole value.
-type Functions struct {
-	Type  reflect.Type
-	Write func(to []byte, value, base unsafe.Pointer) []byte
-	Read  func(from []byte, value unsafe.Pointer, full bool) error
 }
 
 // Encoded is a value as bytes, with a blank for each entity reference.
@@ -68,41 +60,33 @@ func (e *Encoded) AppendFor(to []byte, idOf func(arche.Entity) uint32) []byte {
 	return append(to, e.Bytes[from:]...)
 }
 
-func newCodec(typ reflect.Type, custom *Functions) (*Codec, error) {
+// New compiles a type. custom is nil unless the game writes and reads it itself.
+func New(typ reflect.Type, custom *Functions) (*Codec, error) {
+	c := &Codec{Type: typ, custom: custom}
 	if custom != nil {
-		if path := findEntity(nameOf(typ), typ, map[reflect.Type]bool{}); path != "" {
-			return nil, fmt.Errorf("field %s is an entity, which a game's own write function cannot translate", path)
-		}
-		return &Codec{Type: typ, custom: custom, layout: "custom"}, nil
+		return c, custom.check(typ)
 	}
-	compiler := shapeCompiler{structs: map[shapeKey]*shape{}}
-	root, err := compiler.compile(nameOf(typ), typ, tag{})
-	return &Codec{Type: typ, shape: root, layout: compiler.layout.String()}, err
+	root, err := newWalker(sentFields).walk(NameOf(typ), typ, tag{})
+	if err != nil {
+		return c, err
+	}
+	root.compileAll(false)
+	c.root = root
+	return c, checkContainers(root)
 }
 
-// findEntity returns the path of an entity that a type holds, however indirectly, or "".
-func findEntity(path string, typ reflect.Type, seen map[reflect.Type]bool) (found string) {
-	if typ == entityType {
-		return path
-	}
-	if seen[typ] {
-		return ""
-	}
-	switch seen[typ] = true; typ.Kind() {
-	case reflect.Struct:
-		for field := range typ.Fields() {
-			if field.Tag.Get(tagName) != "-" {
-				found = cmp.Or(found, findEntity(path+"."+field.Name, field.Type, seen))
-			}
+func checkContainers(root *node) error {
+	isIdentity := func(n *node) bool { return n.kind == entityKind || n.kind == pointerKind }
+	for _, n := range root.reachable() {
+		switch {
+		case n.kind == sliceKind && n.elem.least == 0:
+			return fmt.Errorf("the elements of field %s hold nothing to send: use a count", n.path)
+		case n.kind == mapKind && (n.key.least == 0 || n.key.find(isIdentity) != nil):
+			return fmt.Errorf("field %s: a map's key must hold data, and no pointer or entity, since hidden ones would all "+
+				"read as the same empty key: use a slice", n.path)
 		}
-	case reflect.Map:
-		found = findEntity(path+"[key]", typ.Key(), seen)
-		fallthrough
-	case reflect.Array, reflect.Slice, reflect.Pointer:
-		found = cmp.Or(found, findEntity(path+"[]", typ.Elem(), seen))
-	default:
 	}
-	return found
+	return nil
 }
 
 // Encode fills into. Numbers out of range are clamped, and the first is described by clamped.
@@ -118,29 +102,26 @@ func (c *Codec) EncodeForServer(into *Encoded, value unsafe.Pointer, limit int) 
 
 func (c *Codec) encode(into *Encoded, value unsafe.Pointer, e encoder) (clamped, err error) {
 	limit := e.limit
-	e.Encoded = Encoded{into.Bytes[:0], into.Refs[:0]}
+	e.Encoded, e.maxDepth = Encoded{into.Bytes[:0], into.Refs[:0]}, MaxDepth
 	if c.custom != nil {
-		e.Bytes, err = c.callWrite(e.Bytes, value, nil)
+		e.Bytes, e.err = c.callWrite(e.Bytes, value, nil)
 	} else {
-		e.write(c.shape, value)
+		e.write(c.root, value, 1)
 	}
 	*into = e.Encoded
-	switch {
-	case e.tooDeep:
-		err = fmt.Errorf("this %s nests deeper than the limit of %d, or contains itself", nameOf(c.Type), MaxDepth)
-	case len(e.Bytes) > e.limit:
-		err = fmt.Errorf("this %s is larger than the limit of %d bytes", nameOf(c.Type), limit)
+	if e.err == nil && len(e.Bytes) > e.limit {
+		e.err = fmt.Errorf("this %s is larger than the limit of %d bytes", NameOf(c.Type), limit)
 	}
-	return e.clamped, err
+	return e.clamped, e.err
 }
 
 // CheckSize returns the error that Encode would with MaxValueSize. For most values it need not encode.
 func (c *Codec) CheckSize(value unsafe.Pointer) error {
-	if c.custom == nil && c.shape.sizeBound(value, 0) <= MaxValueSize {
+	if c.custom == nil && c.root.sizeBound(value, 0) <= MaxValueSize {
 		return nil
 	}
 	unguarded := *c // the game is the caller, so a panic can go straight to it
-	unguarded.guard = nil
+	unguarded.Guard = nil
 	_, err := unguarded.Encode(&Encoded{}, value, MaxValueSize)
 	return err
 }
@@ -150,12 +131,12 @@ type Resolver func(id uint32) arche.Entity
 
 // Decode overwrites value, which then shares no memory with data or with what it held.
 func (c *Codec) Decode(value unsafe.Pointer, data []byte, resolve Resolver) error {
-	return c.decode(value, decoder{data: data, resolve: resolve})
+	return c.decode(value, data, decoder{resolve: resolve})
 }
 
 // DecodeUntrusted is Decode, but also refuses NaN, infinities and numbers out of range.
 func (c *Codec) DecodeUntrusted(value unsafe.Pointer, data []byte, resolve Resolver) error {
-	return c.decode(value, decoder{data: data, resolve: resolve, untrusted: true})
+	return c.decode(value, data, decoder{resolve: resolve, untrusted: true})
 }
 
 // DecodeEncoded is Decode for a value that stays among servers or in one process: each reference keeps its entity.
@@ -168,15 +149,17 @@ func (c *Codec) DecodeEncoded(value unsafe.Pointer, encoded *Encoded) error {
 	return c.Decode(value, data, func(id uint32) arche.Entity { return dense.At(targets, id) })
 }
 
-func (c *Codec) decode(value unsafe.Pointer, d decoder) error {
+func (c *Codec) decode(value unsafe.Pointer, data []byte, d decoder) (err error) {
 	if c.custom != nil {
 		reflect.NewAt(c.Type, value).Elem().SetZero()
-		d.err = c.callRead(slices.Clone(d.data), value, true)
-	} else if d.read(c.shape, value); d.err == nil && len(d.data) > 0 {
-		d.err = fmt.Errorf("%d bytes follow the value", len(d.data))
+		err = c.callRead(slices.Clone(data), value, true)
+	} else {
+		d.Rest, d.maxDepth = data, MaxDepth
+		d.read(c.root, value, 1)
+		err = d.finish()
 	}
-	if d.err != nil {
-		return fmt.Errorf("reading %s: %w", nameOf(c.Type), d.err)
+	if err != nil {
+		return fmt.Errorf("reading %s: %w", NameOf(c.Type), err)
 	}
 	return nil
 }
@@ -209,7 +192,7 @@ func (c *Codec) Patch(base, diff []byte) ([]byte, error) {
 		return nil, err
 	}
 	if err := c.callRead(diff, value, false); err != nil {
-		return nil, fmt.Errorf("reading a difference of %s: %w", nameOf(c.Type), err)
+		return nil, fmt.Errorf("reading a difference of %s: %w", NameOf(c.Type), err)
 	}
 	return c.callWrite(nil, value, nil)
 }

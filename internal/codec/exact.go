@@ -1,0 +1,99 @@
+package codec
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"reflect"
+	"sync"
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+)
+
+// maxExactDepth leaves room around a value of MaxDepth for the message that carries it.
+const maxExactDepth = 80
+
+// Exact turns values into bytes and back with nothing rounded, as state must pass between workers. Numbers keep their
+// width and are little-endian, lengths are varints, and an entity is its 8-byte id in the cluster.
+type Exact struct {
+	// HasRefs is set if values may name entities, and Trimmed if some field was left out.
+	HasRefs, Trimmed bool
+	root             *node
+}
+
+// Refs translates between a server's entities and their ids in the cluster. The zero entity is id 0.
+type Refs interface {
+	RefID(arche.Entity) uint64
+	RefEntity(uint64) arche.Entity
+}
+
+// CheckMachine refuses one that keeps numbers in another order than exact bytes do.
+func CheckMachine() error {
+	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
+		return errors.New("a cluster needs little-endian machines")
+	}
+	return nil
+}
+
+// NewExact takes every field, exported or not. With trim it leaves out those tagged `sightline:"-"`.
+func NewExact(typ reflect.Type, trim bool) *Exact {
+	w := newWalker(allFields)
+	if trim {
+		w.mode = untaggedFields
+	}
+	root, _ := w.walk(NameOf(typ), typ, tag{}) // only a walk of the sent fields can fail
+	root.compileAll(true)
+	return &Exact{HasRefs: root.find((*node).isEntity) != nil, Trimmed: w.trimmed, root: root}
+}
+
+var exacts sync.Map // by reflect.Type
+
+// ExactFor is NewExact for all of a type, made once. Any goroutine may use it.
+func ExactFor(typ reflect.Type) *Exact {
+	exact, known := exacts.Load(typ)
+	if !known {
+		exact, _ = exacts.LoadOrStore(typ, NewExact(typ, false))
+	}
+	return exact.(*Exact)
+}
+
+// Append appends a value. Equal values give equal bytes. It fails for a value that contains itself, and for a
+// function, channel or interface that is not nil.
+func (x *Exact) Append(to []byte, value unsafe.Pointer, refs Refs) ([]byte, error) {
+	if x.root.raw {
+		return append(to, bytesAt(value, x.root.size)...), nil
+	}
+	e := encoder{exact: true, refs: refs, limit: math.MaxInt, maxDepth: maxExactDepth}
+	e.Bytes = to
+	e.writeExact(x.root, value)
+	return e.Bytes, e.err
+}
+
+// Read overwrites the fields that were compiled. They then share no memory with data, or with what they held.
+func (x *Exact) Read(value unsafe.Pointer, data []byte, refs Refs) error {
+	if x.root.raw && int(x.root.size) == len(data) {
+		copy(bytesAt(value, x.root.size), data)
+		return nil
+	}
+	d := decoder{exact: true, refs: refs, maxDepth: maxExactDepth}
+	d.Rest = data
+	d.readExact(x.root, value)
+	return d.finish()
+}
+
+// Marshal appends one of the cluster's own messages, which hold nothing that Append refuses. refs may be nil if it
+// holds no entity.
+func Marshal[T any](to []byte, value *T, refs Refs) []byte {
+	to, err := ExactFor(reflect.TypeFor[T]()).Append(to, unsafe.Pointer(value), refs)
+	if err != nil {
+		panic(err)
+	}
+	return to
+}
+
+// Unmarshal undoes Marshal.
+func Unmarshal[T any](data []byte, refs Refs) (value T, err error) {
+	err = ExactFor(reflect.TypeFor[T]()).Read(unsafe.Pointer(&value), data, refs)
+	return value, err
+}

@@ -1,0 +1,58 @@
+package codec
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"unsafe"
+)
+
+// ErrPanicked is the error of a game's own write or read function that did not return.
+var ErrPanicked = errors.New("the game's own function panicked")
+
+// Functions are a game's own write and read functions. base is nil, and full is true, for a whole value.
+type Functions struct {
+	Type  reflect.Type
+	write func(to []byte, value, base unsafe.Pointer) []byte
+	read  func(from []byte, value unsafe.Pointer, full bool) error
+}
+
+// NewFunctions leaves it to [New] to refuse a missing function.
+func NewFunctions[T any](write func(to []byte, value, base *T) []byte, read func(from []byte, value *T, full bool) error) *Functions {
+	f := &Functions{Type: reflect.TypeFor[T]()}
+	if write != nil && read != nil {
+		f.write = func(to []byte, value, base unsafe.Pointer) []byte { return write(to, (*T)(value), (*T)(base)) }
+		f.read = func(from []byte, value unsafe.Pointer, full bool) error { return read(from, (*T)(value), full) }
+	}
+	return f
+}
+
+func (f *Functions) check(typ reflect.Type) error {
+	if name := NameOf(typ); f.Type != typ || f.write == nil {
+		return fmt.Errorf("%s needs both a write and a read function for %s, and was given a pair for %s", name, name, NameOf(f.Type))
+	}
+	if entity := NewExact(typ, true).root.find((*node).isEntity); entity != nil {
+		return fmt.Errorf("field %s is an entity, which a game's own write function cannot translate", entity.path)
+	}
+	return nil
+}
+
+func (c *Codec) callWrite(to []byte, value, base unsafe.Pointer) ([]byte, error) {
+	err := ErrPanicked
+	c.call(func() { to, err = c.custom.write(to, value, base), nil })
+	return to, err
+}
+
+func (c *Codec) callRead(from []byte, value unsafe.Pointer, full bool) error {
+	err := ErrPanicked
+	c.call(func() { err = c.custom.read(from, value, full) })
+	return err
+}
+
+func (c *Codec) call(code func()) {
+	if c.Guard == nil {
+		code()
+	} else {
+		c.Guard(code)
+	}
+}

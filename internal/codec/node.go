@@ -1,0 +1,196 @@
+// Package codec compiles a Go type, once, so that no value needs reflection. One walk makes a tree of nodes, and three
+// forms are built on it: a [Plan] lays a component out as words, a [Codec] turns any value into bytes for the other
+// side of a connection, and an [Exact] does so with nothing rounded, for another server.
+package codec
+
+import (
+	"fmt"
+	"reflect"
+
+	arche "github.com/mlange-42/arche/ecs"
+)
+
+// A node is a type under one tag. A type that contains itself gives a cycle of nodes.
+type node struct {
+	typ  reflect.Type
+	size uintptr
+	kind kind
+	tag  tag
+	// path is where the walk first met it, for errors.
+	path string
+
+	field     Field // of a number, or the first of a quaternion's
+	members   []member
+	key, elem *node
+
+	program
+}
+
+type kind uint8
+
+const (
+	numberKind kind = iota // or a bool
+	quaternionKind
+	entityKind
+	structKind
+	arrayKind
+	// The kinds from here on hold pointers.
+	stringKind
+	sliceKind
+	pointerKind
+	mapKind
+	opaqueKind // a function, channel or interface, which cannot leave its process
+)
+
+var kinds = map[reflect.Kind]kind{
+	reflect.String: stringKind, reflect.Struct: structKind, reflect.Array: arrayKind,
+	reflect.Slice: sliceKind, reflect.Pointer: pointerKind, reflect.Map: mapKind,
+}
+
+func kindOf(typ reflect.Type) kind {
+	switch kind, known := kinds[typ.Kind()]; {
+	case typ == reflect.TypeFor[arche.Entity]():
+		return entityKind
+	case known:
+		return kind
+	case typ.Kind() <= reflect.Complex128:
+		return numberKind
+	}
+	return opaqueKind
+}
+
+// member is a field of a struct.
+type member struct {
+	reflect.StructField
+	*node
+}
+
+// mode says which fields a walk takes.
+type mode uint8
+
+const (
+	// sentFields obeys the tags, and refuses what cannot be sent to a client.
+	sentFields mode = iota
+	allFields
+	// untaggedFields leaves out those tagged "-", and reads no other tag.
+	untaggedFields
+)
+
+type walker struct {
+	mode mode
+	// known has all nodes but numbers and quaternions, whose fields are named by their paths.
+	known map[nodeKey]*node
+	// trimmed is set once a field has been left out.
+	trimmed bool
+}
+
+type nodeKey struct {
+	typ reflect.Type
+	tag tag
+}
+
+func newWalker(mode mode) *walker { return &walker{mode: mode, known: map[nodeKey]*node{}} }
+
+// walkAll takes every field of a type, which cannot fail.
+func walkAll(typ reflect.Type) *node {
+	root, _ := newWalker(allFields).walk(NameOf(typ), typ, tag{})
+	return root
+}
+
+func (w *walker) walk(path string, typ reflect.Type, t tag) (*node, error) {
+	if known := w.known[nodeKey{typ, t}]; known != nil {
+		return known, nil
+	}
+	n := &node{typ: typ, size: typ.Size(), kind: kindOf(typ), tag: t, path: path}
+	quaternion, err := newQuaternion(path, typ, t)
+	switch {
+	case err != nil:
+	case quaternion != nil:
+		n.kind, n.field = quaternionKind, quaternion.parts[0]
+	case w.mode == sentFields && (n.kind == opaqueKind || n.kind == numberKind && !isScalar(typ.Kind())):
+		err = fmt.Errorf("field %s is a %v, which cannot be sent: tag it `sightline:\"-\"`", path, typ)
+	case n.kind == numberKind:
+		n.field, err = newField(path, typ, t)
+	default:
+		w.known[nodeKey{typ, t}] = n
+		err = w.walkInside(n)
+	}
+	return n, err
+}
+
+func (w *walker) walkInside(n *node) (err error) {
+	switch n.kind {
+	case structKind:
+		return w.walkMembers(n)
+	case arrayKind, sliceKind, pointerKind, mapKind:
+		n.elem, err = w.walk(n.path+"[]", n.typ.Elem(), n.tag)
+	}
+	if n.kind == mapKind && err == nil {
+		n.key, err = w.walk(n.path+"[key]", n.typ.Key(), tag{})
+	}
+	return err
+}
+
+func (w *walker) walkMembers(n *node) (err error) {
+	for field := range n.typ.Fields() {
+		if w.mode != allFields && field.Tag.Get(tagName) == "-" {
+			w.trimmed = true
+			continue
+		}
+		if field.Name == "_" {
+			continue
+		}
+		path, t := n.path+"."+field.Name, n.tag
+		if w.mode == sentFields {
+			t, err = tagOf(path, field, n.tag)
+		}
+		if err != nil {
+			return err
+		}
+		inner, err := w.walk(path, field.Type, t)
+		if err != nil {
+			return err
+		}
+		n.members = append(n.members, member{field, inner})
+	}
+	return nil
+}
+
+// reachable lists a node and all beneath it, once each, parents first.
+func (n *node) reachable() (list []*node) {
+	seen := map[*node]bool{nil: true}
+	var visit func(*node)
+	visit = func(n *node) {
+		if seen[n] {
+			return
+		}
+		seen[n], list = true, append(list, n)
+		for _, m := range n.members {
+			visit(m.node)
+		}
+		visit(n.key)
+		visit(n.elem)
+	}
+	visit(n)
+	return list
+}
+
+// find returns the first reachable node that matches, or nil.
+func (n *node) find(matches func(*node) bool) *node {
+	for _, each := range n.reachable() {
+		if matches(each) {
+			return each
+		}
+	}
+	return nil
+}
+
+func (n *node) isEntity() bool { return n.kind == entityKind }
+
+// NameOf leaves out the package, so that server and client may each declare the type.
+func NameOf(typ reflect.Type) string {
+	if typ.Name() == "" {
+		return typ.String()
+	}
+	return typ.Name()
+}
