@@ -57,8 +57,8 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 	s.hasDefaultScope = config.scope != 0
 	s.capture = capture.New(sim.scene, s.snap, pool)
 	s.viewers = visibility.New(sim.scene, s.snap, pool, sim.Walls, guardedSight(sim, config.sight))
-	s.audiences = audience.New(s.snap)
-	s.events = message.NewEvents(s.snap, &s.audiences.Pawns)
+	s.audiences = audience.New(s.snap, s.viewers)
+	s.events = message.NewEvents(sim.scene, s.snap, s.viewers, &s.audiences.Pawns)
 	s.keys = spawnpred.NewKeys(sim.scene, s.snap, s.events)
 	s.rewinder = predict.NewRewinder(s.snap, config.rewindTicks)
 	s.host = host.New(config.host, host.Systems{

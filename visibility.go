@@ -103,7 +103,8 @@ func (s *Server) OnLost(callback func(player PlayerID, root Entity)) {
 // Watch says whose view a spectator gets: one player's, a team's, or all. The zero value is the player's own.
 type Watch = visibility.Watch
 
-// Spectate gives a player the objects that others receive, but none of their private components.
+// Spectate gives a player the objects that others receive, and the [Near] and [ToTeam] events that they hear. It gives
+// their private components only if the Watch has Private set.
 func (s *Server) Spectate(player PlayerID, watch Watch) {
 	if s.node != nil {
 		s.node.Spectate(player, watch)

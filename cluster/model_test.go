@@ -109,7 +109,9 @@ func (w *twin) act() {
 		case 0, 1:
 			sightline.Set(s, e, sightline.Position{X: x})
 		case 2:
-			sightline.Set(s, e, sightline.ScopeEveryone+sightline.Scope(number%4))
+			if s.Root(e) == e {
+				sightline.Set(s, e, sightline.ScopeEveryone+sightline.Scope(number%4))
+			}
 		case 3:
 			sightline.Set(s, e, sightline.Owner{Player: player})
 			sightline.Set(s, e, sightline.Sight{Radius: x / 4})
@@ -163,7 +165,9 @@ func (w *twin) spawn(worker *Worker, tag, root int, x float64) {
 		}
 		sightline.Set(s, e, Tag{tag})
 		sightline.Set(s, e, sightline.Position{X: x})
-		sightline.Set(s, e, sightline.ScopeSight)
+		if s.Root(e) == e {
+			sightline.Set(s, e, sightline.ScopeSight)
+		}
 		sightline.Set(s, e, Health{Points: 1})
 		w.ids[tag] = worker.ID(tagged(worker.Server, tag))
 	}

@@ -245,6 +245,7 @@ func (g *game) changeSight(t *thing) {
 }
 
 func (g *game) changeScope(t *thing) {
+	t = t.root()
 	t.scope = sightline.Scope(g.random.IntN(5))
 	setOrRemove(g, t, t.scope)
 }

@@ -194,8 +194,11 @@ func (s *Snapshot) Kill(slot Slot) {
 }
 
 // Fault notes something wrong with an entity, for ReportFaults.
-func (s *Snapshot) Fault(slot Slot, err error) {
-	s.faults = append(s.faults, &ecs.EntityError{Entity: s.Nodes[slot].Entity, Err: err})
+func (s *Snapshot) Fault(slot Slot, err error) { s.FaultOf(s.Nodes[slot].Entity, err) }
+
+// FaultOf is Fault for an entity that may have no slot.
+func (s *Snapshot) FaultOf(e ecs.Entity, err error) {
+	s.faults = append(s.faults, &ecs.EntityError{Entity: e, Err: err})
 }
 
 // ReportFaults comes once the commit has read the world, since the game's handler may change it.

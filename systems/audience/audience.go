@@ -9,6 +9,7 @@ import (
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/systems/visibility"
 )
 
 // Audience is given to sightline.Replicate, and never changes afterwards.
@@ -35,6 +36,9 @@ type System struct {
 	customs []*custom          // by personal bit
 	reviews []Review           // by player index
 	asked   dense.Bits         // the players whose reviews hold something
+	viewers *visibility.System
+	privy   dense.Bits          // by player index: the spectators who are shown private components
+	teams   map[ecs.TeamID]bool // those that a player joined or left in this commit
 	Pawns   Pawns
 	// Shared is nil outside a cluster.
 	Shared Shared
@@ -48,10 +52,13 @@ type Review struct {
 }
 
 // New makes the system for a snapshot.
-func New(snap *snapshot.Snapshot) *System {
-	s := &System{snap: snap, customs: make([]*custom, len(snap.Schema.Personal)), Pawns: Pawns{snap: snap}}
+func New(snap *snapshot.Snapshot, viewers *visibility.System) *System {
+	s := &System{snap: snap, viewers: viewers, teams: map[ecs.TeamID]bool{},
+		customs: make([]*custom, len(snap.Schema.Personal)), Pawns: Pawns{snap: snap},
+	}
 	for bit, column := range snap.Schema.Personal {
-		if s.masks[column.Audience] |= column.Bit; column.Audience == Custom {
+		s.masks[column.Audience] |= column.Bit
+		if column.Audience == Custom {
 			s.customs[bit] = &custom{column: column}
 		}
 	}
@@ -60,11 +67,18 @@ func New(snap *snapshot.Snapshot) *System {
 
 // Granted returns the bits of the personal columns that a slot has, and that p is in the audience of.
 func (s *System) Granted(p *snapshot.Player, slot snapshot.Slot) uint64 {
-	node := &s.snap.Nodes[slot]
-	if node.Personal == 0 {
+	if s.snap.Nodes[slot].Personal == 0 {
 		return 0
 	}
-	granted := s.masks[Everyone]
+	granted := s.grantedAsPlayer(p, slot)
+	if s.privy.Has(p.Index) {
+		granted |= s.grantedAsSpectator(p, slot)
+	}
+	return granted
+}
+
+func (s *System) grantedAsPlayer(p *snapshot.Player, slot snapshot.Slot) uint64 {
+	node, granted := &s.snap.Nodes[slot], s.masks[Everyone]
 	if node.Owner == p.ID {
 		granted |= s.masks[Owner]
 	}
@@ -110,6 +124,7 @@ func (s *System) Commit() (err error) {
 			}
 		}
 	}
+	s.followSpectators()
 	return err
 }
 
@@ -127,12 +142,14 @@ func (s *System) followTeams() {
 	}
 	for _, p := range s.snap.Roster.Reteamed {
 		s.review(p).All = true
-		for _, team := range [...][]*snapshot.Player{s.snap.Roster.Team(p.FormerTeam), s.snap.Roster.Team(p.Team)} {
-			for _, mate := range team {
-				s.review(mate).All = true
-			}
+		s.teams[p.FormerTeam], s.teams[p.Team] = true, true
+	}
+	for team := range s.teams {
+		for _, mate := range s.snap.Roster.Team(team) {
+			s.review(mate).All = true
 		}
 	}
+	clear(s.teams)
 }
 
 func (s *System) review(p *snapshot.Player) *Review {

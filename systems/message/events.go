@@ -13,6 +13,7 @@ import (
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/systems/audience"
+	"github.com/sightline/sightline/systems/visibility"
 )
 
 // The limits on events.
@@ -35,7 +36,9 @@ type event struct {
 
 // Events collects a tick's events, and sorts them by who may get them.
 type Events struct {
+	scene   *ecs.Scene
 	snap    *snapshot.Snapshot
+	viewers *visibility.System
 	pawns   *audience.Pawns
 	emitted []*event
 	encoded schema.Encoded
@@ -52,8 +55,8 @@ type Events struct {
 }
 
 // NewEvents makes a server's events.
-func NewEvents(snap *snapshot.Snapshot, pawns *audience.Pawns) *Events {
-	return &Events{snap: snap, pawns: pawns, dead: map[ecs.Entity]snapshot.Slot{}}
+func NewEvents(scene *ecs.Scene, snap *snapshot.Snapshot, viewers *visibility.System, pawns *audience.Pawns) *Events {
+	return &Events{scene: scene, snap: snap, viewers: viewers, pawns: pawns, dead: map[ecs.Entity]snapshot.Slot{}}
 }
 
 // Emit copies value, which is of kind's type. If it fails, nobody gets the event.
@@ -110,9 +113,11 @@ func (es *Events) route(number int, to *Recipients) {
 	case toPlayer:
 		es.address(number, es.snap.Roster.Find(to.player))
 	case toTeam:
-		es.address(number, es.snap.Roster.Team(to.team)...)
+		if to.team != 0 {
+			es.addressWithSpectators(number, es.snap.Roster.Team(to.team))
+		}
 	case toNear:
-		es.address(number, es.pawns.Near(to.layer, to.centre, to.radius)...)
+		es.addressWithSpectators(number, es.pawns.Near(to.layer, to.centre, to.radius))
 	case toViewers:
 		if first := max(es.snap.SlotOf(to.involved[0]), es.dead[to.involved[0]]); first != 0 {
 			es.firsts.Add(first)
@@ -122,13 +127,29 @@ func (es *Events) route(number int, to *Recipients) {
 	}
 }
 
+func (es *Events) addressWithSpectators(number int, players []*snapshot.Player) {
+	es.address(number, players...)
+	if len(es.viewers.Spectators()) == 0 {
+		return
+	}
+	es.address(number, es.viewers.SpectatorsOfAll()...)
+	for _, p := range players {
+		es.address(number, es.viewers.Viewer(p).Watchers()...)
+	}
+}
+
+// address gives each player the event once, however often it is called for them.
 func (es *Events) address(number int, players ...*snapshot.Player) {
 	for _, p := range players {
-		if p != nil {
-			numbers := dense.Reach(&es.forPlayer, p.Index)
-			if *numbers = append(*numbers, number); len(*numbers) == 1 {
-				es.addressed = append(es.addressed, p.Index)
-			}
+		if p == nil {
+			continue
 		}
+		numbers := dense.Reach(&es.forPlayer, p.Index)
+		if len(*numbers) == 0 {
+			es.addressed = append(es.addressed, p.Index)
+		} else if (*numbers)[len(*numbers)-1] == number {
+			continue
+		}
+		*numbers = append(*numbers, number)
 	}
 }

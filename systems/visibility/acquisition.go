@@ -1,6 +1,7 @@
 package visibility
 
 import (
+	"fmt"
 	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
@@ -45,6 +46,9 @@ func (s *System) resetAcquisitions() {
 // Acquire forces e's root into the player's view until the handle is released.
 func (s *System) Acquire(player ecs.PlayerID, e ecs.Entity) Handle {
 	root := s.scene.Root(e)
+	if root.IsZero() && s.scene.Alive(e) {
+		s.snap.FaultOf(e, fmt.Errorf("%w AcquireVisibility to an entity that is not replicated: Adopt it first", ErrMisplaced))
+	}
 	if root.IsZero() || !s.snap.Roster.Known(player) {
 		return Handle{}
 	}
@@ -89,7 +93,8 @@ func (s *System) count(a *acquisition, wanted ecs.Acquisition) {
 	if old := a.counted; s.scene.IsReplicated(old.Target) && s.snap.Roster.Known(old.Player) {
 		s.edit(old.Target, old.Player).acquisitions--
 	}
-	if a.counted = wanted; !wanted.Target.IsZero() {
+	a.counted = wanted
+	if !wanted.Target.IsZero() {
 		s.edit(wanted.Target, wanted.Player).acquisitions++
 	}
 	s.targets.SetParent(a.entity.ID(), wanted.Target.ID())

@@ -76,6 +76,9 @@ func (s *System) Explain(player ecs.PlayerID, e ecs.Entity, granted func(*snapsh
 	x.Root, x.Scope = s.snap.Nodes[root].Entity, s.snap.Nodes[root].Scope
 	s.explainDenial(&x, v, root)
 	s.explainForce(&x, v, root)
+	if !x.Received && v.Holds(root) { // only a piece that is withheld parts from its root
+		x.Denial, x.Denied, x.Force, x.Forced = Misplaced, x.Root, NotForced, ecs.Entity{}
+	}
 	if x.Denial == OutOfSight || x.Scope == ecs.ScopeSight && v.spectator == nil {
 		x.Sight = s.explainSight(v.group, s.snap.Nodes[root].Top)
 	}

@@ -14,6 +14,8 @@ func (x Explanation) String() string {
 		verdict = "remembered"
 	}
 	switch {
+	case x.Denial == Misplaced:
+		return verdict + ": a piece with a Scope or a Parent of its own, which cannot apply"
 	case x.Force != NotForced && (x.Denial != NotDenied || x.Force == Owned && x.Forced == x.Entity):
 		verdict, reason = "received", x.forceWords()
 	case x.Received:

@@ -18,10 +18,11 @@ type group struct {
 	// lingering are out of view, but count as in sight for a while yet.
 	lingering dense.Table[lingerer]
 	// forsaken are the layers that a source left in this commit, by a change of layer or team. Nothing lingers there.
-	forsaken []spatial.Layer
-	sighted  []slot // the roots whose sight changed in this commit
-	order    [2]float64
-	sawPlace bool // a remembered place came into view in this commit
+	forsaken  []spatial.Layer
+	sighted   []slot // the roots whose sight changed in this commit
+	order     [2]float64
+	sawPlaces []slot // the markers of the remembered places that came into view in this commit
+	deserted  bool   // a member left in this commit
 }
 
 type source struct {
@@ -58,13 +59,11 @@ func (s *System) teamGroup(team ecs.TeamID) *group {
 // regroup follows a player who joined, left or changed team. Their sources follow in commitSight.
 func (s *System) regroup(v *Viewer) {
 	if old := v.group; old != nil {
-		old.members = slices.DeleteFunc(old.members, func(member *Viewer) bool { return member == v })
-		for i := range old.sources {
-			if at := old.sources[i].at; s.snap.Nodes[at].Owner == v.player.ID {
-				s.snap.Sights.Changed.Add(at)
-			}
+		last := dense.Pop(&old.members)
+		if last != v {
+			old.members[v.seat], last.seat = last, v.seat
 		}
-		s.groupsShrank = true
+		v.group, old.deserted, s.groupsShrank = nil, true, true
 	}
 	switch {
 	case v.player.Gone:
@@ -74,7 +73,21 @@ func (s *System) regroup(v *Viewer) {
 	default:
 		v.group = s.teamGroup(v.player.Team)
 	}
-	v.group.members = append(v.group.members, v)
+	v.seat, v.group.members = len(v.group.members), append(v.group.members, v)
+}
+
+// resyncSources has the sources of the players who left a group looked at again. It passes each group once.
+func (s *System) resyncSources() {
+	for i := 0; i < len(s.groups) && s.groupsShrank; i++ {
+		g := s.groups[i]
+		for j := 0; j < len(g.sources) && g.deserted; j++ {
+			at := g.sources[j].at
+			if s.groupFor(at, &g.sources[j].Sight) != g {
+				s.snap.Sights.Changed.Add(at)
+			}
+		}
+		g.deserted = false
+	}
 }
 
 func (s *System) groupFor(at slot, sight *ecs.Sight) *group {

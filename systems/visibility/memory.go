@@ -1,6 +1,8 @@
 package visibility
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
@@ -8,10 +10,14 @@ import (
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
-// Forgotten is a remembered object whose place the player has seen again, without it.
+// MaxRemembered is the most entities, roots and pieces, that one player remembers. Past it the oldest eighth is forgotten.
+const MaxRemembered = 1 << 16
+
+// Forgotten is a remembered object whose place the player has seen again without it, or that had to make room.
 type Forgotten struct {
 	Birth uint64
-	// Destroyed is set only if it died on that very place. What became of one that moved away stays hidden.
+	// Destroyed is set only if it died on that very place, and nothing hid it.
+	// What became of one that moved away stays hidden.
 	Destroyed bool
 }
 
@@ -23,8 +29,7 @@ type lastPlace struct {
 	birth   uint64
 	marker  slot
 	players int
-	// grave is shared by all the places of one top. It is valid once the top has died.
-	grave *snapshot.Place
+	grave   *grave // shared by all the places of one top
 }
 
 type memory struct {
@@ -37,15 +42,17 @@ type memory struct {
 
 // memories are one player's.
 type memories struct {
-	byBirth map[uint64]recollection
-	unseen  bool // some have not yet been tested against sight
-	dropped bool // the client has none of them any more
+	byBirth  map[uint64]recollection
+	entities int    // in all of them
+	untested []slot // the markers of those that have not yet been tested against sight
+	dropped  bool   // the client has none of them any more
 }
 
 // A recollection is one player's memory of one object.
 type recollection struct {
 	*lastPlace
 	entities []ecs.Entity // the root, and the pieces that the player had
+	since    uint64
 }
 
 func (s *System) isPlace(at slot) bool { return s.places.Find(at) != nil }
@@ -85,11 +92,6 @@ func (s *System) commitMemories() {
 		return
 	}
 	s.hadMemories = s.standing.Len()+s.places.Len() > 0
-	for _, at := range s.snap.Died {
-		if p := s.standing.Get(at); p != nil {
-			*p.grave = p.Place
-		}
-	}
 	for _, p := range s.snap.Roster.Left {
 		s.forgetAll(s.viewers[p.Index])
 	}
@@ -119,12 +121,11 @@ func (s *System) recollect(v *Viewer) {
 				s.forget(v, place)
 			}
 		}
-		if v.memories.unseen || v.group.sawPlace || v.player.Team != v.player.FormerTeam {
-			s.revisit(v)
-		}
+		s.revisit(v)
 	}
-	if v.spectator != nil {
-		return // it has no sight of its own by which to end a memory
+	v.memories.untested = v.memories.untested[:0]
+	if v.spectator != nil || v.spectatedAt == s.snap.Tick {
+		return // what it loses, it had only through the eyes of others
 	}
 	for _, at := range v.Lost {
 		if place := s.standing.Get(at); place != nil && place.Valid && s.snap.Nodes[at].Alive {
@@ -132,20 +133,43 @@ func (s *System) recollect(v *Viewer) {
 			v.Remembered = append(v.Remembered, at)
 		}
 	}
+	if v.memories.entities > MaxRemembered {
+		s.forgetOldest(v)
+	}
 }
 
+// revisit ends the memories whose places are in sight. Only a change of team has it look at them all.
 func (s *System) revisit(v *Viewer) {
-	v.memories.unseen = false
-	for _, place := range v.memories.byBirth {
-		if v.group.view.Has(&s.index, place.marker) {
-			v.Forgotten = append(v.Forgotten, Forgotten{place.birth, *place.grave == place.Place})
-			s.forget(v, place.lastPlace)
+	if v.player.Team != v.player.FormerTeam {
+		for _, m := range v.memories.byBirth {
+			v.memories.untested = append(v.memories.untested, m.marker)
+		}
+	}
+	for _, markers := range [...][]slot{v.memories.untested, v.group.sawPlaces} {
+		for _, marker := range markers {
+			place := s.places.Get(marker)
+			if place != nil && v.memories.byBirth[place.birth].lastPlace == place && v.group.view.Has(&s.index, marker) {
+				v.Forgotten = append(v.Forgotten, Forgotten{place.birth, s.showsDeath(v, place)})
+				s.forget(v, place)
+			}
 		}
 	}
 }
 
+// forgetOldest makes room for many more, so that the sorting is seldom. Its order depends on nothing hidden.
+func (s *System) forgetOldest(v *Viewer) {
+	oldestFirst := slices.SortedFunc(maps.Values(v.memories.byBirth), func(a, b recollection) int {
+		return cmp.Or(cmp.Compare(a.since, b.since), cmp.Compare(a.birth, b.birth))
+	})
+	for i := 0; v.memories.entities > MaxRemembered-MaxRemembered/8; i++ {
+		v.Forgotten = append(v.Forgotten, Forgotten{Birth: oldestFirst[i].birth})
+		s.forget(v, oldestFirst[i].lastPlace)
+	}
+}
+
 func (s *System) remember(v *Viewer, root slot, place *lastPlace) {
-	if place.players++; place.players == 1 {
+	place.players++
+	if place.players == 1 {
 		place.marker = s.snap.NewSlot()
 		*s.places.Put(place.marker), s.raised, s.placesChanged = place, append(s.raised, place.marker), true
 	}
@@ -154,16 +178,20 @@ func (s *System) remember(v *Viewer, root slot, place *lastPlace) {
 	}
 	entities := []ecs.Entity{s.snap.Nodes[root].Entity}
 	for at := s.snap.Tree.FirstChild(root); at != 0; at = s.snap.Tree.NextSibling(at) {
-		if node := &s.snap.Nodes[at]; node.Piece && !node.Newborn {
+		if node := &s.snap.Nodes[at]; node.Piece && !node.Newborn && !s.wasWithheld.Has(at) {
 			entities = append(entities, node.Entity)
 		}
 	}
-	v.memories.byBirth[place.birth], v.memories.unseen = recollection{place, entities}, true
+	v.memories.byBirth[place.birth] = recollection{place, entities, s.snap.Tick}
+	v.memories.entities += len(entities)
+	v.memories.untested = append(v.memories.untested, place.marker)
 }
 
 func (s *System) forget(v *Viewer, place *lastPlace) {
+	v.memories.entities -= len(v.memories.byBirth[place.birth].entities)
 	delete(v.memories.byBirth, place.birth)
-	if place.players--; place.players == 0 {
+	place.players--
+	if place.players == 0 {
 		s.places.Delete(place.marker)
 		s.razed, s.placesChanged = append(s.razed, place.marker), true
 	}
@@ -185,9 +213,10 @@ func (s *System) restand(at slot) {
 	}
 	now, kept := lastPlace{Place: s.snap.Places[at], size: s.snap.Sizes.Get(at).Radius, birth: node.Birth}, s.standing.Put(at)
 	if *kept == nil {
-		*kept = &lastPlace{grave: &snapshot.Place{}}
+		*kept = &lastPlace{grave: &grave{}}
 	}
-	switch now.grave = (*kept).grave; {
+	now.grave = (*kept).grave
+	switch {
 	case (*kept).players == 0:
 		**kept = now
 	case (*kept).Place != now.Place || (*kept).size != now.size:

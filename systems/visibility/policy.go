@@ -1,10 +1,12 @@
 package visibility
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/snapshot"
 )
 
 type flags uint8
@@ -27,6 +29,58 @@ type policy struct {
 	entity ecs.Entity
 	rules  []rule
 	dirty  []ecs.PlayerID
+	// unmerged are the new rules, by player id, that would have moved many others. The commit merges them all at once.
+	unmerged *dense.Table[rule]
+}
+
+// longestShift is the most rules that a new one moves aside.
+const longestShift = 32
+
+// find returns nil if there is no rule, or no policy.
+func (p *policy) find(player ecs.PlayerID) *rule {
+	if p == nil {
+		return nil
+	}
+	if at, found := search(p.rules, player); found {
+		return &p.rules[at]
+	}
+	if p.unmerged != nil {
+		return p.unmerged.Find(uint32(player))
+	}
+	return nil
+}
+
+// add makes a rule that find did not find.
+func (p *policy) add(player ecs.PlayerID) *rule {
+	at, _ := search(p.rules, player)
+	if len(p.rules)-at <= longestShift {
+		p.rules = slices.Insert(p.rules, at, rule{player: player})
+		return &p.rules[at]
+	}
+	if p.unmerged == nil {
+		p.unmerged = &dense.Table[rule]{}
+	}
+	r := p.unmerged.Put(uint32(player))
+	r.player = player
+	return r
+}
+
+// merge moves the unmerged rules among the others, from the back, so that each moves once.
+func (s *System) merge(p *policy) {
+	added := s.merging[:0]
+	for _, r := range p.unmerged.All() {
+		added = append(added, *r)
+	}
+	slices.SortFunc(added, func(a, b rule) int { return cmp.Compare(a.player, b.player) })
+	unmoved := len(p.rules)
+	p.rules = append(p.rules, added...)
+	for i, r := range slices.Backward(added) {
+		at, _ := search(p.rules[:unmoved], r.player)
+		copy(p.rules[at+i+1:], p.rules[at:unmoved])
+		p.rules[at+i], unmoved = r, at
+		p.unmerged.Delete(uint32(r.player))
+	}
+	s.merging = added
 }
 
 type policies struct {
@@ -34,6 +88,8 @@ type policies struct {
 	bySlot   []*policy
 	dirty    []*policy
 	epoch    uint32
+	merging  []rule
+	gone     []ecs.PlayerID
 }
 
 // dirtyFlag, in wished, says that the rule is in its policy's dirty list.
@@ -77,11 +133,10 @@ func (s *System) edit(root ecs.Entity, player ecs.PlayerID) *rule {
 		*kept = &policy{entity: root}
 	}
 	p := *kept
-	at, found := search(p.rules, player)
-	if !found {
-		p.rules = slices.Insert(p.rules, at, rule{player: player})
+	r := p.find(player)
+	if r == nil {
+		r = p.add(player)
 	}
-	r := &p.rules[at]
 	if r.wished&dirtyFlag == 0 {
 		if len(p.dirty) == 0 {
 			s.dirty = append(s.dirty, p)
@@ -145,8 +200,8 @@ func (s *System) wishWhenAdopted(player ecs.PlayerID, e ecs.Entity, set, unset f
 func (s *System) wished(root ecs.Entity, player ecs.PlayerID) flags {
 	s.followEpoch()
 	if p := dense.At(s.byEntity, root.ID()); p != nil && p.entity == root {
-		if at, found := search(p.rules, player); found {
-			return p.rules[at].wished
+		if r := p.find(player); r != nil {
+			return r.wished
 		}
 	}
 	return 0
@@ -160,13 +215,17 @@ func (s *System) commitPolicies() {
 			continue
 		}
 		*dense.Reach(&s.bySlot, at) = p
+		if p.unmerged != nil && p.unmerged.Len() > 0 {
+			s.merge(p)
+		}
 		emptied := false
 		for _, player := range p.dirty {
 			if i, found := search(p.rules, player); found {
 				emptied = s.commitRule(at, &p.rules[i]) || emptied
 			}
 		}
-		if p.dirty = p.dirty[:0]; emptied {
+		p.dirty = p.dirty[:0]
+		if emptied {
 			p.rules = slices.DeleteFunc(p.rules, func(r rule) bool { return r.committed == 0 })
 		}
 	}
@@ -174,7 +233,8 @@ func (s *System) commitPolicies() {
 }
 
 func (s *System) commitRule(at slot, r *rule) (empty bool) {
-	if r.wished &^= dirtyFlag | acquiredFlag; r.acquisitions > 0 {
+	r.wished &^= dirtyFlag | acquiredFlag
+	if r.acquisitions > 0 {
 		r.wished |= acquiredFlag
 	}
 	if !s.snap.Roster.Known(r.player) {
@@ -200,12 +260,28 @@ func (s *System) dropPolicy(at slot) {
 	}
 }
 
-func (s *System) dropRulesOf(player ecs.PlayerID) {
+// dropRulesOf passes each policy once, however many players have left.
+func (s *System) dropRulesOf(left []*snapshot.Player) {
+	if len(left) == 0 {
+		return
+	}
+	s.gone = s.gone[:0]
+	for _, p := range left {
+		s.gone = append(s.gone, p.ID)
+	}
+	slices.Sort(s.gone)
+	isGone := func(r rule) bool {
+		_, found := slices.BinarySearch(s.gone, r.player)
+		return found
+	}
 	for _, p := range s.bySlot {
-		if p != nil {
-			if at, found := search(p.rules, player); found {
-				p.rules = slices.Delete(p.rules, at, at+1)
-			}
+		if p == nil {
+			continue
+		}
+		if len(s.gone) > 1 {
+			p.rules = slices.DeleteFunc(p.rules, isGone)
+		} else if at, found := search(p.rules, s.gone[0]); found {
+			p.rules = slices.Delete(p.rules, at, at+1)
 		}
 	}
 }

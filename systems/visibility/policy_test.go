@@ -11,6 +11,24 @@ import (
 	"github.com/sightline/sightline/ecs"
 )
 
+func TestRulesAddedInAnyOrderAreFoundAndMergedInOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var s System
+	var p policy
+	for batch := range slices.Chunk(random.Perm(1000), 250) {
+		for _, id := range batch {
+			require.Nil(t, p.find(ecs.PlayerID(id+1)))
+			p.add(ecs.PlayerID(id + 1)).acquisitions = int32(id)
+			require.EqualValues(t, id, p.find(ecs.PlayerID(id+1)).acquisitions)
+		}
+		s.merge(&p)
+	}
+	require.Len(t, p.rules, 1000)
+	for i, r := range p.rules {
+		require.Equal(t, rule{player: ecs.PlayerID(i + 1), acquisitions: int32(i)}, r)
+	}
+}
+
 func TestSearchAgreesWithBinarySearch(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 300 {

@@ -21,6 +21,10 @@ type Viewer struct {
 	rescan    bool // everything may have changed for this player
 	spectator *spectator
 	memories  memories
+	seat      int // its place among its group's members
+	// spectatedAt is the last commit before which it was a spectator.
+	spectatedAt uint64
+	watchers    []*snapshot.Player // the spectators who follow it
 }
 
 // hold is one player's state for one entity. Between commits it exists exactly when the entity is received.
@@ -92,6 +96,9 @@ func (w *worker) evaluate(v *Viewer, at slot) {
 		if needed {
 			now.pinned = parent
 		}
+		if node.Piece && w.withheld.Has(at) {
+			above = hold{}
+		}
 		now.open = above.open && (node.Piece || w.denial(v, at) == NotDenied)
 		now.is = now.open || needed || node.Piece && above.is
 	}
@@ -129,6 +136,7 @@ const (
 	Spectating    // the player is a spectator, to whom scopes give nothing
 	NotReplicated // it is dead, or was not replicated at the last commit
 	NoSuchPlayer  // the player was not in the game at the last commit
+	Misplaced     // it is a piece with a Scope or a Parent of its own
 )
 
 func (s *System) denial(v *Viewer, root slot) Denial {

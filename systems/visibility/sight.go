@@ -117,14 +117,17 @@ func (s *System) reindex(at slot) {
 // updateSight looks through a group's sources, and lists the roots for which that changed something.
 func (w *worker) updateSight(g *group) {
 	first := len(w.sighted)
-	g.sawPlace = false
+	g.sawPlaces = g.sawPlaces[:0]
 	var gained, lost []slot
 	if w.sightChanged {
 		w.lookFromAll(g)
 		gained, lost = w.scan.Update(&w.index, &g.view)
 	}
 	for _, top := range gained {
-		w.sighted, g.sawPlace = w.appendSighted(w.sighted, top), g.sawPlace || w.places.Len() > 0 && w.isPlace(top)
+		w.sighted = w.appendSighted(w.sighted, top)
+		if w.places.Len() > 0 && w.isPlace(top) {
+			g.sawPlaces = append(g.sawPlaces, top)
+		}
 	}
 	if w.options.LingerTicks > 0 {
 		lost = w.linger(g, gained, lost)

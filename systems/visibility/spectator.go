@@ -14,6 +14,8 @@ type Watch struct {
 	Team   ecs.TeamID
 	// All is every replicated object, hidden or not.
 	All bool
+	// Private adds the private components that the watched players receive. With All, that is every one that is ever sent.
+	Private bool
 }
 
 // A spectator receives what the followed do, and what it owns or acquired. Scopes give it nothing: if they did, it
@@ -26,6 +28,9 @@ type spectator struct {
 type spectating struct {
 	spectators []*Viewer
 	watches    []watchWish
+	ofAll      []*snapshot.Player
+	// Rewatching are those who, at the last commit, began or ceased to spectate, or came to follow other players.
+	Rewatching []*snapshot.Player
 }
 
 type watchWish struct {
@@ -35,8 +40,26 @@ type watchWish struct {
 
 // Spectate takes effect at the next commit.
 func (s *System) Spectate(player ecs.PlayerID, watch Watch) {
+	if watch == (Watch{Private: true}) { // it names nobody
+		watch = Watch{}
+	}
 	s.watches = append(s.watches, watchWish{player, watch})
 }
+
+// Spectators lists them as of the last commit.
+func (s *System) Spectators() []*Viewer { return s.spectators }
+
+// SpectatorsOfAll lists those who watch everything.
+func (s *System) SpectatorsOfAll() []*snapshot.Player { return s.ofAll }
+
+// Watchers lists the spectators who follow this player, by name or by team.
+func (v *Viewer) Watchers() []*snapshot.Player { return v.watchers }
+
+// Watching returns what a spectator asked for, and whom that makes it follow.
+func (v *Viewer) Watching() (Watch, []*Viewer) { return v.spectator.Watch, v.spectator.followed }
+
+// Player is whose it is.
+func (v *Viewer) Player() *snapshot.Player { return v.player }
 
 func (sp *spectator) follows(at slot) bool {
 	return sp.All || slices.ContainsFunc(sp.followed, func(v *Viewer) bool { return v.Holds(at) })
@@ -44,26 +67,51 @@ func (sp *spectator) follows(at slot) bool {
 
 func (s *System) commitWatches() {
 	roster := &s.snap.Roster
+	s.Rewatching = s.Rewatching[:0]
 	if len(s.watches)+len(roster.Joined)+len(roster.Left)+len(roster.Reteamed) == 0 {
 		return
 	}
 	s.queued = true // a change of roster or watch has viewers to resolve, spectators or not
+	for _, v := range s.spectators {
+		v.spectatedAt = s.snap.Tick
+		for _, followed := range v.spectator.followed {
+			followed.watchers = followed.watchers[:0]
+		}
+	}
 	for _, wish := range s.watches {
 		if p := roster.Find(wish.player); p != nil {
 			s.setWatch(s.viewers[p.Index], wish.watch)
 		}
 	}
 	s.watches = s.watches[:0]
-	s.spectators = slices.DeleteFunc(s.spectators, func(v *Viewer) bool { return v.spectator == nil || v.player.Gone })
-	for _, v := range s.spectators {
-		var followed []*Viewer
-		for _, p := range append([]*snapshot.Player{roster.Find(v.spectator.Player)}, roster.Team(v.spectator.Team)...) {
-			if p != nil && s.viewers[p.Index].spectator == nil {
-				followed = append(followed, s.viewers[p.Index])
-			}
+	if len(s.spectators)+len(s.Rewatching) == 0 {
+		return
+	}
+	s.spectators, s.ofAll = s.spectators[:0], s.ofAll[:0]
+	for _, p := range roster.Players {
+		if v := s.viewers[p.Index]; v.spectator != nil {
+			s.spectators = append(s.spectators, v)
+			s.follow(v)
 		}
-		v.rescan = v.rescan || !slices.Equal(followed, v.spectator.followed)
-		v.spectator.followed = followed
+	}
+}
+
+// follow finds the players that a spectator's watch names now.
+func (s *System) follow(v *Viewer) {
+	roster, watch := &s.snap.Roster, v.spectator.Watch
+	var followed []*Viewer
+	for _, p := range append([]*snapshot.Player{roster.Find(watch.Player)}, roster.Team(watch.Team)...) {
+		if p != nil && s.viewers[p.Index].spectator == nil {
+			other := s.viewers[p.Index]
+			followed, other.watchers = append(followed, other), append(other.watchers, v.player)
+		}
+	}
+	if !slices.Equal(followed, v.spectator.followed) {
+		v.rescan, s.Rewatching = true, append(s.Rewatching, v.player)
+	}
+	v.spectator.followed = followed
+	if watch.All {
+		s.ofAll = append(s.ofAll, v.player)
 	}
 }
 
@@ -75,11 +123,9 @@ func (s *System) setWatch(v *Viewer, watch Watch) {
 		v.spectator = nil
 		s.queueRulesOf(v)
 	default:
-		if v.spectator = (&spectator{Watch: watch}); !slices.Contains(s.spectators, v) {
-			s.spectators = append(s.spectators, v)
-		}
+		v.spectator = &spectator{Watch: watch}
 	}
-	v.rescan = true
+	v.rescan, s.Rewatching = true, append(s.Rewatching, v.player)
 }
 
 func (s *System) resolveSpectators() {
@@ -87,7 +133,8 @@ func (s *System) resolveSpectators() {
 	for _, v := range s.spectators {
 		w.queue = append(w.queue[:0], s.snap.Died...)
 		for _, followed := range v.spectator.followed {
-			if w.queue = append(append(w.queue, followed.Gained...), followed.Lost...); v.rescan {
+			w.queue = append(append(w.queue, followed.Gained...), followed.Lost...)
+			if v.rescan {
 				w.queue = followed.AppendHeld(w.queue)
 			}
 		}

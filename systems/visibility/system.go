@@ -27,6 +27,7 @@ type System struct {
 	memory
 	spectating
 	observers
+	misplacements
 
 	viewers []*Viewer // by player index
 	// The tops that a player can come to receive with neither sight nor a call that names them.
@@ -49,6 +50,7 @@ func New(scene *ecs.Scene, snap *snapshot.Snapshot, pool *parallel.Pool, walls *
 	s := &System{scene: scene, snap: snap, pool: pool, workers: make([]worker, pool.Workers())}
 	s.walls, s.options, s.teamGroups = walls, options, map[ecs.TeamID]*group{}
 	s.initAcquisitions()
+	s.initMisplacements()
 	for i := range s.workers {
 		s.workers[i].init(s)
 	}
@@ -66,8 +68,11 @@ func (s *System) Pairs() int { return s.pairs }
 func (s *System) Commit() {
 	s.followRoster()
 	s.commitWatches()
+	s.digGraves()
 	s.commitAcquisitions()
 	s.commitPolicies()
+	s.moveHidesToRoots()
+	s.commitMisplacements()
 	s.followStructure()
 	s.commitSight()
 	if s.sightChanged || s.queued {
@@ -96,8 +101,9 @@ func (s *System) followRoster() {
 	}
 	for _, p := range roster.Left {
 		s.regroup(s.viewers[p.Index])
-		s.dropRulesOf(p.ID)
 	}
+	s.dropRulesOf(roster.Left)
+	s.resyncSources()
 	if len(roster.Reteamed) == 0 {
 		return
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/sightlinetest"
+	"github.com/sightline/sightline/systems/visibility"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -193,4 +194,66 @@ func TestMemoriesOutlastABadLink(t *testing.T) {
 		s.Step(30)
 		require.Equal(t, []sightline.Reason{sightline.Destroyed, sightline.Destroyed}, s.removals)
 	}
+}
+
+func TestAHiddenRememberedObjectsDeathIsSecret(t *testing.T) {
+	for name, hide := range map[string]func(*siege){
+		"a hide":                      func(s *siege) { s.HideFrom(s.client.ID, s.keep); s.Step(1) },
+		"a hide in the tick it falls": func(s *siege) { s.HideFrom(s.client.ID, s.keep) },
+		"a list":                      func(s *siege) { sightline.Set(s, s.keep, sightline.ScopeListed); s.Step(1) },
+		"a team":                      func(s *siege) { sightline.Set(s, s.keep, sightline.ScopeTeam); s.Step(1) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			sightlinetest.RequireSecret(t, func(razed bool) *sightlinetest.Client {
+				s := newSiege(t, transport.Faults{}, 0)
+				hide(s)
+				s.raze(razed)
+				s.walkTo(0)
+				assert.Equal(t, []sightline.Reason{sightline.Hidden, sightline.Hidden}, s.removals)
+				return s.client
+			})
+		})
+	}
+}
+
+func TestASpectatorRemembersNothing(t *testing.T) {
+	s := newSiege(t, transport.Faults{}, 0)
+	spectator := s.Join(transport.Faults{})
+	s.Spectate(spectator.ID, sightline.Watch{All: true})
+	s.Step(2)
+	require.True(t, s.Receives(spectator.ID, s.keep))
+	s.Spectate(spectator.ID, sightline.Watch{})
+	s.Step(2)
+	for range sightline.All[label](spectator) {
+		t.Error("it kept the keep")
+	}
+}
+
+func TestTheOldestMemoriesMakeRoom(t *testing.T) {
+	s := newSiege(t, transport.Faults{}, 0)
+	// A player with no client spares the test some 65,000 spawns.
+	player := s.AddPlayer()
+	remember := func(entities int) (roots []sightline.Entity) {
+		for range entities / 64 {
+			root := spawnAt(s.Game, 1000)
+			for range 63 {
+				_, _ = s.SpawnPiece(root, nil)
+			}
+			sightline.Set(s, root, sightline.Remembered{})
+			roots = append(roots, root)
+		}
+		eye := spawnAt(s.Game, 1000)
+		sightline.Set(s, eye, sightline.Owner{Player: player})
+		sightline.Set(s, eye, sightline.Sight{Radius: 1})
+		s.Step(1)
+		s.Despawn(eye)
+		s.Step(1)
+		return roots
+	}
+	roots := remember(visibility.MaxRemembered)
+	require.True(t, s.Explain(player, roots[0]).Stale, "at the limit")
+	newest := remember(64)[0]
+	assert.False(t, s.Explain(player, roots[0]).Stale)
+	assert.True(t, s.Explain(player, roots[len(roots)/4]).Stale)
+	assert.True(t, s.Explain(player, newest).Stale)
 }

@@ -39,11 +39,12 @@ type oracle struct {
 	outlooks map[side]*outlook
 	held     map[sightline.PlayerID]map[*thing]bool
 	// recalled has each stale thing as it last was, and endings why one ceased to be so in this tick.
-	recalled map[sightline.PlayerID]map[*thing]thing
-	endings  map[sightline.PlayerID]map[*thing]sightline.Reason
-	before   map[*thing]thing // at the last commit
-	sided    map[*thing]sourceState
-	graves   map[*thing]thing
+	recalled  map[sightline.PlayerID]map[*thing]thing
+	endings   map[sightline.PlayerID]map[*thing]sightline.Reason
+	before    map[*thing]thing // at the last commit
+	sided     map[*thing]sourceState
+	graves    map[*thing]thing
+	spectated map[sightline.PlayerID]bool // at the last commit
 }
 
 type sourceState struct {
@@ -63,6 +64,9 @@ func (o *oracle) allied(m *member, owner sightline.PlayerID) bool {
 }
 
 func (o *oracle) commit() {
+	if o.spectated == nil {
+		o.spectated = map[sightline.PlayerID]bool{}
+	}
 	o.look()
 	formerly := o.held
 	o.held, o.endings = map[sightline.PlayerID]map[*thing]bool{}, map[sightline.PlayerID]map[*thing]sightline.Reason{}
@@ -265,7 +269,9 @@ func (o *oracle) recall(m *member, formerly map[*thing]bool) {
 		} else if o.nearest(o.outlooks[m.side()], &root, 0, 0) == visibility.InSight {
 			grave, dead := o.graves[t.root()]
 			endings[t] = sightline.Hidden
-			if dead && grave.remember && grave.above == nil && grave.placed && grave.at == root.at && grave.layer == root.layer {
+			hidden := grave.hiddenFrom == m.id || t.root().hiddenFrom == m.id || grave.size < root.size || o.has(ownTest) ||
+				grave.scope == sightline.ScopeTeam && !o.allied(m, grave.owner)
+			if dead && !hidden && grave.remember && grave.above == nil && grave.placed && grave.at == root.at && grave.layer == root.layer {
 				endings[t] = sightline.Destroyed
 			}
 		}
@@ -278,9 +284,9 @@ func (o *oracle) recall(m *member, formerly map[*thing]bool) {
 		switch {
 		case !t.alive:
 			endings[t] = sightline.Destroyed
-		case !held[t] && root.remember && root.above == nil && root.placed && m.watch == (sightline.Watch{}):
+		case !held[t] && root.remember && root.above == nil && root.placed && m.watch == (sightline.Watch{}) && !o.spectated[m.id]:
 			recalled[t] = o.before[t]
 		}
 	}
-	o.endings[m.id] = endings
+	o.endings[m.id], o.spectated[m.id] = endings, m.watch != sightline.Watch{}
 }

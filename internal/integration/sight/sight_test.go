@@ -261,8 +261,8 @@ func (m *match) write(e sightline.Entity, t *thing, health int) {
 	setIf(m, e, t.placed, sightline.Position{X: t.at.X, Y: t.at.Y, Z: t.at.Height})
 	setIf(m, e, t.layer != 0, sightline.Layer{ID: t.layer})
 	setIf(m, e, t.owner != 0, sightline.Owner{Player: t.owner})
-	setIf(m, e, t.size != 0, sightline.Size{Radius: t.size})
-	setIf(m, e, t.remember, sightline.Remembered{})
+	setIf(m, e, t.size != 0 && !t.piece, sightline.Size{Radius: t.size})
+	setIf(m, e, t.remember && !t.piece, sightline.Remembered{})
 	if t.sight != nil {
 		sightline.Set(m.Game, e, *t.sight)
 	}
