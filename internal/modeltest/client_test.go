@@ -23,10 +23,13 @@ type client struct {
 	// fullAt is the last tick whose frame was so large that it may have put something off.
 	fullAt  int
 	packets []sent
+	// wasFull is by tick, and has the frames that the server counted as full.
+	wasFull    map[int]bool
+	fullFrames uint64
 
-	told      map[entity]*copyOf
-	checkedAt int // the frame
-	latest    entity
+	told                map[entity]*copyOf
+	checkedAt, polledAt int // frames
+	latest              entity
 	mail
 }
 
@@ -35,20 +38,24 @@ type copyOf struct {
 	label     label
 	spawnedAt int
 	facts     [kindCount]fact
+	bytes     [kindCount][]byte // of the shapes
 }
 
 func (c *client) start(conn transport.Conn, options ...sightline.ClientOption) {
 	var err error
-	c.Client, err = sightline.NewClient(sightline.NewWorld(), c.game.schema, conn, append(options, sightline.OnFault(c.game.fault))...)
+	c.Client, err = sightline.NewClient(newWorld(), c.game.schema, conn, append(options, sightline.OnFault(c.game.fault))...)
 	require.NoError(c.game.t, err)
 	c.told, c.latest, c.mail = map[entity]*copyOf{}, entity{}, mail{firstCommand: c.commands, commands: c.commands}
 	if !c.isChecked() {
 		return
 	}
+	c.game.registerShapes(c.World)
 	c.OnSpawned(c.spawned)
 	c.OnRemoved(c.removed)
-	for k := range kinds {
-		kinds[k].listen(c.Client, func(e entity) { c.changed(e, k) }, func(e entity) { c.cleared(e, k) })
+	for k := range kindCount {
+		if listen := c.game.kinds[k].listen; listen != nil {
+			listen(c.Client, func(e entity) { c.changed(e, k) }, func(e entity) { c.cleared(e, k) })
+		}
 	}
 	c.listenForEvents()
 }
@@ -58,10 +65,15 @@ func (c *client) isChecked() bool { return !c.game.blind && (c.game.secrets == n
 
 // isPrompt reports that nothing can have been lost or put off, so that the client must be exact in every tick.
 func (c *client) isPrompt() bool {
-	return c.faults == transport.Faults{} && !c.metered && !c.game.slowed && c.game.tick > c.calmFrom()
+	return c.faults == transport.Faults{} && c.game.slowness == 0 && c.isCalm()
 }
 
-func (c *client) calmFrom() int { return max(c.troubledAt, c.fullAt) + 10 }
+// isCalm reports that the link is no worse than far, and has room.
+func (c *client) isCalm() bool {
+	return c.faults == transport.Faults{Delay: c.faults.Delay} && !c.metered && c.game.tick > c.calmFrom()
+}
+
+func (c *client) calmFrom() int { return max(c.troubledAt, c.fullAt) + 10 + 4*c.faults.Delay }
 
 func (c *client) frame() int { return int(c.Stats().ServerTick) }
 
@@ -78,14 +90,54 @@ func (c *client) update() {
 	if err := c.Update(); err != nil {
 		c.failf("%v", err)
 	}
-	if c.link.Advance(); !c.isChecked() || c.frame() == c.checkedAt {
+	c.link.Advance()
+	if !c.isChecked() {
 		return
 	}
-	c.checkedAt = c.frame()
+	if c.isCalm() && c.frame() != c.game.tick-c.faults.Delay {
+		c.failf("it did not apply the newest frame, on a link that loses nothing")
+	}
+	if c.frame() != c.checkedAt {
+		c.checkedAt = c.frame()
+		c.checkFrame()
+	}
+}
+
+// checkFrame holds the client to one whole tick on any link, unless the server says that it put something off.
+func (c *client) checkFrame() {
+	c.poll()
 	c.checkCallbacksToldAll()
-	if c.game.roomy || c.isPrompt() {
-		if err := c.differs(c.frame()); err != nil {
-			c.failf("%v", err)
+	var err error
+	switch {
+	case c.game.roomy || c.isPrompt():
+		err = c.differs(c.frame(), c.holds)
+	case c.game.slowness == 0 && !c.wasFull[c.frame()]:
+		err = c.differs(c.frame(), c.holdsButForLateParts)
+	case c.game.slowness > 0 && c.isCalm():
+		c.checkNothingIsOlderThan(2 * c.game.slowness)
+	}
+	if err != nil {
+		c.failf("%v", err)
+	}
+}
+
+// holdsButForLateParts allows for what may still be on its way after a full frame: the pieces of a large value, and a
+// reference to an entity that was put off.
+func (c *client) holdsButForLateParts(held *copyOf, k int, want fact) bool {
+	if c.holds(held, k, want) {
+		return true
+	}
+	want.Ref = 0
+	return c.fullFrames > 0 && (c.game.kinds[k].chunked || held.facts[k] == want)
+}
+
+func (c *client) checkNothingIsOlderThan(ticks int) {
+	for _, held := range c.told {
+		for k, f := range held.facts {
+			isCopy := func(was fact) bool { return was.Value == f.Value || c.holds(held, k, was) }
+			if f.Present && !c.game.kinds[k].chunked && !c.everHad(held.label, k, c.frame()-ticks, isCopy) {
+				c.failf("the %s of entity %d is more than %d ticks old", c.game.kinds[k].name, held.label, ticks)
+			}
 		}
 	}
 }
@@ -102,7 +154,10 @@ func (c *client) labelOf(e entity) label {
 }
 
 func (c *client) read(e entity, k int) fact {
-	value, ref, present := kinds[k].read(c.Client, e)
+	if c.game.kinds[k].shape != nil {
+		return c.readShape(e, k, c.frame())
+	}
+	value, ref, present := c.game.kinds[k].read(c.Client, e)
 	return fact{present, value, c.labelOf(ref)}
 }
 
@@ -124,9 +179,10 @@ func (c *client) spawned(e entity) {
 		c.failf("entity %d was spawned twice, or while the player does not receive it", held.label)
 	}
 	c.told[e], c.latest = held, e
-	for k := range kinds {
-		if c.learn(e, k); !kinds[k].chunked && held.facts[k].Present != want.Facts[k].Present {
-			c.failf("entity %d was spawned with %s %+v, not %+v", held.label, kinds[k].name, held.facts[k], want.Facts[k])
+	for k := range kindCount {
+		c.learn(e, k)
+		if !c.game.kinds[k].chunked && held.facts[k].Present != want.Facts[k].Present {
+			c.failf("entity %d was spawned with %s %+v, not %+v", held.label, c.game.kinds[k].name, held.facts[k], want.Facts[k])
 		}
 	}
 }
@@ -135,18 +191,19 @@ func (c *client) spawned(e entity) {
 func (c *client) learn(e entity, k int) {
 	held, now := c.told[e], c.read(e, k)
 	was := held.facts[k]
-	if held.facts[k] = now; !now.Present {
+	held.facts[k] = now
+	if !now.Present {
 		return
 	}
 	oldest := c.frame()
-	if kinds[k].chunked { // a large value takes several frames
+	if c.game.kinds[k].chunked { // a large value takes several frames
 		oldest = 0
 	}
 	if (!was.Present || was.Value != now.Value) && !c.everHad(held.label, k, oldest, func(f fact) bool { return f.Value == now.Value }) {
-		c.failf("the %s of entity %d became %+v, but the player may know %+v", kinds[k].name, held.label, now, c.at(c.frame(), held.label))
+		c.failf("the %s of entity %d became %+v, but the player may know %+v", c.game.kinds[k].name, held.label, now, c.at(c.frame(), held.label))
 	}
 	if now.Ref != 0 && !c.everHad(held.label, k, 0, func(f fact) bool { return f.Ref == now.Ref }) {
-		c.failf("the %s of entity %d refers to entity %d, as it never did", kinds[k].name, held.label, now.Ref)
+		c.failf("the %s of entity %d refers to entity %d, as it never did", c.game.kinds[k].name, held.label, now.Ref)
 	}
 }
 
@@ -160,15 +217,17 @@ func (c *client) everHad(l label, k, oldest int, matches func(fact) bool) bool {
 }
 
 func (c *client) changed(e entity, k int) {
-	if c.checkWhole(e); c.told[e] == nil || !c.read(e, k).Present {
-		c.failf("the %s of entity %d changed, but the client does not have it", kinds[k].name, c.labelOf(e))
+	c.checkWhole(e)
+	if c.told[e] == nil || !c.read(e, k).Present {
+		c.failf("the %s of entity %d changed, but the client does not have it", c.game.kinds[k].name, c.labelOf(e))
 	}
 	c.learn(e, k)
 }
 
 func (c *client) cleared(e entity, k int) {
-	if c.checkWhole(e); c.told[e] == nil || !c.told[e].facts[k].Present || c.read(e, k).Present {
-		c.failf("the %s of entity %d was cleared, but was not there or still is", kinds[k].name, c.labelOf(e))
+	c.checkWhole(e)
+	if c.told[e] == nil || !c.told[e].facts[k].Present || c.read(e, k).Present {
+		c.failf("the %s of entity %d was cleared, but was not there or still is", c.game.kinds[k].name, c.labelOf(e))
 	}
 	c.told[e].facts[k] = fact{}
 }
@@ -176,7 +235,8 @@ func (c *client) cleared(e entity, k int) {
 func (c *client) removed(e entity, why sightline.Reason) {
 	c.checkWhole(e)
 	held := c.told[e]
-	if delete(c.told, e); held == nil {
+	delete(c.told, e)
+	if held == nil {
 		c.failf("entity %d was removed, but never spawned", c.labelOf(e))
 	}
 	lostAt := held.spawnedAt
@@ -192,13 +252,14 @@ func (c *client) checkCallbacksToldAll() {
 	count := 0
 	for e := range sightline.All[Label](c) {
 		held := c.told[e]
-		if count++; held == nil {
+		count++
+		if held == nil {
 			c.failf("entity %d came with no callback", c.labelOf(e))
 		}
 		c.checkWhole(e)
 		for k := 0; k < kindCount && (c.game.roomy || (count+c.game.tick)%8 == 0); k++ {
 			if now := c.read(e, k); now != held.facts[k] {
-				c.failf("the %s of entity %d went from %+v to %+v with no callback", kinds[k].name, held.label, held.facts[k], now)
+				c.failf("the %s of entity %d went from %+v to %+v with no callback", c.game.kinds[k].name, held.label, held.facts[k], now)
 			}
 		}
 	}
@@ -208,11 +269,17 @@ func (c *client) checkCallbacksToldAll() {
 }
 
 // differs compares the client with the model as of a tick.
-func (c *client) differs(tick int) error {
+func (c *client) differs(tick int, holds func(*copyOf, int, fact) bool) error {
 	seen := make([]bool, len(c.game.things))
 	for e, held := range c.told {
 		got := state{c.labelOf(c.Root(e)), c.labelOf(c.Parent(e)), c.Owner(e), held.facts}
-		if want := c.at(tick, held.label); want == nil || got != *want || seen[held.label] {
+		want := c.at(tick, held.label)
+		for k := 0; want != nil && k < kindCount; k++ {
+			if holds(held, k, want.Facts[k]) {
+				got.Facts[k] = want.Facts[k]
+			}
+		}
+		if want == nil || got != *want || seen[held.label] {
 			return fmt.Errorf("player %d holds entity %d (twice: %v) as\n%v, not\n%v", c.id, held.label, seen[held.label], &got, want)
 		}
 		seen[held.label] = true
@@ -233,5 +300,5 @@ func (c *client) behind() error {
 	if err := c.undelivered(); err != nil {
 		return err
 	}
-	return c.differs(c.game.tick)
+	return c.differs(c.game.tick, c.holds)
 }

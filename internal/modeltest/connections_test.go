@@ -17,6 +17,8 @@ var linkFaults = []transport.Faults{
 	{Delay: 5},
 	{Loss: 0.05, Delay: 12, Jitter: 6},
 	{Repeat: 0.5, Reorder: 0.5},
+	{Loss: 0.05, Delay: 3},
+	{Delay: 1},
 }
 
 // sent stands for one packet from the server.
@@ -44,12 +46,17 @@ func (r recorder) Send(packet []byte) error {
 
 func (g *game) join() {
 	p := &player{id: g.server.AddPlayer(), views: map[int][]*state{}}
-	c := &client{player: p, game: g, faults: linkFaults[(int(g.seed)+int(p.id))%len(linkFaults)]}
+	c := &client{player: p, game: g, wasFull: map[int]bool{}, faults: linkFaults[(int(g.seed)+int(p.id))%len(linkFaults)]}
 	g.model.players, g.clients, g.observed[p.id] = append(g.model.players, p), append(g.clients, c), map[entity]bool{}
-	if c.metered = !g.roomy && g.oneIn(4); c.metered {
-		require.True(g.t, g.server.SetBudget(p.id, 60*oneOf(g, 400, 1500)))
-	}
+	c.metered = !g.roomy && g.oneIn(3)
+	c.changeBudget()
 	c.start(c.dial())
+}
+
+func (c *client) changeBudget() {
+	if g := c.game; c.metered {
+		require.True(g.t, g.server.SetBudget(c.id, g.server.TickRate()*oneOf(g, 0, 150+g.entities/4, 400, 1500)))
+	}
 }
 
 // dial returns the client's end of a new connection.
@@ -76,6 +83,8 @@ func (g *game) changePlayers() {
 		c.left = true
 		g.clients = slices.DeleteFunc(g.clients, func(c *client) bool { return c.left })
 		g.model.players = slices.DeleteFunc(g.model.players, func(p *player) bool { return p.left })
+	case draw >= 52:
+		c.changeBudget()
 	case g.tick-c.dialedAt < handshakeTicks:
 	case draw < 9:
 		c.resume(draw == 7)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
@@ -19,6 +20,8 @@ type size struct {
 	entities, players, side, ops, ticks int
 	// largest bounds the numbers from which values are built, and so the size of a bag.
 	largest int64
+	// fields is the most that a random type has.
+	fields int
 	// roomy games fit in one packet, so that every frame must be exact on any link.
 	roomy bool
 	// blind games are too large for the model. Most of what they hold goes to everyone, and only their bytes are compared.
@@ -29,6 +32,7 @@ type size struct {
 type game struct {
 	model
 	size
+	ground
 	t       *testing.T
 	seed    uint64
 	random  *rand.Rand
@@ -40,8 +44,12 @@ type game struct {
 	notices []*notice // by serial
 	// observed is the roots that each player receives, going by the server's observers.
 	observed map[sightline.PlayerID]map[entity]bool
-	// slowed games update far entities late.
-	slowed bool
+	// slowness is the ticks between the updates of far entities, or 0.
+	slowness int
+	// grain is the units that moves come in. With whole metres, many entities are at the very edge of sight.
+	grain int
+	// restless marks the kinds that change in every tick.
+	restless [kindCount]bool
 	// secrets, if set, changes what the first player may not know.
 	secrets *secrets
 	// pauses are the ticks at which each pause ended. A game with secrets is given them, so as to keep in step.
@@ -50,27 +58,52 @@ type game struct {
 
 func newGame(t *testing.T, shape size, seed uint64, options ...sightline.ServerOption) *game {
 	g := &game{
-		size: shape, t: t, seed: seed, random: rand.New(rand.NewPCG(seed, 0)), schema: newSchema(),
+		size: shape, t: t, seed: seed, random: rand.New(rand.NewPCG(seed, 0)),
 		byID: map[entity]*thing{}, observed: map[sightline.PlayerID]map[entity]bool{},
 	}
 	g.things = []*thing{nil}
+	g.design()
 	g.defaultScope = oneOf(g, sightline.ScopeSight, sightline.ScopeSight, sightline.ScopeEveryone, sightline.ScopeListed)
 	if g.blind {
 		g.defaultScope = sightline.ScopeEveryone
 	}
 	options = append(options, sightline.DefaultScope(g.defaultScope), sightline.Timeout(0), sightline.OnFault(g.fault),
 		sightline.TokenSource(rand.NewChaCha8([32]byte{})))
-	if g.slowed = !g.roomy && seed%4 == 3; g.slowed {
-		options = append(options, sightline.SlowBeyond(float64(g.side)/4, 3))
+	if !g.roomy && seed%4 == 3 {
+		g.slowness = oneOf(g, 2, 3, 4, 8)
+		options = append(options, sightline.SlowBeyond(float64(g.side)/4, g.slowness))
 	}
 	var err error
-	g.server, err = sightline.NewServer(sightline.NewWorld(), g.schema, options...)
+	g.server, err = sightline.NewServer(newWorld(), g.schema, options...)
 	require.NoError(t, err)
+	g.registerShapes(g.server.World)
 	g.setRules()
 	g.server.OnGained(func(id sightline.PlayerID, root entity) { g.observe(id, root, true) })
 	g.server.OnLost(func(id sightline.PlayerID, root entity) { g.observe(id, root, false) })
 	sightline.OnCommand(g.server, g.checkCommand)
 	return g
+}
+
+// newWorld has small tables, since random games make thousands of archetypes.
+func newWorld() *sightline.World { return new(arche.NewWorld(4)) }
+
+// design draws the game's schema. Each size has its own for a seed.
+func (g *game) design() {
+	d := designer{rand.New(rand.NewPCG(g.seed, uint64(g.entities)))}
+	g.origin, g.grain = anyOf(d, 0, -float64(g.side/2), 30_000), anyOf(d, 1, 1, unitsPerMetre)
+	g.kinds = d.randomKinds(g.ground, g.fields)
+	g.schema = newSchema(g.kinds[:])
+	for k, kind := range g.kinds {
+		g.restless[k] = k != position && !kind.chunked && (kind.shape != nil || d.IntN(3) == 0)
+	}
+}
+
+func (g *game) registerShapes(world *sightline.World) {
+	for _, k := range g.kinds {
+		if k.shape != nil {
+			k.shape.id(world)
+		}
+	}
 }
 
 func oneOf[T any](g *game, choices ...T) T { return choices[g.random.IntN(len(choices))] }
@@ -97,7 +130,7 @@ func (g *game) setRules() {
 		}
 		return g.byID[e] != nil && g.byID[e].admits(p)
 	}
-	for _, k := range kinds {
+	for _, k := range g.kinds {
 		if k.audience != audience.Custom {
 			continue
 		}
@@ -117,7 +150,8 @@ func (g *game) observe(id sightline.PlayerID, root entity, gained bool) {
 	if g.observed[id][root] == gained {
 		g.failf("player %d gained (%v) entity %v twice over", id, gained, root)
 	}
-	if g.observed[id][root] = true; !gained {
+	g.observed[id][root] = true
+	if !gained {
 		delete(g.observed[id], root)
 	}
 }
@@ -139,7 +173,8 @@ func (g *game) play() {
 		if g.blind {
 			continue
 		}
-		if g.endOutages(); g.secrets == nil {
+		g.endOutages()
+		if g.secrets == nil {
 			g.settle()
 			g.pauses = append(g.pauses, g.tick)
 		}
@@ -152,6 +187,9 @@ func (g *game) play() {
 func (g *game) step(simulate func()) {
 	g.tick++
 	require.NoError(g.t, g.server.BeginTick())
+	if g.secrets != nil {
+		g.secrets.restore()
+	}
 	simulate()
 	if !g.blind {
 		g.commit()
@@ -164,8 +202,16 @@ func (g *game) step(simulate func()) {
 	if g.secrets == nil && !g.blind {
 		g.checkServer()
 	}
+	g.noteFullFrames()
 	for _, c := range g.clients {
 		c.update()
+	}
+}
+
+func (g *game) noteFullFrames() {
+	for _, stats := range g.server.Stats().Players {
+		c := g.clientOf(stats.Player)
+		c.wasFull[g.tick], c.fullFrames = stats.FullFrames != c.fullFrames, stats.FullFrames
 	}
 }
 

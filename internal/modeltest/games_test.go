@@ -14,12 +14,19 @@ import (
 )
 
 var (
-	tiny  = size{name: "tiny", entities: 10, players: 3, side: 40, ops: 4, ticks: 200, largest: 4000, roomy: true}
-	small = size{name: "small", entities: 60, players: 4, side: 80, ops: 10, ticks: 120, largest: 900_000}
-	large = size{name: "large", entities: 900, players: 4, side: 200, ops: 40, ticks: 80, largest: 100_000}
+	tiny  = size{name: "tiny", entities: 10, players: 3, side: 40, ops: 4, ticks: 200, largest: 4000, fields: 3, roomy: true}
+	small = size{name: "small", entities: 60, players: 4, side: 80, ops: 10, ticks: 120, largest: 900_000, fields: 8}
+	// steady has few operations, so that most entities do nothing but keep their course.
+	steady = size{name: "steady", entities: 90, players: 3, side: 40, ops: 2, ticks: 100, largest: 4000, fields: 5}
+	large  = size{name: "large", entities: 900, players: 4, side: 200, ops: 40, ticks: 80, largest: 100_000, fields: 4}
 	// crowded has enough work in a tick for the server to share it among threads.
-	crowded = size{name: "crowded", entities: 3600, players: 80, side: 100, ops: 40, ticks: 10, largest: 4000, blind: true}
+	crowded = size{name: "crowded", entities: 3600, players: 80, side: 100, ops: 40, ticks: 10, largest: 4000, fields: 2, blind: true}
 )
+
+func (s size) lasting(ticks int) size {
+	s.ticks = ticks
+	return s
+}
 
 func setting(t *testing.T, name string, usual int) int {
 	text := os.Getenv(name)
@@ -42,14 +49,13 @@ func TestClientsAgreeWithTheModel(t *testing.T) {
 	play := func(t *testing.T, shape size, seed uint64) { newGame(t, shape, seed).play() }
 	eachSeed(t, tiny, 12, play)
 	eachSeed(t, small, 4, play)
+	eachSeed(t, steady, 8, play)
 	eachSeed(t, large, 1, play)
 }
 
 func TestValuesOutlastTheGarbageCollector(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(1))
-	short := small
-	short.ticks = 40
-	eachSeed(t, short, 1, func(t *testing.T, shape size, seed uint64) { newGame(t, shape, seed).play() })
+	eachSeed(t, small.lasting(40), 1, func(t *testing.T, shape size, seed uint64) { newGame(t, shape, seed).play() })
 }
 
 func requireSamePackets(t *testing.T, a, b *client) {
@@ -75,11 +81,10 @@ func TestHiddenThingsChangeNoByte(t *testing.T) {
 		secretive.play()
 		requireSamePackets(t, plain.clients[0], secretive.clients[0])
 	}
-	eachSeed(t, tiny, 6, compare)
-	eachSeed(t, small, 2, compare)
-	short := large
-	short.ticks = 30
-	eachSeed(t, short, 1, compare)
+	eachSeed(t, tiny.lasting(100), 8, compare)
+	eachSeed(t, steady.lasting(60), 3, compare)
+	eachSeed(t, small.lasting(60), 2, compare)
+	eachSeed(t, large.lasting(30), 1, compare)
 }
 
 func TestThreadsChangeNoByte(t *testing.T) {

@@ -59,6 +59,8 @@ type kind struct {
 	// chunked types are sent as bytes, and may arrive after their entity.
 	chunked bool
 	rule    ruleSettings
+	// shape is set for a random type, which has no read, and mostly no listen.
+	shape *shape
 
 	register func(*sightline.Schema)
 	setRule  func(*sightline.Server, audience.Rule, ...audience.Option) error
@@ -72,15 +74,26 @@ type ruleSettings struct{ reach, refresh, cap int }
 
 const (
 	position  = 0
-	kindCount = 12
+	kindCount = 15
 	// corrupt is read from a value that no number builds.
 	corrupt = -1
 )
 
-var kinds = [kindCount]kind{
-	component(audience.Everyone, positionOf, func(p sightline.Position) (int64, entity) {
-		return int64(p.X) | int64(p.Y)<<16 | int64(p.Z)<<32, entity{}
-	}),
+// randomKinds draws a game's types: its position, then the fixed kinds, and then three random components.
+func (d designer) randomKinds(g ground, mostFields int) [kindCount]kind {
+	at := d.builtInPosition(g)
+	if d.IntN(5) > 0 {
+		at = d.transform(g, anyOf(d, 0, mostFields, mostFields))
+	}
+	kinds := append([]kind{at}, fixedKinds...)
+	for i, to := range []audience.Audience{audience.Everyone, audience.Everyone, anyOf(d, audience.Everyone, audience.Owner, audience.Team)} {
+		name := string(rune('A' + i))
+		kinds = append(kinds, d.shuffled(d.fields(name, mostFields)).kind("component "+name, to))
+	}
+	return [kindCount]kind(kinds)
+}
+
+var fixedKinds = []kind{
 	component(audience.Everyone, func(n int64, _ entity) Health { return Health{int32(n)} },
 		func(v Health) (int64, entity) { return int64(v.N), entity{} }),
 	component(audience.Everyone, wideOf, func(v Wide) (int64, entity) { return v.N, entity{} }),
@@ -93,10 +106,6 @@ var kinds = [kindCount]kind{
 	targeting[Loot](audience.Custom, ruleSettings{reach: 25, refresh: 7}),
 	stored(audience.Everyone, ruleSettings{}, signOf, readSign),
 	stored(audience.Custom, ruleSettings{cap: 2}, bagOf, func(v Bag) (int64, entity) { return v.N, v.Ref }),
-}
-
-func positionOf(n int64, _ entity) sightline.Position {
-	return sightline.Position{X: float64(n & 0xffff), Y: float64(n >> 16 & 0xffff), Z: float64(n >> 32)}
 }
 
 func wideOf(n int64, _ entity) Wide {
@@ -138,7 +147,8 @@ func readPacked(from []byte, value *Packed, full bool) error {
 		return err
 	}
 	difference, used := binary.Varint(from)
-	if value.N += difference; used != len(from) {
+	value.N += difference
+	if used != len(from) {
 		return errors.New("it is no varint")
 	}
 	return nil
@@ -190,7 +200,8 @@ func component[T comparable](to audience.Audience, build func(int64, entity) T, 
 		if held == nil {
 			return 0, ref, false
 		}
-		if value, ref = parse(*held); build(value, ref) != *held {
+		value, ref = parse(*held)
+		if build(value, ref) != *held {
 			value = corrupt
 		}
 		return value, ref, true
@@ -219,7 +230,8 @@ func stored[T any](to audience.Audience, rule ruleSettings, build func(int64, en
 		if !present {
 			return 0, ref, false
 		}
-		if value, ref = parse(held); !reflect.DeepEqual(build(value, ref), held) {
+		value, ref = parse(held)
+		if !reflect.DeepEqual(build(value, ref), held) {
 			value = corrupt
 		}
 		return value, ref, true
@@ -241,8 +253,8 @@ type (
 	}
 )
 
-func newSchema() *sightline.Schema {
-	schema := sightline.NewSchema(sightline.Precision(0.5))
+func newSchema(kinds []kind) *sightline.Schema {
+	schema := sightline.NewSchema()
 	sightline.Replicate[Label](schema)
 	for _, k := range kinds {
 		k.register(schema)

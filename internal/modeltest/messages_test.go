@@ -45,17 +45,19 @@ func (g *game) emit(t *thing) {
 		to, n.isFor = sightline.ToTeam(team), func(p *player) bool { return team != 0 && p.team == team }
 	case 3:
 		at.valid = true
-		to = sightline.Near(spatial.Layer(at.layer), spatial.Point{X: float64(at.x), Y: float64(at.y)}, 25)
+		to = sightline.Near(spatial.Layer(at.layer), spatial.Point{X: g.metres(at.x), Y: g.metres(at.y)}, 25)
 		n.isFor = func(p *player) bool { return g.pawn(p) != nil && at.within(25, g.pawn(p).place()) }
 	default:
-		if n.involved = 1; n.refs[1] != nil && g.oneIn(2) {
+		n.involved = 1
+		if n.refs[1] != nil && g.oneIn(2) {
 			n.involved = 2
 		}
 		to = sightline.Involving([]entity{t.entity, entityOf(n.refs[1])}[:n.involved]...)
 		n.isFor = func(p *player) bool { return n.shows(0, p) && n.shows(n.involved-1, p) }
 	}
 	event := Happening{len(g.notices), []entity{t.entity, entityOf(n.refs[1])}}
-	if g.notices = append(g.notices, n); n.reliable {
+	g.notices = append(g.notices, n)
+	if n.reliable {
 		require.NoError(g.t, sightline.Emit(g.server, event, to))
 	} else {
 		require.NoError(g.t, sightline.Emit(g.server, Spark(event), to))
@@ -106,7 +108,8 @@ func (c *client) hear(event Happening) {
 	if !n.to[c.player] || c.heard[event.Serial] || n.reliable && event.Serial < c.nextSerial || !n.reliable && n.tick != c.frame() {
 		c.failf("event %d is not for it, or came twice or out of order: %+v", event.Serial, n)
 	}
-	if c.heard[event.Serial] = true; n.reliable {
+	c.heard[event.Serial] = true
+	if n.reliable {
 		c.nextSerial = event.Serial
 	}
 	for i, ref := range event.Refs {

@@ -26,6 +26,7 @@ type thing struct {
 	layer         int
 	radius        int // of its sight, or 0
 	facts         [kindCount]fact
+	course        course
 
 	hidden, listed, opened map[*player]bool
 	acquired               map[*player]int
@@ -69,6 +70,7 @@ func (p *player) at(tick int, l label) *state {
 }
 
 type model struct {
+	kinds        [kindCount]kind
 	tick         int
 	defaultScope sightline.Scope
 	things       []*thing // by label
@@ -106,17 +108,18 @@ func (t *thing) ownedBy() *player {
 
 func (t *thing) place() place {
 	top := t.top()
-	at := positionOf(top.facts[position].Value, entity{})
-	return place{top.facts[position].Present, top.layer, int(at.X), int(at.Y)}
+	at := poseOf(top.facts[position].Value)
+	return place{top.facts[position].Present, top.layer, at.x, at.y}
 }
 
+// place is in units.
 type place struct {
 	valid       bool
 	layer, x, y int
 }
 
-func (a place) within(distance int, b place) bool {
-	dx, dy := a.x-b.x, a.y-b.y
+func (a place) within(metres int, b place) bool {
+	dx, dy, distance := a.x-b.x, a.y-b.y, metres*unitsPerMetre
 	return a.valid && b.valid && a.layer == b.layer && dx*dx+dy*dy <= distance*distance
 }
 
@@ -156,15 +159,18 @@ func (m *model) denies(root *thing, p *player, sources []*thing) bool {
 	}
 }
 
-// receivedRoots is by label.
-func (m *model) receivedRoots(p *player) []bool {
-	var sources []*thing
+func (m *model) sourcesOfSight(p *player) (sources []*thing) {
 	for _, t := range m.living {
 		if t.radius > 0 && p.isAllyOf(t.ownedBy()) {
 			sources = append(sources, t)
 		}
 	}
-	received := make([]bool, len(m.things))
+	return sources
+}
+
+// receivedRoots is by label.
+func (m *model) receivedRoots(p *player) []bool {
+	sources, received := m.sourcesOfSight(p), make([]bool, len(m.things))
 	for _, t := range m.living {
 		blocked, forced := false, t.ownedBy() == p || t.acquired[p] > 0
 		for above := t; above != nil; above = above.root().above {
@@ -190,7 +196,7 @@ func (m *model) pawn(p *player) *thing {
 }
 
 func (m *model) evaluate(t *thing, k int) {
-	rule, kept := kinds[k].rule, t.circles[k]
+	rule, kept := m.kinds[k].rule, t.circles[k]
 	if !t.facts[k].Present {
 		t.circles[k] = nil
 		return
@@ -222,8 +228,8 @@ func (m *model) evaluate(t *thing, k int) {
 // admits is the game's rule. It starts out true for most pairs.
 func (t *thing) admits(p *player) bool { return t.opened[p] == ((int(t.label)+int(p.id))%3 == 0) }
 
-func (t *thing) grants(k int, p *player) bool {
-	switch kinds[k].audience {
+func (m *model) grants(t *thing, k int, p *player) bool {
+	switch m.kinds[k].audience {
 	case audience.Everyone:
 		return true
 	case audience.Owner:
@@ -239,8 +245,8 @@ func (t *thing) grants(k int, p *player) bool {
 
 func (m *model) commit() {
 	for _, t := range m.living {
-		for k := range kinds {
-			if kinds[k].audience == audience.Custom {
+		for k := range kindCount {
+			if m.kinds[k].audience == audience.Custom {
 				m.evaluate(t, k)
 			}
 		}
@@ -266,13 +272,15 @@ func (m *model) view(p *player) []*state {
 			s.Owner = owner.id
 		}
 		for k, f := range t.facts {
-			if f.Present && t.grants(k, p) {
-				if s.Facts[k] = f; !receives(m.things[f.Ref]) {
+			if f.Present && m.grants(t, k, p) {
+				s.Facts[k] = f
+				if !receives(m.things[f.Ref]) {
 					s.Facts[k].Ref = 0
 				}
 			}
 		}
-		if view[t.label] = p.at(m.tick-1, t.label); view[t.label] == nil || *view[t.label] != s {
+		view[t.label] = p.at(m.tick-1, t.label)
+		if view[t.label] == nil || *view[t.label] != s {
 			view[t.label] = new(s)
 		}
 	}

@@ -19,7 +19,7 @@ var operations = []struct {
 	{6, (*game).spawnOrDespawn},
 	{2, (*game).spawnPiece},
 	{4, (*game).attach},
-	{3, func(g *game, t *thing) { g.move(t, g.side) }},
+	{3, (*game).jump},
 	{16, (*game).changeFact},
 	{2, (*game).changeSight},
 	{3, (*game).changeScope},
@@ -56,12 +56,8 @@ func (g *game) operate() {
 		for range g.entities / 3 {
 			g.spawnOrDespawn(g.pick())
 		}
-	case !g.oneIn(5):
-		for _, t := range g.living {
-			if t.label%3 == 0 && t.facts[position].Present {
-				g.move(t, 2)
-			}
-		}
+	case !g.oneIn(16):
+		g.drift()
 	}
 }
 
@@ -72,7 +68,8 @@ func (g *game) operateOnce() {
 	}
 	draw, t := g.random.IntN(total), g.pick()
 	for _, op := range operations {
-		if draw -= op.weight; draw < 0 && t != nil {
+		draw -= op.weight
+		if draw < 0 && t != nil {
 			op.run(g, t)
 			return
 		}
@@ -100,18 +97,29 @@ func (g *game) newThing() (*thing, func(entity)) {
 		hidden: map[*player]bool{}, listed: map[*player]bool{}, opened: map[*player]bool{}, acquired: map[*player]int{},
 	}
 	g.things, g.living = append(g.things, t), append(g.living, t)
-	for k := range kinds {
-		if k == position && !g.oneIn(20) || g.oneIn(5) {
+	for k := range kindCount {
+		if k == position && !g.oneIn(20) || k != position && g.oneIn(g.rarity(k)) {
 			t.facts[k] = g.newFact(k)
 		}
 	}
 	return t, func(e entity) {
 		t.entity, g.byID[e] = e, t
 		sightline.Set(g.server, e, Label{t.label})
-		for k := range kinds {
+		for k := range kindCount {
 			g.write(t, k, t.facts[k])
 		}
 	}
+}
+
+// rarity is the odds against a new thing having a kind. Most of a large world has few, which spares arche archetypes.
+func (g *game) rarity(k int) int {
+	switch {
+	case g.kinds[k].shape != nil:
+		return 2
+	case len(g.living) > 200:
+		return 16
+	}
+	return 5
 }
 
 func (g *game) spawn() {
@@ -179,9 +187,9 @@ func entityOf(t *thing) entity {
 func (g *game) newFact(k int) fact {
 	f := fact{Present: true, Value: g.random.Int64N(oneOf(g, 10, 300, 300, 4000, 4000, g.largest))}
 	if k == position {
-		f.Value = int64(g.random.IntN(g.side) | g.random.IntN(g.side)<<16)
+		f.Value = pose{g.anywhere(g.side), g.anywhere(g.side), int(f.Value % 4000)}.number()
 	}
-	if target := g.pick(); kinds[k].refers && target != nil && !g.oneIn(4) {
+	if target := g.pick(); g.kinds[k].refers && target != nil && !g.oneIn(4) {
 		f.Ref = target.label
 	}
 	return f
@@ -190,16 +198,20 @@ func (g *game) newFact(k int) fact {
 // write changes only the server.
 func (g *game) write(t *thing, k int, f fact) {
 	if f.Present {
-		kinds[k].write(g.server, t.entity, f.Value, entityOf(g.things[f.Ref]))
+		g.kinds[k].write(g.server, t.entity, f.Value, entityOf(g.things[f.Ref]))
 	} else {
-		kinds[k].remove(g.server, t.entity)
+		g.kinds[k].remove(g.server, t.entity)
 	}
 }
+
+// isStuck reports that a kind cannot be added or removed now. Only Set and Remove can wait for a query to end.
+func (g *game) isStuck(k int) bool { return g.kinds[k].listen == nil && g.server.World.IsLocked() }
 
 func (g *game) changeFact(t *thing) {
 	k := g.random.IntN(kindCount)
 	switch f := &t.facts[k]; {
-	case g.oneIn(6):
+	case g.isStuck(k) && !f.Present:
+	case g.oneIn(6) && !g.isStuck(k):
 		*f = fact{}
 	case f.Present && k != position && !g.oneIn(3):
 		f.Value += 1 + g.random.Int64N(3)
@@ -207,27 +219,6 @@ func (g *game) changeFact(t *thing) {
 		*f = g.newFact(k)
 	}
 	g.write(t, k, t.facts[k])
-}
-
-func (g *game) move(t *thing, most int) {
-	step := func(from float64) int { return min(max(int(from)+g.random.IntN(2*most+1)-most, 0), g.side) }
-	from := positionOf(t.facts[position].Value, entity{})
-	g.moveTo(t, step(from.X), step(from.Y))
-}
-
-func (g *game) moveTo(t *thing, x, y int) {
-	t.facts[position] = fact{Present: true, Value: int64(x | y<<16)}
-	g.write(t, position, t.facts[position])
-}
-
-// gather crowds most entities into one place, or scatters them, so that the index's blocks split and merge.
-func (g *game) gather() {
-	x, y, spread := g.random.IntN(g.side), g.random.IntN(g.side), oneOf(g, 1, 8, g.side, g.side)
-	for _, t := range g.living {
-		if !g.oneIn(8) {
-			g.moveTo(t, (x+g.random.IntN(spread))%g.side, (y+g.random.IntN(spread))%g.side)
-		}
-	}
 }
 
 // setOrRemove takes the zero value for no component.
@@ -257,7 +248,8 @@ func (g *game) changeLayer(t *thing) {
 
 func (g *game) changeOwner(t *thing) {
 	var owner sightline.Owner
-	if t.owner = nil; !g.oneIn(3) {
+	t.owner = nil
+	if !g.oneIn(3) {
 		t.owner = g.anyPlayer()
 		owner.Player = t.owner.id
 	}
@@ -307,7 +299,8 @@ func (g *game) acquireOrRelease(t *thing) {
 	}
 	at := g.random.IntN(len(g.reveals))
 	r := g.reveals[at]
-	if g.server.Release(r.handle); r.released {
+	g.server.Release(r.handle)
+	if r.released {
 		g.reveals = slices.Delete(g.reveals, at, at+1)
 	} else {
 		r.released = true
@@ -318,7 +311,8 @@ func (g *game) acquireOrRelease(t *thing) {
 // open changes what the Custom rule says, and does not always tell the server.
 func (g *game) open(t *thing) {
 	p := g.anyPlayer()
-	if t.opened[p] = !t.opened[p]; !g.oneIn(4) {
+	t.opened[p] = !t.opened[p]
+	if !g.oneIn(4) {
 		t.dirty = true
 		g.server.MarkAudienceDirty(t.entity)
 	}

@@ -17,6 +17,9 @@ type secrets struct {
 	dice    *rand.Rand
 	decoys  []entity
 	altered []alteration
+	// As of this tick: the first player's sources of sight, and the things that have others beneath them.
+	sources  []*thing
+	carriers map[*thing]bool
 }
 
 type alteration struct {
@@ -26,17 +29,29 @@ type alteration struct {
 
 func (g *game) keepSecrets() { g.secrets = &secrets{game: g, dice: rand.New(rand.NewPCG(g.seed, 1))} }
 
-func (s *secrets) change() {
+// restore undoes the last change, before the game goes on.
+func (s *secrets) restore() {
 	for _, a := range s.altered {
 		if !a.thing.dead {
 			s.write(a.thing, a.kind, a.thing.facts[a.kind])
 		}
 	}
 	s.altered = s.altered[:0]
+}
+
+func (s *secrets) change() {
 	s.changeDecoys()
+	s.sources, s.carriers = s.sourcesOfSight(s.model.players[0]), map[*thing]bool{}
 	for _, t := range s.living {
-		for k := range kinds {
-			if s.dice.IntN(max(4, s.entities/20)) == 0 && s.alter(t, k) {
+		s.carriers[t.above] = true
+	}
+	for _, t := range s.living {
+		for k := range kindCount {
+			odds := max(4, s.entities/20)
+			if k == position || s.restless[k] { // a frame could give away their past through its predictions
+				odds = max(2, s.entities/200)
+			}
+			if s.dice.IntN(odds) == 0 && s.alter(t, k) {
 				s.altered = append(s.altered, alteration{t, k})
 			}
 		}
@@ -45,26 +60,47 @@ func (s *secrets) change() {
 
 func (s *secrets) decoy() entity { return s.decoys[s.dice.IntN(len(s.decoys))] }
 
-// alter leaves alone what decides who receives what: places on the ground, and when a Custom component came.
+// alter leaves alone what decides who receives what, such as when a Custom component came.
 func (s *secrets) alter(t *thing, k int) bool {
 	victim, f := s.model.players[0], t.facts[k]
 	known := victim.at(s.tick, t.label)
 	switch {
-	case known != nil && t.grants(k, victim):
-		if !f.Present || !kinds[k].refers || known.Facts[k].Ref != 0 {
+	case known != nil && s.grants(t, k, victim):
+		if !f.Present || !s.kinds[k].refers || known.Facts[k].Ref != 0 {
 			return false
 		}
-		kinds[k].write(s.server, t.entity, f.Value, s.decoy())
-	case !f.Present && (k == position || kinds[k].audience == audience.Custom):
+		s.kinds[k].write(s.server, t.entity, f.Value, s.decoy())
+	case !f.Present && (k == position || s.kinds[k].audience == audience.Custom):
 		return false
 	case k == position:
-		kinds[k].write(s.server, t.entity, f.Value|s.dice.Int64N(1000)<<32, entity{})
-	case kinds[k].audience != audience.Custom && s.dice.IntN(3) == 0:
-		kinds[k].remove(s.server, t.entity)
+		s.kinds[k].write(s.server, t.entity, s.otherPose(t, victim).number(), entity{})
+	case s.kinds[k].audience != audience.Custom && s.dice.IntN(3) == 0:
+		s.kinds[k].remove(s.server, t.entity)
 	default:
-		kinds[k].write(s.server, t.entity, s.dice.Int64N(4000), s.living[s.dice.IntN(len(s.living))].entity)
+		s.kinds[k].write(s.server, t.entity, s.dice.Int64N(4000), s.living[s.dice.IntN(len(s.living))].entity)
 	}
 	return true
+}
+
+func (s *secrets) anyPose() pose {
+	return pose{s.dice.IntN(s.side * unitsPerMetre), s.dice.IntN(s.side * unitsPerMetre), s.dice.IntN(4000)}
+}
+
+// otherPose is for a thing that the victim does not receive. It is on another place only if that stays so, and nothing
+// else depends on the place.
+func (s *secrets) otherPose(t *thing, victim *player) pose {
+	other, inPlace := s.anyPose(), t.pose()
+	inPlace.phase = other.phase
+	hasCircle := slices.ContainsFunc(t.circles[:], func(c *circle) bool { return c != nil })
+	if t.above != nil || t.radius > 0 || t.pawnOf != nil || hasCircle || s.carriers[t] {
+		return inPlace
+	}
+	moved := *t
+	moved.facts[position].Value = other.number()
+	if !s.denies(&moved, victim, s.sources) {
+		return inPlace
+	}
+	return other
 }
 
 // changeDecoys shifts arche's ids and rows, the snapshot's slots and the index's blocks.
@@ -87,10 +123,11 @@ func (s *secrets) initDecoy(e entity) {
 		s.server.HideFrom(p.id, e)
 	}
 	sightline.Set(s.server, e, sightline.Scope(s.dice.IntN(5)))
-	kinds[position].write(s.server, e, int64(s.dice.IntN(s.side)|s.dice.IntN(s.side)<<16), entity{})
+	s.kinds[position].write(s.server, e, s.anyPose().number(), entity{})
 	if len(s.living) > 0 {
 		other := s.living[s.dice.IntN(len(s.living))].entity
-		if kinds[1+s.dice.IntN(kindCount-1)].write(s.server, e, 1, other); s.dice.IntN(3) == 0 {
+		s.kinds[1+s.dice.IntN(kindCount-1)].write(s.server, e, 1, other)
+		if s.dice.IntN(3) == 0 {
 			require.NoError(s.t, s.server.Attach(e, other))
 		}
 	}
