@@ -1,9 +1,11 @@
+//go:build !race
+
 package dense
 
 import "unsafe"
 
 // Unchecked is a slice without its length, for the few loops that run for every pair or mover. It takes one register
-// and no check, so its user must know each index to be in range.
+// and no check, so its user must know each index to be in range. Under the race detector it is checked.
 type Unchecked[T any] struct{ first *T }
 
 // Uncheck is valid while slice is not grown.
