@@ -139,6 +139,7 @@ func (g *Guest) readPacket(packet []byte) error {
 	if header.Kind != wire.Frame {
 		return fmt.Errorf("a packet of kind %d came from the server", header.Kind)
 	}
+	g.longTicks = header.Long
 	frame, whole, err := g.assembler.Add(header, payload)
 	if !whole {
 		return err

@@ -14,8 +14,10 @@ const (
 type replying struct {
 	quiet   int // updates since anything was sent
 	unacked int // commands, as of the last reply
-	writer  wire.Writer
-	packet  []byte
+	// longTicks follows the server, which names a tick in full when it has not heard of one nearby.
+	longTicks bool
+	writer    wire.Writer
+	packet    []byte
 }
 
 // send ignores an error, which the next Receive reports after the packets that came before it.
@@ -60,9 +62,9 @@ func (g *Guest) flush() {
 		if sent >= maxReplies/2 && g.unacked > 0 {
 			limit = 0 // old copies of inputs must not starve the commands
 		}
-		inputs, moreInputs = g.Predictor.WriteInputs(w, inputs, limit)
+		inputs, moreInputs = g.Predictor.WriteInputs(w, ack.Tick(), inputs, limit)
 		commands, moreCommands = g.Commands.Write(w, commands, wire.PartSize-commandHeader-len(w.Bytes()))
-		g.packet = wire.Header{Kind: wire.Reply, Tick: ack.Tick(), Long: true, Parts: 1}.AppendPacket(g.packet[:0], w.Bytes())
+		g.packet = wire.Header{Kind: wire.Reply, Tick: ack.Tick(), Long: g.longTicks, Parts: 1}.AppendPacket(g.packet[:0], w.Bytes())
 		g.send(g.packet)
 		more = moreCommands || moreInputs && limit > 0
 	}

@@ -70,7 +70,7 @@ func (h *Host) receiveFrom(p *peer) {
 
 func (h *Host) readPacket(p *peer, packet []byte) error {
 	p.traffic.BytesReceived += uint64(len(packet))
-	header, payload, err := wire.ParsePacket(packet, h.tick)
+	header, payload, err := wire.ParsePacket(packet, p.heardAt())
 	switch {
 	case err != nil:
 	case header.Kind == wire.Hello:
@@ -90,7 +90,7 @@ func (h *Host) readReply(p *peer, tick uint64, payload []byte) error {
 	r.Reset(payload)
 	ack := replication.ReadAck(r, tick)
 	p.outbox.ReadAck(r)
-	p.inputs.Read(r, h.tick)
+	p.inputs.Read(r, tick, h.tick)
 	p.commands.Read(r)
 	if err := r.Finish(); err != nil {
 		return err

@@ -14,12 +14,14 @@ import (
 const (
 	// maxInputSize is the most bytes in one input, once encoded.
 	maxInputSize = 512
-	// MaxLead is how many ticks ahead of the server an input may be, and so how far a client predicts.
+	// MaxLead is how many ticks before its own an input may reach the server.
 	MaxLead = 128
 
 	maxBatchSize       = 900
 	maxBatchesPerTick  = 4
 	maxBatchesPerReply = 64
+	// maxOrdinal leaves room in a key for all of a batch's inputs.
+	maxOrdinal = 1<<keyOrdinalBits - maxBatchSize
 	// viewSteps is how finely a batch says where between two ticks its player was looking.
 	viewSteps = 16
 )
@@ -30,70 +32,127 @@ type batch struct {
 	tick     uint64
 	ordinal  int    // of its first input within the tick
 	seenAt   uint64 // the frame whose ids it uses
-	delay    uint64 // how far behind that frame the player was looking, in viewSteps
-	data     []byte
+	// lag is how far behind tick the player was looking, in viewSteps, which seldom changes. It is 0 for seenAt.
+	lag  uint16
+	data []byte
 }
 
-// write follows newer, the batch before it in the same reply. If there is none, it counts from the sequence finished.
-func (b *batch) write(w *wire.Writer, newer *batch, finished uint64) {
-	if newer == nil {
-		w.Uint(b.sequence - finished)
-		w.Uint(b.tick)
-	} else {
-		w.Uint(newer.tick - b.tick)
+func (b *batch) viewTick() float64 {
+	if b.lag == 0 {
+		return float64(b.seenAt)
 	}
+	return min(float64(b.tick)-float64(b.lag)/viewSteps, float64(b.seenAt))
+}
+
+// origin is what the numbers of a reply's batches count from.
+type origin struct {
+	// finished is the last batch of which no copy can come in time.
+	finished, ackedTick uint64
+	stamp               uint16
+}
+
+// batchHeaderMax is the most bytes that write adds to the data, for this library's client.
+const batchHeaderMax = 30
+
+func (b *batch) write(w *wire.Writer, from origin) {
+	w.Uint(b.sequence - from.finished)
+	w.Uint(b.tick - from.ackedTick)
 	w.Uint(uint64(b.ordinal))
-	w.Uint(b.tick - b.seenAt)
-	w.Uint(b.delay)
+	w.Uint(from.ackedTick - b.seenAt)
+	w.Uint(uint64(b.lag))
 	w.Blob(b.data)
 }
 
-// read overwrites the batch before it in the same reply, unless it is the first.
-func (b *batch) read(r *wire.Reader, first bool, finished uint64) {
-	if first {
-		b.sequence = finished + r.Uint()
-		b.tick = r.Uint()
-	} else {
-		b.sequence, b.tick = b.sequence-1, b.tick-r.Uint()
-	}
-	b.ordinal = r.Below(1<<keyOrdinalBits-maxBatchSize, "an input's place in its tick")
-	b.seenAt, b.delay = b.tick-r.Uint(), r.Uint()
-	if b.data = r.AppendBlob(b.data[:0]); len(b.data) > maxBatchSize {
+func (b *batch) read(r *wire.Reader, from origin) {
+	b.sequence, b.tick = from.finished+r.Uint(), from.ackedTick+r.Uint()
+	b.ordinal = r.Below(maxOrdinal, "an input's place in its tick")
+	b.seenAt, b.lag = from.ackedTick-r.Uint(), uint16(r.Below(1<<16, "an input's lag"))
+	b.data = r.AppendBlob(b.data[:0])
+	if len(b.data) > maxBatchSize {
 		r.Fail(fmt.Errorf("a batch of inputs has %d bytes, past the limit of %d", len(b.data), maxBatchSize))
 	}
 }
 
-// batchHeaderMax is the most bytes that write adds to the data.
-const batchHeaderMax = 40
+// rowHeader is the bytes of a row before the batch's data.
+const rowHeader = 10
 
-func (b *batch) viewTick() float64 { return float64(b.seenAt) - float64(b.delay)/viewSteps }
+// appendRow lays a batch out so that most of its bytes equal those of its neighbours.
+func (b *batch) appendRow(row []byte) []byte {
+	for _, field := range [...]uint16{uint16(b.tick - b.sequence), uint16(b.tick - b.seenAt), b.lag, uint16(b.ordinal), uint16(len(b.data))} {
+		row = binary.LittleEndian.AppendUint16(row, field)
+	}
+	return append(row, b.data...)
+}
 
-func appendEntry(data []byte, kind *schema.Message, id replication.NetID, value []byte) []byte {
-	data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(kind.Index)), uint64(id))
-	return append(binary.AppendUvarint(data, uint64(len(value))), value...)
+// readRow takes a row that may be padded, and whose tick is close to near. The batch then shares its bytes.
+func (b *batch) readRow(row []byte, sequence, near uint64) error {
+	field := func(index int) uint64 { return uint64(binary.LittleEndian.Uint16(row[2*index:])) }
+	if len(row) < rowHeader || field(3) >= maxOrdinal || int(field(4)) > len(row)-rowHeader {
+		return errBadBatch
+	}
+	tick := wire.Nearest(near, sequence+field(0), 16)
+	*b = batch{sequence, tick, int(field(3)), tick - field(1), uint16(field(2)), row[rowHeader:][:field(4)]}
+	return nil
+}
+
+// An entry is one input: a label that says its entity, its kind and whether it is a batch's last, and then its value.
+// All but the last have the value's length between the two.
+type entry struct {
+	label uint64
+	value []byte
+}
+
+const lastEntry = 1
+
+func newEntry(s *schema.Schema, kind *schema.Message, id replication.NetID, value []byte) entry {
+	return entry{(uint64(id)*uint64(len(s.Inputs)) + uint64(kind.Index)) << 1, value}
+}
+
+func (e entry) append(data []byte) []byte {
+	return append(binary.AppendUvarint(binary.AppendUvarint(data, e.label), uint64(len(e.value))), e.value...)
+}
+
+// closeEntries rewrites the entry that starts at a place as the last.
+func closeEntries(data []byte, at int) []byte {
+	_, label := binary.Uvarint(data[at:])
+	_, length := binary.Uvarint(data[at+label:])
+	data[at] |= lastEntry
+	return append(data[:at+label], data[at+label+length:]...)
+}
+
+func cutEntry(data []byte) (e entry, rest []byte, valid bool) {
+	label, used := binary.Uvarint(data)
+	if used <= 0 {
+		return e, nil, false
+	}
+	data = data[used:]
+	length := uint64(len(data))
+	if label&lastEntry == 0 {
+		if length, used = binary.Uvarint(data); used <= 0 {
+			return e, nil, false
+		}
+		data = data[used:]
+	}
+	if length > uint64(min(len(data), maxInputSize)) {
+		return e, nil, false
+	}
+	return entry{label, data[:length]}, data[length:], true
 }
 
 var errBadBatch = errors.New("a batch of inputs is malformed")
 
 // each visits a batch's inputs until visit fails.
 func (b *batch) each(s *schema.Schema, visit func(ordinal int, kind *schema.Message, id replication.NetID, value []byte) error) error {
+	kinds := uint64(len(s.Inputs))
 	for data, ordinal := b.data, b.ordinal; len(data) > 0; ordinal++ {
-		var numbers [3]uint64
-		for i := range numbers {
-			number, used := binary.Uvarint(data)
-			if used <= 0 {
-				return errBadBatch
-			}
-			numbers[i], data = number, data[used:]
-		}
-		kind, id, length := numbers[0], numbers[1], numbers[2]
-		if kind >= uint64(len(s.Inputs)) || length > uint64(min(len(data), maxInputSize)) {
+		e, rest, valid := cutEntry(data)
+		if !valid || kinds == 0 {
 			return errBadBatch
 		}
-		if err := visit(ordinal, s.Inputs[kind], replication.NetID(id), data[:length]); err != nil {
+		if err := visit(ordinal, s.Inputs[e.label>>1%kinds], replication.NetID(e.label>>1/kinds), e.value); err != nil {
 			return err
 		}
-		data = data[length:]
+		data = rest
 	}
 	return nil
 }

@@ -1,6 +1,9 @@
 package predict
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 const (
 	// peakWindow is how many updates a slow packet is remembered for, at least.
@@ -81,6 +84,8 @@ type clock struct {
 	tick, updates uint64
 	needed        peak
 	loss          lossMeter
+	roundTrip     peak
+	redundancy    redundancy
 	leastMargin   int64
 	samples       int
 }
@@ -91,11 +96,36 @@ const warmUp = 4
 func (c *clock) observe(frameTick, stamp, missed uint64) {
 	c.samples++
 	c.needed.add(int64(frameTick-stamp), c.updates)
+	trip := int64(c.updates - stamp)
+	if c.roundTrip.known { // the replies that queued up in a stall say nothing of the link
+		const fastestRise = 4
+		trip = min(trip, c.roundTrip.value()+fastestRise)
+	}
+	c.roundTrip.add(trip, c.updates)
 	c.loss.add(stamp, missed)
 }
 
-// margin is how many ticks early an input aims to arrive.
+// margin is how many replies in a row may be lost at no cost.
 func (c *clock) margin() int64 { return max(c.leastMargin, c.loss.margin()) }
+
+// earliness is how many ticks early an input aims to arrive.
+func (c *clock) earliness() int64 { return c.margin() + c.redundancy.lead(c) }
+
+// The bounds of the horizon.
+const (
+	nearestHorizon  = 128
+	farthestHorizon = 1024
+)
+
+// horizon is how many ticks past its newest frame a client may predict, which must be more than a round trip takes.
+func (c *clock) horizon() uint64 {
+	const spare = 32 // for frames that are late or lost
+	needed := min(max(c.roundTrip.value()+c.earliness()+spare, nearestHorizon), farthestHorizon)
+	return 1 << bits.Len64(uint64(needed-1))
+}
+
+// tooSlow reports a round trip that even the farthest horizon does not cover.
+func (c *clock) tooSlow() bool { return c.roundTrip.value()+c.earliness() >= farthestHorizon }
 
 // steps returns how many ticks to simulate in this update: one, or to adjust, none or two. It jumps when it is far
 // behind, and waits when no frame has come for too long to predict.
@@ -104,8 +134,8 @@ func (c *clock) steps(frameTick uint64) (steps int, jumped bool) {
 		return 0, false
 	}
 	const farBehind = 8
-	wanted := uint64(max(int64(c.updates)+c.needed.value()+c.margin(), int64(frameTick+1)))
-	wanted = min(wanted, frameTick+MaxLead-1)
+	wanted := uint64(max(int64(c.updates)+c.needed.value()+c.earliness(), int64(frameTick+1)))
+	wanted = min(wanted, frameTick+c.horizon()-1)
 	switch behind := int64(wanted - c.tick); {
 	case behind > farBehind || c.tick < frameTick:
 		c.tick = wanted - 1
@@ -114,7 +144,7 @@ func (c *clock) steps(frameTick uint64) (steps int, jumped bool) {
 		return 2, false
 	case behind > 0:
 		return 1, false
-	case c.tick+1 >= frameTick+MaxLead || c.updates%2 == 0 && behind < 0:
+	case c.tick+1 >= frameTick+c.horizon() || c.updates%2 == 0 && behind < 0:
 		return 0, false
 	}
 	return 1, false

@@ -14,6 +14,7 @@ import (
 type history struct {
 	columns []*schema.Column // those that systems may change
 	rings   [][]state
+	horizon uint64 // the farthest that the clock has had
 	value   schema.Encoded
 	bytes   []byte
 	words   []uint64
@@ -29,10 +30,24 @@ type state struct {
 }
 
 func (t *tracked) at(tick uint64) *state {
-	if len(t.states) == 0 || tick == 0 || t.states[tick%MaxLead].tick != tick {
+	if len(t.states) == 0 || tick == 0 || t.slot(tick).tick != tick {
 		return nil
 	}
-	return &t.states[tick%MaxLead]
+	return t.slot(tick)
+}
+
+// slot relies on the length of the ring being a power of two.
+func (t *tracked) slot(tick uint64) *state { return &t.states[tick&uint64(len(t.states)-1)] }
+
+// widen makes the ring as long as a horizon that has grown.
+func (t *tracked) widen(horizon uint64) {
+	old := t.states
+	t.states = make([]state, horizon)
+	for _, s := range old {
+		if s.tick != 0 {
+			*t.slot(s.tick) = s
+		}
+	}
 }
 
 func (h *history) recycle(t *tracked) {
@@ -48,7 +63,7 @@ func (h *history) newRing(width int) []state {
 	if len(h.rings) > 0 {
 		return dense.Pop(&h.rings)
 	}
-	ring, slab := make([]state, MaxLead), make([]uint64, MaxLead*width)
+	ring, slab := make([]state, nearestHorizon), make([]uint64, nearestHorizon*width)
 	for i := range ring {
 		ring[i].words = slab[i*width : i*width : (i+1)*width]
 	}
@@ -72,7 +87,10 @@ func (p *Predictor) record(t *tracked, tick uint64) {
 	if p.words = words; t.states == nil {
 		t.states = p.newRing(len(words))
 	}
-	s := &t.states[tick%MaxLead]
+	if p.horizon > uint64(len(t.states)) {
+		t.widen(p.horizon)
+	}
+	s := t.slot(tick)
 	if s.tick, s.words = tick, append(s.words[:0], words...); p.mirror.Local(t.entity) == 0 {
 		p.recordValues(t.entity, s)
 	}

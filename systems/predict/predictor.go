@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"fmt"
+
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
@@ -38,8 +40,8 @@ type Predictor struct {
 	despawns
 	loans
 
-	simulating bool
-	stepsFrom  uint64 // the tick before those of the last update
+	simulating, tooSlow bool
+	stepsFrom           uint64 // the tick before those of the last update
 
 	idOf     func(ecs.Entity) replication.NetID
 	entityOf schema.Resolver
@@ -95,6 +97,7 @@ func (p *Predictor) Advance() (err error) {
 		return nil
 	}
 	p.forgetDead()
+	p.followHorizon()
 	steps, jumped := p.clock.steps(p.mirror.Tick())
 	if p.behind = p.behind || jumped; p.behind {
 		err = p.reconcile()
@@ -108,6 +111,17 @@ func (p *Predictor) Advance() (err error) {
 	}
 	p.recall()
 	return err
+}
+
+// followHorizon reports a link that is too slow for inputs, once each time that it becomes so.
+func (p *Predictor) followHorizon() {
+	p.horizon = max(p.horizon, p.clock.horizon())
+	was := p.tooSlow
+	p.tooSlow = p.clock.tooSlow()
+	if p.tooSlow && !was {
+		p.Report(fmt.Errorf("the round trip takes %d ticks, and a client predicts at most %d, so its inputs come too late",
+			p.clock.roundTrip.value(), farthestHorizon))
+	}
 }
 
 func (p *Predictor) step(tick uint64) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/wire"
+	"github.com/sightline/sightline/systems/predict/internal/parity"
 )
 
 // Queue is the server's end of one client's inputs.
@@ -20,6 +21,8 @@ type Queue struct {
 	waiting  []batch // by ascending sequence
 	spare    [][]byte
 	incoming batch
+	group    group
+	repair   *parity.Decoder // nil until the first batch
 	// done is the sequence of the last batch used or passed over.
 	done uint64
 	// usedAt is that batch's tick.
@@ -63,26 +66,73 @@ func (s *stamps) note(stamp uint16) {
 }
 
 // Read takes what Predictor.WriteInputs wrote, before tick is simulated.
-func (q *Queue) Read(r *wire.Reader, tick uint64) {
+func (q *Queue) Read(r *wire.Reader, ackedTick, tick uint64) {
 	if !r.Flag() {
 		return
 	}
-	q.note(uint16(r.Bits(stampBits)))
+	from := origin{stamp: uint16(r.Bits(stampBits)), finished: r.Uint(), ackedTick: ackedTick}
+	q.note(from.stamp)
 	// No copy of a batch up to finished will come in time. Without this, the loss of a last input would go unnoticed.
-	finished := r.Uint()
-	if finished > q.done && r.OK() {
-		q.Lost, q.done = q.Lost+1, finished
+	if from.finished > q.done && r.OK() {
+		q.Lost, q.done = q.Lost+1, from.finished
 	}
-	for count := 0; r.Flag(); count++ {
-		if q.incoming.read(r, count == 0, finished); count == maxBatchesPerReply {
+	for count := 0; r.Flag(); {
+		q.incoming.read(r, from)
+		sums := q.group.readLayout(r, &q.incoming)
+		count += 1 + q.group.count
+		if count > maxBatchesPerReply {
 			r.Fail(fmt.Errorf("a reply has more than %d batches of inputs", maxBatchesPerReply))
 		}
 		if r.OK() {
-			q.insert(r, q.incoming, tick)
+			q.readGroup(r, from, sums, tick)
 		}
 	}
 }
 
+func (q *Queue) readGroup(r *wire.Reader, from origin, sums int, tick uint64) {
+	if q.repair == nil {
+		q.repair = &parity.Decoder{}
+	}
+	g, head := &q.group, &q.incoming
+	first, last := head.sequence-uint64(g.count), head.sequence-1
+	q.repair.AddRow(head.sequence, g.head[:rowHeader+len(head.data)])
+	q.insert(r, *head, tick)
+	for back := 0; back < g.count && sums == 0; back++ {
+		if sequence := last - uint64(back); q.repair.Row(sequence) != nil {
+			r.Skip(8 * uint(len(g.varying)))
+		} else if row := g.readRow(r, 1); r.OK() {
+			q.repair.AddRow(sequence, row)
+			q.insertRow(r, row, sequence, tick)
+		}
+	}
+	for index := range sums {
+		var headWeight byte
+		missing := false
+		for i := range uint64(g.count) {
+			headWeight ^= parity.Weight(from.sumNumber(index), first+i)
+			missing = missing || q.repair.Row(first+i) == nil
+		}
+		if !missing {
+			r.Skip(8 * uint(len(g.varying)))
+		} else if sum := g.readRow(r, headWeight); r.OK() {
+			q.repair.AddSum(from.sumNumber(index), first, last, sum)
+		}
+	}
+	for _, sequence := range q.repair.TakeSolved() {
+		q.insertRow(r, q.repair.Row(sequence), sequence, tick)
+	}
+}
+
+func (q *Queue) insertRow(r *wire.Reader, row []byte, sequence, tick uint64) {
+	var b batch
+	if err := b.readRow(row, sequence, q.incoming.tick); err != nil {
+		r.Fail(err)
+	} else {
+		q.insert(r, b, tick)
+	}
+}
+
+// insert keeps a copy of a batch that is new.
 func (q *Queue) insert(r *wire.Reader, b batch, tick uint64) {
 	at, repeated := slices.BinarySearchFunc(q.waiting, b.sequence, func(b batch, sequence uint64) int {
 		return cmp.Compare(b.sequence, sequence)
@@ -91,12 +141,16 @@ func (q *Queue) insert(r *wire.Reader, b batch, tick uint64) {
 	case repeated || b.sequence <= q.done:
 	case b.tick > tick+MaxLead:
 		q.Refused++
+		q.repair.Forget(b.sequence) // so that a later copy is looked at
 	case len(q.waiting) == maxWaiting:
 		r.Fail(fmt.Errorf("more than %d batches of inputs wait for their ticks", maxWaiting))
 	default:
-		if q.waiting, q.incoming.data = slices.Insert(q.waiting, at, b), nil; len(q.spare) > 0 {
-			q.incoming.data = dense.Pop(&q.spare)
+		var buffer []byte
+		if len(q.spare) > 0 {
+			buffer = dense.Pop(&q.spare)
 		}
+		b.data = append(buffer[:0], b.data...)
+		q.waiting = slices.Insert(q.waiting, at, b)
 	}
 }
 
@@ -109,7 +163,8 @@ func (q *Queue) take(tick uint64) iter.Seq[*batch] {
 		taken := 0
 		for more := true; more && taken < len(q.waiting) && q.waiting[taken].tick <= tick; taken++ {
 			b := &q.waiting[taken]
-			if q.spare = append(q.spare, b.data); b.sequence <= q.done {
+			q.spare = append(q.spare, b.data)
+			if b.sequence <= q.done {
 				continue
 			}
 			if b.sequence != q.done+1 || b.tick < tick {

@@ -29,7 +29,7 @@ func FuzzReport(f *testing.F) {
 			if p.clock.tick += uint64(steps); steps > 0 {
 				require.Greater(t, p.clock.tick, frame)
 			}
-			require.Less(t, p.clock.tick, frame+MaxLead)
+			require.Less(t, p.clock.tick, frame+farthestHorizon)
 			require.LessOrEqual(t, p.clock.margin(), int64(maxLossMargin))
 		}
 	})

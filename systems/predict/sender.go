@@ -1,7 +1,9 @@
 package predict
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -24,6 +26,14 @@ type sender struct {
 	lost      uint64
 	encoded   schema.Encoded
 	entry     []byte
+	// lastEntryAt is where the newest entry starts, in the batch that is being filled.
+	lastEntryAt int
+	// written is the newest batch that a reply has had.
+	written uint64
+	// due are the batches of this update's replies, of which so many are fresh.
+	due   []batch
+	fresh int
+	group group
 	// loadingSeenAt is the frame whose ids the batch being loaded uses.
 	loadingSeenAt uint64
 }
@@ -52,6 +62,15 @@ func (p *Predictor) sample() {
 			}
 		}
 	}
+	p.closeBatch(first)
+}
+
+// closeBatch finishes the newest batch, if this tick has one.
+func (p *Predictor) closeBatch(firstBatch int) {
+	if len(p.batches) > firstBatch {
+		last := &p.batches[len(p.batches)-1]
+		last.data = closeEntries(last.data, p.lastEntryAt)
+	}
 }
 
 func (p *Predictor) keep(kind *schema.Message, id replication.NetID, value unsafe.Pointer, ordinal, firstBatch int) error {
@@ -59,22 +78,25 @@ func (p *Predictor) keep(kind *schema.Message, id replication.NetID, value unsaf
 		return err
 	}
 	p.bytes = p.encoded.AppendFor(p.bytes[:0], p.idOf)
-	p.entry = appendEntry(p.entry[:0], kind, id, p.bytes)
+	p.entry = newEntry(p.schema, kind, id, p.bytes).append(p.entry[:0])
 	if len(p.batches) == firstBatch || len(p.batches[len(p.batches)-1].data)+len(p.entry) > maxBatchSize {
-		if len(p.batches)-firstBatch == maxBatchesPerTick {
+		if len(p.batches)-firstBatch == maxBatchesPerTick || ordinal >= maxOrdinal {
 			return fmt.Errorf("one tick's inputs are past the limit of %d bytes", maxBatchesPerTick*maxBatchSize)
 		}
+		p.closeBatch(firstBatch)
 		p.openBatch(ordinal)
 	}
 	last := &p.batches[len(p.batches)-1]
-	last.data = append(last.data, p.entry...)
+	p.lastEntryAt, last.data = len(last.data), append(last.data, p.entry...)
 	return nil
 }
 
 func (p *Predictor) openBatch(ordinal int) {
 	p.sequence++
 	b := batch{sequence: p.sequence, tick: p.clock.tick, ordinal: ordinal, seenAt: p.mirror.Tick()}
-	b.delay = uint64(max(0, float64(b.seenAt)-p.Interpolator.ViewTick()) * viewSteps)
+	if view := p.Interpolator.ViewTick(); view < float64(b.seenAt) {
+		b.lag = uint16(min((float64(b.tick)-view)*viewSteps, math.MaxUint16))
+	}
 	if len(p.spare) > 0 {
 		b.data = dense.Pop(&p.spare)[:0]
 	}
@@ -83,34 +105,57 @@ func (p *Predictor) openBatch(ordinal int) {
 
 // WriteInputs appends the stamp, and the batches that may still be in time, newest first, from so many on.
 // It returns where it stopped. w stays within limit bits.
-func (p *Predictor) WriteInputs(w *wire.Writer, from, limit int) (next int, more bool) {
+func (p *Predictor) WriteInputs(w *wire.Writer, ackedTick uint64, from, limit int) (next int, more bool) {
 	if !w.Flag(p.Active()) {
 		return 0, false
 	}
-	w.Bits(p.clock.updates, stampBits)
-	w.Uint(p.Sequence())
-	// The lead allows for the slowest packet, so a quicker one can bring a copy in time that is older than the margin.
-	const spareCopies = 3
-	var newer *batch
-	oldest := int64(p.clock.tick) - p.clock.margin() - spareCopies
-	for next = from; next < len(p.batches); next++ {
-		b := &p.batches[len(p.batches)-1-next]
-		if int64(b.tick) < oldest {
+	start := origin{p.Sequence(), ackedTick, uint16(p.clock.updates)}
+	w.Put(uint64(start.stamp), stampBits)
+	w.Uint(start.finished)
+	if from == 0 {
+		p.chooseDue()
+	}
+	for next = from; next < len(p.due); {
+		rest := p.due[:len(p.due)-next]
+		count := p.writeGroup(w, rest[max(0, len(rest)-(maxBatchesPerReply-(next-from))):], start, limit)
+		if count == 0 {
 			break
 		}
-		if more = next-from == maxBatchesPerReply || w.Len()+8*(len(b.data)+batchHeaderMax) > limit; more {
-			break
-		}
-		w.Flag(true)
-		b.write(w, newer, p.Sequence())
-		newer = b
+		next += count
 	}
 	w.Flag(false)
-	return next, more
+	return next, next < len(p.due)
+}
+
+// chooseDue leaves out the batches that have been sent, and that no copy could now bring in time.
+func (p *Predictor) chooseDue() {
+	oldest, first := int64(p.clock.tick)-p.clock.earliness()-spareTicks, len(p.batches)
+	for first > 0 && (int64(p.batches[first-1].tick) >= oldest || p.batches[first-1].sequence > p.written) {
+		first--
+	}
+	p.due, p.fresh, p.written = p.batches[first:], int(p.sequence-p.written), p.sequence
+}
+
+// writeGroup appends as many of the newest batches as fit in one group, and returns how many that is.
+func (p *Predictor) writeGroup(w *wire.Writer, batches []batch, from origin, limit int) int {
+	for count := min(len(batches), 1+maxOlder); count > 0; count /= 2 {
+		p.group.gather(batches[len(batches)-count:])
+		sums := 0
+		if count == len(p.due) {
+			sums = p.clock.redundancy.sumsFor(&p.group, p.fresh, &p.clock)
+		}
+		if w.Len()+8*p.group.size(cmp.Or(sums, p.group.count)) <= limit {
+			w.Flag(true)
+			p.group.write(w, &batches[len(batches)-1], from, sums)
+			return count
+		}
+	}
+	return 0
 }
 
 // ReadReport reads what Queue.WriteReport wrote, and reports whether the server has passed over another input.
 func (p *Predictor) ReadReport(r *wire.Reader, frameTick uint64) (inputLost bool) {
+	p.clock.redundancy.heardAt = p.clock.updates
 	if r.Flag() {
 		if r.Flag() {
 			stamp := wire.Nearest(p.clock.updates, r.Bits(stampBits), stampBits)
@@ -118,6 +163,9 @@ func (p *Predictor) ReadReport(r *wire.Reader, frameTick uint64) (inputLost bool
 		}
 		lost := r.Uint()
 		inputLost, p.lost = lost > p.lost, lost
+	}
+	if inputLost {
+		p.clock.redundancy.waryUntil = p.clock.updates + waryUpdates
 	}
 	passed := 0
 	for passed < len(p.batches) && p.batches[passed].tick <= frameTick {

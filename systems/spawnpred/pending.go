@@ -54,7 +54,7 @@ type prediction struct {
 }
 
 // retiredUpdates outlasts the longest rollback.
-const retiredUpdates = 1024
+const retiredUpdates = 2048
 
 // NewPending makes a client's predictions.
 func NewPending(scene *ecs.Scene, s *schema.Schema) *Pending {

@@ -158,7 +158,7 @@ func (g *game) join(faults transport.Faults, options ...sl.ClientOption) *player
 func (g *game) until(done func() bool) {
 	g.t.Helper()
 	for ticks := 0; !done(); ticks++ {
-		require.Less(g.t, ticks, 1000, "it never happened")
+		require.Less(g.t, ticks, 4000, "it never happened")
 		g.Step(1)
 	}
 }

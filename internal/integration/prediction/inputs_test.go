@@ -348,3 +348,28 @@ func TestAnotherPlayerIsPredictedFromRelayedInputs(t *testing.T) {
 	behind := sl.Get[sl.Position](g, actor.pawn).X + 0.1*float64(slow.Delay)
 	require.InDelta(t, behind, sl.Get[sl.Position](watcher, seen).X, step)
 }
+
+func TestInputsAreUsedOverALongRoundTrip(t *testing.T) {
+	for _, delay := range []int{64, 150, 480} {
+		g := newGame(t)
+		p := g.join(transport.Faults{Delay: delay})
+		used := g.noteInputs(p)
+		g.Step(20)
+		p.countTicks()
+		g.Step(300)
+		p.input = nil
+		g.Step(2*delay + 40)
+		require.InDelta(t, 300, len(p.sent), 5)
+		require.Equal(t, p.sent, used)
+		require.Zero(t, p.Stats().Rollbacks)
+		g.requireInStep(p)
+	}
+}
+
+func TestARoundTripPastTheHorizonIsReported(t *testing.T) {
+	g := newGame(t)
+	g.join(transport.Faults{Delay: 520})
+	faults := g.TakeFaults()
+	require.Len(t, faults, 1)
+	require.ErrorContains(t, faults[0], "a client predicts at most 1024")
+}

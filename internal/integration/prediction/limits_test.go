@@ -25,8 +25,8 @@ type forger struct {
 }
 
 type forged struct {
-	tick, ordinal, delay uint64
-	data                 []byte
+	tick, ordinal, lag uint64
+	data               []byte
 }
 
 func (g *game) joinForger() *forger {
@@ -45,7 +45,7 @@ func entry(id uint32, move Move) []byte {
 	if value = append(value, 0); move.Plant {
 		value[16] = 1
 	}
-	return append(append(binary.AppendUvarint([]byte{0}, uint64(id)), byte(len(value))), value...)
+	return append(append(binary.AppendUvarint(nil, uint64(id)<<1), byte(len(value))), value...)
 }
 
 // reply sends one packet, with the inputs' part that write appends.
@@ -65,24 +65,22 @@ func (f *forger) reply(write func(*wire.Writer)) {
 // send takes the newest batch first.
 func (f *forger) send(batches ...forged) {
 	f.sequence += uint64(len(batches))
-	f.reply(func(w *wire.Writer) { writeBatches(w, f.sequence, batches) })
+	f.reply(func(w *wire.Writer) { writeBatches(w, f.Stats().ServerTick, f.sequence, batches) })
 }
 
-func writeBatches(w *wire.Writer, sequence uint64, batches []forged) {
+func writeBatches(w *wire.Writer, acked, sequence uint64, batches []forged) {
 	w.Flag(true)
 	w.Bits(1, 16)
 	w.Uint(0)
 	for i, b := range batches {
-		if w.Flag(true); i == 0 {
-			w.Uint(sequence)
-			w.Uint(b.tick)
-		} else {
-			w.Uint(batches[i-1].tick - b.tick)
-		}
+		w.Flag(true)
+		w.Uint(sequence - uint64(i))
+		w.Uint(b.tick - acked)
 		w.Uint(b.ordinal)
-		w.Uint(1)
-		w.Uint(b.delay)
+		w.Uint(0)
+		w.Uint(b.lag)
 		w.Blob(b.data)
+		w.Put(0, 4) // no older batches
 	}
 	w.Flag(false)
 }
@@ -123,8 +121,8 @@ func TestBadInputsAreRefusedAndHarmNobody(t *testing.T) {
 		"infinity": {send: func(f *forger, next uint64, _ []byte) {
 			f.send(forged{tick: next, data: entry(f.ownID(), Move{Y: math.Inf(-1)})})
 		}, thrownOutFor: "Move.Y is NaN, infinite"},
-		"an unknown kind": {send: func(f *forger, next uint64, own []byte) {
-			f.send(forged{tick: next, data: append([]byte{1}, own[1:]...)})
+		"a value cut short": {send: func(f *forger, next uint64, own []byte) {
+			f.send(forged{tick: next, data: own[:len(own)-1]})
 		}, thrownOutFor: "malformed"},
 		"the same keys twice": {send: func(f *forger, next uint64, _ []byte) {
 			f.send(repeat(forged{tick: next, data: entry(f.ownID(), Move{})}, 2)...)
@@ -179,7 +177,7 @@ func TestAnInputAtTheLimitsIsUsed(t *testing.T) {
 			views[sim.Now()] = in.ViewTick
 		}
 	})
-	f.send(forged{tick: tick, delay: math.MaxUint64, data: entry(f.ownID(), Move{X: 1})})
+	f.send(forged{tick: tick, lag: math.MaxUint16, data: entry(f.ownID(), Move{X: 1})})
 	g.Step(predict.MaxLead + 1)
 	require.Equal(t, map[uint64]float64{tick: float64(tick - 1 - 6)}, views)
 }
@@ -187,11 +185,11 @@ func TestAnInputAtTheLimitsIsUsed(t *testing.T) {
 // FuzzInputs gives the server any bits as the inputs' part of a reply, in several ticks.
 func FuzzInputs(f *testing.F) {
 	for _, batches := range [][]forged{
-		{{tick: 30, data: entry(2, Move{1, 2, true})}, {tick: 29, delay: 40, data: entry(1, Move{X: 3})}},
+		{{tick: 30, data: entry(2, Move{1, 2, true})}, {tick: 29, lag: 40, data: entry(1, Move{X: 3})}},
 		{{tick: 28, ordinal: 1, data: entry(2, Move{Plant: true})}, {tick: 28, data: entry(2, Move{})}},
 	} {
 		var w wire.Writer
-		writeBatches(&w, 2, batches)
+		writeBatches(&w, 26, 2, batches)
 		f.Add(w.Bytes(), uint16(w.Len()), w.Bytes(), uint16(w.Len()))
 	}
 	f.Fuzz(func(t *testing.T, first []byte, firstBits uint16, second []byte, secondBits uint16) {
