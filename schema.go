@@ -21,13 +21,17 @@ type SchemaOption func(*Schema)
 func NewSchema(options ...SchemaOption) *Schema {
 	s := &Schema{}
 	for _, option := range append([]SchemaOption{Transform[Position]("X", "Y", "Z")}, options...) {
-		option(s)
+		if option == nil {
+			s.draft.Fail(errors.New("NewSchema was given a nil option"))
+		} else {
+			option(s)
+		}
 	}
 	return s
 }
 
 // Precision sends positions in steps of this size. Without it they are exact, and take more bytes.
-// Sight always uses the exact position.
+// Sight always uses the exact position. An axis with a step by its tag keeps that, and if all have one, this option is refused.
 func Precision(step float64) SchemaOption {
 	return func(s *Schema) { s.draft.Transform.Precision = step }
 }
@@ -57,12 +61,14 @@ var (
 
 // Functions is the option with which the game writes and reads a type itself. write appends value to a buffer: all of
 // it if base is nil, and else its difference from base. read is given the zero value if full is true, and else that base.
+// The functions alone decide what is sent, so a type with tags is refused.
 func Functions[T any](write func(to []byte, value, base *T) []byte, read func(from []byte, value *T, full bool) error) ReplicateOption {
 	return schema.Functions{Functions: codec.NewFunctions(write, read)}
 }
 
 // Replicate registers an arche component: numbers, bools, entities, arrays and nested structs. A tag such as
-// `sightline:"min=0,max=100,step=0.5"` packs a field, and `sightline:"-"` leaves it out.
+// `sightline:"min=0,max=100,step=0.5"` packs a field, and `sightline:"-"` leaves it out. Rotations take
+// `sightline:"quaternion,precision=0.3"` or `sightline:"angle=degrees,precision=1"`. A tag that cannot apply is refused.
 //
 // Replicate[Owner](schema, audience.Owner) keeps who owns an entity to that player.
 func Replicate[T any](s *Schema, options ...ReplicateOption) {
@@ -70,6 +76,7 @@ func Replicate[T any](s *Schema, options ...ReplicateOption) {
 }
 
 // ReplicateStored registers a type kept in [StoreOf], which may also hold slices, strings, maps and pointers.
+// A tag such as `sightline:"maxlen=32"` limits a length.
 func ReplicateStored[T any](s *Schema, options ...ReplicateOption) {
 	s.draft.AddColumn(reflect.TypeFor[T](), true, options...)
 }

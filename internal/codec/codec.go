@@ -66,7 +66,7 @@ func New(typ reflect.Type, custom *Functions) (*Codec, error) {
 	if custom != nil {
 		return c, custom.check(typ)
 	}
-	root, err := newWalker(sentFields).walk(NameOf(typ), typ, tag{})
+	root, err := walkSent(NameOf(typ), typ)
 	if err != nil {
 		return c, err
 	}

@@ -30,10 +30,14 @@ func (d *decoder) finish() error {
 }
 
 // count reads a length, and refuses one that the bytes left could not hold.
-func (d *decoder) count(leastEach int) int {
+func (d *decoder) count(n *node, leastEach int) int {
 	count, left := d.Uvarint(), max(0, len(d.Rest)-d.promised)
 	if count > uint64(left/max(leastEach, 1)) {
 		d.Fail(fmt.Sprintf("a length of %d is more than the %d bytes left could hold", count, left))
+		return 0
+	}
+	if n.isTooLong(int(count)) {
+		d.Fail(n.lengthError(int(count)).Error())
 		return 0
 	}
 	return int(count)
@@ -77,8 +81,8 @@ func (d *decoder) readExact(n *node, value unsafe.Pointer) {
 // textLeft is empty, or has the same bytes as Rest.
 func (d *decoder) textLeft() string { return d.text[max(0, len(d.text)-len(d.Rest)):] }
 
-func (d *decoder) string() string {
-	length := d.count(1)
+func (d *decoder) string(n *node) string {
+	length := d.count(n, 1)
 	if d.untrusted || d.exact || length == 0 {
 		return string(d.Take(uint64(length)))
 	}
@@ -100,7 +104,7 @@ func (d *decoder) other(n *node, at unsafe.Pointer) {
 	case entityKind:
 		*(*arche.Entity)(at) = d.entity()
 	case stringKind:
-		*(*string)(at) = d.string()
+		*(*string)(at) = d.string(n)
 	case arrayKind:
 		d.read(n.elem, at, n.typ.Len())
 	default:
@@ -128,10 +132,12 @@ func (d *decoder) word(f *Field) (word uint64) {
 	} else {
 		word = f.unpack(d.Uvarint())
 	}
-	if d.untrusted {
-		if err := f.check(word); err != nil {
-			d.Fail(err.Error())
-		}
+	err := f.checkFits(word)
+	if d.untrusted && err == nil {
+		err = f.check(word)
+	}
+	if err != nil {
+		d.Fail(err.Error())
 	}
 	return word
 }
@@ -148,14 +154,14 @@ func (d *decoder) nested(n *node, into reflect.Value) {
 			d.read(n.elem, into.UnsafePointer(), 1)
 		}
 	case sliceKind:
-		if count := d.count(n.leastEach()); count > 0 {
+		if count := d.count(n, n.leastEach()); count > 0 {
 			into.Grow(count)
 			into.SetLen(count)
 			d.read(n.elem, into.UnsafePointer(), count)
 			d.Take(uint64(count * n.padding()))
 		}
 	case mapKind:
-		if count := d.count(n.leastEach()); count > 0 {
+		if count := d.count(n, n.leastEach()); count > 0 {
 			into.Set(reflect.MakeMap(n.typ))
 			d.entries(n, into, count)
 		}

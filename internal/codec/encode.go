@@ -102,7 +102,7 @@ func (e *encoder) other(n *node, at unsafe.Pointer) {
 	case entityKind:
 		e.entity(*(*arche.Entity)(at))
 	case stringKind:
-		e.count(len(*(*string)(at)))
+		e.count(n, len(*(*string)(at)))
 		e.Bytes = append(e.Bytes, *(*string)(at)...)
 	case arrayKind:
 		e.write(n.elem, at, n.typ.Len())
@@ -126,7 +126,18 @@ func (e *encoder) entity(target arche.Entity) {
 	e.Bytes, e.limit = append(e.Bytes, 0), e.limit-(refMax-1)
 }
 
-func (e *encoder) count(count int) { e.Bytes = binary.AppendUvarint(e.Bytes, uint64(count)) }
+func (e *encoder) count(n *node, count int) {
+	if n.isTooLong(count) && e.err == nil {
+		e.err = n.lengthError(count)
+	}
+	e.Bytes = binary.AppendUvarint(e.Bytes, uint64(count))
+}
+
+func (n *node) isTooLong(count int) bool { return n.maxLength > 0 && count > n.maxLength }
+
+func (n *node) lengthError(count int) error {
+	return fmt.Errorf("%s has a length of %d, past its maxlen of %d", n.path, count, n.maxLength)
+}
 
 func (e *encoder) number(f *Field, at unsafe.Pointer) {
 	word, inRange := f.Load(at)
@@ -159,7 +170,7 @@ func (e *encoder) nested(n *node, at unsafe.Pointer) {
 		e.entries(n, reflect.NewAt(n.typ, at).Elem())
 	} else {
 		first, count := n.contents(at)
-		e.count(count)
+		e.count(n, count)
 		e.write(n.elem, first, count)
 		e.Bytes = append(e.Bytes, make([]byte, count*n.padding())...)
 	}
@@ -185,10 +196,10 @@ func (n *node) leastEach() int {
 // entries sorts by their bytes, since Go's own order is random.
 func (e *encoder) entries(n *node, table reflect.Value) {
 	type entry struct {
-		from, to int
-		refs     []Ref
+		from, keyEnd, to int
+		refs             []Ref
 	}
-	e.count(table.Len())
+	e.count(n, table.Len())
 	if table.Len() == 0 {
 		return
 	}
@@ -199,15 +210,19 @@ func (e *encoder) entries(n *node, table reflect.Value) {
 		value.Elem().SetIterValue(each)
 		from, fromRef := len(e.Bytes), len(e.Refs)
 		e.write(n.key, key.UnsafePointer(), 1)
+		keyEnd := len(e.Bytes)
 		e.write(n.elem, value.UnsafePointer(), 1)
 		e.Bytes = append(e.Bytes, make([]byte, n.padding())...)
-		list = append(list, entry{from - start, len(e.Bytes) - start, e.Refs[fromRef:]})
+		list = append(list, entry{from - start, keyEnd - start, len(e.Bytes) - start, e.Refs[fromRef:]})
 	}
 	unsorted := bytes.Clone(e.Bytes[start:])
 	slices.SortFunc(list, func(a, b entry) int { return bytes.Compare(unsorted[a.from:a.to], unsorted[b.from:b.to]) })
 	var refs []Ref
 	e.Bytes = e.Bytes[:start]
-	for _, item := range list {
+	for i, item := range list {
+		if i > 0 && !e.exact && bytes.Equal(unsorted[item.from:item.keyEnd], unsorted[list[i-1].from:list[i-1].keyEnd]) {
+			e.err = fmt.Errorf("two keys of %s are the same once their tags have applied", n.path)
+		}
 		for _, ref := range item.refs {
 			refs = append(refs, Ref{ref.At - start - item.from + len(e.Bytes), ref.Entity})
 		}

@@ -2,7 +2,6 @@ package codec
 
 import (
 	"fmt"
-	"math"
 	"reflect"
 	"unsafe"
 
@@ -22,16 +21,18 @@ type Field struct {
 	// Lowest and Highest are the ends of the word, if it is Bounded.
 	Lowest, Highest int64
 	Bounded, Signed bool
+	// Min and Max are the numbers that a quantized float's Lowest and Highest stand for, and that it never passes.
+	Min, Max float64
 	// Wraps is set for an angle. Its 2^Width words make one turn, so Lowest follows Highest.
 	Wraps bool
 	// Quaternion is set for each of the three consecutive fields of one, and Part says which this is.
 	// They are loaded and stored only together, by their Plan.
 	Quaternion *Quaternion
 	Part       int
-}
 
-// mostSteps is where float64 stops telling one step from the next.
-const mostSteps = 1 << 52
+	// layoutEnds are a tagged range's ends as a layout has them: rounded to the nearest step.
+	layoutEnds *[2]int64
+}
 
 func isScalar(kind reflect.Kind) bool {
 	return kind >= reflect.Bool && kind <= reflect.Float64 && kind != reflect.Uintptr
@@ -39,10 +40,10 @@ func isScalar(kind reflect.Kind) bool {
 
 func isFloat(kind reflect.Kind) bool { return kind == reflect.Float32 || kind == reflect.Float64 }
 
-func newField(name string, typ reflect.Type, limits tag) (Field, error) {
+func newField(name string, typ reflect.Type, limits numberTag) (Field, error) {
 	f := Field{Name: name, Kind: typ.Kind(), Signed: typ.Kind() >= reflect.Int && typ.Kind() <= reflect.Int64}
 	switch {
-	case f.Kind == reflect.Bool && limits != tag{}:
+	case f.Kind == reflect.Bool && limits != numberTag{}:
 		return f, fmt.Errorf("field %s: a bool takes no min, max, step or angle", name)
 	case !isFloat(f.Kind) && limits.turn != 0:
 		return f, fmt.Errorf("field %s: only a float can be an angle", name)
@@ -65,27 +66,8 @@ func newField(name string, typ reflect.Type, limits tag) (Field, error) {
 	if !limits.ranged {
 		return f, nil
 	}
-	scale := 1.0
-	if limits.step != 0 {
-		scale = f.StepsPerUnit
-	}
-	low, high := math.RoundToEven(limits.min*scale), math.RoundToEven(limits.max*scale)
-	if !(-mostSteps <= low && low < high && high <= mostSteps) {
-		return f, fmt.Errorf("field %s: want from 1 to 2^52 steps between min %v and max %v", name, limits.min, limits.max)
-	}
-	if zero := reflect.Zero(typ); zero.CanInt() && (zero.OverflowInt(int64(low)) || zero.OverflowInt(int64(high))) ||
-		zero.CanUint() && (low < 0 || zero.OverflowUint(uint64(high))) {
-		return f, fmt.Errorf("field %s: a %v cannot hold all from min %v to max %v", name, typ.Kind(), limits.min, limits.max)
-	}
-	f.Bounded, f.Lowest, f.Highest = true, int64(low), int64(high)
-	f.Width = wire.WidthFor(int(f.Highest-f.Lowest) + 1)
-	return f, nil
-}
-
-// Quantize gives a float with no range a step.
-func (f *Field) Quantize(step float64) {
-	f.StepsPerUnit, f.Signed, f.Width = 1/step, true, 0
-	f.Bounded, f.Lowest, f.Highest = true, -mostSteps, mostSteps
+	err := f.setRange(typ, limits)
+	return f, err
 }
 
 // Float reads a float field as the game wrote it.
@@ -136,21 +118,6 @@ func (f *Field) Load(value unsafe.Pointer) (word uint64, inRange bool) {
 	return clamped, clamped == word
 }
 
-// Count is Load for a number, if the field is quantized.
-func (f *Field) Count(number float64) (word uint64, inRange bool) {
-	steps := math.RoundToEven(number * f.StepsPerUnit)
-	if steps >= float64(f.Lowest) && steps <= float64(f.Highest) {
-		return uint64(int64(steps)), true
-	}
-	if f.Wraps {
-		return f.wrap(number)
-	}
-	if math.IsNaN(steps) {
-		steps = 0
-	}
-	return uint64(int64(min(max(steps, float64(f.Lowest)), float64(f.Highest)))), false
-}
-
 func (f *Field) loadExact(at unsafe.Pointer) uint64 {
 	switch f.Kind {
 	case reflect.Bool, reflect.Uint8:
@@ -195,26 +162,6 @@ func (f *Field) Store(value unsafe.Pointer, word uint64) {
 	}
 }
 
-// Number returns the float that a float field's word stands for.
-func (f *Field) Number(word uint64) float64 {
-	switch {
-	case f.Quantized():
-		return float64(int64(word)) / f.StepsPerUnit
-	case f.Kind == reflect.Float32:
-		return float64(math.Float32frombits(uint32(word)))
-	}
-	return math.Float64frombits(word)
-}
-
-// check refuses a word that no client may send.
-func (f *Field) check(word uint64) error {
-	if f.Bounded && (int64(word) < f.Lowest || int64(word) > f.Highest) ||
-		f.IsFloat() && (math.IsNaN(f.Number(word)) || math.IsInf(f.Number(word), 0)) {
-		return fmt.Errorf("%s is NaN, infinite or out of its range", f.Name)
-	}
-	return nil
-}
-
 // pack turns a word into the number that is sent: small and not negative.
 func (f *Field) pack(word uint64) uint64 {
 	if f.Width == 0 && f.Signed {
@@ -253,8 +200,7 @@ func (f *Field) RangeError(value unsafe.Pointer) error {
 		return fmt.Errorf("%s is %v, but an angle must be finite", f.Name, f.Float(value))
 	}
 	if f.Quantized() {
-		return fmt.Errorf("%s is %v, outside its range of %v to %v", f.Name, f.Float(value),
-			f.Number(uint64(f.Lowest)), f.Number(uint64(f.Highest)))
+		return fmt.Errorf("%s is %v, outside its range of %v to %v", f.Name, f.Float(value), f.Min, f.Max)
 	}
 	return fmt.Errorf("%s is %d, outside its range of %d to %d", f.Name,
 		int64(f.loadExact(unsafe.Add(value, f.Offset))), f.Lowest, f.Highest)

@@ -34,6 +34,15 @@ func (f *Functions) check(typ reflect.Type) error {
 	if entity := NewExact(typ, true).root.find((*node).isEntity); entity != nil {
 		return fmt.Errorf("field %s is an entity, which a game's own write function cannot translate", entity.path)
 	}
+	for _, n := range walkAll(typ).reachable() {
+		for _, m := range n.members {
+			// The "-" that excuses an entity is the one tag that means something here.
+			text, tagged, err := lookUp(m.Tag)
+			if err != nil || tagged && (text != "-" || m.find((*node).isEntity) == nil) {
+				return fmt.Errorf("field %s.%s has a tag, which cannot apply: the game's own functions decide what is sent", n.path, m.Name)
+			}
+		}
+	}
 	return nil
 }
 

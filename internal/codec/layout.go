@@ -1,12 +1,13 @@
 package codec
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
 
 // A layout is a text that differs between two types unless each can read the other's values. A cluster stores the
-// checksums of these texts, so the text of a type must never change.
+// checksums of these texts, so the text of a type must never change. What else a client must agree on is in Details.
 type layout struct {
 	strings.Builder
 	seen map[nodeKey]bool
@@ -14,14 +15,15 @@ type layout struct {
 
 // isRepeat notes a type that has been described already, and so ends a type that contains itself.
 func (l *layout) isRepeat(n *node) bool {
-	key := nodeKey{n.typ, n.tag}
+	key := nodeKey{n.typ, tag{numberTag: n.tag.numberTag}}
 	repeat := l.seen[key]
 	l.seen[key] = true
 	return repeat
 }
 
 func (f *Field) layout() string {
-	text := fmt.Sprintf("%s:%v/%v[%d,%d]", f.Name, f.Kind, f.StepsPerUnit, f.Lowest, f.Highest)
+	ends := cmp.Or(f.layoutEnds, &[2]int64{f.Lowest, f.Highest})
+	text := fmt.Sprintf("%s:%v/%v[%d,%d]", f.Name, f.Kind, f.StepsPerUnit, ends[0], ends[1])
 	if f.Wraps {
 		return text + "angle"
 	}
@@ -48,6 +50,27 @@ func (c *Codec) Layout() string {
 	l := layout{seen: map[nodeKey]bool{}}
 	l.addSent(NameOf(c.Type), c.root)
 	return l.String()
+}
+
+// Details describes what Layout leaves out: the exact ends of ranges, and which reference is which.
+func (p *Plan) Details() string {
+	var text strings.Builder
+	for i := range p.Fields {
+		fmt.Fprint(&text, p.Fields[i].Min, p.Fields[i].Max, ";")
+	}
+	return fmt.Sprint(text.String(), p.refNames)
+}
+
+// Details describes what Layout leaves out: the exact ends of ranges, and the greatest lengths.
+func (c *Codec) Details() string {
+	var text strings.Builder
+	for _, n := range c.root.reachable() {
+		fmt.Fprint(&text, n.field.Min, n.field.Max, n.maxLength, ";")
+		for _, m := range n.members {
+			fmt.Fprint(&text, m.path, ",") // a repeated node has the path of its first use
+		}
+	}
+	return text.String()
 }
 
 func (l *layout) addSent(path string, n *node) {

@@ -22,6 +22,8 @@ type node struct {
 	field     Field // of a number, or the first of a quaternion's
 	members   []member
 	key, elem *node
+	// maxLength is that of a string, slice or map, or 0 for any.
+	maxLength int
 
 	program
 }
@@ -82,6 +84,14 @@ type walker struct {
 	known map[nodeKey]*node
 	// trimmed is set once a field has been left out.
 	trimmed bool
+	// tagged are the fields with tags of their own, which can be checked only once the tree is whole.
+	tagged []taggedField
+}
+
+type taggedField struct {
+	path string
+	own  tag
+	node *node
 }
 
 type nodeKey struct {
@@ -97,6 +107,21 @@ func walkAll(typ reflect.Type) *node {
 	return root
 }
 
+// walkSent takes the fields that go to the other side of a connection.
+func walkSent(path string, typ reflect.Type) (*node, error) {
+	w := newWalker(sentFields)
+	root, err := w.walk(path, typ, tag{})
+	if err != nil {
+		return nil, err
+	}
+	for _, field := range w.tagged {
+		if err := field.own.checkApplies(field.node); err != nil {
+			return nil, fmt.Errorf("the tag of field %s: %w", field.path, err)
+		}
+	}
+	return root, nil
+}
+
 func (w *walker) walk(path string, typ reflect.Type, t tag) (*node, error) {
 	if known := w.known[nodeKey{typ, t}]; known != nil {
 		return known, nil
@@ -110,7 +135,7 @@ func (w *walker) walk(path string, typ reflect.Type, t tag) (*node, error) {
 	case w.mode == sentFields && (n.kind == opaqueKind || n.kind == numberKind && !isScalar(typ.Kind())):
 		err = fmt.Errorf("field %s is a %v, which cannot be sent: tag it `sightline:\"-\"`", path, typ)
 	case n.kind == numberKind:
-		n.field, err = newField(path, typ, t)
+		n.field, err = newField(path, typ, t.numberTag)
 	default:
 		w.known[nodeKey{typ, t}] = n
 		err = w.walkInside(n)
@@ -119,39 +144,43 @@ func (w *walker) walk(path string, typ reflect.Type, t tag) (*node, error) {
 }
 
 func (w *walker) walkInside(n *node) (err error) {
+	inner := n.tag
+	if n.kind == stringKind || n.kind == sliceKind || n.kind == mapKind {
+		n.maxLength, inner = n.tag.takeLength()
+	}
 	switch n.kind {
 	case structKind:
 		return w.walkMembers(n)
 	case arrayKind, sliceKind, pointerKind, mapKind:
-		n.elem, err = w.walk(n.path+"[]", n.typ.Elem(), n.tag)
+		n.elem, err = w.walk(n.path+"[]", n.typ.Elem(), inner)
 	}
 	if n.kind == mapKind && err == nil {
-		n.key, err = w.walk(n.path+"[key]", n.typ.Key(), tag{})
+		n.key, err = w.walk(n.path+"[key]", n.typ.Key(), tag{lengths: inner.lengths})
 	}
 	return err
 }
 
 func (w *walker) walkMembers(n *node) (err error) {
 	for field := range n.typ.Fields() {
-		if w.mode != allFields && field.Tag.Get(tagName) == "-" {
-			w.trimmed = true
-			continue
-		}
-		if field.Name == "_" {
-			continue
-		}
-		path, t := n.path+"."+field.Name, n.tag
+		path, own := n.path+"."+field.Name, settings{omit: w.mode == untaggedFields && field.Tag.Get(tagName) == "-"}
 		if w.mode == sentFields {
-			t, err = tagOf(path, field, n.tag)
+			own, err = settingsOf(path, field)
 		}
 		if err != nil {
 			return err
 		}
-		inner, err := w.walk(path, field.Type, t)
+		if own.omit || field.Name == "_" {
+			w.trimmed = w.trimmed || own.omit
+			continue
+		}
+		inner, err := w.walk(path, field.Type, own.over(n.tag))
 		if err != nil {
 			return err
 		}
 		n.members = append(n.members, member{field, inner})
+		if own.tag != (tag{}) {
+			w.tagged = append(w.tagged, taggedField{path, own.tag, inner})
+		}
 	}
 	return nil
 }

@@ -17,7 +17,8 @@ type Plan struct {
 	// Together counts the first fields, which are sent whenever any field is: an only field, or a position's two ground axes.
 	Together int
 	// Refs are the offsets of entity references, which each receiver gets in its own ids.
-	Refs []uintptr
+	Refs     []uintptr
+	refNames []string
 }
 
 // NewPlan refuses a type that is not plain.
@@ -34,7 +35,7 @@ func NewPlan(typ reflect.Type) (*Plan, error) {
 
 func flatten(path string, typ reflect.Type) (*Plan, error) {
 	plan := &Plan{}
-	root, err := newWalker(sentFields).walk(path, typ, tag{})
+	root, err := walkSent(path, typ)
 	if err == nil {
 		err = plan.add(path, root, 0)
 	}
@@ -61,15 +62,20 @@ func (p *Plan) Load(value unsafe.Pointer, words []uint64) (clamped error) {
 	return clamped
 }
 
-// Store undoes Load.
-func (p *Plan) Store(value unsafe.Pointer, words []uint64) {
+// Store undoes Load. It fails only on a 32-bit machine, for an int or uint that does not fit.
+func (p *Plan) Store(value unsafe.Pointer, words []uint64) error {
 	for i := range p.Fields {
-		if f := &p.Fields[i]; f.Quaternion == nil {
+		f := &p.Fields[i]
+		if err := f.checkFits(words[i]); err != nil {
+			return err
+		}
+		if f.Quaternion == nil {
 			f.Store(value, words[i])
 		} else if f.Part == 0 {
 			f.Quaternion.SetRotation(value, f.Quaternion.Rounded(words[i:]))
 		}
 	}
+	return nil
 }
 
 // LoadUnrounded is Load, but the word of a quantized field is its number, as the bits of a float64.
@@ -104,7 +110,7 @@ func (p *Plan) StoreUnrounded(value unsafe.Pointer, words []uint64) {
 func (p *Plan) add(path string, n *node, offset uintptr) (err error) {
 	switch n.kind {
 	case entityKind:
-		p.Refs = append(p.Refs, offset)
+		p.Refs, p.refNames = append(p.Refs, offset), append(p.refNames, path)
 	case numberKind:
 		field := n.field
 		field.Name, field.Offset = path, offset

@@ -22,7 +22,7 @@ const (
 const precisionMargin = 1 + 1.0/32
 
 // makeAngle divides a turn into the fewest steps, by powers of two, that keep the precision.
-func (f *Field) makeAngle(t tag) {
+func (f *Field) makeAngle(t numberTag) {
 	f.Width = wire.WidthFor(int(math.Ceil(180 / t.precision * precisionMargin)))
 	steps := int64(1) << f.Width
 	f.StepsPerUnit, f.Wraps, f.Bounded, f.Signed = float64(steps)/t.turn, true, true, !t.positive
@@ -30,6 +30,7 @@ func (f *Field) makeAngle(t tag) {
 		f.Lowest = -steps / 2
 	}
 	f.Highest = f.Lowest + steps - 1
+	f.Min, f.Max = float64(f.Lowest)/f.StepsPerUnit, float64(f.Highest)/f.StepsPerUnit
 }
 
 // Turn is a whole turn in the unit of a field that wraps.
@@ -106,7 +107,8 @@ func newQuaternion(path string, typ reflect.Type, t tag) (*Quaternion, error) {
 	for i := range q.parts {
 		q.parts[i] = Field{
 			Kind: fields[0].Kind, Width: wire.WidthFor(2*int(steps) + 1),
-			StepsPerUnit: steps, Lowest: -int64(steps), Highest: int64(steps), Bounded: true, Signed: true, Part: i,
+			StepsPerUnit: steps, Lowest: -int64(steps), Highest: int64(steps), Min: -1, Max: 1,
+			Bounded: true, Signed: true, Part: i,
 		}
 	}
 	return q.movedTo(path, 0), nil

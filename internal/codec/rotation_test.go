@@ -26,7 +26,7 @@ func sender[T comparable](t *testing.T, tag string) func(T) (got T, words []uint
 	return func(value T) (got T, words []uint64, clamped error) {
 		words = make([]uint64, len(plan.Fields))
 		clamped = plan.Load(unsafe.Pointer(&value), words)
-		plan.Store(unsafe.Pointer(&got), words)
+		require.NoError(t, plan.Store(unsafe.Pointer(&got), words))
 
 		var encoded Encoded
 		var decoded T

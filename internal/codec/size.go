@@ -10,6 +10,8 @@ func (n *node) sizeBound(at unsafe.Pointer, depth int) (size int) {
 	switch {
 	case n.most != unbounded:
 		return n.most
+	case n.maxLength > 0 && reflect.NewAt(n.typ, at).Elem().Len() > n.maxLength:
+		return MaxValueSize + 1
 	case n.kind == stringKind:
 		return varintMax + len(*(*string)(at))
 	case depth >= MaxDepth:
@@ -27,7 +29,7 @@ func (n *node) sizeBound(at unsafe.Pointer, depth int) (size int) {
 func (n *node) rowsSizeBound(first unsafe.Pointer, count, depth int) (size int) {
 	for _, st := range n.steps {
 		if st.most != unbounded {
-			size += count * st.most
+			size += int(min(int64(count)*int64(st.most), MaxValueSize+1)) // which cannot overflow 32 bits
 			continue
 		}
 		for i := 0; i < count && size <= MaxValueSize; i++ {

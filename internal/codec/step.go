@@ -69,7 +69,7 @@ func (n *node) op(exact bool) op {
 	switch kind := n.typ.Kind(); {
 	case exact && n.raw:
 		return copyOp
-	case n.tag != tag{}:
+	case n.tag.numberTag != numberTag{} || n.maxLength > 0:
 		return otherOp
 	case kind == reflect.Uint && n.size == 8:
 		return uint64Op

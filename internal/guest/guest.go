@@ -69,7 +69,7 @@ func (g *Guest) Connect(conn transport.Conn) error {
 func (g *Guest) attach(conn transport.Conn) (err error) {
 	hello := session.Hello{
 		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(),
-		Schema: g.Schema.Describe(),
+		Schema: g.Schema.Handshake(),
 	}
 	if g.hello, err = hello.Packets(); err != nil {
 		return err

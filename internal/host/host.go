@@ -80,7 +80,7 @@ type Host struct {
 
 // New makes a host with no players.
 func New(config Config, systems Systems) *Host {
-	h := &Host{Config: config, Systems: systems, entries: systems.Snap.Schema.Describe(), tokens: map[session.Token]*peer{}}
+	h := &Host{Config: config, Systems: systems, entries: systems.Snap.Schema.Handshake(), tokens: map[session.Token]*peer{}}
 	h.totals.Closed, h.tally.Bits = map[transport.Code]uint64{}, make([]uint64, len(h.Snap.Columns))
 	h.initSending()
 	return h

@@ -56,14 +56,16 @@ func (f flag) apply(c *Column) error {
 type Functions struct{ *codec.Functions }
 
 func (f Functions) apply(c *Column) error {
+	if c.functions != nil {
+		return fmt.Errorf("%s was given Functions twice", c.Name)
+	}
 	c.functions = f.Functions
 	return nil
 }
 
 // Column is a replicated type.
 type Column struct {
-	Name     string
-	Type     reflect.Type
+	Identity
 	Audience Audience
 	Manual   bool
 	// Stored is set for a value in the typed store, as against an arche component.
@@ -99,11 +101,15 @@ func (c *Column) compile() (err error) {
 	return err
 }
 
-func (c *Column) layout() string {
-	if c.Plan != nil {
-		return fmt.Sprint(c.Audience, c.Plan.Layout())
+// checkBuiltIn refuses options for the library's own components that the library could not honor.
+func (c *Column) checkBuiltIn(owner, prefab reflect.Type) error {
+	switch {
+	case (c.Type == owner || c.Type == prefab) && (c.Stored || c.functions != nil):
+		return fmt.Errorf("%s is the library's own component: it cannot be stored, or have the game's functions", c.Name)
+	case c.Type == owner && (c.Audience == Server || c.Manual):
+		return fmt.Errorf("%s cannot be Manual or for the Server audience, since a client must know what it owns: use the Owner audience", c.Name)
 	}
-	return fmt.Sprint(c.Audience, c.Stored, c.Codec.Layout())
+	return nil
 }
 
 // Transform says where a type keeps its position.
@@ -124,7 +130,7 @@ func (c *Column) leadWith(transform Transform) error {
 	if transform.Precision != 0 && !codec.ValidStep(transform.Precision) {
 		return fmt.Errorf("the precision is %v, but must be finite and above 0", transform.Precision)
 	}
-	fields := c.Plan.Fields
+	fields, precisionApplies := c.Plan.Fields, false
 	for i, axis := range transform.Axes {
 		at := i + slices.IndexFunc(fields[i:], func(f codec.Field) bool { return f.Name == c.Name+"."+axis })
 		if at < i || !fields[at].IsFloat() || fields[at].Wraps || fields[at].Quaternion != nil {
@@ -133,7 +139,11 @@ func (c *Column) leadWith(transform Transform) error {
 		fields[i], fields[at] = fields[at], fields[i]
 		if transform.Precision != 0 && !fields[i].Quantized() {
 			fields[i].Quantize(transform.Precision)
+			precisionApplies = true
 		}
+	}
+	if transform.Precision != 0 && !precisionApplies {
+		return fmt.Errorf("the Precision option applies to nothing, since each axis of %s has a step by its tag", c.Name)
 	}
 	// The swaps may have parted a quaternion's fields, so those go last, in order.
 	rank := func(f codec.Field) int {

@@ -21,6 +21,6 @@ func TestAQuaternionsFieldsStayTogetherInAPosition(t *testing.T) {
 	require.NoError(t, err)
 	sent, got, words := body{1, [4]float32{0, 1, 0, 0}, 2, 3, 4}, body{}, make([]uint64, 7)
 	require.NoError(t, s.Position.Plan.Load(unsafe.Pointer(&sent), words))
-	s.Position.Plan.Store(unsafe.Pointer(&got), words)
+	require.NoError(t, s.Position.Plan.Store(unsafe.Pointer(&got), words))
 	assert.Equal(t, sent, got)
 }

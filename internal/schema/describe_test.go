@@ -28,13 +28,14 @@ type (
 	}
 	Ledger struct {
 		Dials
-		Name, Motto string
-		Short       int16
-		Digest      [3]byte
-		Owners      []ecs.Entity
-		ByCell      map[[2]int16][]Vec `sightline:"step=0.5"`
-		Next        *Ledger
-		Older       []Ledger
+		Name   string
+		Motto  string `sightline:"maxlen=80"`
+		Short  int16
+		Digest [3]byte
+		Owners []ecs.Entity
+		ByCell map[[2]int16][]Vec `sightline:"step=0.5"`
+		Next   *Ledger
+		Older  []Ledger
 	}
 )
 

@@ -2,10 +2,8 @@
 package schema
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -27,7 +25,7 @@ const (
 
 // Message is a type of event, command or input.
 type Message struct {
-	Name  string
+	Identity
 	Index int
 	Codec *codec.Codec
 	// Unreliable is for events, and Relayed for inputs.
@@ -61,13 +59,17 @@ func (d *Draft) Fail(err error) { d.errs = append(d.errs, err) }
 
 // AddColumn registers a component or a stored value.
 func (d *Draft) AddColumn(typ reflect.Type, stored bool, options ...Option) {
-	c := Column{Name: codec.NameOf(typ), Type: typ, Stored: stored, Predicted: true}
+	c := Column{Identity: newIdentity(typ, len(d.columns)), Stored: stored, Predicted: true}
 	if d.Has(typ) {
 		d.Fail(fmt.Errorf("%s is registered twice", c.Name))
 		return
 	}
 	for _, option := range options {
-		d.Fail(option.apply(&c))
+		if option == nil {
+			d.Fail(fmt.Errorf("%s was given a nil option", c.Name))
+		} else {
+			d.Fail(option.apply(&c))
+		}
 	}
 	d.columns = append(d.columns, c)
 }
@@ -80,7 +82,7 @@ func (d *Draft) Has(typ reflect.Type) bool {
 // AddMessage registers typ in one of the draft's lists.
 func (d *Draft) AddMessage(list *Messages, typ reflect.Type, m Message) {
 	var err error
-	m.Name = codec.NameOf(typ)
+	m.Identity = newIdentity(typ, len(*list))
 	m.Codec, err = codec.New(typ, nil)
 	if err == nil && list.Find(typ) != nil {
 		err = fmt.Errorf("%s is registered twice", m.Name)
@@ -142,43 +144,64 @@ func (d Draft) Compile(owner, prefab reflect.Type) (*Schema, error) {
 	for i := range d.columns {
 		c := &d.columns[i]
 		d.Fail(c.compile())
+		d.Fail(c.checkBuiltIn(owner, prefab))
 		s.byType[c.Type], c.Predicted = c, c.Predicted && c.Type != owner && d.Inputs.Find(c.Type) == nil
 	}
 	if err := errors.Join(d.errs...); err != nil {
 		return nil, err
 	}
 	s.Position, s.Owner = s.byType[d.Transform.Type], s.byType[owner]
-	s.Events, s.Commands, s.Inputs = d.Events.sorted(), d.Commands.sorted(), d.Inputs.sorted()
+	s.Events, s.Commands, s.Inputs = d.Events.clone(), d.Commands.clone(), d.Inputs.clone()
 	s.Prefabs = slices.Clone(d.Prefabs)
-	if err := errors.Join(s.Position.leadWith(d.Transform), s.number(d.columns)); err != nil {
+	err := errors.Join(s.Position.leadWith(d.Transform), s.number(d.columns), s.Events.number(), s.Commands.number(), s.Inputs.number())
+	if err != nil {
 		return nil, err
 	}
 	s.PlainAxes = newAxes(s.Position.Plan, s.Axes)
 	return s, nil
 }
 
-func (list Messages) sorted() (sorted Messages) {
+func (list Messages) clone() (copies Messages) {
 	for _, m := range list {
-		sorted = append(sorted, new(*m))
+		copies = append(copies, new(*m))
 	}
-	slices.SortStableFunc(sorted, func(a, b *Message) int { return cmp.Compare(a.Name, b.Name) })
-	for i, m := range sorted {
+	return copies
+}
+
+// number sorts the list, and gives out its indexes.
+func (list Messages) number() error {
+	var ids []*Identity
+	for _, m := range list {
+		ids = append(ids, &m.Identity)
+	}
+	err := qualify(ids)
+	slices.SortFunc(list, func(a, b *Message) int { return a.compare(&b.Identity) })
+	for i, m := range list {
 		m.Index = i
 	}
-	return sorted
+	return err
 }
 
 func (s *Schema) number(columns []Column) error {
+	var sent []*Identity
 	for i := range columns {
-		switch c := &columns[i]; {
-		case c == s.Position || c.Audience == Server:
+		c := &columns[i]
+		if c.Audience == Server {
+			continue
+		}
+		sent = append(sent, &c.Identity)
+		switch {
+		case c == s.Position:
 		case c.public():
 			s.Public = append(s.Public, c)
 		default:
 			s.Personal = append(s.Personal, c)
 		}
 	}
-	byName := func(a, b *Column) int { return cmp.Compare(a.Name, b.Name) }
+	if err := qualify(sent); err != nil {
+		return err
+	}
+	byName := func(a, b *Column) int { return a.compare(&b.Identity) }
 	slices.SortStableFunc(s.Public, byName)
 	slices.SortStableFunc(s.Personal, byName)
 	s.Public = slices.Insert(s.Public, 0, s.Position)
@@ -207,29 +230,4 @@ func atMost(count, limit int, what string) error {
 		return fmt.Errorf("the schema has %d %s, past the limit of %d", count, what, limit)
 	}
 	return nil
-}
-
-// Entry is one line of a schema's description: enough for the other side to say what differs.
-type Entry struct {
-	Name     string
-	Checksum uint32
-}
-
-// Describe lists all that the two sides must agree on, in the order that gives the wire's indexes.
-func (s *Schema) Describe() (entries []Entry) {
-	add := func(kind, name, layout string) {
-		entries = append(entries, Entry{kind + " " + name, crc32.ChecksumIEEE([]byte(layout))})
-	}
-	for _, c := range s.Columns {
-		add("component", c.Name, c.layout())
-	}
-	for i, list := range []Messages{s.Events, s.Commands, s.Inputs} {
-		for _, m := range list {
-			add([]string{"event", "command", "input"}[i], m.Name, fmt.Sprint(m.Unreliable, m.Relayed, m.Codec.Layout()))
-		}
-	}
-	for _, name := range s.Prefabs {
-		add("prefab", name, "")
-	}
-	return entries
 }

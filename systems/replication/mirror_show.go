@@ -146,7 +146,7 @@ func (m *Mirror) write(id LocalID, c *mirrorColumn, present bool) {
 		m.decode(id, c, m.scene.Ensure(e, c.component))
 	default:
 		value := m.scene.Ensure(e, c.component)
-		c.Plan.Store(value, c.rows.Row(id))
+		m.err = cmp.Or(m.err, c.Plan.Store(value, c.rows.Row(id)))
 		m.writeRefs(id, c, value)
 	}
 }

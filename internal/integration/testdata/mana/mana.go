@@ -1,0 +1,5 @@
+// Package mana is one of the parts of a game that chose the same type name.
+package mana
+
+// Pool is a component and an event.
+type Pool struct{ Points int32 }
