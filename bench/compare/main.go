@@ -1,9 +1,9 @@
-// Command compare measures Sightline beside its peers, and prints the figures and ratios as Markdown. Run it from the
-// root of the repository, with nothing else running:
+// Command compare measures Sightline on far links beside its peers, and prints the figures and ratios as Markdown. Run it
+// from the root of the repository, with nothing else running:
 //
-//	go run ./bench/compare [-workloads arena,mmo] [-seed 1] [-rounds 5] [-write]
+//	go run ./bench/compare [-workloads arena3d,mmo3d] [-peers colyseus] [-also lossy] [-rounds 3] [-seed 1] [-write]
 //
-// Colyseus and WebAssembly are measured once `npm install` has been run in bench/peers/colyseus.
+// Colyseus and WebAssembly need Node, and bevy_replicon needs Cargo.
 package main
 
 import (
@@ -12,50 +12,74 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"strings"
+
+	"github.com/sightline/sightline/bench/workload"
 )
+
+// choice is a flag that picks from a list of names.
+type choice struct{ offered, picked []string }
+
+func choose(name, usage string, offered []string) *choice {
+	c := &choice{offered, offered}
+	flag.Var(c, name, usage)
+	return c
+}
+
+func (c *choice) String() string { return strings.Join(c.picked, ",") }
+
+func (c *choice) Set(list string) error {
+	c.picked = strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
+	for _, name := range c.picked {
+		if !slices.Contains(c.offered, name) {
+			return fmt.Errorf("%q is none of %s", name, strings.Join(c.offered, ", "))
+		}
+	}
+	return nil
+}
+
+// plan is what one run of the command measures. wanted has the peers and the extras.
+type plan struct {
+	workloads, wanted []string
+	rounds            int
+	write             bool
+}
 
 func main() {
 	log.SetFlags(0)
-	names := flag.String("workloads", "arena,royale,mmo,crowd,huge", "the workloads to run")
+	var names []string
+	for _, w := range workload.All {
+		names = append(names, w.Name)
+	}
+	workloads := choose("workloads", "the workloads to run", names)
+	peers := choose("peers", "the peers to run beside the hand-tuned one", []string{colyseus, replicon})
+	extras := choose("also", "what else to measure", []string{lossy, threads, pureGo, wasm, layouts, scale})
 	seed := flag.Uint("seed", 1, "the seed of the simulation")
-	rounds := flag.Int("rounds", 5, "how often to run each beside the grid; the round with the median ratio is reported")
-	write := flag.Bool("write", false, "also run bench/scale, and put the figures and the chart in docs/")
+	rounds := flag.Int("rounds", 5, "how often to run each beside the hand-tuned peer; the round with the median ratio is reported")
+	write := flag.Bool("write", false, "put the tables that were measured, and the chart, in docs/")
 	flag.Parse()
-	if err := run(strings.Split(*names, ","), *seed, *rounds, *write); err != nil {
+	if err := run(plan{workloads.picked, slices.Concat(peers.picked, extras.picked), *rounds, *write}, *seed); err != nil {
 		log.Fatal("compare: ", err)
 	}
 }
 
-func run(names []string, seed uint, rounds int, write bool) (err error) {
-	if rounds < 1 {
+func (p plan) wants(name string) bool { return slices.Contains(p.wanted, name) }
+
+func run(p plan, seed uint) (err error) {
+	if p.rounds < 1 {
 		return errors.New("-rounds must be 1 or more")
 	}
-	r := &runner{seed: fmt.Sprint(seed)}
-	if r.folder, err = os.MkdirTemp("", "sightline-compare"); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(r.folder)) }()
-	if err := r.build(); err != nil {
-		return err
-	}
-	var all []comparison
-	for _, name := range names {
-		log.Println("measuring", name)
-		c, err := r.compare(name, rounds)
-		if err != nil {
-			return err
-		}
-		all = append(all, c)
-	}
-	figures := fmt.Sprintf("Seed %d, on %s.\n\n%s", seed, r.machine(), peersTable(all))
-	if fmt.Print(figures); !write {
-		return nil
-	}
-	log.Println("measuring bench/scale")
-	scale, err := r.benchmarks(scaleProgram, ".", "64x", 1)
+	r := &runner{plan: p, seed: fmt.Sprint(seed)}
+	r.folder, err = os.MkdirTemp("", "sightline-compare")
 	if err != nil {
 		return err
 	}
-	return errors.Join(replaceSection("peers", figures), replaceSection("scale", scaleTable(scale)), os.WriteFile(chartPath, chart(all), 0o644))
+	defer func() { err = errors.Join(err, os.RemoveAll(r.folder)) }()
+	for _, step := range []func() error{r.build, r.report3D, r.reportFlat, r.reportLayouts, r.reportScale} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

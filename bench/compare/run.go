@@ -1,15 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,29 +18,25 @@ type figures struct {
 	Pairs   int     `json:"pairs"`
 	Heap    float64 `json:"-"`
 	Allocs  float64 `json:"-"`
+	Full    float64 `json:"-"`
 	PerUnit float64 `json:"-"`
 	Name    string  `json:"-"`
 }
 
-type comparison struct {
-	name                                    string
-	ours, lossy, twoThreads, grid, colyseus figures
-	pureGo, wasm                            figures
-	rounds                                  []comparison
-}
-
 const (
-	gridProgram   = "grid.exe"
-	tickProgram   = "tick.exe"
-	scaleProgram  = "scale.exe"
-	pureGoProgram = "purego.exe"
-	wasmProgram   = "tick.wasm"
-	colyseusPath  = "bench/peers/colyseus"
+	tunedProgram     = "tuned.exe"
+	tickProgram      = "tick.exe"
+	scaleProgram     = "scale.exe"
+	pureGoProgram    = "purego.exe"
+	wasmProgram      = "tick.wasm"
+	colyseusPath     = "bench/peers/colyseus"
+	repliconManifest = "--manifest-path=bench/peers/replicon/Cargo.toml"
 )
 
+// runner builds and runs the programs.
 type runner struct {
-	folder, seed, cpu string
-	wasmScript        string // set if Node is to be used
+	plan
+	folder, seed, cpu, wasmScript string
 }
 
 func (r *runner) output(program string, args ...string) ([]byte, error) {
@@ -64,17 +56,25 @@ func (r *runner) outputIn(environment []string, program string, args ...string) 
 func (r *runner) path(program string) string { return filepath.Join(r.folder, program) }
 
 func (r *runner) build() error {
-	for _, args := range [][]string{
-		{"build", "-o", r.path(gridProgram), "./bench/peers/grid"},
-		{"test", "-c", "-o", r.path(tickProgram), "./bench"},
-		{"test", "-c", "-o", r.path(scaleProgram), "./bench/scale"},
-		{"test", "-c", "-o", r.path(pureGoProgram), "-tags", "purego", "./bench"},
+	for _, step := range []struct {
+		needed bool
+		words  []string
+	}{
+		{true, []string{"go", "build", "-o", r.path(tunedProgram), "./bench/peers/tuned"}},
+		{true, []string{"go", "test", "-c", "-o", r.path(tickProgram), "./bench"}},
+		{r.wants(scale), []string{"go", "test", "-c", "-o", r.path(scaleProgram), "./bench/scale"}},
+		{r.wants(pureGo), []string{"go", "test", "-c", "-o", r.path(pureGoProgram), "-tags", "purego", "./bench"}},
+		{r.wants(colyseus), []string{"npm", "install", "--no-audit", "--prefix", colyseusPath}},
+		{r.wants(replicon), []string{"cargo", "build", "--release", repliconManifest}},
 	} {
-		if _, err := r.output("go", args...); err != nil {
+		if !step.needed {
+			continue
+		}
+		if _, err := r.output(step.words[0], step.words[1:]...); err != nil {
 			return err
 		}
 	}
-	if _, err := os.Stat(filepath.Join(colyseusPath, "node_modules")); err != nil {
+	if !r.wants(wasm) {
 		return nil
 	}
 	root, err := r.output("go", "env", "GOROOT")
@@ -86,16 +86,12 @@ func (r *runner) build() error {
 	return err
 }
 
-func (r *runner) machine() string {
-	return fmt.Sprintf("%s (%d cores, %s/%s), %s", r.cpu, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
-}
-
-func (r *runner) peer(into *figures, program string, args ...string) error {
-	out, err := r.output(program, append(args, r.seed)...)
-	if err != nil {
-		return err
+func (r *runner) peer(program string, args ...string) (f figures, err error) {
+	out, err := r.output(program, args...)
+	if err == nil {
+		err = json.Unmarshal(out, &f)
 	}
-	return json.Unmarshal(out, into)
+	return f, err
 }
 
 func (r *runner) benchmarks(program, pattern, ticks string, threads int) (results []figures, err error) {
@@ -126,48 +122,14 @@ func parseBenchmark(words []string) figures {
 	}
 	return figures{
 		Name: strings.TrimPrefix(words[0], "Benchmark"), Millis: by["ns/op"] / 1e6, Worst: by["worst-ms"], Bytes: by["B/player/tick"],
-		Pairs: int(by["pairs"]), Heap: by["heap-MB"], Allocs: by["allocs/op"], PerUnit: by["ns/unit"],
+		Pairs: int(by["pairs"]), Heap: by["heap-MB"], Allocs: by["allocs/op"], Full: by["full-frames"], PerUnit: by["ns/unit"],
 	}
 }
 
-func (r *runner) tick(into *figures, program, benchmark, name string, threads int) error {
-	results, err := r.benchmarks(program, "^"+benchmark+"$/^"+name+"$", "128x", threads)
-	if err == nil {
-		*into = results[0]
+func (r *runner) tick(program, benchmark, workload string, threads int) (figures, error) {
+	results, err := r.benchmarks(program, "^"+benchmark+"$/^"+workload+"$", "128x", threads)
+	if err != nil {
+		return figures{}, err
 	}
-	return err
-}
-
-// compare reports one whole round, so that its ratios are between runs made back to back.
-func (r *runner) compare(name string, rounds int) (comparison, error) {
-	if name == "huge" { // one round takes minutes
-		rounds = 1
-	}
-	all := make([]comparison, rounds)
-	for i := range all {
-		c := &all[i]
-		if err := r.peer(&c.grid, r.path(gridProgram), name); err != nil {
-			return *c, err
-		}
-		if err := errors.Join(r.tick(&c.ours, tickProgram, "BenchmarkTick", name, 1), r.tick(&c.lossy, tickProgram, "BenchmarkLossyTick", name, 1),
-			r.tick(&c.twoThreads, tickProgram, "BenchmarkTick", name, 2), r.tick(&c.pureGo, pureGoProgram, "BenchmarkTick", name, 1)); err != nil {
-			return *c, err
-		}
-	}
-	slices.SortFunc(all, func(a, b comparison) int {
-		return cmp.Compare(a.grid.Millis/a.ours.Millis, b.grid.Millis/b.ours.Millis)
-	})
-	c := all[(rounds-1)/2]
-	c.name, c.rounds = name, all
-	// Colyseus would take hours over huge.
-	if r.wasmScript != "" && name != "huge" {
-		if err := errors.Join(r.tick(&c.wasm, wasmProgram, "BenchmarkTick", name, 1),
-			r.peer(&c.colyseus, "node", filepath.Join(colyseusPath, "bench.mjs"), name)); err != nil {
-			return c, err
-		}
-	}
-	if c.ours.Pairs != c.grid.Pairs || c.colyseus.Pairs != 0 && c.colyseus.Pairs != c.grid.Pairs {
-		return c, fmt.Errorf("%s: Sightline counts %d pairs, the grid %d and Colyseus %d", name, c.ours.Pairs, c.grid.Pairs, c.colyseus.Pairs)
-	}
-	return c, nil
+	return results[0], nil
 }
