@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sightline/sightline/internal/guest"
+	"github.com/sightline/sightline/internal/tap"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -14,12 +15,24 @@ type Client struct {
 	*Sim
 
 	guest *guest.Guest
+	tap   func(transport.Conn) transport.Conn // nil outside package sightlinetest
+}
+
+func init() {
+	tap.Install = func(client any, wrap func(transport.Conn) transport.Conn) { client.(*Client).tap = wrap }
 }
 
 // NewClient starts the handshake on conn. It takes a world that no other server or client uses, and in which the game
 // may keep entities and components of its own.
 func NewClient(world *World, schema *Schema, conn transport.Conn, options ...ClientOption) (*Client, error) {
-	c, _, err := newClient(world, schema, options)
+	config, err := newClientConfig(options)
+	if err != nil {
+		return nil, err
+	}
+	if config.dialOption != "" {
+		return nil, fmt.Errorf("sightline: %s applies only to a client made by Dial: use that, or leave the option out", config.dialOption)
+	}
+	c, err := newClient(world, schema, config)
 	if err == nil {
 		err = c.Reconnect(conn)
 	}
@@ -32,37 +45,40 @@ func NewClient(world *World, schema *Schema, conn transport.Conn, options ...Cli
 // Dial is NewClient for a client that connects in the background, and resumes by itself when the connection breaks.
 // If the first attempt fails, Update says why.
 func Dial(world *World, schema *Schema, dial transport.Dialer, options ...ClientOption) (*Client, error) {
-	c, config, err := newClient(world, schema, options)
+	config, err := newClientConfig(options)
 	if err != nil {
 		return nil, err
 	}
 	if dial == nil || config.timeout == 0 {
 		return nil, errors.New("sightline: Dial needs a dialer, and a Timeout above 0")
 	}
+	c, err := newClient(world, schema, config)
+	if err != nil {
+		return nil, err
+	}
 	c.guest.Dial(dial, config.timeout, config.grace)
 	return c, nil
 }
 
-func newClient(world *World, schema *Schema, options []ClientOption) (*Client, *clientConfig, error) {
-	config, err := newClientConfig(options)
-	if err != nil {
-		return nil, nil, err
-	}
+func newClient(world *World, schema *Schema, config *clientConfig) (*Client, error) {
 	sim, err := newSim(world, schema, config.report)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	g := guest.New(sim.scene, sim.schema, config.inputMargin, sim.scene.Report)
 	g.Credential, g.Welcome.Token, g.Check = config.credential, config.token, sim.takeErrors
 	g.Pending.Expiry, g.Predictor.Interpolator.TeleportSpeed = uint64(config.expiry), config.teleportSpeed
 	sim.client, sim.inputs = &Client{Sim: sim, guest: g}, g.Predictor.Inputs
-	return sim.client, config, nil
+	return sim.client, nil
 }
 
 // Reconnect resumes the session over another connection, of any transport.
 func (c *Client) Reconnect(conn transport.Conn) error {
 	if conn == nil {
 		return errors.New("sightline: the connection is nil")
+	}
+	if c.tap != nil {
+		conn = c.tap(conn)
 	}
 	if err := c.guest.Connect(conn); err != nil {
 		return fmt.Errorf("sightline: %w", err)

@@ -14,17 +14,16 @@ import (
 // comparison. It is valid until an entity or a component is added or removed.
 func Get[T any](side Side, e Entity) *T {
 	s := side.sim()
-	if s.scene.Flush(); s.absent(e) {
+	s.scene.Flush()
+	if s.absent(e) {
 		return nil
 	}
-	lend[T](s, e)
 	return ecs.Get[T](s.scene, e)
 }
 
 // Set writes e's component, adding it if it is missing. It does nothing to a dead entity. A type that holds a pointer
 // is not set, and the next Tick or Update fails: such a value belongs in [StoreOf].
 func Set[T any](side Side, e Entity, value T) {
-	lend[T](side.sim(), e)
 	if s := side.sim(); s.tooFar(e) {
 		s.server.snap.Report(&ecs.EntityError{Entity: e, Err: errTooFar})
 	} else if err := ecs.Set(s.scene, e, value); err != nil && !errors.Is(err, ecs.ErrDead) {
@@ -38,7 +37,6 @@ func Remove[T any](side Side, e Entity) {
 		side.sim().await(e, func(e Entity) { Remove[T](side, e) })
 		return
 	}
-	lend[T](side.sim(), e)
 	ecs.Remove[T](side.sim().scene, e)
 }
 
@@ -66,9 +64,6 @@ func each[T any](s *Sim, simulated bool, yield func(Entity, *T) bool) {
 		q = s.Query(id)
 	} else {
 		q = s.scene.Query(arche.All(id), arche.Mask{})
-		if s.client != nil {
-			s.client.guest.Predictor.LendAll(reflect.TypeFor[T]())
-		}
 	}
 	visit(s, &q, id, yield)
 	s.scene.Flush()

@@ -12,8 +12,9 @@ import (
 // entity. On a client it does nothing.
 //
 // Inside an open query the spawn waits, and it returns a placeholder. Until the tick's commit that can be given to [Set],
-// HideFrom and the other calls that change an entity, which wait with it. To all else it is the zero entity, so keep
-// only the entity that init is given.
+// HideFrom and the other calls that change an entity, which wait with it. In a component, a stored value, an event or
+// a message to [Tell], it becomes the entity. To all else it is the zero entity, so a variable that outlives the tick
+// must keep the entity that init is given.
 func (s *Sim) Spawn(init func(Entity), components ...ID) Entity {
 	if s.client != nil {
 		return Entity{}

@@ -16,7 +16,9 @@ type sharedConfig struct {
 	report         func(error)
 	log            *eventLog
 	timeout, grace time.Duration
-	errs           []error
+	// dialOption names the last option given that a client can follow only if it dials by itself.
+	dialOption string
+	errs       []error
 }
 
 func defaultSharedConfig() sharedConfig {
@@ -46,19 +48,25 @@ func Logger(logger *slog.Logger) SharedOption {
 }
 
 // Timeout is the silence after which a connection is given up, and the time allowed for a handshake: 10 s by
-// default. On a server 0 is never. A client has one only if it was made by [Dial].
+// default. On a server 0 is never. A client has one only if it was made by [Dial]: [NewClient] refuses it.
 func Timeout(silence time.Duration) SharedOption {
 	return func(c *sharedConfig) {
 		c.timeout = max(silence, 0)
+		if silence > 0 {
+			c.dialOption = "Timeout"
+		}
 		c.require(silence >= 0, "Timeout", silence, "0 or more")
 	}
 }
 
 // Grace is how long after a connection breaks a server keeps the session, and a client made by [Dial] tries to resume it.
-// It is 30 s by default.
+// It is 30 s by default. [NewClient] refuses it.
 func Grace(wait time.Duration) SharedOption {
 	return func(c *sharedConfig) {
 		c.grace = max(wait, 0)
+		if wait > 0 {
+			c.dialOption = "Grace"
+		}
 		c.require(wait >= 0, "Grace", wait, "0 or more")
 	}
 }

@@ -21,13 +21,16 @@ func (s *Sim) SetTeam(player PlayerID, team TeamID) bool {
 	return s.server != nil && s.server.snap.Roster.SetTeam(player, team)
 }
 
-// Team returns what SetTeam was last given. Teams are not sent, so on a client it is 0: a system that runs on both
-// sides reads a component of the game's own.
+// Team returns what SetTeam was last given. A client knows its own player's, as of the last frame. Who else is in which
+// team may be a secret, so for others it has 0 unless the game sends a component of its own.
 func (s *Sim) Team(player PlayerID) TeamID {
-	if s.client != nil {
-		return 0
+	switch {
+	case s.server != nil:
+		return s.server.snap.Roster.WantedTeam(player)
+	case player == s.client.Player():
+		return s.client.guest.Inbox.Standing.Team
 	}
-	return s.server.snap.Roster.WantedTeam(player)
+	return 0
 }
 
 // SetPawn makes e the one entity that stands for a player in audience rules and for [Near]. The zero entity leaves the
@@ -47,9 +50,12 @@ func (s *Sim) SetPawn(player PlayerID, e Entity) bool {
 	return known
 }
 
-// Pawn returns a player's pawn, or the zero entity. Pawns are not sent, so a client has none. A cluster's worker knows
-// of those that it held at the last commit, ghosts included.
+// Pawn returns a player's pawn, or the zero entity. A client knows only its own player's, while it receives it. A
+// cluster's worker knows of those that it held at the last commit, ghosts included.
 func (s *Sim) Pawn(player PlayerID) Entity {
+	if s.client != nil && player == s.client.Player() {
+		return s.client.guest.Inbox.Standing.Pawn(s.client.guest.Mirror)
+	}
 	if s.client != nil || !s.server.snap.Roster.Known(player) {
 		return Entity{}
 	}

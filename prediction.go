@@ -1,8 +1,6 @@
 package sightline
 
 import (
-	"reflect"
-
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/predict"
@@ -61,13 +59,6 @@ type Despawned = predict.Despawned
 
 // absent reports that e is in a client's world, but does not exist at the tick that its systems are simulating.
 func (s *Sim) absent(e Entity) bool { return s.client != nil && s.client.guest.Predictor.Absent(e) }
-
-// lend has a client undo what its systems write to e's T, unless e is predicted.
-func lend[T any](s *Sim, e Entity) {
-	if s.client != nil {
-		s.client.guest.Predictor.Lend(e, reflect.TypeFor[T]())
-	}
-}
 
 // OnConfirmed is called once when a pending object becomes the server's, with its root.
 func (c *Client) OnConfirmed(callback func(Entity)) {

@@ -47,6 +47,9 @@ func newSim(world *World, draft *Schema, report func(error)) (*Sim, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkOwnComponents(compiled); err != nil {
+		return nil, fmt.Errorf("sightline: schema: %w", err)
+	}
 	scene, err := ecs.NewScene(world)
 	if err != nil {
 		return nil, fmt.Errorf("sightline: %w", err)

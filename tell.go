@@ -13,12 +13,16 @@ import (
 // on its worker, before the systems of a later tick. It does nothing to a dead entity, or on a client.
 func Tell[T any](side Side, to Entity, message T) error {
 	s, typ := side.sim(), reflect.TypeFor[T]()
-	switch {
-	case s.server == nil:
+	if s.server == nil {
+		return nil
+	}
+	switch unmade := s.scene.PlaceholderIn(typ, unsafe.Pointer(&message)); {
 	case len(s.server.tells[typ]) == 0:
 		return fmt.Errorf("nothing handles a %v: call OnTell first", typ)
 	case ecs.IsPlaceholder(to):
 		return s.scene.Await(to, func(to Entity) { _ = Tell(side, to, message) }) // a new entity is on this server
+	case ecs.IsPlaceholder(unmade):
+		return s.scene.Await(unmade, func(Entity) { s.misused(Tell(side, to, message)) })
 	case s.elsewhere(to):
 		return s.node.Tell(to, typ, unsafe.Pointer(&message))
 	default:

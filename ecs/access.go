@@ -21,11 +21,23 @@ func Set[T any](s *Scene, e Entity, value T) error {
 	if link := linkIn(&value); IsPlaceholder(e) || link != nil && IsPlaceholder(*link) {
 		return setLater(s, e, value)
 	}
+	holdsPlaceholder, err := s.findPlaceholders(s.typeOf(reflect.TypeFor[T]()), unsafe.Pointer(&value))
+	if err == nil {
+		err = set(s, e, &value)
+	}
+	if err == nil && holdsPlaceholder {
+		s.resolveComponentSoon(e, reflect.TypeFor[T]())
+	}
+	return err
+}
+
+func set[T any](s *Scene, e Entity, value *T) error {
 	if !s.Alive(e) {
 		return &EntityError{e, ErrDead}
 	}
 	if component := Get[T](s, e); component != nil {
-		if *component = value; len(s.waiting) == 0 {
+		*component = *value
+		if len(s.waiting) == 0 {
 			return nil
 		}
 		// An earlier call that still waits must not have the last word.
@@ -39,7 +51,7 @@ func Set[T any](s *Scene, e Entity, value T) error {
 	} else if err := checkPlain[T](s, e); err != nil {
 		return err
 	}
-	add(s, e, value)
+	add(s, e, *value)
 	return nil
 }
 

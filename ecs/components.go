@@ -45,7 +45,8 @@ type Parent struct{ Entity Entity }
 // Piece makes an entity part of Root's object, as a turret is of a tank. They are received together or not at all.
 type Piece struct{ Root Entity }
 
-// Pawn makes an entity stand for a player in audience rules. If several do, the newest counts. It is never sent.
+// Pawn makes an entity stand for a player in audience rules. If several do, the newest counts.
+// Only that player learns of it, through Sim.Pawn.
 type Pawn struct{ Player PlayerID }
 
 // Acquisition forces the root Target into a player's view. It is on an entity of its own. It is never sent.

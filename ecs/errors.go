@@ -13,7 +13,7 @@ var (
 )
 
 // ErrPlaceholder is returned for a placeholder in a call that cannot wait for its entity, or in a later tick.
-var ErrPlaceholder = errors.New("a spawn inside a query returns only a placeholder, which cannot be used here or kept: " +
+var ErrPlaceholder = errors.New("a spawn inside a query returns only a placeholder, which cannot be used here or in a later tick: " +
 	"use the entity that the spawn's function is given")
 
 // ErrQueryOpen is returned when a tick cannot go on because the game left an arche query open.

@@ -15,7 +15,8 @@ func IsPlaceholder(e Entity) bool { return e.IsZero() && e != Entity{} }
 // placeholders are those given out since the last TakeBorn.
 type placeholders struct {
 	promised map[Entity]*promise
-	serial   uint32
+	// serial is that of the last one given out, and resolvedTo what it was when the components were last searched.
+	serial, resolvedTo uint32
 }
 
 type promise struct {
@@ -30,7 +31,8 @@ func (s *Scene) promise(init func(Entity)) (Entity, func(Entity)) {
 	placeholder, p := layout.ZeroWithGeneration(s.serial), &promise{}
 	s.promised[placeholder] = p
 	return placeholder, func(e Entity) {
-		if p.entity = e; init != nil {
+		p.entity = e
+		if init != nil {
 			init(e)
 		}
 		for _, change := range p.then {
@@ -59,7 +61,8 @@ func (s *Scene) Await(e Entity, change func(Entity)) error {
 }
 
 func (s *Scene) checkPlaceholder(e Entity) error {
-	if s.Epoch(); IsPlaceholder(e) && s.promised[e] == nil {
+	s.Epoch()
+	if IsPlaceholder(e) && s.promised[e] == nil {
 		return ErrPlaceholder
 	}
 	return nil

@@ -15,15 +15,21 @@ func (s *Schedule[Context]) Add(system func(Context)) { s.systems = append(s.sys
 // Len counts the systems.
 func (s *Schedule[Context]) Len() int { return len(s.systems) }
 
-// Run runs each system once. After each, it makes the changes that the system's queries held up.
+// Run runs each system once. After each, it makes the changes that the system's queries held up, and
+// gives the next system entities in the place of placeholders.
 func (s *Schedule[Context]) Run(scene *Scene, with Context) error {
 	for _, system := range s.systems {
 		scene.Flush()
-		if system(with); scene.World.IsLocked() {
+		if scene.resolvedTo != scene.serial {
+			scene.ResolvePlaceholders()
+		}
+		system(with)
+		if scene.World.IsLocked() {
 			return ErrQueryOpen
 		}
 	}
 	scene.Flush()
+	scene.ResolvePlaceholders()
 	return nil
 }
 

@@ -30,6 +30,7 @@ func (s Store[T]) Set(e Entity, value T) error {
 		return err
 	}
 	s.table.Put(e, unsafe.Pointer(&value))
+	s.table.resolveValueSoon(e)
 	return nil
 }
 
@@ -46,6 +47,7 @@ func (s Store[T]) Edit(e Entity, edit func(value *T)) error {
 	}
 	s.table.Put(e, unsafe.Pointer(value))
 	edit(value)
+	s.table.resolveValueSoon(e)
 	return s.table.check(e, unsafe.Pointer(value))
 }
 

@@ -2,6 +2,7 @@ package ecs
 
 import (
 	"errors"
+	"fmt"
 	"reflect"
 	"unsafe"
 
@@ -18,6 +19,7 @@ type types struct {
 	byAddress dense.Table[*typeInfo]
 	// components counts those of the world's component types that have been looked at.
 	components int
+	referring  []*typeInfo // those of them that hold entities
 	verdicts   map[layout.Archetype]error
 	query      arche.Query // here, since it would otherwise be allocated in each tick
 }
@@ -28,7 +30,11 @@ type typeInfo struct {
 	id          ID
 	isComponent bool
 	notPlain    error
-	values      *Values // nil until it has a store
+	size        uintptr
+	// references are the offsets of the entities in its own memory. mayRefer counts what it points to as well.
+	references []uintptr
+	mayRefer   bool
+	values     *Values // nil until it has a store
 }
 
 func (t *types) typeOf(typ reflect.Type) *typeInfo {
@@ -40,25 +46,39 @@ func (t *types) typeOf(typ reflect.Type) *typeInfo {
 		}
 	}
 	first := t.byAddress.Put(key)
-	*first = &typeInfo{address: address, next: *first, notPlain: schema.CheckPlain(typ)}
+	*first = &typeInfo{
+		address: address, next: *first, notPlain: schema.CheckPlain(typ),
+		size: typ.Size(), references: referenceOffsets(typ), mayRefer: mayRefer(typ, map[reflect.Type]bool{}),
+	}
 	return *first
 }
 
 // LookUp finds a component's id without registering it, which arche forbids in a locked world.
 func (s *Scene) LookUp(typ reflect.Type) (ID, bool) {
 	info := s.typeOf(typ)
-	for ; !info.isComponent && s.components < arche.MaskTotalBits; s.components++ {
+	if !info.isComponent {
+		s.learnComponents()
+	}
+	return info.id, info.isComponent
+}
+
+// learnComponents looks at the component types that the world has gained.
+func (s *Scene) learnComponents() {
+	for ; s.components < arche.MaskTotalBits; s.components++ {
 		next, registered := arche.ComponentInfo(s.World, layout.NthComponent(s.components))
 		if !registered {
 			break
 		}
 		found := s.typeOf(next.Type)
 		found.id, found.isComponent = next.ID, true
+		if len(found.references) > 0 {
+			s.referring = append(s.referring, found)
+		}
 	}
-	return info.id, info.isComponent
 }
 
-// CheckComponents fails while a replicated entity has a component that holds a pointer, registered or not.
+// CheckComponents fails while a replicated entity has a component that holds a pointer, registered or not, or
+// one that is sent only from its store.
 func (s *Scene) CheckComponents() (err error) {
 	s.query = s.World.Query(&s.replicated)
 	for more := s.query.Next(); more; {
@@ -67,7 +87,7 @@ func (s *Scene) CheckComponents() (err error) {
 		if !known {
 			for _, id := range s.query.Ids() {
 				info, _ := arche.ComponentInfo(s.World, id)
-				verdict = errors.Join(verdict, s.typeOf(info.Type).notPlain)
+				verdict = errors.Join(verdict, s.checkComponent(info.Type))
 			}
 			s.verdicts[archetype] = verdict
 		}
@@ -77,4 +97,12 @@ func (s *Scene) CheckComponents() (err error) {
 		more = s.query.Step(len(entities))
 	}
 	return err
+}
+
+func (s *Scene) checkComponent(typ reflect.Type) error {
+	info := s.typeOf(typ)
+	if info.notPlain == nil && info.values != nil && info.values.fits != nil {
+		return fmt.Errorf("%v was given to ReplicateStored, so as a component it is not sent: set it through StoreOf", typ)
+	}
+	return info.notPlain
 }

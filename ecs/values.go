@@ -27,6 +27,8 @@ type valueItem struct {
 	entity Entity
 	value  unsafe.Pointer
 	edited bool
+	// resolving is set while a search for placeholders waits.
+	resolving bool
 }
 
 // Values returns the store for a type.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/tap"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -59,7 +60,8 @@ func New(t T, schema *sightline.Schema, options ...sightline.ServerOption) *Game
 }
 
 func (g *Game) check(err error) {
-	if g.t.Helper(); err != nil {
+	g.t.Helper()
+	if err != nil {
 		g.t.Fatalf("%v", err)
 	}
 }
@@ -86,11 +88,14 @@ func (g *Game) Join(faults transport.Faults, options ...sightline.ClientOption) 
 func (g *Game) JoinOver(id sightline.PlayerID, serverEnd, clientEnd transport.Conn, options ...sightline.ClientOption) *Client {
 	g.t.Helper()
 	c := &Client{ID: id}
-	g.check(g.Connect(id, &recorder{serverEnd, g, &c.transcript}))
+	g.check(g.Connect(id, &serverRecorder{recorder{Conn: serverEnd, game: g, client: c}}))
 	var err error
 	options = append([]sightline.ClientOption{sightline.OnFault(g.noteFault)}, options...)
 	c.Client, err = sightline.NewClient(sightline.NewWorld(), g.schema, clientEnd, options...)
 	g.check(err)
+	tap.Install(c.Client, func(conn transport.Conn) transport.Conn {
+		return &clientRecorder{recorder{Conn: conn, game: g, client: c}}
+	})
 	g.Clients = append(g.Clients, c)
 	return c
 }
@@ -107,7 +112,8 @@ func (g *Game) Step(ticks int) {
 		}
 		for _, c := range g.Clients {
 			err := c.Update()
-			if c.Ended = endedByGame(err); c.Ended == nil {
+			c.Ended = endedByGame(err)
+			if c.Ended == nil {
 				g.check(err)
 			}
 			if c.Link != nil {

@@ -1,30 +1,6 @@
 package sightlinetest
 
-import (
-	"crypto/sha256"
-
-	"github.com/sightline/sightline/transport"
-)
-
-// transcript has a digest of each packet that the server sent to one player, lost or not.
-type transcript []sent
-
-type sent struct {
-	tick   uint64
-	size   int
-	digest [sha256.Size]byte
-}
-
-type recorder struct {
-	transport.Conn
-	game       *Game
-	transcript *transcript
-}
-
-func (r *recorder) Send(packet []byte) error {
-	*r.transcript = append(*r.transcript, sent{r.game.Now(), len(packet), sha256.Sum256(packet)})
-	return r.Conn.Send(packet)
-}
+import "fmt"
 
 // RequireSecret fails the test unless a change stayed secret. It calls play twice. Each call makes a new Game, makes the
 // change only if secret is true, steps the game, and returns the client who must not learn of it.
@@ -37,16 +13,33 @@ func RequireSecret(t T, play func(secret bool) *Client) {
 	RequireSameBytes(t, with, play(false))
 }
 
-// RequireSameBytes fails the test unless two clients were sent the same packets in the same ticks.
+// RequireSameBytes fails the test unless two clients could observe the same in every tick: the same packets over all their
+// connections, and the same ends of those, with the same reasons.
 func RequireSameBytes(t T, a, b *Client) {
 	t.Helper()
 	for i := range min(len(a.transcript), len(b.transcript)) {
 		if first, second := a.transcript[i], b.transcript[i]; first != second {
-			t.Fatalf("the bytes sent to player %d differ in tick %d: a packet of %d bytes in one run, and of %d in the other",
-				a.ID, min(first.tick, second.tick), first.size, second.size)
+			t.Fatalf("the bytes sent to player %d differ in tick %d: %s", a.ID, min(first.tick, second.tick), difference(first, second))
+			return
 		}
 	}
-	if len(a.transcript) != len(b.transcript) {
-		t.Fatalf("player %d was sent %d packets in one run, and %d in the other", a.ID, len(a.transcript), len(b.transcript))
+	shorter, longer := a.transcript, b.transcript
+	if len(shorter) > len(longer) {
+		shorter, longer = longer, shorter
 	}
+	if len(shorter) < len(longer) {
+		extra := longer[len(shorter)]
+		t.Fatalf("player %d was sent %d packets in one run, and %d in the other: only one has %v in tick %d",
+			a.ID, a.transcript.packets(), b.transcript.packets(), extra, extra.tick)
+	}
+}
+
+func difference(first, second observation) string {
+	switch {
+	case first.tick != second.tick:
+		return fmt.Sprintf("%v in tick %d of one run, and %v in tick %d of the other", first, first.tick, second, second.tick)
+	case first.end == "" && second.end == "":
+		return fmt.Sprintf("%v in one run, and of %d in the other", first, second.size)
+	}
+	return fmt.Sprintf("%v in one run, and %v in the other", first, second)
 }

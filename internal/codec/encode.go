@@ -120,7 +120,7 @@ func (e *encoder) entity(target arche.Entity) {
 		e.Bytes = binary.LittleEndian.AppendUint64(e.Bytes, e.refs.RefID(target))
 		return
 	}
-	if !target.IsZero() {
+	if target != (arche.Entity{}) { // a spawn's placeholder counts, though it is zero to arche
 		e.Refs = append(e.Refs, Ref{len(e.Bytes), target})
 	}
 	e.Bytes, e.limit = append(e.Bytes, 0), e.limit-(refMax-1)

@@ -202,7 +202,7 @@ func TestPawnAnswersBeforeTheCommit(t *testing.T) {
 	require.Equal(t, y.pawns[0], y.Pawn(1))
 	y.Step(2)
 	require.Equal(t, y.pawns[0], y.Pawn(1))
-	require.Zero(t, y.Clients[0].Pawn(1))
+	require.NotZero(t, y.Clients[0].Pawn(1), "a client knows its own")
 	require.False(t, y.Clients[0].SetPawn(1, sightline.Entity{}))
 	require.Zero(t, y.Pawn(2))
 

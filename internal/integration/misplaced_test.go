@@ -2,6 +2,7 @@ package integration
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -9,7 +10,9 @@ import (
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/sightlinetest"
+	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/systems/visibility"
+	"github.com/sightline/sightline/transport"
 )
 
 func (g *game) piece(t *testing.T, of sightline.Entity, points int) sightline.Entity {
@@ -85,4 +88,31 @@ func TestAHideOutlastsBecomingAPiece(t *testing.T) {
 	g.ShowTo(g.client.ID, turret)
 	g.Step(2)
 	assert.Len(t, held[health](g.client), 2)
+}
+
+func TestARegistrationThatCannotApplyIsRefused(t *testing.T) {
+	for name, register := range map[string]func(*sightline.Schema){
+		"Parent":   func(s *sightline.Schema) { sightline.Replicate[ecs.Parent](s, audience.Owner) },
+		"SpawnKey": func(s *sightline.Schema) { sightline.Replicate[ecs.SpawnKey](s) },
+		"Sight":    func(s *sightline.Schema) { sightline.ReplicateStored[sightline.Sight](s) },
+	} {
+		schema := newSchema()
+		register(schema)
+		_, err := sightline.NewServer(sightline.NewWorld(), schema)
+		assert.ErrorContains(t, err, name)
+	}
+
+	schema := newSchema()
+	sightline.ReplicateStored[brain](schema)
+	g := sightlinetest.New(t, schema)
+	sightline.Set(g, g.Spawn(nil), brain{})
+	assert.ErrorContains(t, g.Tick(), "brain was given to ReplicateStored")
+}
+
+func TestNewClientRefusesTheOptionsOfDial(t *testing.T) {
+	for name, option := range map[string]sightline.ClientOption{"Timeout": sightline.Timeout(time.Second), "Grace": sightline.Grace(time.Second)} {
+		_, conn := transport.Pipe()
+		_, err := sightline.NewClient(sightline.NewWorld(), newSchema(), conn, option)
+		assert.ErrorContains(t, err, name+" applies only to a client made by Dial")
+	}
 }

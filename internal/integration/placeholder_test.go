@@ -116,7 +116,6 @@ func TestAPlaceholderThatCannotBeServedIsAnError(t *testing.T) {
 	inQuery(g, func() {
 		kept = g.unit(2)
 		require.ErrorIs(t, sightline.StoreOf[title](g).Set(kept, title{}), ecs.ErrPlaceholder)
-		require.ErrorIs(t, sightline.Emit(g, armour{}, sightline.Involving(kept)), ecs.ErrPlaceholder)
 		g.AcquireVisibility(player, kept)
 		require.NoError(t, g.Attach(kept, cart))
 		require.NoError(t, g.Attach(cart, kept))
@@ -135,6 +134,7 @@ func TestAPlaceholderThatCannotBeServedIsAnError(t *testing.T) {
 	sightline.Set(g, kept, health{})
 	require.ErrorIs(t, g.Tick(), ecs.ErrPlaceholder)
 	require.ErrorIs(t, g.Attach(cart, kept), ecs.ErrPlaceholder)
+	require.ErrorIs(t, sightline.Emit(g, armour{}, sightline.Involving(kept)), ecs.ErrPlaceholder)
 }
 
 func TestAPredictedSpawnHasAPlaceholderOnBothSides(t *testing.T) {
@@ -158,12 +158,17 @@ func TestAPredictedSpawnHasAPlaceholderOnBothSides(t *testing.T) {
 	assert.Empty(t, held[armour](other))
 }
 
-func TestAPlaceholderThatIsWrittenIntoAParentIsAFault(t *testing.T) {
+func TestAPlaceholderThatIsWrittenIntoAParentAttaches(t *testing.T) {
 	g := newGame(t)
 	rider := g.unit(1)
 	sightline.Set(g, rider, ecs.Parent{})
 	inQuery(g, func() { sightline.Get[ecs.Parent](g, rider).Entity = g.unit(2) })
+	placeholder := sightline.Get[ecs.Parent](g, rider).Entity
 	g.Step(2)
+	assert.Equal(t, find(g.client, 2), g.client.Parent(find(g.client, 1)))
+
+	sightline.Get[ecs.Parent](g, rider).Entity = placeholder // in a later tick
+	g.Step(1)
 	faults := g.TakeFaults()
 	require.Len(t, faults, 1)
 	require.ErrorIs(t, faults[0], ecs.ErrPlaceholder)

@@ -82,6 +82,14 @@ func (g *game) address() {
 	}
 }
 
+// lasted reports whether a player received a referenced entity from the event until now, or until it died.
+func (n *notice) lasted(index int, p *player, now int) bool {
+	if t := n.refs[index]; t.dead {
+		now = t.diedAt - 1
+	}
+	return n.stayed(index, p, now)
+}
+
 // stayed reports whether a player has received a referenced entity ever since the event.
 func (n *notice) stayed(index int, p *player, until int) bool {
 	for tick := n.tick; tick <= until; tick++ {
@@ -114,7 +122,7 @@ func (c *client) hear(event Happening) {
 	}
 	for i, ref := range event.Refs {
 		switch {
-		case ref.IsZero() && (i < n.involved || n.stayed(i, c.player, c.frame())):
+		case ref.IsZero() && (i < n.involved && !n.refs[i].dead || n.stayed(i, c.player, c.frame())):
 			c.failf("reference %d of event %d is empty: %+v", i, event.Serial, n)
 		case !ref.IsZero() && (!n.shows(i, c.player) || c.labelOf(ref) != n.refs[i].label || c.told[ref] == nil):
 			c.failf("reference %d of event %d is entity %d: %+v", i, event.Serial, c.labelOf(ref), n)
@@ -132,7 +140,7 @@ func (c *client) undelivered() error {
 		if c.isPrompt() && n.tick > c.calmFrom() {
 			c.failf("it missed event %d on a faultless link: %+v", serial, n)
 		}
-		if n.reliable && (n.involved == 0 || n.stayed(0, c.player, c.game.tick) && n.stayed(n.involved-1, c.player, c.game.tick)) {
+		if n.reliable && (n.involved == 0 || n.lasted(0, c.player, c.game.tick) && n.lasted(n.involved-1, c.player, c.game.tick)) {
 			return fmt.Errorf("player %d lacks event %d: %+v", c.id, serial, n)
 		}
 	}

@@ -3,6 +3,7 @@
 package message
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,8 +29,9 @@ const (
 )
 
 type event struct {
-	kind *schema.Message // nil for a dropped key
-	key  ecs.Key
+	kind    *schema.Message // nil for one that is built in
+	builtIn int
+	key     ecs.Key
 	schema.Encoded
 	to Recipients
 }
@@ -52,6 +54,8 @@ type Events struct {
 	firsts  dense.Set
 	byFirst dense.Table[[]int]
 	dead    map[ecs.Entity]snapshot.Slot
+	// standingsChanged is set if the last commit changed a team, a pawn or an owner.
+	standingsChanged bool
 }
 
 // NewEvents makes a server's events.
@@ -65,17 +69,37 @@ func (es *Events) Emit(kind *schema.Message, value unsafe.Pointer, to Recipients
 	if err := errors.Join(err, clamped, to.check()); err != nil {
 		return fmt.Errorf("event %s: %w", kind.Name, err)
 	}
+	encoded := es.encoded.Clone()
+	to.involved = slices.Clone(to.involved)
+	if err := es.awaitPlaceholders(encoded.Refs, to.involved); err != nil {
+		return fmt.Errorf("event %s: %w", kind.Name, err)
+	}
 	if to.kind == toPlayers {
-		encoded, players := es.encoded.Clone(), slices.Clone(to.players)
+		players := slices.Clone(to.players)
 		slices.Sort(players)
 		for _, player := range slices.Compact(players) {
 			es.emitted = append(es.emitted, &event{kind: kind, Encoded: encoded, to: toOne(player)})
 		}
 		return nil
 	}
-	to.involved = slices.Clone(to.involved)
-	es.emitted = append(es.emitted, &event{kind: kind, Encoded: es.encoded.Clone(), to: to})
+	es.emitted = append(es.emitted, &event{kind: kind, Encoded: encoded, to: to})
 	return nil
+}
+
+// awaitPlaceholders has each placeholder become its entity, which is made before the commit.
+func (es *Events) awaitPlaceholders(refs []schema.Ref, involved []ecs.Entity) (err error) {
+	await := func(held *ecs.Entity) {
+		if ecs.IsPlaceholder(*held) {
+			err = cmp.Or(err, es.scene.Await(*held, func(made ecs.Entity) { *held = made }))
+		}
+	}
+	for i := range refs {
+		await(&refs[i].Entity)
+	}
+	for i := range involved {
+		await(&involved[i])
+	}
+	return err
 }
 
 // DropKey tells a player that a predicted spawn will not be confirmed.
@@ -85,6 +109,7 @@ func (es *Events) DropKey(player ecs.PlayerID, key ecs.Key) {
 
 // Commit must follow the commit of audiences.
 func (es *Events) Commit() {
+	es.standingsChanged = len(es.snap.Roster.Reteamed)+es.snap.Pawns.Changed.Len()+len(es.snap.Reowned) > 0
 	if len(es.committed)+len(es.emitted) == 0 {
 		return
 	}

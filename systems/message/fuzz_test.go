@@ -78,7 +78,7 @@ func FuzzEvents(f *testing.F) {
 		encoded schema.Encoded
 	)
 	require.NoError(f, s.Events[0].Codec.EncodeForServer(&encoded, unsafe.Pointer(&sampleOrder), maxEventSize))
-	o.add(&event{kind: s.Events[0], Encoded: encoded}, nil)
+	o.add(&event{kind: s.Events[0], Encoded: encoded}, nil, nil)
 	o.DropKey(7)
 	o.Write(&w, 1000, s, nil)
 	f.Add(w.Bytes())

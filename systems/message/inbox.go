@@ -14,22 +14,22 @@ type Inbox struct {
 	Handlers Handlers
 	// DroppedKeys came with the last frame. They are to be dealt with before its spawns, which may use them again.
 	DroppedKeys []ecs.Key
+	Standing    Standing
 
 	received uint64 // reliable events
 	arrived  []arrival
 	bytes    []byte
-	involved []replication.NetID
 	resolve  schema.Resolver // kept, since making it allocates
 }
 
-// An arrival's bytes and ids follow those of the one before it.
+// An arrival's bytes follow those of the one before it.
 type arrival struct {
-	kind             *schema.Message
-	bytesEnd, idsEnd int
+	kind     *schema.Message
+	bytesEnd int
 }
 
 // Reset is for a server that starts this client from nothing.
-func (in *Inbox) Reset() { in.received = 0 }
+func (in *Inbox) Reset() { in.received, in.Standing = 0, Standing{} }
 
 // WriteAck appends the count of reliable events received.
 func (in *Inbox) WriteAck(w *wire.Writer) {
@@ -40,8 +40,8 @@ func (in *Inbox) WriteAck(w *wire.Writer) {
 
 // Parse reads what Outbox.Write wrote, and keeps the events that are new.
 func (in *Inbox) Parse(r *wire.Reader, s *schema.Schema, m *replication.Mirror) {
-	in.arrived, in.bytes, in.involved, in.DroppedKeys = in.arrived[:0], in.bytes[:0], in.involved[:0], in.DroppedKeys[:0]
-	if len(s.Events)+len(s.Prefabs) == 0 || !r.Flag() {
+	in.arrived, in.bytes, in.DroppedKeys = in.arrived[:0], in.bytes[:0], in.DroppedKeys[:0]
+	if !r.Flag() {
 		return
 	}
 	sequence := wire.Nearest(in.received, r.Bits(sequenceBits), sequenceBits)
@@ -51,50 +51,54 @@ func (in *Inbox) Parse(r *wire.Reader, s *schema.Schema, m *replication.Mirror) 
 	for r.Flag() {
 		index, isNew := r.Choice(len(s.Events)+builtInKinds, "an event's kind"), sequence == in.received
 		if index < len(s.Events) && s.Events[index].Unreliable {
-			in.parseEvent(r, s.Events[index], true, m)
+			in.parseEvent(r, s.Events[index], true)
 			continue
 		}
-		if sequence++; isNew {
+		sequence++
+		if isNew {
 			in.received++
 		}
 		if index < len(s.Events) {
-			in.parseEvent(r, s.Events[index], isNew, m)
-		} else if index == len(s.Events)+droppedKeyKind {
-			if key := ecs.Key(r.Uint()); isNew {
-				in.DroppedKeys = append(in.DroppedKeys, key)
-			}
+			in.parseEvent(r, s.Events[index], isNew)
+		} else {
+			in.parseBuiltIn(r, index-len(s.Events), isNew, m)
 		}
 	}
 }
 
-func (in *Inbox) parseEvent(r *wire.Reader, kind *schema.Message, keep bool, m *replication.Mirror) {
-	involved := in.involved
-	for r.Flag() {
-		involved = append(involved, m.ReadID(r))
-	}
-	if bytes := r.AppendBlob(in.bytes); keep {
-		in.bytes, in.involved = bytes, involved
-		in.arrived = append(in.arrived, arrival{kind, len(bytes), len(involved)})
+func (in *Inbox) parseBuiltIn(r *wire.Reader, kind int, keep bool, m *replication.Mirror) {
+	switch kind {
+	case droppedKeyKind:
+		key := ecs.Key(r.Uint())
+		if keep {
+			in.DroppedKeys = append(in.DroppedKeys, key)
+		}
+	case standingKind:
+		standing := Standing{ecs.TeamID(r.Uint()), m.ReadID(r), m.Tick()}
+		if keep {
+			in.Standing = standing
+		}
 	}
 }
 
-// Fire calls the game for each parsed event, but for one that involves an entity whose spawn never came.
+func (in *Inbox) parseEvent(r *wire.Reader, kind *schema.Message, keep bool) {
+	bytes := r.AppendBlob(in.bytes)
+	if keep {
+		in.bytes, in.arrived = bytes, append(in.arrived, arrival{kind, len(bytes)})
+	}
+}
+
+// Fire calls the game for each parsed event.
 func (in *Inbox) Fire(m *replication.Mirror) error {
 	if in.resolve == nil {
 		in.resolve = m.Entity
 	}
-	var last arrival
+	start := 0
 	for _, a := range in.arrived {
-		held := true
-		for _, id := range in.involved[last.idsEnd:a.idsEnd] {
-			held = held && !m.Entity(id).IsZero()
+		if err := in.Handlers.call(a.kind, 0, in.bytes[start:a.bytesEnd], in.resolve, false); err != nil {
+			return err
 		}
-		if held {
-			if err := in.Handlers.call(a.kind, 0, in.bytes[last.bytesEnd:a.bytesEnd], in.resolve, false); err != nil {
-				return err
-			}
-		}
-		last = a
+		start = a.bytesEnd
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 // Outbox is one client's events. Every frame carries the unacked reliable ones from the oldest on, as far as there is
 // room, so they arrive in order whichever frames do.
 type Outbox struct {
-	queue []*event
+	queue []queued
 	names []replication.Name // those of each queued event in turn: the involved, then the references
 	// acked counts the reliable events that have left the queue, and sent those that have been in a frame.
 	acked, sent uint64
@@ -24,9 +24,17 @@ type Outbox struct {
 	// older and olderNames count what was queued before the last commit, which is all reliable.
 	older, olderNames int
 
+	standing standing
+
 	numbers []int
 	slots   []snapshot.Slot
 	bytes   []byte
+}
+
+type queued struct {
+	*event
+	// withdrawn is set once an entity that it involves has been hidden from the player. One that dies does not set it.
+	withdrawn bool
 }
 
 // sequenceBits is enough to tell apart all the events that can be queued.
@@ -48,18 +56,12 @@ func (o *Outbox) Backlog() int { return o.size }
 // fails, and the client must be disconnected.
 func (o *Outbox) Follow(es *Events, r *replication.Receiver) error {
 	o.dropUnreliable()
-	if len(es.committed) == 0 {
-		return nil
+	if len(o.queue) > 0 {
+		o.withdrawHidden(es.snap, r)
 	}
-	o.older, o.olderNames = len(o.queue), len(o.names)
-	o.numbers = append(append(o.numbers[:0], es.forAll...), dense.At(es.forPlayer, r.Player().Index)...)
-	o.slots = append(r.AppendHeld(o.slots[:0], &es.firsts), r.Lost()...)
-	for _, first := range o.slots {
-		o.numbers = append(o.numbers, es.byFirst.Get(first)...)
-	}
-	slices.Sort(o.numbers)
-	for _, number := range o.numbers {
-		o.add(es.committed[number], r)
+	o.followStanding(es, r)
+	if len(es.committed) > 0 {
+		o.addCommitted(es, r)
 	}
 	if reliable := len(o.queue) - o.unreliable; reliable > maxQueuedEvents || o.size > maxQueuedBytes {
 		return fmt.Errorf("%d events of %d bytes wait for it, past the limit of %d events or %d bytes",
@@ -68,14 +70,40 @@ func (o *Outbox) Follow(es *Events, r *replication.Receiver) error {
 	return nil
 }
 
-// DropKey is Events.DropKey for a key whose fate only this receiver knows.
-func (o *Outbox) DropKey(key ecs.Key) { o.add(&event{key: key}, nil) }
+// withdrawHidden decides at the commit that hides an entity, since what becomes of it later is secret.
+func (o *Outbox) withdrawHidden(snap *snapshot.Snapshot, r *replication.Receiver) {
+	if !slices.ContainsFunc(r.Lost(), func(at snapshot.Slot) bool { return snap.Nodes[at].Alive }) {
+		return
+	}
+	isHidden := func(e ecs.Entity) bool { return snap.SlotOf(e) != 0 && r.IDOf(e) == 0 }
+	for i := range o.queue {
+		q := &o.queue[i]
+		q.withdrawn = q.withdrawn || slices.ContainsFunc(q.to.involved, isHidden)
+	}
+}
 
-func (o *Outbox) add(e *event, r *replication.Receiver) {
+func (o *Outbox) addCommitted(es *Events, r *replication.Receiver) {
+	o.older, o.olderNames = len(o.queue), len(o.names)
+	o.numbers = append(append(o.numbers[:0], es.forAll...), dense.At(es.forPlayer, r.Player().Index)...)
+	o.slots = append(r.AppendHeld(o.slots[:0], &es.firsts), r.Lost()...)
+	for _, first := range o.slots {
+		o.numbers = append(o.numbers, es.byFirst.Get(first)...)
+	}
+	slices.Sort(o.numbers)
+	for _, number := range o.numbers {
+		o.add(es.committed[number], es, r)
+	}
+}
+
+// DropKey is Events.DropKey for a key whose fate only this receiver knows.
+func (o *Outbox) DropKey(key ecs.Key) { o.add(&event{key: key}, nil, nil) }
+
+func (o *Outbox) add(e *event, es *Events, r *replication.Receiver) {
 	start := len(o.names)
 	for _, entity := range e.to.involved {
 		name, received := r.NameOf(entity)
-		if !received {
+		// The receiver has no name for one that died before any frame could carry its spawn.
+		if dead := es.dead[entity]; !received && (dead == 0 || !slices.Contains(r.Lost(), dead)) {
 			o.names = o.names[:start]
 			return
 		}
@@ -85,7 +113,8 @@ func (o *Outbox) add(e *event, r *replication.Receiver) {
 		name, _ := r.NameOf(ref.Entity)
 		o.names = append(o.names, name)
 	}
-	if o.queue = append(o.queue, e); e.reliable() {
+	o.queue = append(o.queue, queued{event: e})
+	if e.reliable() {
 		o.size += e.size()
 	} else {
 		o.unreliable++
@@ -130,7 +159,7 @@ func (o *Outbox) ReadAck(r *wire.Reader) {
 // Write appends the events' part of the frame, after the entities'. It stops at an event that must wait for room or
 // for a spawn. The oldest always has room, or one larger than a frame would never go.
 func (o *Outbox) Write(w *wire.Writer, limit int, s *schema.Schema, r *replication.Receiver) {
-	if len(s.Events)+len(s.Prefabs) == 0 || !w.Flag(len(o.queue) > 0) {
+	if !w.Flag(len(o.queue) > 0) {
 		return
 	}
 	w.Bits(o.acked, sequenceBits)
@@ -139,7 +168,8 @@ func (o *Outbox) Write(w *wire.Writer, limit int, s *schema.Schema, r *replicati
 		own, start := names[:q.nameCount()], w.Len()
 		names = names[len(own):]
 		if !o.writeEvent(w, q, own, s, r) || w.Len() >= limit && (i > 0 || !q.reliable()) {
-			if w.Rewind(start); q.reliable() {
+			w.Rewind(start)
+			if q.reliable() {
 				break
 			}
 		} else if q.reliable() {
@@ -155,36 +185,40 @@ const (
 	droppedKeyKind = iota
 	// skippedKind holds the place of a reliable event whose entities were hidden before it arrived.
 	skippedKind
+	// standingKind has the player's own team and pawn.
+	standingKind
 	builtInKinds
 )
 
-func (o *Outbox) writeEvent(w *wire.Writer, e *event, names []replication.Name, s *schema.Schema, r *replication.Receiver) (ready bool) {
-	width := wire.WidthFor(len(s.Events) + builtInKinds)
-	if w.Flag(true); e.kind == nil {
-		w.Put(uint64(len(s.Events)+droppedKeyKind), width)
-		w.Uint(uint64(e.key))
+// writeEvent reports false for an event that must wait for the spawn of an entity that it names.
+func (o *Outbox) writeEvent(w *wire.Writer, q queued, names []replication.Name, s *schema.Schema, r *replication.Receiver) (ready bool) {
+	writeKind := func(index int) { w.Put(uint64(index), wire.WidthFor(len(s.Events)+builtInKinds)) }
+	w.Flag(true)
+	if q.withdrawn {
+		writeKind(len(s.Events) + skippedKind)
 		return true
 	}
 	ready = true
-	for i, name := range names {
-		id, spawned := r.Address(name)
-		if ready = ready && spawned; id == 0 && i < len(e.to.involved) {
-			w.Put(uint64(len(s.Events)+skippedKind), width)
-			return e.reliable()
-		}
-	}
-	address := func(ecs.Entity) (id replication.NetID) {
-		id, _ = r.Address(names[0])
-		names = names[1:]
+	address := func(ecs.Entity) replication.NetID {
+		id, spawned := r.Address(names[0])
+		names, ready = names[1:], ready && spawned
 		return id
 	}
-	w.Put(uint64(e.kind.Index), width)
-	for _, entity := range e.to.involved {
-		w.Flag(true)
-		r.WriteID(w, address(entity))
+	for _, entity := range q.to.involved {
+		address(entity)
 	}
-	w.Flag(false)
-	o.bytes = e.AppendFor(o.bytes[:0], address)
-	w.Blob(o.bytes)
+	switch {
+	case q.kind != nil:
+		writeKind(q.kind.Index)
+		o.bytes = q.AppendFor(o.bytes[:0], address)
+		w.Blob(o.bytes)
+	case q.builtIn == standingKind:
+		writeKind(len(s.Events) + standingKind)
+		w.Uint(uint64(q.to.team))
+		r.WriteID(w, address(q.Refs[0].Entity))
+	default:
+		writeKind(len(s.Events) + droppedKeyKind)
+		w.Uint(uint64(q.key))
+	}
 	return ready
 }

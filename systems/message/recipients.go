@@ -3,7 +3,6 @@ package message
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/spatial"
@@ -61,8 +60,6 @@ func (to *Recipients) check() error {
 		return errors.New("it has no recipients")
 	case to.kind == toViewers && (len(to.involved) == 0 || len(to.involved) > maxInvolved):
 		return fmt.Errorf("it involves %d entities, but must involve from 1 to %d", len(to.involved), maxInvolved)
-	case slices.ContainsFunc(to.involved, ecs.IsPlaceholder):
-		return ecs.ErrPlaceholder
 	case !to.centre.Finite() || !spatial.ValidRadius(to.radius):
 		return fmt.Errorf("its place %v and radius %v must be finite, and the radius not negative", to.centre, to.radius)
 	}

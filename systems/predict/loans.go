@@ -1,79 +1,135 @@
 package predict
 
 import (
-	"reflect"
+	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/systems/replication"
 )
 
-// loans are the server's values that systems have had in their hands, on entities that are not predicted. No rollback
-// and perhaps no frame would undo a write to one, so each is put back when the systems have run.
+// loans are the server's values on the entities that are not predicted, while systems run. No rollback and perhaps no
+// frame would undo a write to one, so each is put back afterwards. Systems may write through plain arche, so the
+// components are compared with a copy from before they ran.
 type loans struct {
-	lent        []lentColumn // by column
-	lentColumns dense.Set
+	watcher layout.Watcher[[]*schema.Column] // a column is nil for a link
+	query   arche.Query
+	lending bool // the copy has been taken
+	// The rest is what the systems changed.
+	overwritten []writtenColumn
+	moved       dense.Set // ids whose entities left their rows: they may have lost components, gained some, or died
 }
 
-type lentColumn struct {
-	ids dense.Set
-	all bool
+type writtenColumn struct {
+	id     replication.LocalID
+	column *schema.Column
 }
 
 func (p *Predictor) watchStores() {
 	for _, column := range p.schema.Columns {
 		if column.Stored {
-			p.scene.Values(column.Type).Observe(func(e ecs.Entity) { p.Lend(e, column.Type) })
+			p.scene.Values(column.Type).Observe(func(e ecs.Entity) {
+				if p.simulating {
+					p.noteWrite(e, column)
+				}
+			})
 		}
 	}
 }
 
-// Lend is told of each component that the game may write to.
-func (p *Predictor) Lend(e ecs.Entity, component reflect.Type) {
-	if !p.simulating || p.find(e) != nil {
-		return
-	}
-	if id, column := p.mirror.Local(e), p.schema.Column(component); id != 0 && column != nil {
-		p.lentOf(column).ids.Add(id)
+func (p *Predictor) noteWrite(e ecs.Entity, column *schema.Column) {
+	if id := p.mirror.Local(e); id != 0 && p.find(e) == nil {
+		p.overwritten = append(p.overwritten, writtenColumn{id, column})
 	}
 }
 
-// LendAll is Lend for every entity.
-func (p *Predictor) LendAll(component reflect.Type) {
-	if column := p.schema.Column(component); p.simulating && column != nil {
-		p.lentOf(column).all = true
+// lend comes before the systems run.
+func (p *Predictor) lend() {
+	if !p.lending && !p.scene.World.IsLocked() {
+		p.scanLoans()
+		p.lending = true
 	}
 }
 
-func (p *Predictor) lentOf(column *schema.Column) *lentColumn {
-	p.lentColumns.Add(uint32(column.Index))
-	return dense.Reach(&p.lent, uint32(column.Index))
+func (p *Predictor) scanLoans() {
+	p.query = p.scene.Query(arche.All(p.scene.IDs.Replicated), arche.All(p.scene.IDs.Predicted))
+	p.watcher.Scan(&p.query, (*loanVisitor)(p))
 }
 
 // recall waits for a later call if a system has left a query open.
 func (p *Predictor) recall() {
-	if p.scene.World.IsLocked() {
+	if !p.lending || p.scene.World.IsLocked() {
 		return
 	}
-	for _, index := range p.lentColumns.Keys() {
-		lent, column := &p.lent[index], p.schema.Columns[index]
-		for _, id := range lent.ids.Keys() {
-			p.putBack(id, column)
-		}
-		for id := replication.LocalID(1); lent.all && int(id) < p.mirror.Len(); id++ {
-			if p.mirror.Has(id, column) {
+	p.scanLoans()
+	p.lending = false
+	for _, id := range p.moved.Keys() {
+		p.putBack(id, nil)
+		for _, column := range p.schema.Columns {
+			if !column.Stored {
 				p.putBack(id, column)
 			}
 		}
-		lent.ids.Clear()
-		lent.all = false
 	}
-	p.lentColumns.Clear()
+	for _, write := range p.overwritten {
+		p.putBack(write.id, write.column)
+	}
+	p.moved.Clear()
+	p.overwritten = p.overwritten[:0]
 }
 
+// putBack takes nil for the entity itself and its link.
 func (p *Predictor) putBack(id replication.LocalID, column *schema.Column) {
-	if e := p.mirror.Held(id); p.scene.Alive(e) && p.find(e) == nil {
+	switch e := p.mirror.Held(id); {
+	case p.find(e) != nil:
+	case column == nil:
+		p.mirror.Mend(id)
+	case p.scene.Alive(e):
 		p.mirror.RestoreColumn(id, column)
+	}
+}
+
+type (
+	loanVisitor Predictor
+	loanTable   = layout.Watched[[]*schema.Column]
+)
+
+func (v *loanVisitor) Open(t *loanTable, q *arche.Query) {
+	watch := func(component ecs.ID, column *schema.Column) {
+		if q.Has(component) {
+			info, _ := arche.ComponentInfo(v.scene.World, component)
+			watched := layout.Column{ID: component}
+			watched.Size = int(info.Type.Size())
+			t.Columns, t.Data = append(t.Columns, watched), append(t.Data, column)
+		}
+	}
+	watch(v.scene.IDs.Parent, nil)
+	watch(v.scene.IDs.Piece, nil)
+	for _, column := range v.schema.Columns {
+		if !column.Stored {
+			watch(v.mirror.Component(column), column)
+		}
+	}
+}
+
+func (v *loanVisitor) Left(t *loanTable, row int) {
+	if !v.lending {
+		return
+	}
+	if id := v.mirror.Local(t.Entities[row]); id != 0 {
+		v.moved.Add(id)
+	}
+}
+
+func (v *loanVisitor) Arrived(*loanTable, int) {}
+
+func (v *loanVisitor) Changed(t *loanTable, column, first int, rows uint64) {
+	if !v.lending {
+		return
+	}
+	for row := range dense.Ones(rows) {
+		(*Predictor)(v).noteWrite(t.Entities[first+row], t.Data[column])
 	}
 }

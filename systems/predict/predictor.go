@@ -128,6 +128,7 @@ func (p *Predictor) step(tick uint64) error {
 	if p.Simulate == nil {
 		return nil
 	}
+	p.lend()
 	p.Tick, p.simulating = tick, true
 	p.load(tick)
 	err := p.Simulate()

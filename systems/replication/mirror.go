@@ -60,9 +60,10 @@ type Mirror struct {
 	tree    dense.Forest
 	localOf []LocalID // by entity id
 	references
-	unread  []unreadValue
-	prefab  *mirrorColumn
-	overdue []overdue
+	unread        []unreadValue
+	prefab        *mirrorColumn
+	overdue       []overdue
+	removedByGame []LocalID
 
 	tick    uint64
 	idWidth uint

@@ -90,3 +90,12 @@ func (m *Mirror) RestoreColumn(id LocalID, column *schema.Column) {
 	c := &m.columns[column.Index]
 	m.write(id, c, c.has(id))
 }
+
+// Mend undoes a change to an entity's link. An entity that was removed through arche comes back with the next frame.
+func (m *Mirror) Mend(id LocalID) {
+	if r := &m.remotes[id]; !m.scene.Alive(r.entity) {
+		m.removedByGame = append(m.removedByGame, id)
+	} else if !r.orphan {
+		m.writeLink(id)
+	}
+}

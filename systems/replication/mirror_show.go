@@ -19,6 +19,12 @@ func (m *Mirror) Show() error {
 			m.showFrom(c.id) // the game removed it through arche, but the server has the last word
 		}
 	}
+	for _, id := range m.removedByGame {
+		if m.remotes[id].known && m.remotes[id].leaving == updateOp {
+			m.showFrom(id)
+		}
+	}
+	m.removedByGame = m.removedByGame[:0]
 	for id := range m.Placed() {
 		m.unsettleReferrers(id)
 	}

@@ -56,6 +56,7 @@ func (p *Pending) DropAll(why Drop) {
 func (p *Pending) Update() {
 	p.updates++
 	p.scene.Flush()
+	p.scene.ResolvePlaceholders()
 	p.scene.TakeBorn()
 	for i := 0; i < len(p.list); i++ {
 		if made := p.list[i]; !p.scene.Alive(made.root) || p.Expiry > 0 && p.updates-made.madeAt > p.Expiry {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/transport"
 )
@@ -176,4 +177,36 @@ func TestEventsOutlastTheWrapOfTheirSequence(t *testing.T) {
 		heard++
 	}
 	require.Equal(t, []int{count, count}, []int{heard, len(l.heard)})
+}
+
+func TestAnEventOutlastsAnEntityThatDiesBeforeItsSpawnArrivesButNotAHide(t *testing.T) {
+	type struck struct{ Who sightline.Entity }
+	for name, c := range map[string]struct {
+		end  func(g *sightlinetest.Game, e sightline.Entity)
+		want int
+	}{
+		"in the tick of the event": {func(g *sightlinetest.Game, e sightline.Entity) { g.Despawn(e) }, 1},
+		"later":                    {func(g *sightlinetest.Game, e sightline.Entity) { g.Step(1); g.Despawn(e) }, 1},
+		"once it is hidden":        {func(g *sightlinetest.Game, e sightline.Entity) { g.Step(1); g.HideFrom(1, e); g.Step(1); g.Despawn(e) }, 0},
+	} {
+		// After a long silence frames are seldom, so that none may even have carried the spawn.
+		for _, silence := range []int{1, 100, 101, 102} {
+			schema := sightline.NewSchema()
+			sightline.RegisterEvent[struck](schema)
+			g, heard := sightlinetest.New(t, schema), 0
+			client := g.Join(transport.Faults{})
+			sightline.OnEvent(client.Client, func(struck) { heard++ })
+			g.Step(3)
+			client.Link.SetFaults(transport.Faults{Loss: 1}, transport.Faults{Loss: 1})
+			g.Step(silence)
+			e := g.Spawn(nil)
+			g.Step(1)
+			require.NoError(t, sightline.Emit(g, struck{e}, sightline.Involving(e)))
+			c.end(g, e)
+			g.Step(2)
+			client.Link.SetFaults(transport.Faults{}, transport.Faults{})
+			g.Step(10)
+			require.Equal(t, c.want, heard, "%s, after %d ticks of silence", name, silence)
+		}
+	}
 }
