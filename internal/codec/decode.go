@@ -169,13 +169,14 @@ func (d *decoder) nested(n *node, into reflect.Value) {
 }
 
 func (d *decoder) entries(n *node, into reflect.Value, count int) {
-	key, value, promised := reflect.New(n.key.typ), reflect.New(n.elem.typ), d.promised
+	key, value, promised := reflect.New(n.key.typ).Elem(), reflect.New(n.elem.typ).Elem(), d.promised
+	keyAt, valueAt, least, padding := key.Addr().UnsafePointer(), value.Addr().UnsafePointer(), n.leastEach(), uint64(n.padding())
 	for left := count - 1; left >= 0 && d.Err == nil; left-- {
-		d.promised = promised + left*n.leastEach()
-		d.read(n.key, key.UnsafePointer(), 1)
-		d.read(n.elem, value.UnsafePointer(), 1)
-		d.Take(uint64(n.padding()))
-		into.SetMapIndex(key.Elem(), value.Elem())
+		d.promised = promised + left*least
+		d.read(n.key, keyAt, 1)
+		d.read(n.elem, valueAt, 1)
+		d.Take(padding)
+		into.SetMapIndex(key, value)
 	}
 	d.promised = promised
 }

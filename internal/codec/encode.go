@@ -193,40 +193,51 @@ func (n *node) leastEach() int {
 	return n.elem.least
 }
 
-// entries sorts by their bytes, since Go's own order is random.
+// An entry is where a map's key and value were written, counted from the map's start. With a fifth field it would
+// not stay in registers, and sort a third slower.
+type entry struct{ from, keyEnd, to, firstRef uint32 }
+
 func (e *encoder) entries(n *node, table reflect.Value) {
-	type entry struct {
-		from, keyEnd, to int
-		refs             []Ref
-	}
 	e.count(n, table.Len())
 	if table.Len() == 0 {
 		return
 	}
 	list, start, firstRef := make([]entry, 0, table.Len()), len(e.Bytes), len(e.Refs)
-	key, value := reflect.New(n.key.typ), reflect.New(n.elem.typ)
+	key, value, padded := reflect.New(n.key.typ).Elem(), reflect.New(n.elem.typ).Elem(), n.padding() > 0
+	keyAt, valueAt := key.Addr().UnsafePointer(), value.Addr().UnsafePointer()
 	for each := table.MapRange(); each.Next() && !e.stopped(); {
-		key.Elem().SetIterKey(each)
-		value.Elem().SetIterValue(each)
-		from, fromRef := len(e.Bytes), len(e.Refs)
-		e.write(n.key, key.UnsafePointer(), 1)
-		keyEnd := len(e.Bytes)
-		e.write(n.elem, value.UnsafePointer(), 1)
-		e.Bytes = append(e.Bytes, make([]byte, n.padding())...)
-		list = append(list, entry{from - start, keyEnd - start, len(e.Bytes) - start, e.Refs[fromRef:]})
+		key.SetIterKey(each)
+		value.SetIterValue(each)
+		item := entry{from: uint32(len(e.Bytes) - start), firstRef: uint32(len(e.Refs) - firstRef)}
+		e.write(n.key, keyAt, 1)
+		item.keyEnd = uint32(len(e.Bytes) - start)
+		e.write(n.elem, valueAt, 1)
+		if padded {
+			e.Bytes = append(e.Bytes, 0)
+		}
+		item.to = uint32(len(e.Bytes) - start)
+		list = append(list, item)
 	}
-	unsorted := bytes.Clone(e.Bytes[start:])
-	slices.SortFunc(list, func(a, b entry) int { return bytes.Compare(unsorted[a.from:a.to], unsorted[b.from:b.to]) })
-	var refs []Ref
-	e.Bytes = e.Bytes[:start]
-	for i, item := range list {
-		if i > 0 && !e.exact && bytes.Equal(unsorted[item.from:item.keyEnd], unsorted[list[i-1].from:list[i-1].keyEnd]) {
+	e.sortEntries(n, list, start, firstRef)
+}
+
+// sortEntries puts a map's entries in the order of their bytes, since Go's own order is random.
+func (e *encoder) sortEntries(n *node, list []entry, start, firstRef int) {
+	data, refs := bytes.Clone(e.Bytes[start:]), slices.Clone(e.Refs[firstRef:])
+	slices.SortFunc(list, func(a, b entry) int { return bytes.Compare(data[a.from:a.to], data[b.from:b.to]) })
+	e.Bytes, e.Refs = e.Bytes[:start], e.Refs[:firstRef]
+	var lastKey []byte
+	for _, item := range list {
+		key := data[item.from:item.keyEnd]
+		if !e.exact && bytes.Equal(key, lastKey) && e.err == nil {
 			e.err = fmt.Errorf("two keys of %s are the same once their tags have applied", n.path)
 		}
-		for _, ref := range item.refs {
-			refs = append(refs, Ref{ref.At - start - item.from + len(e.Bytes), ref.Entity})
+		for _, ref := range refs[item.firstRef:] {
+			if ref.At-start >= int(item.to) {
+				break
+			}
+			e.Refs = append(e.Refs, Ref{len(e.Bytes) + ref.At - start - int(item.from), ref.Entity})
 		}
-		e.Bytes = append(e.Bytes, unsorted[item.from:item.to]...)
+		e.Bytes, lastKey = append(e.Bytes, data[item.from:item.to]...), key
 	}
-	copy(e.Refs[firstRef:], refs)
 }

@@ -17,7 +17,8 @@ type Reader struct {
 
 // Fail records a fault, unless there was one before.
 func (r *Reader) Fail(why string) {
-	if r.Rest = nil; r.Err == nil {
+	r.Rest = nil
+	if r.Err == nil {
 		r.Err = fmt.Errorf("%w: %s", ErrMalformed, why)
 	}
 }

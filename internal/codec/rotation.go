@@ -138,7 +138,8 @@ func (q *Quaternion) read(value unsafe.Pointer) (parts [4]float64) {
 func (q *Quaternion) Rotation(value unsafe.Pointer) (p Rodrigues, finite bool) {
 	parts := q.read(value)
 	largest := max(math.Abs(parts[0]), math.Abs(parts[1]), math.Abs(parts[2]), math.Abs(parts[3]))
-	if finite = largest <= math.MaxFloat64; !finite || largest == 0 {
+	finite = largest <= math.MaxFloat64
+	if !finite || largest == 0 {
 		return p, finite
 	}
 	if largest < 1e-100 || largest > 1e100 { // the squares would vanish or overflow

@@ -74,7 +74,8 @@ func (r *rows) put(out []byte, n int, plainFrom op) int {
 			}
 			out[n], n = byte(word), n+1
 		}
-		if r.left--; r.left == 0 {
+		r.left--
+		if r.left == 0 {
 			return n
 		}
 		row, j = unsafe.Add(row, r.size), 0
@@ -123,7 +124,8 @@ func (r *rows) take(data []byte, text string, plainFrom op) (n int) {
 				next, n = next>>8, n+1
 				word |= next & 0x7f << (shift & 63)
 			}
-			switch n++; op {
+			n++
+			switch op {
 			case uint16Op:
 				*(*uint16)(at) = uint16(word)
 			case uint32Op:
@@ -136,7 +138,8 @@ func (r *rows) take(data []byte, text string, plainFrom op) (n int) {
 				*(*uint64)(at) = word
 			}
 		}
-		if r.left--; r.left == 0 {
+		r.left--
+		if r.left == 0 {
 			return n
 		}
 		row, j = unsafe.Add(row, r.size), 0

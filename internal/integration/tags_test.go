@@ -20,7 +20,7 @@ type (
 func TestAFieldOrOptionThatCannotApplyIsRefusedByName(t *testing.T) {
 	type (
 		Plain  struct{ N int }
-		Card   struct{ pin }
+		Card   struct{ pin } //nolint:unused // it is only registered
 		Purse  struct{ wallet }
 		Lent   struct{ *wallet }
 		Hidden struct {

@@ -2,7 +2,7 @@ package schema
 
 import "github.com/sightline/sightline/internal/codec"
 
-// These types are package codec's.
+//nolint:revive // package codec documents them
 type (
 	Codec      = codec.Codec
 	Encoded    = codec.Encoded

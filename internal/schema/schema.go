@@ -208,12 +208,14 @@ func (s *Schema) number(columns []Column) error {
 	s.Columns = slices.Concat(s.Public, s.Personal)
 	fields := 0
 	for i, c := range s.Columns {
-		if c.Index = i; i >= len(s.Public) {
+		c.Index = i
+		if i >= len(s.Public) {
 			c.Bit = 1 << (i - len(s.Public))
 		}
 		s.HasFunctions = s.HasFunctions || c.functions != nil
 		if c.Plan != nil {
-			if fields += len(c.Plan.Fields) + len(c.Plan.Refs); len(c.Plan.Refs) > 0 {
+			fields += len(c.Plan.Fields) + len(c.Plan.Refs)
+			if len(c.Plan.Refs) > 0 {
 				s.Referring = append(s.Referring, c)
 			}
 		}
