@@ -21,7 +21,11 @@ var (
 	Crowd  = Workload{"crowd", 1000, 2000, 1, 128, 64, nil}
 	Huge   = Workload{"huge", 10_000, 1_000_000, 5, 6476, 64, nil}
 
-	Arena3D, Royale3D, MMO3D, Crowd3D, Huge3D = Arena.In3D(), Royale.In3D(), MMO.In3D(), Crowd.In3D(), Huge.In3D()
+	Arena3D  = Arena.In3D()
+	Royale3D = Royale.In3D()
+	MMO3D    = MMO.In3D()
+	Crowd3D  = Crowd.In3D()
+	Huge3D   = Huge.In3D()
 
 	All = []Workload{Arena, Royale, MMO, Crowd, Huge, Arena3D, Royale3D, MMO3D, Crowd3D, Huge3D}
 )

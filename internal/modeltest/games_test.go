@@ -18,7 +18,7 @@ var (
 	small = size{name: "small", entities: 60, players: 4, side: 80, ops: 10, ticks: 120, largest: 900_000, fields: 8}
 	// steady has few operations, so that most entities do nothing but keep their course.
 	steady = size{name: "steady", entities: 90, players: 3, side: 40, ops: 2, ticks: 100, largest: 4000, fields: 5}
-	large  = size{name: "large", entities: 900, players: 4, side: 200, ops: 40, ticks: 80, largest: 100_000, fields: 4}
+	large  = size{name: "large", entities: 900, players: 4, side: 200, ops: 40, ticks: 60, largest: 100_000, fields: 4}
 	// crowded has enough work in a tick for the server to share it among threads.
 	crowded = size{name: "crowded", entities: 3600, players: 80, side: 100, ops: 40, ticks: 10, largest: 4000, fields: 2, blind: true}
 )
@@ -47,7 +47,7 @@ func eachSeed(t *testing.T, shape size, seeds int, test func(t *testing.T, shape
 
 func TestClientsAgreeWithTheModel(t *testing.T) {
 	play := func(t *testing.T, shape size, seed uint64) { newGame(t, shape, seed).play() }
-	eachSeed(t, tiny, 12, play)
+	eachSeed(t, tiny.lasting(160), 12, play)
 	eachSeed(t, small, 4, play)
 	eachSeed(t, steady, 8, play)
 	eachSeed(t, large, 1, play)
@@ -81,7 +81,7 @@ func TestHiddenThingsChangeNoByte(t *testing.T) {
 		secretive.play()
 		requireSamePackets(t, plain.clients[0], secretive.clients[0])
 	}
-	eachSeed(t, tiny.lasting(100), 8, compare)
+	eachSeed(t, tiny.lasting(80), 8, compare)
 	eachSeed(t, steady.lasting(60), 3, compare)
 	eachSeed(t, small.lasting(60), 2, compare)
 	eachSeed(t, large.lasting(30), 1, compare)

@@ -46,7 +46,10 @@ func (g *game) drift() {
 }
 
 func (g *game) steer(t *thing) {
-	speed := func() int { return (g.anywhere(2) - g.anywhere(2)) * oneOf(g, 0, 1, 1, 1) }
+	speed := func() int {
+		forward, back := g.anywhere(2), g.anywhere(2)
+		return (forward - back) * oneOf(g, 0, 1, 1, 1)
+	}
 	t.course = course{speed(), speed(), oneOf(g, 0, 1, 1, 1, 2, 5)}
 	if g.oneIn(6) {
 		t.course = course{}

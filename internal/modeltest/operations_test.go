@@ -114,7 +114,7 @@ func (g *game) newThing() (*thing, func(entity)) {
 // rarity is the odds against a new thing having a kind. Most of a large world has few, which spares arche archetypes.
 func (g *game) rarity(k int) int {
 	switch {
-	case g.kinds[k].shape != nil:
+	case g.kinds[k].shape != nil && !g.blind:
 		return 2
 	case len(g.living) > 200:
 		return 16
