@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/sightline/sightline/internal/bridge"
+	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/systems/audience"
 )
 
 // SetRule says who receives a type that was registered with audience.Custom.
 func SetRule[T any](s *Server, rule audience.Rule, options ...audience.Option) error {
-	if err := s.audiences.SetRule(s.schema.Column(reflect.TypeFor[T]()), guardedRule(s, rule), options...); err != nil {
+	if err := s.engine.Audiences.SetRule(s.schema.Column(reflect.TypeFor[T]()), guardedRule(s, rule), options...); err != nil {
 		return fmt.Errorf("sightline: the rule for %v: %w", reflect.TypeFor[T](), err)
 	}
 	return nil
@@ -19,8 +19,8 @@ func SetRule[T any](s *Server, rule audience.Rule, options ...audience.Option) e
 // MarkAudienceDirty has e's Custom audiences evaluated at the next commit. On a client it does nothing.
 func (s *Sim) MarkAudienceDirty(e Entity) {
 	if s.elsewhere(e) {
-		s.node.Call(bridge.MarkDirty, 0, e)
+		s.server.driver.Entities.Call(engine.MarkDirty, 0, e)
 	} else if s.server != nil {
-		s.server.audiences.MarkDirty(e)
+		s.server.engine.Audiences.MarkDirty(e)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/bridge"
+	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/spatial"
 )
 
@@ -45,7 +45,7 @@ func (s *Sim) Despawn(e Entity) {
 	case ecs.IsPlaceholder(e):
 		s.await(e, s.Despawn)
 	case s.elsewhere(e):
-		s.node.Call(bridge.Despawn, 0, e)
+		s.server.driver.Entities.Call(engine.Despawn, 0, e)
 	case s.server != nil || !s.scene.IsReplicated(e):
 		s.scene.Despawn(e)
 	case s.scene.Root(e) != e || s.client.guest.Pending.Discard(e) != nil:
@@ -68,10 +68,8 @@ func (s *Sim) Attach(e, parent Entity) error {
 // Teleport says that e got to where it is at this tick's commit without passing between, so that no client draws it
 // on its way.
 func (s *Sim) Teleport(e Entity) {
-	if s.node != nil {
-		s.node.Call(bridge.Teleport, 0, e)
-	} else if s.server != nil {
-		s.server.capture.Teleport(e)
+	if s.server != nil {
+		s.server.driver.Entities.Call(engine.Teleport, 0, e)
 	} else {
 		s.client.guest.Predictor.Teleport(e)
 	}
@@ -80,7 +78,7 @@ func (s *Sim) Teleport(e Entity) {
 // Alive is false for an entity that is dead, zero, or despawned inside the query that is still open. On a cluster's
 // worker it is also false while the entity is too far away to be a ghost.
 func (s *Sim) Alive(e Entity) bool {
-	return s.scene.Alive(e) && !s.absent(e) && !s.tooFar(e)
+	return s.scene.Alive(e) && !s.absent(e) && !s.borders.IsDistant(e)
 }
 
 // Root returns the root of e's object, or the zero entity unless e is alive and replicated.

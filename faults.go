@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"log/slog"
 	"time"
+
+	"github.com/sightline/sightline/internal/host"
 )
 
 const faultsPerSecond = 10
@@ -32,13 +34,13 @@ func (l *eventLog) report(fault error) {
 
 func (l *eventLog) to() *slog.Logger { return cmp.Or(l.logger, slog.Default()) }
 
-func (l *eventLog) followSessions(s *Server) {
-	s.OnJoin(func(player PlayerID, identity string) {
+func (l *eventLog) followSessions(s *Sim, c *host.Callbacks) {
+	c.Joined = append(c.Joined, guarded2(s, func(player PlayerID, identity string) {
 		l.to().Debug("sightline player joined", "player", player, "identity", identity)
-	})
-	s.OnDisconnect(func(player PlayerID, cause error) {
+	}))
+	c.Disconnected = append(c.Disconnected, guarded2(s, func(player PlayerID, cause error) {
 		l.to().Debug("sightline player disconnected", "player", player, "cause", cause)
-	})
-	s.OnResume(func(player PlayerID) { l.to().Debug("sightline player resumed", "player", player) })
-	s.OnLeave(func(player PlayerID) { l.to().Debug("sightline player left", "player", player) })
+	}))
+	c.Resumed = append(c.Resumed, guarded1(s, func(player PlayerID) { l.to().Debug("sightline player resumed", "player", player) }))
+	c.Left = append(c.Left, guarded1(s, func(player PlayerID) { l.to().Debug("sightline player left", "player", player) }))
 }

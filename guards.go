@@ -41,7 +41,7 @@ func guardedRule(s *Server, rule audience.Rule) audience.Rule {
 	}
 	return func(e Entity, player PlayerID, pawn Entity) (admitted bool) {
 		if !s.scene.Guard(func() { admitted = rule(e, player, pawn) }) {
-			s.audiences.MarkDirty(e)
+			s.engine.Audiences.MarkDirty(e)
 		}
 		return admitted
 	}

@@ -53,7 +53,7 @@ func Emit[T any](side Side, event T, to Recipients) error {
 	case kind == nil:
 		return unregistered[T]("RegisterEvent")
 	case s.server != nil:
-		return s.server.events.Emit(kind, unsafe.Pointer(&event), to)
+		return s.server.engine.Events.Emit(kind, unsafe.Pointer(&event), to)
 	}
 	return nil
 }
@@ -86,7 +86,7 @@ func Send[T any](c *Client, command T) error {
 // receives it, or did within the last 60 ticks. A panic in handle goes to [OnFault], and ends the sender's session alone.
 func OnCommand[T any](s *Server, handle func(from PlayerID, command T)) {
 	if kind := s.schema.Commands.Find(reflect.TypeFor[T]()); kind != nil {
-		s.host.Dispatcher.Handlers.Add(kind, func(from PlayerID, value unsafe.Pointer) { handle(from, *(*T)(value)) })
+		s.driver.Commands.Add(kind, func(from PlayerID, value unsafe.Pointer) { handle(from, *(*T)(value)) })
 	} else {
 		s.misused(unregistered[T]("RegisterCommand"))
 	}

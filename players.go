@@ -2,7 +2,7 @@ package sightline
 
 import (
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/bridge"
+	"github.com/sightline/sightline/internal/engine"
 )
 
 // Players lists those in the game, connected or not, by id. A client is not told, so there it is empty.
@@ -10,15 +10,12 @@ func (s *Sim) Players() []PlayerID {
 	if s.client != nil {
 		return nil
 	}
-	return s.server.roster().Players()
+	return s.server.driver.Players.Players()
 }
 
 // SetTeam puts a player in a team, or with 0 in none, and reports whether there is such a player. On a client it does nothing.
 func (s *Sim) SetTeam(player PlayerID, team TeamID) bool {
-	if s.node != nil {
-		return s.node.SetTeam(player, team)
-	}
-	return s.server != nil && s.server.snap.Roster.SetTeam(player, team)
+	return s.server != nil && s.server.driver.Players.SetTeam(player, team)
 }
 
 // Team returns what SetTeam was last given. A client knows its own player's, as of the last frame. Who else is in which
@@ -26,7 +23,7 @@ func (s *Sim) SetTeam(player PlayerID, team TeamID) bool {
 func (s *Sim) Team(player PlayerID) TeamID {
 	switch {
 	case s.server != nil:
-		return s.server.snap.Roster.WantedTeam(player)
+		return s.server.engine.Snap.Roster.WantedTeam(player)
 	case player == s.client.Player():
 		return s.client.guest.Inbox.Standing.Team
 	}
@@ -38,16 +35,9 @@ func (s *Sim) Team(player PlayerID) TeamID {
 func (s *Sim) SetPawn(player PlayerID, e Entity) bool {
 	if ecs.IsPlaceholder(e) {
 		s.await(e, func(e Entity) { s.SetPawn(player, e) })
-		return s.server != nil && s.server.snap.Roster.Known(player)
+		return s.server != nil && s.server.engine.Snap.Roster.Known(player)
 	}
-	if s.node != nil {
-		return s.node.Call(bridge.MakePawn, player, e)
-	}
-	known := s.server != nil && s.server.snap.Roster.Known(player)
-	if known {
-		s.server.audiences.Pawns.Assign(s.scene, player, e)
-	}
-	return known
+	return s.server != nil && s.server.driver.Entities.Call(engine.MakePawn, player, e)
 }
 
 // Pawn returns a player's pawn, or the zero entity. A client knows only its own player's, while it receives it. A
@@ -56,8 +46,8 @@ func (s *Sim) Pawn(player PlayerID) Entity {
 	if s.client != nil && player == s.client.Player() {
 		return s.client.guest.Inbox.Standing.Pawn(s.client.guest.Mirror)
 	}
-	if s.client != nil || !s.server.snap.Roster.Known(player) {
+	if s.client != nil || !s.server.engine.Snap.Roster.Known(player) {
 		return Entity{}
 	}
-	return s.server.audiences.Pawns.Entity(s.scene, player)
+	return s.server.engine.Audiences.Pawns.Entity(s.scene, player)
 }

@@ -14,7 +14,7 @@ import (
 // and another player's does nothing. A resimulation hands a pending entity to init again.
 func (s *Sim) SpawnPredicted(player PlayerID, key Key, prefab PrefabID, init func(Entity), components ...ID) (Entity, error) {
 	if s.server != nil {
-		return s.server.keys.Spawn(ecs.SpawnKey{Player: player, Key: key}, prefab, init, components)
+		return s.server.engine.Keys.Spawn(ecs.SpawnKey{Player: player, Key: key}, prefab, init, components)
 	}
 	if own := s.client.Player(); own != 0 && own != player {
 		return Entity{}, nil
@@ -27,7 +27,7 @@ func (s *Sim) RejectSpawn(player PlayerID, key Key) error {
 	if s.client != nil {
 		return nil
 	}
-	return s.server.keys.Reject(ecs.SpawnKey{Player: player, Key: key})
+	return s.server.engine.Keys.Reject(ecs.SpawnKey{Player: player, Key: key})
 }
 
 // SeenAt returns where e was at [Input.ViewTick], if the player received it then. A server looks back as far as
@@ -36,10 +36,7 @@ func (s *Sim) SeenAt(player PlayerID, e Entity, viewTick float64) (spatial.Point
 	if s.client != nil {
 		return s.client.guest.Predictor.Interpolator.SeenAt(e, viewTick)
 	}
-	if s.node != nil {
-		return s.node.SeenAt(player, e, viewTick)
-	}
-	return s.server.rewinder.Place(s.server.host.Receiver(player), e, viewTick)
+	return s.server.driver.Entities.SeenAt(player, e, viewTick)
 }
 
 // Discard destroys a pending entity. It fails for any other.

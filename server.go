@@ -2,39 +2,23 @@ package sightline
 
 import (
 	"cmp"
-	"reflect"
 	"sync"
 
-	"github.com/sightline/sightline/internal/bridge"
-	"github.com/sightline/sightline/internal/capture"
-	"github.com/sightline/sightline/internal/host"
-	"github.com/sightline/sightline/internal/parallel"
-	"github.com/sightline/sightline/internal/snapshot"
-	"github.com/sightline/sightline/systems/audience"
-	"github.com/sightline/sightline/systems/message"
-	"github.com/sightline/sightline/systems/predict"
-	"github.com/sightline/sightline/systems/replication"
-	"github.com/sightline/sightline/systems/spawnpred"
-	"github.com/sightline/sightline/systems/visibility"
+	"github.com/sightline/sightline/internal/engine"
 )
 
 // Server simulates a world, and sends each player what they may know of it.
 type Server struct {
 	*Sim
+	viewable
 
-	snap      *snapshot.Snapshot
-	capture   *capture.Capture
-	viewers   *visibility.System
-	audiences *audience.System
-	events    *message.Events
-	keys      *spawnpred.Keys
-	rewinder  *predict.Rewinder
-	host      *host.Host
-	tells     map[reflect.Type][]bridge.TellHandler
+	engine *engine.Engine
+	driver engine.Driver
+	// runSystems is made once, so that no tick allocates it.
+	runSystems func() error
 
 	hasDefaultScope bool
 
-	tick   uint64
 	stage  stage
 	phases stopwatch
 
@@ -52,24 +36,24 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 	if err != nil {
 		return nil, err
 	}
-	s, pool := &Server{Sim: sim, snap: snapshot.New(sim.schema, cmp.Or(config.scope, ScopeEveryone), sim.scene.Report)}, parallel.NewPool(config.threads)
-	sim.server, sim.inputs, s.tells = s, predict.NewInputs(sim.schema), map[reflect.Type][]bridge.TellHandler{}
-	s.hasDefaultScope = config.scope != 0
-	s.capture = capture.New(sim.scene, s.snap, pool)
-	s.viewers = visibility.New(sim.scene, s.snap, pool, sim.Walls, guardedSight(sim, config.sight))
-	s.audiences = audience.New(s.snap, s.viewers)
-	s.events = message.NewEvents(sim.scene, s.snap, s.viewers, &s.audiences.Pawns)
-	s.keys = spawnpred.NewKeys(sim.scene, s.snap, s.events)
-	s.rewinder = predict.NewRewinder(s.snap, config.rewindTicks)
-	s.host = host.New(config.host, host.Systems{
-		Snap: s.snap, Pool: pool, Viewers: s.viewers, Events: s.events, Keys: s.keys,
-		Replication: &replication.System{Snap: s.snap, Audiences: s.audiences, Intervals: config.intervals},
-		Dispatcher:  &message.Dispatcher{Scene: sim.scene, Schema: sim.schema, TickRate: config.host.TickRate},
-		Feeder:      &predict.Feeder{Scene: sim.scene, Schema: sim.schema, Inputs: sim.inputs, RewindTicks: config.rewindTicks},
+	e := engine.New(engine.Config{
+		Scene: sim.scene, Schema: sim.schema, Walls: sim.Walls, Host: config.host, DefaultScope: cmp.Or(config.scope, ScopeEveryone),
+		Threads: config.threads, Sight: guardedSight(sim, config.sight), Intervals: config.intervals, RewindTicks: config.rewindTicks,
+		Misuse: sim.misused,
 	})
-	config.log.followSessions(s)
+	config.log.followSessions(sim, &e.Host.Callbacks)
+	driver, err := config.compose(e)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{Sim: sim, viewable: e, engine: e, driver: driver, hasDefaultScope: config.scope != 0}
+	s.runSystems = func() error { return s.schedule.Run(s.scene, sim) }
+	sim.server, sim.inputs, sim.borders = s, e.Inputs, driver.Entities
 	return s, nil
 }
+
+// viewable is how the inspector reads a server.
+type viewable = engine.Viewable
 
 // AddSystem appends a system. Each tick runs them in order.
 func (s *Server) AddSystem(system func(*Sim)) { s.schedule.Add(system) }

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/host"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/spatial"
@@ -36,13 +37,23 @@ type serverConfig struct {
 	intervals   replication.Intervals
 	lookBack    time.Duration
 	rewindTicks int
+	compose     engine.Composer
+}
+
+// composingOption is a cluster's, which replaces the driver of a single server.
+type composingOption interface {
+	Compose(*engine.Engine) (engine.Driver, error)
 }
 
 func newServerConfig(options []ServerOption) (*serverConfig, error) {
-	c := &serverConfig{sharedConfig: defaultSharedConfig(), threads: runtime.GOMAXPROCS(0)}
+	c := &serverConfig{sharedConfig: defaultSharedConfig(), threads: runtime.GOMAXPROCS(0), compose: engine.Single}
 	c.host = host.Config{TickRate: DefaultTickRate, MaxConnections: 10_000, MaxPending: 1024, Random: rand.Reader}
 	for _, option := range options {
-		option.applyToServer(c)
+		if composing, is := option.(composingOption); is {
+			c.compose = composing.Compose
+		} else {
+			option.applyToServer(c)
+		}
 	}
 	ticks := func(d time.Duration) uint64 { return uint64(math.Ceil(d.Seconds() * float64(c.host.TickRate))) }
 	c.host.Timeout, c.host.HandshakeTime, c.host.Grace = ticks(c.timeout), ticks(c.timeout), ticks(c.grace)

@@ -3,55 +3,55 @@ package sightline
 import "github.com/sightline/sightline/transport"
 
 // AddPlayer makes a player, who outlives any connection and stays until [Server.RemovePlayer].
-func (s *Server) AddPlayer() PlayerID { return s.roster().AddPlayer() }
+func (s *Server) AddPlayer() PlayerID { return s.driver.Players.AddPlayer() }
 
 // Connect gives a player a connection that the game has authenticated itself. Once its handshake is done it shuts out
 // any other that the player has.
 func (s *Server) Connect(player PlayerID, conn transport.Conn) error {
-	return s.host.Connect(player, conn)
+	return s.engine.Host.Connect(player, conn)
 }
 
 // Accept takes a connection from a listener. Any goroutine may call it. The client becomes a new player if the hook
 // given to [Authenticate] admits it, or resumes a session with its token. Such a player leaves when the session ends.
-func (s *Server) Accept(conn transport.Conn) { s.host.Accept(conn) }
+func (s *Server) Accept(conn transport.Conn) { s.engine.Host.Accept(conn) }
 
 // RemovePlayer kicks a player, whose client is told the reason, and reports whether there was such a player. It ends the
 // player's hides, acquisitions and ownership. What the player owned stays, unless the game despawns it in [Server.OnLeave].
 func (s *Server) RemovePlayer(player PlayerID, reason string) bool {
 	defer s.resumePanicBetweenTicks()
-	return s.roster().RemovePlayer(player, transport.Closed{Code: transport.Kicked, Reason: reason})
+	return s.driver.Players.RemovePlayer(player, transport.Closed{Code: transport.Kicked, Reason: reason})
 }
 
 // Shutdown removes every player with a reason, and turns away all who come later. It waits up to 3 seconds for the
 // reason to reach the clients, so that the process may exit when it returns.
 func (s *Server) Shutdown(reason string) {
 	defer s.resumePanicBetweenTicks()
-	s.host.Shutdown(reason)
+	s.engine.Host.Shutdown(reason)
 }
 
 // SetBudget replaces the [Budget] for one player. It reports false for an unknown player or a budget that the option would refuse.
 func (s *Server) SetBudget(player PlayerID, bytesPerSecond int) bool {
-	return s.roster().SetBudget(player, bytesPerSecond)
+	return s.driver.Players.SetBudget(player, bytesPerSecond)
 }
 
 // OnJoin is called when a player's first client has finished its handshake, before it is sent anything. identity is what
 // the hook given to [Authenticate] returned, or "" after [Server.Connect].
 func (s *Server) OnJoin(callback func(player PlayerID, identity string)) {
-	s.host.Joined = append(s.host.Joined, guarded2(s.Sim, callback))
+	s.driver.Callbacks.Joined = append(s.driver.Callbacks.Joined, guarded2(s.Sim, callback))
 }
 
 // OnDisconnect is called when a player's connection ends, also before a resume that replaces it and before a leave.
 // cause is a *[transport.Closed] if either side gave a reason.
 func (s *Server) OnDisconnect(callback func(player PlayerID, cause error)) {
-	s.host.Disconnected = append(s.host.Disconnected, guarded2(s.Sim, callback))
+	s.driver.Callbacks.Disconnected = append(s.driver.Callbacks.Disconnected, guarded2(s.Sim, callback))
 }
 
 // OnResume is called when a player who had a connection before gets another.
 func (s *Server) OnResume(callback func(PlayerID)) {
-	s.host.Resumed = append(s.host.Resumed, guarded1(s.Sim, callback))
+	s.driver.Callbacks.Resumed = append(s.driver.Callbacks.Resumed, guarded1(s.Sim, callback))
 }
 
 // OnLeave is called when a player leaves the game, while the player still owns things.
 func (s *Server) OnLeave(callback func(PlayerID)) {
-	s.host.Left = append(s.host.Left, guarded1(s.Sim, callback))
+	s.driver.Callbacks.Left = append(s.driver.Callbacks.Left, guarded1(s.Sim, callback))
 }

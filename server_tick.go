@@ -43,7 +43,7 @@ func (s *Server) Tick() error {
 // Run ticks at the [TickRate] until a tick fails or ctx ends, and then calls [Server.Shutdown].
 func (s *Server) Run(ctx context.Context) error {
 	defer s.Shutdown("the server is stopping")
-	return ecs.RunAtRate(ctx, s.host.TickRate, s.Tick)
+	return ecs.RunAtRate(ctx, s.engine.Host.TickRate, s.Tick)
 }
 
 var errOutOfTurn = errors.New("sightline: BeginTick and EndTick must take turns, and no system or callback may call them")
@@ -63,7 +63,7 @@ func (s *Server) BeginTick() error {
 		return err
 	}
 	s.phases.start(time.Now())
-	s.tick++
+	s.engine.Tick = s.driver.Stages.Next()
 	if err := s.beforeCommit(s.receive); err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (s *Server) receive() error {
 	for _, f := range posted {
 		s.scene.Guard(f)
 	}
-	s.host.Receive(s.tick)
+	s.driver.Stages.Receive()
 	if s.World.IsLocked() {
 		return ecs.ErrQueryOpen
 	}
@@ -106,7 +106,7 @@ func (s *Server) beforeCommit(stage func() error) (err error) {
 }
 
 // abandon gives up a tick that was not committed. The next one takes its number.
-func (s *Server) abandon() { s.stage, s.tick = betweenTicks, s.tick-1 }
+func (s *Server) abandon() { s.stage, s.engine.Tick = betweenTicks, s.engine.Tick-1 }
 
 // EndTick is the second half of [Server.Tick]. It runs the systems given to AddSystem, commits, and sends.
 func (s *Server) EndTick() error {
@@ -119,17 +119,11 @@ func (s *Server) EndTick() error {
 	s.stage = committing
 	s.phases.lap(&s.phases.current.Simulate)
 
-	s.snap.Advance(s.tick)
-	s.capture.Run()
-	s.viewers.Commit()
-	err := s.audiences.Commit()
-	s.keys.Commit(s.viewers)
-	s.events.Commit()
-	s.rewinder.Commit()
-	s.snap.ReportFaults()
+	err := s.driver.Stages.Commit()
+	s.engine.Snap.ReportFaults()
 	s.phases.lap(&s.phases.current.Commit)
 
-	s.host.Send()
+	s.driver.Stages.Output()
 	s.phases.lap(&s.phases.current.Serialize)
 	s.phases.stop()
 	s.stage = betweenTicks
@@ -155,18 +149,9 @@ func (s *Server) resumePanicBetweenTicks() {
 	}
 }
 
-// simulate runs the game's systems, unless this is a gateway.
 func (s *Server) simulate() error {
-	if s.node == nil || s.node.Simulates() {
-		if err := s.schedule.Run(s.scene, s.Sim); err != nil {
-			return err
-		}
-	}
-	if err := s.checkDefaultScope(); err != nil {
+	if err := s.driver.Stages.Simulate(s.runSystems); err != nil {
 		return err
 	}
-	if s.node != nil {
-		s.node.BeforeCommit()
-	}
-	return nil
+	return s.checkDefaultScope()
 }

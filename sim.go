@@ -8,7 +8,7 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/bridge"
+	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/predict"
@@ -29,12 +29,10 @@ type Sim struct {
 	inputs   *predict.Inputs
 	schedule ecs.Schedule[*Sim]
 	// misuse is the first mistake in the game's code since the last tick, which returns it.
-	misuse error
-	server *Server
-	client *Client
-	// These are set only on a cluster's worker or gateway.
-	node  bridge.Node
-	ghost ID
+	misuse  error
+	server  *Server
+	client  *Client
+	borders engine.Borders
 }
 
 // Side is a *[Sim], a *[Server] or a *[Client].
@@ -56,7 +54,7 @@ func newSim(world *World, draft *Schema, report func(error)) (*Sim, error) {
 	}
 	scene.Report = guardedReport(scene, report)
 	compiled.GuardFunctions(scene.Guard)
-	return &Sim{World: world, Walls: &spatial.Walls{}, scene: scene, schema: compiled}, nil
+	return &Sim{World: world, Walls: &spatial.Walls{}, scene: scene, schema: compiled, borders: engine.NoBorders{}}, nil
 }
 
 func (s *Sim) misused(err error) { s.misuse = cmp.Or(s.misuse, err) }
@@ -78,7 +76,7 @@ func (s *Sim) IsServer() bool { return s.server != nil }
 // Now is the number of the tick being simulated, or of the last that was. A predicting client is ahead of its server.
 func (s *Sim) Now() uint64 {
 	if s.server != nil {
-		return s.server.tick
+		return s.server.engine.Tick
 	}
 	return s.client.guest.Predictor.Tick
 }
@@ -86,7 +84,7 @@ func (s *Sim) Now() uint64 {
 // TickRate is the server's ticks per second. On a client it is [DefaultTickRate] until the first frame.
 func (s *Sim) TickRate() int {
 	if s.server != nil {
-		return s.server.host.TickRate
+		return s.server.engine.Host.TickRate
 	}
 	return cmp.Or(s.client.guest.Welcome.TickRate, DefaultTickRate)
 }
@@ -97,11 +95,9 @@ func (s *Sim) Resimulating() bool { return s.client != nil && s.client.guest.Pre
 // Query starts an arche query over the entities with these components that this side simulates: on a server all but
 // a cluster's ghosts, and on a client those that it predicts.
 func (s *Sim) Query(components ...ID) Query {
-	with, without := arche.All(components...), arche.Mask{}
+	with := arche.All(components...)
 	if s.client != nil {
 		with.Set(s.scene.IDs.Predicted, true)
-	} else if s.node != nil {
-		without.Set(s.ghost, true)
 	}
-	return s.scene.Query(with, without)
+	return s.scene.Query(with, s.borders.GhostTag())
 }

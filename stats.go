@@ -29,9 +29,9 @@ type PlayerStats = host.PlayerStats
 
 // Stats costs by the number of players. From another goroutine, call it inside [Server.Do].
 func (s *Server) Stats() Stats {
-	stats := Stats{Tick: s.snap.Tick, Total: s.phases.total, Pairs: s.viewers.Pairs()}
-	stats.Players, stats.Handshakes = s.host.Stats()
-	stats.Traffic, stats.Components = s.host.Totals(), s.host.Components()
+	stats := Stats{Tick: s.engine.Snap.Tick, Total: s.phases.total, Pairs: s.engine.Viewers.Pairs()}
+	stats.Players, stats.Handshakes = s.engine.Host.Stats()
+	stats.Traffic, stats.Components = s.engine.Host.Totals(), s.engine.Host.Components()
 	return stats
 }
 

@@ -3,7 +3,6 @@ package sightline
 import (
 	"fmt"
 	"reflect"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 )
@@ -16,23 +15,17 @@ func Tell[T any](side Side, to Entity, message T) error {
 	if s.server == nil {
 		return nil
 	}
-	switch unmade := s.scene.PlaceholderIn(typ, unsafe.Pointer(&message)); {
-	case len(s.server.tells[typ]) == 0:
+	switch unmade := s.scene.PlaceholderIn(typ, reflect.ValueOf(&message).UnsafePointer()); {
+	case len(s.server.engine.Tells[typ]) == 0:
 		return fmt.Errorf("nothing handles a %v: call OnTell first", typ)
 	case ecs.IsPlaceholder(to):
 		return s.scene.Await(to, func(to Entity) { _ = Tell(side, to, message) }) // a new entity is on this server
 	case ecs.IsPlaceholder(unmade):
 		return s.scene.Await(unmade, func(Entity) { s.misused(Tell(side, to, message)) })
 	case s.elsewhere(to):
-		return s.node.Tell(to, typ, unsafe.Pointer(&message))
+		return s.server.driver.Entities.Tell(to, reflect.ValueOf(&message))
 	default:
-		s.scene.Do(func() {
-			for _, handle := range s.server.tells[typ] {
-				if s.Alive(to) {
-					handle(to, unsafe.Pointer(&message))
-				}
-			}
-		})
+		s.scene.Do(func() { s.server.engine.Deliver(to, reflect.ValueOf(&message)) })
 	}
 	return nil
 }
@@ -40,5 +33,5 @@ func Tell[T any](side Side, to Entity, message T) error {
 // OnTell is called for each message of a type that [Tell] is given for an entity that this server simulates.
 func OnTell[T any](s *Server, handle func(to Entity, message T)) {
 	typ := reflect.TypeFor[T]()
-	s.tells[typ] = append(s.tells[typ], func(to Entity, message unsafe.Pointer) { handle(to, *(*T)(message)) })
+	s.engine.Tells[typ] = append(s.engine.Tells[typ], func(to Entity, value reflect.Value) { handle(to, *value.Interface().(*T)) })
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/bridge"
+	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/visibility"
 )
@@ -15,29 +15,25 @@ import (
 // Like the other visibility calls, it takes effect at the next commit, and is cheap enough to repeat every tick. It
 // does nothing for a dead entity, for an unknown player, or on a client.
 func (s *Sim) HideFrom(player PlayerID, e Entity) bool {
-	return s.changePolicy(bridge.Hide, (*visibility.System).HideFrom, player, e)
+	return s.changePolicy(engine.Hide, player, e)
 }
 
 // ShowTo lifts a hide, and puts the player on the list of a listed object. It beats neither sight nor a team scope.
 func (s *Sim) ShowTo(player PlayerID, e Entity) bool {
-	return s.changePolicy(bridge.Show, (*visibility.System).ShowTo, player, e)
+	return s.changePolicy(engine.Show, player, e)
 }
 
 // ResetVisibility lifts a hide, and takes the player off the list.
 func (s *Sim) ResetVisibility(player PlayerID, e Entity) bool {
-	return s.changePolicy(bridge.Reset, (*visibility.System).Reset, player, e)
+	return s.changePolicy(engine.Reset, player, e)
 }
 
-// changePolicy takes one change in both its forms: verb for a cluster, and alone for a single server.
-func (s *Sim) changePolicy(verb bridge.Verb, alone func(*visibility.System, PlayerID, Entity) bool, player PlayerID, e Entity) bool {
+func (s *Sim) changePolicy(verb engine.Verb, player PlayerID, e Entity) bool {
 	if ecs.IsPlaceholder(e) {
-		s.await(e, func(e Entity) { s.changePolicy(verb, alone, player, e) })
+		s.await(e, func(e Entity) { s.changePolicy(verb, player, e) })
 		return false
 	}
-	if s.node != nil {
-		return s.node.Call(verb, player, e)
-	}
-	return s.server != nil && alone(s.server.viewers, player, e)
+	return s.server != nil && s.server.driver.Entities.Call(verb, player, e)
 }
 
 // Reveal is the handle of an acquisition. It holds no pointer, so a component may keep it. The zero value is inert.
@@ -51,26 +47,18 @@ func (s *Sim) AcquireVisibility(player PlayerID, e Entity) Reveal {
 	if ecs.IsPlaceholder(e) {
 		s.misused(fmt.Errorf("AcquireVisibility: %w", ecs.ErrPlaceholder))
 	}
-	if s.node != nil {
-		return s.node.Acquire(player, e)
-	}
-	return s.server.viewers.Acquire(player, e)
+	return s.server.driver.Entities.Acquire(player, e)
 }
 
 // Release ends an acquisition. A second release does nothing.
 func (s *Sim) Release(reveal Reveal) {
-	if s.node != nil {
-		s.node.Release(reveal)
-	} else if s.server != nil {
-		s.server.viewers.Release(reveal)
+	if s.server != nil {
+		s.server.driver.Entities.Release(reveal)
 	}
 }
 
 // Receives reports whether a player received e at the last commit.
-func (s *Server) Receives(player PlayerID, e Entity) bool {
-	p := s.snap.Roster.Find(player)
-	return p != nil && s.viewers.Viewer(p).Holds(s.snap.SlotOf(e))
-}
+func (s *Server) Receives(player PlayerID, e Entity) bool { return s.engine.Receives(player, e) }
 
 // Explanation is what [Server.Explain] returns. Package visibility names the values of its fields.
 type Explanation = visibility.Explanation
@@ -78,7 +66,7 @@ type Explanation = visibility.Explanation
 // Explain says why a player did or did not receive e, and each of its components, at the last commit: as data, and
 // through String as a sentence. It tells of hidden things, so it is never for the player's eyes.
 func (s *Server) Explain(player PlayerID, e Entity) Explanation {
-	return s.viewers.Explain(player, e, s.audiences.Granted)
+	return s.engine.Viewers.Explain(player, e, s.engine.Audiences.Granted)
 }
 
 // SightOutline appends the corners of the polygon that e's [Sight] takes in at the height of its eye, anticlockwise, for
@@ -92,12 +80,12 @@ func (s *Sim) SightOutline(corners []spatial.Point, e Entity) []spatial.Point {
 
 // OnGained is called at the commit for each root that a player has begun to receive.
 func (s *Server) OnGained(callback func(player PlayerID, root Entity)) {
-	s.viewers.OnGained = append(s.viewers.OnGained, guarded2(s.Sim, callback))
+	s.driver.Observe(&s.engine.Viewers.OnGained, guarded2(s.Sim, callback))
 }
 
 // OnLost is called at the commit for each root that a player no longer receives. It may be dead.
 func (s *Server) OnLost(callback func(player PlayerID, root Entity)) {
-	s.viewers.OnLost = append(s.viewers.OnLost, guarded2(s.Sim, callback))
+	s.driver.Observe(&s.engine.Viewers.OnLost, guarded2(s.Sim, callback))
 }
 
 // Watch says whose view a spectator gets: one player's, a team's, or all. The zero value is the player's own.
@@ -105,10 +93,4 @@ type Watch = visibility.Watch
 
 // Spectate gives a player the objects that others receive, and the [Near] and [ToTeam] events that they hear. It gives
 // their private components only if the Watch has Private set.
-func (s *Server) Spectate(player PlayerID, watch Watch) {
-	if s.node != nil {
-		s.node.Spectate(player, watch)
-	} else {
-		s.viewers.Spectate(player, watch)
-	}
-}
+func (s *Server) Spectate(player PlayerID, watch Watch) { s.driver.Players.Spectate(player, watch) }

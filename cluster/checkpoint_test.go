@@ -13,6 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/journal"
+	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/spatial"
 )
@@ -42,7 +44,7 @@ func TestWriteFixture(t *testing.T) {
 	require.NoError(t, err)
 	rig.step(1)
 	require.NoError(t, rig.Settle())
-	pages, _, err := rig.nodes[0].store.Read(t.Context(), 0)
+	pages, _, err := rig.nodes[0].Store.Read(t.Context(), 0)
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(fixture, pages[0].Data, 0o644))
 }
@@ -53,16 +55,16 @@ func TestACheckpointOfVersion1Opens(t *testing.T) {
 	rig := newRig(t, withWalls(gameConfig(1), 8, 9), 1, 1)
 	c, w := rig.join(0), rig.Workers[0].w
 	// Another writer's record fences the worker, which then takes the region from its journal again.
-	_, err = w.store.Append(t.Context(), 0, store.Last(w.held[0].chunks), data)
+	_, err = w.Store.Append(t.Context(), 0, store.Last(w.Regions.Held[0].Chunks), data)
 	require.NoError(t, err)
-	for tagged(w.server, 1).IsZero() {
+	for tagged(w.Server, 1).IsZero() {
 		require.NoError(t, rig.Tick())
 		require.NoError(t, rig.Settle())
 	}
 	require.ErrorContains(t, rig.faults[0], "region 0 was taken")
 	rig.faults = rig.faults[1:]
 
-	s, cart, wheel := w.server, tagged(w.server, 1), tagged(w.server, 2)
+	s, cart, wheel := w.Server, tagged(w.Server, 1), tagged(w.Server, 2)
 	assert.Equal(t, cart, s.Root(wheel))
 	assert.Equal(t, []any{&sightline.Position{X: 2.5}, &Health{5, 9}, &Pace{0.5}, &Steps{1}, &Target{cart}}, []any{
 		sightline.Get[sightline.Position](s, cart), sightline.Get[Health](s, cart), sightline.Get[Pace](s, cart),
@@ -87,7 +89,7 @@ func TestACheckpointThatCannotBeReadIsNotTakenForAnEmptyOne(t *testing.T) {
 		"with other components":   append([]byte{1, 0, ^data[2]}, data[3:]...),
 		"malformed":               data[:len(data)/2],
 	} {
-		_, err := w.replay([]store.Page{{Data: record}})
+		_, err := journal.Replay([]store.Page{{Data: record}}, w.World.Index)
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -95,15 +97,15 @@ func TestACheckpointThatCannotBeReadIsNotTakenForAnEmptyOne(t *testing.T) {
 func TestAClaimThatWasLeftHalfDoneIsFinished(t *testing.T) {
 	rig := newRig(t, gameConfig(2), 2, 1)
 	rightful, other := rig.Workers[0].w, rig.Workers[1].w
-	spawnAt(rightful.server.Sim, 1, 5)
+	spawnAt(rightful.Server.Sim, 1, 5)
 	rig.step(2)
-	_, err := other.store.Edit(t.Context(), regionKey(0), func([]byte) ([]byte, bool) { return fmt.Append(nil, other.id), true })
+	_, err := other.Store.Edit(t.Context(), node.RegionKey(0), func([]byte) ([]byte, bool) { return fmt.Append(nil, other.Members.Self), true })
 	require.NoError(t, err)
 	require.NoError(t, rig.Settle())
 	rig.faults = nil
-	rig.step(int(rightful.heartbeat) + 3)
+	rig.step(int(rightful.Clock.Heartbeat) + 3)
 	server, _ := rig.authority(1)
-	assert.Same(t, rightful.server, server)
+	assert.Same(t, rightful.Server, server)
 }
 
 func TestARestoreEndsTheAcquisitionsWhoseHandlesWereLost(t *testing.T) {
@@ -115,10 +117,10 @@ func TestARestoreEndsTheAcquisitionsWhoseHandlesWereLost(t *testing.T) {
 		sightline.Set(other, spawnAt(other.Sim, tag, 11), sightline.ScopeListed)
 	}
 	rig.step(2)
-	victim.server.AcquireVisibility(c.ID, tagged(victim.server, 0))
-	victim.held[0].checkpointAt = 0
+	victim.Server.AcquireVisibility(c.ID, tagged(victim.Server, 0))
+	victim.Regions.Held[0].CheckpointAt = 0
 	rig.step(2)
-	victim.server.AcquireVisibility(c.ID, tagged(victim.server, 1))
+	victim.Server.AcquireVisibility(c.ID, tagged(victim.Server, 1))
 	rig.step(1)
 	require.NotZero(t, tagged(c, 1))
 
@@ -158,11 +160,11 @@ func TestAJournalKeepsNothingFromBeforeItsLastCheckpoint(t *testing.T) {
 	rig.step(20)
 	require.NoError(t, rig.Settle())
 	for region := range 2 {
-		pages, chunks, err := rig.nodes[0].store.Read(t.Context(), region)
+		pages, chunks, err := rig.nodes[0].Store.Read(t.Context(), region)
 		require.NoError(t, err)
 		require.Len(t, chunks, len(pages))
 		for i, stored := range pages {
-			read, err := unversion[page](stored.Data)
+			read, err := journal.Unmarshal[journal.Page](stored.Data)
 			require.NoError(t, err)
 			assert.Equal(t, i == 0, read.Whole)
 		}

@@ -11,17 +11,19 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/cluster/internal/exact"
+	"github.com/sightline/sightline/cluster/internal/grid"
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/spatial"
 )
 
 const (
 	defaultName       = "sightline"
-	defaultLease      = 3 * time.Second
 	defaultCheckpoint = time.Second
 	defaultSlack      = 1
 	shortestLease     = 200 * time.Millisecond
-	maxSlack          = 16
+	maxRegions        = 1 << grid.RegionBits
 )
 
 // Config is the same on every node of a cluster. Schema and Grid are required.
@@ -68,8 +70,8 @@ var validName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 // withDefaults also checks the result.
 func (c Config) withDefaults() (Config, error) {
 	c.Name, c.Band, c.Replicas = cmp.Or(c.Name, defaultName), cmp.Or(c.Band, c.Grid.Size/4), cmp.Or(c.Replicas, 1)
-	c.Lease, c.Checkpoint, c.Slack = cmp.Or(c.Lease, defaultLease), cmp.Or(c.Checkpoint, defaultCheckpoint), cmp.Or(c.Slack, defaultSlack)
-	errs := []error{exact.CheckMachine()}
+	c.Lease, c.Checkpoint, c.Slack = cmp.Or(c.Lease, node.DefaultLease), cmp.Or(c.Checkpoint, defaultCheckpoint), cmp.Or(c.Slack, defaultSlack)
+	errs := []error{codec.CheckMachine()}
 	require := func(valid bool, field string, value any, wanted string) {
 		if !valid {
 			errs = append(errs, fmt.Errorf("cluster: %s is %v, but must be %s", field, value, wanted))
@@ -79,15 +81,21 @@ func (c Config) withDefaults() (Config, error) {
 	require(validName.MatchString(c.Name), "Name", fmt.Sprintf("%q", c.Name), "up to 64 letters, digits, hyphens and underscores")
 	require(spatial.ValidRadius(g.Size) && g.Size > 0 && (spatial.Point{X: g.X, Y: g.Y}).Finite(),
 		"the Grid", fmt.Sprintf("%+v", g), "finite, with a Size above 0")
-	require(min(g.Columns, g.Rows) >= 1 && max(g.Columns, g.Rows) <= maxRegions && g.regions() <= maxRegions,
+	require(min(g.Columns, g.Rows) >= 1 && max(g.Columns, g.Rows) <= maxRegions && g.Columns*g.Rows <= maxRegions,
 		"the Grid", fmt.Sprint(g.Columns, " by ", g.Rows), fmt.Sprint("from 1 to ", maxRegions, " regions"))
 	require(spatial.ValidRadius(c.Band), "Band", c.Band, "finite and not negative")
 	require(c.Replicas >= 1 && c.Replicas <= 5, "Replicas", c.Replicas, "from 1 to 5")
 	require(c.Lease >= shortestLease, "Lease", c.Lease, fmt.Sprint("at least ", shortestLease))
 	require(c.Checkpoint > 0, "Checkpoint", c.Checkpoint, "above 0")
-	require(c.Slack >= 1 && c.Slack <= maxSlack, "Slack", c.Slack, fmt.Sprint("from 1 to ", maxSlack))
+	require(c.Slack >= 1 && c.Slack <= node.MaxSlack, "Slack", c.Slack, fmt.Sprint("from 1 to ", node.MaxSlack))
 	return c, errors.Join(errs...)
 }
 
-// margin is how far past a border an entity goes before it is handed over.
-func (c *Config) margin() float64 { return c.Band / 4 }
+// forNode takes a config that has its defaults.
+func (c *Config) forNode() node.Config {
+	return node.Config{
+		Schema: c.Schema, Options: c.Options, Setup: c.Setup, Grid: grid.Grid(c.Grid), Band: c.Band, Carry: c.Carry, Leave: c.Leave,
+		Store: store.Config{Name: c.Name, URL: c.URL, Options: c.NATS, Replicas: c.Replicas, Memory: c.local, Lease: c.Lease},
+		Slack: uint64(c.Slack),
+	}
+}

@@ -63,7 +63,7 @@ func TestNodesThatDisagreeAreRefused(t *testing.T) {
 	}
 	first, err := NewWorker(t.Context(), config())
 	require.NoError(t, err)
-	defer first.w.leave()
+	defer first.w.Leave()
 	for want, change := range map[string]func(*Config){
 		`"Order" is missing`: func(c *Config) { sightline.Replicate[Order](c.Schema) },
 		"Columns:3":          func(c *Config) { c.Grid.Columns = 3 },
@@ -86,9 +86,9 @@ func TestAWatchThatFallsSilentStartsAgain(t *testing.T) {
 	config.URL, config.Lease = embedded.URL(), shortestLease
 	w, err := NewWorker(t.Context(), config)
 	require.NoError(t, err)
-	defer w.w.leave()
+	defer w.w.Leave()
 
-	js, err := jetstream.New(w.w.store.Conn)
+	js, err := jetstream.New(w.w.Store.Conn)
 	require.NoError(t, err)
 	stream, err := js.Stream(t.Context(), "KV_sightline-state")
 	require.NoError(t, err)
@@ -96,10 +96,10 @@ func TestAWatchThatFallsSilentStartsAgain(t *testing.T) {
 	for name := range stream.ConsumerNames(t.Context()).Name() {
 		_ = stream.DeleteConsumer(t.Context(), name) // one that was slow to start may be going already
 	}
-	written, err := w.w.store.Edit(t.Context(), "key", func([]byte) ([]byte, bool) { return []byte("value"), true })
+	written, err := w.w.Store.Edit(t.Context(), "key", func([]byte) ([]byte, bool) { return []byte("value"), true })
 	require.NoError(t, err)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 9*time.Second) // the client library would notice after ten
 	defer cancel()
-	require.NoError(t, w.w.store.Await(ctx, func() bool { return w.w.store.Seen() >= written.Revision }))
+	require.NoError(t, w.w.Store.Await(ctx, func() bool { return w.w.Store.Seen() >= written.Revision }))
 }

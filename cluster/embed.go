@@ -44,7 +44,8 @@ func (fatalLog) Tracef(string, ...any)  {}
 
 func embed(options *server.Options) (_ *Embedded, err error) {
 	e := &Embedded{}
-	if options.JetStream, options.NoSigs = true, true; options.StoreDir == "" {
+	options.JetStream, options.NoSigs = true, true
+	if options.StoreDir == "" {
 		if e.temporary, err = os.MkdirTemp("", "sightline-nats-"); err != nil {
 			return nil, fmt.Errorf("cluster: %w", err)
 		}

@@ -7,7 +7,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/journal"
+	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/link"
+	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
 )
@@ -22,7 +25,7 @@ func unconnected() Config {
 // recordTraffic returns packets that nodes really sent: each with its state, and its letters one at a time.
 func recordTraffic(f *testing.F) (packets []*link.Packet) {
 	rig := newRig(f, gameConfig(2), 2, 1)
-	all, err := rig.nodes[0].store.Conn.SubscribeSync("sightline.node.*")
+	all, err := rig.nodes[0].Store.Conn.SubscribeSync("sightline.node.*")
 	require.NoError(f, err)
 	c, w := rig.join(0), rig.Workers[0].Server
 	hero := spawnWalker(w.Sim, 1, 8, 1)
@@ -38,8 +41,8 @@ func recordTraffic(f *testing.F) (packets []*link.Packet) {
 	for range queued {
 		message, err := all.NextMsg(localPatience)
 		require.NoError(f, err)
-		if header := 8 + 1; message.Data[8] == parcelMessage {
-			packets = append(packets, &link.Packet{Letters: [][]byte{(&letter{kind: parcelLetter, body: message.Data[header:]}).bytes()}})
+		if header := 8 + 1; message.Data[8] == node.ParcelMessage {
+			packets = append(packets, &link.Packet{Letters: [][]byte{letter.Letter{Kind: letter.Parcel, Body: message.Data[header:]}.Bytes()}})
 		} else if fragment := message.Data[header:]; len(fragment) > 17 {
 			fragment[17] = 1 // as if it began a full packet, so that a new link takes it
 			if packet, _ := link.New().Receive(fragment); packet != nil {
@@ -64,24 +67,20 @@ func FuzzPacket(f *testing.F) {
 		require.NoError(t, err)
 		g, err := newGateway(unconnected())
 		require.NoError(t, err)
+		w.Members.Lease = &store.Lease{} // it is not held, so nothing is claimed
 		for number := range uint16(2) {
-			w.restore(number, 1, &image{page: page{Received: map[uint16]uint64{}}, chunks: []uint64{1}})
+			w.Restore(number, 1, &journal.Image{Page: journal.Page{Received: map[uint16]uint64{}}, Chunks: []uint64{1}})
 		}
-		g.unheard = 0
-		for _, n := range []*node{&w.node, &g.node} {
-			n.applyPacket(&peer{Link: link.New(), Feed: replica.Feed{Node: 2}}, &link.Packet{State: state, Letters: [][]byte{data}})
-		}
-		for _, d := range w.deferred {
-			d.run()
-		}
-		g.followSources()
-		for _, n := range []*node{&w.node, &g.node} {
-			n.world.Bury()
-			n.tick++
+		g.Members.Lease, g.Walls.Unheard = &store.Lease{}, 0
+		packet := &link.Packet{State: state, Letters: [][]byte{data}}
+		w.TakePacket(&node.Peer{Link: link.New(), Feed: replica.Feed{Node: 2}}, packet)
+		g.Apply(&node.Peer{Link: link.New(), Feed: replica.Feed{Node: 2}}, packet)
+		for _, w.Clock.Tick = range []uint64{0, 2 * sightline.DefaultTickRate} { // so that any parcel is due
+			w.Claims.Update()
 		}
 		// The gateway's tick runs none of the game's systems, which would be right to panic on such a world.
-		_ = g.commit()
-		w.publish()
+		_ = g.Step()
+		w.Publish()
 	})
 }
 
@@ -92,9 +91,9 @@ func FuzzJournal(f *testing.F) {
 	f.Fuzz(func(t *testing.T, record []byte) {
 		w, err := newWorker(unconnected())
 		require.NoError(t, err)
-		if found, err := w.replay([]store.Page{{Data: record, Chunks: []uint64{1}}}); err == nil {
-			w.restore(0, 1, found)
-			w.publish()
+		if found, err := journal.Replay([]store.Page{{Data: record, Chunks: []uint64{1}}}, w.World.Index); err == nil {
+			w.Restore(0, 1, found)
+			w.Publish()
 		}
 	})
 }

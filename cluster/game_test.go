@@ -181,11 +181,11 @@ func (r *rig) handovers() (count uint64) {
 
 // retire has a worker hand its regions over.
 func (r *rig) retire(w *Worker) {
-	w.w.retire()
+	w.w.Retire()
 	for _, n := range r.nodes {
-		require.NoError(r.t, n.store.Await(r.t.Context(), func() bool { return string(n.members[w.w.id].Value) == store.Retiring }))
+		require.NoError(r.t, n.Store.Await(r.t.Context(), func() bool { return n.Members.State(w.w.Members.Self) == store.Retiring }))
 	}
-	for r.step(1); !w.w.retired(); {
+	for r.step(1); !w.w.Retired(); {
 		r.step(1)
 	}
 	require.Zero(r.t, w.Stats().Regions)
@@ -194,9 +194,9 @@ func (r *rig) retire(w *Worker) {
 // rollBack has a worker drop its first region, and take it from the journal as it would a dead worker's.
 func (r *rig) rollBack(w *Worker) {
 	require.NoError(r.t, r.Settle())
-	w.w.lose(w.w.held[0])
+	w.w.Claims.Lose(w.w.Regions.Held[0])
 	r.faults = nil
-	r.step(int(w.w.heartbeat) + 3)
+	r.step(int(w.w.Clock.Heartbeat) + 3)
 }
 
 // lossyTick is Tick, but throws away the messages that lose picks.
@@ -205,23 +205,23 @@ func (r *rig) lossyTick(lose func() bool) error {
 	thin := func() {
 		errs = append(errs, r.deliver())
 		for _, n := range r.nodes {
-			for range len(n.inbox) {
-				if message := <-n.inbox; !lose() {
-					n.inbox <- message
+			for range len(n.Network.Inbox) {
+				if message := <-n.Network.Inbox; !lose() {
+					n.Network.Inbox <- message
 				}
 			}
 		}
 	}
 	thin()
 	for _, w := range r.Workers {
-		w.w.listen()
+		w.w.Listen()
 	}
 	for _, w := range r.Workers {
-		errs = append(errs, w.w.advance())
+		errs = append(errs, w.w.Advance())
 	}
 	thin()
 	for _, g := range r.Gateways {
-		errs = append(errs, g.g.step())
+		errs = append(errs, g.g.Step())
 	}
 	return errors.Join(errs...)
 }

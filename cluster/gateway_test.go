@@ -33,7 +33,7 @@ func TestAGatewayGetsOnlyWhatItsPlayersCould(t *testing.T) {
 	require.NoError(t, sightline.StoreOf[Openers](w).Set(flag, Openers{near.ID: true}))
 
 	// What crosses the wire counts, not only what the gateway keeps.
-	tap, err := rig.nodes[0].store.Conn.SubscribeSync(rig.Gateways[1].g.subject(rig.Gateways[1].g.id))
+	tap, err := rig.nodes[0].Store.Conn.SubscribeSync(rig.Gateways[1].g.Network.Subject(rig.Gateways[1].g.Members.Self))
 	require.NoError(t, err)
 	rig.step(5)
 	queued, _, _ := tap.Pending()
@@ -97,7 +97,7 @@ func TestAGatewayThatSkipsTicksStillSendsEveryChange(t *testing.T) {
 		sightline.Get[Health](w, tagged(w, round%20)).Points += round
 		sightline.Get[sightline.Position](w, tagged(w, round%7)).Y++
 		for _, n := range rig.nodes {
-			n.tick += uint64(round * round % 23)
+			n.Clock.Tick += uint64(round * round % 23)
 		}
 		rig.step(1)
 		for tag := range 20 {
@@ -115,7 +115,7 @@ func TestARosterKeepsOnlyThoseThatItsNodeDealsWith(t *testing.T) {
 	sightline.Set(w, hero, sightline.ScopeSight)
 	rig.step(2*sightline.DefaultTickRate + 2)
 	for i, want := range []int{0, 0, 1, 1, 0} {
-		assert.Len(t, rig.nodes[i].inner.Snap.Roster.Players, want, "node %d", i)
+		assert.Len(t, rig.nodes[i].Engine.Snap.Roster.Players, want, "node %d", i)
 	}
 	assert.True(t, w.HideFrom(c.ID, spawnAt(w.Sim, 2, 5)), "a worker still knows every player")
 }

@@ -224,9 +224,9 @@ func TestARegionLargerThanOneMessage(t *testing.T) {
 		loot, _ := sightline.StoreOf[Loot](server).Get(e)
 		require.Len(t, loot.Items[0], 600<<10)
 	}
-	found, err := rig.Workers[0].w.load(t.Context(), 1)
+	found, err := rig.Workers[0].w.Claims.Load(t.Context(), 1)
 	require.NoError(t, err)
-	assert.Len(t, found.entities, 3)
+	assert.Len(t, found.Entities, 3)
 }
 
 func TestAHideBeforeTheAdoptionHolds(t *testing.T) {

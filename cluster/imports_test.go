@@ -10,6 +10,6 @@ import (
 func TestTheRootPackageLinksNoNATS(t *testing.T) {
 	out, err := exec.Command("go", "list", "-deps", "..").Output()
 	require.NoError(t, err)
-	require.Contains(t, string(out), "internal/bridge")
+	require.Contains(t, string(out), "internal/engine")
 	require.NotContains(t, string(out), "nats")
 }

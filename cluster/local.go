@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
+	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/ecs"
 )
 
@@ -20,7 +20,7 @@ type Local struct {
 	Workers  []*Worker
 	Gateways []*Gateway
 
-	nodes    []*node
+	nodes    []*node.Node
 	embedded *Embedded
 	// flushed has how many messages each node had published when all were last known to be delivered.
 	flushed []uint64
@@ -40,9 +40,9 @@ func NewLocal(ctx context.Context, config Config, workers, gateways int) (*Local
 	if _, err := config.withDefaults(); err != nil {
 		return nil, err
 	}
-	if workers < 1 || gateways < 1 || workers > config.Grid.regions() {
+	if workers < 1 || gateways < 1 || workers > config.Grid.Columns*config.Grid.Rows {
 		return nil, fmt.Errorf("cluster: %d workers and %d gateways: it needs one of each, and a region for each worker, of which the Grid has %d",
-			workers, gateways, config.Grid.regions())
+			workers, gateways, config.Grid.Columns*config.Grid.Rows)
 	}
 	l := &Local{}
 	if err := l.start(ctx, config, workers, gateways); err != nil {
@@ -64,24 +64,24 @@ func (l *Local) start(ctx context.Context, config Config, workers, gateways int)
 		if err != nil {
 			return err
 		}
-		l.Workers, l.nodes = append(l.Workers, w), append(l.nodes, &w.w.node)
+		l.Workers, l.nodes = append(l.Workers, w), append(l.nodes, w.w.Node)
 	}
 	for range gateways {
 		g, err := NewGateway(ctx, config)
 		if err != nil {
 			return err
 		}
-		l.Gateways, l.nodes = append(l.Gateways, g), append(l.nodes, &g.g.node)
+		l.Gateways, l.nodes = append(l.Gateways, g), append(l.nodes, g.g.Node)
 	}
 	l.flushed = make([]uint64, len(l.nodes))
 	ctx, cancel := context.WithTimeout(ctx, localPatience)
 	defer cancel()
 	for _, n := range l.nodes {
-		if err := n.store.Await(ctx, func() bool { return len(n.members) >= len(l.nodes) }); err != nil {
+		if err := n.Store.Await(ctx, func() bool { return len(n.Members.Leases) >= len(l.nodes) }); err != nil {
 			return fmt.Errorf("cluster: %w", err)
 		}
-		if len(n.members) > len(l.nodes) || slices.ContainsFunc(n.holders, func(h holder) bool { return h.revision != 0 }) {
-			return fmt.Errorf("cluster: the name %q has been used on this NATS, and a Local needs a new one", n.config.Name)
+		if len(n.Members.Leases) > len(l.nodes) || n.Members.EverClaimed() {
+			return fmt.Errorf("cluster: the name %q has been used on this NATS, and a Local needs a new one", n.Store.Name)
 		}
 	}
 	return l.settle()
@@ -91,11 +91,11 @@ func (l *Local) start(ctx context.Context, config Config, workers, gateways int)
 func (l *Local) Tick() error {
 	errs := []error{l.settle()}
 	for _, w := range l.Workers {
-		errs = append(errs, w.w.advance()) // without listening, or it might hear this very tick from those before it
+		errs = append(errs, w.w.Advance()) // without listening, or it might hear this very tick from those before it
 	}
 	errs = append(errs, l.settle())
 	for _, g := range l.Gateways {
-		errs = append(errs, g.g.step())
+		errs = append(errs, g.g.Step())
 	}
 	return errors.Join(errs...)
 }
@@ -105,7 +105,7 @@ func (l *Local) Tick() error {
 func (l *Local) Settle() error {
 	var errs []error
 	for _, w := range l.Workers {
-		errs = append(errs, w.w.scan())
+		errs = append(errs, w.w.ReadWorld())
 	}
 	return errors.Join(append(errs, l.settle())...)
 }
@@ -117,10 +117,10 @@ func (l *Local) settle() error {
 			return fmt.Errorf("cluster: %w", err)
 		}
 		for _, w := range l.Workers {
-			w.w.exchange()
+			w.w.Exchange()
 		}
 		for _, g := range l.Gateways {
-			g.g.exchange()
+			g.g.Exchange()
 		}
 		if l.settled() {
 			return nil
@@ -132,7 +132,7 @@ func (l *Local) settle() error {
 func (l *Local) settled() bool {
 	written := l.written()
 	for i, n := range l.nodes {
-		if n.published != l.flushed[i] || !n.store.Idle() || n.store.Seen() < written {
+		if n.Network.Published != l.flushed[i] || !n.Store.Idle() || n.Store.Seen() < written {
 			return false
 		}
 	}
@@ -141,7 +141,7 @@ func (l *Local) settled() bool {
 
 func (l *Local) written() (revision uint64) {
 	for _, n := range l.nodes {
-		revision = max(revision, n.store.Written())
+		revision = max(revision, n.Store.Written())
 	}
 	return revision
 }
@@ -152,14 +152,16 @@ func (l *Local) deliver() (err error) {
 	defer cancel()
 	var published bool
 	for i, n := range l.nodes {
-		if err = errors.Join(err, n.store.Await(ctx, n.store.Idle)); err == nil && n.published != l.flushed[i] {
-			published, l.flushed[i], err = true, n.published, n.store.Conn.FlushWithContext(ctx)
+		err = errors.Join(err, n.Store.Await(ctx, n.Store.Idle))
+		if err == nil && n.Network.Published != l.flushed[i] {
+			published, l.flushed[i], err = true, n.Network.Published, n.Store.Conn.FlushWithContext(ctx)
 		}
 	}
 	written := l.written()
 	for _, n := range l.nodes {
-		if err = errors.Join(err, n.store.Await(ctx, func() bool { return n.store.Seen() >= written })); err == nil && published {
-			err = n.store.Conn.FlushWithContext(ctx)
+		err = errors.Join(err, n.Store.Await(ctx, func() bool { return n.Store.Seen() >= written }))
+		if err == nil && published {
+			err = n.Store.Conn.FlushWithContext(ctx)
 		}
 	}
 	return err
@@ -168,7 +170,7 @@ func (l *Local) deliver() (err error) {
 // Run ticks at the tick rate until a tick fails or ctx ends, and then calls Close.
 func (l *Local) Run(ctx context.Context) error {
 	defer l.Close()
-	return ecs.RunAtRate(ctx, int(l.nodes[0].second), l.Tick)
+	return ecs.RunAtRate(ctx, int(l.nodes[0].Clock.Second), l.Tick)
 }
 
 // Close ends every connection, and the cluster. A second call does nothing.
@@ -177,7 +179,7 @@ func (l *Local) Close() {
 		g.Server.Shutdown("the server is stopping")
 	}
 	for _, n := range l.nodes {
-		n.store.Close()
+		n.Store.Close()
 	}
 	if l.embedded != nil {
 		l.embedded.Close()

@@ -52,20 +52,21 @@ func TestCallsReachAnEntityThatIsTooFarToBeAGhost(t *testing.T) {
 // cutOff loses every message for some ticks, and has the workers act as if their leases had run out.
 func (r *rig) cutOff(ticks uint64) {
 	for _, w := range r.Workers {
-		w.w.flush()
+		w.w.Flush()
 	}
 	require.NoError(r.t, r.deliver())
 	for _, n := range r.nodes {
-		for range len(n.inbox) {
-			<-n.inbox
+		for range len(n.Network.Inbox) {
+			<-n.Network.Inbox
 		}
-		for _, p := range slices.Clone(n.inOrder) {
-			n.unlink(p)
+		for _, p := range slices.Clone(n.Network.Peers) {
+			n.Unlink(p)
 		}
-		n.tick, n.linksStale = n.tick+ticks, true
+		n.Clock.Tick += ticks
+		n.Members.Version++
 	}
 	for _, w := range r.Workers {
-		w.w.stall()
+		w.w.Mailer.Stall()
 	}
 }
 
@@ -82,7 +83,7 @@ func TestHidesAndReleasesOutlastALongOutage(t *testing.T) {
 
 	west.HideFrom(c.ID, tagged(west, 1))
 	west.Release(reveal)
-	rig.cutOff(5 * rig.nodes[0].patience)
+	rig.cutOff(5 * rig.nodes[0].Clock.Timeout)
 	rig.step(20)
 	assert.Equal(t, []int{3}, slices.Collect(maps.Keys(view(c))))
 }

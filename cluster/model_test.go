@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/transport"
 )
@@ -74,15 +75,19 @@ func (w *twin) play(lossy bool) {
 func (w *twin) unsettled() bool {
 	require.NoError(w.t, w.Settle())
 	for _, n := range w.nodes {
-		for _, p := range n.inOrder {
-			other := w.nodes[slices.IndexFunc(w.nodes, func(other *node) bool { return other.id == p.Node })]
-			if !p.InStepWith(other.peers[n.id].Link) {
+		for _, p := range n.Network.Peers {
+			other := w.nodes[slices.IndexFunc(w.nodes, func(other *node.Node) bool { return other.Members.Self == p.Node })]
+			if !p.InStepWith(other.Network.Peer(n.Members.Self).Link) {
 				return true
 			}
 		}
 	}
 	return slices.ContainsFunc(w.Workers, func(worker *Worker) bool {
-		return len(worker.w.mail)+worker.w.straying.Len() > 0 || slices.ContainsFunc(worker.w.held, func(r *region) bool { return len(r.parcels) > 0 })
+		waiting := len(worker.w.Mailer.Arrived) + worker.Stats().Leaving
+		for _, r := range worker.w.Regions.Held {
+			waiting += len(r.Parcels)
+		}
+		return waiting > 0
 	})
 }
 

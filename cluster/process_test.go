@@ -113,11 +113,7 @@ func beWorker(ctx context.Context, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	type nest struct {
-		*region
-		checkpointAt uint64
-	}
-	eggs := map[int]nest{}
+	eggs := map[int]func() (kept bool){}
 	w.Server.AddSystem(func(sim *sightline.Sim) {
 		line := fmt.Sprint("simulated ", sim.Now())
 		for e, tag := range sightline.Simulated[Tag](sim) {
@@ -126,18 +122,19 @@ func beWorker(ctx context.Context, arguments []string) error {
 			}
 		}
 		fmt.Println(line)
-		for tag, n := range eggs {
-			if n.region.checkpointAt != n.checkpointAt && !n.writing {
+		for tag, kept := range eggs {
+			if kept() {
 				fmt.Println("kept", tag)
 				delete(eggs, tag)
 			}
 		}
-		if r := w.w.byNumber[sim.Now()%faultRegions]; r != nil {
-			spawnAt(sim, eggTags+int(sim.Now()), regionSize*(float64(r.number)+0.5))
-			eggs[eggTags+int(sim.Now())] = nest{r, r.checkpointAt}
+		if r := w.w.Regions.ByNumber[sim.Now()%faultRegions]; r != nil {
+			spawnAt(sim, eggTags+int(sim.Now()), regionSize*(float64(r.Number)+0.5))
+			due := r.CheckpointAt
+			eggs[eggTags+int(sim.Now())] = func() bool { return r.CheckpointAt != due && !r.Writing }
 		}
 	})
-	fmt.Println("ready", w.w.id)
+	fmt.Println("ready", w.w.Members.Self)
 	return w.Run(ctx)
 }
 

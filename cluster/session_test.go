@@ -61,7 +61,7 @@ func (r *rig) run(c *sightline.Client, ticks int) error {
 func TestASessionResumesThroughAnyGateway(t *testing.T) {
 	var log []string
 	rig := newRig(t, lobbyConfig(&log), 3, 2)
-	all, err := rig.nodes[0].store.Conn.SubscribeSync(">")
+	all, err := rig.nodes[0].Store.Conn.SubscribeSync(">")
 	require.NoError(t, err)
 	const name = "eve.> *\r\nPUB"
 	first, _ := rig.accept(0, sightline.Credential([]byte(name)))
@@ -102,7 +102,7 @@ func TestAPlayerLeavesWhenTheGraceRunsOut(t *testing.T) {
 		assert.Equal(t, []string{"joined ", "joined ", "disconnected", "left"}, log)
 		assert.Zero(t, tagged(watcher, 2))
 		for _, n := range rig.nodes {
-			assert.Equal(t, []sightline.PlayerID{1}, n.server.Players())
+			assert.Equal(t, []sightline.PlayerID{1}, n.Server.Players())
 		}
 		assert.Empty(t, rig.faults)
 	}
@@ -151,13 +151,13 @@ func TestAnAddedPlayerWaitsForWorkersThatAreNotInStep(t *testing.T) {
 		})
 	}), 1, 1)
 	g := rig.Gateways[0].g
-	g.config.local = false
+	g.Joins.InStep = false
 	spawnAt(rig.Workers[0].Server.Sim, 1, 5)
 	spawnAt(rig.Workers[0].Server.Sim, 2, 5)
 	rig.step(2)
 	c := rig.join(0)
 	c.OnSpawned(func(e sightline.Entity) { assert.Equal(t, &Tag{2}, sightline.Get[Tag](c, e)) })
-	rig.game.TickAll = g.step
+	rig.game.TickAll = g.Step
 	rig.step(3)
 	rig.game.TickAll = rig.Tick
 	rig.step(8)

@@ -1,6 +1,10 @@
 package cluster
 
-import "time"
+import (
+	"time"
+
+	"github.com/sightline/sightline/cluster/internal/node"
+)
 
 // Stats describes a node as of its last tick.
 type Stats struct {
@@ -17,10 +21,9 @@ type Stats struct {
 	Busy time.Duration
 }
 
-func (n *node) timed(since time.Time) { n.stats.Busy += time.Since(since) }
-
-func (n *node) describe() Stats {
-	stats := n.stats
-	stats.Known, stats.BytesJournaled = n.world.Len(), n.store.Journaled.Load()
-	return stats
+func statsOf(n *node.Node) Stats {
+	return Stats{
+		Known: n.World.Len(), Repairs: n.Network.Repairs, Busy: n.Busy,
+		BytesSent: n.Network.BytesSent, BytesReceived: n.Network.BytesReceived, BytesJournaled: n.Store.Journaled.Load(),
+	}
 }

@@ -82,7 +82,8 @@ func (in *inspector) read(asked request, marks []byte) (frame, []byte) {
 	if asked.blocks {
 		f.Blocks = world.blocks()
 	}
-	if f.WallsVersion = world.wallsVersion(); f.WallsVersion != asked.walls {
+	f.WallsVersion = world.wallsVersion()
+	if f.WallsVersion != asked.walls {
 		f.Walls = world.walls()
 	}
 	return f, world.appendMarks(marks)

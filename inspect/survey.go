@@ -7,23 +7,24 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/internal/bridge"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 )
 
 // A survey reads the last commit, on the goroutine that ticks.
 type survey struct {
-	*bridge.Server
+	engine.View
+	snap   *snapshot.Snapshot
 	server *sightline.Server
 	layer  spatial.Layer
 	player *snapshot.Player // nil if there is no such player
 }
 
 func newSurvey(server *sightline.Server, asked request) *survey {
-	inside := bridge.Open(server)
-	return &survey{Server: inside, server: server, layer: asked.layer, player: inside.Snap.Roster.Find(asked.player)}
+	view := engine.ViewOf(server)
+	return &survey{View: view, snap: view.Snapshot(), server: server, layer: asked.layer, player: view.Snapshot().Roster.Find(asked.player)}
 }
 
 // A mark is one entity, as little-endian words of 32 bits. page/map.js has the same layout.
@@ -47,13 +48,13 @@ const (
 // appendMarks is the one part whose cost follows the size of the world.
 func (s *survey) appendMarks(marks []byte) []byte {
 	received := s.received()
-	marks = slices.Grow(marks, len(s.Snap.Nodes)*markSize)
-	for slot := range s.Snap.Nodes {
-		node := &s.Snap.Nodes[slot]
+	marks = slices.Grow(marks, len(s.snap.Nodes)*markSize)
+	for slot := range s.snap.Nodes {
+		node := &s.snap.Nodes[slot]
 		if !node.Alive {
 			continue
 		}
-		place, flags := &s.Snap.Places[node.Top], uint32(0)
+		place, flags := &s.snap.Places[node.Top], uint32(0)
 		if place.Valid {
 			flags |= flagPlaced
 		}
@@ -78,7 +79,7 @@ func (s *survey) appendMarks(marks []byte) []byte {
 
 func (s *survey) received() (slots dense.Bits) {
 	if s.player != nil {
-		for _, slot := range s.Viewers.Viewer(s.player).AppendHeld(nil) {
+		for _, slot := range s.Held(s.player) {
 			slots.Add(slot)
 		}
 	}
@@ -101,10 +102,10 @@ func (s *survey) sources() (sources []source) {
 	if s.player == nil {
 		return nil
 	}
-	for slot, sight := range s.Snap.Sights.All() {
-		node := &s.Snap.Nodes[slot]
-		shared := s.Snap.Roster.Allied(s.player, node.Owner) || node.Owner == 0 && sight.Team != 0 && sight.Team == s.player.Team
-		if at := &s.Snap.Places[node.Top]; shared && at.Valid && at.Layer == s.layer {
+	for slot, sight := range s.snap.Sights.All() {
+		node := &s.snap.Nodes[slot]
+		shared := s.snap.Roster.Allied(s.player, node.Owner) || node.Owner == 0 && sight.Team != 0 && sight.Team == s.player.Team
+		if at := &s.snap.Places[node.Top]; shared && at.Valid && at.Layer == s.layer {
 			sources = append(sources, source{drawable(at.X), drawable(at.Y), drawable(sight.Radius), drawable(sight.Facing), drawable(sight.Angle)})
 		}
 	}
@@ -118,7 +119,7 @@ type segment [4]float32
 type block [5]float32
 
 func (s *survey) blocks() (blocks []block) {
-	for box, count := range s.Viewers.Index().Blocks(s.layer) {
+	for box, count := range s.Blocks(s.layer) {
 		blocks = append(blocks, block{drawable(box.Min[0]), drawable(box.Min[1]), drawable(box.Max[0]), drawable(box.Max[1]), float32(count)})
 	}
 	return blocks

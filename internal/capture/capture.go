@@ -21,6 +21,8 @@ type Capture struct {
 	watcher layout.Watcher[archetype]
 	readers []*reader
 	epoch   uint32
+	// follower may be nil.
+	follower Follower
 
 	kins       map[layout.Archetype]*snapshot.Kin
 	found      []finding
@@ -83,7 +85,7 @@ func (c *Capture) Run() {
 			*dense.Reach(&c.homes, slot), c.suspects = home{}, append(c.suspects, slot)
 		}
 	}
-	for c.scan(); c.resolveLinks(); {
+	for c.scan(); c.follower != nil && c.follower.Undo() || c.resolveLinks(); {
 		c.scan()
 	}
 	c.readMarked()
@@ -112,7 +114,7 @@ func (c *Capture) killAll() {
 			c.snap.Kill(snapshot.Slot(slot))
 		}
 	}
-	c.watcher, c.marked = layout.Watcher[archetype]{Pool: c.watcher.Pool}, nil
+	c.watcher, c.marked = layout.Watcher[archetype]{Pool: c.watcher.Pool, Follower: c.watcher.Follower}, nil
 }
 
 func (c *Capture) scan() {

@@ -151,7 +151,6 @@ func (h *Host) Receive(tick uint64) {
 			h.failIf(p, transport.BadPacket, h.Feeder.Feed(&p.inputs, p.id, p.receiver, tick))
 		}
 	}
-	h.Feeder.Relay()
 }
 
 // fetchForReceiving asks for the memory of peers whose turn is near.

@@ -13,6 +13,8 @@ import (
 type Watcher[T any] struct {
 	// Pool, if it is not nil, shares the comparing of a large world. The visitor is still called on the caller's goroutine.
 	Pool *parallel.Pool
+	// Follower may be nil.
+	Follower Follower
 
 	tables       map[Archetype]*Watched[T]
 	list         []*Watched[T]
@@ -27,6 +29,7 @@ type Watched[T any] struct {
 	Columns  []Column
 	live     []arche.Entity // valid during a scan
 	arrived  []uint64       // a word for each Chunk
+	followed
 }
 
 // Column is a watched component of an archetype.
@@ -88,6 +91,7 @@ func (w *Watcher[T]) Scan(q *arche.Query, visitor Visitor[T]) {
 		}
 	}, len(w.spans), bytes/bytesPerPair, w.compareSpans)
 	for _, table := range w.list {
+		table.tellFollower()
 		table.report(visitor)
 	}
 }
@@ -98,6 +102,7 @@ func (w *Watcher[T]) enter(q *arche.Query, visitor Visitor[T]) *Watched[T] {
 	if table == nil {
 		table = &Watched[T]{}
 		visitor.Open(table, q)
+		table.follow(w.Follower, q)
 		w.tables[archetype], w.list = table, append(w.list, table)
 	}
 	table.live = entities
@@ -134,7 +139,7 @@ func (t *Watched[T]) followEntities(visitor Visitor[T]) {
 }
 
 func (t *Watched[T]) report(visitor Visitor[T]) {
-	for i := 0; i < len(t.Columns) && len(t.arrived) > 0; i++ {
+	for i := 0; i < t.visited && len(t.arrived) > 0; i++ {
 		for chunk, rows := range t.Columns[i].changed {
 			if rows |= t.arrived[chunk]; rows != 0 {
 				visitor.Changed(t, i, chunk*Chunk, rows)
@@ -154,6 +159,9 @@ func (t *Watched[T]) compareEntities(now []arche.Entity, first int, visitor Visi
 				visitor.Left(t, first+i)
 			}
 			was[i] = now[i]
+			if t.rows != nil {
+				t.rows.Arrived(first+i, now[i])
+			}
 			visitor.Arrived(t, first+i)
 			arrived |= 1 << i
 		}

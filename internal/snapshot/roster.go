@@ -26,9 +26,9 @@ type Roster struct {
 	// Players are in the order of their ids.
 	Players                []*Player
 	Joined, Left, Reteamed []*Player
-	// Summon is set on a cluster's node, whose roster has only the players that it deals with. Known calls it for any
+	// Missing is set on a cluster's node, whose roster has only the players that it deals with. Known calls it for any
 	// other, and it may Enrol the player.
-	Summon func(ecs.PlayerID)
+	Missing func(ecs.PlayerID)
 
 	byID        dense.Table[*Player]
 	teams       map[ecs.TeamID][]*Player
@@ -56,8 +56,8 @@ func (r *Roster) Enrol(id ecs.PlayerID) {
 // Known reports whether a player has been added and not removed, committed or not.
 func (r *Roster) Known(id ecs.PlayerID) bool {
 	p := r.byID.Get(uint32(id))
-	if p == nil && r.Summon != nil && id != 0 {
-		r.Summon(id)
+	if p == nil && r.Missing != nil && id != 0 {
+		r.Missing(id)
 		p = r.byID.Get(uint32(id))
 	}
 	return p != nil && !p.leaving
@@ -130,6 +130,14 @@ func (r *Roster) commit() {
 		p.FormerTeam = p.Team
 	}
 	r.Joined, r.Left, r.Reteamed = r.Joined[:0], r.Left[:0], r.Reteamed[:0]
+	r.Apply()
+}
+
+// Apply carries out the wishes so far as part of the commit under way, until visibility has read the roster.
+func (r *Roster) Apply() {
+	if len(r.waiting) == 0 {
+		return
+	}
 	for _, p := range r.waiting {
 		if p.Index == 0 {
 			r.admit(p)
@@ -142,7 +150,8 @@ func (r *Roster) commit() {
 			r.changeTeam(p)
 		}
 	}
-	if r.waiting = r.waiting[:0]; len(r.Left) > 0 {
+	r.waiting = r.waiting[:0]
+	if len(r.Left) > 0 {
 		r.Players = slices.DeleteFunc(r.Players, func(p *Player) bool { return p.Gone })
 	}
 }

@@ -29,3 +29,13 @@ func Refresh(ticks int) Option { return func(s *settings) { s.refresh = ticks } 
 
 // Cap keeps the lowest player ids when the rule admits more than so many. There is none by default.
 func Cap(members int) Option { return func(s *settings) { s.cap = members } }
+
+// LongestReach is the longest that a rule has been given, or 0.
+func (s *System) LongestReach() (longest float64) {
+	for _, c := range s.customs {
+		if c != nil {
+			longest = max(longest, c.reach)
+		}
+	}
+	return longest
+}

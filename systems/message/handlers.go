@@ -47,3 +47,6 @@ func (h *Handlers) call(kind *schema.Message, from ecs.PlayerID, data []byte, re
 	}
 	return nil
 }
+
+// Of returns the handlers of one kind.
+func (h *Handlers) Of(kind *schema.Message) []Handler { return h.of(kind).list }

@@ -17,7 +17,8 @@ type Feeder struct {
 	Inputs *Inputs
 	// RewindTicks bounds how far back a ViewTick may lie.
 	RewindTicks int
-	Route       Route
+	// Lead is how many ticks early inputs are taken, and so how much further ahead clients run.
+	Lead uint64
 
 	player   ecs.PlayerID
 	receiver *replication.Receiver
@@ -34,7 +35,8 @@ func (f *Feeder) Feed(q *Queue, player ecs.PlayerID, receiver *replication.Recei
 	}
 	f.player, f.receiver, f.ordinal = player, receiver, 0
 	used := 0
-	for b := range q.take(f.Route.early(q, tick)) {
+	q.echo -= uint16(f.Lead) // the client is told that its reply came that much later than it did
+	for b := range q.take(tick + f.Lead) {
 		if used++; used > maxBatchesPerTick {
 			return fmt.Errorf("it sent more than %d batches of inputs for one tick", maxBatchesPerTick)
 		}
@@ -69,9 +71,6 @@ func (f *Feeder) use(q *Queue, b *batch) error {
 // Relay keeps each relayed input as a public component of its entity, for this tick only. It then follows visibility
 // as any state does, and none outlasts the time in which its entity was hidden.
 func (f *Feeder) Relay() {
-	if f.Route.Exchange != nil && !f.Route.Exchange() {
-		return
-	}
 	for _, kind := range f.Schema.Inputs {
 		if !kind.Relayed {
 			continue

@@ -91,3 +91,13 @@ func (ins *Inputs) add(kind *schema.Message, in Input) {
 	k.list = append(k.list, in)
 	*k.byEntity.Put(in.Entity.ID()) = len(k.list)
 }
+
+// Add appends an input that has been checked and encoded elsewhere. key is its first.
+func (ins *Inputs) Add(kind *schema.Message, in Input, key ecs.Key, value *schema.Encoded) error {
+	err := kind.Codec.DecodeEncoded(ins.spare(kind), value)
+	if err == nil {
+		in.nextKey = key
+		ins.add(kind, in)
+	}
+	return err
+}

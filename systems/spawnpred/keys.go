@@ -125,3 +125,22 @@ func (k *Keys) DropLost(player ecs.PlayerID, lost []snapshot.Slot, outbox *messa
 		outbox.DropKey(key)
 	}
 }
+
+// Take visits the keys that were spawned since the last commit, which then drops none of them. It is for a server that cannot
+// tell whether their players receive them.
+func (k *Keys) Take(yield func(ecs.SpawnKey, ecs.Entity) bool) {
+	wanted := true
+	for _, key := range k.spawned {
+		wanted = wanted && yield(key, k.living[key])
+		k.forget(key)
+	}
+	k.spawned = k.spawned[:0]
+}
+
+// Know records the key of a living entity that another server spawned.
+func (k *Keys) Know(key ecs.SpawnKey, e ecs.Entity) { k.living[key] = e }
+
+// Expect has the next commit drop a key that another server took, unless its player receives e, which may be the zero entity.
+func (k *Keys) Expect(key ecs.SpawnKey, e ecs.Entity) {
+	k.living[key], k.spawned = e, append(k.spawned, key)
+}

@@ -197,16 +197,6 @@ func (s *System) wishWhenAdopted(player ecs.PlayerID, e ecs.Entity, set, unset f
 	s.scene.WhenAdopted(e, player, func() { s.wish(player, e, set, unset) })
 }
 
-func (s *System) wished(root ecs.Entity, player ecs.PlayerID) flags {
-	s.followEpoch()
-	if p := dense.At(s.byEntity, root.ID()); p != nil && p.entity == root {
-		if r := p.find(player); r != nil {
-			return r.wished
-		}
-	}
-	return 0
-}
-
 func (s *System) commitPolicies() {
 	for _, p := range s.dirty {
 		at := s.snap.SlotOf(p.entity)
@@ -293,4 +283,20 @@ func (s *System) queueRulesOf(v *Viewer) {
 			v.queue = append(v.queue, slot(at))
 		}
 	}
+}
+
+func (s *System) wished(root ecs.Entity, player ecs.PlayerID) flags {
+	rules := s.wishedRules(root)
+	if at, found := search(rules, player); found {
+		return rules[at].wished
+	}
+	return 0
+}
+
+func (s *System) wishedRules(root ecs.Entity) []rule {
+	s.followEpoch()
+	if p := dense.At(s.byEntity, root.ID()); p != nil && p.entity == root {
+		return p.rules
+	}
+	return nil
 }

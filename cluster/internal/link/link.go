@@ -10,7 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/sightline/sightline/cluster/internal/exact"
+	"github.com/sightline/sightline/internal/codec"
 )
 
 // Link is one end.
@@ -75,7 +75,7 @@ func (l *Link) Send(prefix []byte, tick uint64, state []byte, limit int, send fu
 	}
 	body := appendUvarints(l.buffer[:0], tick, l.acked+uint64(l.posted), uint64(len(l.letters)-l.posted))
 	for _, letter := range l.letters[l.posted:] {
-		body = exact.AppendBlob(body, letter)
+		body = codec.AppendBlob(body, letter)
 	}
 	body = append(body, state...)
 	l.posted, l.mustAnswer = len(l.letters), false
@@ -122,7 +122,7 @@ func (l *Link) Break() { l.broken, l.mustAnswer, l.partial = true, true, nil }
 
 // Receive takes a fragment without its prefix, and keeps it. It returns nil unless that completes a packet.
 func (l *Link) Receive(fragment []byte) (*Packet, error) {
-	r := exact.Reader{Rest: fragment}
+	r := codec.Reader{Rest: fragment}
 	session, echo := r.Uint64(), r.Uint64()
 	number, flags, acked, wanted := r.Uvarint(), r.Uvarint(), r.Uvarint(), r.Uvarint()
 	if r.Err != nil {
@@ -167,7 +167,7 @@ func (l *Link) assemble(body []byte, more bool) (*Packet, error) {
 		}
 		p.Full, body, l.partial = l.partial[0] == startsFull, l.partial[1:], nil
 	}
-	r := exact.Reader{Rest: body}
+	r := codec.Reader{Rest: body}
 	p.Tick = r.Uvarint()
 	next := r.Uvarint()
 	for count := r.Uvarint(); count > 0 && r.Err == nil; count, next = count-1, next+1 {

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sightline/sightline/cluster/internal/exact"
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/snapshot"
 )
 
 // Record is all that goes with the authority over an entity, in handovers and checkpoints. It is stored as its ID in
@@ -15,30 +16,17 @@ import (
 type Record struct {
 	ID uint64
 	Parts
-	// Mail is the worker's own business.
+	// Mail says which letters the entity has had. It is not read here.
 	Mail []byte
 }
 
-// AppendRecord appends an entity's. Stored values are read again, which finds the edits that went round the store.
-func (w *World) AppendRecord(to []byte, e *Entry, mail []byte) []byte {
-	for _, k := range w.stored {
-		w.read(e, k, w.value(e, k))
-	}
-	w.whole = e.appendIf(w.whole[:0], func(kind uint16) bool { return w.all[kind].goes&withAuthority != 0 })
-	for _, k := range w.carried {
-		if value := w.value(e, k); value != nil && w.encode(e, k, value) {
-			w.whole = append(appendHeader(w.whole, k.Index, len(w.scratch)), w.scratch...)
-		}
-	}
-	return exact.AppendBlob(exact.AppendBlob(binary.LittleEndian.AppendUint64(to, e.ID), w.whole), mail)
-}
-
 // ParseRecords refuses those that no worker could have written. Any goroutine may call it.
-func (w *World) ParseRecords(data []byte) (records []Record, err error) {
-	r := exact.Reader{Rest: data}
+func (x *Index) ParseRecords(data []byte) (records []Record, err error) {
+	r := codec.Reader{Rest: data}
 	for len(r.Rest) > 0 && err == nil {
 		record := Record{ID: r.Uint64(), Parts: r.Blob(), Mail: r.Blob()}
-		if record.Parts, err = w.parseParts(record.Parts, withAuthority); record.ID == 0 {
+		record.Parts, err = x.parseParts(record.Parts, withAuthority)
+		if record.ID == 0 {
 			r.Fail("an entity has no id")
 		}
 		records = append(records, record)
@@ -46,10 +34,49 @@ func (w *World) ParseRecords(data []byte) (records []Record, err error) {
 	return records, cmp.Or(r.Err, err)
 }
 
+// Authority is a worker's side of a World: the entities that it simulates, and how they come and go.
+type Authority struct {
+	Publisher *Publisher
+	Scanner   *Scanner
+	world     *World
+	// ended is told of each entity that the worker no longer simulates.
+	ended func(*Entry)
+	whole []byte
+}
+
+// NewAuthority has the world's newborn named by newID, and its engine's capture followed. policyChanged is told of each root
+// whose record has new hides or acquisitions.
+func NewAuthority(w *World, newID func() uint64, ended, policyChanged func(*Entry)) *Authority {
+	e := w.config.Engine
+	p := &Publisher{index: w.Index, policies: w.Policies, policyChanged: policyChanged}
+	s := &Scanner{index: w.Index, mirror: w.Mirror, publisher: p, roster: &e.Snap.Roster, spoiled: w.newSet(spoiled), unfit: w.newSet(unfit)}
+	for _, k := range w.stored {
+		k.values.Observe(func(e ecs.Entity) { s.edits = append(s.edits, edit{k, e}) })
+	}
+	w.newID, w.members.publisher = newID, p
+	e.Capture.Share(s)
+	return &Authority{Publisher: p, Scanner: s, world: w, ended: ended}
+}
+
+// AppendRecord appends an entity's. Stored values are read again, which finds the edits that went round the store.
+func (a *Authority) AppendRecord(to []byte, e *Entry, mail []byte) []byte {
+	w, s := a.world, a.Scanner
+	for _, k := range w.stored {
+		s.read(e, k, w.value(e, k))
+	}
+	a.whole = e.appendIf(a.whole[:0], func(kind uint16) bool { return w.all[kind].goes&withAuthority != 0 })
+	for _, k := range w.carried {
+		if value := w.value(e, k); value != nil && s.encode(e, k, value) {
+			a.whole = append(appendHeader(a.whole, k.Index, len(s.scratch)), s.scratch...)
+		}
+	}
+	return codec.AppendBlob(codec.AppendBlob(binary.LittleEndian.AppendUint64(to, e.ID), a.whole), mail)
+}
+
 // LeftOut names what AppendRecord has just left out of some entities, if anything.
-func (w *World) LeftOut(entries []*Entry) error {
-	if err := w.lost; err != nil {
-		w.lost = nil
+func (a *Authority) LeftOut(entries []*Entry) error {
+	if err := a.Scanner.lost; err != nil {
+		a.Scanner.lost = nil
 		return err
 	}
 	for _, e := range entries {
@@ -57,8 +84,8 @@ func (w *World) LeftOut(entries []*Entry) error {
 			return &ecs.EntityError{Entity: e.Entity, Err: e.unknown}
 		}
 	}
-	for typ, values := range w.Scene.Stores() {
-		if w.local[typ] || slices.ContainsFunc(w.all, func(k *Kind) bool { return k.home == inStore && k.typ == typ }) {
+	for typ, values := range a.world.scene.Stores() {
+		if a.world.local[typ] || slices.ContainsFunc(a.world.all, func(k *Kind) bool { return k.home == inStore && k.typ == typ }) {
 			continue
 		}
 		for _, e := range entries {
@@ -70,30 +97,56 @@ func (w *World) LeftOut(entries []*Entry) error {
 	return nil
 }
 
-// Yield makes a ghost of an entity that is on its way to a region.
-func (w *World) Yield(e *Entry, region uint16) {
-	w.retire(e, movedOp, region)
-	e.recorded = true
-	for _, k := range w.carried {
-		w.apply(e, k, nil, false)
+// giveUp tells the nodes that have a copy why no more will come from this one.
+func (a *Authority) giveUp(e *Entry, op byte, region uint16) {
+	a.ended(e)
+	e.Region = region
+	for _, d := range e.deliveries {
+		a.Publisher.endCopy(d, op, e.Identity)
 	}
-	w.keepGhostParts(e)
-	w.Scene.Tag(e.Entity, w.ghost, true)
-	w.orphan(e, true)
+	clear(e.deliveries)
+	e.Own, e.deliveries, e.acquisitions = false, e.deliveries[:0], nil
 }
 
-func (w *World) keepGhostParts(e *Entry) {
-	e.Parts = e.appendIf(e.Parts[:0], func(kind uint16) bool { return w.all[kind].goes&toGhosts != 0 })
+// EndDead follows a commit. It ends the entries of the worker's own entities that died.
+func (a *Authority) EndDead(died []snapshot.Slot) {
+	w := a.world
+	for e := range w.dead(died) {
+		if e.Own {
+			a.giveUp(e, deadOp, e.Region)
+			w.addTomb(e, true)
+			w.unbind(e) // the game may keep the entity, and only have taken its tag off
+			e.Entity = ecs.Entity{}
+			w.forget(e)
+		}
+	}
+}
+
+// Yield makes a ghost of an entity that is on its way to a region.
+func (a *Authority) Yield(e *Entry, region uint16) {
+	w := a.world
+	a.giveUp(e, movedOp, region)
+	e.recorded = true
+	for _, k := range w.carried {
+		w.Mirror.apply(e, k, nil, false)
+	}
+	a.keepGhostParts(e)
+	w.scene.Tag(e.Entity, w.ghost, true)
+	w.Copies.orphan(e, true)
+}
+
+func (a *Authority) keepGhostParts(e *Entry) {
+	e.Parts = e.appendIf(e.Parts[:0], func(kind uint16) bool { return a.world.all[kind].goes&toGhosts != 0 })
 }
 
 // Abandon drops the entities of a region that another worker has taken.
-func (w *World) Abandon(entries []*Entry) {
+func (a *Authority) Abandon(entries []*Entry) {
 	for _, e := range entries {
-		w.retire(e, dropOp, e.Region)
+		a.giveUp(e, dropOp, e.Region)
 		e.recorded = true
 	}
 	for _, e := range entries {
-		w.drop(e)
+		a.world.Copies.drop(e)
 	}
 }
 
@@ -101,45 +154,47 @@ var errNothingAbove = errors.New("what it hung from is not on the worker that it
 
 // Assume makes records the node's own, oldest first, and keeps their memory. holders have copies of them.
 // One whose parent is not here is detached, and a piece without its root is lost.
-func (w *World) Assume(records []Record, region uint16, epoch uint64, holders []*Feed) (assumed []*Entry) {
+func (a *Authority) Assume(records []Record, region uint16, epoch uint64, holders []*Feed) (assumed []*Entry) {
+	w := a.world
 	slices.SortFunc(records, func(a, b Record) int { return cmp.Compare(a.ID, b.ID) })
 	for _, record := range records {
 		if e := w.entry(record.ID); !e.Own {
-			w.renew(e, Identity{record.ID, epoch, region}, record.Parts)
+			w.Copies.renew(e, Identity{record.ID, epoch, region}, record.Parts)
 			e.Own, assumed = true, append(assumed, e)
 		}
 	}
 	for e := range Fetched(assumed) {
-		w.show(e, nil)
+		w.Mirror.show(e, nil)
 	}
-	w.showHeld()
+	w.Mirror.showHeld()
 	for _, e := range assumed {
 		if id, piece := e.above(); !e.Shown && !piece && !w.Dead(id) && (w.byID[id] == nil || !w.byID[id].Own) {
-			w.Snap.Report(&ecs.EntityError{Entity: e.Entity, Err: errNothingAbove})
+			w.config.Engine.Snap.Report(&ecs.EntityError{Entity: e.Entity, Err: errNothingAbove})
 			e.remove(parentKind)
 		}
 	}
-	w.showHeld()
-	return slices.DeleteFunc(assumed, func(e *Entry) bool { return !w.settleIn(e, holders) })
+	w.Mirror.showHeld()
+	return slices.DeleteFunc(assumed, func(e *Entry) bool { return !a.settleIn(e, holders) })
 }
 
-func (w *World) settleIn(e *Entry, holders []*Feed) bool {
+func (a *Authority) settleIn(e *Entry, holders []*Feed) bool {
+	w := a.world
 	for _, feed := range holders {
 		e.deliveries = append(e.deliveries, delivery{feed: feed, whole: true})
 	}
 	if !e.Shown {
-		w.retire(e, deadOp, e.Region)
+		a.giveUp(e, deadOp, e.Region)
 		w.forget(e)
 		return false
 	}
-	w.keepGhostParts(e)
+	a.keepGhostParts(e)
 	for _, k := range w.twinned {
 		if e.has(k.Index) {
-			w.read(e, k.twin, w.value(e, k))
+			a.Scanner.read(e, k.twin, w.value(e, k))
 		}
 	}
-	w.Audiences.MarkDirty(e.Entity)
+	w.config.Engine.Audiences.MarkDirty(e.Entity)
 	w.unseen = append(w.unseen, e)
-	w.Readdress(e)
+	a.Publisher.Readdress(e)
 	return true
 }

@@ -44,7 +44,8 @@ func TestAVisitOfASetMissesNoneThatStays(t *testing.T) {
 			delete(awaited, e)
 			for range random.IntN(3) {
 				other, wanted := &entries[random.IntN(len(entries))], random.IntN(3) == 0
-				if set.Keep(other, wanted); !wanted {
+				set.Keep(other, wanted)
+				if !wanted {
 					delete(awaited, other)
 				}
 				require.Equal(t, wanted, set.Has(other))

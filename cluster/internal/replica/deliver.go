@@ -21,12 +21,12 @@ func (d *delivery) takes(k *Kind) bool {
 }
 
 // Deliver says which feeds need an entity. needs says whether a gateway has a player in a private column's audience.
-func (w *World) Deliver(e *Entry, feeds []*Feed, needs func(gateway uint64, player ecs.PlayerID, allies bool) bool) {
+func (p *Publisher) Deliver(e *Entry, feeds []*Feed, needs func(gateway uint64, player ecs.PlayerID, allies bool) bool) {
 	e.readdress = false
 	e.deliveries = slices.DeleteFunc(e.deliveries, func(d delivery) bool {
 		dropped := !slices.Contains(feeds, d.feed)
 		if dropped {
-			w.endCopy(d, dropOp, e.Identity)
+			p.endCopy(d, dropOp, e.Identity)
 		}
 		return dropped
 	})
@@ -36,23 +36,23 @@ func (w *World) Deliver(e *Entry, feeds []*Feed, needs func(gateway uint64, play
 			e.deliveries = append(e.deliveries, delivery{feed: feed, whole: true})
 			d = &e.deliveries[len(e.deliveries)-1]
 		}
-		if granted := w.grant(e, feed, needs); granted != d.granted || d.whole {
+		if granted := p.grant(e, feed, needs); granted != d.granted || d.whole {
 			d.granted, d.whole = granted, true
-			w.enqueue(e)
+			p.enqueue(e)
 		}
 	}
 }
 
-func (w *World) grant(e *Entry, feed *Feed, needs func(uint64, ecs.PlayerID, bool) bool) (granted uint64) {
-	for _, k := range w.private {
+func (p *Publisher) grant(e *Entry, feed *Feed, needs func(uint64, ecs.PlayerID, bool) bool) (granted uint64) {
+	for _, k := range p.index.private {
 		if !feed.Gateway || !e.has(k.Index) {
 			continue
 		}
 		var wanted bool
 		if k.column.Audience == schema.Custom {
-			wanted = slices.ContainsFunc(w.membersOf(e, k.column), func(p ecs.PlayerID) bool { return needs(feed.Node, p, false) })
+			wanted = slices.ContainsFunc(p.index.membersOf(e, k.column), func(id ecs.PlayerID) bool { return needs(feed.Node, id, false) })
 		} else {
-			wanted = needs(feed.Node, w.Scene.Owner(e.Entity), k.column.Audience == schema.Team)
+			wanted = needs(feed.Node, p.index.scene.Owner(e.Entity), k.column.Audience == schema.Team)
 		}
 		if wanted {
 			granted |= k.bit
@@ -68,25 +68,14 @@ func (e *Entry) Holders(visit func(*Feed)) {
 	}
 }
 
-// Names reports whether it may depend on where some player is who needs an entity, or which parts of it.
-func (w *World) Names(e *Entry) bool {
+// NamesPlayers reports whether it may depend on where some player is who needs an entity, or which parts of it.
+func (ks *kinds) NamesPlayers(e *Entry) bool {
 	for kind := range e.all() {
-		if kind == policyKind || kind >= ownerKind && kind <= sightKind || kind == keyKind || w.all[kind].bit != 0 {
+		if kind == policyKind || kind >= ownerKind && kind <= sightKind || kind == keyKind || ks.all[kind].bit != 0 {
 			return true
 		}
 	}
 	return false
-}
-
-// retire tells those who have a copy why no more will come from this node.
-func (w *World) retire(e *Entry, op byte, region uint16) {
-	w.Ended(e)
-	e.Region = region
-	for _, d := range e.deliveries {
-		w.endCopy(d, op, e.Identity)
-	}
-	clear(e.deliveries)
-	e.Own, e.deliveries = false, e.deliveries[:0]
 }
 
 func (e *Entry) deliveryTo(feed *Feed) *delivery {

@@ -2,7 +2,9 @@ package replica
 
 import (
 	"iter"
+	"math"
 
+	"github.com/sightline/sightline/cluster/internal/grid"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/spatial"
@@ -13,7 +15,6 @@ import (
 type Entry struct {
 	hot
 	Identity
-	Policy Policy
 	places [purposes]uint32
 
 	referencedIn uint64 // the last sweep before something referred to it
@@ -23,7 +24,9 @@ type Entry struct {
 	// For the authority: unknown names a component that cannot go with it, and Cover has the regions that its place
 	// touches, and those whose band it is in.
 	unknown error
-	Cover   [2][4]int16
+	Cover   [2]grid.Span
+	// acquisitions are by ascending player.
+	acquisitions []Acquisition
 }
 
 // hot is all of an entry that a change reads, since a large world waits on memory more than it computes.
@@ -41,8 +44,8 @@ type hot struct {
 	queued, moved, readdress, policyChanged, Misplaced bool
 	firstChange, lastChange                            int32
 	deliveries                                         []delivery
-	// Calm is where it can move without a change in who needs it.
-	Calm spatial.Box
+	// Leeway is where it can move without a change in who needs it.
+	Leeway spatial.Box
 }
 
 // Identity says which entity a message is about, and on whose authority.
@@ -53,6 +56,9 @@ type Identity struct {
 	Epoch  uint64
 	Region uint16
 }
+
+// NoRegion is that of a newborn until its worker has given it one.
+const NoRegion = math.MaxUint16
 
 // run is how many entries are fetched at once.
 const run = 64

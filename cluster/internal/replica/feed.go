@@ -42,12 +42,13 @@ func (f *Feed) newHandle() uint32 {
 	return f.lastHandle
 }
 
-func (w *World) endCopy(d delivery, code byte, of Identity) {
+func (p *Publisher) endCopy(d delivery, code byte, of Identity) {
 	f := d.feed
-	for len(f.ends) > 0 && f.ends[0].tick+w.Patience < *w.Now {
+	for len(f.ends) > 0 && f.ends[0].tick+p.index.config.Timeout < *p.index.config.Now {
 		f.ends = f.ends[1:]
 	}
-	if f.State, f.ends = appendOp(f.State, code, of), append(f.ends, end{code, *w.Now, of}); d.handle != 0 {
+	f.State, f.ends = appendOp(f.State, code, of), append(f.ends, end{code, *p.index.config.Now, of})
+	if d.handle != 0 {
 		f.freeHandles = append(f.freeHandles, d.handle)
 	}
 }
@@ -55,7 +56,7 @@ func (w *World) endCopy(d delivery, code byte, of Identity) {
 // Restart has the next Publish make a full packet of the node's own entities. It begins with how copies have lately
 // ended, since the state alone would not tell an entity that died from one that was handed over, nor end a copy that
 // the receiver still has from the worker before.
-func (w *World) Restart(f *Feed, own iter.Seq[*Entry]) {
+func (p *Publisher) Restart(f *Feed, own iter.Seq[*Entry]) {
 	f.State, f.lastHandle, f.freeHandles = f.State[:0], 0, nil
 	for _, end := range f.ends {
 		f.State = appendOp(f.State, end.code, end.of)
@@ -64,6 +65,6 @@ func (w *World) Restart(f *Feed, own iter.Seq[*Entry]) {
 		if d := e.deliveryTo(f); d != nil {
 			d.whole, d.handle = true, 0
 		}
-		w.Readdress(e)
+		p.Readdress(e)
 	}
 }

@@ -1,31 +1,70 @@
 package replica
 
 import (
+	"errors"
+	"iter"
 	"maps"
 	"slices"
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/snapshot"
 )
 
-// index finds entries by their id in the cluster, and by their entity in the node's world.
-type index struct {
+// Index finds entries by their id in the cluster, and by their entity in the node's world.
+type Index struct {
+	kinds
+	// Newborn are the entities that a worker has spawned, oldest first. It empties the list.
+	Newborn []*Entry
+	// Fingerprint is a checksum of the kinds of part.
+	Fingerprint uint32
+
+	config   Config
+	scene    *ecs.Scene
+	ghost    ecs.ID
 	byID     map[uint64]*Entry
 	byEntity []*Entry // by the entity's own id
 	// displaced have died, and the world has used their entity's id again before the commit.
 	displaced map[ecs.Entity]*Entry
 	tombs     map[uint64]tomb
 	sweeps    uint64
+	// sets are those that an entry leaves when it is forgotten.
+	sets     []*Set
+	children []ecs.Entity
+
+	// newID is nil on a gateway, which spawns nothing.
+	newID      func() uint64
+	identified int // how many of the scene's born have been looked at
+	// unseen have become the node's own since the last commit, so they could die without the commit's noticing.
+	unseen []*Entry
+	// unread are the newborn whose stored values are not yet in their records.
+	unread []ecs.Entity
 }
 
-func (x *index) at(entity ecs.Entity) *Entry {
+func (x *Index) newSet(purpose Purpose) *Set {
+	x.sets = append(x.sets, &Set{Purpose: purpose})
+	return x.sets[len(x.sets)-1]
+}
+
+func (x *Index) entries(yield func(*Entry) bool) {
+	for e := range Fetched(slices.AppendSeq(slices.Clip(x.byEntity), maps.Values(x.displaced))) {
+		if e != nil && !yield(e) {
+			return
+		}
+	}
+}
+
+func (x *Index) at(entity ecs.Entity) *Entry {
 	if e := dense.At(x.byEntity, entity.ID()); e != nil && e.Entity == entity {
 		return e
 	}
 	return x.displaced[entity]
 }
 
-func (x *index) bind(e *Entry, entity ecs.Entity) {
+func (x *Index) bind(e *Entry, entity ecs.Entity) {
 	place := dense.Reach(&x.byEntity, entity.ID())
 	if *place != nil {
 		x.displaced[(*place).Entity] = *place
@@ -33,7 +72,7 @@ func (x *index) bind(e *Entry, entity ecs.Entity) {
 	*place, e.Entity = e, entity
 }
 
-func (x *index) unbind(e *Entry) {
+func (x *Index) unbind(e *Entry) {
 	if dense.At(x.byEntity, e.Entity.ID()) == e {
 		x.byEntity[e.Entity.ID()] = nil
 	} else {
@@ -42,116 +81,155 @@ func (x *index) unbind(e *Entry) {
 }
 
 // Len counts the entries.
-func (w *World) Len() int { return len(w.byID) }
+func (x *Index) Len() int { return len(x.byID) }
 
 // Find returns nil for an id that the node does not know.
-func (w *World) Find(id uint64) *Entry { return w.byID[id] }
+func (x *Index) Find(id uint64) *Entry { return x.byID[id] }
 
 // Of returns nil for an entity that is not replicated.
-func (w *World) Of(e ecs.Entity) *Entry {
-	if entry := w.at(e); entry != nil || w.Gateway {
+func (x *Index) Of(e ecs.Entity) *Entry {
+	if entry := x.at(e); entry != nil || x.newID == nil {
 		return entry
 	}
-	w.Identify()
-	return w.at(e)
+	x.Identify()
+	return x.at(e)
 }
 
 // Dead reports an entity whose death this node has lately heard of.
-func (w *World) Dead(id uint64) bool { return w.tombs[id].dead }
+func (x *Index) Dead(id uint64) bool { return x.tombs[id].dead }
 
 // RefID is 0 for an entity that is not replicated.
-func (w *World) RefID(e ecs.Entity) uint64 {
+func (x *Index) RefID(e ecs.Entity) uint64 {
 	if e.IsZero() {
 		return 0
 	}
-	entry := w.Of(e)
+	entry := x.Of(e)
 	if entry == nil {
 		return 0
 	}
-	entry.referencedIn = w.sweeps
+	entry.referencedIn = x.sweeps
 	return entry.ID
 }
 
 // RefEntity makes a place for an entity that the node does not have, which it takes if it comes.
-func (w *World) RefEntity(id uint64) ecs.Entity {
-	if id == 0 || w.byID[id] == nil && w.Dead(id) {
+func (x *Index) RefEntity(id uint64) ecs.Entity {
+	if id == 0 || x.byID[id] == nil && x.Dead(id) {
 		return ecs.Entity{}
 	}
-	entry := w.entry(id)
-	entry.referencedIn = w.sweeps
+	entry := x.entry(id)
+	entry.referencedIn = x.sweeps
 	return entry.Entity
 }
 
 // entry finds or makes one, with a living entity.
-func (w *World) entry(id uint64) *Entry {
-	e := w.byID[id]
+func (x *Index) entry(id uint64) *Entry {
+	e := x.byID[id]
 	if e == nil {
 		e = &Entry{Identity: Identity{ID: id}}
-		w.byID[id] = e
+		x.byID[id] = e
 	}
-	if !e.Own && !w.Scene.Alive(e.Entity) {
-		w.unbind(e)
-		w.bind(e, w.Scene.World.NewEntity())
-		e.Shown, e.Policy = false, Policy{}
+	if !e.Own && !x.scene.Alive(e.Entity) {
+		x.unbind(e)
+		x.bind(e, x.scene.World.NewEntity())
+		e.Shown = false
 	}
 	return e
 }
 
 // forget removes an entry and its entity, but not what hangs from that.
-func (w *World) forget(e *Entry) {
-	if w.Scene.Alive(e.Entity) {
-		w.Scene.NoteLink(e.Entity, ecs.Entity{})
-		w.Scene.ForgetValues(e.Entity)
-		w.Scene.World.RemoveEntity(e.Entity)
+func (x *Index) forget(e *Entry) {
+	if x.scene.Alive(e.Entity) {
+		x.scene.NoteLink(e.Entity, ecs.Entity{})
+		x.scene.ForgetValues(e.Entity)
+		x.scene.World.RemoveEntity(e.Entity)
 	}
-	delete(w.byID, e.ID)
-	w.unbind(e)
-	for _, set := range [...]*Set{&w.Policied, &w.Sources, &w.held, &w.orphans, &w.concealed} {
+	delete(x.byID, e.ID)
+	x.unbind(e)
+	for _, set := range x.sets {
 		set.Remove(e)
 	}
 	e.Own, e.Shown, e.recorded, e.source = false, false, false, nil
 }
 
-// Sweep frees the places that nothing refers to and the old tombs, and tells named of each player that a record names.
-func (w *World) Sweep(named func(ecs.PlayerID)) {
-	w.sweeps++
-	for _, k := range w.all {
-		if k.codec != nil && k.codec.HasRefs && k.Index > pieceKind {
-			w.markRefs(k)
-		}
-	}
-	for e := range Fetched(slices.AppendSeq(slices.Clip(w.byEntity), maps.Values(w.displaced))) {
-		if e == nil {
-			continue
-		}
-		if !e.Shown && !e.recorded && !w.concealed.Has(e) && e.referencedIn != w.sweeps {
-			w.forget(e)
-		}
-		for _, player := range e.Players() {
-			if player != 0 {
-				named(player)
-			}
-		}
-	}
-	for e := range w.Policied.All {
-		e.Policy.each(named)
-	}
-	maps.DeleteFunc(w.tombs, func(_ uint64, t tomb) bool { return t.tick+w.Patience < *w.Now })
-}
-
-func (w *World) markRefs(k *Kind) {
-	for e := range Fetched(w.byEntity) {
-		if e == nil || !e.Shown || !w.Scene.Alive(e.Entity) {
-			continue
-		}
-		if value := w.value(e, k); value != nil {
-			w.scratch, _ = k.encode(w.scratch[:0], value, w) // what cannot be encoded is reported when it is sent
-		}
-	}
-}
-
-// A tomb keeps a late record from bringing an entity back.
+// A tomb is a tombstone. It keeps a late record from bringing an entity back.
 type tomb struct {
 	epoch, tick uint64
 	dead        bool
+}
+
+func (x *Index) addTomb(e *Entry, dead bool) { x.tombs[e.ID] = tomb{e.Epoch, *x.config.Now, dead} }
+
+// IsGhost reports a worker's copy of another's entity.
+func (x *Index) IsGhost(entity ecs.Entity) bool {
+	x.scene.Flush()
+	return ecs.Get[ecs.Ghost](x.scene, entity) != nil
+}
+
+// GhostTag has the component that ghosts have.
+func (x *Index) GhostTag() arche.Mask { return arche.All(x.ghost) }
+
+// IsDistant reports an entity that only stands for one that is too far away to have a copy here.
+func (x *Index) IsDistant(entity ecs.Entity) bool {
+	e := x.Of(entity)
+	return e != nil && !e.Shown
+}
+
+// Identify brings a worker's Newborn up to date. It gives out ids in order of birth, whichever entity is asked about first.
+func (x *Index) Identify() {
+	for born := x.scene.Born(); x.identified < len(born); x.identified++ {
+		if entity := born[x.identified]; x.at(entity) == nil && x.scene.IsReplicated(entity) {
+			e := &Entry{hot: hot{Own: true, Shown: true}, Identity: Identity{ID: x.newID(), Region: NoRegion}}
+			x.byID[e.ID] = e
+			x.bind(e, entity)
+			x.Newborn, x.unseen, x.unread = append(x.Newborn, e), append(x.unseen, e), append(x.unread, entity)
+		}
+	}
+}
+
+func (x *Index) birthOf(e ecs.Entity) uint64 {
+	if entry := x.Of(e); entry != nil {
+		return entry.ID
+	}
+	x.config.Engine.Misuse(errors.New("cluster: an entity was spawned on a gateway: spawn on a worker, and in Populate rather than Setup"))
+	return 0
+}
+
+// dead visits the entries whose entities have gone from the world, given the deaths that a commit found.
+func (x *Index) dead(died []snapshot.Slot) iter.Seq[*Entry] {
+	return func(yield func(*Entry) bool) {
+		gone := func(e *Entry) bool { return e != nil && e.Shown && !x.scene.IsReplicated(e.Entity) }
+		for _, slot := range died {
+			if e := x.at(x.config.Engine.Snap.Nodes[slot].Entity); gone(e) && !yield(e) {
+				return
+			}
+		}
+		for _, e := range x.unseen {
+			if gone(e) && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+func (x *Index) value(e *Entry, k *Kind) unsafe.Pointer {
+	if k.home == inStore {
+		return k.values.Find(e.Entity)
+	}
+	return x.scene.World.GetUnchecked(e.Entity, k.component)
+}
+
+// markReferences begins a sweep. Encoding a value calls RefID for each entity that it names.
+func (x *Index) markReferences() {
+	x.sweeps++
+	var scratch []byte
+	for _, k := range x.all {
+		if k.codec == nil || !k.codec.HasRefs || k.Index <= pieceKind {
+			continue
+		}
+		for e := range x.entries {
+			if e.Shown && x.scene.Alive(e.Entity) && x.value(e, k) != nil {
+				scratch, _ = k.encode(scratch[:0], x.value(e, k), x) // what cannot be encoded is reported when it is sent
+			}
+		}
+	}
 }

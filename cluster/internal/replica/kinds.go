@@ -12,8 +12,8 @@ import (
 
 	arche "github.com/mlange-42/arche/ecs"
 
-	"github.com/sightline/sightline/cluster/internal/exact"
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
 )
 
@@ -28,7 +28,7 @@ type Kind struct {
 	column *schema.Column
 
 	typ       reflect.Type
-	codec     *exact.Codec
+	codec     *codec.Exact
 	component ecs.ID
 	values    *ecs.Values
 	// twin is the same type without the fields that are tagged to stay on the servers.
@@ -78,7 +78,9 @@ var builtIn = []reflect.Type{
 	reflect.TypeFor[ecs.Layer](), reflect.TypeFor[ecs.Remembered](), reflect.TypeFor[ecs.Priority](), reflect.TypeFor[ecs.Prefab](),
 }
 
+// kinds are all those of one game.
 type kinds struct {
+	schema      *schema.Schema
 	all         []*Kind
 	byComponent map[ecs.ID]*Kind
 	members     map[*schema.Column]*Kind
@@ -89,37 +91,39 @@ type kinds struct {
 	local map[reflect.Type]bool
 }
 
-func (w *World) initKinds(carried, local []reflect.Type) error {
-	w.byComponent, w.members = map[ecs.ID]*Kind{}, map[*schema.Column]*Kind{}
-	w.local = map[reflect.Type]bool{reflect.TypeFor[ecs.Replicated](): true, reflect.TypeFor[ecs.Ghost](): true}
-	w.add(Kind{Name: "policy", home: inRecord, goes: everywhere})
-	w.add(Kind{Name: "teleport", home: inRecord, goes: everywhere})
+func (ks *kinds) init(scene *ecs.Scene, compiled *schema.Schema, carried, local []reflect.Type) error {
+	ks.schema = compiled
+	ks.byComponent, ks.members = map[ecs.ID]*Kind{}, map[*schema.Column]*Kind{}
+	ks.local = map[reflect.Type]bool{reflect.TypeFor[ecs.Replicated](): true, reflect.TypeFor[ecs.Ghost](): true}
+	ks.add(Kind{Name: "policy", home: inRecord, goes: everywhere})
+	ks.add(Kind{Name: "teleport", home: inRecord, goes: everywhere})
 	for _, typ := range builtIn {
-		w.add(Kind{Name: typ.Name(), typ: typ, goes: everywhere})
+		ks.add(Kind{Name: typ.Name(), typ: typ, goes: everywhere})
 	}
-	for _, column := range w.Snap.Schema.Registered() {
+	for _, column := range ks.schema.Registered() {
 		if !slices.Contains(builtIn, column.Type) {
-			w.addColumn(column)
+			ks.addColumn(column)
 		}
 	}
 	for _, typ := range slices.Concat(carried, local) {
-		if w.Snap.Schema.Column(typ) != nil || slices.Contains(builtIn, typ) {
+		if ks.schema.Column(typ) != nil || slices.Contains(builtIn, typ) {
 			return fmt.Errorf("%v goes with its entity already, so it cannot be in Carry or Leave", typ)
 		}
 	}
 	for _, typ := range carried {
 		if schema.CheckPlain(typ) == nil {
-			w.carried = append(w.carried, w.add(Kind{Name: "carried " + typ.Name(), typ: typ, goes: withAuthority}))
+			ks.carried = append(ks.carried, ks.add(Kind{Name: "carried " + typ.Name(), typ: typ, goes: withAuthority}))
 		}
-		w.carried = append(w.carried, w.add(Kind{Name: "carried and stored " + typ.Name(), typ: typ, home: inStore, goes: withAuthority}))
+		ks.carried = append(ks.carried, ks.add(Kind{Name: "carried and stored " + typ.Name(), typ: typ, home: inStore, goes: withAuthority}))
 	}
 	for _, typ := range local {
-		w.local[typ] = true
+		ks.local[typ] = true
 	}
+	ks.locate(scene)
 	return nil
 }
 
-func (w *World) addColumn(column *schema.Column) {
+func (ks *kinds) addColumn(column *schema.Column) {
 	k := Kind{Name: column.Name, typ: column.Type, column: column, goes: everywhere}
 	if column.Stored {
 		k.home = inStore
@@ -129,44 +133,54 @@ func (w *World) addColumn(column *schema.Column) {
 	} else if column.Audience != schema.Everyone {
 		k.bit = column.Bit
 	}
-	whole := w.add(k)
-	if trimmed := exact.Compile(k.typ, true); trimmed.Trimmed && k.goes == everywhere && !column.HasFunctions() {
+	whole := ks.add(k)
+	if trimmed := codec.NewExact(k.typ, true); trimmed.Trimmed && k.goes == everywhere && !column.HasFunctions() {
 		k.Name, k.goes, k.codec = k.Name+" for gateways", toGateways, trimmed
-		whole.goes, whole.twin = toWorkers, w.add(k)
-		w.twinned = append(w.twinned, whole)
+		whole.goes, whole.twin = toWorkers, ks.add(k)
+		ks.twinned = append(ks.twinned, whole)
 	}
 	if k.bit != 0 {
-		w.private = append(w.private, whole)
+		ks.private = append(ks.private, whole)
 	}
 	if column.Audience == schema.Custom {
-		w.members[column] = w.add(Kind{Name: "members of " + column.Name, home: inRecord, goes: everywhere, bit: k.bit})
+		ks.members[column] = ks.add(Kind{Name: "members of " + column.Name, home: inRecord, goes: everywhere, bit: k.bit})
 	}
 	if column.Stored {
-		w.stored = append(w.stored, whole)
-	} else if column == w.Snap.Schema.Position {
-		w.position = whole
+		ks.stored = append(ks.stored, whole)
+	} else if column == ks.schema.Position {
+		ks.position = whole
 	}
 }
 
-func (w *World) add(kind Kind) *Kind {
+func (ks *kinds) add(kind Kind) *Kind {
 	k := &kind
-	if k.Index, w.all = uint16(len(w.all)), append(w.all, k); k.home == inRecord {
-		return k
-	}
-	if k.codec == nil {
-		k.codec = exact.Compile(k.typ, false)
-	}
-	if k.home == inStore {
-		k.values = w.Scene.Values(k.typ)
-	} else if k.component = arche.TypeID(w.Scene.World, k.typ); k.goes != toGateways {
-		w.byComponent[k.component] = k
+	k.Index, ks.all = uint16(len(ks.all)), append(ks.all, k)
+	if k.codec == nil && k.home != inRecord {
+		k.codec = codec.NewExact(k.typ, false)
 	}
 	return k
 }
 
+// locate finds where a scene keeps the values of each kind.
+func (ks *kinds) locate(scene *ecs.Scene) {
+	for _, k := range ks.all {
+		if k.home == inStore {
+			k.values = scene.Values(k.typ)
+		} else if k.home == inArche {
+			k.component = arche.TypeID(scene.World, k.typ)
+		}
+		if k.home == inArche && k.goes != toGateways {
+			ks.byComponent[k.component] = k
+		}
+	}
+}
+
+// isColumn reports a component that a worker compares in each tick.
+func (k *Kind) isColumn() bool { return k.home == inArche && k.goes&toGhosts != 0 }
+
 // Describe lists what two nodes must agree on to read each other's records.
-func (w *World) Describe() (entries []schema.Entry) {
-	for _, k := range w.all {
+func (ks *kinds) Describe() (entries []schema.Entry) {
+	for _, k := range ks.all {
 		layout := fmt.Sprint(k.home, k.goes)
 		if k.codec != nil {
 			layout += k.codec.Layout()
@@ -184,7 +198,7 @@ func (k *Kind) ownCodec() *schema.Codec {
 	return nil
 }
 
-func (k *Kind) encode(to []byte, value unsafe.Pointer, refs exact.Refs) ([]byte, error) {
+func (k *Kind) encode(to []byte, value unsafe.Pointer, refs codec.Refs) ([]byte, error) {
 	if own := k.ownCodec(); own != nil {
 		var encoded schema.Encoded
 		_, err := own.Encode(&encoded, value, schema.MaxValueSize)
@@ -193,7 +207,7 @@ func (k *Kind) encode(to []byte, value unsafe.Pointer, refs exact.Refs) ([]byte,
 	return k.codec.Append(to, value, refs)
 }
 
-func (k *Kind) decode(value unsafe.Pointer, data []byte, refs exact.Refs) error {
+func (k *Kind) decode(value unsafe.Pointer, data []byte, refs codec.Refs) error {
 	if own := k.ownCodec(); own != nil {
 		return own.Decode(value, data, nil)
 	}

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/sightline/sightline/cluster/internal/exact"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/wire"
@@ -27,12 +27,14 @@ type operation struct {
 	parts []byte
 }
 
-func (op *operation) read(r *exact.Reader) {
-	if op.code = r.Uvarint(); op.code >= changeOp {
+func (op *operation) read(r *codec.Reader) {
+	op.code = r.Uvarint()
+	if op.code >= changeOp {
 		op.code, op.handle, op.parts = changeOp, op.code-changeOp, r.Blob()
 		return
 	}
-	if op.Identity = (Identity{r.Uint64(), r.Uvarint(), uint16(r.Uvarint())}); op.ID == 0 {
+	op.Identity = Identity{r.Uint64(), r.Uvarint(), uint16(r.Uvarint())}
+	if op.ID == 0 {
 		r.Fail("an operation names no entity")
 	} else if op.code == wholeOp {
 		op.handle, op.parts = r.Uvarint(), r.Blob()
@@ -64,9 +66,9 @@ func appendChange(to []byte, kind uint16, old []byte, had bool, now []byte, pres
 	case !present:
 		return head(removedPart)
 	case had && len(now) > mostMasked:
-		return exact.AppendBlob(head(patchedPart), wire.AppendPatch(nil, old, now))
+		return codec.AppendBlob(head(patchedPart), wire.AppendPatch(nil, old, now))
 	case !had || len(old) != len(now):
-		return exact.AppendBlob(head(wholePart), now)
+		return codec.AppendBlob(head(wholePart), now)
 	}
 	to = head(maskedPart)
 	mask := layout.DifferingBytes(now, old)
@@ -78,7 +80,7 @@ func appendChange(to []byte, kind uint16, old []byte, had bool, now []byte, pres
 }
 
 // readChange applies the change of one part, and returns what that then holds.
-func readChange(r *exact.Reader, parts *Parts, kind uint16, mode uint64) (now []byte) {
+func readChange(r *codec.Reader, parts *Parts, kind uint16, mode uint64) (now []byte) {
 	old, had := parts.get(kind)
 	switch {
 	case mode == removedPart:
@@ -103,7 +105,7 @@ func readChange(r *exact.Reader, parts *Parts, kind uint16, mode uint64) (now []
 	return now
 }
 
-func readMasked(r *exact.Reader, into []byte) {
+func readMasked(r *codec.Reader, into []byte) {
 	var mask uint64
 	for i, b := range r.Take(uint64(len(into)+7) / 8) {
 		mask |= uint64(b) << (8 * i)

@@ -6,8 +6,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/sightline/sightline/cluster/internal/exact"
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 )
 
 // Parts are an entity's values, by ascending kind. Each is its kind and its length as varints, and then its bytes.
@@ -19,7 +19,7 @@ func (p Parts) at(head int) (kind uint16, start, end int) {
 	if p[head]|p[head+1] < 0x80 {
 		return uint16(p[head]), head + 2, head + 2 + int(p[head+1])
 	}
-	r := exact.Reader{Rest: p[head:]}
+	r := codec.Reader{Rest: p[head:]}
 	kind, size := uint16(r.Uvarint()), int(r.Uvarint())
 	start = len(p) - len(r.Rest)
 	return kind, start, start + size
@@ -29,7 +29,8 @@ func (p Parts) all() iter.Seq2[uint16, []byte] {
 	return func(yield func(uint16, []byte) bool) {
 		for head := 0; head < len(p); {
 			kind, start, end := p.at(head)
-			if head = end; !yield(kind, p[start:end:end]) {
+			head = end
+			if !yield(kind, p[start:end:end]) {
 				return
 			}
 		}
@@ -99,7 +100,7 @@ func (p Parts) appendIf(to []byte, wanted func(kind uint16) bool) []byte {
 
 // parseParts checks bytes from another node, whose kinds must all go as far as some reach, and copies them.
 func (ks *kinds) parseParts(data []byte, reach reach) (Parts, error) {
-	r := exact.Reader{Rest: data}
+	r := codec.Reader{Rest: data}
 	for least := uint64(0); len(r.Rest) > 0; r.Blob() {
 		kind := r.Uvarint()
 		if kind < least || kind >= uint64(len(ks.all)) || ks.all[kind].goes&reach == 0 {

@@ -2,173 +2,156 @@ package replica
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 
-	"github.com/sightline/sightline/cluster/internal/exact"
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/systems/visibility"
 )
 
-// Policy is what the game has said about who receives a root.
-type Policy struct {
-	// Both are by ascending player.
-	Rules   []Rule
-	Reveals []Reveal
+// policy is the part of a root's record that says who receives it. Both lists are by ascending player.
+type policy struct {
+	Rules        []rule
+	Acquisitions []Acquisition
 }
 
-// Rule is a hide or a listing.
-type Rule struct {
+// A rule is a hide or a listing.
+type rule struct {
 	Player         ecs.PlayerID
 	Hidden, Listed bool
 }
 
-// Reveal is an acquisition, with the worker that made it.
-type Reveal struct {
+// Acquisition is one that any worker can release. By is the worker that made it.
+type Acquisition struct {
 	Serial, By uint64
 	Player     ecs.PlayerID
 }
 
-func (p *Policy) empty() bool { return len(p.Rules)+len(p.Reveals) == 0 }
+// Policies passes hides between records and the node's visibility system, which is where they live. That knows only
+// whether a player has acquired a root: the acquisitions themselves are on the entry of the root's authority.
+type Policies struct {
+	// Roots are those that have hides or acquisitions.
+	Roots *Set
 
-func (p *Policy) each(visit func(ecs.PlayerID)) {
-	for _, rule := range p.Rules {
-		visit(rule.Player)
-	}
-	for _, reveal := range p.Reveals {
-		visit(reveal.Player)
-	}
+	scene   *ecs.Scene
+	viewers *visibility.System
+	applies func(ecs.PlayerID) bool
+	// changed are the node's own roots whose records are behind.
+	changed []*Entry
+	rules   []rule
 }
 
-func (p *Policy) search(player ecs.PlayerID) (int, bool) {
-	return slices.BinarySearchFunc(p.Rules, player, func(r Rule, id ecs.PlayerID) int { return cmp.Compare(r.Player, id) })
-}
-
-func (p *Policy) searchReveals(player ecs.PlayerID) (int, bool) {
-	return slices.BinarySearchFunc(p.Reveals, player, func(r Reveal, id ecs.PlayerID) int { return cmp.Compare(r.Player, id) })
-}
-
-func (p *Policy) wish(player ecs.PlayerID) (wish visibility.Wish) {
-	if at, found := p.search(player); found {
-		wish.Hidden, wish.Listed = p.Rules[at].Hidden, p.Rules[at].Listed
-	}
-	_, wish.Acquired = p.searchReveals(player)
-	return wish
-}
-
-func (w *World) applyPolicy(e *Entry, data []byte) (err error) {
-	var policy Policy
+// replace makes a root's policy the one in some bytes of a record. None are an empty policy.
+func (ps *Policies) replace(e *Entry, data []byte) (err error) {
+	var p policy
 	if len(data) > 0 {
-		policy, err = exact.Unmarshal[Policy](data, nil)
+		p, err = codec.Unmarshal[policy](data, nil)
 	}
-	if err == nil {
-		w.setPolicy(e, policy)
+	if err != nil {
+		return err
 	}
-	return err
+	for player := range ps.viewers.Wishes(e.Entity) {
+		ps.viewers.SetWish(e.Entity, player, visibility.Wish{})
+	}
+	ps.Roots.Keep(e, len(data) > 0)
+	ps.impose(e, &p, ps.applies)
+	if e.Own && len(data) > 0 {
+		e.acquisitions = p.Acquisitions
+		ps.NoteChange(e) // some of its players may have left
+	}
+	return nil
 }
 
-func (w *World) setPolicy(e *Entry, policy Policy) {
-	former := e.Policy
-	e.Policy = policy
-	w.Policied.Keep(e, !policy.empty())
-	for _, p := range [...]*Policy{&former, &policy} {
-		p.each(func(player ecs.PlayerID) { w.passOn(e, player) })
-	}
-}
-
-// passOn tells the node's server what a root's policy says about one player.
-func (w *World) passOn(e *Entry, player ecs.PlayerID) {
-	if w.Minds(player) && w.Scene.Alive(e.Entity) {
-		w.Viewers.SetWish(e.Entity, player, e.Policy.wish(player))
-	}
-}
-
-// PassOn tells the node's server what all policies say about some players.
-func (w *World) PassOn(players map[ecs.PlayerID]bool) {
-	for e := range w.Policied.All {
-		if len(players) < len(e.Policy.Rules)+len(e.Policy.Reveals) {
-			for player := range players {
-				w.passOn(e, player)
-			}
-			continue
-		}
-		e.Policy.each(func(player ecs.PlayerID) {
-			if players[player] {
-				w.passOn(e, player)
-			}
-		})
-	}
-}
-
-// NoteWish takes into a root's policy what the node's server has just been told about one player.
-func (w *World) NoteWish(e *Entry, player ecs.PlayerID) {
-	wish := w.Viewers.WishOf(e.Entity, player)
-	rule := Rule{player, wish.Hidden, wish.Listed}
-	switch at, found := e.Policy.search(player); {
-	case found && e.Policy.Rules[at] == rule, !found && wish == visibility.Wish{}:
+func (ps *Policies) impose(e *Entry, p *policy, wanted func(ecs.PlayerID) bool) {
+	if !ps.scene.Alive(e.Entity) {
 		return
-	case !found:
-		e.Policy.Rules = slices.Insert(e.Policy.Rules, at, rule)
-	case wish == visibility.Wish{}:
-		e.Policy.Rules = slices.Delete(e.Policy.Rules, at, at+1)
-	default:
-		e.Policy.Rules[at] = rule
 	}
-	w.notePolicy(e)
+	for _, r := range p.Rules {
+		if wanted(r.Player) {
+			ps.viewers.SetWish(e.Entity, r.Player, visibility.Wish{Hidden: r.Hidden, Listed: r.Listed})
+		}
+	}
+	for _, a := range p.Acquisitions {
+		if wanted(a.Player) {
+			ps.setAcquired(e, a.Player, true)
+		}
+	}
 }
 
-// Reveal adds an acquisition to a root that is the node's own.
-func (w *World) Reveal(e *Entry, reveal Reveal) {
-	at, _ := e.Policy.searchReveals(reveal.Player)
-	e.Policy.Reveals = slices.Insert(e.Policy.Reveals, at, reveal)
-	w.passOn(e, reveal.Player)
-	w.notePolicy(e)
+func (ps *Policies) setAcquired(e *Entry, player ecs.PlayerID, acquired bool) {
+	wish := ps.viewers.WishOf(e.Entity, player)
+	wish.Acquired = acquired
+	ps.viewers.SetWish(e.Entity, player, wish)
 }
 
-// Unreveal ends some of them, and returns those.
-func (w *World) Unreveal(e *Entry, over func(Reveal) bool) (ended []Reveal) {
-	e.Policy.Reveals = slices.DeleteFunc(e.Policy.Reveals, func(r Reveal) bool {
-		ends := over(r)
+// Load gives visibility what the records say about players to whom they did not apply until now.
+func (ps *Policies) Load(players map[ecs.PlayerID]bool) {
+	wanted := func(player ecs.PlayerID) bool { return players[player] && ps.applies(player) }
+	for e := range ps.Roots.All {
+		data, _ := e.get(policyKind)
+		if p, err := codec.Unmarshal[policy](data, nil); err == nil { // a fault was reported when it came
+			ps.impose(e, &p, wanted)
+		}
+	}
+}
+
+// NoteChange follows a hide or a listing. The encoding waits, since a game may undo and redo its calls in every tick.
+func (ps *Policies) NoteChange(e *Entry) {
+	ps.Roots.Add(e)
+	if e.Own && !e.policyChanged {
+		e.policyChanged, ps.changed = true, append(ps.changed, e)
+	}
+}
+
+// Acquisitions lists those of a root that is the node's own.
+func (e *Entry) Acquisitions() []Acquisition { return e.acquisitions }
+
+func (e *Entry) findAcquisition(player ecs.PlayerID) (at int, found bool) {
+	return slices.BinarySearchFunc(e.acquisitions, player, func(a Acquisition, id ecs.PlayerID) int { return cmp.Compare(a.Player, id) })
+}
+
+// Acquire adds an acquisition to a root that is the node's own.
+func (ps *Policies) Acquire(e *Entry, a Acquisition) {
+	at, _ := e.findAcquisition(a.Player)
+	e.acquisitions = slices.Insert(e.acquisitions, at, a)
+	ps.followAcquisitions(e, a.Player)
+}
+
+// Release ends some of them, and returns those.
+func (ps *Policies) Release(e *Entry, over func(Acquisition) bool) (ended []Acquisition) {
+	e.acquisitions = slices.DeleteFunc(e.acquisitions, func(a Acquisition) bool {
+		ends := over(a)
 		if ends {
-			ended = append(ended, r)
+			ended = append(ended, a)
 		}
 		return ends
 	})
-	for _, reveal := range ended {
-		w.passOn(e, reveal.Player)
-		w.notePolicy(e)
+	for _, a := range ended {
+		ps.followAcquisitions(e, a.Player)
 	}
 	return ended
 }
 
-// Unrule forgets the hides and listings of players who have left.
-func (w *World) Unrule(e *Entry, left func(ecs.PlayerID) bool) {
-	before := len(e.Policy.Rules)
-	if e.Policy.Rules = slices.DeleteFunc(e.Policy.Rules, func(r Rule) bool { return left(r.Player) }); len(e.Policy.Rules) < before {
-		w.notePolicy(e)
+func (ps *Policies) followAcquisitions(e *Entry, player ecs.PlayerID) {
+	if ps.applies(player) && ps.scene.Alive(e.Entity) {
+		_, acquired := e.findAcquisition(player)
+		ps.setAcquired(e, player, acquired)
 	}
+	ps.NoteChange(e)
 }
 
-// notePolicy puts off the encoding, since a game may undo and redo its calls in every tick.
-func (w *World) notePolicy(e *Entry) {
-	if w.Policied.Keep(e, !e.Policy.empty()); e.Own && !e.policyChanged {
-		e.policyChanged, w.repolicied = true, append(w.repolicied, e)
-	}
-}
-
-func (w *World) readPolicies() {
-	for _, e := range w.repolicied {
-		if e.policyChanged = false; e.Own {
-			w.scratch = exact.Marshal(w.scratch[:0], &e.Policy, nil)
-			if w.record(e, w.all[policyKind], w.scratch, !e.Policy.empty()) {
-				w.Repolicied(e)
-			}
+// encode appends a root's policy, or nothing if it is empty. It leaves out the players who are not in the roster.
+func (ps *Policies) encode(to []byte, e *Entry, roster *snapshot.Roster) []byte {
+	ps.rules = ps.rules[:0]
+	for player, wish := range ps.viewers.Wishes(e.Entity) {
+		if (wish.Hidden || wish.Listed) && roster.Known(player) {
+			ps.rules = append(ps.rules, rule{player, wish.Hidden, wish.Listed})
 		}
 	}
-	w.repolicied = w.repolicied[:0]
-}
-
-// NoteTeleport records one of an entity that is the node's own.
-func (w *World) NoteTeleport(e *Entry, tick uint64) {
-	w.record(e, w.all[teleportKind], binary.AppendUvarint(nil, tick), true)
+	if len(ps.rules)+len(e.acquisitions) == 0 {
+		ps.Roots.Remove(e)
+		return to
+	}
+	return codec.Marshal(to, &policy{ps.rules, e.acquisitions}, nil)
 }

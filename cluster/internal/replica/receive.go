@@ -4,10 +4,21 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sightline/sightline/cluster/internal/exact"
 	"github.com/sightline/sightline/internal/cache"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 )
+
+// Copies keeps the records that other nodes send, for as long as they stand.
+type Copies struct {
+	index  *Index
+	mirror *Mirror
+	// orphans have no source.
+	orphans *Set
+	dying   []*Entry
+	// claims has, by region, the newest that came in the packet in hand.
+	claims map[uint16]uint64
+}
 
 // Source is what a node keeps of a worker that sends it copies. The zero value has sent none.
 type Source struct {
@@ -24,7 +35,7 @@ func (s *Source) copyOf(handle uint64) *Entry {
 
 // Receive takes the state of a packet. letters is called when its entities are there, and those that it drops have not
 // yet gone. The dead stay until Bury. After an error the source must start again from full state.
-func (w *World) Receive(from *Source, state []byte, full bool, letters func()) error {
+func (c *Copies) Receive(from *Source, state []byte, full bool, letters func()) error {
 	var former []*Entry
 	if full {
 		former = slices.DeleteFunc(from.copies, func(e *Entry) bool { return e == nil || e.source != from })
@@ -33,7 +44,7 @@ func (w *World) Receive(from *Source, state []byte, full bool, letters func()) e
 	for _, e := range former {
 		e.unconfirmed = true
 	}
-	dropped, err := w.perform(from, state)
+	dropped, err := c.perform(from, state)
 	for _, e := range former {
 		if e.unconfirmed && e.source == from && err != nil {
 			from.copies = append(from.copies, e) // for the next full packet to judge
@@ -41,37 +52,37 @@ func (w *World) Receive(from *Source, state []byte, full bool, letters func()) e
 			e.source, dropped = nil, append(dropped, e)
 		}
 	}
-	w.showHeld()
+	c.mirror.showHeld()
 	letters()
-	w.dropSuperseded()
+	c.dropSuperseded()
 	for _, e := range dropped {
-		if e.source == nil && !e.inTransit && w.byID[e.ID] == e {
-			w.drop(e)
+		if e.source == nil && !e.inTransit && c.index.byID[e.ID] == e {
+			c.drop(e)
 		}
 	}
 	return err
 }
 
 // perform reads operations a run at a time, so that the memory of their entities can be asked for together.
-func (w *World) perform(from *Source, state []byte) (dropped []*Entry, err error) {
+func (c *Copies) perform(from *Source, state []byte) (dropped []*Entry, err error) {
 	var ops [run]operation
 	var entries [run]*Entry
-	r := exact.Reader{Rest: state}
+	r := codec.Reader{Rest: state}
 	for len(r.Rest) > 0 {
 		count := 0
 		for ; count < run && len(r.Rest) > 0; count++ {
 			ops[count].read(&r)
 			entries[count] = from.copyOf(ops[count].handle)
 		}
-		w.fetchCopies(entries[:count])
+		c.fetchCopies(entries[:count])
 		for i := 0; i < count && r.Err == nil && err == nil; i++ {
 			switch op := &ops[i]; op.code {
 			case changeOp:
-				err = w.receiveChange(from, op)
+				err = c.receiveChange(from, op)
 			case wholeOp:
-				err = w.receiveWhole(from, op)
+				err = c.receiveWhole(from, op)
 			default:
-				dropped = w.receiveEnd(op, dropped)
+				dropped = c.receiveEnd(op, dropped)
 			}
 		}
 		if err != nil {
@@ -82,88 +93,90 @@ func (w *World) perform(from *Source, state []byte) (dropped []*Entry, err error
 }
 
 // fetchCopies also asks for their positions, which most changes are to.
-func (w *World) fetchCopies(entries []*Entry) {
+func (c *Copies) fetchCopies(entries []*Entry) {
 	fetch(entries)
 	for _, e := range entries {
-		if e != nil && w.Scene.Alive(e.Entity) {
-			cache.Fetch((*byte)(w.value(e, w.position)))
+		if e != nil && c.index.scene.Alive(e.Entity) {
+			cache.Fetch((*byte)(c.index.value(e, c.index.position)))
 		}
 	}
 }
 
-func (w *World) receiveEnd(op *operation, dropped []*Entry) []*Entry {
-	e := w.byID[op.ID]
+func (c *Copies) receiveEnd(op *operation, dropped []*Entry) []*Entry {
+	e := c.index.byID[op.ID]
 	if e == nil || e.Own || op.Epoch < e.Epoch {
 		return dropped
 	}
-	switch e.Epoch = op.Epoch; op.code {
+	e.Epoch = op.Epoch
+	switch op.code {
 	case movedOp:
 		e.Region = op.Region
-		w.orphan(e, true)
+		c.orphan(e, true)
 	case dropOp:
 		e.source, e.inTransit, dropped = nil, false, append(dropped, e)
 	default:
-		e.dead, w.dying = true, append(w.dying, e)
+		e.dead, c.dying = true, append(c.dying, e)
 	}
 	return dropped
 }
 
-func (w *World) receiveWhole(from *Source, op *operation) error {
+func (c *Copies) receiveWhole(from *Source, op *operation) error {
 	if op.handle-1 > uint64(len(from.copies)) {
-		return fmt.Errorf("%w: a handle is out of turn", exact.ErrMalformed)
+		return fmt.Errorf("%w: a handle is out of turn", codec.ErrMalformed)
 	}
 	place := dense.Reach(&from.copies, uint32(op.handle-1))
 	*place = nil
-	if e := w.byID[op.ID]; e != nil && (e.Own || op.Epoch < e.Epoch) || op.Epoch < w.tombs[op.ID].epoch {
+	if e := c.index.byID[op.ID]; e != nil && (e.Own || op.Epoch < e.Epoch) || op.Epoch < c.index.tombs[op.ID].epoch {
 		return nil
 	}
-	parts, err := w.parseParts(op.parts, reachOf(w.Gateway))
+	parts, err := c.index.parseParts(op.parts, reachOf(c.index.config.Gateway))
 	if err != nil {
 		return err
 	}
-	e := w.entry(op.ID)
-	former := w.renew(e, op.Identity, parts)
+	e := c.index.entry(op.ID)
+	former := c.renew(e, op.Identity, parts)
 	*place, e.source = e, from
 	// If it hangs from one that has not come yet, it waits for the end of the packet, which may bring that, so that a
 	// copy that is shown never goes for a moment.
-	if id, _ := e.above(); id != 0 && (w.byID[id] == nil || !w.byID[id].Shown) {
-		w.held.Add(e)
-	} else if !w.held.Has(e) {
-		w.show(e, former)
+	if id, _ := e.above(); id != 0 && (c.index.byID[id] == nil || !c.index.byID[id].Shown) {
+		c.mirror.held.Add(e)
+	} else if !c.mirror.held.Has(e) {
+		c.mirror.show(e, former)
 	}
 	return nil
 }
 
 // renew gives an entry a newer record, and returns the parts that it had.
-func (w *World) renew(e *Entry, identity Identity, parts Parts) (former Parts) {
+func (c *Copies) renew(e *Entry, identity Identity, parts Parts) (former Parts) {
 	former, e.Parts, e.Identity = e.Parts, parts, identity
 	e.source, e.recorded, e.inTransit, e.unconfirmed, e.dead = nil, true, false, false, false
-	w.orphans.Remove(e)
-	delete(w.tombs, e.ID)
+	c.orphans.Remove(e)
+	delete(c.index.tombs, e.ID)
 	return former
 }
 
-func (w *World) receiveChange(from *Source, op *operation) error {
+func (c *Copies) receiveChange(from *Source, op *operation) error {
 	e := from.copyOf(op.handle)
 	if e == nil || e.source != from {
 		return nil
 	}
-	live := e.Shown && !w.held.Has(e) && w.Scene.Alive(e.Entity)
-	r := exact.Reader{Rest: op.parts}
+	live := e.Shown && !c.mirror.held.Has(e) && c.index.scene.Alive(e.Entity)
+	r := codec.Reader{Rest: op.parts}
 	for len(r.Rest) > 0 {
 		head := r.Uvarint()
 		index, mode := head/partModes, head%partModes
-		if index >= uint64(len(w.all)) || w.all[index].goes&reachOf(w.Gateway) == 0 {
+		if index >= uint64(len(c.index.all)) || c.index.all[index].goes&reachOf(c.index.config.Gateway) == 0 {
 			r.Fail("a change is to no kind of part that this node takes")
 			break
 		}
-		switch now := readChange(&r, &e.Parts, uint16(index), mode); {
+		now := readChange(&r, &e.Parts, uint16(index), mode)
+		switch {
 		case r.Err != nil:
 		case index == parentKind || index == pieceKind:
 			live = false
-			w.held.Add(e)
+			c.mirror.held.Add(e)
 		case live:
-			w.apply(e, w.all[index], now, mode != removedPart)
+			c.mirror.apply(e, c.index.all[index], now, mode != removedPart)
 		}
 	}
 	return r.Err

@@ -12,32 +12,27 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
+	"github.com/sightline/sightline/internal/snapshot"
 )
 
-// NoRegion is that of a newborn until its worker has given it one.
-const NoRegion = math.MaxUint16
+// Scanner brings the records of a worker's own entities up to date, and undoes what the game wrote to ghosts. It compares
+// no columns itself: it follows the scan by which the engine captures a tick.
+type Scanner struct {
+	index     *Index
+	mirror    *Mirror
+	publisher *Publisher
+	roster    *snapshot.Roster
 
-// scanner finds what a worker's systems changed.
-type scanner struct {
-	// Newborn are the entities that the worker has spawned, oldest first. It empties the list.
-	Newborn []*Entry
-
-	query      arche.Query
-	watcher    layout.Watcher[archetype]
-	identified int // how many of the scene's born have been looked at
-	// unseen have become the node's own since the last commit, so they could die without the commit's noticing.
-	unseen     []*Entry
-	edits      []edit
-	repolicied []*Entry
-	spoiled    Set // ghosts that the game wrote to
-	lost       error
-}
-
-type archetype struct {
-	entries []*Entry // by row
-	kinds   []*Kind  // by column
-	mask    arche.Mask
-	unknown error
+	// edits are the stored values that may have changed.
+	edits []edit
+	// readEarly are the components that ReadAll found changed. The scan would miss one that is then changed back.
+	readEarly []edit
+	// spoiled are ghosts that the game wrote to, and unfit have a component that could not go with them.
+	spoiled, unfit *Set
+	faults         []error
+	// lost names a value that could not be encoded.
+	lost    error
+	scratch []byte
 }
 
 type edit struct {
@@ -45,119 +40,130 @@ type edit struct {
 	entity ecs.Entity
 }
 
-func (w *World) initScanner() {
-	w.spoiled.Purpose = spoiled
-	for _, k := range w.stored {
-		k.values.Observe(func(e ecs.Entity) { w.edits = append(w.edits, edit{k, e}) })
-	}
+// Prepare comes before the capture, and reads what that does not compare.
+func (s *Scanner) Prepare() {
+	s.edits, s.readEarly = append(s.edits, s.readEarly...), s.readEarly[:0]
+	s.readEdits()
 }
 
-// Identify brings Newborn up to date. It gives out ids in order of birth, whichever entity is asked about first.
-func (w *World) Identify() {
-	for born := w.Scene.Born(); w.identified < len(born); w.identified++ {
-		if entity := born[w.identified]; w.at(entity) == nil && w.Scene.IsReplicated(entity) {
-			e := &Entry{hot: hot{Own: true, Shown: true}, Identity: Identity{ID: w.NewID(), Region: NoRegion}}
-			w.byID[e.ID] = e
-			w.bind(e, entity)
-			w.Newborn, w.unseen = append(w.Newborn, e), append(w.unseen, e)
-			for _, k := range w.stored { // an adopted entity may have had its values for long
-				w.edits = append(w.edits, edit{k, entity})
+func (s *Scanner) readEdits() {
+	x := s.index
+	x.Identify()
+	for _, entity := range x.unread { // an adopted entity may have had its values for long
+		for _, k := range x.stored {
+			s.edits = append(s.edits, edit{k, entity})
+		}
+	}
+	for _, edit := range s.edits {
+		if e := x.at(edit.entity); e != nil && e.Shown && x.scene.Alive(e.Entity) {
+			s.read(e, edit.kind, x.value(e, edit.kind))
+		}
+	}
+	x.unread, s.edits = x.unread[:0], s.edits[:0]
+	s.restoreGhosts()
+	s.publisher.recordPolicies()
+}
+
+// ReadAll stands in for a capture between ticks. It reads every component of every entity, so it is slow.
+func (s *Scanner) ReadAll() {
+	x := s.index
+	x.Identify()
+	for e := range x.entries {
+		if !e.Shown || !x.scene.IsReplicated(e.Entity) {
+			continue
+		}
+		for _, k := range x.all {
+			if k.isColumn() && s.read(e, k, x.value(e, k)) {
+				s.readEarly = append(s.readEarly, edit{k, e.Entity})
 			}
 		}
 	}
+	s.readEdits()
 }
 
-// Scan brings the records up to date before a commit, and undoes what was written to ghosts. It fails while an entity
-// has something that could not go with it.
-func (w *World) Scan() error {
-	w.Identify()
-	w.query = w.Scene.World.Query(w.Scene.Replicated())
-	w.watcher.Scan(&w.query, (*visitor)(w))
-	for _, edit := range w.edits {
-		if e := w.at(edit.entity); e != nil && e.Shown && w.Scene.Alive(e.Entity) {
-			w.read(e, edit.kind, w.value(e, edit.kind))
+// Finish reports the writes to ghosts. It fails while an entity has something that could not go with it.
+func (s *Scanner) Finish() error {
+	for _, fault := range s.faults {
+		s.mirror.engine.Snap.Report(fault)
+	}
+	err := s.lost
+	s.faults, s.lost = nil, nil
+	for e := range s.unfit.All {
+		if e.Own && s.index.scene.IsReplicated(e.Entity) {
+			return &ecs.EntityError{Entity: e.Entity, Err: e.unknown}
 		}
 	}
-	w.edits = w.edits[:0]
-	for e := range w.spoiled.All {
-		w.mend(e)
-	}
-	w.spoiled.Clear()
-	w.readPolicies()
-	err := w.lost
-	w.lost = nil
 	return err
 }
 
-func (w *World) mend(e *Entry) {
-	for _, k := range w.all {
-		if data, present := e.get(k.Index); k.home != inRecord && k.goes&toGhosts != 0 {
-			w.apply(e, k, data, present)
-		}
-	}
+// Undo is called by the capture after each scan, which it repeats if a ghost had to be restored.
+func (s *Scanner) Undo() (wrote bool) {
+	wrote = s.spoiled.Len() > 0
+	s.restoreGhosts()
+	s.roster.Apply()
+	return wrote
 }
 
-// read takes nil for a value that is not there.
-func (w *World) read(e *Entry, k *Kind, value unsafe.Pointer) {
-	switch w.scratch = w.scratch[:0]; {
-	case value != nil && !w.encode(e, k, value):
-	case !e.Own:
-		w.compareGhost(e, k, value != nil)
-	case !w.record(e, k, w.scratch, value != nil):
-	case k.twin != nil:
-		w.read(e, k.twin, value)
-		fallthrough
-	default:
-		e.moved = e.moved || k == w.position && !w.isCalm(e, value)
+func (s *Scanner) restoreGhosts() {
+	for e := range s.spoiled.All {
+		for _, k := range s.index.all {
+			if data, present := e.get(k.Index); k.home != inRecord && k.goes&toGhosts != 0 {
+				s.mirror.apply(e, k, data, present)
+			}
+		}
 	}
+	s.spoiled.Clear()
+}
+
+// read takes nil for a value that is not there, and reports whether it changed the record.
+func (s *Scanner) read(e *Entry, k *Kind, value unsafe.Pointer) (changed bool) {
+	s.scratch = s.scratch[:0]
+	if value != nil && !s.encode(e, k, value) {
+		return false
+	}
+	if !e.Own {
+		s.compareGhost(e, k, value != nil)
+		return false
+	}
+	if !s.publisher.record(e, k, s.scratch, value != nil) {
+		return false
+	}
+	if k.twin != nil {
+		s.read(e, k.twin, value)
+	}
+	e.moved = e.moved || k == s.index.position && !s.withinLeeway(e, value)
+	return true
 }
 
 // encode fills the scratch, or else has the tick fail.
-func (w *World) encode(e *Entry, k *Kind, value unsafe.Pointer) bool {
+func (s *Scanner) encode(e *Entry, k *Kind, value unsafe.Pointer) bool {
 	var err error
-	if w.scratch, err = k.encode(w.scratch[:0], value, w); err != nil {
-		w.lost = &ecs.EntityError{Entity: e.Entity, Err: fmt.Errorf("its %s cannot go to another node: %w", k.Name, err)}
+	s.scratch, err = k.encode(s.scratch[:0], value, s.index)
+	if err != nil {
+		s.lost = &ecs.EntityError{Entity: e.Entity, Err: fmt.Errorf("its %s cannot go to another node: %w", k.Name, err)}
 	}
 	return err == nil
 }
 
-func (w *World) isCalm(e *Entry, position unsafe.Pointer) bool {
+func (s *Scanner) withinLeeway(e *Entry, position unsafe.Pointer) bool {
 	if position == nil {
 		return false
 	}
-	x, y, height := w.Snap.Schema.Place(position)
-	return e.Calm.Min[0] < x && x < e.Calm.Max[0] && e.Calm.Min[1] < y && y < e.Calm.Max[1] && math.Abs(height) <= math.MaxFloat64
+	x, y, height := s.index.schema.Place(position)
+	box := &e.Leeway
+	return box.Min[0] < x && x < box.Max[0] && box.Min[1] < y && y < box.Max[1] && math.Abs(height) <= math.MaxFloat64
 }
 
 var errGhostWritten = errors.New("it is a ghost, so the write is undone: use Tell")
 
-func (w *World) compareGhost(e *Entry, k *Kind, present bool) {
-	if kept, had := e.get(k.Index); had == present && bytes.Equal(kept, w.scratch) {
+func (s *Scanner) compareGhost(e *Entry, k *Kind, present bool) {
+	if kept, had := e.get(k.Index); had == present && bytes.Equal(kept, s.scratch) {
 		return
 	}
+	s.spoiled.Add(e)
 	// These differ by themselves when a player leaves or a target dies.
-	if w.spoiled.Add(e); k.Index != ownerKind && k.Index != pawnKind && !k.codec.HasRefs && k.ownCodec() == nil {
-		w.Snap.Report(&ecs.EntityError{Entity: e.Entity, Err: fmt.Errorf("its %s was changed, but %w", k.Name, errGhostWritten)})
-	}
-}
-
-// visitor is a World as the watcher sees it.
-type (
-	visitor World
-	table   = layout.Watched[archetype]
-)
-
-func (v *visitor) Open(t *table, q *arche.Query) {
-	t.Data.mask = q.Mask()
-	for _, id := range q.Ids() {
-		info, _ := arche.ComponentInfo(v.Scene.World, id)
-		if k := v.byComponent[id]; k == nil && !v.local[info.Type] {
-			t.Data.unknown = errLeftBehind(info.Type)
-		} else if k != nil && k.goes&toGhosts != 0 {
-			column := layout.Column{ID: id}
-			column.Size = int(info.Type.Size())
-			t.Columns, t.Data.kinds = append(t.Columns, column), append(t.Data.kinds, k)
-		}
+	if k.Index != ownerKind && k.Index != pawnKind && !k.codec.HasRefs && k.ownCodec() == nil {
+		s.faults = append(s.faults, &ecs.EntityError{Entity: e.Entity, Err: fmt.Errorf("its %s was changed, but %w", k.Name, errGhostWritten)})
 	}
 }
 
@@ -165,39 +171,65 @@ func errLeftBehind(typ fmt.Stringer) error {
 	return fmt.Errorf("its %v would be lost in a handover: register it in the schema, or list it in the cluster's Carry or Leave", typ)
 }
 
-func (v *visitor) Left(*table, int) {}
+// archetype follows the rows of one of arche's tables.
+type archetype struct {
+	scanner *Scanner
+	entries []*Entry // by row
+	kinds   []*Kind  // by column
+	mask    arche.Mask
+	unknown error
+}
 
-func (v *visitor) Arrived(t *table, row int) {
-	e := v.at(t.Entities[row])
-	if *dense.Reach(&t.Data.entries, uint32(row)) = e; e == nil {
-		t.Entities[row] = ecs.Entity{} // so that it arrives again, should it be adopted
+// Open is called by the capture for each new archetype.
+func (s *Scanner) Open(q *arche.Query) (layout.Rows, []layout.Column) {
+	a := &archetype{scanner: s, mask: q.Mask()}
+	var columns []layout.Column
+	for _, id := range q.Ids() {
+		info, _ := arche.ComponentInfo(s.index.scene.World, id)
+		if k := s.index.byComponent[id]; k == nil && !s.index.local[info.Type] {
+			a.unknown = errLeftBehind(info.Type)
+		} else if k != nil && k.isColumn() {
+			column := layout.Column{ID: id}
+			column.Size = int(info.Type.Size())
+			columns, a.kinds = append(columns, column), append(a.kinds, k)
+		}
+	}
+	return a, columns
+}
+
+// Arrived finds the components that an entity lost on its way here.
+func (a *archetype) Arrived(row int, entity ecs.Entity) {
+	s, e := a.scanner, a.scanner.index.at(entity)
+	*dense.Reach(&a.entries, uint32(row)) = e
+	if e == nil {
 		return
 	}
-	if e.unknown = t.Data.unknown; e.unknown != nil && e.Own {
-		v.lost, t.Entities[row] = &ecs.EntityError{Entity: e.Entity, Err: t.Data.unknown}, ecs.Entity{}
-	}
+	e.unknown = a.unknown
+	s.unfit.Keep(e, a.unknown != nil)
 	var lacks []*Kind
 	for kind := range e.all() {
-		if k := v.all[kind]; k.home == inArche && k.goes&toGhosts != 0 && !t.Data.mask.Get(k.component) {
+		if k := s.index.all[kind]; k.isColumn() && !a.mask.Get(k.component) {
 			lacks = append(lacks, k)
 		}
 	}
 	for _, k := range lacks {
-		(*World)(v).read(e, k, nil)
+		s.read(e, k, nil)
 	}
 }
 
-func (v *visitor) Changed(t *table, index, first int, rows uint64) {
-	k, column := t.Data.kinds[index], &t.Columns[index]
+func (a *archetype) Changed(index int, column *layout.Column, first int, rows uint64) {
 	var entries [layout.Chunk]*Entry
-	fetching := entries[:0]
+	k, fetching := a.kinds[index], entries[:0]
 	for row := range dense.Ones(rows) {
-		fetching = append(fetching, t.Data.entries[first+row])
+		fetching = append(fetching, a.entries[first+row])
 	}
 	fetch(fetching)
 	for row := range dense.Ones(rows) {
-		if e := t.Data.entries[first+row]; e != nil {
-			(*World)(v).read(e, k, column.Row(column.Start, first+row))
+		if e := a.entries[first+row]; e != nil {
+			a.scanner.read(e, k, column.Row(column.Start, first+row))
 		}
+	}
+	if k.Index == ownerKind { // the capture is about to look for a new owner in the roster
+		a.scanner.roster.Apply()
 	}
 }

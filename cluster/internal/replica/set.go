@@ -12,12 +12,13 @@ const (
 	Urgent
 	Straying
 	Naming
-	policied
-	sighted
+	withPolicy
+	withSight
 	held
 	orphaned
 	concealed
 	spoiled
+	unfit
 	purposes
 )
 

@@ -1,130 +1,78 @@
 package replica
 
 import (
-	"errors"
+	"hash/crc32"
+	"maps"
 	"reflect"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/bridge"
-	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/engine"
 )
 
 // Config is what a World needs of its node.
 type Config struct {
-	*bridge.Server
+	Engine         *engine.Engine
 	Gateway        bool
 	Carried, Local []reflect.Type
-	// Patience is how many ticks a copy outlasts its source, and a tombstone its entity.
-	Patience uint64
 	// Now is the last tick that the node has begun.
 	Now *uint64
-	// Meet puts a player in the roster, and reports false for one who has left. Minds says whether the hides and
-	// acquisitions of a player count on this node.
-	Meet, Minds func(ecs.PlayerID) bool
-	// The rest are a worker's. Ended is told of each entity that it no longer simulates, and Repolicied of each whose
-	// policy has changed.
-	NewID             func() uint64
-	Ended, Repolicied func(*Entry)
+	// Timeout is how many ticks a copy outlasts its source, and a tombstone its entity.
+	Timeout uint64
+	// Enrol puts a player in the roster, and reports false for one who has left.
+	Enrol func(ecs.PlayerID) bool
 }
 
-// World is used from the goroutine that ticks.
+// World is the parts that both kinds of node have. A worker adds an Authority. All belong to the goroutine that ticks.
 type World struct {
-	Config
-	kinds
-	index
-	scanner
-	publisher
-
-	// Policied have hides or acquisitions, and Sources a Sight.
-	Policied, Sources Set
-
-	// held wait for what they hang from, orphans have no source, and concealed are gone after the next commit.
-	held, orphans, concealed Set
-	dying                    []*Entry
-	// claims has, by region, the newest that came in the packet in hand.
-	claims map[uint16]uint64
-
-	ghost          ecs.ID
-	adding, drops  []ecs.ID
-	children       []ecs.Entity
-	scratch, whole []byte
-	sight          ecs.Sight
+	*Index
+	Policies *Policies
+	Mirror   *Mirror
+	Copies   *Copies
+	members  *audienceMembers
 }
 
-// New takes a server that has not ticked.
-func New(config Config) (*World, error) {
-	w := &World{
-		Config: config, claims: map[uint16]uint64{},
-		Policied: Set{Purpose: policied}, Sources: Set{Purpose: sighted},
-		held: Set{Purpose: held}, orphans: Set{Purpose: orphaned}, concealed: Set{Purpose: concealed},
-		index: index{byID: map[uint64]*Entry{}, displaced: map[ecs.Entity]*Entry{}, tombs: map[uint64]tomb{}, sweeps: 1},
-		ghost: arche.ComponentID[ecs.Ghost](config.Scene.World),
-	}
-	if err := w.initKinds(config.Carried, config.Local); err != nil {
+// New takes an engine that has not ticked. applies says whether the hides and acquisitions of a player count on this node.
+func New(config Config, applies func(ecs.PlayerID) bool) (*World, error) {
+	e := config.Engine
+	x := &Index{config: config, scene: e.Scene, byID: map[uint64]*Entry{}, displaced: map[ecs.Entity]*Entry{}, tombs: map[uint64]tomb{}, sweeps: 1}
+	if err := x.kinds.init(e.Scene, e.Snap.Schema, config.Carried, config.Local); err != nil {
 		return nil, err
 	}
-	w.Audiences.Shared = (*circles)(w)
-	w.Snap.BirthOf = w.birthOf
-	if !w.Gateway {
-		w.initScanner()
+	x.ghost = arche.ComponentID[ecs.Ghost](e.Scene.World)
+	x.Fingerprint = crc32.ChecksumIEEE(codec.Marshal(nil, new(x.Describe()), nil))
+	policies := &Policies{scene: e.Scene, viewers: e.Viewers, applies: applies, Roots: x.newSet(withPolicy)}
+	mirror := &Mirror{
+		index: x, engine: e, policies: policies,
+		Sources: x.newSet(withSight), held: x.newSet(held), concealed: x.newSet(concealed),
 	}
+	copies := &Copies{index: x, mirror: mirror, orphans: x.newSet(orphaned), claims: map[uint16]uint64{}}
+	w := &World{x, policies, mirror, copies, &audienceMembers{index: x}}
+	e.Audiences.Shared, e.Snap.BirthOf = w.members, x.birthOf
 	return w, nil
 }
 
-func (w *World) birthOf(e ecs.Entity) uint64 {
-	if entry := w.Of(e); entry != nil {
-		return entry.ID
-	}
-	w.Misuse(errors.New("cluster: an entity was spawned on a gateway: spawn on a worker, and in Populate rather than Setup"))
-	return 0
-}
-
-func (w *World) value(e *Entry, k *Kind) unsafe.Pointer {
-	if k.home == inStore {
-		return k.values.Find(e.Entity)
-	}
-	return w.Scene.World.GetUnchecked(e.Entity, k.component)
-}
-
-// Place returns where a living entity's top is, and false if that is nowhere.
-func (w *World) Place(e ecs.Entity) (at spatial.Point, placed bool) {
-	if top := w.Scene.Top(e); !top.IsZero() {
-		return w.OwnPlace(top)
-	}
-	return at, false
-}
-
-// OwnPlace is Place for a top.
-func (w *World) OwnPlace(top ecs.Entity) (at spatial.Point, placed bool) {
-	if value := w.Scene.World.GetUnchecked(top, w.position.component); value != nil {
-		at.X, at.Y, at.Height = w.Snap.Schema.Place(value)
-		return at, at.Finite()
-	}
-	return at, false
-}
-
-// Above returns the entry that a living one hangs from, or nil.
-func (w *World) Above(e *Entry) *Entry {
-	above, _ := w.Scene.Link(e.Entity)
-	if above.IsZero() {
-		return nil
-	}
-	return w.at(above)
-}
-
-// AppendTree appends an entry and all beneath it, parents first.
-func (w *World) AppendTree(list []*Entry, top *Entry) []*Entry {
-	at := len(list)
-	for list = append(list, top); at < len(list); at++ {
-		w.children = w.Scene.AppendChildren(w.children[:0], list[at].Entity)
-		for _, child := range w.children {
-			if entry := w.at(child); entry != nil && entry != top { // until the commit there may be a cycle
-				list = append(list, entry)
+// Sweep frees the entries that nothing refers to and the old tombstones, and returns the players that some record names.
+func (w *World) Sweep() (named map[ecs.PlayerID]bool) {
+	named = map[ecs.PlayerID]bool{}
+	w.markReferences()
+	for e := range w.entries {
+		if !e.Shown && !e.recorded && !w.Mirror.concealed.Has(e) && e.referencedIn != w.sweeps {
+			w.forget(e)
+		}
+		for _, player := range e.Players() {
+			if player != 0 {
+				named[player] = true
 			}
 		}
 	}
-	return list
+	for e := range w.Policies.Roots.All {
+		for player := range w.Policies.viewers.Wishes(e.Entity) {
+			named[player] = true
+		}
+	}
+	maps.DeleteFunc(w.tombs, func(_ uint64, t tomb) bool { return t.tick+w.config.Timeout < *w.config.Now })
+	return named
 }

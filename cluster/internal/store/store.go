@@ -24,8 +24,6 @@ type Config struct {
 	Replicas  int
 	Memory    bool
 	Lease     time.Duration
-	// Report is called from Drain.
-	Report func(error)
 }
 
 // Store is one node's.
@@ -33,6 +31,7 @@ type Store struct {
 	Config
 	Conn *nats.Conn
 
+	report        func(error)
 	js            jetstream.JetStream
 	leases, state bucket
 	journals      jetstream.Stream
@@ -54,23 +53,29 @@ type Store struct {
 
 const retryWait = 50 * time.Millisecond
 
-// Open connects, and makes whatever the cluster does not have yet.
-func Open(ctx context.Context, config Config) (*Store, error) {
-	s := &Store{Config: config, wake: make(chan struct{}, 1)}
+// New makes a store that has not connected. report is called from Drain.
+func New(config Config, report func(error)) *Store {
+	s := &Store{Config: config, report: report, wake: make(chan struct{}, 1)}
 	s.leases.rewatch, s.state.rewatch = make(chan struct{}, 1), make(chan struct{}, 1)
+	return s
+}
+
+// Open connects, and makes whatever the cluster does not have yet.
+func (s *Store) Open(ctx context.Context) error {
 	// Nothing is buffered while the connection is down: what was missed is repaired from newer state.
 	options := append([]nats.Option{
 		nats.MaxReconnects(-1), nats.ReconnectWait(2 * retryWait), nats.ReconnectBufSize(-1),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.fault(err) }),
-	}, config.Options...)
+	}, s.Options...)
 	var err error
-	if s.Conn, err = nats.Connect(config.URL, options...); err != nil {
-		return nil, fmt.Errorf("connecting to NATS: %w", err)
+	if s.Conn, err = nats.Connect(s.URL, options...); err != nil {
+		return fmt.Errorf("connecting to NATS: %w", err)
 	}
 	theirs := s.Conn.ReconnectHandler()
 	s.Conn.SetReconnectHandler(func(conn *nats.Conn) {
 		signal(s.leases.rewatch) // a watcher takes ten seconds to notice a restart by itself
-		if signal(s.state.rewatch); theirs != nil {
+		signal(s.state.rewatch)
+		if theirs != nil {
 			theirs(conn)
 		}
 	})
@@ -79,10 +84,10 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	}
 	if err != nil {
 		s.Conn.Close()
-		return nil, fmt.Errorf("preparing JetStream for the cluster %q: %w", s.Name, err)
+		return fmt.Errorf("preparing JetStream for the cluster %q: %w", s.Name, err)
 	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
-	return s, nil
+	return nil
 }
 
 // Close ends all that is under way.
@@ -107,7 +112,7 @@ func (s *Store) post(result func()) {
 	signal(s.wake)
 }
 
-func (s *Store) fault(err error) { s.post(func() { s.Report(fmt.Errorf("NATS: %w", err)) }) }
+func (s *Store) fault(err error) { s.post(func() { s.report(fmt.Errorf("NATS: %w", err)) }) }
 
 // Go runs work on a goroutine of its own, and has Drain call what it returns, which may be nil.
 func (s *Store) Go(work func(ctx context.Context) (then func())) {
@@ -115,7 +120,8 @@ func (s *Store) Go(work func(ctx context.Context) (then func())) {
 	s.running.Go(func() {
 		then := work(s.ctx)
 		s.post(func() {
-			if s.pending--; then != nil {
+			s.pending--
+			if then != nil {
 				then()
 			}
 		})
@@ -164,7 +170,8 @@ func (s *Store) persist(ctx context.Context, attempt func(ctx context.Context) e
 	for reported := false; ; {
 		bounded, cancel := context.WithTimeout(ctx, s.patience())
 		err := attempt(bounded)
-		switch cancel(); {
+		cancel()
+		switch {
 		case err == nil:
 			return nil
 		case ctx.Err() != nil:

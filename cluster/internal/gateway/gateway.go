@@ -1,0 +1,142 @@
+// Package gateway drives the engine for a node that holds connections. Its world is filled from the network, so it runs none
+// of the game's systems, and then commits and sends as a single server does.
+package gateway
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/sightline/sightline/cluster/internal/link"
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/systems/message"
+)
+
+// Gateway composes the parts, and runs them in order.
+type Gateway struct {
+	*node.Node
+	Walls *walls
+	Joins *joins
+
+	interest  *interest
+	forwarder *forwarder
+	players   *players
+	// early has each worker's packets of the ticks that the gateway has not reached.
+	early map[*node.Peer][]*link.Packet
+	died  []snapshot.Slot
+}
+
+// New makes a gateway that has not connected. inStep is for one whose workers tick in turn with it.
+func New(config node.Config, inStep bool) (*Gateway, error) {
+	g := &Gateway{early: map[*node.Peer][]*link.Packet{}}
+	if _, err := node.New(config, true, g); err != nil {
+		return nil, err
+	}
+	g.Walls, g.Joins.InStep = newWalls(g.Engine.Walls, config.Grid.Regions()), inStep
+	return g, nil
+}
+
+// Compose makes the parts. The game's callbacks and commands run on workers, so here they are only kept.
+func (g *Gateway) Compose(n *node.Node) engine.Driver {
+	e, game := n.Engine, &host.Callbacks{}
+	g.Node = n
+	g.interest = &interest{
+		config: &n.Config, engine: e, world: n.World, directory: n.Directory, network: n.Network, clock: n.Clock, self: n.Members.Self,
+		until: make([]uint64, n.Config.Grid.Regions()),
+	}
+	g.forwarder = newForwarder(n, game)
+	g.Joins = &joins{
+		game: game, host: e.Host, network: n.Network, mailer: n.Mailer, directory: n.Directory, sessions: n.Sessions, clock: n.Clock,
+		waiting: map[ecs.PlayerID]*join{},
+	}
+	g.players = &players{
+		engine: e, directory: n.Directory, roster: n.Roster, sessions: n.Sessions, self: n.Members.Self, unloaded: map[ecs.PlayerID]bool{},
+	}
+	e.Host.Registry = &registry{n.Store, n.Members, n.Directory, n.Sessions, g.Joins}
+	e.Host.Left = append(e.Host.Left, g.players.endSession)
+	return engine.Driver{
+		Stages: stages{g}, Players: n.Sessions, Entities: readOnly{e, n.World.Index},
+		Callbacks: game, Commands: &message.Handlers{}, Observe: g.players.observe,
+	}
+}
+
+// Run ticks until a tick fails or ctx ends. It then lets its clients go, and leaves the cluster.
+func (g *Gateway) Run(ctx context.Context) error {
+	defer g.Leave()
+	defer g.Server.Shutdown("the gateway is stopping")
+	defer g.players.evictAll()
+	return g.Clock.Run(g.Config.Slack, g.Step, func() bool { return ctx.Err() != nil })
+}
+
+// Step is one tick. Nobody is served until every region has been heard of, since a door might be missing.
+func (g *Gateway) Step() (err error) {
+	defer g.Timed(time.Now())
+	g.Members.Lease.Term()
+	g.catchUp()
+	g.interest.update()
+	g.World.Copies.Bury()
+	g.Joins.finish()
+	g.Clock.Tick++
+	g.interest.current = false
+	if g.Walls.Unheard == 0 {
+		err = g.Server.Tick()
+	}
+	g.Flush()
+	return err
+}
+
+// Exchange is a step between ticks.
+func (g *Gateway) Exchange() {
+	defer g.Timed(time.Now())
+	if g.catchUp() {
+		g.interest.update()
+	}
+	g.Engine.Host.Prepare()
+	g.Flush()
+}
+
+// catchUp brings the mirror to the next tick, as far as the workers' packets have come, and reports whether any had.
+func (g *Gateway) catchUp() (changed bool) {
+	g.Receive()
+	next, farOff := g.Clock.Tick+1, g.Clock.Tick+g.Clock.Second+node.MaxSlack
+	for _, p := range g.Network.Peers {
+		packets, due := g.early[p], 0
+		for ; due < len(packets) && (packets[due].Tick <= next || packets[due].Tick > farOff); due++ {
+			changed = changed || len(packets[due].State)+len(packets[due].Letters) > 0
+			g.Apply(p, packets[due])
+		}
+		g.early[p] = slices.Delete(packets, 0, due)
+	}
+	g.interest.current = g.interest.current && !changed
+	return changed
+}
+
+// stages are a gateway's tick.
+type stages struct{ *Gateway }
+
+func (g stages) Next() uint64 { return g.Clock.Tick }
+
+func (g stages) Receive() { g.forwarder.sendInputs(g.Engine.Receive()) }
+
+func (g stages) Simulate(func() error) error { return nil }
+
+func (g stages) Commit() error {
+	if len(g.players.unloaded) > 0 {
+		g.World.Policies.Load(g.players.unloaded)
+		clear(g.players.unloaded)
+	}
+	g.Sweep()
+	g.died = g.Engine.CaptureChanges().Died
+	err := g.Engine.Commit()
+	g.Engine.Events.Commit()
+	return err
+}
+
+func (g stages) Output() {
+	g.Engine.Host.Send()
+	g.World.Copies.Committed(g.died)
+}

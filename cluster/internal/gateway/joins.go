@@ -1,0 +1,100 @@
+package gateway
+
+import (
+	"github.com/sightline/sightline/cluster/internal/letter"
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/transport"
+)
+
+// joins holds new players back. A game may hide things from one in OnJoin, or in a system that goes through the players.
+// So the client is sent nothing until OnJoin has run, and every worker has then ticked with the player in the game.
+type joins struct {
+	// InStep is set where every worker ticks with a player whom the game has added before the gateway next does.
+	InStep bool
+
+	game      *host.Callbacks
+	host      *host.Host
+	network   *node.Network
+	mailer    *node.Mailer
+	directory *node.Directory
+	sessions  *node.Sessions
+	clock     *node.Clock
+	waiting   map[ecs.PlayerID]*join
+}
+
+type join struct {
+	answer  func(host.Seat)
+	beganAt uint64
+	// awaited are the workers that have yet to answer the roll call. It is nil until OnJoin has run.
+	awaited map[uint64]bool
+	// failed is set when a worker dies, and perhaps some hides with it.
+	failed bool
+}
+
+// admit answers the host for a player whose session is stored: at once if there is nothing to wait for.
+func (js *joins) admit(id ecs.PlayerID, claim host.Claim, resumed bool, answer func(host.Seat)) {
+	switch {
+	case !resumed && (!js.InStep || claim.Player == 0 || len(js.game.Joined) > 0):
+		js.waiting[id] = &join{answer: answer, beganAt: js.clock.Tick}
+		js.mailer.Send(nil, letter.Letter{Kind: letter.Join, Player: id, Body: []byte(claim.Identity)})
+	case js.waiting[id] != nil:
+		js.waiting[id].answer = answer // the game has connected the player again meanwhile
+	default:
+		answer(host.Seat{Player: id, Resumed: resumed})
+	}
+}
+
+func (js *joins) callRoll(id ecs.PlayerID, j *join) {
+	j.awaited = map[uint64]bool{}
+	for _, p := range js.network.Peers {
+		j.awaited[p.Node] = true
+	}
+	js.network.TellWorkers(letter.Letter{Kind: letter.RollCall, Player: id})
+}
+
+// callRollsAgain follows a change of workers.
+func (js *joins) callRollsAgain() {
+	for id, j := range js.waiting {
+		if j.awaited != nil {
+			js.callRoll(id, j)
+		}
+	}
+}
+
+func (js *joins) failAll() {
+	for _, j := range js.waiting {
+		j.failed = true
+	}
+}
+
+func (js *joins) takeReply(p *node.Peer, l *letter.Letter) {
+	switch j := js.waiting[l.Player]; {
+	case j == nil:
+	case l.Kind == letter.Joined:
+		js.callRoll(l.Player, j)
+	default:
+		delete(j.awaited, p.Node)
+	}
+}
+
+// finish answers the host for the joins that are done, or never will be.
+func (js *joins) finish() {
+	for id, j := range js.waiting {
+		switch {
+		case js.directory.Players[id] == nil:
+			j.answer(host.Seat{})
+		case j.awaited != nil && len(j.awaited) == 0 && !j.failed && js.network.AllHeld():
+			j.answer(host.Seat{Player: id})
+		case j.failed || js.clock.Tick > j.beganAt+max(js.clock.Timeout, js.host.HandshakeTime):
+			j.answer(host.Seat{Unavailable: true})
+			if len(js.game.Joined) > 0 { // a resume would skip OnJoin
+				js.sessions.RemovePlayer(id, transport.Closed{Code: transport.Overloaded, Reason: "a worker was lost during the join"})
+			}
+		default:
+			continue
+		}
+		delete(js.waiting, id)
+	}
+}

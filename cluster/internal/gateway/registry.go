@@ -1,0 +1,97 @@
+package gateway
+
+import (
+	"context"
+	"crypto/sha256"
+	"slices"
+
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/session"
+)
+
+// registry stores the host's sessions in JetStream, where any gateway can resume them.
+type registry struct {
+	store     *store.Store
+	members   *node.Members
+	directory *node.Directory
+	sessions  *node.Sessions
+	joins     *joins
+}
+
+func hashOf(token session.Token) (hash node.TokenHash) {
+	if token != (session.Token{}) {
+		hash = sha256.Sum256(token[:])
+	}
+	return hash
+}
+
+// Register asks JetStream about a token only if the directory has it, so that strangers cost nothing there.
+func (r *registry) Register(claim host.Claim, answer func(host.Seat)) {
+	id, offered, fresh := claim.Player, hashOf(claim.Offered), hashOf(claim.Fresh)
+	if id == 0 && offered != (node.TokenHash{}) {
+		id = r.directory.ByToken[offered]
+		if id == 0 || r.directory.Players[id].Ending {
+			// A gateway that is cut off may only not know the token yet.
+			answer(host.Seat{Unavailable: !r.members.Alive(r.members.Self) || !r.store.Conn.IsConnected()})
+			return
+		}
+	}
+	r.store.Go(func(ctx context.Context) func() {
+		ctx, cancel := context.WithTimeout(ctx, max(r.store.Lease, node.DefaultLease))
+		defer cancel()
+		var change store.Change
+		var resumed bool
+		var err error
+		if id == 0 {
+			id, change, err = r.sessions.Create(ctx, node.Session{Gateway: r.members.Self, Accepted: true, Joined: true, Tokens: [2]node.TokenHash{fresh}})
+		} else {
+			change, resumed, err = r.moveHere(ctx, id, claim.Player != 0, offered, fresh)
+		}
+		if err != nil {
+			return func() { answer(host.Seat{Unavailable: true}) }
+		}
+		return func() {
+			r.sessions.Follow(id, change)
+			if r.directory.ByToken[fresh] == id {
+				r.joins.admit(id, claim, resumed, answer)
+			} else {
+				answer(host.Seat{})
+			}
+		}
+	})
+}
+
+// moveHere takes a session over, if the game has vouched for its player or the client has offered one of its tokens.
+func (r *registry) moveHere(ctx context.Context, id ecs.PlayerID, vouched bool, offered, fresh node.TokenHash) (change store.Change, resumed bool, err error) {
+	change, err = r.sessions.Edit(ctx, id, func(s *node.Session) bool {
+		valid := offered != (node.TokenHash{}) && slices.Contains(s.Tokens[:], offered)
+		if s.Tokens[0] == fresh || !vouched && !valid {
+			return false
+		}
+		if !valid {
+			offered = node.TokenHash{}
+		}
+		resumed = s.Joined
+		s.Gateway, s.Joined, s.Tokens = r.members.Self, true, [2]node.TokenHash{fresh, offered}
+		return true
+	})
+	return change, resumed, err
+}
+
+// Revoke leaves alone a session that has moved on, since its client may have used this very token for that.
+func (r *registry) Revoke(id ecs.PlayerID, token session.Token) {
+	r.store.Go(func(ctx context.Context) func() {
+		_, _ = r.sessions.Edit(ctx, id, func(s *node.Session) bool { // it fails only when the node stops
+			at := slices.Index(s.Tokens[:], hashOf(token))
+			if at < 0 || s.Gateway != r.members.Self {
+				return false
+			}
+			s.Tokens[at] = node.TokenHash{}
+			return true
+		})
+		return nil
+	})
+}

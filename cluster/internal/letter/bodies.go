@@ -1,0 +1,91 @@
+package letter
+
+import (
+	"unsafe"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/systems/message"
+)
+
+// The bodies. Those of calls, acquisitions, joins and settings are the values that their handlers take.
+type (
+	// Value is an event, a command or an input, of the schema's kind with that index.
+	Value struct {
+		Index   uint16
+		Encoded schema.Encoded
+	}
+	// InputBody is one entity's input, with its first key for a predicted spawn.
+	InputBody struct {
+		Value
+		Key      ecs.Key
+		ViewTick float64
+	}
+	// TellBody is a message between entities.
+	TellBody struct {
+		Type  string
+		Value []byte
+	}
+	// EventBody is an event, or with DropsKey, the end of a predicted spawn.
+	EventBody struct {
+		Value
+		DropsKey bool
+		Key      ecs.Key
+		To       message.Address
+	}
+	// SpawnedBody names the entity that was spawned with a key.
+	SpawnedBody struct {
+		Key    ecs.Key
+		Entity ecs.Entity
+	}
+	// WallBody has either one wall, or all of Setup's that its sender has removed in the region.
+	WallBody struct {
+		Wall    spatial.Wall
+		Raised  bool
+		Removed []spatial.Wall
+	}
+	// NewsBody says that a region has a worker, who has sent all its state, and how its walls differ from Setup's.
+	NewsBody struct {
+		Region         uint16
+		Claim          uint64
+		Added, Removed []spatial.Wall
+	}
+)
+
+// Encode takes a value that has just been decoded, and so is within the limits.
+func Encode(kind *schema.Message, value unsafe.Pointer) Value {
+	v := Value{Index: uint16(kind.Index)}
+	_, _ = kind.Codec.Encode(&v.Encoded, value, schema.MaxValueSize)
+	return v
+}
+
+// Encoding makes a handler of commands that passes each on encoded.
+func Encoding(kind *schema.Message, take func(ecs.PlayerID, Value)) message.Handler {
+	return func(from ecs.PlayerID, value unsafe.Pointer) { take(from, Encode(kind, value)) }
+}
+
+// Check returns the value's kind, once it is safe to decode.
+func (v *Value) Check(kinds schema.Messages) (*schema.Message, error) {
+	if int(v.Index) >= len(kinds) {
+		return nil, ErrUnknownKind
+	}
+	refs := v.Encoded.Refs
+	for i, ref := range refs {
+		if ref.At < 0 || ref.At >= len(v.Encoded.Bytes) || i > 0 && ref.At <= refs[i-1].At {
+			return nil, codec.ErrMalformed
+		}
+	}
+	return kinds[v.Index], nil
+}
+
+// Decode makes a new value of one of some kinds.
+func (v *Value) Decode(kinds schema.Messages) (*schema.Message, unsafe.Pointer, error) {
+	kind, err := v.Check(kinds)
+	if err != nil {
+		return nil, nil, err
+	}
+	value := kind.Codec.New()
+	return kind, value, kind.Codec.DecodeEncoded(value, &v.Encoded)
+}

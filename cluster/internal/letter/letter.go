@@ -1,0 +1,110 @@
+// Package letter is the format of whatever one node tells another that is not the state of entities.
+package letter
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
+)
+
+// Letter is one message.
+type Letter struct {
+	Kind   Kind
+	Player ecs.PlayerID
+	Body   []byte
+
+	// For mail: where it goes, and in which tick it was sent, or for an input, is due.
+	Region       uint16
+	Entity, Tick uint64
+	// Each sender numbers its mail, and names the one before to the same entity, since a handover can reorder them.
+	Sender, Serial, After uint64
+}
+
+// Kind says what a letter's body is.
+type Kind uint8
+
+// Mail goes to whichever worker has an entity or a region, and waits there for the start of a tick.
+const (
+	Input Kind = iota
+	Command
+	Tell
+	Call
+	Acquire
+	Join // from here on, it is read whatever became of its entity
+	Resume
+	Disconnect
+	Wall
+	mailKinds
+
+	// These are for any node,
+	Setting
+	News
+	// for workers,
+	Interest
+	Parcel
+	Receipt
+	Release
+	PawnChanged
+	RollCall
+	// and for gateways.
+	Event
+	Spawned
+	Joined
+	Present
+	InputLost
+)
+
+// ErrUnknownKind is for a letter, or a value in one, that its reader does not take.
+var ErrUnknownKind = errors.New("it is of no known kind")
+
+// New makes a letter with a body. refs may be nil for one that names no entity.
+func New[T any](kind Kind, player ecs.PlayerID, body T, refs codec.Refs) Letter {
+	return Letter{Kind: kind, Player: player, Body: codec.Marshal(nil, &body, refs)}
+}
+
+// Open hands a letter's body to handle.
+func Open[T any](l *Letter, refs codec.Refs, handle func(T)) error {
+	body, err := codec.Unmarshal[T](l.Body, refs)
+	if err == nil {
+		handle(body)
+	}
+	return err
+}
+
+// Try is Open for a handler that can fail.
+func Try[T any](l *Letter, refs codec.Refs, handle func(T) error) error {
+	body, err := codec.Unmarshal[T](l.Body, refs)
+	if err != nil {
+		return err
+	}
+	return handle(body)
+}
+
+// IsMail reports a letter that is addressed to an entity or a region.
+func (l Letter) IsMail() bool { return l.Kind < mailKinds }
+
+// Bytes encodes a letter.
+func (l Letter) Bytes() []byte {
+	data := append(make([]byte, 0, 24+len(l.Body)), byte(l.Kind))
+	data = binary.AppendUvarint(data, uint64(l.Player))
+	if l.IsMail() {
+		for _, number := range [...]uint64{uint64(l.Region), l.Entity, l.Tick, l.Sender, l.Serial, l.After} {
+			data = binary.AppendUvarint(data, number)
+		}
+	}
+	return append(data, l.Body...)
+}
+
+// Parse decodes one, whose body is part of data.
+func Parse(data []byte) (Letter, error) {
+	r := codec.Reader{Rest: data}
+	l := Letter{Kind: Kind(r.Uvarint()), Player: ecs.PlayerID(r.Uvarint())}
+	if l.IsMail() {
+		l.Region, l.Entity, l.Tick = uint16(r.Uvarint()), r.Uvarint(), r.Uvarint()
+		l.Sender, l.Serial, l.After = r.Uvarint(), r.Uvarint(), r.Uvarint()
+	}
+	l.Body = r.Rest
+	return l, r.Err
+}

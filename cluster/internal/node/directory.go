@@ -1,0 +1,154 @@
+package node
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/systems/visibility"
+)
+
+// Directory is every player of the cluster, as JetStream has them.
+type Directory struct {
+	// Players has them all.
+	Players map[ecs.PlayerID]*Player
+	// ByToken finds whose session a token resumes.
+	ByToken map[TokenHash]ecs.PlayerID
+
+	clock *Clock
+	// teamSizes counts a team's players at a gateway.
+	teamSizes  map[teamAt]int
+	spectators map[uint64][]*Player // by gateway
+	// departed has the tick at which each lately left, and presumed that at which one with no session was first named.
+	departed, presumed map[ecs.PlayerID]uint64
+}
+
+type teamAt struct {
+	team    ecs.TeamID
+	gateway uint64
+}
+
+// Player is what every node knows of one.
+type Player struct {
+	ID ecs.PlayerID
+	Session
+	// Revision is that of the Session, or 0 until that has come.
+	Revision uint64
+	// Ending is set while a gateway finds out whether the session that timed out was still its own.
+	Ending bool
+
+	Team  ecs.TeamID
+	Watch visibility.Watch
+	// Budget counts if HasBudget.
+	Budget    int
+	HasBudget bool
+	settings  [goneSetting]setting
+}
+
+// Spectates reports a player who gets the view of others.
+func (p *Player) Spectates() bool { return p.Watch != visibility.Watch{} }
+
+func newDirectory(clock *Clock) *Directory {
+	return &Directory{
+		Players: map[ecs.PlayerID]*Player{}, ByToken: map[TokenHash]ecs.PlayerID{}, clock: clock, teamSizes: map[teamAt]int{},
+		spectators: map[uint64][]*Player{}, departed: map[ecs.PlayerID]uint64{}, presumed: map[ecs.PlayerID]uint64{},
+	}
+}
+
+// Presume returns nil for a player who has left. Another node may name one before the session has come.
+func (d *Directory) Presume(id ecs.PlayerID) *Player {
+	if _, left := d.departed[id]; d.Players[id] == nil && !left && id != 0 {
+		d.Players[id], d.presumed[id] = &Player{ID: id}, d.clock.Tick
+	}
+	return d.Players[id]
+}
+
+func (d *Directory) index(p *Player) {
+	d.teamSizes[teamAt{p.Team, p.Gateway}]++
+	for _, token := range p.Tokens {
+		if token != (TokenHash{}) {
+			d.ByToken[token] = p.ID
+		}
+	}
+	if p.Spectates() {
+		d.spectators[p.Gateway] = append(d.spectators[p.Gateway], p)
+	}
+}
+
+func (d *Directory) unindex(p *Player) {
+	at := teamAt{p.Team, p.Gateway}
+	d.teamSizes[at]--
+	if d.teamSizes[at] == 0 {
+		delete(d.teamSizes, at)
+	}
+	for _, token := range p.Tokens {
+		delete(d.ByToken, token)
+	}
+	if p.Spectates() {
+		d.spectators[p.Gateway] = slices.DeleteFunc(d.spectators[p.Gateway], func(other *Player) bool { return other == p })
+	}
+}
+
+// remove returns the player, if there was one.
+func (d *Directory) remove(id ecs.PlayerID) *Player {
+	p := d.Players[id]
+	if _, known := d.departed[id]; !known {
+		d.departed[id] = d.clock.Tick
+	}
+	if p != nil {
+		d.unindex(p)
+		delete(d.Players, id)
+		delete(d.presumed, id)
+	}
+	return p
+}
+
+// sweep returns the players whose sessions should have come by now: a checkpoint may name one who left long ago.
+func (d *Directory) sweep() (doubtful []ecs.PlayerID) {
+	now, timeout := d.clock.Tick, d.clock.Timeout
+	maps.DeleteFunc(d.departed, func(_ ecs.PlayerID, tick uint64) bool { return tick+4*timeout < now })
+	for id, since := range d.presumed {
+		if since+timeout < now {
+			d.presumed[id], doubtful = now, append(doubtful, id)
+		}
+	}
+	return doubtful
+}
+
+// TeamSize counts a team's players at a gateway.
+func (d *Directory) TeamSize(gateway uint64, team ecs.TeamID) int {
+	return d.teamSizes[teamAt{team, gateway}]
+}
+
+// Hosts reports that a gateway has a player, or with allies, anyone of that team.
+func (d *Directory) Hosts(gateway uint64, id ecs.PlayerID, allies bool) bool {
+	p := d.Players[id]
+	return p != nil && (p.Gateway == gateway || allies && p.Team != 0 && d.TeamSize(gateway, p.Team) > 0)
+}
+
+// Serves is Hosts, but counts those whom the gateway's spectators follow.
+func (d *Directory) Serves(gateway uint64, id ecs.PlayerID, allies bool) bool {
+	p := d.Players[id]
+	switch {
+	case p == nil:
+		return false
+	case p.Gateway == gateway, allies && d.ServesTeam(gateway, p.Team):
+		return true
+	}
+	return slices.ContainsFunc(d.spectators[gateway], func(s *Player) bool {
+		return s.Watch.Player == id || p.Team != 0 && s.Watch.Team == p.Team
+	})
+}
+
+// ServesTeam is Serves for any player of a team.
+func (d *Directory) ServesTeam(gateway uint64, team ecs.TeamID) bool {
+	return team != 0 && (d.TeamSize(gateway, team) > 0 || slices.ContainsFunc(d.spectators[gateway], func(s *Player) bool {
+		followed := d.Players[s.Watch.Player]
+		return s.Watch.Team == team || followed != nil && followed.Team == team
+	}))
+}
+
+// SeesAll reports a gateway with a spectator who watches everything.
+func (d *Directory) SeesAll(gateway uint64) bool {
+	return slices.ContainsFunc(d.spectators[gateway], func(s *Player) bool { return s.Watch.All })
+}

@@ -1,0 +1,157 @@
+package node
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"strconv"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/sightline/sightline/cluster/internal/letter"
+	"github.com/sightline/sightline/cluster/internal/link"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/cluster/internal/store"
+)
+
+// Network is a node's links with the others. Its subjects are made of the cluster's name and of numbers, and nothing else.
+type Network struct {
+	// Peers are, for a gateway the workers, and for a worker all other nodes, by ascending id.
+	Peers []*Peer
+	// Inbox has the messages that wait for the next tick.
+	Inbox chan *nats.Msg
+	// Published counts messages, and Repairs the full packets that came because one was lost.
+	Published, Repairs, BytesSent, BytesReceived uint64
+
+	store   *store.Store
+	members *Members
+	clock   *Clock
+	byID    map[uint64]*Peer
+	// linked is the Version of the members that Peers follow.
+	linked uint64
+}
+
+// inboxSize is how many messages may wait. More are lost, and repaired.
+const inboxSize = 1 << 14
+
+// Peer is another node.
+type Peer struct {
+	*link.Link
+	replica.Feed
+	// Retiring is set for a worker that has begun to stop cleanly.
+	Retiring bool
+	// Ready is false for a gateway until it has said which regions it needs. No state is sent to it until then.
+	Ready bool
+
+	source  replica.Source
+	subject string
+	sentAt  uint64
+}
+
+// Tell queues a letter, which arrives once and in order. It does nothing on a nil Peer.
+func (p *Peer) Tell(l letter.Letter) {
+	if p != nil {
+		p.Post(l.Bytes())
+	}
+}
+
+// A message starts with the sender's id and one of these.
+const (
+	FragmentMessage = iota
+	ParcelMessage
+)
+
+// Subject is where a node listens.
+func (n *Network) Subject(id uint64) string {
+	return n.store.Name + ".node." + strconv.FormatUint(id, 10)
+}
+
+// Header starts a message of a kind from this node.
+func (n *Network) Header(kind byte) []byte {
+	return append(binary.LittleEndian.AppendUint64(nil, n.members.Self), kind)
+}
+
+// Peer returns nil for this node, and for one that has no lease.
+func (n *Network) Peer(id uint64) *Peer { return n.byID[id] }
+
+// WorkerOf returns nil for a region that this node holds, or none.
+func (n *Network) WorkerOf(region uint16) *Peer { return n.byID[n.members.Holders[region]] }
+
+// AllHeld reports that every region has a worker.
+func (n *Network) AllHeld() bool {
+	return !slices.ContainsFunc(n.members.Holders, func(id uint64) bool { return id != n.members.Self && n.byID[id] == nil })
+}
+
+// differences returns the peers whose leases have ended, and the members that should be peers and are not.
+func (n *Network) differences() (gone []*Peer, joined []uint64) {
+	if n.linked == n.members.Version {
+		return nil, nil
+	}
+	n.linked = n.members.Version
+	for id := range n.members.Leases {
+		if n.byID[id] == nil && id != n.members.Self && (!IsGateway(n.members.Self) || !IsGateway(id)) {
+			joined = append(joined, id)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(n.Peers), func(p *Peer) bool { return n.members.Alive(p.Node) }), joined
+}
+
+func (n *Network) add(id uint64) *Peer {
+	p := &Peer{Link: link.New(), Feed: replica.Feed{Node: id, Gateway: IsGateway(id)}, subject: n.Subject(id), Ready: !IsGateway(id)}
+	n.byID[id], n.Peers = p, append(n.Peers, p)
+	slices.SortFunc(n.Peers, func(a, b *Peer) int { return cmp.Compare(a.Node, b.Node) })
+	return p
+}
+
+func (n *Network) remove(p *Peer) {
+	delete(n.byID, p.Node)
+	n.Peers = slices.DeleteFunc(n.Peers, func(other *Peer) bool { return other == p })
+}
+
+// flush sends each peer what there is for it. A quiet link carries a heartbeat, by which a last lost message is noticed.
+func (n *Network) flush() {
+	header, tick := n.Header(FragmentMessage), n.clock.Tick
+	for _, p := range n.Peers {
+		publish := func(fragment []byte) {
+			_ = n.store.Conn.Publish(p.subject, fragment) // a lost message is repaired
+			n.Count(uint64(len(fragment)))
+		}
+		if !p.Ready {
+			p.Answer(header, publish)
+		} else if len(p.State) > 0 || p.Due() || tick >= p.sentAt+n.quietFor(p) {
+			p.Send(header, tick, p.State, n.store.MaxPayload(), publish)
+			p.State, p.sentAt = p.State[:0], tick
+		}
+	}
+}
+
+// quietFor is shorter while a letter or a full packet is awaited, since each loss would otherwise cost a heartbeat.
+func (n *Network) quietFor(p *Peer) uint64 {
+	if p.Waiting() {
+		return min(n.clock.Heartbeat, 3)
+	}
+	return n.clock.Heartbeat
+}
+
+// TellWorkers sends a letter to every other worker.
+func (n *Network) TellWorkers(l letter.Letter) { n.tellAll(l, false) }
+
+// TellGateways sends a letter to every gateway that is a peer.
+func (n *Network) TellGateways(l letter.Letter) { n.tellAll(l, true) }
+
+func (n *Network) tellAll(l letter.Letter, gateways bool) {
+	data := l.Bytes()
+	for _, p := range n.Peers {
+		if p.Gateway == gateways {
+			p.Post(data)
+		}
+	}
+}
+
+// Count notes that some bytes were published.
+func (n *Network) Count(bytes uint64) {
+	if bytes > 0 {
+		n.BytesSent += bytes
+		n.Published++
+	}
+}

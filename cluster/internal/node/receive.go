@@ -1,0 +1,113 @@
+package node
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sightline/sightline/cluster/internal/letter"
+	"github.com/sightline/sightline/cluster/internal/link"
+	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
+)
+
+// Receive takes in all that has come from JetStream and from other nodes.
+func (n *Node) Receive() {
+	n.Store.Drain()
+	n.Members.expire(n.Clock.now().Add(-n.Store.Lease))
+	gone, joined := n.Network.differences()
+	for _, p := range gone {
+		n.Unlink(p)
+	}
+	for _, id := range joined {
+		n.role.Greet(n.Network.add(id))
+	}
+	for range len(n.Network.Inbox) {
+		n.takeMessage((<-n.Network.Inbox).Data)
+	}
+}
+
+// Unlink ends the link with a node that is gone.
+func (n *Node) Unlink(p *Peer) {
+	n.Network.remove(p)
+	n.role.Part(p)
+	n.World.Copies.Orphan(&p.source)
+	n.Mailer.recall(p)
+}
+
+func (n *Node) followLease(change store.Change) {
+	id := ParseNumber(strings.TrimPrefix(change.Key, "node."))
+	if id == n.Members.Self {
+		n.Clock.observe(change)
+	}
+	n.Members.followLease(id, change)
+	if p := n.Network.Peer(id); p != nil && string(change.Value) == store.Retiring {
+		p.Retiring = true
+	}
+}
+
+func (n *Node) followValue(change store.Change) {
+	switch kind, number, _ := strings.Cut(change.Key, "."); kind {
+	case manifestKey:
+		n.Clock.founded = change.At
+	case "region":
+		n.Members.FollowRegion(ParseNumber(number), change)
+	case "seat":
+		n.Sessions.Follow(ecs.PlayerID(ParseNumber(number)), change)
+	case "fact":
+		if set, err := codec.Unmarshal[setting](change.Value, nil); err == nil {
+			n.Sessions.learn(set)
+		}
+	}
+}
+
+// takeMessage ignores a fragment from a node that has no lease.
+func (n *Node) takeMessage(data []byte) {
+	n.Network.BytesReceived += uint64(len(data))
+	r := codec.Reader{Rest: data}
+	from, kind := r.Uint64(), r.Uvarint()
+	switch p := n.Network.Peer(from); {
+	case r.Err != nil:
+	case kind == ParcelMessage:
+		r.Err = n.role.TakeLetter(p, &letter.Letter{Kind: letter.Parcel, Body: r.Rest})
+	case p != nil:
+		var packet *link.Packet
+		packet, r.Err = p.Receive(r.Rest)
+		if packet != nil {
+			n.role.TakePacket(p, packet)
+		}
+	}
+	if r.Err != nil {
+		n.Report(fmt.Errorf("a message from node %d: %w", from, r.Err))
+	}
+}
+
+// Apply writes a packet's state into the world, and reads its letters.
+func (n *Node) Apply(p *Peer, packet *link.Packet) {
+	if packet.Fresh {
+		n.role.Greet(p)
+	} else if packet.Full {
+		n.Network.Repairs++
+	}
+	err := n.World.Copies.Receive(&p.source, packet.State, packet.Full, func() {
+		for _, data := range packet.Letters {
+			n.takeLetter(p, data)
+		}
+	})
+	if err != nil {
+		p.Break()
+		n.Report(fmt.Errorf("the state from node %d: %w", p.Node, err))
+	}
+}
+
+func (n *Node) takeLetter(p *Peer, data []byte) {
+	l, err := letter.Parse(data)
+	if err == nil && l.Kind == letter.Setting {
+		err = letter.Open(&l, nil, n.Sessions.learn)
+	} else if err == nil {
+		err = n.role.TakeLetter(p, &l)
+	}
+	if err != nil {
+		n.Report(fmt.Errorf("a letter of kind %d from node %d: %w", l.Kind, p.Node, err))
+	}
+}

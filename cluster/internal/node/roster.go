@@ -1,0 +1,71 @@
+package node
+
+import (
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/snapshot"
+)
+
+// Roster keeps the engine's roster to the players that this node deals with, so that its cost does not grow with the cluster.
+type Roster struct {
+	// Enrolled are those players.
+	Enrolled map[ecs.PlayerID]bool
+
+	directory *Directory
+	roster    *snapshot.Roster
+	scene     *ecs.Scene
+}
+
+// Enrol puts a player in the roster, and reports false for one who has left.
+func (r *Roster) Enrol(id ecs.PlayerID) bool {
+	p := r.directory.Presume(id)
+	if p == nil || p.Ending {
+		return false
+	}
+	if !r.Enrolled[id] || r.roster.Find(id) == nil {
+		r.Enrolled[id] = true
+		r.roster.Enrol(id)
+		r.roster.SetTeam(id, p.Team)
+	}
+	return true
+}
+
+// EnrolKnown is Enrol for an id that the game gave, which may be anything.
+func (r *Roster) EnrolKnown(id ecs.PlayerID) {
+	if r.directory.Players[id] != nil {
+		r.Enrol(id)
+	}
+}
+
+// Remove takes a player out of the roster.
+func (r *Roster) Remove(id ecs.PlayerID) {
+	if r.Enrolled[id] {
+		delete(r.Enrolled, id)
+		r.roster.Remove(id)
+	}
+}
+
+// Disown is for players who have left. The commit would do it, but not quietly for an entity that it has yet to see.
+func (r *Roster) Disown(left ...ecs.PlayerID) {
+	left = slices.Sorted(slices.Values(left))
+	r.scene.Do(func() {
+		for e, owner := range engine.Each[ecs.Owner](r.scene, r.scene.IDs.Owner) {
+			if _, found := slices.BinarySearch(left, owner.Player); found {
+				ecs.Remove[ecs.Owner](r.scene, e)
+			}
+		}
+	})
+}
+
+// sweep removes some of those whom no record names, and whom the node does not serve.
+func (r *Roster) sweep(self uint64, named map[ecs.PlayerID]bool) {
+	left := 64 // each costs a pass over the hides
+	for id := range r.Enrolled {
+		if left > 0 && r.directory.Players[id] != nil && !named[id] && !r.directory.Serves(self, id, false) {
+			r.Remove(id)
+			left--
+		}
+	}
+}

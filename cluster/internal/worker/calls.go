@@ -1,0 +1,114 @@
+package worker
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/sightline/sightline/cluster/internal/letter"
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/spatial"
+)
+
+// calls makes the game's calls on entities: at once on the worker's own, and by mail on any other.
+type calls struct {
+	*replica.Index
+	*acquisitions
+	engine    *engine.Engine
+	policies  *replica.Policies
+	publisher *replica.Publisher
+	mailbox   *mailbox
+	mailer    *node.Mailer
+	network   *node.Network
+	roster    *node.Roster
+}
+
+// Call answers for a ghost from what this worker knows of its policy.
+func (c *calls) Call(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) bool {
+	if (verb.OnPolicy() || verb == engine.MakePawn) && !c.engine.Snap.Roster.Known(id) {
+		return false
+	}
+	e := c.Of(entity)
+	if verb.OnPolicy() {
+		e = c.Root(entity)
+	} else if verb == engine.MakePawn {
+		c.announcePawn(id, c.RefID(entity))
+	}
+	switch {
+	case e == nil && verb.OnPolicy():
+		c.callWhenAdopted(verb, id, entity)
+		return false
+	case e == nil:
+		return verb == engine.MakePawn
+	case c.mailbox.caughtUp(e):
+		return c.do(verb, id, e)
+	}
+	c.mailer.Send(e, letter.New(letter.Call, id, verb, nil))
+	return !verb.OnPolicy() || e.Shown && c.do(verb, id, e)
+}
+
+func (c *calls) callWhenAdopted(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) {
+	c.engine.Scene.WhenAdopted(entity, id, func() { c.Call(verb, id, entity) })
+}
+
+// take makes a call that came by mail. It passes one on to the root, if its sender knew only a piece.
+func (c *calls) take(verb engine.Verb, id ecs.PlayerID, e *replica.Entry) {
+	if verb.OnPolicy() && c.Root(e.Entity) != e {
+		c.Call(verb, id, e.Entity)
+	} else {
+		c.do(verb, id, e)
+	}
+}
+
+// do makes a call in this worker's engine, and has the entity's record show it.
+func (c *calls) do(verb engine.Verb, id ecs.PlayerID, e *replica.Entry) (changed bool) {
+	switch verb {
+	case engine.MakePawn: // the engine knows only the pawns that it has
+		return ecs.Set(c.engine.Scene, e.Entity, ecs.Pawn{Player: id}) == nil
+	case engine.Teleport:
+		c.publisher.NoteTeleport(e)
+	default:
+	}
+	before := c.engine.Viewers.WishOf(e.Entity, id)
+	changed = c.engine.Call(verb, id, e.Entity)
+	if c.engine.Viewers.WishOf(e.Entity, id) != before {
+		c.policies.NoteChange(e)
+	}
+	return changed
+}
+
+func (c *calls) announcePawn(id ecs.PlayerID, pawn uint64) {
+	c.network.TellWorkers(letter.New(letter.PawnChanged, id, pawn, nil))
+	c.engine.Scene.Do(func() { c.dropOtherPawns(id, pawn) })
+}
+
+// dropOtherPawns leaves a player no pawn here but the one with an id.
+func (c *calls) dropOtherPawns(id ecs.PlayerID, pawn uint64) {
+	if !c.roster.Enrolled[id] {
+		return
+	}
+	scene := c.engine.Scene
+	for e, claim := range engine.Each[ecs.Pawn](scene, scene.IDs.Pawn) {
+		if claim.Player == id && !c.IsGhost(e) && c.RefID(e) != pawn {
+			ecs.Remove[ecs.Pawn](scene, e)
+		}
+	}
+}
+
+func (c *calls) Tell(to ecs.Entity, message reflect.Value) error {
+	typ := message.Type().Elem()
+	data, err := codec.ExactFor(typ).Append(nil, message.UnsafePointer(), c.Index)
+	if err != nil {
+		return fmt.Errorf("a %v cannot go to another worker: %w", typ, err)
+	}
+	c.mailer.Send(c.Of(to), letter.New(letter.Tell, 0, letter.TellBody{Type: nameOf(typ), Value: data}, nil))
+	return nil
+}
+
+// SeenAt goes by whether the player receives the entity now, as far as this worker can tell from what it has.
+func (c *calls) SeenAt(id ecs.PlayerID, e ecs.Entity, tick float64) (spatial.Point, bool) {
+	return c.engine.Rewinder.PlaceIf(e, tick, func(uint64) bool { return c.engine.Receives(id, e) })
+}

@@ -1,0 +1,209 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/sightline/sightline/cluster/internal/journal"
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/cluster/internal/store"
+)
+
+const never = ^uint64(0)
+
+// A share is the regions that a worker should have: from first up to end.
+type share struct {
+	first, end int
+	// doubtful is set while the worker's own lease is in doubt. It then keeps what it has.
+	doubtful bool
+}
+
+// shareOf deals the regions out in runs, to the workers by age. Each works that out for itself.
+func shareOf(members *node.Members) share {
+	workers := slices.DeleteFunc(slices.Sorted(maps.Keys(members.Leases)), func(id uint64) bool {
+		return node.IsGateway(id) || members.State(id) != store.Serving
+	})
+	at, count := slices.Index(workers, members.Self), len(members.Holders)
+	if at < 0 {
+		return share{doubtful: members.State(members.Self) != store.Retiring}
+	}
+	return share{first: (at*count + len(workers) - 1) / len(workers), end: ((at+1)*count + len(workers) - 1) / len(workers)}
+}
+
+func (s share) empty() bool { return s.first == s.end }
+
+func (s share) has(region int) bool { return region >= s.first && region < s.end }
+
+// claims takes the regions of a worker's share, and drops those that others have taken.
+type claims struct {
+	store     *store.Store
+	members   *node.Members
+	clock     *node.Clock
+	index     *replica.Index
+	authority *replica.Authority
+	regions   *regions
+	deferred  *deferred
+	walls     *walls
+	report    func(error)
+	restore   func(region uint16, term uint64, found *journal.Image)
+
+	// share is as of the Version sharedAt of the members.
+	share    share
+	sharedAt uint64
+	// busyUntil has the tick before which a region is not to be claimed.
+	busyUntil []uint64
+	// term is the lease's. After a new one, the regions of other workers are left alone until waitUntil.
+	term, waitUntil uint64
+	// failure is a fault in what JetStream holds, which ends the worker.
+	failure error
+}
+
+// secure reports that no other worker can have any of this one's regions.
+func (c *claims) secure() bool {
+	term, held := c.members.Lease.Term()
+	return held && !slices.ContainsFunc(c.regions.Held, func(r *region) bool { return r.term != term })
+}
+
+// unwanted reports a region that its next checkpoint should give up.
+func (c *claims) unwanted(r *region) bool { return !c.share.doubtful && !c.share.has(int(r.Number)) }
+
+// Update comes before each tick. It starts the claims that are due, and finishes the claims and handovers that can be.
+func (c *claims) Update() {
+	if c.sharedAt != c.members.Version {
+		c.share, c.sharedAt = shareOf(c.members), c.members.Version
+	}
+	c.deferred.runDue()
+	term, held := c.members.Lease.Term()
+	if !held {
+		return
+	}
+	for _, r := range c.regions.Held {
+		if r.term != term && r.term != 0 {
+			c.reassert(r, term)
+		}
+	}
+	if term != c.term { // if NATS was away, the other workers are about to renew their leases too
+		c.term, c.waitUntil = term, c.clock.Tick+c.clock.Ticks(min(c.store.Lease, time.Minute))
+	}
+	for number, holder := range c.members.Holders {
+		if !c.regions.holds(uint16(number)) && c.clock.Tick >= c.busyUntil[number] && c.shouldClaim(number, holder) {
+			c.claim(uint16(number), term)
+		}
+	}
+}
+
+// shouldClaim counts a region outside the share whose claim was left half done, since only this worker can give it up.
+func (c *claims) shouldClaim(number int, holder uint64) bool {
+	return holder == c.members.Self || c.share.has(number) && (holder == 0 || !c.members.Alive(holder) && c.clock.Tick >= c.waitUntil)
+}
+
+// begin and end bracket a claim or a release. No other starts for that region before the tick retryAt.
+func (c *claims) begin(number uint16) {
+	c.busyUntil[number] = never
+	c.regions.changing++
+}
+
+func (c *claims) end(number uint16, retryAt uint64) {
+	c.busyUntil[number] = retryAt
+	c.regions.changing--
+}
+
+func (c *claims) claim(number uint16, term uint64) {
+	c.begin(number)
+	self := c.members.Self
+	c.store.Go(func(ctx context.Context) func() {
+		key, err := c.store.Edit(ctx, node.RegionKey(number), func(old []byte) ([]byte, bool) {
+			holder := node.ParseNumber(old)
+			return strconv.AppendUint(nil, self, 10), holder == 0 || holder == self || c.store.Lapsed(ctx, node.LeaseKey(holder))
+		})
+		var found *journal.Image
+		if err == nil && node.ParseNumber(key.Value) == self {
+			found, err = c.Load(ctx, number)
+		}
+		return func() {
+			c.members.FollowRegion(uint64(number), key)
+			if found == nil || c.members.Holders[number] != self {
+				c.end(number, c.clock.Tick+c.clock.Heartbeat)
+				c.failure = cmp.Or(c.failure, err)
+				return
+			}
+			c.deferred.after(found.Tick, func() {
+				c.end(number, 0)
+				c.restore(number, term, found)
+			})
+		}
+	})
+}
+
+// Load reads a journal and then writes to it, which shuts its last writer out. It returns nothing if that one wrote first.
+func (c *claims) Load(ctx context.Context, number uint16) (*journal.Image, error) {
+	pages, chunks, err := c.store.Read(ctx, int(number))
+	var found *journal.Image
+	if err == nil {
+		found, err = journal.Replay(pages, c.index)
+	}
+	var claim store.Page
+	if err == nil {
+		claim, err = c.store.Append(ctx, int(number), store.Last(chunks), nil)
+	}
+	switch {
+	case errors.Is(err, store.ErrFenced) || ctx.Err() != nil:
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("cluster: the journal of region %d: %w", number, err)
+	}
+	found.Chunks = append(chunks, claim.Chunks...)
+	return found, nil
+}
+
+// rewriteKey stores a holder for a region that is still this worker's. Any goroutine may call it.
+func (c *claims) rewriteKey(ctx context.Context, number uint16, holder uint64) (store.Change, error) {
+	return c.store.Edit(ctx, node.RegionKey(number), func(old []byte) ([]byte, bool) {
+		return strconv.AppendUint(nil, holder, 10), node.ParseNumber(old) == c.members.Self
+	})
+}
+
+// reassert follows a lease that expired. Writing the region's key again makes any claim that is under way fail.
+func (c *claims) reassert(r *region, term uint64) {
+	r.term = 0
+	c.store.Go(func(ctx context.Context) func() {
+		key, err := c.rewriteKey(ctx, r.Number, c.members.Self)
+		return func() {
+			c.members.FollowRegion(uint64(r.Number), key)
+			if err == nil {
+				r.term = term
+			}
+		}
+	})
+}
+
+// Lose drops a region that another worker has taken from its journal.
+func (c *claims) Lose(r *region) {
+	if c.regions.find(r.Number) == r {
+		c.report(fmt.Errorf("region %d was taken from this worker, whose lease had expired", r.Number))
+		c.authority.Abandon(slices.Clone(r.Entries.List()))
+		c.drop(r)
+		c.busyUntil[r.Number] = c.clock.Tick + c.clock.Heartbeat
+	}
+}
+
+// giveUp begins the release of a region, whose entities stay as ghosts until its next worker speaks for them.
+func (c *claims) giveUp(r *region) {
+	for _, e := range slices.Clone(r.Entries.List()) {
+		c.authority.Yield(e, r.Number)
+	}
+	c.drop(r)
+	c.begin(r.Number)
+}
+
+func (c *claims) drop(r *region) {
+	c.walls.dropRegion(r.Number)
+	c.regions.remove(r)
+}

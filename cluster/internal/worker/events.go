@@ -1,0 +1,89 @@
+package worker
+
+import (
+	"github.com/sightline/sightline/cluster/internal/letter"
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/systems/message"
+)
+
+// events sends a tick's events and predicted spawns to the gateways that may have a player for them.
+type events struct {
+	index     *replica.Index
+	network   *node.Network
+	directory *node.Directory
+	interest  *interest
+	pending   []pendingEvent
+}
+
+// A pendingEvent waits until it is known which gateways have the entity that it involves.
+type pendingEvent struct {
+	letter []byte
+	to     message.Address
+	// first is the first involved, if it is this worker's, and had the nodes with a copy of it before or after the commit.
+	first *replica.Entry
+	had   map[uint64]bool
+}
+
+func (p *pendingEvent) noteHolders() {
+	if p.first != nil {
+		p.first.Holders(func(feed *replica.Feed) { p.had[feed.Node] = true })
+	}
+}
+
+func (es *events) collect(from *engine.Engine) {
+	for emitted := range from.Events.Take {
+		body := letter.EventBody{DropsKey: emitted.Kind == nil, Key: emitted.Key, To: emitted.To}
+		if emitted.Kind != nil {
+			body.Value = letter.Value{Index: uint16(emitted.Kind.Index), Encoded: emitted.Value}
+		}
+		event := pendingEvent{letter: letter.New(letter.Event, 0, body, es.index).Bytes(), to: emitted.To}
+		if len(event.to.Involved) > 0 {
+			if first := es.index.Of(event.to.Involved[0]); first != nil && first.Own {
+				event.first, event.had = first, map[uint64]bool{}
+			}
+		}
+		event.noteHolders()
+		es.pending = append(es.pending, event)
+	}
+	for key, e := range from.Keys.Take {
+		l := letter.New(letter.Spawned, key.Player, letter.SpawnedBody{Key: key.Key, Entity: e}, es.index)
+		es.pending = append(es.pending, pendingEvent{letter: l.Bytes(), to: message.Address{Player: key.Player}})
+	}
+}
+
+func (es *events) send() {
+	for i := range es.pending {
+		event := &es.pending[i]
+		event.noteHolders()
+		for _, p := range es.network.Peers {
+			if p.Gateway && es.mayHear(p, event) {
+				p.Post(event.letter)
+			}
+		}
+	}
+	clear(es.pending)
+	es.pending = es.pending[:0]
+}
+
+func (es *events) mayHear(p *node.Peer, event *pendingEvent) bool {
+	switch to, g := &event.to, &es.interest.config.Grid; {
+	case event.first != nil:
+		return event.had[p.Node]
+	case len(to.Involved) > 0 || to.Everyone:
+		return true
+	case to.Near:
+		for region := range g.Each(g.Around(to.Centre, to.Radius)) {
+			if es.interest.wants(p, region) {
+				return true
+			}
+		}
+		return false
+	case to.Team != 0:
+		return es.directory.TeamSize(p.Node, to.Team) > 0
+	}
+	// The session of a player who has only just joined may not have come yet.
+	player := es.directory.Players[event.to.Player]
+	return player != nil && (player.Gateway == p.Node || player.Revision == 0)
+}

@@ -1,0 +1,101 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/transport"
+)
+
+// players is the game's calls on players, and what a worker does when one leaves.
+type players struct {
+	*node.Sessions
+	roster       *node.Roster
+	policies     *replica.Policies
+	acquisitions *acquisitions
+	callbacks    host.Callbacks
+	// leavers wait for the game's OnLeave.
+	leavers []ecs.PlayerID
+}
+
+func (ps *players) queueLeaver(id ecs.PlayerID) {
+	if !slices.Contains(ps.leavers, id) {
+		ps.leavers = append(ps.leavers, id)
+	}
+}
+
+// RemovePlayer calls this worker's OnLeave at once, as a single server does.
+func (ps *players) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
+	ps.roster.EnrolKnown(id)
+	if !ps.Sessions.RemovePlayer(id, why) {
+		return false
+	}
+	ps.leavers = slices.DeleteFunc(ps.leavers, func(other ecs.PlayerID) bool { return other == id })
+	ps.remove(id)
+	return true
+}
+
+func (ps *players) removeLeavers() {
+	for len(ps.leavers) > 0 {
+		leavers := ps.leavers
+		ps.leavers = nil
+		ps.remove(leavers...)
+	}
+}
+
+// remove takes many at once, since each call costs a pass over the owners and the policies.
+func (ps *players) remove(ids ...ecs.PlayerID) {
+	left := map[ecs.PlayerID]bool{}
+	for _, id := range ids {
+		for _, callback := range ps.callbacks.Left {
+			callback(id)
+		}
+		ps.roster.Remove(id)
+		left[id] = true
+	}
+	ps.roster.Disown(ids...)
+	for e := range ps.policies.Roots.All {
+		ps.acquisitions.end(e, func(a replica.Acquisition) bool { return left[a.Player] })
+		ps.policies.NoteChange(e)
+	}
+}
+
+// janitor works for the whole cluster, on the worker of the first region. It ends the sessions of dead gateways.
+type janitor struct {
+	store     *store.Store
+	members   *node.Members
+	directory *node.Directory
+	sessions  *node.Sessions
+	clock     *node.Clock
+	grace     uint64
+	// missedAt has the tick at which each gateway with sessions was first missed.
+	missedAt    map[uint64]uint64
+	compactedAt uint64
+}
+
+func (j *janitor) run() {
+	now, missedAt := j.clock.Tick, map[uint64]uint64{}
+	for id, p := range j.directory.Players {
+		gateway := p.Gateway
+		if j.members.Alive(gateway) || !p.Accepted {
+			continue
+		}
+		missedAt[gateway] = cmp.Or(j.missedAt[gateway], now)
+		if missedAt[gateway]+j.grace < now {
+			j.sessions.End(id, func(ctx context.Context, s node.Session) bool {
+				return s.Gateway == gateway && j.store.Lapsed(ctx, node.LeaseKey(gateway))
+			})
+		}
+	}
+	j.missedAt = missedAt
+	if now > j.compactedAt+600*j.clock.Second {
+		j.compactedAt = now
+		j.store.Compact()
+	}
+}

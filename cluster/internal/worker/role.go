@@ -1,0 +1,132 @@
+package worker
+
+import (
+	"github.com/sightline/sightline/cluster/internal/journal"
+	"github.com/sightline/sightline/cluster/internal/letter"
+	"github.com/sightline/sightline/cluster/internal/link"
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/transport"
+)
+
+// TakePacket applies a packet at once.
+func (w *Worker) TakePacket(p *node.Peer, packet *link.Packet) {
+	w.Apply(p, packet)
+	w.World.Copies.Bury()
+}
+
+// TakeLetter passes a letter to the part that it is for. Mail waits for the next tick.
+func (w *Worker) TakeLetter(p *node.Peer, l *letter.Letter) error {
+	switch l.Kind {
+	case letter.News:
+		return letter.Open(l, nil, func(news letter.NewsBody) { w.World.Copies.Supersede(news.Region, news.Claim) })
+	case letter.Interest:
+		w.Interest.set(p, l.Body)
+		p.Ready = true
+	case letter.RollCall:
+		w.Directory.Presume(l.Player)
+		w.rollCalls.reply(rollCallTicks, p.Node, letter.Letter{Kind: letter.Present, Player: l.Player})
+	case letter.Parcel:
+		return w.Handover.takeParcel(l.Body)
+	case letter.Receipt:
+		return letter.Open(l, nil, w.Handover.takeReceipt)
+	case letter.Release:
+		return letter.Open(l, nil, w.acquisitions.takeRelease)
+	case letter.PawnChanged:
+		return letter.Open(l, nil, func(pawn uint64) { w.calls.dropOtherPawns(l.Player, pawn) })
+	default:
+		if !l.IsMail() {
+			return letter.ErrUnknownKind
+		}
+		w.Mailer.Arrived = append(w.Mailer.Arrived, *l)
+	}
+	return nil
+}
+
+// Greet repeats what a new peer has missed.
+func (w *Worker) Greet(p *node.Peer) {
+	w.news.repeat(p)
+	if !p.Gateway {
+		w.acquisitions.repeat(p)
+	}
+}
+
+// Part sends nothing more to a peer.
+func (w *Worker) Part(p *node.Peer) {
+	w.Interest.set(p, nil)
+	p.Ready, w.Interest.allStale = false, true
+}
+
+// Holds reports a region that this worker simulates.
+func (w *Worker) Holds(region uint16) bool { return w.Regions.holds(region) }
+
+// RegionChanged drops a region that another worker has taken.
+func (w *Worker) RegionChanged(number uint16) {
+	w.Interest.allStale = true
+	if w.Members.Holders[number] != w.Members.Self && w.Holds(number) {
+		w.Claims.Lose(w.Regions.ByNumber[number])
+	}
+}
+
+// LoseInput tells the player's gateway.
+func (w *Worker) LoseInput(id ecs.PlayerID) {
+	if p := w.Directory.Players[id]; p != nil {
+		w.Network.Peer(p.Gateway).Tell(letter.Letter{Kind: letter.InputLost, Player: id})
+	}
+}
+
+// PolicyApplies to every player who has not left.
+func (w *Worker) PolicyApplies(id ecs.PlayerID) bool { return w.Roster.Enrol(id) }
+
+// PlayerChanged may change which gateways need what.
+func (w *Worker) PlayerChanged(now, before *node.Player) {
+	w.Interest.followPlayer(now, before, w.Roster.Enrolled[now.ID])
+	// Whoever left a team must be out of it on a gateway before any state that this worker sends from now on.
+	if now.Team != before.Team && before.Team != 0 {
+		w.Network.TellGateways(now.TeamLetter())
+	}
+}
+
+// PlayerLeft has OnLeave run wherever the game may have something of the player's, and at their home in any case.
+func (w *Worker) PlayerLeft(p *node.Player, _ transport.Closed) {
+	if w.Roster.Enrolled[p.ID] || w.Holds(w.Mailer.Home(p.ID)) {
+		w.players.queueLeaver(p.ID)
+	}
+	w.Interest.namingStale = true
+	w.Interest.allStale = w.Interest.allStale || p.Watch.All
+}
+
+// PlayerStayed happens only on a gateway.
+func (w *Worker) PlayerStayed(ecs.PlayerID) {}
+
+// Restore starts to simulate a region from its journal, under a term of the worker's lease.
+func (w *Worker) Restore(number uint16, term uint64, found *journal.Image) {
+	r := w.Regions.add(number, term, found)
+	w.journals.ids.skipTo(found.Serial)
+	if found.Whole && !found.Final {
+		w.acquisitions.announce(release{By: found.Writer, After: found.CheckpointTick, Until: w.Clock.Tick})
+	}
+	w.Handover.assume(r, found.Entities, r.claim, found.Holders)
+	if err := w.walls.restore(found.Walls, found.RemovedWalls); err != nil {
+		w.Report(err)
+	}
+	w.Interest.allStale = true
+}
+
+// adopt catches up on what an entity has missed on its way to this worker.
+func (w *Worker) adopt(e *replica.Entry) {
+	w.acquisitions.adopt(e)
+	if owner := e.Players()[0]; owner != 0 && w.Directory.Presume(owner) == nil {
+		w.players.queueLeaver(owner)
+	}
+}
+
+// forget is for an entity that this worker no longer simulates.
+func (w *Worker) forget(e *replica.Entry) {
+	e.Misplaced = false
+	w.Regions.forget(e)
+	w.Interest.forget(e)
+	w.mailbox.forget(e)
+	w.acquisitions.forget(e)
+}

@@ -1,0 +1,147 @@
+// Package worker drives the engine for a node that simulates some regions. Its input is mail and ghosts, and its output is
+// state for other nodes, mail, and the regions' journals.
+package worker
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/systems/visibility"
+)
+
+// Config is what a worker needs beyond a node's.
+type Config struct {
+	node.Config
+	Populate   func(sim *sightline.Sim, region int)
+	Checkpoint time.Duration
+}
+
+// Worker composes the parts, and runs them in order. No part knows of it.
+type Worker struct {
+	*node.Node
+	Regions  *regions
+	Claims   *claims
+	Handover *handover
+	Interest *interest
+
+	config       Config
+	authority    *replica.Authority
+	deferred     *deferred
+	births       *births
+	walls        *walls
+	news         *news
+	mailbox      *mailbox
+	acquisitions *acquisitions
+	calls        *calls
+	players      *players
+	handlers     *handlers
+	rollCalls    *rollCalls
+	events       *events
+	journals     *journals
+	janitor      *janitor
+
+	died []snapshot.Slot
+	// quietSince is the last tick in which a retiring worker still had mail to pass on.
+	quietSince uint64
+}
+
+// New makes a worker that has not connected.
+func New(config Config) (*Worker, error) {
+	w := &Worker{config: config}
+	if _, err := node.New(config.Config, false, w); err != nil {
+		return nil, err
+	}
+	w.walls.fix()
+	return w, nil
+}
+
+// Compose makes the parts, each from those before it.
+func (w *Worker) Compose(n *node.Node) engine.Driver {
+	e, index, g, clock := n.Engine, n.World.Index, &n.Config.Grid, n.Clock
+	w.Node, w.Regions, w.deferred = n, newRegions(g.Regions(), clock), &deferred{clock: clock}
+	ids := &ids{regions: w.Regions, clock: clock}
+	w.authority = replica.NewAuthority(n.World, ids.next, w.forget, w.Regions.hurry)
+	publisher := w.authority.Publisher
+	w.births = &births{e, index, publisher, w.Regions, g}
+	w.walls = newWalls(e.Walls, g, clock)
+	w.news = &news{walls: w.walls, regions: w.Regions, network: n.Network, mailer: n.Mailer, clock: clock}
+	w.Interest = newInterest(n, publisher, w.Regions)
+	w.mailbox = newMailbox(n, w.Regions, w.LoseInput)
+	w.acquisitions = newAcquisitions(n, w.Regions, ids)
+	w.calls = &calls{index, w.acquisitions, e, n.World.Policies, publisher, w.mailbox, n.Mailer, n.Network, n.Roster}
+	w.players = &players{Sessions: n.Sessions, roster: n.Roster, policies: n.World.Policies, acquisitions: w.acquisitions}
+	w.rollCalls = &rollCalls{regions: w.Regions, mailer: n.Mailer, network: n.Network, clock: clock}
+	w.handlers = &handlers{
+		engine: e, index: index, directory: n.Directory, roster: n.Roster, calls: w.calls, walls: w.walls, rollCalls: w.rollCalls,
+		callbacks: &w.players.callbacks, loseInput: w.LoseInput, report: n.Report,
+	}
+	w.events = &events{index: index, network: n.Network, directory: n.Directory, interest: w.Interest}
+	w.Handover = &handover{
+		index: index, authority: w.authority, regions: w.Regions, interest: w.Interest, mailbox: w.mailbox, deferred: w.deferred,
+		network: n.Network, store: n.Store, clock: clock, self: n.Members.Self, arrived: w.adopt, misuse: e.Misuse,
+	}
+	w.Claims = &claims{
+		store: n.Store, members: n.Members, clock: clock, index: index, authority: w.authority, regions: w.Regions, deferred: w.deferred,
+		walls: w.walls, report: n.Report, restore: w.Restore, term: 1, busyUntil: make([]uint64, g.Regions()),
+	}
+	w.journals = &journals{
+		store: n.Store, members: n.Members, clock: clock, index: index, regions: w.Regions, claims: w.Claims, handover: w.Handover,
+		walls: w.walls, ids: ids, every: clock.Ticks(w.config.Checkpoint),
+	}
+	w.janitor = &janitor{store: n.Store, members: n.Members, directory: n.Directory, sessions: n.Sessions, clock: clock, grace: e.Host.Grace}
+	return engine.Driver{
+		Stages: stages{w}, Players: w.players, Entities: w.calls, Callbacks: &w.players.callbacks, Commands: &w.handlers.commands,
+		Observe: func(*[]visibility.Observer, visibility.Observer) {}, // only a gateway knows what a player receives
+	}
+}
+
+// Run ticks until a tick fails or ctx ends, and then leaves the cluster. If ctx ended, it first gives its regions up.
+func (w *Worker) Run(ctx context.Context) error {
+	defer w.Leave()
+	step := func() error {
+		w.Listen()
+		return w.Advance()
+	}
+	if err := w.Clock.Run(0, step, func() bool { return ctx.Err() != nil }); err != nil {
+		return err
+	}
+	w.Retire()
+	deadline := time.Now().Add(2*w.Store.Lease + time.Second)
+	err := w.Clock.Run(0, step, func() bool { return w.Retired() || time.Now().After(deadline) })
+	if err == nil && len(w.Regions.Held)+w.Regions.changing > 0 {
+		err = errors.New("cluster: the worker could not hand its regions over, so they go back to their last checkpoints")
+	}
+	return err
+}
+
+// Retire asks the other workers to take this one's regions.
+func (w *Worker) Retire() {
+	w.quietSince = w.Clock.Tick
+	w.Members.Lease.Retire()
+}
+
+// Retired reports that the regions are given up, and that their mail has reached their next workers, if there are any.
+func (w *Worker) Retired() bool {
+	if len(w.Regions.Held)+w.Regions.changing > 0 || !w.Claims.share.empty() {
+		return false
+	}
+	heirs := slices.DeleteFunc(slices.Clone(w.Network.Peers), func(p *node.Peer) bool { return p.Gateway || w.Members.State(p.Node) != store.Serving })
+	if len(heirs) == 0 {
+		return true
+	} else if slices.ContainsFunc(heirs, func(p *node.Peer) bool { return len(p.Unacked()) > 0 }) {
+		return false
+	}
+	// Gateways go on sending here until they hear of the new workers.
+	if holders := w.Members.Holders; len(w.Mailer.Arrived)+len(w.Mailer.Unrouted) > 0 || slices.Contains(holders, 0) || slices.Contains(holders, w.Members.Self) {
+		w.quietSince = w.Clock.Tick
+	}
+	return w.Clock.Tick >= w.quietSince+w.Clock.Heartbeat
+}

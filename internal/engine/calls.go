@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"iter"
+	"reflect"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/spatial"
+)
+
+// Verb is one of the game's calls that name an entity. A cluster sends its number.
+type Verb uint8
+
+// The verbs.
+const (
+	Hide Verb = iota
+	Show
+	Reset
+	Despawn
+	MarkDirty
+	Teleport
+	MakePawn
+)
+
+// OnPolicy reports a verb that changes whether a player receives an object.
+func (v Verb) OnPolicy() bool { return v <= Reset }
+
+// Call makes a call on this engine's own world, and returns what the game's call does.
+func (e *Engine) Call(verb Verb, player ecs.PlayerID, target ecs.Entity) bool {
+	switch verb {
+	case Hide:
+		return e.Viewers.HideFrom(player, target)
+	case Show:
+		return e.Viewers.ShowTo(player, target)
+	case Reset:
+		return e.Viewers.Reset(player, target)
+	case Despawn:
+		e.Scene.Despawn(target)
+	case MarkDirty:
+		e.Audiences.MarkDirty(target)
+	case Teleport:
+		e.Capture.Teleport(target)
+	case MakePawn:
+		if e.Snap.Roster.Known(player) {
+			e.Audiences.Pawns.Assign(e.Scene, player, target)
+			return true
+		}
+	}
+	return false
+}
+
+// Deliver runs the game's handlers of a message, for as long as its entity lives.
+func (e *Engine) Deliver(to ecs.Entity, message reflect.Value) {
+	for _, handle := range e.Tells[message.Type().Elem()] {
+		if e.Scene.Alive(to) {
+			handle(to, message)
+		}
+	}
+}
+
+// Receives reports whether a player received an entity at the last commit.
+func (e *Engine) Receives(player ecs.PlayerID, target ecs.Entity) bool {
+	p := e.Snap.Roster.Find(player)
+	return p != nil && e.Viewers.Viewer(p).Holds(e.Snap.SlotOf(target))
+}
+
+// SeenAt answers from the frames that this engine has sent the player.
+func (e *Engine) SeenAt(player ecs.PlayerID, target ecs.Entity, tick float64) (spatial.Point, bool) {
+	return e.Rewinder.Place(e.Host.Receiver(player), target, tick)
+}
+
+// Each visits the entities that have a component, and then makes the changes that the loop has held up.
+func Each[T any](scene *ecs.Scene, id ecs.ID) iter.Seq2[ecs.Entity, *T] {
+	return func(yield func(ecs.Entity, *T) bool) {
+		scene.Flush()
+		for q := scene.Query(arche.All(id), arche.Mask{}); q.Next(); {
+			if !yield(q.Entity(), (*T)(q.Get(id))) {
+				q.Close()
+				break
+			}
+		}
+		scene.Flush()
+	}
+}

@@ -1,0 +1,101 @@
+// Package engine has the stages of a tick: receive, simulate, capture, commit and output. A [Driver] composes them. The one
+// for a single server is here, and those for a cluster's workers and gateways are in cluster/internal.
+package engine
+
+import (
+	"reflect"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/capture"
+	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/parallel"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/systems/audience"
+	"github.com/sightline/sightline/systems/message"
+	"github.com/sightline/sightline/systems/predict"
+	"github.com/sightline/sightline/systems/replication"
+	"github.com/sightline/sightline/systems/spawnpred"
+	"github.com/sightline/sightline/systems/visibility"
+)
+
+// Config is a server's options, and what it shares with the game.
+type Config struct {
+	Scene        *ecs.Scene
+	Schema       *schema.Schema
+	Walls        *spatial.Walls
+	Host         host.Config
+	DefaultScope ecs.Scope
+	Threads      int
+	Sight        visibility.SightOptions
+	Intervals    replication.Intervals
+	RewindTicks  int
+	// Misuse has the tick return an error, unless that is nil.
+	Misuse func(error)
+}
+
+// Engine is the parts that the stages run. It belongs to the goroutine that ticks.
+type Engine struct {
+	// Tick is the one being simulated, or the last that was.
+	Tick uint64
+
+	Scene     *ecs.Scene
+	Walls     *spatial.Walls
+	Snap      *snapshot.Snapshot
+	Capture   *capture.Capture
+	Viewers   *visibility.System
+	Audiences *audience.System
+	Events    *message.Events
+	Keys      *spawnpred.Keys
+	Inputs    *predict.Inputs
+	Rewinder  *predict.Rewinder
+	Host      *host.Host
+	Sight     visibility.SightOptions
+	// Tells are the game's handlers of messages between entities, by type. Each is given a pointer to the message.
+	Tells  map[reflect.Type][]func(to ecs.Entity, message reflect.Value)
+	Misuse func(error)
+}
+
+// New makes an engine at tick 0.
+func New(c Config) *Engine {
+	snap, pool := snapshot.New(c.Schema, c.DefaultScope, c.Scene.Report), parallel.NewPool(c.Threads)
+	e := &Engine{Scene: c.Scene, Walls: c.Walls, Snap: snap, Sight: c.Sight, Misuse: c.Misuse}
+	e.Tells, e.Inputs = map[reflect.Type][]func(ecs.Entity, reflect.Value){}, predict.NewInputs(c.Schema)
+	e.Capture = capture.New(c.Scene, snap, pool)
+	e.Viewers = visibility.New(c.Scene, snap, pool, c.Walls, c.Sight)
+	e.Audiences = audience.New(snap, e.Viewers)
+	e.Events = message.NewEvents(c.Scene, snap, e.Viewers, &e.Audiences.Pawns)
+	e.Keys = spawnpred.NewKeys(c.Scene, snap, e.Events)
+	e.Rewinder = predict.NewRewinder(snap, c.RewindTicks)
+	e.Host = host.New(c.Host, host.Systems{
+		Snap: snap, Pool: pool, Viewers: e.Viewers, Events: e.Events, Keys: e.Keys,
+		Replication: &replication.System{Snap: snap, Audiences: e.Audiences, Intervals: c.Intervals},
+		Dispatcher:  &message.Dispatcher{Scene: c.Scene, Schema: c.Schema, TickRate: c.Host.TickRate},
+		Feeder:      &predict.Feeder{Scene: c.Scene, Schema: c.Schema, Inputs: e.Inputs, RewindTicks: c.RewindTicks},
+	})
+	return e
+}
+
+// Receive reads what clients have sent, runs the handlers of their commands, and returns their inputs.
+func (e *Engine) Receive() *predict.Inputs {
+	e.Host.Receive(e.Tick)
+	return e.Inputs
+}
+
+// CaptureChanges brings the snapshot up to date with the world, in one scan, and returns what that changed.
+func (e *Engine) CaptureChanges() *snapshot.Changes {
+	e.Snap.Advance(e.Tick)
+	e.Capture.Run()
+	return &e.Snap.Changes
+}
+
+// Commit works out each player's gains, losses and private components from the snapshot's changes, and leaves them with
+// the player's viewer. It fails for a mistake in the game's rules.
+func (e *Engine) Commit() error {
+	e.Viewers.Commit()
+	err := e.Audiences.Commit()
+	e.Keys.Commit(e.Viewers)
+	e.Rewinder.Commit()
+	return err
+}

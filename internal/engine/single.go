@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"reflect"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/systems/visibility"
+)
+
+// Single is the Composer of a server that is in no cluster.
+func Single(e *Engine) (Driver, error) {
+	return Driver{
+		Stages: stages{e}, Players: players{e.Host}, Entities: entities{Engine: e},
+		Callbacks: &e.Host.Callbacks, Commands: &e.Host.Dispatcher.Handlers,
+		Observe: func(list *[]visibility.Observer, observer visibility.Observer) { *list = append(*list, observer) },
+	}, nil
+}
+
+type stages struct{ e *Engine }
+
+func (s stages) Next() uint64 { return s.e.Tick + 1 }
+
+func (s stages) Receive() {
+	s.e.Receive()
+	s.e.Host.Feeder.Relay()
+}
+
+func (s stages) Simulate(systems func() error) error { return systems() }
+
+func (s stages) Commit() error {
+	s.e.CaptureChanges()
+	err := s.e.Commit()
+	s.e.Events.Commit()
+	return err
+}
+
+func (s stages) Output() { s.e.Host.Send() }
+
+type players struct{ *host.Host }
+
+func (p players) SetTeam(id ecs.PlayerID, team ecs.TeamID) bool {
+	return p.Snap.Roster.SetTeam(id, team)
+}
+
+func (p players) Spectate(id ecs.PlayerID, watch visibility.Watch) { p.Viewers.Spectate(id, watch) }
+
+type entities struct {
+	*Engine
+	NoBorders
+}
+
+func (e entities) Acquire(id ecs.PlayerID, target ecs.Entity) visibility.Handle {
+	return e.Viewers.Acquire(id, target)
+}
+
+func (e entities) Release(handle visibility.Handle) { e.Viewers.Release(handle) }
+
+func (e entities) Tell(to ecs.Entity, message reflect.Value) error {
+	e.Scene.Do(func() { e.Deliver(to, message) })
+	return nil
+}
+
+// NoBorders are those of a single server, and of a client.
+type NoBorders struct{}
+
+// IsGhost is false.
+func (NoBorders) IsGhost(ecs.Entity) bool { return false }
+
+// IsDistant is false.
+func (NoBorders) IsDistant(ecs.Entity) bool { return false }
+
+// GhostTag is empty.
+func (NoBorders) GhostTag() arche.Mask { return arche.Mask{} }

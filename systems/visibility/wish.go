@@ -1,0 +1,55 @@
+package visibility
+
+import (
+	"iter"
+
+	"github.com/sightline/sightline/ecs"
+)
+
+// Wish is what the game has said about one root and one player, as the next commit will see it.
+type Wish struct{ Hidden, Listed, Acquired bool }
+
+func (r *rule) wish() Wish {
+	return Wish{Hidden: r.wished&hiddenFlag != 0, Listed: r.wished&listedFlag != 0, Acquired: r.acquisitions > 0}
+}
+
+// WishOf returns one player's.
+func (s *System) WishOf(root ecs.Entity, player ecs.PlayerID) Wish {
+	rules := s.wishedRules(root)
+	if at, found := search(rules, player); found {
+		return rules[at].wish()
+	}
+	return Wish{}
+}
+
+// Wishes visits all of a root's, by ascending player. The loop may change those that it is given.
+func (s *System) Wishes(root ecs.Entity) iter.Seq2[ecs.PlayerID, Wish] {
+	return func(yield func(ecs.PlayerID, Wish) bool) {
+		for _, r := range s.wishedRules(root) {
+			if wish := r.wish(); wish != (Wish{}) && !yield(r.player, wish) {
+				return
+			}
+		}
+	}
+}
+
+// SetWish replaces all that was said before, acquisitions included. root must be a living root.
+func (s *System) SetWish(root ecs.Entity, player ecs.PlayerID, wish Wish) {
+	r := s.edit(root, player)
+	r.wished, r.acquisitions = r.wished&^(hiddenFlag|listedFlag), 0
+	if wish.Hidden {
+		r.wished |= hiddenFlag
+	}
+	if wish.Listed {
+		r.wished |= listedFlag
+	}
+	if wish.Acquired {
+		r.acquisitions = 1
+	}
+}
+
+// HandleOf is for a caller that numbers acquisitions itself, and passes them on with SetWish.
+func HandleOf(serial uint64) Handle { return Handle{serial} }
+
+// SerialOf undoes HandleOf.
+func SerialOf(handle Handle) uint64 { return handle.serial }
