@@ -8,9 +8,9 @@ import (
 
 	arche "github.com/mlange-42/arche/ecs"
 
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
-	"github.com/sightline/sightline/internal/schema"
 )
 
 // types is what a scene knows of the game's types.
@@ -47,7 +47,7 @@ func (t *types) typeOf(typ reflect.Type) *typeInfo {
 	}
 	first := t.byAddress.Put(key)
 	*first = &typeInfo{
-		address: address, next: *first, notPlain: schema.CheckPlain(typ),
+		address: address, next: *first, notPlain: codec.CheckPlain(typ),
 		size: typ.Size(), references: referenceOffsets(typ), mayRefer: mayRefer(typ, map[reflect.Type]bool{}),
 	}
 	return *first

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -32,7 +33,7 @@ type event struct {
 	kind    *schema.Message // nil for one that is built in
 	builtIn int
 	key     ecs.Key
-	schema.Encoded
+	codec.Encoded
 	to Recipients
 }
 
@@ -43,7 +44,7 @@ type Events struct {
 	viewers *visibility.System
 	pawns   *audience.Pawns
 	emitted []*event
-	encoded schema.Encoded
+	encoded codec.Encoded
 
 	// The last commit's events, and their numbers by whom they are for.
 	committed []*event
@@ -87,7 +88,7 @@ func (es *Events) Emit(kind *schema.Message, value unsafe.Pointer, to Recipients
 }
 
 // awaitPlaceholders has each placeholder become its entity, which is made before the commit.
-func (es *Events) awaitPlaceholders(refs []schema.Ref, involved []ecs.Entity) (err error) {
+func (es *Events) awaitPlaceholders(refs []codec.Ref, involved []ecs.Entity) (err error) {
 	await := func(held *ecs.Entity) {
 		if ecs.IsPlaceholder(*held) {
 			err = cmp.Or(err, es.scene.Await(*held, func(made ecs.Entity) { *held = made }))

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/systems/replication"
@@ -75,7 +76,7 @@ func FuzzEvents(f *testing.F) {
 	var (
 		o       Outbox
 		w       wire.Writer
-		encoded schema.Encoded
+		encoded codec.Encoded
 	)
 	require.NoError(f, s.Events[0].Codec.EncodeForServer(&encoded, unsafe.Pointer(&sampleOrder), maxEventSize))
 	o.add(&event{kind: s.Events[0], Encoded: encoded}, nil, nil)

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/systems/replication"
@@ -19,7 +20,7 @@ type Inbox struct {
 	received uint64 // reliable events
 	arrived  []arrival
 	bytes    []byte
-	resolve  schema.Resolver // kept, since making it allocates
+	resolve  codec.Resolver // kept, since making it allocates
 }
 
 // An arrival's bytes follow those of the one before it.

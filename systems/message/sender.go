@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/systems/replication"
@@ -20,7 +21,7 @@ type Sender struct {
 	stream  []byte
 	ends    []uint64 // where each unacked command ends
 	acked   uint64
-	encoded schema.Encoded
+	encoded codec.Encoded
 	body    []byte
 }
 

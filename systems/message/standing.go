@@ -2,7 +2,7 @@ package message
 
 import (
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/systems/replication"
 )
 
@@ -26,7 +26,7 @@ func (o *Outbox) followStanding(es *Events, r *replication.Receiver) {
 	}
 	if now.team != o.standing.team || now.pawn != o.standing.pawn {
 		news := &event{builtIn: standingKind, to: ToTeam(now.team)}
-		news.Refs = []schema.Ref{{Entity: pawn.Entity}}
+		news.Refs = []codec.Ref{{Entity: pawn.Entity}}
 		o.add(news, es, r)
 	}
 	o.standing = now

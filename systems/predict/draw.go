@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/spatial"
 )
 
@@ -50,7 +50,7 @@ func (p *Predictor) placeIn(s *state) (at spatial.Point, known bool) {
 	return at, true
 }
 
-func recordedFloat(f *schema.Field, word uint64) float64 {
+func recordedFloat(f *codec.Field, word uint64) float64 {
 	if f.Quantized() {
 		return math.Float64frombits(word)
 	}

@@ -6,6 +6,7 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/systems/replication"
 )
@@ -44,7 +45,7 @@ type Predictor struct {
 	stepsFrom           uint64 // the tick before those of the last update
 
 	idOf     func(ecs.Entity) replication.NetID
-	entityOf schema.Resolver
+	entityOf codec.Resolver
 }
 
 // NewPredictor makes a client's predictor.

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/codec"
 )
 
 // restore takes a pending entity, of which the server has said nothing, back to its own past.
@@ -28,12 +28,12 @@ func (p *Predictor) restore(e ecs.Entity, s *state) {
 	}
 }
 
-func restoreEncoded(codec *schema.Codec, value unsafe.Pointer, encoded *schema.Encoded) {
+func restoreEncoded(codec *codec.Codec, value unsafe.Pointer, encoded *codec.Encoded) {
 	// Only a value that was past a limit fails, and the server's word will replace it.
 	_ = codec.DecodeEncoded(value, encoded)
 }
 
-func restorePlain(plan *schema.Plan, value unsafe.Pointer, words []uint64) {
+func restorePlain(plan *codec.Plan, value unsafe.Pointer, words []uint64) {
 	plan.StoreUnrounded(value, words)
 	for i, offset := range plan.Refs {
 		*(*uint64)(unsafe.Add(value, offset)) = words[len(plan.Fields)+i]
