@@ -21,7 +21,7 @@ func (p *PanicError) Error() string { return fmt.Sprintf("panic: %v\n%s", p.Valu
 func (s *Scene) Catch(code func()) *PanicError {
 	first := s.catchOne(code)
 	for first != nil && len(s.waiting) > 0 && !s.World.IsLocked() {
-		s.catchOne(func() {})
+		_ = s.catchOne(func() {}) // the first panic is the one that counts
 	}
 	return first
 }

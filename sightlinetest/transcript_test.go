@@ -41,8 +41,8 @@ func TestRequireSecretComparesAllThatAClientCanObserve(t *testing.T) {
 				g.Step(3)
 				for range resumes {
 					serverEnd, clientEnd := transport.Pipe()
-					g.Server.Accept(serverEnd)
-					require.NoError(t, client.Client.Reconnect(clientEnd))
+					g.Accept(serverEnd)
+					require.NoError(t, client.Reconnect(clientEnd))
 					g.Step(3)
 				}
 				map[bool]func(*game){true: c.secret, false: c.plain}[secret](g)

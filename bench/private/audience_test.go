@@ -11,6 +11,7 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/bench/workload"
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/systems/audience"
 )
 
@@ -110,7 +111,8 @@ func BenchmarkCrates(b *testing.B) {
 }
 
 // BenchmarkReach times one evaluation, with players as dense as in mmo. It is the difference between a tick that
-// evaluates every crate and one that evaluates a single crate. The latter still brings the index of pawns up to date.
+// evaluates every crate and one that evaluates a single crate. It also times following the edges of all reaches, for each
+// pawn that takes a step.
 func BenchmarkReach(b *testing.B) {
 	for _, players := range []int{100, 10_000} {
 		b.Run(fmt.Sprint(players), func(b *testing.B) {
@@ -123,14 +125,19 @@ func BenchmarkReach(b *testing.B) {
 				require.NoError(b, server.Tick())
 				return float64(time.Since(start))
 			}
-			var each, fixed []float64
+			var each, moving []float64
+			step := 0.1
 			for b.Loop() {
 				tick(nil) // the tick after a large one finds its caches cold
-				none, one := tick(nil), tick(all[:1])
-				each, fixed = append(each, (tick(all)-one)/float64(len(all)-1)), append(fixed, (one-none)/float64(players))
+				one := tick(all[:1])
+				each = append(each, (tick(all)-one)/float64(len(all)-1))
+				for pawn := range sightline.All[ecs.Pawn](server) {
+					sightline.Get[sightline.Position](server, pawn).X += step
+				}
+				moving, step = append(moving, (tick(nil)-one)/float64(players)), -step
 			}
 			b.ReportMetric(median(each), "ns/op")
-			b.ReportMetric(median(fixed), "index-ns/player")
+			b.ReportMetric(median(moving), "ns/moving-pawn")
 		})
 	}
 }

@@ -38,19 +38,27 @@ func (c *Capture) resolveLink(slot snapshot.Slot) (changed bool) {
 	above, piece := c.scene.Link(e)
 	switch target := c.snap.SlotOf(above); {
 	case ecs.IsPlaceholder(above):
-		c.snap.Fault(slot, fmt.Errorf("its parent: %w", ecs.ErrPlaceholder))
-		c.restoreLink(slot)
+		c.refuseLink(slot, fmt.Errorf("its parent: %w", ecs.ErrPlaceholder))
 	case above.IsZero() || target != 0:
 		c.scene.NoteLink(e, above)
 		c.snap.SetLink(slot, snapshot.Link{Above: target, Piece: piece})
 		return false
 	case c.scene.Alive(above):
-		c.snap.Fault(slot, fmt.Errorf("it cannot hang from entity %d: %w", above.ID(), ecs.ErrNotReplicated))
-		c.restoreLink(slot)
+		c.refuseLink(slot, fmt.Errorf("it cannot hang from entity %d: %w", above.ID(), ecs.ErrNotReplicated))
 	default:
 		c.scene.Despawn(e)
 	}
 	return true
+}
+
+// refuseLink hides an entity that has never been sent, since what it was to hang from might have hidden it.
+func (c *Capture) refuseLink(slot snapshot.Slot, why error) {
+	if node := &c.snap.Nodes[slot]; node.Newborn {
+		why = fmt.Errorf("%w; so it was given ScopeListed", why)
+		_ = ecs.Set(c.scene, node.Entity, ecs.ScopeListed) // it is alive
+	}
+	c.snap.Fault(slot, why)
+	c.restoreLink(slot)
 }
 
 // restoreLink writes the snapshot's link back to the world.

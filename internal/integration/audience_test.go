@@ -3,6 +3,7 @@ package integration
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -217,4 +218,42 @@ func TestPawnAnswersBeforeTheCommit(t *testing.T) {
 	y.SetPawn(1, y.pawns[0])
 	y.RemovePlayer(1, "")
 	require.Zero(t, y.Pawn(1))
+}
+
+func TestWanderingPawnsHoldExactlyTheLootInReach(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	y := newYard(t, 0, 3, 6)
+	crates := []sightline.Entity{y.crate}
+	for i := range 8 {
+		crates = append(crates, y.spawn(float64(i)))
+		sightline.Set(y, crates[i+1], Loot{i})
+	}
+	at := func(e sightline.Entity) *sightline.Position { return sightline.Get[sightline.Position](y, e) }
+	wander := func(e sightline.Entity, stride float64) {
+		at(e).X = min(max(at(e).X+stride*float64(random.IntN(3)-1), -4), 12)
+		at(e).Y = min(max(at(e).Y+stride*float64(random.IntN(3)-1), -4), 4)
+	}
+	var reach float64
+	for tick := range 2000 {
+		if tick%200 == 0 {
+			reach = float64(2 + random.IntN(3))
+			require.NoError(t, sightline.SetRule[Loot](y.Server, y.admit, audience.Reach(reach), audience.Refresh(0)))
+		}
+		if tick%25 == 7 {
+			wander(crates[random.IntN(len(crates))], 1)
+		}
+		for _, pawn := range y.pawns {
+			wander(pawn, []float64{0.25, 0.25, 0.25, 0.5, 0.5, 5}[random.IntN(6)])
+		}
+		y.Step(1)
+		for i, pawn := range y.pawns {
+			var want []Loot
+			for _, crate := range crates {
+				if dx, dy := at(crate).X-at(pawn).X, at(crate).Y-at(pawn).Y; dx*dx+dy*dy <= reach*reach {
+					want = append(want, *sightline.Get[Loot](y, crate))
+				}
+			}
+			require.ElementsMatch(t, want, held[Loot](y.Clients[i]), "tick %d", tick)
+		}
+	}
 }

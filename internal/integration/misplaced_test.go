@@ -15,8 +15,9 @@ import (
 	"github.com/sightline/sightline/transport"
 )
 
-func (g *game) piece(t *testing.T, of sightline.Entity, points int) sightline.Entity {
-	piece, err := g.SpawnPiece(of, func(e sightline.Entity) { sightline.Set(g, e, health{points}) })
+// piece has 2 points of health.
+func (g *game) piece(t *testing.T, of sightline.Entity) sightline.Entity {
+	piece, err := g.SpawnPiece(of, func(e sightline.Entity) { sightline.Set(g, e, health{2}) })
 	require.NoError(t, err)
 	return piece
 }
@@ -39,7 +40,7 @@ func TestAPieceThatWasMeantToBeHiddenIsNeverSent(t *testing.T) {
 				tank := g.unit(1)
 				g.HideFrom(g.client.ID, g.unit(9))
 				if secret {
-					hide(g, g.piece(t, tank, 2))
+					hide(g, g.piece(t, tank))
 					defer requireMisplaced(t, g, name+" on a piece")
 				}
 				g.Step(3)
@@ -51,7 +52,7 @@ func TestAPieceThatWasMeantToBeHiddenIsNeverSent(t *testing.T) {
 
 func TestAPieceIsWithheldForAsLongAsItHasAScope(t *testing.T) {
 	g := newGame(t)
-	turret := g.piece(t, g.unit(1), 2)
+	turret := g.piece(t, g.unit(1))
 	g.Step(2)
 	sightline.Set(g, turret, sightline.ScopeTeam)
 	g.Step(2)
@@ -65,8 +66,8 @@ func TestAPieceIsWithheldForAsLongAsItHasAScope(t *testing.T) {
 
 func TestWhatCannotApplyIsReportedOnce(t *testing.T) {
 	for name, misplace := range map[string]func(*game){
-		"Remembered":        func(g *game) { sightline.Set(g, g.piece(t, g.unit(1), 2), sightline.Remembered{}) },
-		"Size":              func(g *game) { sightline.Set(g, g.piece(t, g.unit(1), 2), sightline.Size{Radius: 1}) },
+		"Remembered":        func(g *game) { sightline.Set(g, g.piece(t, g.unit(1)), sightline.Remembered{}) },
+		"Size":              func(g *game) { sightline.Set(g, g.piece(t, g.unit(1)), sightline.Size{Radius: 1}) },
 		"Sight":             func(g *game) { sightline.Set(g, g.World.NewEntity(), sightline.Sight{Radius: 1}) },
 		"Pawn":              func(g *game) { g.SetPawn(g.client.ID, g.World.NewEntity()) },
 		"AcquireVisibility": func(g *game) { g.AcquireVisibility(g.client.ID, g.World.NewEntity()) },
@@ -115,4 +116,16 @@ func TestNewClientRefusesTheOptionsOfDial(t *testing.T) {
 		_, err := sightline.NewClient(sightline.NewWorld(), newSchema(), conn, option)
 		assert.ErrorContains(t, err, name+" applies only to a client made by Dial")
 	}
+}
+
+func TestANewEntityWhoseLinkIsRefusedIsNotSent(t *testing.T) {
+	g := newGame(t)
+	unadopted := g.World.NewEntity()
+	sightline.Set(g, g.unit(1), ecs.Parent{Entity: unadopted})
+	sightline.Set(g, g.unit(2), ecs.Piece{Root: unadopted})
+	g.Step(2)
+	assert.Empty(t, held[health](g.client))
+	faults := g.TakeFaults()
+	require.Len(t, faults, 2)
+	assert.ErrorIs(t, faults[0], ecs.ErrNotReplicated)
 }

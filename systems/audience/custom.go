@@ -105,6 +105,7 @@ func (s *System) SetRule(column *schema.Column, rule Rule, options ...Option) er
 			chosen.reach, chosen.refresh, chosen.cap)
 	}
 	c.rule, c.settings, c.calendar, c.past = rule, chosen, nil, 0
+	c.changedAt = s.snap.Tick + 1
 	for _, kept := range c.circles {
 		c.dirty = append(c.dirty, s.snap.Nodes[kept.slot].Entity)
 	}

@@ -10,15 +10,29 @@ import (
 	"github.com/sightline/sightline/spatial"
 )
 
-// edges finds the circles whose reach a pawn has entered or left. The work follows what moved: one search for each
-// pawn, and one for each circle.
+// edges finds the circles whose reach a pawn has entered or left. The work follows what moved: at most one search for
+// each pawn, and one for each circle.
 type edges struct {
 	index spatial.Index // of circles, by number
 	// carriers are the tops that have had a circle on or beneath them.
 	carriers dense.Bits
-	crossed  dense.Set      // of numbers
-	hints    []spatial.Hint // by player index
-	subtree  []snapshot.Slot
+	crossed  dense.Set // of numbers
+	leeways  []leeway  // by player index
+	// changedAt is the last tick in which an edge came or moved.
+	changedAt uint64
+	subtree   []snapshot.Slot
+}
+
+// A leeway is a disc in which a pawn crosses no edge, for as long as no edge changes.
+type leeway struct {
+	centre  snapshot.Place
+	radius  float64
+	foundAt uint64
+	hint    spatial.Hint
+}
+
+func (l *leeway) holds(at *snapshot.Place) bool {
+	return at.Valid && at.Layer == l.centre.Layer && at.GroundDistanceSquared(l.centre.Point) < l.radius*l.radius
 }
 
 // findCrossings fills c.crossed. It may name too many.
@@ -40,7 +54,10 @@ func (s *System) findCrossings(c *custom) {
 	c.index.EndStep()
 	moves := s.Pawns.movesOfTick()
 	for i := range moves {
-		c.followPawn(&moves[i])
+		move := &moves[i]
+		if l := dense.Reach(&c.leeways, move.player.Index); l.foundAt <= c.changedAt || !l.holds(&move.to) {
+			c.followPawn(move, l, s.snap.Tick)
+		}
 	}
 }
 
@@ -61,33 +78,42 @@ func (s *System) place(c *custom, number uint32) {
 	c.carriers.Add(top)
 	if now := s.snap.Places[top]; now != kept.place {
 		moveInIndex(&c.index, number, kept.place, now)
-		kept.place = now
+		kept.place, c.changedAt = now, s.snap.Tick
 		c.crossed.Add(number)
 	}
 }
 
-// followPawn looks at the circles around both ends of a move. For a short one, a single wider search covers both.
-func (c *custom) followPawn(move *pawnMove) {
-	from, to, hint := &move.from, &move.to, dense.Reach(&c.hints, move.player.Index)
+// followPawn looks at the circles around both ends of a move. For a short one, a single wider search covers both, and
+// finds a new leeway too.
+func (c *custom) followPawn(move *pawnMove, l *leeway, now uint64) {
+	from, to := &move.from, &move.to
+	step := math.Sqrt(from.GroundDistanceSquared(to.Point))
+	beyond := step
+	if c.changedAt != now { // while edges move, a leeway would not last
+		beyond = max(step, c.reach/2)
+	}
+	toNearestEdge := beyond
 	compare := func(number uint32) bool {
 		kept := &c.circles[number]
-		_, was := slices.BinarySearch(kept.nearby, move.player.ID)
-		is := to.Valid && to.Layer == kept.place.Layer && to.GroundDistanceSquared(kept.place.Point) <= c.reach*c.reach
-		if is != was {
+		squared := to.GroundDistanceSquared(kept.place.Point)
+		within := to.Valid && to.Layer == kept.place.Layer && squared <= c.reach*c.reach
+		if within != contains(kept.nearby, move.player.ID) {
 			c.crossed.Add(number)
 		}
+		toNearestEdge = min(toNearestEdge, math.Abs(math.Sqrt(squared)-c.reach))
 		return true
 	}
-	const pastRounding = 1 + 1e-9
-	step := math.Sqrt(from.GroundDistanceSquared(to.Point))
-	wider := (c.reach + step) * pastRounding
+	rounding := c.reach * 1e-9
+	wider := c.reach + beyond + rounding
 	if from.Valid && to.Valid && from.Layer == to.Layer && step <= c.reach && spatial.ValidRadius(wider) {
-		c.index.WithinHinted(hint, to.Layer, to.Point, wider, compare)
+		c.index.WithinHinted(&l.hint, to.Layer, to.Point, wider, compare)
+		l.centre, l.radius, l.foundAt = *to, max(toNearestEdge-rounding, 0), now
 		return
 	}
+	l.radius = 0
 	for _, end := range [...]*snapshot.Place{from, to} {
 		if end.Valid {
-			c.index.WithinHinted(hint, end.Layer, end.Point, c.reach, compare)
+			c.index.WithinHinted(&l.hint, end.Layer, end.Point, c.reach, compare)
 		}
 	}
 }

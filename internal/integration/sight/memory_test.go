@@ -231,8 +231,13 @@ func TestASpectatorRemembersNothing(t *testing.T) {
 
 func TestTheOldestMemoriesMakeRoom(t *testing.T) {
 	s := newSiege(t, transport.Faults{}, 0)
-	// A player with no client spares the test some 65,000 spawns.
-	player := s.AddPlayer()
+	c, removed := s.Join(transport.Faults{}), 0
+	c.OnRemoved(func(_ sightline.Entity, why sightline.Reason) {
+		if why == sightline.Hidden {
+			removed++
+		}
+	})
+	player := c.ID
 	remember := func(entities int) (roots []sightline.Entity) {
 		for range entities / 64 {
 			root := spawnAt(s.Game, 1000)
@@ -245,9 +250,9 @@ func TestTheOldestMemoriesMakeRoom(t *testing.T) {
 		eye := spawnAt(s.Game, 1000)
 		sightline.Set(s, eye, sightline.Owner{Player: player})
 		sightline.Set(s, eye, sightline.Sight{Radius: 1})
-		s.Step(1)
+		s.Step(40)
 		s.Despawn(eye)
-		s.Step(1)
+		s.Step(20)
 		return roots
 	}
 	roots := remember(visibility.MaxRemembered)
@@ -256,4 +261,5 @@ func TestTheOldestMemoriesMakeRoom(t *testing.T) {
 	assert.False(t, s.Explain(player, roots[0]).Stale)
 	assert.True(t, s.Explain(player, roots[len(roots)/4]).Stale)
 	assert.True(t, s.Explain(player, newest).Stale)
+	assert.Equal(t, visibility.MaxRemembered/8+64, removed)
 }
