@@ -15,7 +15,7 @@ type (
 	// Value is an event, a command or an input, of the schema's kind with that index.
 	Value struct {
 		Index   uint16
-		Encoded schema.Encoded
+		Encoded codec.Encoded
 	}
 	// InputBody is one entity's input, with its first key for a predicted spawn.
 	InputBody struct {
@@ -57,7 +57,7 @@ type (
 // Encode takes a value that has just been decoded, and so is within the limits.
 func Encode(kind *schema.Message, value unsafe.Pointer) Value {
 	v := Value{Index: uint16(kind.Index)}
-	_, _ = kind.Codec.Encode(&v.Encoded, value, schema.MaxValueSize)
+	_, _ = kind.Codec.Encode(&v.Encoded, value, codec.MaxValueSize)
 	return v
 }
 

@@ -111,7 +111,7 @@ func (ks *kinds) init(scene *ecs.Scene, compiled *schema.Schema, carried, local 
 		}
 	}
 	for _, typ := range carried {
-		if schema.CheckPlain(typ) == nil {
+		if codec.CheckPlain(typ) == nil {
 			ks.carried = append(ks.carried, ks.add(Kind{Name: "carried " + typ.Name(), typ: typ, goes: withAuthority}))
 		}
 		ks.carried = append(ks.carried, ks.add(Kind{Name: "carried and stored " + typ.Name(), typ: typ, home: inStore, goes: withAuthority}))
@@ -191,7 +191,7 @@ func (ks *kinds) Describe() (entries []schema.Entry) {
 }
 
 // ownCodec is set for a stored type with the game's own functions, which may hold what only those can write.
-func (k *Kind) ownCodec() *schema.Codec {
+func (k *Kind) ownCodec() *codec.Codec {
 	if k.home == inStore && k.column != nil && k.column.HasFunctions() {
 		return k.column.Codec
 	}
@@ -200,8 +200,8 @@ func (k *Kind) ownCodec() *schema.Codec {
 
 func (k *Kind) encode(to []byte, value unsafe.Pointer, refs codec.Refs) ([]byte, error) {
 	if own := k.ownCodec(); own != nil {
-		var encoded schema.Encoded
-		_, err := own.Encode(&encoded, value, schema.MaxValueSize)
+		var encoded codec.Encoded
+		_, err := own.Encode(&encoded, value, codec.MaxValueSize)
 		return append(to, encoded.Bytes...), err
 	}
 	return k.codec.Append(to, value, refs)
