@@ -113,11 +113,10 @@ func (c *Client) Update() error { return c.guest.Update() }
 // [Client.DrawAt] on by the rest.
 func (c *Client) Advance(elapsed time.Duration) error { return c.guest.Advance(elapsed, c.TickRate()) }
 
-// Close ends the session. Commands that wait are sent once more, and may be lost. Outside a browser it waits until the
-// server has been told, which takes a round trip, or 2 seconds if the link is dead.
-func (c *Client) Close() {
-	c.guest.Leave(transport.Closed{Code: transport.Left, Reason: "the client was closed"})
-}
+// Close ends the session, after it has delivered the commands that wait. It gives those up after 3 seconds, or after 1
+// in which the server acked none. It then waits until the server has been told, which takes a round trip, or 2 seconds
+// if the link is dead. In a browser it returns at once, and all that goes on in the background.
+func (c *Client) Close() { c.guest.Leave() }
 
 // Player is 0 until the first frame.
 func (c *Client) Player() PlayerID { return c.guest.Welcome.Player }

@@ -19,8 +19,10 @@ type Server struct {
 
 	hasDefaultScope bool
 
-	stage  stage
-	phases stopwatch
+	stage stage
+	// settled is set while the last tick that began is one that was committed.
+	settled bool
+	phases  stopwatch
 
 	mu     sync.Mutex
 	posted []func()

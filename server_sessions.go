@@ -17,15 +17,26 @@ func (s *Server) Accept(conn transport.Conn) { s.engine.Host.Accept(conn) }
 
 // RemovePlayer kicks a player, whose client is told the reason, and reports whether there was such a player. It ends the
 // player's hides, acquisitions and ownership. What the player owned stays, unless the game despawns it in [Server.OnLeave].
+//
+// The client first gets the reliable events that were on their way, and those just emitted to the player, the player's
+// team or everyone. The following ticks see to that, for up to 3 seconds.
 func (s *Server) RemovePlayer(player PlayerID, reason string) bool {
 	defer s.resumePanicBetweenTicks()
 	return s.driver.Players.RemovePlayer(player, transport.Closed{Code: transport.Kicked, Reason: reason})
 }
 
-// Shutdown removes every player with a reason, and turns away all who come later. It waits up to 3 seconds for the
-// reason to reach the clients, so that the process may exit when it returns.
+// Shutdown ends the game, and turns away all who come later. It goes on sending until the clients hold the last tick and
+// every reliable event, removes every player with a reason, and waits for that to arrive. The process may exit when it
+// returns, which takes a few round trips, and at most 7 seconds.
+//
+// Called inside a tick, or after one that was abandoned, it delivers the events but sends no more frames.
 func (s *Server) Shutdown(reason string) {
 	defer s.resumePanicBetweenTicks()
+	if s.stage == betweenTicks && s.settled && s.driver.Drain != nil && !s.World.IsLocked() {
+		s.stage = committing
+		s.driver.Drain(reason)
+		s.stage, s.settled = betweenTicks, false
+	}
 	s.engine.Host.Shutdown(reason)
 }
 

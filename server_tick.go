@@ -63,7 +63,7 @@ func (s *Server) BeginTick() error {
 		return err
 	}
 	s.phases.start(time.Now())
-	s.engine.Tick = s.driver.Stages.Next()
+	s.engine.Tick, s.settled = s.driver.Stages.Next(), false
 	if err := s.beforeCommit(s.receive); err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func (s *Server) EndTick() error {
 	s.driver.Stages.Output()
 	s.phases.lap(&s.phases.current.Serialize)
 	s.phases.stop()
-	s.stage = betweenTicks
+	s.stage, s.settled = betweenTicks, true
 	s.scene.ResumePanic()
 	return s.takeErrors(err)
 }

@@ -39,6 +39,8 @@ type direction struct {
 	queue  []flight // by arrival
 	spare  [][]byte
 	lent   []byte // what Receive last returned
+	// draining is set once the sender has closed in good order. Its reason then follows the packets in flight.
+	draining bool
 }
 
 type flight struct {
@@ -144,7 +146,7 @@ func (e *linkEnd) Receive() ([]byte, error) {
 		in.queue = slices.Delete(in.queue, 0, 1)
 		return in.lent, nil
 	}
-	if e.link.closed != nil {
+	if e.link.closed != nil && (len(in.queue) == 0 || !in.draining) {
 		return nil, e.link.closed
 	}
 	return nil, nil
@@ -155,5 +157,6 @@ func (e *linkEnd) Close(why Closed) {
 	defer e.link.mu.Unlock()
 	if e.link.closed == nil {
 		e.link.closed = &why
+		e.out.draining = why.Code == Left || why.Code == Kicked || why.Code == ShuttingDown
 	}
 }

@@ -3,11 +3,12 @@ package transport
 // Wrap returns a client's end that has the link's faults on top of a real connection's. Use it in place of both of the
 // link's own ends. A packet that is due goes on at the next Send or Receive.
 func (l *Link) Wrap(socket Conn) Conn {
-	return &wrapped{socket: socket, near: l.ClientEnd(), far: l.ServerEnd()}
+	return &wrapped{link: l, socket: socket, near: l.ClientEnd(), far: l.ServerEnd()}
 }
 
 // wrapped never closes its link, so neither end of that fails.
 type wrapped struct {
+	link              *Link
 	socket, near, far Conn
 	ended             error
 }
@@ -30,10 +31,27 @@ func (w *wrapped) Receive() ([]byte, error) {
 	if packet, _ := w.near.Receive(); packet != nil {
 		return packet, nil
 	}
+	if w.ended != nil && w.link.hurry(&w.link.down) {
+		return w.near.Receive()
+	}
 	return nil, w.ended
 }
 
-func (w *wrapped) Close(why Closed) { w.socket.Close(why) }
+func (w *wrapped) Close(why Closed) {
+	w.link.hurry(&w.link.up)
+	_ = pass(w.far, w.socket) // it fails only for a socket that has ended already
+	w.socket.Close(why)
+}
+
+// hurry makes the packets in flight arrive now, ahead of the end of the connection, and reports whether there are any.
+func (l *Link) hurry(d *direction) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for i := range d.queue {
+		d.queue[i].arrival = l.now
+	}
+	return len(d.queue) > 0
+}
 
 func (w *wrapped) Linger() <-chan struct{} { return Linger(w.socket) }
 

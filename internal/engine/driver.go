@@ -23,6 +23,8 @@ type Driver struct {
 	Commands  *message.Handlers
 	// Observe adds one of the game's observers to a list of the engine's.
 	Observe func(*[]visibility.Observer, visibility.Observer)
+	// Drain, if it is set, brings the clients up to the last tick before a shutdown.
+	Drain func(reason string)
 }
 
 // Stages are one tick. A server calls them in this order.

@@ -16,12 +16,13 @@ func Single(e *Engine) (Driver, error) {
 		Stages: stages{e}, Players: players{e.Host}, Entities: entities{Engine: e},
 		Callbacks: &e.Host.Callbacks, Commands: &e.Host.Dispatcher.Handlers,
 		Observe: func(list *[]visibility.Observer, observer visibility.Observer) { *list = append(*list, observer) },
+		Drain:   func(reason string) { e.Host.Drain(reason, stages{e}.repeat) },
 	}, nil
 }
 
 type stages struct{ e *Engine }
 
-func (s stages) Next() uint64 { return s.e.Tick + 1 }
+func (s stages) Next() uint64 { return max(s.e.Tick, s.e.Snap.Tick) + 1 }
 
 func (s stages) Receive() {
 	s.e.Receive()
@@ -38,6 +39,15 @@ func (s stages) Commit() error {
 }
 
 func (s stages) Output() { s.e.Host.Send() }
+
+// repeat sends the last tick's world again. It captures nothing, since no system has run to hide what is new.
+func (s stages) repeat(tick uint64) {
+	s.e.Snap.Advance(tick)
+	s.e.Snap.Settle()
+	_ = s.e.Commit() // the last tick returned the same error
+	s.e.Events.Commit()
+	s.Output()
+}
 
 type players struct{ *host.Host }
 

@@ -55,10 +55,7 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 // begin drops whatever the server has not kept from the connection before.
 func (g *Guest) begin(welcome session.Welcome) {
 	if again := g.Welcome.Player != 0; again && !welcome.KeptWorld {
-		g.Pending.DropAll(spawnpred.InputLost)
-		g.Mirror.Clear()
-		g.Inbox.Reset()
-		g.Predictor.Restart()
+		g.forgetWorld()
 		if !welcome.KeptCommands {
 			if lost := g.Commands.Restart(); lost > 0 {
 				g.Predictor.Report(fmt.Errorf("the server began a new session, and may not have handled the last %d commands", lost))
@@ -66,4 +63,11 @@ func (g *Guest) begin(welcome session.Welcome) {
 		}
 	}
 	g.Welcome, g.Predictor.Player, g.welcomed = welcome, welcome.Player, true
+}
+
+func (g *Guest) forgetWorld() {
+	g.Pending.DropAll(spawnpred.InputLost)
+	g.Mirror.Clear()
+	g.Inbox.Reset()
+	g.Predictor.Restart()
 }

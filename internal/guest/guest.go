@@ -2,6 +2,7 @@
 package guest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -38,6 +39,7 @@ type Guest struct {
 	hello     [][]byte
 	assembler replication.Assembler
 	reader    wire.Reader
+	farewell  session.FarewellInbox
 	replying
 	updating
 }
@@ -59,7 +61,8 @@ func (g *Guest) Connect(conn transport.Conn) error {
 	if err := g.attach(conn); err != nil {
 		return err
 	}
-	if g.Ended = nil; g.redialer != nil {
+	g.Ended = nil
+	if g.redialer != nil {
 		g.redialer.restart()
 	}
 	return nil
@@ -76,6 +79,7 @@ func (g *Guest) attach(conn transport.Conn) (err error) {
 	}
 	g.detach(transport.Closed{Code: transport.TimedOut, Reason: "the client moved to another connection"})
 	g.conn, g.welcomed, g.assembler = conn, false, replication.Assembler{}
+	g.farewell, g.allowance = session.FarewellInbox{}, allowance{}
 	g.sayHello()
 	return nil
 }
@@ -85,18 +89,6 @@ func (g *Guest) detach(why transport.Closed) {
 	if g.conn != nil {
 		g.conn.Close(why)
 		g.conn = nil
-	}
-}
-
-// Leave ends the session, and returns once the server has been told, so that the process may exit.
-func (g *Guest) Leave(why transport.Closed) {
-	if g.Ended = &why; g.redialer != nil {
-		g.redialer.stop()
-	}
-	if conn := g.conn; conn != nil {
-		g.flush()
-		g.detach(why)
-		<-transport.Linger(conn)
 	}
 }
 
@@ -118,6 +110,9 @@ func (g *Guest) exchange() (lost, err error) {
 			break
 		}
 	}
+	if err == nil {
+		lost = cmp.Or(g.takeFarewell(), lost)
+	}
 	if lost != nil {
 		g.detach(transport.ReasonFor(lost))
 	}
@@ -136,10 +131,14 @@ func (g *Guest) readPacket(packet []byte) error {
 	if err != nil {
 		return err
 	}
+	if header.Kind == wire.Farewell {
+		return g.farewell.Add(payload, message.MaxLastEvents)
+	}
 	if header.Kind != wire.Frame {
 		return fmt.Errorf("a packet of kind %d came from the server", header.Kind)
 	}
 	g.longTicks = header.Long
+	g.allowance.earn(header.Tick)
 	frame, whole, err := g.assembler.Add(header, payload)
 	if !whole {
 		return err

@@ -77,7 +77,8 @@ func (r *redialer) stop() {
 func (r *redialer) poll(g *Guest) (lost error) {
 	select {
 	case result := <-r.dialed:
-		if r.stop(); result.err != nil {
+		r.stop()
+		if result.err != nil {
 			return fmt.Errorf("dialing: %w", result.err)
 		}
 		r.heardAt = time.Now()

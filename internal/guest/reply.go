@@ -16,21 +16,27 @@ type replying struct {
 	unacked int // commands, as of the last reply
 	// longTicks follows the server, which names a tick in full when it has not heard of one nearby.
 	longTicks bool
+	helloPart int // counts those sent
+	allowance allowance
 	writer    wire.Writer
 	packet    []byte
 }
 
-// send ignores an error, which the next Receive reports after the packets that came before it.
-func (g *Guest) send(packet []byte) {
+// transmit ignores an error, which the next Receive reports after the packets that came before it.
+func (g *Guest) transmit(packet []byte) {
 	g.quiet = 0
 	g.BytesSent += uint64(len(packet))
 	_ = g.conn.Send(packet)
 }
 
 func (g *Guest) sayHello() {
-	for _, packet := range g.hello {
-		g.send(packet)
+	for range g.hello {
+		if g.allowance.take() {
+			g.transmit(g.hello[g.helloPart%len(g.hello)])
+			g.helloPart++
+		}
 	}
+	g.quiet = 0
 }
 
 func (g *Guest) reply(newFrame bool) {
@@ -53,7 +59,7 @@ func (g *Guest) flush() {
 	}
 	g.unacked = g.Commands.Unacked()
 	w, ack := &g.writer, g.assembler.Ack()
-	for sent, inputs, commands, more := 0, 0, 0, true; more && sent < maxReplies; sent++ {
+	for sent, inputs, commands, more := 0, 0, 0, true; more && sent < maxReplies && g.allowance.take(); sent++ {
 		var moreInputs, moreCommands bool
 		w.Rewind(0)
 		ack.Write(w)
@@ -65,7 +71,7 @@ func (g *Guest) flush() {
 		inputs, moreInputs = g.Predictor.WriteInputs(w, ack.Tick(), inputs, limit)
 		commands, moreCommands = g.Commands.Write(w, commands, wire.PartSize-commandHeader-len(w.Bytes()))
 		g.packet = wire.Header{Kind: wire.Reply, Tick: ack.Tick(), Long: g.longTicks, Parts: 1}.AppendPacket(g.packet[:0], w.Bytes())
-		g.send(g.packet)
+		g.transmit(g.packet)
 		more = moreCommands || moreInputs && limit > 0
 	}
 }

@@ -62,6 +62,9 @@ func (h *Host) advance(c *candidate) *transport.Closed {
 
 func (c *candidate) read(packet []byte) error {
 	header, payload, err := wire.ParsePacket(packet, 0)
+	if err == nil && header.Kind == wire.Farewell {
+		return nil // it comes again
+	}
 	if err == nil && header.Kind != wire.Hello {
 		err = errors.New("it is no hello")
 	}
@@ -83,11 +86,12 @@ func (h *Host) parseHello(c *candidate) (why *transport.Closed) {
 		return nil
 	}
 	message := c.parts.AppendMessage(nil)
-	if c.parts = nil; c.player == 0 {
+	c.parts = nil
+	if c.player == 0 {
 		h.parsed += len(message)
 	}
 	if c.hello, why = session.ParseHello(message); why == nil {
-		c.mismatch, c.hello.Schema = session.CompareSchemas(h.entries, c.hello.Schema), nil
+		c.mismatch, c.hello.Schema = h.schema.Compare(c.hello.Schema), nil
 	}
 	return why
 }
@@ -124,7 +128,8 @@ func (h *Host) take(c *candidate, p *peer, token session.Token, resumed bool, id
 	if p == nil {
 		return refusal(transport.Refused, sessionOver)
 	}
-	if h.disconnect(p, refusal(transport.Replaced, "the player connected again")); p.left {
+	h.disconnect(p, refusal(transport.Replaced, "the player connected again"))
+	if p.left {
 		return refusal(transport.Refused, "the session is over: its player has left")
 	}
 	conn := c.conn

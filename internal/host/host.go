@@ -10,7 +10,6 @@ import (
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/parallel"
-	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
@@ -63,11 +62,11 @@ type Host struct {
 	// Registry is nil outside a cluster.
 	Registry Registry
 
-	tick    uint64
-	entries []schema.Entry
-	peers   []*peer // by ascending player id
-	byID    dense.Table[*peer]
-	tokens  map[session.Token]*peer
+	tick   uint64
+	schema session.Schema
+	peers  []*peer // by ascending player id
+	byID   dense.Table[*peer]
+	tokens map[session.Token]*peer
 	// sessions counts those that wait for a resume too, since they take as much memory.
 	sessions int
 	lobby
@@ -75,12 +74,13 @@ type Host struct {
 	sending
 	counting
 	// closing are the connections that may still be telling their peers why they ended.
-	closing []<-chan struct{}
+	closing  []<-chan struct{}
+	partings []*parting
 }
 
 // New makes a host with no players.
 func New(config Config, systems Systems) *Host {
-	h := &Host{Config: config, Systems: systems, entries: systems.Snap.Schema.Handshake(), tokens: map[session.Token]*peer{}}
+	h := &Host{Config: config, Systems: systems, schema: session.NewSchema(systems.Snap.Schema.Handshake()), tokens: map[session.Token]*peer{}}
 	h.totals.Closed, h.tally.Bits = map[transport.Code]uint64{}, make([]uint64, len(h.Snap.Columns))
 	h.initSending()
 	return h
@@ -138,6 +138,7 @@ func (h *Host) Receive(tick uint64) {
 		h.peers = slices.DeleteFunc(h.peers, func(p *peer) bool { return p.left })
 	}
 	h.closing = slices.DeleteFunc(h.closing, isClosed)
+	h.stepPartings(func(p *parting) bool { return tick > p.until })
 	h.admit()
 	for i := 0; i < len(h.peers); i++ { // callbacks may add players
 		if cache.Outgrown(h.Viewers.Pairs()) {

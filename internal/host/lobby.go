@@ -68,7 +68,8 @@ func (h *Host) takeArrivals() {
 		c.since, h.candidates = h.tick, append(h.candidates, c)
 	}
 	h.strangers, h.arrivedStrangers = h.strangers+h.arrivedStrangers, 0
-	if h.arrivals = nil; h.crowdedOut > 0 {
+	h.arrivals = nil
+	if h.crowdedOut > 0 {
 		h.totals.Closed[transport.Overloaded] += h.crowdedOut
 		h.crowdedOut = 0
 	}
@@ -120,7 +121,8 @@ func (h *Host) release(c *candidate, why *transport.Closed) {
 	if c.cancel != nil {
 		c.cancel()
 	}
-	if c.conn = nil; c.player == 0 {
+	c.conn = nil
+	if c.player == 0 {
 		h.strangers--
 	}
 }

@@ -33,6 +33,7 @@ type peer struct {
 	inputs   predict.Queue
 	budget   budget
 	flood    flood
+	farewell *session.FarewellInbox // nil unless the client has begun to leave
 	// failure is what a worker thread found, for the tick's own goroutine to act on.
 	failure error
 	traffic traffic
@@ -55,7 +56,11 @@ func (p *peer) send(packet []byte) (err error) {
 			err = &ecs.PanicError{Value: value, Stack: debug.Stack()}
 		}
 	}()
-	return p.conn.Send(packet)
+	err = p.conn.Send(packet)
+	if err != nil && transport.ReasonFor(err).Code == transport.Left {
+		return nil // Receive tells of it, after the client's last packets
+	}
+	return err
 }
 
 // attach makes conn the player's connection, which must have none.
@@ -81,7 +86,7 @@ func (h *Host) attach(p *peer, conn transport.Conn, hello *session.Hello, token 
 		p.receiver, p.outbox = nil, message.Outbox{}
 		p.inputs.Restart(hello.InputsDone)
 	}
-	p.conn, p.inSession, p.changedAt, p.flood = conn, true, h.tick, 0
+	p.conn, p.inSession, p.changedAt, p.flood, p.farewell = conn, true, h.tick, 0, nil
 }
 
 func (h *Host) newToken() (token session.Token, err error) {
@@ -105,8 +110,8 @@ func (h *Host) disconnect(p *peer, cause error) {
 	if p.conn == nil {
 		return
 	}
-	h.closeConn(p.conn, transport.ReasonFor(cause))
-	p.conn, p.changedAt = nil, h.tick
+	h.part(p, transport.ReasonFor(cause))
+	p.conn, p.changedAt, p.farewell = nil, h.tick, nil
 	for _, callback := range h.Disconnected {
 		callback(p.id, cause)
 	}

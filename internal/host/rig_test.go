@@ -154,6 +154,8 @@ func (r *rig) settle(c *client) *client {
 	sightline.OnCommand(r.Server, func(from sightline.PlayerID, _ Chat) { heard = heard || from == c.Player() })
 	require.NoError(r.t, sightline.Send(c.Client, Chat{}))
 	r.until(func() bool { return heard })
+	acked := r.Now()
+	r.until(func() bool { return c.Stats().ServerTick >= acked }) // or Close would wait for the ack
 	return c
 }
 

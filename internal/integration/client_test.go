@@ -100,6 +100,21 @@ func TestTheServersNextChangeReplacesWhatAClientWrote(t *testing.T) {
 	assert.Equal(t, []armour{{101}}, held[armour](g.client))
 }
 
+func TestAdvanceSavesNoTimeUpWhileDisconnected(t *testing.T) {
+	g := newGame(t)
+	g.client.AddSystem(func(*sightline.Sim) {})
+	g.Step(10)
+	g.client.Link.ServerEnd().Close(transport.Closed{Code: transport.TimedOut})
+	for range 600 {
+		require.Error(t, g.client.Advance(17*time.Millisecond))
+	}
+	_, clientEnd := transport.Pipe()
+	require.NoError(t, g.client.Reconnect(clientEnd))
+	before := g.client.Now()
+	require.NoError(t, g.client.Advance(17*time.Millisecond))
+	assert.LessOrEqual(t, g.client.Now()-before, uint64(2))
+}
+
 func TestAdvanceMakesUpForAQuarterOfASecondAtMost(t *testing.T) {
 	g := newGame(t)
 	g.unit(1)

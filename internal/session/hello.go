@@ -40,7 +40,8 @@ func (h *Hello) Packets() (packets [][]byte, err error) {
 	h.Token.write(&w)
 	w.Uint(h.Tick)
 	w.Uint(h.InputsDone)
-	for _, entry := range h.Schema {
+	entries, _ := abridge(h.Schema)
+	for _, entry := range entries {
 		w.Flag(true)
 		w.Blob([]byte(entry.Name))
 		w.Put(uint64(entry.Checksum), 32)

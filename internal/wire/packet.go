@@ -13,9 +13,11 @@ type Kind uint8
 
 // The kinds of packet. Their numbers, and the header's layout, are the same in every protocol version.
 const (
-	Hello Kind = 1 + iota // client to server, until the first frame arrives
-	Frame                 // server to client
-	Reply                 // client to server: acks, inputs and commands
+	Hello       Kind = 1 + iota // client to server, until the first frame arrives
+	Frame                       // server to client
+	Reply                       // client to server: acks, inputs and commands
+	Farewell                    // either way: a part of the last commands or events of a session
+	FarewellAck                 // the parts of a farewell that have come
 )
 
 const (
@@ -76,7 +78,7 @@ func ParsePacket(packet []byte, near uint64) (h Header, payload []byte, err erro
 	}
 	payload = packet[len(packet)-r.Left()/8:]
 	switch {
-	case h.Kind < Hello || h.Kind > Reply || first&^(kindMask|splitFlag|longFlag) != 0:
+	case h.Kind < Hello || h.Kind > FarewellAck || first&^(kindMask|splitFlag|longFlag) != 0:
 		err = fmt.Errorf("no packet starts with the byte %#02x", first)
 	case !r.OK() || h.Part < h.Parts-1 && len(payload) < PartSize:
 		err = ErrTruncated

@@ -21,9 +21,9 @@ const (
 	maxCommandSize = 16 << 10
 	// maxUnackedBytes bounds the commands that a client keeps for a server that is not acking them.
 	maxUnackedBytes = 256 << 10
-	// commandsPerSecond is the steady rate that one client may send.
-	commandsPerSecond = 500
-	// commandBurst is how many a client may send at once, and so how many it may have unacked.
+	// One client's commands are handled at the higher of these steady rates. The rest wait.
+	commandsPerSecond, commandsPerTick = 500, 32
+	// commandBurst is how many are handled at once, and how many a client may have unacked.
 	commandBurst = 2000
 
 	commandHeaderMax = 3 * binary.MaxVarintLen64
@@ -34,6 +34,8 @@ type Commands struct {
 	stream   []byte
 	received uint64
 	mustAck  bool
+	// held is set while whole commands wait for their turn. No more are taken in then, so the client's Send holds back.
+	held bool
 	// spent is how much of the burst is used up, as of tick spentAt.
 	spent   float64
 	spentAt uint64
@@ -41,13 +43,21 @@ type Commands struct {
 }
 
 // Read takes what Sender.Write wrote. Bytes past a gap are dropped: they will come again.
-func (c *Commands) Read(r *wire.Reader) {
+func (c *Commands) Read(r *wire.Reader) { c.read(r, !c.held) }
+
+// ReadLast is Read for a client that is leaving.
+func (c *Commands) ReadLast(r *wire.Reader) { c.read(r, true) }
+
+// Finish lets the next Dispatch handle all that this library's client can have left: what is held, and what was unacked.
+func (c *Commands) Finish() { c.spent = -commandBurst }
+
+func (c *Commands) read(r *wire.Reader, wanted bool) {
 	if !r.Flag() {
 		return
 	}
 	from := r.Uint()
 	c.chunk, c.mustAck = r.AppendBlob(c.chunk[:0]), true
-	if known := c.received - from; from <= c.received && known < uint64(len(c.chunk)) && r.OK() {
+	if known := c.received - from; wanted && from <= c.received && known < uint64(len(c.chunk)) && r.OK() {
 		c.stream, c.received = append(c.stream, c.chunk[known:]...), from+uint64(len(c.chunk))
 	}
 }
@@ -73,7 +83,8 @@ func (d *Dispatcher) Dispatch(c *Commands, from ecs.PlayerID, r *replication.Rec
 	if len(c.stream) == 0 {
 		return nil
 	}
-	c.spent, c.spentAt = max(0, c.spent-float64(tick-c.spentAt)*commandsPerSecond/float64(d.TickRate)), tick
+	earned := float64(tick-c.spentAt) * max(commandsPerSecond/float64(d.TickRate), commandsPerTick)
+	c.spent, c.spentAt, c.held = max(min(c.spent, 0), c.spent-earned), tick, false
 	rest := c.stream
 	defer func() { c.stream = append(c.stream[:0], rest...) }()
 	for wanted() {
@@ -84,9 +95,11 @@ func (d *Dispatcher) Dispatch(c *Commands, from ecs.PlayerID, r *replication.Rec
 		if used == 0 || len(rest)-used < int(length) {
 			break
 		}
-		if c.spent++; c.spent > commandBurst {
-			return &transport.Closed{Code: transport.OverLimit, Reason: fmt.Sprintf("commands came faster than the limit of %d a second", commandsPerSecond)}
+		if c.spent+1 > commandBurst {
+			c.held = true
+			break
 		}
+		c.spent++
 		body := rest[used:][:length]
 		rest = rest[used+len(body):]
 		var err error

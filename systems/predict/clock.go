@@ -1,9 +1,6 @@
 package predict
 
-import (
-	"math"
-	"math/bits"
-)
+import "math"
 
 const (
 	// peakWindow is how many updates a slow packet is remembered for, at least.
@@ -84,7 +81,7 @@ type clock struct {
 	tick, updates uint64
 	needed        peak
 	loss          lossMeter
-	roundTrip     peak
+	roundTrip     roundTrip
 	redundancy    redundancy
 	leastMargin   int64
 	samples       int
@@ -96,12 +93,7 @@ const warmUp = 4
 func (c *clock) observe(frameTick, stamp, missed uint64) {
 	c.samples++
 	c.needed.add(int64(frameTick-stamp), c.updates)
-	trip := int64(c.updates - stamp)
-	if c.roundTrip.known { // the replies that queued up in a stall say nothing of the link
-		const fastestRise = 4
-		trip = min(trip, c.roundTrip.value()+fastestRise)
-	}
-	c.roundTrip.add(trip, c.updates)
+	c.roundTrip.noteEcho(c.updates, stamp, frameTick)
 	c.loss.add(stamp, missed)
 }
 
@@ -110,22 +102,6 @@ func (c *clock) margin() int64 { return max(c.leastMargin, c.loss.margin()) }
 
 // earliness is how many ticks early an input aims to arrive.
 func (c *clock) earliness() int64 { return c.margin() + c.redundancy.lead(c) }
-
-// The bounds of the horizon.
-const (
-	nearestHorizon  = 128
-	farthestHorizon = 1024
-)
-
-// horizon is how many ticks past its newest frame a client may predict, which must be more than a round trip takes.
-func (c *clock) horizon() uint64 {
-	const spare = 32 // for frames that are late or lost
-	needed := min(max(c.roundTrip.value()+c.earliness()+spare, nearestHorizon), farthestHorizon)
-	return 1 << bits.Len64(uint64(needed-1))
-}
-
-// tooSlow reports a round trip that even the farthest horizon does not cover.
-func (c *clock) tooSlow() bool { return c.roundTrip.value()+c.earliness() >= farthestHorizon }
 
 // steps returns how many ticks to simulate in this update: one, or to adjust, none or two. It jumps when it is far
 // behind, and waits when no frame has come for too long to predict.

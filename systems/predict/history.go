@@ -3,6 +3,7 @@ package predict
 import (
 	"hash/crc32"
 	"iter"
+	"math/bits"
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
@@ -39,10 +40,10 @@ func (t *tracked) at(tick uint64) *state {
 // slot relies on the length of the ring being a power of two.
 func (t *tracked) slot(tick uint64) *state { return &t.states[tick&uint64(len(t.states)-1)] }
 
-// widen makes the ring as long as a horizon that has grown.
+// widen makes the ring at least as long as a horizon that has grown.
 func (t *tracked) widen(horizon uint64) {
 	old := t.states
-	t.states = make([]state, horizon)
+	t.states = make([]state, 1<<bits.Len64(horizon-1))
 	for _, s := range old {
 		if s.tick != 0 {
 			*t.slot(s.tick) = s

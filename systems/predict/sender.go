@@ -164,6 +164,9 @@ func (p *Predictor) ReadReport(r *wire.Reader, frameTick uint64) (inputLost bool
 		lost := r.Uint()
 		inputLost, p.lost = lost > p.lost, lost
 	}
+	if p.Active() {
+		p.clock.roundTrip.noteFrame(p.clock.updates, frameTick)
+	}
 	if inputLost {
 		p.clock.redundancy.waryUntil = p.clock.updates + waryUpdates
 	}

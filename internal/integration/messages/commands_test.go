@@ -1,7 +1,6 @@
 package messages
 
 import (
-	"errors"
 	"math"
 	"strings"
 	"testing"
@@ -11,8 +10,8 @@ import (
 	"github.com/sightline/sightline"
 )
 
-// The limits on commands, as the manual states them.
-const perSecond, burst = 500, 2000
+// burst is the most commands that may wait for an ack.
+const burst = 2000
 
 func (l *listener) send(note Note) error { return sightline.Send(l.Client.Client, note) }
 
@@ -128,24 +127,4 @@ func TestASenderIsToldWhenTooManyCommandsWait(t *testing.T) {
 	s.Step(20)
 	require.Equal(t, upTo(burst), numbers(s.handled))
 	require.NoError(t, l.send(Note{}))
-}
-
-func TestAClientPastTheRateOfCommandsIsDisconnected(t *testing.T) {
-	s := newStage(t)
-	steady, hasty := s.join(perfect), s.join(perfect)
-	s.Clients = s.Clients[:1]
-	var ended error
-	for range 600 {
-		for range perSecond / sightline.DefaultTickRate {
-			require.NoError(t, steady.send(Note{}))
-		}
-		for i := 0; i < 20 && ended == nil; i++ {
-			require.NoError(t, hasty.send(Note{}))
-		}
-		s.Step(1)
-		ended = hasty.Update()
-	}
-	requireOverLimit(t, ended, "faster than the limit of 500 a second")
-	requireOverLimit(t, errors.Join(s.TakeFaults()...), "commands")
-	require.True(t, steady.Connected())
 }

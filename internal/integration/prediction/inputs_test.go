@@ -373,3 +373,18 @@ func TestARoundTripPastTheHorizonIsReported(t *testing.T) {
 	require.Len(t, faults, 1)
 	require.ErrorContains(t, faults[0], "a client predicts at most 1024")
 }
+
+func TestAClientThatUpdatesTooOftenStaysWithinTheServersLimits(t *testing.T) {
+	g := newGame(t)
+	p := g.join(slow)
+	used := g.noteInputs(p)
+	p.countTicks()
+	for range 300 {
+		for range 40 {
+			require.NoError(t, p.Update())
+		}
+		g.Step(1)
+	}
+	require.Greater(t, len(used), 280)
+	require.Zero(t, g.statsOf(p.ID).InputsRefused)
+}
