@@ -10,6 +10,7 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/sightlinetest"
+	"github.com/sightline/sightline/spatial"
 )
 
 func TestAGatewayGetsOnlyWhatItsPlayersCould(t *testing.T) {
@@ -118,4 +119,34 @@ func TestARosterKeepsOnlyThoseThatItsNodeDealsWith(t *testing.T) {
 		assert.Len(t, rig.nodes[i].Engine.Snap.Roster.Players, want, "node %d", i)
 	}
 	assert.True(t, w.HideFrom(c.ID, spawnAt(w.Sim, 2, 5)), "a worker still knows every player")
+}
+
+func TestASpectatorAtAnotherGatewayGetsWhatTheWatchedPlayerDoes(t *testing.T) {
+	for name, watch := range map[string]sightline.Watch{"a player": {Player: 1}, "a team": {Team: 7}, "all": {All: true}} {
+		t.Run(name, func(t *testing.T) {
+			rig := newRig(t, gameConfig(6), 2, 2)
+			player, spectator, w := rig.join(0), rig.join(1), rig.Workers[0].Server
+			var notices []int
+			sightline.OnEvent(spectator.Client, func(n Notice) { notices = append(notices, n.N) })
+			hero := spawnAt(w.Sim, 1, 5)
+			sightline.Set(w, hero, sightline.Owner{Player: player.ID})
+			sightline.Set(w, hero, Secret{1})
+			sightline.Set(w, hero, Plan{2})
+			w.SetPawn(player.ID, hero)
+			w.SetTeam(player.ID, 7)
+			w.Spectate(spectator.ID, watch)
+			rig.step(3)
+			mirror := rig.Gateways[1].Server
+			assert.Nil(t, sightline.Get[Secret](mirror, tagged(mirror, 1)))
+
+			watch.Private = true
+			w.Spectate(spectator.ID, watch)
+			require.NoError(t, sightline.Emit(w, Notice{1}, sightline.ToTeam(7)))
+			require.NoError(t, sightline.Emit(w, Notice{2}, sightline.Near(0, spatial.Point{X: 5}, 1)))
+			rig.step(3)
+			seen := tagged(spectator, 1)
+			assert.Equal(t, []any{&Secret{1}, &Plan{2}}, []any{sightline.Get[Secret](spectator, seen), sightline.Get[Plan](spectator, seen)})
+			assert.Equal(t, []int{1, 2}, notices)
+		})
+	}
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -241,4 +242,32 @@ func TestAHideBeforeTheAdoptionHolds(t *testing.T) {
 	rig.step(10)
 	require.Zero(t, tagged(kept, 1))
 	require.NotZero(t, tagged(other, 1))
+}
+
+func TestAGhostIsRestoredHoweverOftenTheSameIsWritten(t *testing.T) {
+	rig := newRig(t, gameConfig(2), 2, 1)
+	home, next := rig.Workers[0].Server, rig.Workers[1].Server
+	spawnAt(home.Sim, 1, 8)
+	rig.step(2)
+	for writes := range 3 {
+		sightline.Get[sightline.Position](next, tagged(next, 1)).X = 15
+		require.NoError(t, rig.Tick())
+		require.Equal(t, 8.0, sightline.Get[sightline.Position](next, tagged(next, 1)).X)
+		require.Len(t, rig.faults, writes+1)
+		snap := rig.Workers[1].w.Engine.Snap
+		require.Equal(t, 8.0, snap.Places[snap.SlotOf(tagged(next, 1))].X, "the commit sees what was restored")
+	}
+}
+
+func TestAChangeThatWasSettledAndThenUndoneReachesTheGhost(t *testing.T) {
+	rig := newRig(t, gameConfig(2), 2, 1)
+	home, next := rig.Workers[0].Server, rig.Workers[1].Server
+	e := spawnAt(home.Sim, 1, 8)
+	rig.step(2)
+	sightline.Get[sightline.Position](home, e).X = 9
+	require.NoError(t, errors.Join(rig.Settle(), rig.Settle()))
+	require.Equal(t, 9.0, sightline.Get[sightline.Position](next, tagged(next, 1)).X)
+	sightline.Get[sightline.Position](home, e).X = 8
+	rig.step(1)
+	assert.Equal(t, 8.0, sightline.Get[sightline.Position](next, tagged(next, 1)).X)
 }

@@ -50,7 +50,7 @@ func (in *interest) update() {
 		}
 	}
 	for _, p := range e.Snap.Roster.Players { // for the events near a place
-		if pawn := e.Audiences.Pawns.Of(p); pawn != 0 && e.Host.Has(p.ID) {
+		if pawn := e.Audiences.Pawns.Of(p); pawn != 0 && in.directory.Serves(in.self, p.ID, false) {
 			in.need(e.Snap.Nodes[pawn].Entity, margin)
 		}
 	}

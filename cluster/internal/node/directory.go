@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -46,7 +47,7 @@ type Player struct {
 }
 
 // Spectates reports a player who gets the view of others.
-func (p *Player) Spectates() bool { return p.Watch != visibility.Watch{} }
+func (p *Player) Spectates() bool { return p.Watch.All || p.Watch.Player != 0 || p.Watch.Team != 0 }
 
 func newDirectory(clock *Clock) *Directory {
 	return &Directory{
@@ -87,6 +88,9 @@ func (d *Directory) unindex(p *Player) {
 	if p.Spectates() {
 		d.spectators[p.Gateway] = slices.DeleteFunc(d.spectators[p.Gateway], func(other *Player) bool { return other == p })
 	}
+	if len(d.spectators[p.Gateway]) == 0 {
+		delete(d.spectators, p.Gateway)
+	}
 }
 
 // remove returns the player, if there was one.
@@ -120,13 +124,33 @@ func (d *Directory) TeamSize(gateway uint64, team ecs.TeamID) int {
 	return d.teamSizes[teamAt{team, gateway}]
 }
 
-// Hosts reports that a gateway has a player, or with allies, anyone of that team.
-func (d *Directory) Hosts(gateway uint64, id ecs.PlayerID, allies bool) bool {
-	p := d.Players[id]
-	return p != nil && (p.Gateway == gateway || allies && p.Team != 0 && d.TeamSize(gateway, p.Team) > 0)
+// Grants reports that someone at a gateway may receive a player's private components, or with allies, those of the team.
+func (d *Directory) Grants(gateway uint64, id ecs.PlayerID, allies bool) bool {
+	p := cmp.Or(d.Players[id], &nobody)
+	if p.Gateway == gateway || allies && p.Team != 0 && d.TeamSize(gateway, p.Team) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(d.spectators[gateway], func(s *Player) bool {
+		return s.Watch.Private && (s.Watch.All || s.follows(p) || allies && d.followsTeam(s, p.Team))
+	})
 }
 
-// Serves is Hosts, but counts those whom the gateway's spectators follow.
+var nobody Player
+
+func (p *Player) follows(other *Player) bool {
+	return other.ID != 0 && p.Watch.Player == other.ID || other.Team != 0 && p.Watch.Team == other.Team
+}
+
+// followsTeam reports a spectator who follows any player of a team.
+func (d *Directory) followsTeam(spectator *Player, team ecs.TeamID) bool {
+	return team != 0 && (spectator.Watch.Team == team || cmp.Or(d.Players[spectator.Watch.Player], &nobody).Team == team)
+}
+
+// HasSpectators reports any in the cluster.
+func (d *Directory) HasSpectators() bool { return len(d.spectators) > 0 }
+
+// Serves reports that a gateway works out the view of a player, or with allies, of anyone in that team: it has the player,
+// or a spectator who follows them.
 func (d *Directory) Serves(gateway uint64, id ecs.PlayerID, allies bool) bool {
 	p := d.Players[id]
 	switch {
@@ -135,17 +159,12 @@ func (d *Directory) Serves(gateway uint64, id ecs.PlayerID, allies bool) bool {
 	case p.Gateway == gateway, allies && d.ServesTeam(gateway, p.Team):
 		return true
 	}
-	return slices.ContainsFunc(d.spectators[gateway], func(s *Player) bool {
-		return s.Watch.Player == id || p.Team != 0 && s.Watch.Team == p.Team
-	})
+	return slices.ContainsFunc(d.spectators[gateway], func(s *Player) bool { return s.follows(p) })
 }
 
 // ServesTeam is Serves for any player of a team.
 func (d *Directory) ServesTeam(gateway uint64, team ecs.TeamID) bool {
-	return team != 0 && (d.TeamSize(gateway, team) > 0 || slices.ContainsFunc(d.spectators[gateway], func(s *Player) bool {
-		followed := d.Players[s.Watch.Player]
-		return s.Watch.Team == team || followed != nil && followed.Team == team
-	}))
+	return team != 0 && (d.TeamSize(gateway, team) > 0 || slices.ContainsFunc(d.spectators[gateway], func(s *Player) bool { return d.followsTeam(s, team) }))
 }
 
 // SeesAll reports a gateway with a spectator who watches everything.

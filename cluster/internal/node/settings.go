@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/ecs"
@@ -56,11 +57,20 @@ func (s *Sessions) learn(set setting) {
 			p.settings[set.Kind] = set
 			// What cannot be read, or was never said, is the zero value.
 			p.Team, _ = codec.Unmarshal[ecs.TeamID](p.settings[teamSetting].Value, nil)
-			p.Watch, _ = codec.Unmarshal[visibility.Watch](p.settings[watchSetting].Value, nil)
+			p.Watch = parseWatch(p.settings[watchSetting].Value)
 			p.Budget, _ = codec.Unmarshal[int](p.settings[budgetSetting].Value, nil)
 			p.HasBudget = p.settings[budgetSetting].Version != 0
 		})
 	}
+}
+
+// parseWatch also reads one that was stored without its last field, Private.
+func parseWatch(data []byte) visibility.Watch {
+	watch, err := codec.Unmarshal[visibility.Watch](data, nil)
+	if err != nil {
+		watch, _ = codec.Unmarshal[visibility.Watch](append(slices.Clip(data), 0), nil)
+	}
+	return watch
 }
 
 // set reports whether there is such a player.

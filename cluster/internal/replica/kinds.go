@@ -91,7 +91,7 @@ type kinds struct {
 	local map[reflect.Type]bool
 }
 
-func (ks *kinds) init(scene *ecs.Scene, compiled *schema.Schema, carried, local []reflect.Type) error {
+func (ks *kinds) initKinds(scene *ecs.Scene, compiled *schema.Schema, carried, local []reflect.Type) error {
 	ks.schema = compiled
 	ks.byComponent, ks.members = map[ecs.ID]*Kind{}, map[*schema.Column]*Kind{}
 	ks.local = map[reflect.Type]bool{reflect.TypeFor[ecs.Replicated](): true, reflect.TypeFor[ecs.Ghost](): true}
@@ -164,13 +164,15 @@ func (ks *kinds) add(kind Kind) *Kind {
 // locate finds where a scene keeps the values of each kind.
 func (ks *kinds) locate(scene *ecs.Scene) {
 	for _, k := range ks.all {
-		if k.home == inStore {
+		switch k.home {
+		case inStore:
 			k.values = scene.Values(k.typ)
-		} else if k.home == inArche {
+		case inArche:
 			k.component = arche.TypeID(scene.World, k.typ)
-		}
-		if k.home == inArche && k.goes != toGateways {
-			ks.byComponent[k.component] = k
+			if k.goes != toGateways {
+				ks.byComponent[k.component] = k
+			}
+		case inRecord:
 		}
 	}
 }

@@ -38,7 +38,7 @@ type World struct {
 func New(config Config, applies func(ecs.PlayerID) bool) (*World, error) {
 	e := config.Engine
 	x := &Index{config: config, scene: e.Scene, byID: map[uint64]*Entry{}, displaced: map[ecs.Entity]*Entry{}, tombs: map[uint64]tomb{}, sweeps: 1}
-	if err := x.kinds.init(e.Scene, e.Snap.Schema, config.Carried, config.Local); err != nil {
+	if err := x.initKinds(e.Scene, e.Snap.Schema, config.Carried, config.Local); err != nil {
 		return nil, err
 	}
 	x.ghost = arche.ComponentID[ecs.Ghost](e.Scene.World)

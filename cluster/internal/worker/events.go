@@ -71,7 +71,7 @@ func (es *events) mayHear(p *node.Peer, event *pendingEvent) bool {
 	switch to, g := &event.to, &es.interest.config.Grid; {
 	case event.first != nil:
 		return event.had[p.Node]
-	case len(to.Involved) > 0 || to.Everyone:
+	case len(to.Involved) > 0 || to.Everyone, (to.Near || to.Team != 0) && es.directory.SeesAll(p.Node):
 		return true
 	case to.Near:
 		for region := range g.Each(g.Around(to.Centre, to.Radius)) {
@@ -81,7 +81,7 @@ func (es *events) mayHear(p *node.Peer, event *pendingEvent) bool {
 		}
 		return false
 	case to.Team != 0:
-		return es.directory.TeamSize(p.Node, to.Team) > 0
+		return es.directory.ServesTeam(p.Node, to.Team)
 	}
 	// The session of a player who has only just joined may not have come yet.
 	player := es.directory.Players[event.to.Player]

@@ -26,7 +26,7 @@ type interest struct {
 	regions   *regions
 	network   *node.Network
 	directory *node.Directory
-	hosts     func(gateway uint64, id ecs.PlayerID, allies bool) bool
+	grants    func(gateway uint64, id ecs.PlayerID, allies bool) bool
 
 	// gateways has, by region, those that have asked for it.
 	gateways [][]*replica.Feed
@@ -44,7 +44,7 @@ type interest struct {
 func newInterest(n *node.Node, publisher *replica.Publisher, regions *regions) *interest {
 	return &interest{
 		config: &n.Config, engine: n.Engine, index: n.World.Index, publisher: publisher, regions: regions, network: n.Network,
-		directory: n.Directory, hosts: n.Directory.Hosts, gateways: make([][]*replica.Feed, len(regions.ByNumber)), staleWithin: grid.Nowhere,
+		directory: n.Directory, grants: n.Directory.Grants, gateways: make([][]*replica.Feed, len(regions.ByNumber)), staleWithin: grid.Nowhere,
 		Straying: replica.Set{Purpose: replica.Straying}, naming: replica.Set{Purpose: replica.Naming},
 	}
 }
@@ -75,8 +75,7 @@ func (in *interest) followPlayer(now, before *node.Player, enrolled bool) {
 	in.allStale = in.allStale || (moved || watching) && (now.Watch.All || before.Watch.All)
 	teamSpread := now.Team != 0 && in.directory.TeamSize(now.Gateway, now.Team) == 1 ||
 		before.Team != 0 && in.directory.TeamSize(before.Gateway, before.Team) == 0
-	follows := now.Watch.Player != 0 || now.Watch.Team != 0
-	in.namingStale = in.namingStale || watching || (moved || reteamed) && (enrolled || teamSpread || follows)
+	in.namingStale = in.namingStale || watching || (moved || reteamed) && (enrolled || teamSpread || in.directory.HasSpectators())
 }
 
 func (in *interest) forget(e *replica.Entry) {
@@ -159,7 +158,7 @@ func (in *interest) address(e *replica.Entry, onlyMoved bool) {
 		if member.Own && member.Region != replica.NoRegion {
 			in.Straying.Keep(member, in.destination(member) != member.Region)
 			in.naming.Keep(member, named)
-			in.publisher.Deliver(member, in.feeds, in.hosts)
+			in.publisher.Deliver(member, in.feeds, in.grants)
 		}
 	}
 }
