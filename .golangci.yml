@@ -218,6 +218,23 @@ linters:
             - github.com/sightline/sightline/systems/spawnpred
             - github.com/sightline/sightline/systems/visibility
             - github.com/sightline/sightline/transport$
+        engine:
+          list-mode: lax
+          files: ["${base-path}/internal/engine/**", "!$test"]
+          deny:
+            - pkg: github.com/sightline/sightline
+              desc: imports point down (docs/architecture.md)
+          allow:
+            - github.com/sightline/sightline/ecs
+            - github.com/sightline/sightline/internal/capture
+            - github.com/sightline/sightline/internal/codec
+            - github.com/sightline/sightline/internal/host
+            - github.com/sightline/sightline/internal/parallel
+            - github.com/sightline/sightline/internal/schema
+            - github.com/sightline/sightline/internal/snapshot
+            - github.com/sightline/sightline/spatial
+            - github.com/sightline/sightline/systems
+            - github.com/sightline/sightline/transport$
         root:
           list-mode: lax
           files: ["${base-path}/*.go", "!$test"]
@@ -230,6 +247,59 @@ linters:
             - github.com/sightline/sightline/spatial
             - github.com/sightline/sightline/systems
             - github.com/sightline/sightline/transport$
+        cluster-formats:
+          list-mode: lax
+          files: ["${base-path}/cluster/internal/grid/**", "${base-path}/cluster/internal/letter/**", "${base-path}/cluster/internal/link/**", "${base-path}/cluster/internal/store/**", "!$test"]
+          deny:
+            - pkg: github.com/sightline/sightline
+              desc: imports point down (docs/architecture.md)
+          allow:
+            - github.com/sightline/sightline/ecs
+            - github.com/sightline/sightline/internal
+            - github.com/sightline/sightline/spatial
+            - github.com/sightline/sightline/systems
+            - github.com/sightline/sightline/transport$
+        cluster-entities:
+          list-mode: lax
+          files: ["${base-path}/cluster/internal/replica/**", "${base-path}/cluster/internal/journal/**", "!$test"]
+          deny:
+            - pkg: github.com/sightline/sightline
+              desc: imports point down (docs/architecture.md)
+          allow:
+            - github.com/sightline/sightline/ecs
+            - github.com/sightline/sightline/internal
+            - github.com/sightline/sightline/spatial
+            - github.com/sightline/sightline/systems
+            - github.com/sightline/sightline/transport$
+            - github.com/sightline/sightline/cluster/internal/grid
+            - github.com/sightline/sightline/cluster/internal/replica
+            - github.com/sightline/sightline/cluster/internal/store
+        cluster-nodes:
+          list-mode: lax
+          files: ["${base-path}/cluster/internal/node/**", "${base-path}/cluster/internal/worker/**", "${base-path}/cluster/internal/gateway/**", "!$test"]
+          deny:
+            - pkg: github.com/sightline/sightline/cluster$
+              desc: imports point down (docs/architecture.md)
+            - pkg: github.com/sightline/sightline/cluster/internal/worker
+              desc: imports point down (docs/architecture.md)
+            - pkg: github.com/sightline/sightline/cluster/internal/gateway
+              desc: imports point down (docs/architecture.md)
+        inspector:
+          list-mode: lax
+          files: ["${base-path}/inspect/**", "!$test"]
+          deny:
+            - pkg: github.com/sightline/sightline/systems
+              desc: the inspector reads through engine.View
+            - pkg: github.com/sightline/sightline/internal/host
+              desc: the inspector reads through engine.View
+            - pkg: github.com/sightline/sightline/internal/capture
+              desc: the inspector reads through engine.View
+        safe:
+          list-mode: lax
+          files: ["${base-path}/cluster/*.go", "${base-path}/cluster/internal/gateway/**", "${base-path}/cluster/internal/grid/**", "${base-path}/cluster/internal/journal/**", "${base-path}/cluster/internal/link/**", "${base-path}/cluster/internal/node/**", "${base-path}/cluster/internal/store/**", "${base-path}/cluster/internal/worker/**", "${base-path}/inspect/**", "${base-path}/internal/engine/**", "${base-path}/internal/host/**", "${base-path}/metrics/**", "!$test"]
+          deny:
+            - pkg: unsafe
+              desc: only the packages that read values of any type use it
   exclusions:
     presets: [std-error-handling]
 
