@@ -32,24 +32,30 @@ func (e emitter) components(all []sightline.ComponentStats) {
 
 func (e emitter) players(all []sightline.PlayerStats) {
 	var trips, losses []float64
-	waiting := 0
+	connected, waiting := 0, 0
 	for _, player := range all {
-		if waiting += player.Backlog; player.Connected {
+		waiting += player.Backlog
+		if player.Connected {
+			connected++
+		}
+		if player.Connected && player.RoundTrip > 0 { // nothing is known of a link before its first ack
 			trips, losses = append(trips, player.RoundTrip.Seconds()), append(losses, player.Loss)
 		}
 	}
-	e.gauge(players, float64(len(trips)), "connected")
-	e.gauge(players, float64(len(all)-len(trips)), "disconnected")
+	e.gauge(players, float64(connected), "connected")
+	e.gauge(players, float64(len(all)-connected), "disconnected")
 	e.gauge(backlog, float64(waiting))
-	e.quantiles(roundTrip, trips)
-	e.quantiles(loss, losses)
+	e.percentiles(roundTrip, trips)
+	e.percentiles(loss, losses)
 }
 
-func (e emitter) quantiles(desc *prometheus.Desc, values []float64) {
-	if slices.Sort(values); len(values) == 0 {
-		values = []float64{0}
+// percentiles emits nothing for no values, since 0 would read as a perfect link.
+func (e emitter) percentiles(desc *prometheus.Desc, values []float64) {
+	if len(values) == 0 {
+		return
 	}
-	for _, quantile := range []float64{0.5, 0.99, 1} {
-		e.gauge(desc, values[min(int(quantile*float64(len(values))), len(values)-1)], strconv.FormatFloat(quantile, 'g', -1, 64))
+	slices.Sort(values)
+	for _, percentile := range []int{50, 99, 100} {
+		e.gauge(desc, values[min(percentile*len(values)/100, len(values)-1)], strconv.Itoa(percentile))
 	}
 }

@@ -28,8 +28,8 @@ var (
 	joins          = describe("joins_total", "First connections of players.")
 	resumes        = describe("resumes_total", "Later connections of players.")
 	closed         = describe("closed_connections_total", "Connections that have ended.", "reason")
-	roundTrip      = describe("round_trip_seconds", "Round trip among the players connected now.", "quantile")
-	loss           = describe("frame_loss_ratio", "Share of frames lost, among the players connected now.", "quantile")
+	roundTrip      = describe("round_trip_seconds", "Round trip among the players connected now.", "percentile")
+	loss           = describe("frame_loss_ratio", "Share of frames lost, among the players connected now.", "percentile")
 )
 
 type collector struct {
@@ -59,7 +59,11 @@ func NewCollector(server *sightline.Server) prometheus.Collector {
 	return c
 }
 
-func (c *collector) Describe(out chan<- *prometheus.Desc) { prometheus.DescribeByCollect(c, out) }
+func (c *collector) Describe(out chan<- *prometheus.Desc) {
+	prometheus.DescribeByCollect(c, out)
+	out <- roundTrip // these have no series while nobody is connected
+	out <- loss
+}
 
 func (c *collector) Collect(out chan<- prometheus.Metric) {
 	stats, emit := c.stats.Load(), emitter(out)

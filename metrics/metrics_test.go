@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -76,9 +77,29 @@ func TestAScrapeReportsTheLastSecondWhileTicksGoOn(t *testing.T) {
 		"joins_total": 3, "resumes_total": 0, "closed_connections_total kicked": 1, "closed_connections_total timed_out": 0,
 		"sent_bytes_total": float64(stats.BytesSent), "phase_seconds_total commit": stats.Total.Commit.Seconds(),
 		"component_bytes_total " + stats.Components[0].Name: float64(stats.Components[0].BytesSent),
-		"round_trip_seconds 1":                              0.2, "frame_loss_ratio 1": 0,
+		"round_trip_seconds 100":                            0.2, "frame_loss_ratio 100": 0,
 	} {
 		require.Contains(t, series, name)
 		assert.InDelta(t, want, series[name], want/100, name)
 	}
+}
+
+func TestTheMetricsPassPromlintAndInventNoData(t *testing.T) {
+	game := sightlinetest.New(t, sightline.NewSchema(), sightline.TickRate(5))
+	registry := prometheus.NewPedanticRegistry()
+	registry.MustRegister(metrics.NewCollector(game.Server))
+	mute := game.Join(transport.Faults{})
+	mute.Link.SetFaults(transport.Faults{}, transport.Faults{Loss: 1})
+	game.Step(10)
+	assert.NotContains(t, scrape(registry), "round_trip_seconds 50")
+	assert.NotContains(t, scrape(registry), "frame_loss_ratio 50")
+
+	game.Join(transport.Faults{})
+	game.Step(10)
+	assert.Positive(t, scrape(registry)["round_trip_seconds 50"])
+	families, err := registry.Gather()
+	require.NoError(t, err)
+	problems, err := promlint.NewWithMetricFamilies(families).Lint()
+	require.NoError(t, err)
+	assert.Empty(t, problems)
 }
