@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"os/exec"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -61,7 +64,7 @@ func TestABrowserJoinsResumesAndIsKicked(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			v, site := newVisit(t, tab), http.NewServeMux()
 			site.Handle("/", files)
-			site.Handle("/play", ws.Handler(v.accept))
+			site.Handle("/play", stallingOnce(ws.Handler(v.accept)))
 			web := httptest.NewServer(site)
 			defer web.Close()
 			url, certificate := strings.Replace(web.URL, "http", "ws", 1)+"/play", loopback.Certificate(t)
@@ -74,6 +77,29 @@ func TestABrowserJoinsResumesAndIsKicked(t *testing.T) {
 			v.play()
 		})
 	}
+}
+
+// stallingOnce leaves the first handshake unanswered until the browser gives it up.
+func stallingOnce(next http.Handler) http.Handler {
+	var stalled atomic.Bool
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if stalled.Swap(true) {
+			next.ServeHTTP(w, r)
+		} else {
+			<-r.Context().Done()
+		}
+	})
+}
+
+func TestTheBrowserBuildLinksNoHTTPOrTLS(t *testing.T) {
+	list := exec.Command("go", "list", "-deps", "./testdata/page")
+	list.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	output, err := list.Output()
+	require.NoError(t, err)
+	packages := strings.Fields(string(output))
+	assert.Contains(t, packages, "syscall/js")
+	assert.NotContains(t, packages, "net/http")
+	assert.NotContains(t, packages, "crypto/tls")
 }
 
 func newVisit(t *testing.T, tab context.Context) *visit {

@@ -5,6 +5,8 @@ import "github.com/sightline/sightline/internal/wire"
 const (
 	// repeatEvery is how many updates pass before a hello or a command is sent again unprompted.
 	repeatEvery = 3
+	// probeEvery is how many updates without a frame pass between two probes.
+	probeEvery = 15
 	// maxReplies is the most packets in one update.
 	maxReplies = 8
 	// commandHeader is the most bytes that a stretch of commands takes beside its own.
@@ -16,6 +18,7 @@ type replying struct {
 	unacked int // commands, as of the last reply
 	// longTicks follows the server, which names a tick in full when it has not heard of one nearby.
 	longTicks bool
+	frameless int // updates since a frame was applied
 	helloPart int // counts those sent
 	allowance allowance
 	writer    wire.Writer
@@ -41,6 +44,7 @@ func (g *Guest) sayHello() {
 
 func (g *Guest) reply(newFrame bool) {
 	g.quiet++
+	g.probe(newFrame)
 	switch unacked := g.Commands.Unacked(); {
 	case g.conn == nil:
 	case !g.welcomed:
@@ -49,6 +53,17 @@ func (g *Guest) reply(newFrame bool) {
 		}
 	case newFrame || g.Predictor.Active() || unacked > g.unacked || unacked > 0 && g.quiet >= repeatEvery:
 		g.flush()
+	}
+}
+
+// probe repeats a packet of the hello, which a server that knows the client ignores. One that has restarted resets the
+// connection, but over QUIC only for a packet that is larger than an ack.
+func (g *Guest) probe(newFrame bool) {
+	g.frameless++
+	if newFrame {
+		g.frameless = 0
+	} else if g.Connected() && g.frameless%probeEvery == 0 && g.allowance.take() {
+		g.transmit(g.hello[0])
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"syscall/js"
 
 	"github.com/sightline/sightline/transport"
+	"github.com/sightline/sightline/transport/internal/browser"
 	"github.com/sightline/sightline/transport/internal/pump"
 )
 
@@ -56,14 +57,9 @@ func newSession(url, trustedHash string) (session js.Value, err error) {
 		if err != nil || len(hash) != sha256.Size {
 			return session, fmt.Errorf("the trusted hash %q is not a SHA-256 in hexadecimal", trustedHash)
 		}
-		options["serverCertificateHashes"] = []any{map[string]any{"algorithm": "sha-256", "value": toArray(hash)}}
+		options["serverCertificateHashes"] = []any{map[string]any{"algorithm": "sha-256", "value": browser.Bytes(hash)}}
 	}
-	defer func() {
-		if thrown := recover(); thrown != nil { // a bad URL
-			err = fmt.Errorf("%v", thrown)
-		}
-	}()
-	return constructor.New(url, options), nil
+	return browser.New(constructor, url, options)
 }
 
 func (s *browserSocket) Read() ([]byte, error) {
@@ -82,7 +78,7 @@ func (s *browserSocket) Read() ([]byte, error) {
 
 func (s *browserSocket) Write(packets [][]byte) error {
 	for _, packet := range packets {
-		if _, err := await(s.writer.Call("write", toArray(packet))); err != nil {
+		if _, err := await(s.writer.Call("write", browser.Bytes(packet))); err != nil {
 			return err
 		}
 	}
@@ -94,14 +90,6 @@ func (s *browserSocket) Close(why transport.Closed) {
 }
 
 func (s *browserSocket) Abort(why transport.Closed) { s.Close(why) }
-
-var uint8Array = js.Global().Get("Uint8Array")
-
-func toArray(data []byte) js.Value {
-	array := uint8Array.New(len(data))
-	js.CopyBytesToJS(array, data)
-	return array
-}
 
 func await(promise js.Value) (value js.Value, err error) {
 	settled := make(chan struct{})

@@ -59,7 +59,8 @@ func (h *handshakes) release(network netip.Prefix) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.pending--
-	if h.byNetwork[network]--; h.byNetwork[network] == 0 {
+	h.byNetwork[network]--
+	if h.byNetwork[network] == 0 {
 		delete(h.byNetwork, network)
 	}
 }

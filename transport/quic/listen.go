@@ -60,7 +60,10 @@ func (l *Listener) start(
 		return fmt.Errorf("quic: %w", err)
 	}
 	pending := newHandshakes(l.settings.maxHandshakes)
-	l.endpoint = &quicgo.Transport{Conn: udp, ConnContext: pending.begin, VerifySourceAddress: pending.crowded}
+	l.endpoint = &quicgo.Transport{
+		Conn: udp, ConnContext: pending.begin, VerifySourceAddress: pending.crowded,
+		StatelessResetKey: l.settings.resetKey(secure, udp.LocalAddr()),
+	}
 	l.open, l.shut = context.WithCancel(context.Background())
 	arrivals, err := l.endpoint.Listen(withProtocol(secure, protocol), config)
 	if err != nil {

@@ -30,6 +30,8 @@ func ListenWebTransport(
 ) (*Listener, error) {
 	l := &webListener{Listener: &Listener{settings: newSettings(options), accept: accept}}
 	l.server = &webtransport.Server{
+		// No stream is used, but Safari refuses a server that announces no flow control for them.
+		Config:      &webtransport.Config{MaxIncomingStreams: 1, MaxIncomingUniStreams: 1, MaxIncomingData: streamWindow},
 		CheckOrigin: func(r *http.Request) bool { return originAllowed(r, l.settings.origins) },
 		H3: &http3.Server{
 			Handler:        http.HandlerFunc(l.upgrade),

@@ -18,12 +18,15 @@ const (
 	// http3ControlStreams is the control stream and QPACK's two.
 	http3ControlStreams = 3
 	noStreams           = -1
+	// leastPacketSize fits every path that QUIC allows, and still holds a transport.MaxPacket.
+	leastPacketSize = 1200
 )
 
 type platformSettings struct {
 	origins       []string
 	tls           *tls.Config
 	maxHandshakes int
+	resetSecret   []byte
 }
 
 // AllowOrigins lets pages from other origins connect to ListenWebTransport. By default only pages from its own host and
@@ -56,11 +59,21 @@ func (s settings) clientTLS(protocol string) *tls.Config {
 func withProtocol(config *tls.Config, protocol string) *tls.Config {
 	config = config.Clone()
 	config.NextProtos = []string{protocol}
+	if choose := config.GetConfigForClient; choose != nil {
+		config.GetConfigForClient = func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+			chosen, err := choose(hello)
+			if chosen == nil || err != nil {
+				return nil, err
+			}
+			return withProtocol(chosen, protocol), nil
+		}
+	}
 	return config
 }
 
 func (s settings) plainConfig() *quicgo.Config {
 	return &quicgo.Config{
+		InitialPacketSize:              leastPacketSize,
 		EnableDatagrams:                true,
 		HandshakeIdleTimeout:           s.timeout / 2, // the whole handshake may take twice this
 		MaxIdleTimeout:                 s.timeout,

@@ -4,23 +4,38 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"syscall/js"
 	"time"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/transport"
 	"github.com/sightline/sightline/transport/quic"
 	"github.com/sightline/sightline/transport/ws"
 )
 
 func main() { js.Global().Set("shown", "ended: "+play().Error()) }
 
+// giveUpOn makes the first dial, which the server leaves unanswered.
+func giveUpOn(dial transport.Dialer) error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	if _, err := dial(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("the first dial did not stall: %w", err)
+	}
+	return nil
+}
+
 func play() error {
 	url := js.Global().Get("serverURL").String()
 	dial := ws.Dialer(url)
 	if strings.HasPrefix(url, "https") {
 		dial = quic.WebTransportDialer(url, quic.TrustHash(js.Global().Get("certificateHash").String()), quic.Timeout(time.Minute))
+	} else if err := giveUpOn(dial); err != nil {
+		return err
 	}
 	schema := sightline.NewSchema()
 	sightline.RegisterCommand[string](schema)

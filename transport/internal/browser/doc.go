@@ -1,0 +1,2 @@
+// Package browser is what the transports share in a page.
+package browser
