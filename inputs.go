@@ -40,10 +40,16 @@ type Input[T any] struct {
 	// ViewTick is the moment of the world that the player was looking at, for [Sim.SeenAt].
 	ViewTick float64
 	source   *predict.Input
+	sim      *Sim
 }
 
 // NextKey returns another key for [Sim.SpawnPredicted] each time: the same ones on the server as on the client.
-func (in Input[T]) NextKey() Key { return in.source.NextKey() }
+// Past 4,096 for one input, the tick or the update fails.
+func (in Input[T]) NextKey() Key {
+	key := in.source.NextKey()
+	in.sim.misused(in.source.CheckKeys())
+	return key
+}
 
 // Inputs visits this tick's inputs of a type, by player.
 func Inputs[T any](side Side) iter.Seq[Input[T]] {
@@ -51,7 +57,7 @@ func Inputs[T any](side Side) iter.Seq[Input[T]] {
 		s := side.sim()
 		if kind := inputKind[T](s); kind != nil {
 			for i, list := 0, s.inputs.Of(kind); i < len(list); i++ {
-				if s.Alive(list[i].Entity) && !yield(typedInput[T](&list[i])) {
+				if s.Alive(list[i].Entity) && !yield(typedInput[T](s, &list[i])) {
 					return
 				}
 			}
@@ -63,7 +69,7 @@ func Inputs[T any](side Side) iter.Seq[Input[T]] {
 func InputOf[T any](side Side, e Entity) (Input[T], bool) {
 	if kind := inputKind[T](side.sim()); kind != nil {
 		if in := side.sim().inputs.Find(kind, e); in != nil && side.sim().Alive(e) {
-			return typedInput[T](in), true
+			return typedInput[T](side.sim(), in), true
 		}
 	}
 	return Input[T]{}, false
@@ -77,6 +83,6 @@ func inputKind[T any](s *Sim) *schema.Message {
 	return kind
 }
 
-func typedInput[T any](in *predict.Input) Input[T] {
-	return Input[T]{*(*T)(in.Value), in.Entity, in.Player, in.ViewTick, in}
+func typedInput[T any](s *Sim, in *predict.Input) Input[T] {
+	return Input[T]{*(*T)(in.Value), in.Entity, in.Player, in.ViewTick, in, s}
 }

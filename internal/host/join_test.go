@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -236,4 +237,23 @@ func TestCloseReturnsOnceTheServerHasBeenTold(t *testing.T) {
 		r.until(func() bool { return len(r.Players()) == 0 })
 		assert.Contains(t, r.story, "disconnect 1 left")
 	}
+}
+
+func TestCloseDeliversItsLastCommandsOverEachTransport(t *testing.T) {
+	onEachTransport(t, func(t *testing.T, tr loopback.Transport) {
+		r := newRig(t)
+		c := r.settle(r.dial(tr.Listen(t, r.Accept)))
+		handled := 0
+		sightline.OnCommand(r.Server, func(sightline.PlayerID, Chat) { handled++ })
+		for range 8 {
+			require.NoError(t, sightline.Send(c.Client, Chat{string(make([]byte, 16000))}))
+		}
+		r.stopUpdating(c)
+		var closing sync.WaitGroup
+		closing.Go(c.Close)
+		r.until(func() bool { return len(r.Players()) == 0 })
+		closing.Wait()
+		assert.Equal(t, 8, handled)
+		assert.Contains(t, r.story, "disconnect 1 left")
+	})
 }

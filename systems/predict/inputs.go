@@ -3,6 +3,7 @@
 package predict
 
 import (
+	"fmt"
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
@@ -25,9 +26,10 @@ type Input struct {
 	Entity ecs.Entity
 	Player ecs.PlayerID
 	// ViewTick is the moment of the world that the player was looking at.
-	ViewTick float64
-	Value    unsafe.Pointer
-	nextKey  ecs.Key
+	ViewTick  float64
+	Value     unsafe.Pointer
+	nextKey   ecs.Key
+	keysGiven int
 }
 
 // A key that the library offers has its top bit set, and then the tick, the input's place in that tick, and a count.
@@ -43,7 +45,16 @@ func firstKey(tick uint64, ordinal int) ecs.Key {
 // NextKey returns another key each time, the same ones on the server as on the client.
 func (in *Input) NextKey() ecs.Key {
 	in.nextKey++
+	in.keysGiven++
 	return in.nextKey - 1
+}
+
+// CheckKeys fails once NextKey has run into the keys of another input.
+func (in *Input) CheckKeys() error {
+	if in.keysGiven > 1<<keyCountBits {
+		return fmt.Errorf("NextKey was called past the limit of %d keys for one input", 1<<keyCountBits)
+	}
+	return nil
 }
 
 // NewInputs makes room for a schema's kinds of input.
