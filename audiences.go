@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/systems/audience"
 )
 
@@ -17,10 +16,4 @@ func SetRule[T any](s *Server, rule audience.Rule, options ...audience.Option) e
 }
 
 // MarkAudienceDirty has e's Custom audiences evaluated at the next commit. On a client it does nothing.
-func (s *Sim) MarkAudienceDirty(e Entity) {
-	if s.elsewhere(e) {
-		s.server.driver.Entities.Call(engine.MarkDirty, 0, e)
-	} else if s.server != nil {
-		s.server.engine.Audiences.MarkDirty(e)
-	}
-}
+func (s *Sim) MarkAudienceDirty(e Entity) { s.side.markAudienceDirty(e) }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	arche "github.com/mlange-42/arche/ecs"
+
 	"github.com/sightline/sightline/internal/guest"
 	"github.com/sightline/sightline/internal/tap"
 	"github.com/sightline/sightline/transport"
@@ -69,6 +71,7 @@ func newClient(world *World, schema *Schema, config *clientConfig) (*Client, err
 	g.Credential, g.Welcome.Token, g.Check = config.credential, config.token, sim.takeErrors
 	g.Pending.Expiry, g.Predictor.Interpolator.TeleportSpeed = uint64(config.expiry), config.teleportSpeed
 	sim.client, sim.inputs = &Client{Sim: sim, guest: g}, g.Predictor.Inputs
+	sim.side, sim.simulatedTag = clientSide{c: sim.client}, arche.All(sim.scene.IDs.Predicted)
 	return sim.client, nil
 }
 

@@ -24,8 +24,8 @@ func Get[T any](side Side, e Entity) *T {
 // Set writes e's component, adding it if it is missing. It does nothing to a dead entity. A type that holds a pointer
 // is not set, and the next Tick or Update fails: such a value belongs in [StoreOf].
 func Set[T any](side Side, e Entity, value T) {
-	if s := side.sim(); s.borders.IsDistant(e) {
-		s.server.engine.Snap.Report(&ecs.EntityError{Entity: e, Err: errDistant})
+	if s := side.sim(); s.side.IsDistant(e) {
+		s.scene.Report(&ecs.EntityError{Entity: e, Err: errDistant})
 	} else if err := ecs.Set(s.scene, e, value); err != nil && !errors.Is(err, ecs.ErrDead) {
 		s.misused(err)
 	}
@@ -95,7 +95,7 @@ func MarkChanged[T any](side Side, e Entity) {
 	s := side.sim()
 	if s.schema.Column(reflect.TypeFor[T]()) == nil {
 		s.misused(unregistered[T]("Replicate or ReplicateStored"))
-	} else if s.server != nil {
-		s.server.engine.Capture.Mark(reflect.TypeFor[T](), e)
+	} else {
+		s.side.markChanged(reflect.TypeFor[T](), e)
 	}
 }

@@ -1,8 +1,6 @@
 package sightline
 
 import (
-	"errors"
-
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/spatial"
@@ -32,53 +30,30 @@ func (s *Sim) SpawnPiece(of Entity, init func(Entity), components ...ID) (Entity
 }
 
 // Adopt makes one of the game's own entities replicated. On a client it does nothing.
-func (s *Sim) Adopt(e Entity) {
-	if s.server != nil {
-		s.scene.Adopt(e)
-	}
-}
+func (s *Sim) Adopt(e Entity) { s.side.adopt(e) }
 
 // Despawn removes e, its pieces, and all that is attached beneath them. On a client it discards a pending root. Any
 // other replicated entity is tagged [Despawned] there, and stays until the server has had its say.
 func (s *Sim) Despawn(e Entity) {
-	switch {
-	case ecs.IsPlaceholder(e):
+	if ecs.IsPlaceholder(e) {
 		s.await(e, s.Despawn)
-	case s.elsewhere(e):
-		s.server.driver.Entities.Call(engine.Despawn, 0, e)
-	case s.server != nil || !s.scene.IsReplicated(e):
-		s.scene.Despawn(e)
-	case s.scene.Root(e) != e || s.client.guest.Pending.Discard(e) != nil:
-		s.client.guest.Predictor.Despawn(e)
+	} else {
+		s.side.despawn(e)
 	}
 }
 
 // Attach puts e's object under parent, in place of any earlier attachment. The zero parent detaches it. It fails, and
 // changes nothing, if that would make a cycle. On a client it does nothing.
-func (s *Sim) Attach(e, parent Entity) error {
-	if s.client != nil {
-		return nil
-	}
-	if s.IsGhost(e) {
-		return &EntityError{Entity: e, Err: errors.New("it is a ghost, so only its own worker can attach it: use Tell")}
-	}
-	return s.scene.Attach(e, parent)
-}
+func (s *Sim) Attach(e, parent Entity) error { return s.side.attach(e, parent) }
 
 // Teleport says that e got to where it is at this tick's commit without passing between, so that no client draws it
 // on its way.
-func (s *Sim) Teleport(e Entity) {
-	if s.server != nil {
-		s.server.driver.Entities.Call(engine.Teleport, 0, e)
-	} else {
-		s.client.guest.Predictor.Teleport(e)
-	}
-}
+func (s *Sim) Teleport(e Entity) { s.side.Call(engine.Teleport, 0, e) }
 
 // Alive is false for an entity that is dead, zero, or despawned inside the query that is still open. On a cluster's
 // worker it is also false while the entity is too far away to be a ghost.
 func (s *Sim) Alive(e Entity) bool {
-	return s.scene.Alive(e) && !s.absent(e) && !s.borders.IsDistant(e)
+	return s.scene.Alive(e) && !s.absent(e) && !s.side.IsDistant(e)
 }
 
 // Root returns the root of e's object, or the zero entity unless e is alive and replicated.

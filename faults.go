@@ -21,7 +21,8 @@ func (l *eventLog) report(fault error) {
 	if time.Since(l.since) >= time.Second {
 		l.since, l.logged = time.Now(), 0
 	}
-	if l.logged++; l.logged > faultsPerSecond {
+	l.logged++
+	if l.logged > faultsPerSecond {
 		l.skipped++
 		return
 	}

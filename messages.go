@@ -49,13 +49,11 @@ func ToEveryone() Recipients { return message.ToEveryone() }
 // If Emit fails, nobody gets the event. On a client it does nothing.
 func Emit[T any](side Side, event T, to Recipients) error {
 	s := side.sim()
-	switch kind := s.schema.Events.Find(reflect.TypeFor[T]()); {
-	case kind == nil:
+	kind := s.schema.Events.Find(reflect.TypeFor[T]())
+	if kind == nil {
 		return unregistered[T]("RegisterEvent")
-	case s.server != nil:
-		return s.server.engine.Events.Emit(kind, unsafe.Pointer(&event), to)
 	}
-	return nil
+	return s.side.emit(kind, reflect.ValueOf(&event), to)
 }
 
 // OnEvent is called for each event of a type, after its frame's spawns and before its removals.

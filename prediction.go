@@ -24,19 +24,13 @@ func (s *Sim) SpawnPredicted(player PlayerID, key Key, prefab PrefabID, init fun
 
 // RejectSpawn has a player's client drop the pending entity with a key. On a client it does nothing.
 func (s *Sim) RejectSpawn(player PlayerID, key Key) error {
-	if s.client != nil {
-		return nil
-	}
-	return s.server.engine.Keys.Reject(ecs.SpawnKey{Player: player, Key: key})
+	return s.side.rejectSpawn(ecs.SpawnKey{Player: player, Key: key})
 }
 
 // SeenAt returns where e was at [Input.ViewTick], if the player received it then. A server looks back as far as
 // [LagCompensation] says. A client answers from the frames that it has, so that a shared system gets the same answer.
 func (s *Sim) SeenAt(player PlayerID, e Entity, viewTick float64) (spatial.Point, bool) {
-	if s.client != nil {
-		return s.client.guest.Predictor.Interpolator.SeenAt(e, viewTick)
-	}
-	return s.server.driver.Entities.SeenAt(player, e, viewTick)
+	return s.side.SeenAt(player, e, viewTick)
 }
 
 // Discard destroys a pending entity. It fails for any other.

@@ -50,7 +50,7 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 	}
 	s := &Server{Sim: sim, viewable: e, engine: e, driver: driver, hasDefaultScope: config.scope != 0}
 	s.runSystems = func() error { return s.schedule.Run(s.scene, sim) }
-	sim.server, sim.inputs, sim.borders = s, e.Inputs, driver.Entities
+	sim.server, sim.inputs, sim.side = s, e.Inputs, &serverSide{driver.Entities, driver.Players, e}
 	return s, nil
 }
 

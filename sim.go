@@ -8,7 +8,6 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/predict"
@@ -29,10 +28,12 @@ type Sim struct {
 	inputs   *predict.Inputs
 	schedule ecs.Schedule[*Sim]
 	// misuse is the first mistake in the game's code since the last tick, which returns it.
-	misuse  error
-	server  *Server
-	client  *Client
-	borders engine.Borders
+	misuse error
+	server *Server
+	client *Client
+	side   side
+	// simulatedTag has the component that marks what this side simulates, if it needs one.
+	simulatedTag arche.Mask
 }
 
 // Side is a *[Sim], a *[Server] or a *[Client].
@@ -54,7 +55,7 @@ func newSim(world *World, draft *Schema, report func(error)) (*Sim, error) {
 	}
 	scene.Report = guardedReport(scene, report)
 	compiled.GuardFunctions(scene.Guard)
-	return &Sim{World: world, Walls: &spatial.Walls{}, scene: scene, schema: compiled, borders: engine.NoBorders{}}, nil
+	return &Sim{World: world, Walls: &spatial.Walls{}, scene: scene, schema: compiled}, nil
 }
 
 func (s *Sim) misused(err error) { s.misuse = cmp.Or(s.misuse, err) }
@@ -74,30 +75,17 @@ func (s *Sim) takeErrors(err error) error {
 func (s *Sim) IsServer() bool { return s.server != nil }
 
 // Now is the number of the tick being simulated, or of the last that was. A predicting client is ahead of its server.
-func (s *Sim) Now() uint64 {
-	if s.server != nil {
-		return s.server.engine.Tick
-	}
-	return s.client.guest.Predictor.Tick
-}
+func (s *Sim) Now() uint64 { return s.side.now() }
 
 // TickRate is the server's ticks per second. On a client it is [DefaultTickRate] until the first frame.
-func (s *Sim) TickRate() int {
-	if s.server != nil {
-		return s.server.engine.Host.TickRate
-	}
-	return cmp.Or(s.client.guest.Welcome.TickRate, DefaultTickRate)
-}
+func (s *Sim) TickRate() int { return s.side.tickRate() }
 
 // Resimulating reports that a client is running a tick again after a rollback, so sounds and effects should keep quiet.
-func (s *Sim) Resimulating() bool { return s.client != nil && s.client.guest.Predictor.Resimulating }
+func (s *Sim) Resimulating() bool { return s.side.resimulating() }
 
 // Query starts an arche query over the entities with these components that this side simulates: on a server all but
 // a cluster's ghosts, and on a client those that it predicts.
 func (s *Sim) Query(components ...ID) Query {
 	with := arche.All(components...)
-	if s.client != nil {
-		with.Set(s.scene.IDs.Predicted, true)
-	}
-	return s.scene.Query(with, s.borders.GhostTag())
+	return s.scene.Query(with.Or(&s.simulatedTag), s.side.GhostTag())
 }

@@ -1,8 +1,6 @@
 package sightline
 
 import (
-	"fmt"
-
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/spatial"
@@ -33,29 +31,17 @@ func (s *Sim) changePolicy(verb engine.Verb, player PlayerID, e Entity) bool {
 		s.await(e, func(e Entity) { s.changePolicy(verb, player, e) })
 		return false
 	}
-	return s.server != nil && s.server.driver.Entities.Call(verb, player, e)
+	return s.side.Call(verb, player, e)
 }
 
 // Reveal is the handle of an acquisition. It holds no pointer, so a component may keep it. The zero value is inert.
 type Reveal = visibility.Handle
 
 // AcquireVisibility forces e's object, and those above it, into a player's view until the handle is released.
-func (s *Sim) AcquireVisibility(player PlayerID, e Entity) Reveal {
-	if s.client != nil {
-		return Reveal{}
-	}
-	if ecs.IsPlaceholder(e) {
-		s.misused(fmt.Errorf("AcquireVisibility: %w", ecs.ErrPlaceholder))
-	}
-	return s.server.driver.Entities.Acquire(player, e)
-}
+func (s *Sim) AcquireVisibility(player PlayerID, e Entity) Reveal { return s.side.Acquire(player, e) }
 
 // Release ends an acquisition. A second release does nothing.
-func (s *Sim) Release(reveal Reveal) {
-	if s.server != nil {
-		s.server.driver.Entities.Release(reveal)
-	}
-}
+func (s *Sim) Release(reveal Reveal) { s.side.Release(reveal) }
 
 // Receives reports whether a player received e at the last commit.
 func (s *Server) Receives(player PlayerID, e Entity) bool { return s.engine.Receives(player, e) }

@@ -51,6 +51,12 @@ func (e *Engine) Call(verb Verb, player ecs.PlayerID, target ecs.Entity) bool {
 	return false
 }
 
+// Tell delivers a message to an entity of this engine's own: at once, or when the open query ends.
+func (e *Engine) Tell(to ecs.Entity, message reflect.Value) error {
+	e.Scene.Do(func() { e.Deliver(to, message) })
+	return nil
+}
+
 // Deliver runs the game's handlers of a message, for as long as its entity lives.
 func (e *Engine) Deliver(to ecs.Entity, message reflect.Value) {
 	for _, handle := range e.Tells[message.Type().Elem()] {

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"reflect"
-
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
@@ -67,11 +65,6 @@ func (e entities) Acquire(id ecs.PlayerID, target ecs.Entity) visibility.Handle 
 }
 
 func (e entities) Release(handle visibility.Handle) { e.Viewers.Release(handle) }
-
-func (e entities) Tell(to ecs.Entity, message reflect.Value) error {
-	e.Scene.Do(func() { e.Deliver(to, message) })
-	return nil
-}
 
 // NoBorders are those of a single server, and of a client.
 type NoBorders struct{}

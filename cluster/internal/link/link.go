@@ -83,7 +83,8 @@ func (l *Link) Send(prefix []byte, tick uint64, state []byte, limit int, send fu
 	// Each fragment is built after the body, in the same buffer.
 	for end, at := len(body), 0; at < end; flags = 0 {
 		size := min(end-at, limit-len(prefix)-MaxHeader)
-		if l.sent++; at+size < end {
+		l.sent++
+		if at+size < end {
 			flags |= continues
 		}
 		body = append(l.appendHeader(append(body[:end], prefix...), l.sent, flags), body[at:at+size]...)
@@ -142,7 +143,8 @@ func (l *Link) Receive(fragment []byte) (*Packet, error) {
 	case l.broken || number != l.received+1:
 		l.Break()
 	}
-	if l.received = number; l.broken {
+	l.received = number
+	if l.broken {
 		return nil, nil
 	}
 	return l.assemble(r.Rest, flags&continues != 0)
@@ -162,7 +164,8 @@ func (l *Link) assemble(body []byte, more bool) (*Packet, error) {
 	}
 	p := &Packet{}
 	if l.partial != nil {
-		if l.partial = append(l.partial, body...); more {
+		l.partial = append(l.partial, body...)
+		if more {
 			return nil, nil
 		}
 		p.Full, body, l.partial = l.partial[0] == startsFull, l.partial[1:], nil

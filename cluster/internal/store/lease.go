@@ -56,7 +56,8 @@ func (l *Lease) keep(ctx context.Context) {
 		}
 		l.mu.Lock()
 		hung := time.Since(l.askedAt) > l.store.Lease
-		if l.mu.Unlock(); !hung {
+		l.mu.Unlock()
+		if !hung {
 			_ = l.store.persist(ctx, l.renew) // it fails only when ctx ends
 		}
 	}

@@ -30,7 +30,8 @@ func (s *Store) create(ctx context.Context) error {
 	for {
 		attempt, cancel := context.WithTimeout(ctx, longestAttempt)
 		err := s.createOnce(attempt)
-		if cancel(); !isPassing(err) || ctx.Err() != nil {
+		cancel()
+		if !isPassing(err) || ctx.Err() != nil {
 			return err
 		}
 		time.Sleep(4 * retryWait)

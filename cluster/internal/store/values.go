@@ -24,7 +24,8 @@ func (s *Store) Edit(ctx context.Context, key string, edit func(old []byte) (val
 			return nil
 		}
 		revision, err := s.write(ctx, key, value, now.Revision)
-		if now.Value, now.Revision = value, revision; isConflict(err) {
+		now.Value, now.Revision = value, revision
+		if isConflict(err) {
 			return errAgain
 		}
 		return err

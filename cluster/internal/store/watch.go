@@ -42,7 +42,8 @@ func (w *watcher) run() {
 		ctx, cancel := context.WithCancel(w.ctx)
 		starting := time.AfterFunc(w.patience(), cancel)
 		updates, err := w.bucket.WatchAll(ctx)
-		if starting.Stop(); err != nil {
+		starting.Stop()
+		if err != nil {
 			cancel()
 			time.Sleep(retryWait)
 			continue
@@ -74,7 +75,8 @@ func (w *watcher) follow(updates <-chan jetstream.KeyValueEntry) {
 			}
 			silent, overdue = true, silent && w.hasNews()
 		case entry, open := <-updates:
-			if silent = false; !open {
+			silent = false
+			if !open {
 				return
 			}
 			w.pass(entry)

@@ -1,0 +1,170 @@
+package sightline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/spatial"
+)
+
+// side is what a Sim's calls do on a server or on a client.
+//
+// Spawns and the test for an absent entity do not go through it: an interface would make the lists of components escape
+// to the heap, and add a call to every Get.
+type side interface {
+	engine.Entities
+	Players() []PlayerID
+	SetTeam(player PlayerID, team TeamID) bool
+
+	now() uint64
+	tickRate() int
+	resimulating() bool
+	team(player PlayerID) TeamID
+	pawn(player PlayerID) Entity
+	hasPlayer(player PlayerID) bool
+	adopt(e Entity)
+	despawn(e Entity)
+	attach(e, parent Entity) error
+	markChanged(typ reflect.Type, e Entity)
+	markAudienceDirty(e Entity)
+	rejectSpawn(key ecs.SpawnKey) error
+	// These are given a pointer to the value.
+	emit(kind *schema.Message, event reflect.Value, to Recipients) error
+	tell(to Entity, value reflect.Value) error
+}
+
+// serverSide makes a call in the server's engine, or has its driver pass the call to where the entity is simulated.
+type serverSide struct {
+	engine.Entities
+	players engine.Players
+	e       *engine.Engine
+}
+
+func (s *serverSide) Players() []PlayerID { return s.players.Players() }
+func (s *serverSide) SetTeam(player PlayerID, team TeamID) bool {
+	return s.players.SetTeam(player, team)
+}
+func (s *serverSide) now() uint64                            { return s.e.Tick }
+func (s *serverSide) tickRate() int                          { return s.e.Host.TickRate }
+func (s *serverSide) resimulating() bool                     { return false }
+func (s *serverSide) team(player PlayerID) TeamID            { return s.e.Snap.Roster.WantedTeam(player) }
+func (s *serverSide) hasPlayer(player PlayerID) bool         { return s.e.Snap.Roster.Known(player) }
+func (s *serverSide) adopt(e Entity)                         { s.e.Scene.Adopt(e) }
+func (s *serverSide) despawn(e Entity)                       { s.callAnywhere(engine.Despawn, e) }
+func (s *serverSide) markChanged(typ reflect.Type, e Entity) { s.e.Capture.Mark(typ, e) }
+func (s *serverSide) markAudienceDirty(e Entity)             { s.callAnywhere(engine.MarkDirty, e) }
+func (s *serverSide) rejectSpawn(key ecs.SpawnKey) error     { return s.e.Keys.Reject(key) }
+
+// elsewhere reports an entity that another worker may simulate: a ghost, or one that is too far away to be one.
+func (s *serverSide) elsewhere(e Entity) bool { return s.IsDistant(e) || s.IsGhost(e) }
+
+// callAnywhere is for a call that also works on entities that are not replicated.
+func (s *serverSide) callAnywhere(verb engine.Verb, e Entity) {
+	if s.elsewhere(e) {
+		s.Call(verb, 0, e)
+	} else {
+		s.e.Call(verb, 0, e)
+	}
+}
+
+func (s *serverSide) Acquire(player PlayerID, e Entity) Reveal {
+	if ecs.IsPlaceholder(e) {
+		s.e.Misuse(fmt.Errorf("AcquireVisibility: %w", ecs.ErrPlaceholder))
+	}
+	return s.Entities.Acquire(player, e)
+}
+
+func (s *serverSide) pawn(player PlayerID) Entity {
+	if !s.hasPlayer(player) {
+		return Entity{}
+	}
+	return s.e.Audiences.Pawns.Entity(s.e.Scene, player)
+}
+
+func (s *serverSide) attach(e, parent Entity) error {
+	if s.IsGhost(e) {
+		return &EntityError{Entity: e, Err: errors.New("it is a ghost, so only its own worker can attach it: use Tell")}
+	}
+	return s.e.Scene.Attach(e, parent)
+}
+
+func (s *serverSide) emit(kind *schema.Message, event reflect.Value, to Recipients) error {
+	return s.e.Events.Emit(kind, event.UnsafePointer(), to)
+}
+
+func (s *serverSide) tell(to Entity, value reflect.Value) error {
+	scene, typ := s.e.Scene, value.Type().Elem()
+	switch unmade := scene.PlaceholderIn(typ, value.UnsafePointer()); {
+	case len(s.e.Tells[typ]) == 0:
+		return fmt.Errorf("nothing handles a %v: call OnTell first", typ)
+	case ecs.IsPlaceholder(to):
+		return scene.Await(to, func(to Entity) { _ = s.tell(to, value) }) // a new entity is on this server
+	case ecs.IsPlaceholder(unmade):
+		return scene.Await(unmade, func(Entity) { s.e.Misuse(s.tell(to, value)) })
+	case s.elsewhere(to):
+		return s.Tell(to, value)
+	}
+	return s.e.Tell(to, value)
+}
+
+// clientSide predicts what it can. What only a server decides, it leaves alone.
+type clientSide struct {
+	engine.NoBorders
+	c *Client
+}
+
+func (clientSide) Players() []PlayerID                                   { return nil }
+func (clientSide) SetTeam(PlayerID, TeamID) bool                         { return false }
+func (clientSide) Acquire(PlayerID, Entity) Reveal                       { return Reveal{} }
+func (clientSide) Release(Reveal)                                        {}
+func (clientSide) Tell(Entity, reflect.Value) error                      { return nil }
+func (clientSide) hasPlayer(PlayerID) bool                               { return false }
+func (clientSide) adopt(Entity)                                          {}
+func (clientSide) attach(_, _ Entity) error                              { return nil }
+func (clientSide) markChanged(reflect.Type, Entity)                      {}
+func (clientSide) markAudienceDirty(Entity)                              {}
+func (clientSide) rejectSpawn(ecs.SpawnKey) error                        { return nil }
+func (clientSide) emit(*schema.Message, reflect.Value, Recipients) error { return nil }
+func (clientSide) tell(Entity, reflect.Value) error                      { return nil }
+
+func (s clientSide) now() uint64        { return s.c.guest.Predictor.Tick }
+func (s clientSide) tickRate() int      { return cmp.Or(s.c.guest.Welcome.TickRate, DefaultTickRate) }
+func (s clientSide) resimulating() bool { return s.c.guest.Predictor.Resimulating }
+
+func (s clientSide) Call(verb engine.Verb, _ PlayerID, e Entity) bool {
+	if verb == engine.Teleport {
+		s.c.guest.Predictor.Teleport(e)
+	}
+	return false
+}
+
+func (s clientSide) SeenAt(_ PlayerID, e Entity, viewTick float64) (spatial.Point, bool) {
+	return s.c.guest.Predictor.Interpolator.SeenAt(e, viewTick)
+}
+
+func (s clientSide) team(player PlayerID) TeamID {
+	if player != s.c.Player() {
+		return 0
+	}
+	return s.c.guest.Inbox.Standing.Team
+}
+
+func (s clientSide) pawn(player PlayerID) Entity {
+	if player != s.c.Player() {
+		return Entity{}
+	}
+	return s.c.guest.Inbox.Standing.Pawn(s.c.guest.Mirror)
+}
+
+func (s clientSide) despawn(e Entity) {
+	if scene := s.c.scene; !scene.IsReplicated(e) {
+		scene.Despawn(e)
+	} else if scene.Root(e) != e || s.c.guest.Pending.Discard(e) != nil {
+		s.c.guest.Predictor.Despawn(e)
+	}
+}
