@@ -24,7 +24,7 @@ func Get[T any](side Side, e Entity) *T {
 // Set writes e's component, adding it if it is missing. It does nothing to a dead entity. A type that holds a pointer
 // is not set, and the next Tick or Update fails: such a value belongs in [StoreOf].
 func Set[T any](side Side, e Entity, value T) {
-	if s := side.sim(); s.side.IsDistant(e) {
+	if s := side.sim(); s.isDistant(e) {
 		s.scene.Report(&ecs.EntityError{Entity: e, Err: errDistant})
 	} else if err := ecs.Set(s.scene, e, value); err != nil && !errors.Is(err, ecs.ErrDead) {
 		s.misused(err)

@@ -53,7 +53,7 @@ func (s *Sim) Teleport(e Entity) { s.side.Call(engine.Teleport, 0, e) }
 // Alive is false for an entity that is dead, zero, or despawned inside the query that is still open. On a cluster's
 // worker it is also false while the entity is too far away to be a ghost.
 func (s *Sim) Alive(e Entity) bool {
-	return s.scene.Alive(e) && !s.absent(e) && !s.side.IsDistant(e)
+	return s.scene.Alive(e) && !s.absent(e) && !s.isDistant(e)
 }
 
 // Root returns the root of e's object, or the zero entity unless e is alive and replicated.

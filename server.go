@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"sync"
 
+	arche "github.com/mlange-42/arche/ecs"
+
 	"github.com/sightline/sightline/internal/engine"
 )
 
@@ -51,6 +53,7 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 	s := &Server{Sim: sim, viewable: e, engine: e, driver: driver, hasDefaultScope: config.scope != 0}
 	s.runSystems = func() error { return s.schedule.Run(s.scene, sim) }
 	sim.server, sim.inputs, sim.side = s, e.Inputs, &serverSide{driver.Entities, driver.Players, e}
+	sim.hasBorders = driver.Entities.GhostTag() != arche.Mask{}
 	return s, nil
 }
 

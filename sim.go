@@ -34,6 +34,7 @@ type Sim struct {
 	side   side
 	// simulatedTag has the component that marks what this side simulates, if it needs one.
 	simulatedTag arche.Mask
+	hasBorders   bool
 }
 
 // Side is a *[Sim], a *[Server] or a *[Client].
