@@ -101,7 +101,7 @@ func (l *Local) Tick() error {
 }
 
 // Settle lets the other nodes hear of the calls made since the last tick, which would otherwise wait for the end of the
-// next. It simulates nothing, and sends clients nothing.
+// next. It simulates nothing, and sends clients nothing. It reads every entity, so it costs more than a tick.
 func (l *Local) Settle() error {
 	var errs []error
 	for _, w := range l.Workers {
