@@ -55,7 +55,7 @@ func newSim(world *World, draft *Schema, report func(error)) (*Sim, error) {
 		return nil, fmt.Errorf("sightline: %w", err)
 	}
 	scene.Report = guardedReport(scene, report)
-	compiled.GuardFunctions(scene.Guard)
+	compiled.GuardFunctions(scene.Recovered)
 	return &Sim{World: world, Walls: &spatial.Walls{}, scene: scene, schema: compiled}, nil
 }
 

@@ -46,10 +46,17 @@ func (s *Scene) catchOne(code func()) (caught *PanicError) {
 func (s *Scene) Guard(code func()) (returned bool) {
 	caught := s.Catch(code)
 	if caught != nil {
-		s.HoldPanic(caught)
-		s.Report(caught)
+		s.holdAndReport(caught)
 	}
 	return caught == nil
+}
+
+// Recovered is Guard for a caller that has recovered the panic itself, and is still in its deferred function.
+func (s *Scene) Recovered(value any) { s.holdAndReport(&PanicError{value, debug.Stack()}) }
+
+func (s *Scene) holdAndReport(caught *PanicError) {
+	s.HoldPanic(caught)
+	s.Report(caught)
 }
 
 // HoldPanic keeps a panic, which may be nil, for ResumePanic. The first one wins.

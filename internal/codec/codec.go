@@ -24,10 +24,10 @@ const (
 // Codec turns values of one type into bytes and back. Equal values give equal bytes.
 type Codec struct {
 	Type reflect.Type
-	// Guard, if set, makes each call of the game's own functions, and reports whether it returned.
-	Guard  func(code func()) (returned bool)
-	root   *node
-	custom *Functions
+	// OnPanic, if set, takes a panic in the game's own functions while its stack still stands. The call then fails with ErrPanicked.
+	OnPanic func(value any)
+	root    *node
+	custom  *Functions
 }
 
 // Encoded is a value as bytes, with a blank for each entity reference.
@@ -121,7 +121,7 @@ func (c *Codec) CheckSize(value unsafe.Pointer) error {
 		return nil
 	}
 	unguarded := *c // the game is the caller, so a panic can go straight to it
-	unguarded.Guard = nil
+	unguarded.OnPanic = nil
 	_, err := unguarded.Encode(&Encoded{}, value, MaxValueSize)
 	return err
 }

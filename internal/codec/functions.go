@@ -46,22 +46,23 @@ func (f *Functions) check(typ reflect.Type) error {
 	return nil
 }
 
-func (c *Codec) callWrite(to []byte, value, base unsafe.Pointer) ([]byte, error) {
-	err := ErrPanicked
-	c.call(func() { to, err = c.custom.write(to, value, base), nil })
-	return to, err
+func (c *Codec) callWrite(to []byte, value, base unsafe.Pointer) (written []byte, err error) {
+	defer c.catch(&err)
+	return c.custom.write(to, value, base), nil
 }
 
-func (c *Codec) callRead(from []byte, value unsafe.Pointer, full bool) error {
-	err := ErrPanicked
-	c.call(func() { err = c.custom.read(from, value, full) })
-	return err
+func (c *Codec) callRead(from []byte, value unsafe.Pointer, full bool) (err error) {
+	defer c.catch(&err)
+	return c.custom.read(from, value, full)
 }
 
-func (c *Codec) call(code func()) {
-	if c.Guard == nil {
-		code()
-	} else {
-		c.Guard(code)
+// catch is deferred.
+func (c *Codec) catch(err *error) {
+	if c.OnPanic == nil {
+		return
+	}
+	if value := recover(); value != nil {
+		*err = ErrPanicked
+		c.OnPanic(value)
 	}
 }

@@ -108,7 +108,8 @@ func (h *Host) Evict(id ecs.PlayerID, why transport.Closed) {
 		return
 	}
 	h.byID.Delete(uint32(id))
-	if h.totals.add(p.traffic); p.conn != nil {
+	h.totals.add(p.traffic)
+	if p.conn != nil {
 		h.closeConn(p.conn, why)
 	}
 	p.left, p.accepted, p.conn = true, false, nil

@@ -56,7 +56,8 @@ const framesPerSample, ticksPerSample = 256, 8
 // countComponents measures one frame, chosen at random so that it keeps step with nothing in the game.
 func (h *Host) countComponents() {
 	frames := uint64(len(h.served))
-	if among := max(framesPerSample, frames*ticksPerSample); h.CountEveryFrame {
+	among := max(framesPerSample, frames*ticksPerSample)
+	if h.CountEveryFrame {
 		for _, p := range h.served {
 			h.tally.Add(p.receiver, 1, &h.workers[0].scratch)
 		}

@@ -114,11 +114,11 @@ type Schema struct {
 // Column returns nil for a type that is not registered.
 func (s *Schema) Column(typ reflect.Type) *Column { return s.byType[typ] }
 
-// GuardFunctions has guard make each call of a game's own write or read function, and report whether it returned.
-func (s *Schema) GuardFunctions(guard func(code func()) (returned bool)) {
+// GuardFunctions hands each panic in a game's own write or read function to onPanic.
+func (s *Schema) GuardFunctions(onPanic func(value any)) {
 	for _, column := range s.Columns {
 		if column.Codec != nil {
-			column.Codec.Guard = guard
+			column.Codec.OnPanic = onPanic
 		}
 	}
 }

@@ -17,8 +17,9 @@ const ClientClosed = "the client was closed"
 // A side that has nothing else to do sends its farewell in steps of real time.
 const (
 	FarewellStep = time.Second / 60
-	// FarewellSteps is the most that it takes, and QuietSteps the most for which it waits on a peer that acks nothing.
-	FarewellSteps, QuietSteps = 180, 60
+	// QuietSteps is the most for which it waits on a peer that acks nothing.
+	QuietSteps = 60
+	mostSteps  = 180
 )
 
 const (
@@ -48,7 +49,7 @@ func NewFarewell(message []byte) *Farewell {
 func (f *Farewell) Delivered() bool { return f.missing == 0 }
 
 // Hopeless reports that a wait in real time should end.
-func (f *Farewell) Hopeless() bool { return f.steps >= FarewellSteps || f.steps-f.last >= QuietSteps }
+func (f *Farewell) Hopeless() bool { return f.steps >= mostSteps || f.steps-f.last >= QuietSteps }
 
 // Step sends the next few parts that are not acked.
 func (f *Farewell) Step(send func(packet []byte)) {

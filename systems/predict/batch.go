@@ -128,7 +128,8 @@ func cutEntry(data []byte) (e entry, rest []byte, valid bool) {
 	data = data[used:]
 	length := uint64(len(data))
 	if label&lastEntry == 0 {
-		if length, used = binary.Uvarint(data); used <= 0 {
+		length, used = binary.Uvarint(data)
+		if used <= 0 {
 			return e, nil, false
 		}
 		data = data[used:]

@@ -19,7 +19,8 @@ type peak struct {
 }
 
 func (p *peak) add(sample int64, update uint64) {
-	if p.calm++; sample > p.value()-calmDrop {
+	p.calm++
+	if sample > p.value()-calmDrop {
 		p.calm = 0
 	} else if p.calm == 1 || sample > p.calmPeak {
 		p.calmPeak = sample
@@ -59,7 +60,8 @@ func (l *lossMeter) add(stamp, missed uint64) {
 	}
 	l.sent += float64(int64(stamp - l.lastStamp))
 	l.missed += float64((missed - l.lastMissed) % (1 << missedBits))
-	if l.lastStamp, l.lastMissed = stamp, missed; l.sent > remembered {
+	l.lastStamp, l.lastMissed = stamp, missed
+	if l.sent > remembered {
 		l.sent, l.missed = l.sent/2, l.missed/2
 	}
 }

@@ -37,7 +37,8 @@ func (f *Feeder) Feed(q *Queue, player ecs.PlayerID, receiver *replication.Recei
 	used := 0
 	q.echo -= uint16(f.Lead) // the client is told that its reply came that much later than it did
 	for b := range q.take(tick + f.Lead) {
-		if used++; used > maxBatchesPerTick {
+		used++
+		if used > maxBatchesPerTick {
 			return fmt.Errorf("it sent more than %d batches of inputs for one tick", maxBatchesPerTick)
 		}
 		if err := f.use(q, b); err != nil {

@@ -60,7 +60,8 @@ func steadily(faults transport.Faults) func(*rand.Rand) transport.Faults {
 func inBursts() func(*rand.Rand) transport.Faults {
 	out := false
 	return func(random *rand.Rand) transport.Faults {
-		if out = out && random.IntN(3) != 0 || random.IntN(120) == 0; out {
+		out = out && random.IntN(3) != 0 || random.IntN(120) == 0
+		if out {
 			return down
 		}
 		return poor
