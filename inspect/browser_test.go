@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/internal/browsertest"
+	"github.com/sightline/sightline/internal/test/browsertest"
 )
 
 func evaluate[T any](ctx context.Context, t *testing.T, expression string) T {

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sightline/sightline/internal/loopback"
+	"github.com/sightline/sightline/internal/test/loopback"
 	"github.com/sightline/sightline/transport"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/examples/fogofwar/game"
-	"github.com/sightline/sightline/internal/browsertest"
+	"github.com/sightline/sightline/internal/test/browsertest"
 )
 
 type sentSprite struct {

@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/internal/browsertest"
-	"github.com/sightline/sightline/internal/loopback"
+	"github.com/sightline/sightline/internal/test/browsertest"
+	"github.com/sightline/sightline/internal/test/loopback"
 	"github.com/sightline/sightline/transport"
 	"github.com/sightline/sightline/transport/quic"
 	"github.com/sightline/sightline/transport/ws"

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/internal/loopback"
 	"github.com/sightline/sightline/internal/session"
+	"github.com/sightline/sightline/internal/test/loopback"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/transport"
 	"github.com/sightline/sightline/transport/ws"

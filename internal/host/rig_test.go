@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/internal/loopback"
+	"github.com/sightline/sightline/internal/test/loopback"
 	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/transport"
 )

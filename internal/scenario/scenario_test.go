@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sightline/sightline/internal/loopback"
 	"github.com/sightline/sightline/internal/scenario"
+	"github.com/sightline/sightline/internal/test/loopback"
 	"github.com/sightline/sightline/transport"
 )
 

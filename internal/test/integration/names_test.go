@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/internal/integration/testdata/life"
-	"github.com/sightline/sightline/internal/integration/testdata/mana"
-	moved "github.com/sightline/sightline/internal/integration/testdata/moved/life"
+	"github.com/sightline/sightline/internal/test/integration/testdata/life"
+	"github.com/sightline/sightline/internal/test/integration/testdata/mana"
+	moved "github.com/sightline/sightline/internal/test/integration/testdata/moved/life"
 	"github.com/sightline/sightline/transport"
 )
 
