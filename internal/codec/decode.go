@@ -107,6 +107,8 @@ func (d *decoder) other(n *node, at unsafe.Pointer) {
 		*(*string)(at) = d.string(n)
 	case arrayKind:
 		d.read(n.elem, at, n.typ.Len())
+	case binaryKind:
+		d.marshaled(n, at)
 	default:
 		d.depth++
 		if d.depth > d.maxDepth {

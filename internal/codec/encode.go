@@ -106,6 +106,8 @@ func (e *encoder) other(n *node, at unsafe.Pointer) {
 		e.Bytes = append(e.Bytes, *(*string)(at)...)
 	case arrayKind:
 		e.write(n.elem, at, n.typ.Len())
+	case binaryKind:
+		e.marshaled(n, at)
 	case opaqueKind:
 		if *(*unsafe.Pointer)(at) != nil {
 			e.err = fmt.Errorf("field %s holds a %v, which cannot leave its process", n.path, n.typ)

@@ -38,13 +38,32 @@ func CheckMachine() error {
 
 // NewExact takes every field, exported or not. With trim it leaves out those tagged `sightline:"-"`.
 func NewExact(typ reflect.Type, trim bool) *Exact {
-	w := newWalker(allFields)
 	if trim {
-		w.mode = untaggedFields
+		return newExact(typ, untaggedFields)
 	}
+	return newExact(typ, allFields)
+}
+
+// NewStored is for values that outlive their process. It takes every field, but a struct such as [time.Time], which has
+// only private fields and marshals itself, is what it marshals.
+func NewStored(typ reflect.Type) *Exact { return newExact(typ, storedFields) }
+
+func newExact(typ reflect.Type, mode mode) *Exact {
+	w := newWalker(mode)
 	root, _ := w.walk(NameOf(typ), typ, tag{}) // only a walk of the sent fields can fail
 	root.compileAll(true)
 	return &Exact{HasRefs: root.find((*node).isEntity) != nil, Trimmed: w.trimmed, root: root}
+}
+
+// Type is the one that was compiled.
+func (x *Exact) Type() reflect.Type { return x.root.typ }
+
+// Raw reports whether a value's memory is its encoding, so that a run of values can be copied at once.
+func (x *Exact) Raw() bool { return x.root.raw }
+
+// Opaque reports whether a value may hold a function, a channel or an interface.
+func (x *Exact) Opaque() bool {
+	return x.root.find(func(n *node) bool { return n.kind == opaqueKind }) != nil
 }
 
 var exacts sync.Map // by reflect.Type

@@ -41,6 +41,7 @@ const (
 	sliceKind
 	pointerKind
 	mapKind
+	binaryKind // only in the stored form: a struct that marshals itself
 	opaqueKind // a function, channel or interface, which cannot leave its process
 )
 
@@ -76,6 +77,8 @@ const (
 	allFields
 	// untaggedFields leaves out those tagged "-", and reads no other tag.
 	untaggedFields
+	// storedFields is allFields, but does not look inside a struct that marshals itself.
+	storedFields
 )
 
 type walker struct {
@@ -132,6 +135,8 @@ func (w *walker) walk(path string, typ reflect.Type, t tag) (*node, error) {
 	case err != nil:
 	case quaternion != nil:
 		n.kind, n.field = quaternionKind, quaternion.parts[0]
+	case w.mode == storedFields && marshalsItself(typ):
+		n.kind = binaryKind
 	case w.mode == sentFields && (n.kind == opaqueKind || n.kind == numberKind && !isScalar(typ.Kind())):
 		err = fmt.Errorf("field %s is a %v, which cannot be sent: tag it `sightline:\"-\"`", path, typ)
 	case n.kind == numberKind:
