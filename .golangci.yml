@@ -24,7 +24,10 @@ linters:
           allow:
             - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/codec
+            - github.com/sightline/sightline/internal/delta
             - github.com/sightline/sightline/internal/dense
+            - github.com/sightline/sightline/internal/frame
+            - github.com/sightline/sightline/internal/stream
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
             - github.com/sightline/sightline/internal/schema
@@ -38,7 +41,10 @@ linters:
           allow:
             - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/codec
+            - github.com/sightline/sightline/internal/delta
             - github.com/sightline/sightline/internal/dense
+            - github.com/sightline/sightline/internal/frame
+            - github.com/sightline/sightline/internal/stream
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
             - github.com/sightline/sightline/internal/schema
@@ -53,7 +59,10 @@ linters:
           allow:
             - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/codec
+            - github.com/sightline/sightline/internal/delta
             - github.com/sightline/sightline/internal/dense
+            - github.com/sightline/sightline/internal/frame
+            - github.com/sightline/sightline/internal/stream
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
             - github.com/sightline/sightline/internal/schema
@@ -70,7 +79,10 @@ linters:
             - github.com/sightline/sightline/ecs
             - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/codec
+            - github.com/sightline/sightline/internal/delta
             - github.com/sightline/sightline/internal/dense
+            - github.com/sightline/sightline/internal/frame
+            - github.com/sightline/sightline/internal/stream
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
             - github.com/sightline/sightline/internal/schema
@@ -88,7 +100,10 @@ linters:
             - github.com/sightline/sightline/internal/capture
             - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/codec
+            - github.com/sightline/sightline/internal/delta
             - github.com/sightline/sightline/internal/dense
+            - github.com/sightline/sightline/internal/frame
+            - github.com/sightline/sightline/internal/stream
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
             - github.com/sightline/sightline/internal/schema
@@ -108,7 +123,10 @@ linters:
             - github.com/sightline/sightline/internal/capture
             - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/codec
+            - github.com/sightline/sightline/internal/delta
             - github.com/sightline/sightline/internal/dense
+            - github.com/sightline/sightline/internal/frame
+            - github.com/sightline/sightline/internal/stream
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
             - github.com/sightline/sightline/internal/schema
@@ -129,7 +147,10 @@ linters:
             - github.com/sightline/sightline/internal/capture
             - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/codec
+            - github.com/sightline/sightline/internal/delta
             - github.com/sightline/sightline/internal/dense
+            - github.com/sightline/sightline/internal/frame
+            - github.com/sightline/sightline/internal/stream
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
             - github.com/sightline/sightline/internal/schema
@@ -142,7 +163,7 @@ linters:
             - github.com/sightline/sightline/transport$
         replication:
           list-mode: lax
-          files: ["${base-path}/systems/replication/**", "${base-path}/systems/message/**", "!$test"]
+          files: ["${base-path}/internal/server/replication/**", "${base-path}/internal/client/mirror/**", "${base-path}/systems/message/**", "!$test"]
           deny:
             - pkg: github.com/sightline/sightline
               desc: imports point down (docs/architecture.md)
@@ -151,7 +172,10 @@ linters:
             - github.com/sightline/sightline/internal/capture
             - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/codec
+            - github.com/sightline/sightline/internal/delta
             - github.com/sightline/sightline/internal/dense
+            - github.com/sightline/sightline/internal/frame
+            - github.com/sightline/sightline/internal/stream
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
             - github.com/sightline/sightline/internal/schema
@@ -161,7 +185,9 @@ linters:
             - github.com/sightline/sightline/spatial
             - github.com/sightline/sightline/systems/audience
             - github.com/sightline/sightline/systems/message
-            - github.com/sightline/sightline/systems/replication
+            - github.com/sightline/sightline/internal/client/mirror
+            - github.com/sightline/sightline/internal/server/congestion
+            - github.com/sightline/sightline/internal/server/replication
             - github.com/sightline/sightline/systems/visibility
             - github.com/sightline/sightline/transport$
         prediction:
@@ -175,7 +201,10 @@ linters:
             - github.com/sightline/sightline/internal/capture
             - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/codec
+            - github.com/sightline/sightline/internal/delta
             - github.com/sightline/sightline/internal/dense
+            - github.com/sightline/sightline/internal/frame
+            - github.com/sightline/sightline/internal/stream
             - github.com/sightline/sightline/internal/layout
             - github.com/sightline/sightline/internal/parallel
             - github.com/sightline/sightline/internal/schema
@@ -186,7 +215,9 @@ linters:
             - github.com/sightline/sightline/systems/audience
             - github.com/sightline/sightline/systems/message
             - github.com/sightline/sightline/systems/predict
-            - github.com/sightline/sightline/systems/replication
+            - github.com/sightline/sightline/internal/client/mirror
+            - github.com/sightline/sightline/internal/server/congestion
+            - github.com/sightline/sightline/internal/server/replication
             - github.com/sightline/sightline/systems/spawnpred
             - github.com/sightline/sightline/systems/visibility
             - github.com/sightline/sightline/transport$
@@ -201,7 +232,10 @@ linters:
             - github.com/sightline/sightline/internal/capture
             - github.com/sightline/sightline/internal/cache
             - github.com/sightline/sightline/internal/codec
+            - github.com/sightline/sightline/internal/delta
             - github.com/sightline/sightline/internal/dense
+            - github.com/sightline/sightline/internal/frame
+            - github.com/sightline/sightline/internal/stream
             - github.com/sightline/sightline/internal/guest
             - github.com/sightline/sightline/internal/host
             - github.com/sightline/sightline/internal/layout
@@ -214,7 +248,9 @@ linters:
             - github.com/sightline/sightline/systems/audience
             - github.com/sightline/sightline/systems/message
             - github.com/sightline/sightline/systems/predict
-            - github.com/sightline/sightline/systems/replication
+            - github.com/sightline/sightline/internal/client/mirror
+            - github.com/sightline/sightline/internal/server/congestion
+            - github.com/sightline/sightline/internal/server/replication
             - github.com/sightline/sightline/systems/spawnpred
             - github.com/sightline/sightline/systems/visibility
             - github.com/sightline/sightline/transport$

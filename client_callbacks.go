@@ -3,16 +3,16 @@ package sightline
 import (
 	"reflect"
 
-	"github.com/sightline/sightline/systems/replication"
+	"github.com/sightline/sightline/internal/client/mirror"
 )
 
 // Reason is why an entity left a client's world.
-type Reason = replication.Reason
+type Reason = mirror.Reason
 
 // The reasons for a removal.
 const (
-	Hidden    = replication.Hidden    // the player no longer receives it; it may live or not
-	Destroyed = replication.Destroyed // it was despawned while the player received it
+	Hidden    = mirror.Hidden    // the player no longer receives it; it may live or not
+	Destroyed = mirror.Destroyed // it was despawned while the player received it
 )
 
 // OnSpawned is called for each entity that comes into the world, parents first, once its whole frame is written.

@@ -11,10 +11,11 @@ import (
 	"time"
 
 	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/spatial"
-	"github.com/sightline/sightline/systems/replication"
 	"github.com/sightline/sightline/systems/visibility"
 )
 
@@ -58,7 +59,7 @@ func newServerConfig(options []ServerOption) (*serverConfig, error) {
 	ticks := func(d time.Duration) uint64 { return uint64(math.Ceil(d.Seconds() * float64(c.host.TickRate))) }
 	c.host.Timeout, c.host.HandshakeTime, c.host.Grace = ticks(c.timeout), ticks(c.timeout), ticks(c.grace)
 	c.rewindTicks = int(ticks(c.lookBack))
-	c.require(c.rewindTicks <= replication.GraceTicks, "LagCompensation", c.lookBack, fmt.Sprint("at most ", replication.GraceTicks, " ticks"))
+	c.require(c.rewindTicks <= frame.GraceTicks, "LagCompensation", c.lookBack, fmt.Sprint("at most ", frame.GraceTicks, " ticks"))
 	return c, errors.Join(c.errs...)
 }
 
@@ -110,6 +111,12 @@ func LagCompensation(lookBack time.Duration) ServerOption {
 		c.lookBack = max(lookBack, 0)
 		c.require(lookBack >= 0, "LagCompensation", lookBack, "0 or more")
 	})
+}
+
+// NoCongestionControl stops the server from fitting frames to what each player's line carries. Only a [Budget] and the
+// limit of 32 packets a tick then bound them. It is for tests, and for links that are known to be wide.
+func NoCongestionControl() ServerOption {
+	return serverOption(func(c *serverConfig) { c.host.NoCongestionControl = true })
 }
 
 // Budget bounds the bytes per second that each player is sent. What does not fit waits its turn. It is at least 1,100,

@@ -119,7 +119,7 @@ func TestHalfOfWhatTheCrowdNeedsStarvesNothing(t *testing.T) {
 	t.Run("perfect", func(t *testing.T) {
 		longest := halve(newAudit(t, every, workload.Perfect), ticks)
 		require.Positive(t, longest, "the budget held nothing back")
-		require.Less(t, longest, 10)
+		require.Less(t, longest, 24, "those in the middle need three times the budget, and get a period of 16")
 	})
 	// Each loss can cost a round trip, so here only the bytes have a bound.
 	t.Run("lossy", func(t *testing.T) { halve(newAudit(t, min(10*every, 250), workload.Lossy), ticks) })

@@ -21,8 +21,8 @@ type Crew struct {
 
 // NewCrew makes a crew that nobody has joined yet.
 func NewCrew(server *sightline.Server, schema *sightline.Schema, faults Links) (*Crew, error) {
-	script, err := recordScript(schema)
-	return &Crew{server: server, faults: faults, replier: replier{script: script}}, err
+	hello, err := recordHello(schema)
+	return &Crew{server: server, faults: faults, replier: replier{hello: hello}}, err
 }
 
 // Join connects players, who get their first frames at the next tick if their links are perfect.

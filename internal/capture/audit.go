@@ -5,8 +5,8 @@ import (
 	"hash/crc32"
 	"unsafe"
 
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
-	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
@@ -24,7 +24,7 @@ type audits struct {
 // audited spares an audit the way through the store and the snapshot. Each Set or Edit renews it.
 type audited struct {
 	value unsafe.Pointer
-	sent  *schema.Encoded // nil while the value is past the limit
+	sent  *codec.Encoded // nil while the value is past the limit
 }
 
 func (a *audits) schedule(slot snapshot.Slot, entry audited) {
@@ -46,7 +46,7 @@ func (a *audits) unschedule(slot snapshot.Slot) {
 func (c *Capture) audit(s *store) {
 	s.differ = s.differ[:0]
 	for slot, entry := range s.byTurn[c.snap.Tick%AuditTicks].All() {
-		_, err := s.column.Codec.Encode(&c.encoded, entry.value, schema.MaxValueSize)
+		_, err := s.column.Codec.Encode(&c.encoded, entry.value, codec.MaxValueSize)
 		if err != nil || entry.sent == nil || !entry.sent.Equal(&c.encoded) {
 			s.differ = append(s.differ, slot)
 		}

@@ -2,14 +2,16 @@
 package capture
 
 import (
+	"slices"
+
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/cache"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/parallel"
-	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
@@ -26,6 +28,7 @@ type Capture struct {
 
 	kins       map[layout.Archetype]*snapshot.Kin
 	found      []finding
+	batch      batch
 	homes      []home          // by slot
 	suspects   []snapshot.Slot // left a row in this scan
 	scans      uint32
@@ -35,15 +38,16 @@ type Capture struct {
 	marked     []mark
 	unread     []unread
 	stores     []store
-	encoded    schema.Encoded
+	encoded    codec.Encoded
 }
 
 type table = layout.Watched[archetype]
 
 type archetype struct {
-	slots   []snapshot.Slot // by row; 0 for an entity that has the tag but was never spawned or adopted
-	readers []*reader       // by column
-	mask    arche.Mask
+	slots    []snapshot.Slot // by row; 0 for an entity that has the tag but was never spawned or adopted
+	readers  []*reader       // by column
+	ordinals []int           // by column: how many public ones come before it
+	mask     arche.Mask
 }
 
 // home is where a slot's entity was last found, and in which scan it arrived there.
@@ -57,8 +61,12 @@ func New(scene *ecs.Scene, snap *snapshot.Snapshot, pool *parallel.Pool) *Captur
 	c := &Capture{scene: scene, snap: snap, epoch: scene.Epoch(), kins: map[layout.Archetype]*snapshot.Kin{}}
 	c.watcher.Pool = pool
 	c.addBuiltInReaders()
-	for i := range snap.Columns {
-		switch column := &snap.Columns[i]; {
+	columns := slices.Clone(snap.Public) // in this order, each adds to the end of a record
+	for i := len(snap.Public); i < len(snap.Columns); i++ {
+		columns = append(columns, &snap.Columns[i])
+	}
+	for _, column := range columns {
+		switch {
 		case column.Stored:
 			c.addStore(column)
 		case column.Column != snap.Schema.Owner: // the snapshot works out who owns a piece
@@ -121,6 +129,7 @@ func (c *Capture) scan() {
 	c.scans++
 	c.query = c.scene.World.Query(c.scene.Replicated())
 	c.watcher.Scan(&c.query, (*visitor)(c))
+	c.readBatch()
 	c.readFound()
 	for _, slot := range cache.Head(c.suspects) {
 		cache.Fetch(&c.snap.Nodes[slot])

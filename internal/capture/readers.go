@@ -20,6 +20,9 @@ type reader struct {
 
 func (r *reader) manual() bool { return r.column != nil && r.column.Manual }
 
+// batched reports whether changes are read many at a time, from the watcher's copy of the column.
+func (r *reader) batched() bool { return r.column != nil && r.column.Plan != nil && !r.column.Manual }
+
 // read takes nil for a component that is gone.
 func (c *Capture) read(r *reader, slot snapshot.Slot, value unsafe.Pointer) {
 	switch {
@@ -27,8 +30,6 @@ func (c *Capture) read(r *reader, slot snapshot.Slot, value unsafe.Pointer) {
 		r.builtIn(slot, value)
 	case value == nil:
 		c.snap.Remove(r.column, slot)
-	case r.column.Index == 0:
-		c.snap.SetPosition(slot, value)
 	case r.column.Plan != nil:
 		c.snap.SetComponent(r.column, slot, value)
 	default:

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
@@ -51,7 +51,7 @@ func (c *Capture) Mark(typ reflect.Type, e ecs.Entity) {
 		}
 	}
 	for _, r := range c.readers {
-		if r.column != nil && r.column.Type == typ {
+		if r.column != nil && r.column.Type == typ && !r.batched() { // comparison finds all changes of the others
 			c.marked = append(c.marked, mark{r, e})
 		}
 	}
@@ -77,9 +77,9 @@ func (c *Capture) readMarked() {
 
 // readValue withholds a value that is past a limit, rather than leave clients with an old one.
 func (c *Capture) readValue(column *snapshot.Column, slot snapshot.Slot, value unsafe.Pointer) (changed bool) {
-	clamped, err := column.Codec.Encode(&c.encoded, value, schema.MaxValueSize)
+	clamped, err := column.Codec.Encode(&c.encoded, value, codec.MaxValueSize)
 	if err != nil {
-		if errors.Is(err, schema.ErrPanicked) {
+		if errors.Is(err, codec.ErrPanicked) {
 			c.unread = append(c.unread, unread{column.Type, c.snap.Nodes[slot].Entity})
 		} else {
 			c.snap.Fault(slot, fmt.Errorf("%w, so no player has it", err))

@@ -17,12 +17,17 @@ type visitor Capture
 
 func (v *visitor) Open(t *table, q *arche.Query) {
 	t.Data = archetype{mask: q.Mask()}
+	public := 0
 	for _, r := range v.readers {
 		if q.Has(r.id) {
 			info, _ := arche.ComponentInfo(v.scene.World, r.id)
 			column := layout.Column{ID: r.id, Skip: r.manual()}
 			column.Size = int(info.Type.Size())
 			t.Columns, t.Data.readers = append(t.Columns, column), append(t.Data.readers, r)
+			t.Data.ordinals = append(t.Data.ordinals, public)
+			if r.column != nil && r.column.IsPublic() {
+				public++
+			}
 		}
 	}
 }
@@ -56,8 +61,9 @@ const findingsPerBatch = 64
 
 func (v *visitor) Changed(t *table, index, first int, rows uint64) {
 	r, column, slots := t.Data.readers[index], &t.Columns[index], t.Data.slots[first:]
-	if r.column != nil && r.column.Index == 0 {
-		rows = v.snap.MoveRows(slots, column.Row(column.Start, first), column.Size, rows)
+	if r.batched() {
+		(*Capture)(v).addToBatch(t, index, first, rows)
+		return
 	}
 	for row := range dense.Ones(rows) {
 		v.found = append(v.found, finding{r, &slots[row], column.Row(column.Start, first+row)})
@@ -70,11 +76,6 @@ func (v *visitor) Changed(t *table, index, first int, rows uint64) {
 func (c *Capture) readFound() {
 	for _, f := range c.found {
 		cache.Fetch(f.slot)
-	}
-	for _, f := range c.found {
-		if f.reader.column != nil {
-			c.snap.FetchForChange(f.reader.column, *f.slot)
-		}
 	}
 	for _, f := range c.found {
 		// A manual column is not read again when arche merely moves it, since hidden entities cause such moves.

@@ -14,8 +14,6 @@ const MaxFields = 1024
 // Plan is a plain type laid out flat, so that no value needs reflection.
 type Plan struct {
 	Fields []Field
-	// Together counts the first fields, which are sent whenever any field is: an only field, or a position's two ground axes.
-	Together int
 	// Refs are the offsets of entity references, which each receiver gets in its own ids.
 	Refs     []uintptr
 	refNames []string
@@ -26,11 +24,7 @@ func NewPlan(typ reflect.Type) (*Plan, error) {
 	if err := CheckPlain(typ); err != nil {
 		return nil, err
 	}
-	plan, err := flatten(NameOf(typ), typ)
-	if len(plan.Fields) == 1 {
-		plan.Together = 1
-	}
-	return plan, err
+	return flatten(NameOf(typ), typ)
 }
 
 func flatten(path string, typ reflect.Type) (*Plan, error) {

@@ -34,6 +34,25 @@ func (b Bits) All() iter.Seq[uint32] {
 	}
 }
 
+// Len counts the keys.
+func (b Bits) Len() (count int) {
+	for _, word := range b {
+		count += bits.OnesCount64(word)
+	}
+	return count
+}
+
+// Next returns the lowest key from one on.
+func (b Bits) Next(from uint32) (key uint32, found bool) {
+	skipped := uint64(1)<<(from%64) - 1
+	for i := int(from / 64); i < len(b); i, skipped = i+1, 0 {
+		if word := b[i] &^ skipped; word != 0 {
+			return uint32(i*64 + bits.TrailingZeros64(word)), true
+		}
+	}
+	return 0, false
+}
+
 // FirstAbsent returns the lowest key that is not in the set, given that all below from are.
 func (b Bits) FirstAbsent(from uint32) uint32 {
 	for i := int(from / 64); i < len(b); i++ {

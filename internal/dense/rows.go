@@ -1,5 +1,7 @@
 package dense
 
+import "slices"
+
 // Rows gives some keys a row of Width words each. Narrow rows lie in pages of 64 neighbouring keys, so that finding one
 // reads only a table small enough to stay in the cache. A wide row is a page by itself.
 type Rows struct {
@@ -11,7 +13,7 @@ type Rows struct {
 	free      []uint32
 }
 
-const widestPaged = 16
+const widestPaged, registerWords = 32, 4
 
 // Has reports whether key has a row.
 func (r *Rows) Has(key uint32) bool { return r.has.Has(key) }
@@ -21,6 +23,16 @@ func (r *Rows) Row(key uint32) []uint64 {
 	page := key >> (r.pageShift & 31)
 	at := int(r.start[page]) + int(key-page<<(r.pageShift&31))*r.Width
 	return r.words[at : at+r.Width : at+r.Width]
+}
+
+// Locate fills starts with where each key's row begins in words. A register's worth past the end of words may be read.
+func (r *Rows) Locate(keys, starts []uint32) (words []uint64) {
+	pages, shift, width := r.start, r.pageShift&31, uint32(r.Width)
+	starts = starts[:len(keys)]
+	for i, key := range keys {
+		starts[i] = pages[key>>shift] + key&(1<<shift-1)*width
+	}
+	return r.words
 }
 
 func (r *Rows) pageInUse(key uint32) bool {
@@ -39,6 +51,7 @@ func (r *Rows) Add(key uint32) []uint64 {
 	default:
 		*start = uint32(len(r.words))
 		extend(&r.words, len(r.words)+r.Width<<r.pageShift)
+		r.words = slices.Grow(r.words, registerWords)
 	}
 	r.has.Add(key)
 	clear(r.Row(key))

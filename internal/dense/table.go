@@ -113,6 +113,14 @@ func (t *Table[V]) Delete(key uint32) {
 	t.count--
 }
 
+// Clear removes every key.
+func (t *Table[V]) Clear() {
+	if t.count > 0 {
+		clear(t.cells)
+		t.count = 0
+	}
+}
+
 // All visits every key, in no useful order. The table must not gain or lose keys meanwhile.
 func (t *Table[V]) All() iter.Seq2[uint32, *V] {
 	return func(yield func(uint32, *V) bool) {

@@ -10,12 +10,12 @@ import (
 	"github.com/sightline/sightline/internal/host"
 	"github.com/sightline/sightline/internal/parallel"
 	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/systems/message"
 	"github.com/sightline/sightline/systems/predict"
-	"github.com/sightline/sightline/systems/replication"
 	"github.com/sightline/sightline/systems/spawnpred"
 	"github.com/sightline/sightline/systems/visibility"
 )

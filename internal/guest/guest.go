@@ -7,12 +7,13 @@ import (
 	"fmt"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/session"
+	"github.com/sightline/sightline/internal/stream"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/systems/message"
 	"github.com/sightline/sightline/systems/predict"
-	"github.com/sightline/sightline/systems/replication"
 	"github.com/sightline/sightline/systems/spawnpred"
 	"github.com/sightline/sightline/transport"
 )
@@ -20,7 +21,7 @@ import (
 // Guest is one client, over any number of connections in turn.
 type Guest struct {
 	Schema    *schema.Schema
-	Mirror    *replication.Mirror
+	Mirror    *mirror.Mirror
 	Pending   *spawnpred.Pending
 	Predictor *predict.Predictor
 	Inbox     message.Inbox
@@ -37,7 +38,7 @@ type Guest struct {
 	conn      transport.Conn
 	welcomed  bool
 	hello     [][]byte
-	assembler replication.Assembler
+	assembler stream.Assembler
 	reader    wire.Reader
 	farewell  session.FarewellInbox
 	replying
@@ -46,7 +47,7 @@ type Guest struct {
 
 // New makes a client that has no connection yet.
 func New(scene *ecs.Scene, s *schema.Schema, inputMargin int, report func(error)) *Guest {
-	g := &Guest{scene: scene, Schema: s, Mirror: replication.NewMirror(scene, s), Pending: spawnpred.NewPending(scene, s)}
+	g := &Guest{scene: scene, Schema: s, Mirror: mirror.New(scene, s), Pending: spawnpred.NewPending(scene, s)}
 	g.Predictor = predict.NewPredictor(scene, s, g.Mirror, inputMargin)
 	g.Predictor.Report, g.Mirror.Claimer = report, g.Pending
 	g.Pending.Spawned, g.Pending.Simulator = &g.Mirror.Spawned, g.Predictor
@@ -78,7 +79,7 @@ func (g *Guest) attach(conn transport.Conn) (err error) {
 		return err
 	}
 	g.detach(transport.Closed{Code: transport.TimedOut, Reason: "the client moved to another connection"})
-	g.conn, g.welcomed, g.assembler = conn, false, replication.Assembler{}
+	g.conn, g.welcomed, g.assembler = conn, false, stream.Assembler{}
 	g.farewell, g.allowance = session.FarewellInbox{}, allowance{}
 	g.sayHello()
 	return nil
@@ -99,7 +100,7 @@ const maxPacketsPerUpdate = 4096
 // A fault in the game's own systems is err.
 func (g *Guest) exchange() (lost, err error) {
 	g.Predictor.BeginUpdate()
-	frames := g.Frames
+	received := g.BytesReceived
 	for i := 0; i < maxPacketsPerUpdate && g.conn != nil && err == nil; i++ {
 		var packet []byte
 		if packet, lost = g.conn.Receive(); packet == nil {
@@ -121,28 +122,39 @@ func (g *Guest) exchange() (lost, err error) {
 	}
 	g.Pending.Update()
 	err = g.Predictor.Advance()
-	g.reply(g.Frames != frames)
+	g.reply(g.BytesReceived != received)
 	return lost, err
 }
 
 func (g *Guest) readPacket(packet []byte) error {
 	g.BytesReceived += uint64(len(packet))
-	header, payload, err := wire.ParsePacket(packet, g.assembler.Newest())
+	if stream.IsFramePacket(packet) {
+		return g.readFramePacket(packet)
+	}
+	header, payload, err := wire.ParsePacket(packet, 0)
 	if err != nil {
 		return err
 	}
-	if header.Kind == wire.Farewell {
-		return g.farewell.Add(payload, message.MaxLastEvents)
-	}
-	if header.Kind != wire.Frame {
+	if header.Kind != wire.Farewell {
 		return fmt.Errorf("a packet of kind %d came from the server", header.Kind)
 	}
-	g.longTicks = header.Long
-	g.allowance.earn(header.Tick)
-	frame, whole, err := g.assembler.Add(header, payload)
-	if !whole {
+	return g.farewell.Add(payload, message.MaxLastEvents)
+}
+
+func (g *Guest) readFramePacket(packet []byte) error {
+	if err := g.assembler.Add(packet); err != nil {
 		return err
 	}
-	g.Frames++
-	return g.applyFrame(header.Tick, frame)
+	for g.conn != nil { // a callback may end the connection
+		tick, frame, err := g.assembler.Next()
+		g.allowance.earn(g.assembler.ServerTick())
+		if tick == 0 {
+			return err
+		}
+		g.Frames++
+		if err := g.applyFrame(tick, frame); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -5,7 +5,7 @@ import "github.com/sightline/sightline/internal/wire"
 const (
 	// repeatEvery is how many updates pass before a hello or a command is sent again unprompted.
 	repeatEvery = 3
-	// probeEvery is how many updates without a frame pass between two probes.
+	// probeEvery is how many silent updates pass between two probes.
 	probeEvery = 15
 	// maxReplies is the most packets in one update.
 	maxReplies = 8
@@ -14,11 +14,9 @@ const (
 )
 
 type replying struct {
-	quiet   int // updates since anything was sent
-	unacked int // commands, as of the last reply
-	// longTicks follows the server, which names a tick in full when it has not heard of one nearby.
-	longTicks bool
-	frameless int // updates since a frame was applied
+	quiet     int // updates since anything was sent
+	unacked   int // commands, as of the last reply
+	silent    int // updates since a packet came
 	helloPart int // counts those sent
 	allowance allowance
 	writer    wire.Writer
@@ -42,29 +40,46 @@ func (g *Guest) sayHello() {
 	g.quiet = 0
 }
 
-func (g *Guest) reply(newFrame bool) {
+func (g *Guest) reply(heard bool) {
 	g.quiet++
-	g.probe(newFrame)
+	g.probe(heard)
 	switch unacked := g.Commands.Unacked(); {
 	case g.conn == nil:
+	case !g.welcomed && heard:
+		g.ackAlone()
 	case !g.welcomed:
 		if g.quiet >= repeatEvery*len(g.hello) {
 			g.sayHello()
 		}
-	case newFrame || g.Predictor.Active() || unacked > g.unacked || unacked > 0 && g.quiet >= repeatEvery:
+	case heard || g.Predictor.Active() || unacked > g.unacked || unacked > 0 && g.quiet >= repeatEvery:
 		g.flush()
 	}
 }
 
 // probe repeats a packet of the hello, which a server that knows the client ignores. One that has restarted resets the
 // connection, but over QUIC only for a packet that is larger than an ack.
-func (g *Guest) probe(newFrame bool) {
-	g.frameless++
-	if newFrame {
-		g.frameless = 0
-	} else if g.Connected() && g.frameless%probeEvery == 0 && g.allowance.take() {
+func (g *Guest) probe(heard bool) {
+	g.silent++
+	if heard {
+		g.silent = 0
+	} else if g.Connected() && g.silent%probeEvery == 0 && g.allowance.take() {
 		g.transmit(g.hello[0])
 	}
+}
+
+// ackAlone is the reply of a client that has packets of this connection but no whole frame, and so no session yet.
+func (g *Guest) ackAlone() {
+	if g.allowance.take() {
+		g.writer.Rewind(0)
+		g.assembler.Ack().Write(&g.writer)
+		g.sendReply()
+	}
+}
+
+func (g *Guest) sendReply() {
+	header := wire.Header{Kind: wire.Reply, Tick: g.assembler.Newest(), Long: g.assembler.WantsLongTicks(), Parts: 1}
+	g.packet = header.AppendPacket(g.packet[:0], g.writer.Bytes())
+	g.transmit(g.packet)
 }
 
 // flush sends the ack, with the inputs and commands that wait. Each packet stands alone.
@@ -83,10 +98,9 @@ func (g *Guest) flush() {
 		if sent >= maxReplies/2 && g.unacked > 0 {
 			limit = 0 // old copies of inputs must not starve the commands
 		}
-		inputs, moreInputs = g.Predictor.WriteInputs(w, ack.Tick(), inputs, limit)
+		inputs, moreInputs = g.Predictor.WriteInputs(w, ack.Tick, inputs, limit)
 		commands, moreCommands = g.Commands.Write(w, commands, wire.PartSize-commandHeader-len(w.Bytes()))
-		g.packet = wire.Header{Kind: wire.Reply, Tick: ack.Tick(), Long: g.longTicks, Parts: 1}.AppendPacket(g.packet[:0], w.Bytes())
-		g.transmit(g.packet)
+		g.sendReply()
 		more = moreCommands || moreInputs && limit > 0
 	}
 }

@@ -107,7 +107,7 @@ var abuses = []struct {
 	{"a stranger's nonsense", func(w *watched) transport.Closed { return w.answerTo(w.stranger(), []byte("GET /")) }, transport.BadPacket, "handshake"},
 	{"a player's nonsense", func(w *watched) transport.Closed { return w.answerTo(w.hungPlayer(), []byte("GET /")) }, transport.BadPacket, "packet"},
 	{"an ack of the future", func(w *watched) transport.Closed {
-		return w.answerTo(w.hungPlayer(), wire.Header{Kind: wire.Reply, Tick: 999, Parts: 1}.AppendPacket(nil, make([]byte, 5)))
+		return w.answerTo(w.hungPlayer(), wire.Header{Kind: wire.Reply, Tick: 999, Parts: 1}.AppendPacket(nil, make([]byte, 4)))
 	}, transport.BadPacket, "acked tick 999"},
 	{"another version", func(w *watched) transport.Closed {
 		return w.answerTo(w.stranger(), wire.Header{Kind: wire.Hello, Parts: 1}.AppendPacket(nil, []byte{session.Version + 1, 0, 7}))

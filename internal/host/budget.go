@@ -2,7 +2,7 @@ package host
 
 import (
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/wire"
+	"github.com/sightline/sightline/internal/stream"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -33,24 +33,21 @@ func (h *Host) SetBudget(id ecs.PlayerID, bytesPerSecond int) bool {
 	return true
 }
 
-// frameSize is called once a tick. It returns how many bytes the frame may have, or 0 for no frame.
-func (b *budget) frameSize(tickRate, parts, backlog int) int {
+// allow is called once a tick. It returns how many bytes may be sent now, or 0 for no frame, and how many in each tick.
+// Values and events go in whole chunks, for which a small budget must save up: wanted is the size that they call for.
+func (b *budget) allow(tickRate, wanted int) (now, sustained int) {
 	if b.perSecond == 0 {
-		return parts * wire.PartSize
+		return stream.MaxBytes, stream.MaxBytes
 	}
-	// Values and events go in whole chunks, for which a small budget must save up.
-	needed := min(max(smallestFrame, 4*backlog), transport.MaxPacket)
 	perTick := float64(b.perSecond) / float64(tickRate)
-	if perTick >= float64(needed) {
+	if perTick >= float64(wanted) {
 		b.credit = min(b.credit, 0)
 	}
-	b.credit = min(b.credit, float64(needed)) + perTick
-	credit := int(min(b.credit, wire.MaxParts*transport.MaxPacket))
-	if credit < needed {
-		return 0
+	b.credit = min(b.credit, float64(wanted)) + perTick
+	if b.credit < float64(wanted) {
+		return 0, 0
 	}
-	packets := (credit + transport.MaxPacket - 1) / transport.MaxPacket
-	return min(parts*wire.PartSize, max(credit-packets*wire.MaxHeader, (packets-1)*wire.PartSize))
+	return int(min(b.credit, stream.MaxBytes)), int(min(perTick, stream.MaxBytes))
 }
 
 func (b *budget) spend(bytes int) {

@@ -48,6 +48,7 @@ func newSquare(t *testing.T, count int, options ...sightline.ServerOption) *squa
 	s.AddSystem(func(sim *sightline.Sim) {
 		for _, at := range sightline.All[sightline.Position](sim) {
 			at.Y = float64(sim.Now()) / 32
+			at.Z = float64(rand.New(rand.NewPCG(sim.Now(), uint64(at.X))).IntN(8)) / 32 // so that no move can be predicted
 		}
 	})
 	sightline.OnChanged[sightline.Position](s.client.Client, func(e sightline.Entity) {
@@ -96,14 +97,14 @@ func TestABudgetIsKeptInEveryTickAndNearlyUsed(t *testing.T) {
 		s := newSquare(t, 2000, perTick(bytes))
 		sent := s.step(100)
 		assert.LessOrEqual(t, slices.Max(sent), bytes)
-		assert.Greater(t, sum(sent), 100*(bytes*9/10-12))
+		assert.Greater(t, sum(sent), 100*(bytes*7/8-12), "rates leave a little room for chance")
 	}
 }
 
 func TestASmallBudgetSavesUpForFewerFrames(t *testing.T) {
 	s := newSquare(t, 50, sightline.Budget(1200))
 	assert.InDelta(t, 11_500, sum(s.step(600)), 500)
-	assert.InDelta(t, 200, s.client.Stats().Frames, 25)
+	assert.InDelta(t, 180, s.client.Stats().Frames, 25)
 	assert.Len(t, s.updates, 50)
 }
 
@@ -246,7 +247,7 @@ func TestAClientThatStopsAckingGetsFewerFramesAndThenTheNewest(t *testing.T) {
 	assert.Less(t, slices.Max(sent), slices.Min(sent)*3/2, "nothing piles up")
 
 	s.client.Link.SetFaults(transport.Faults{}, transport.Faults{})
-	s.Step(4)
+	s.Step(4 + 1) // the next frame shows the gap, and the one after mends it
 	for _, at := range sightline.All[sightline.Position](s.client) {
 		require.Equal(t, float64(s.Now())/32, at.Y)
 	}
@@ -271,7 +272,7 @@ func TestWhatWaitsDoesNotDependOnHiddenThings(t *testing.T) {
 	})
 }
 
-func TestWhatALostFrameCarriedDoesNotWaitAnotherTurn(t *testing.T) {
+func TestWhatALostFrameCarriedIsSentAgainOnceTheGapIsSure(t *testing.T) {
 	s := newSquare(t, 400, perTick(200))
 	s.watch(100)
 	turn := 100/float64(len(s.updates[30])) + 2
@@ -281,11 +282,11 @@ func TestWhatALostFrameCarriedDoesNotWaitAnotherTurn(t *testing.T) {
 	s.client.Link.SetFaults(transport.Faults{}, transport.Faults{})
 	removed := false
 	s.client.OnRemoved(func(sightline.Entity, sightline.Reason) { removed = true })
-	s.Step(1)
+	s.Step(3) // two frames must pass the gap, in case it is only late
 	assert.True(t, removed)
 
-	s.Step(2)
+	s.Step(120) // what those frames had goes whole, and parity takes half of the budget for a while
 	for _, at := range sightline.All[sightline.Position](s.client) {
-		require.Less(t, float64(s.Now())-32*at.Y, turn)
+		require.Less(t, float64(s.Now())-32*at.Y, 2*turn)
 	}
 }

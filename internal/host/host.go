@@ -10,12 +10,12 @@ import (
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/parallel"
+	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/systems/message"
 	"github.com/sightline/sightline/systems/predict"
-	"github.com/sightline/sightline/systems/replication"
 	"github.com/sightline/sightline/systems/spawnpred"
 	"github.com/sightline/sightline/systems/visibility"
 	"github.com/sightline/sightline/transport"
@@ -30,6 +30,8 @@ type Config struct {
 	Budget       int
 	Random       io.Reader
 	Authenticate func(ctx context.Context, credential []byte) (identity string, err error)
+	// NoCongestionControl leaves the size of frames to the budget.
+	NoCongestionControl bool
 	// CountEveryFrame makes the bytes per component exact.
 	CountEveryFrame bool
 }
@@ -81,7 +83,7 @@ type Host struct {
 // New makes a host with no players.
 func New(config Config, systems Systems) *Host {
 	h := &Host{Config: config, Systems: systems, schema: session.NewSchema(systems.Snap.Schema.Handshake()), tokens: map[session.Token]*peer{}}
-	h.totals.Closed, h.tally.Bits = map[transport.Code]uint64{}, make([]uint64, len(h.Snap.Columns))
+	h.totals.Closed, h.tally = map[transport.Code]uint64{}, replication.NewTally(h.Snap)
 	h.initSending()
 	return h
 }

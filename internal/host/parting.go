@@ -67,7 +67,7 @@ func (h *Host) stepPartings(givenUp func(*parting) bool) {
 // takeFarewell answers a client that is leaving, and returns why its connection ends once all its commands have come.
 func (h *Host) takeFarewell(p *peer) error {
 	if ack := p.farewell.Ack(); ack != nil {
-		_ = p.send(ack) // the next Receive reports a connection that has ended
+		_ = p.Send(ack) // the next Receive reports a connection that has ended
 	}
 	message, whole := p.farewell.Message()
 	if !whole {

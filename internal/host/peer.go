@@ -7,10 +7,10 @@ import (
 	"runtime/debug"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/systems/message"
 	"github.com/sightline/sightline/systems/predict"
-	"github.com/sightline/sightline/systems/replication"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -31,6 +31,7 @@ type peer struct {
 	outbox   message.Outbox
 	commands message.Commands
 	inputs   predict.Queue
+	line     line
 	budget   budget
 	flood    flood
 	farewell *session.FarewellInbox // nil unless the client has begun to leave
@@ -49,8 +50,8 @@ func (p *peer) heardAt() uint64 {
 
 func (p *peer) welcomed() bool { return p.heardAt() >= p.changedAt }
 
-// send turns a panic in the game's own transport into a broken link. It may be on a goroutine that the game cannot guard.
-func (p *peer) send(packet []byte) (err error) {
+// Send turns a panic in the game's own transport into a broken link. It may be on a goroutine that the game cannot guard.
+func (p *peer) Send(packet []byte) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = &ecs.PanicError{Value: value, Stack: debug.Stack()}
@@ -85,7 +86,10 @@ func (h *Host) attach(p *peer, conn transport.Conn, hello *session.Hello, token 
 	if !keptWorld {
 		p.receiver, p.outbox = nil, message.Outbox{}
 		p.inputs.Restart(hello.InputsDone)
+	} else {
+		_ = p.receiver.Acknowledge(hello.Tick) // Continues has checked it
 	}
+	p.line = line{movedAt: h.tick}
 	p.conn, p.inSession, p.changedAt, p.flood, p.farewell = conn, true, h.tick, 0, nil
 }
 

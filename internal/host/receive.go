@@ -5,9 +5,9 @@ import (
 	"errors"
 
 	"github.com/sightline/sightline/internal/session"
+	"github.com/sightline/sightline/internal/stream"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/systems/message"
-	"github.com/sightline/sightline/systems/replication"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -103,12 +103,20 @@ func (h *Host) readPacket(p *peer, packet []byte) error {
 func (h *Host) readReply(p *peer, tick uint64, payload []byte) error {
 	r := &h.reader
 	r.Reset(payload)
-	ack := replication.ReadAck(r, tick)
-	p.outbox.ReadAck(r)
-	p.inputs.Read(r, tick, h.tick)
-	p.commands.Read(r)
-	if err := r.Finish(); err != nil {
+	ack := stream.ReadAck(r, tick)
+	if tick != 0 { // without a frame, a client has nothing else to say
+		p.outbox.ReadAck(r)
+		p.inputs.Read(r, tick, h.tick)
+		p.commands.Read(r)
+	}
+	if ack.Newest > p.line.stream.Seen() {
+		p.line.movedAt = h.tick
+	}
+	if err := cmp.Or(r.Finish(), p.receiver.Acknowledge(tick), p.line.stream.Acknowledge(ack)); err != nil {
 		return err
 	}
-	return p.receiver.Acknowledge(ack)
+	if h.congestion != nil {
+		p.line.congestion.Acknowledge(h.congestion, h.tick, ack)
+	}
+	return nil
 }

@@ -1,40 +1,45 @@
 package host
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/sightline/sightline/internal/cache"
-	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/internal/server/congestion"
+	"github.com/sightline/sightline/internal/server/replication"
+	"github.com/sightline/sightline/internal/stream"
 	"github.com/sightline/sightline/internal/wire"
-	"github.com/sightline/sightline/systems/replication"
 	"github.com/sightline/sightline/transport"
 )
 
-const (
-	// A client that has acked nothing for slowAfter ticks gets one frame in slowEvery.
-	slowAfter = 64
-	slowEvery = 4
-	// shortTicks is the age of baseline up to which 16 bits are enough to name a frame's tick.
-	shortTicks = 1 << 14
-)
+// A client that has acked nothing for slowAfter ticks gets one frame in slowEvery.
+const slowAfter, slowEvery = 64, 4
+
+// line is what the server knows of one connection's packets.
+type line struct {
+	stream     stream.Sender
+	congestion congestion.Controller
+	// movedAt is when an ack last told of a newer packet.
+	movedAt uint64
+}
 
 type sending struct {
-	served  []*peer // by baseline, so that neighbours share their encoded changes
-	byAge   [snapshot.HistoryTicks + 2][]*peer
-	workers []worker
-	serve   func(worker, from, to int)
+	congestion *congestion.Settings // nil without congestion control
+	served     []*peer
+	counted    *peer // whose frame is measured in this tick
+	workers    []worker
+	serve      func(worker, from, to int)
 }
 
 type worker struct {
 	scratch replication.Scratch
+	packets stream.Scratch
 	frame   wire.Writer
-	packet  []byte
 	failed  bool // one of its peers did
 	_       [64]byte
 }
 
 func (h *Host) initSending() {
+	if !h.NoCongestionControl {
+		h.congestion = congestion.NewSettings(h.TickRate)
+	}
 	h.workers = make([]worker, h.Pool.Workers())
 	h.serve = func(worker, from, to int) {
 		w, stages := &h.workers[worker], 0
@@ -45,6 +50,10 @@ func (h *Host) initSending() {
 			if !h.Snap.Schema.HasFunctions {
 				h.followCommit(p, w)
 			}
+			w.scratch.Tally = nil
+			if p == h.counted || h.CountEveryFrame {
+				w.scratch.Tally = h.tally
+			}
 			h.sendFrame(p, w)
 			w.failed = w.failed || p.failure != nil
 		})
@@ -54,45 +63,46 @@ func (h *Host) initSending() {
 func fetchForSending(p *peer, stage int) {
 	if stage == 0 {
 		cache.FetchAll(p)
-	} else {
-		p.receiver.Fetch(stage - 1)
+		return
 	}
+	if stage == 1 {
+		p.line.congestion.Fetch()
+		p.line.stream.Fetch()
+	}
+	p.receiver.Fetch(stage - 1)
 }
 
-// lineUp fills served by baseline: the newest first, and last those older than the history.
+// lineUp fills served with the players who have a session.
 func (h *Host) lineUp() {
-	const beyondHistory = len(h.byAge) - 1
+	h.served = h.served[:0]
 	for _, p := range h.peers {
 		if p.inSession && p.receiver == nil {
 			player := h.Snap.Roster.Find(p.id)
 			p.receiver = h.Replication.NewReceiver(player, h.Viewers.Viewer(player))
 		}
 		if p.inSession {
-			same := &h.byAge[min(h.tick-p.receiver.Baseline(), uint64(beyondHistory))]
-			*same = append(*same, p)
+			h.served = append(h.served, p)
 		}
 	}
-	slices.SortFunc(h.byAge[beyondHistory], func(a, b *peer) int { return cmp.Compare(a.receiver.Baseline(), b.receiver.Baseline()) })
-	h.served = h.served[:0]
-	for age := range h.byAge {
-		if same := h.byAge[age]; len(same) > 0 {
-			h.served, h.byAge[age] = append(h.served, same...), same[:0]
-			clear(same)
-		}
-	}
+	clear(h.served[len(h.served):cap(h.served)])
 }
 
 // Send brings every session up to date with the commit, and sends the frames.
 func (h *Host) Send() {
 	h.lineUp()
-	h.Replication.Prepare()
+	work := h.Viewers.Pairs()
+	h.Replication.Prepare(work)
 	for i := 0; i < len(h.served) && h.Snap.Schema.HasFunctions; i++ { // the game's code runs on the goroutine that called Tick
 		h.followCommit(h.served[i], &h.workers[0])
 	}
-	h.Pool.Run(len(h.served), h.Viewers.Pairs(), h.serve)
-	h.countComponents()
+	h.chooseCounted()
+	if h.CountEveryFrame {
+		work = 0 // there is one tally
+	}
+	h.Pool.Run(len(h.served), work, h.serve)
 	failed := false
 	for i := range h.workers {
+		h.Replication.Finish(&h.workers[i].scratch)
 		failed, h.workers[i].failed = failed || h.workers[i].failed, false
 	}
 	for i := 0; i < len(h.peers) && failed; i++ {
@@ -105,7 +115,11 @@ func (h *Host) Send() {
 }
 
 func (h *Host) followCommit(p *peer, w *worker) {
-	p.receiver.Follow(&w.scratch)
+	restart := p.line.stream.Restarting()
+	p.receiver.Follow(restart, &w.scratch)
+	if restart {
+		p.outbox.Restart()
+	}
 	if len(p.receiver.LostUnacked) > 0 {
 		h.Keys.DropLost(p.id, p.receiver.LostUnacked, &p.outbox)
 	}
@@ -116,37 +130,55 @@ func (h *Host) followCommit(p *peer, w *worker) {
 
 func (h *Host) sendFrame(p *peer, w *worker) {
 	defer p.inputs.EndTick()
-	unheard := h.tick - p.heardAt()
-	size := p.budget.frameSize(h.TickRate, p.receiver.Parts(), p.receiver.ValueBacklog()+p.outbox.Backlog())
-	if p.conn == nil || p.failure != nil || size == 0 || unheard > slowAfter && (h.tick+uint64(p.id))%slowEvery != 0 {
+	valueBacklog, eventBacklog := p.receiver.ValueBacklog(), p.outbox.Backlog()
+	wanted := min(max(smallestFrame, 4*(valueBacklog+eventBacklog)), transport.MaxPacket)
+	if p.line.stream.IsLossy() {
+		wanted *= 2
+	}
+	bytes, sustained := p.budget.allow(h.TickRate, wanted)
+	if p.conn == nil || p.failure != nil || bytes == 0 || h.tick-p.line.movedAt > slowAfter && (h.tick+uint64(p.id))%slowEvery != 0 {
+		p.receiver.SkipFrame(&w.scratch)
 		return
 	}
-	frame := h.writeFrame(p, w, 8*size)
-	header := wire.Header{Kind: wire.Frame, Tick: h.tick, Long: !p.welcomed() || unheard > shortTicks, Parts: wire.PartsFor(len(frame))}
-	if header.Parts > wire.MaxParts {
-		p.failure = refusal(transport.OverLimit, "one object takes %d bytes, more than a frame can hold", len(frame))
+	if h.congestion != nil {
+		now, always := p.line.congestion.Allow(h.congestion)
+		bytes, sustained = min(bytes, now), min(sustained, always)
 	}
-	for ; header.Part < header.Parts && p.failure == nil; header.Part++ {
-		w.packet = header.AppendPacket(w.packet[:0], frame)
-		p.failure = p.send(w.packet)
-		p.budget.spend(len(w.packet))
-		p.traffic.BytesSent += uint64(len(w.packet))
+	// A line with no room still gets a frame, with no news: the acks of those tell when it has room again.
+	var room replication.Room
+	if bytes >= smallestFrame/2 {
+		room.Limit = max(1, 8*p.line.stream.Room(h.tick, bytes))
+		room.Sustained = int(int64(room.Limit) * int64(sustained) / int64(bytes))
 	}
+	frame := h.writeFrame(p, w, room, valueBacklog, eventBacklog)
+	sent, err := p.line.stream.Send(p, h.tick, frame, max(bytes, smallestFrame), &w.packets)
+	if h.congestion != nil {
+		p.line.congestion.Sent(h.tick, p.line.stream.Sent(), sent)
+	}
+	p.budget.spend(sent)
+	p.traffic.BytesSent, p.failure = p.traffic.BytesSent+uint64(sent), err
 }
 
 // writeFrame keeps up to a quarter of the room for stored values and as much for events, so that neither starves.
-func (h *Host) writeFrame(p *peer, worker *worker, limit int) []byte {
-	const endMarks = 32 // bits that the values' and events' parts take even when they hold nothing
-	w := &worker.frame
-	if w.Rewind(0); w.Flag(!p.welcomed()) {
+func (h *Host) writeFrame(p *peer, worker *worker, room replication.Room, valueBacklog, eventBacklog int) []byte {
+	const valuesEnd, eventsEnd = 1, 20 // bits that those parts take even when they hold nothing
+	w, limit := &worker.frame, room.Limit
+	w.Rewind(0)
+	if w.Flag(p.line.stream.Restarting() && !p.welcomed()) {
 		p.welcome.Write(w)
 	}
 	p.commands.WriteAck(w)
 	p.inputs.WriteReport(w)
-	forValues, forEvents := min(8*p.receiver.ValueBacklog(), limit/4), min(8*p.outbox.Backlog(), limit/4)
-	p.receiver.WriteEntities(w, limit-forValues-forEvents-endMarks, &worker.scratch)
-	p.receiver.WriteValues(w, limit-forEvents-endMarks/2-endMarks/4)
+	forValues, forEvents := min(8*valueBacklog, limit/4)+valuesEnd, min(8*eventBacklog, limit/4)+eventsEnd
+	if limit > 0 {
+		room.Limit = max(1, limit-forValues-forEvents)
+		room.Sustained = int(int64(room.Sustained) * int64(room.Limit) / int64(limit))
+	}
+	p.receiver.WriteEntities(w, room, &worker.scratch)
+	p.receiver.WriteValues(w, limit-forEvents, &worker.scratch)
 	p.outbox.Write(w, limit, h.Snap.Schema, p.receiver)
-	p.receiver.EndFrame()
+	if p.receiver.EndFrame(&worker.scratch) {
+		p.traffic.fullFrames++
+	}
 	return w.Bytes()
 }

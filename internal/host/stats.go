@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/systems/replication"
+	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -18,11 +18,11 @@ type PlayerStats struct {
 	BytesSent, BytesReceived uint64
 	// RoundTrip is a running mean of the time from a frame to its ack. It is measured in whole ticks.
 	RoundTrip time.Duration
-	// Loss is the share of recent frames that the client did not apply.
+	// Loss is the share of recent packets that did not reach the client.
 	Loss float64
 	// Entities counts what the player receives, and Backlog those of them whose news waits for a frame or an ack.
 	Entities, Backlog int
-	// FullFrames counts the frames that had no room for all the news that is not acked yet. After any other, the client
+	// FullFrames counts the frames that had no room for all the news. After any other, the client
 	// holds just what the player received in that tick, but for what SlowBeyond delays.
 	FullFrames uint64
 	// InputsLost counts the inputs passed over, and InputsRefused those too far ahead or for another's entity.
@@ -46,23 +46,21 @@ type Totals struct {
 
 type counting struct {
 	totals Totals // with the bytes of only those who have left
-	tally  replication.Tally
+	tally  *replication.Tally
 	sample rand.PCG // unseeded: it chooses what is counted, never what is sent
 }
 
 // One frame is counted in so many, or in so many ticks if that is rarer. That costs under a hundredth of even a small tick.
 const framesPerSample, ticksPerSample = 256, 8
 
-// countComponents measures one frame, chosen at random so that it keeps step with nothing in the game.
-func (h *Host) countComponents() {
+// chooseCounted picks the frame to measure at random, so that it keeps step with nothing in the game.
+func (h *Host) chooseCounted() {
 	frames := uint64(len(h.served))
-	among := max(framesPerSample, frames*ticksPerSample)
+	h.counted, h.tally.Weight = nil, max(framesPerSample, frames*ticksPerSample)
 	if h.CountEveryFrame {
-		for _, p := range h.served {
-			h.tally.Add(p.receiver, 1, &h.workers[0].scratch)
-		}
-	} else if chosen := h.sample.Uint64() % among; chosen < frames {
-		h.tally.Add(h.served[chosen].receiver, among, &h.workers[0].scratch)
+		h.tally.Weight = 1
+	} else if chosen := h.sample.Uint64() % h.tally.Weight; chosen < frames {
+		h.counted = h.served[chosen]
 	}
 }
 
@@ -94,6 +92,7 @@ func (t *Totals) add(traffic traffic) {
 
 type traffic struct {
 	BytesSent, BytesReceived uint64
+	fullFrames               uint64
 	roundTrip                float64 // in ticks
 }
 
@@ -114,11 +113,10 @@ func (h *Host) Stats() (players []PlayerStats, pending int) {
 		stats := PlayerStats{
 			Player: p.id, Connected: p.conn != nil, BytesSent: p.traffic.BytesSent, BytesReceived: p.traffic.BytesReceived,
 			RoundTrip:  time.Duration(p.traffic.roundTrip * float64(time.Second) / float64(h.TickRate)),
-			InputsLost: p.inputs.Lost, InputsRefused: p.inputs.Refused,
+			FullFrames: p.traffic.fullFrames, InputsLost: p.inputs.Lost, InputsRefused: p.inputs.Refused,
 		}
 		if r := p.receiver; r != nil {
-			stats.Loss, stats.Entities, stats.Backlog = r.Loss(), r.Len(), r.Backlog()
-			stats.FullFrames = r.FullFrames
+			stats.Loss, stats.Entities, stats.Backlog = p.line.stream.Loss(), r.Len(), r.Backlog()
 		}
 		players = append(players, stats)
 	}

@@ -1,6 +1,8 @@
 package host_test
 
 import (
+	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -39,9 +41,10 @@ func countedGame(t *testing.T, players int, options ...sightline.ServerOption) *
 			require.NoError(t, sightline.StoreOf[Diary](game).Set(e, Diary{strings.Repeat("x", 1000)}))
 		}
 	}
+	random := rand.New(rand.NewPCG(1, 1))
 	game.AddSystem(func(sim *sightline.Sim) {
 		for e, flicker := range sightline.All[Flicker](sim) {
-			flicker.Value = float64(sim.Now()) + 0.1
+			flicker.Value = math.Float64frombits(random.Uint64() >> 2)
 			sightline.Get[Purse](sim, e).Value = flicker.Value
 		}
 	})
@@ -59,7 +62,7 @@ func bytesOf(t *testing.T, stats sightline.Stats, name string) float64 {
 }
 
 func TestBytesAreCountedByComponent(t *testing.T) {
-	const players, ticks, floatAndItsWidth = 3, 100, 8.5
+	const players, ticks, floatAndItsWidth = 3, 100, 9.25
 	game := countedGame(t, players, sightline.CountEveryFrame())
 	game.Step(ticks)
 	stats := game.Stats()
@@ -86,7 +89,7 @@ func TestStatsDescribeEachLink(t *testing.T) {
 	lossy := game.Join(transport.Faults{})
 	game.Step(20)
 	lossy.Link.SetFaults(transport.Faults{Loss: 0.5}, transport.Faults{})
-	var meanLoss float64 // each figure covers only 32 frames
+	var meanLoss float64
 	for range 20 {
 		game.Step(32)
 		meanLoss += game.Stats().Players[2].Loss / 20

@@ -16,12 +16,15 @@ type Shadow struct {
 	copy []uint64
 }
 
-// Resize keeps the rows that remain. New ones hold anything.
+// Resize keeps the rows that remain. New ones hold anything. A word past the last may be read.
 func (s *Shadow) Resize(rows int) {
-	if words := (rows*s.Size + 7) / 8; words > len(s.copy) {
+	if words := (rows*s.Size+7)/8 + 1; words > len(s.copy) {
 		s.copy = append(s.copy, make([]uint64, words-len(s.copy))...)
 	}
 }
+
+// Copy returns the start of the copy.
+func (s *Shadow) Copy() unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s.copy)) }
 
 // Row returns a row of a column.
 func (s *Shadow) Row(column unsafe.Pointer, row int) unsafe.Pointer {
@@ -29,7 +32,7 @@ func (s *Shadow) Row(column unsafe.Pointer, row int) unsafe.Pointer {
 }
 
 func (s *Shadow) rows(column unsafe.Pointer, first, rows int) (now, was []byte) {
-	live, kept := s.Row(column, first), s.Row(unsafe.Pointer(unsafe.SliceData(s.copy)), first)
+	live, kept := s.Row(column, first), s.Row(s.Copy(), first)
 	return unsafe.Slice((*byte)(live), rows*s.Size), unsafe.Slice((*byte)(kept), rows*s.Size)
 }
 

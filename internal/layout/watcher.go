@@ -138,6 +138,9 @@ func (t *Watched[T]) followEntities(visitor Visitor[T]) {
 	t.live = nil
 }
 
+// Arrivals returns which rows of the Chunk from first on arrived in this scan.
+func (t *Watched[T]) Arrivals(first int) uint64 { return t.arrived[first/Chunk] }
+
 func (t *Watched[T]) report(visitor Visitor[T]) {
 	for i := 0; i < t.visited && len(t.arrived) > 0; i++ {
 		for chunk, rows := range t.Columns[i].changed {

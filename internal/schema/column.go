@@ -153,6 +153,5 @@ func (c *Column) leadWith(transform Transform) error {
 		return int(f.Quaternion.Offsets[0]) + f.Part
 	}
 	slices.SortStableFunc(fields[len(transform.Axes):], func(a, b codec.Field) int { return rank(a) - rank(b) })
-	c.Plan.Together = 2
 	return nil
 }

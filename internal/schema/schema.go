@@ -100,9 +100,7 @@ type Schema struct {
 	// Position is Public[0]. Its first Axes fields are the two along the ground, and the height if there is one.
 	Position *Column
 	Axes     int
-	// PlainAxes is nil unless the position is only its axes, all with one step.
-	PlainAxes *Axes
-	Owner     *Column
+	Owner    *Column
 
 	Events, Commands, Inputs Messages
 	Prefabs                  []string
@@ -157,7 +155,6 @@ func (d Draft) Compile(owner, prefab reflect.Type) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.PlainAxes = newAxes(s.Position.Plan, s.Axes)
 	return s, nil
 }
 

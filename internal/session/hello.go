@@ -13,7 +13,7 @@ import (
 
 const (
 	// Version is that of the protocol. It is the first 16 bits of a hello in every version.
-	Version = 1
+	Version = 2
 	// MaxCredential is the most bytes that a client may offer the game's authentication hook.
 	MaxCredential = 8 << 10
 

@@ -142,7 +142,7 @@ func (s *Snapshot) Settle() {
 	s.relinked.Clear()
 	s.reowning.Clear()
 	s.formerly = s.formerly[:0]
-	s.endTick()
+	s.Records.Close()
 }
 
 func (s *Snapshot) inheritOwner(slot Slot) {

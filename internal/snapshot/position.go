@@ -3,73 +3,71 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"unsafe"
 
+	"github.com/sightline/sightline/internal/delta"
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/spatial"
 )
-
-// A position that is nothing but its axes has no cell. Its words follow from its Place, and its strides are in the
-// history, where all movers' lie side by side.
 
 // ErrPositionNotFinite is wrapped by the report of a NaN or infinite position.
 var ErrPositionNotFinite = errors.New("its position is not finite, so it neither sees nor is seen")
 
-// SetPosition is SetComponent for the position.
-func (s *Snapshot) SetPosition(slot Slot, value unsafe.Pointer) {
-	var at spatial.Point
-	if at.X, at.Y, at.Height = s.Schema.Place(value); s.Schema.PlainAxes != nil {
-		s.setAxes(slot, at, value)
-	} else {
-		s.SetComponent(&s.Columns[0], slot, value)
+// setPlaces takes the unrounded axes of some positions, which is what sight goes by.
+func (s *Snapshot) setPlaces(slots []Slot, values *delta.Values) {
+	axes := s.Schema.Position.Plan.Fields[:s.Schema.Axes]
+	left := uint64(1)<<len(slots) - 1
+	switch kind := axes[0].Kind; {
+	case kind != axes[1].Kind || kind != axes[len(axes)-1].Kind:
+	case kind == reflect.Float32:
+		left = move[float32](s, slots, values)
+	default:
+		left = move[float64](s, slots, values)
 	}
+	for n := range dense.Ones(left) {
+		var at spatial.Point
+		at.X, at.Y, at.Height = s.Schema.Place(values.At(n))
+		s.setPlace(slots[n], at)
+	}
+}
+
+// move is setPlace for those that had a finite place and still have. It returns a bit for each of the others.
+func move[Axis float32 | float64](s *Snapshot, slots []Slot, values *delta.Values) (left uint64) {
+	axes := s.Schema.Position.Plan.Fields[:s.Schema.Axes]
+	x, y, height, hasHeight := axes[0].Offset, axes[1].Offset, axes[len(axes)-1].Offset, len(axes) > 2
+	count, places := uint32(len(s.Moved)), dense.Uncheck(s.Places)
+	s.Moved, s.MovedTo = dense.Spare(s.Moved, len(slots)), dense.Spare(s.MovedTo, len(slots))
+	moved, movedTo := dense.Uncheck(s.Moved), dense.Uncheck(s.MovedTo)
+	for n, slot := range slots {
+		value, place := values.At(n), places.At(slot)
+		at := spatial.Point{X: float64(*(*Axis)(unsafe.Add(value, x))), Y: float64(*(*Axis)(unsafe.Add(value, y)))}
+		if hasHeight {
+			at.Height = float64(*(*Axis)(unsafe.Add(value, height)))
+		}
+		if (at.X+at.Y+at.Height)*0 != 0 || !place.Valid {
+			left |= 1 << n
+		} else if at != place.Point {
+			place.Point, *moved.At(count), *movedTo.At(count) = at, slot, at
+			count++
+		}
+	}
+	s.Moved, s.MovedTo = s.Moved[:count], s.MovedTo[:count]
+	return left
+}
+
+func (s *Snapshot) setPlace(slot Slot, at spatial.Point) {
 	place, valid := &s.Places[slot], at.Finite()
 	if valid != place.Valid {
 		s.Replaced.Add(slot)
 	} else if valid && at != place.Point {
 		s.Moved, s.MovedTo = append(s.Moved, slot), append(s.MovedTo, at)
 	}
-	if place.Point, place.Valid = at, valid; !valid {
+	place.Point, place.Valid = at, valid
+	if !valid {
 		s.Fault(slot, fmt.Errorf("%w: %v", ErrPositionNotFinite, at))
 	}
 }
-
-func (s *Snapshot) setAxes(slot Slot, to spatial.Point, value unsafe.Pointer) {
-	c := &s.Columns[0]
-	for i := 0; i < s.Schema.Axes && !s.Schema.PlainAxes.InRange(to.X, to.Y, to.Height); i++ {
-		if _, inRange := c.Plan.Fields[i].Load(value); !inRange {
-			s.Fault(slot, c.Plan.Fields[i].RangeError(value))
-		}
-	}
-	if s.give(c, slot) {
-		return // it goes out as a whole state
-	}
-	if was, now := s.wordsOf(&s.Places[slot].Point), s.wordsOf(&to); now != was {
-		rise, travel := apart(now.Height, was.Height), &s.Recent(s.Tick).Travels[slot]
-		stride := max(apart(now.X, was.X), apart(now.Y, was.Y), rise)
-		*travel = newTravel(min(min(stride, LongTravel)+travel.Steps(), LongTravel), rise) | *travel&rose
-		s.Lows[slot] = newLows(now.X, now.Y, now.Height)
-		s.notePlaced(slot)
-	}
-}
-
-// AxisWords are those of a position of plain axes.
-type AxisWords struct{ X, Y, Height uint64 }
-
-// AxisWords needs a schema with PlainAxes, and a slot with a position.
-func (s *Snapshot) AxisWords(slot Slot) AxisWords { return s.wordsOf(&s.Places[slot].Point) }
-
-func (s *Snapshot) wordsOf(at *spatial.Point) (words AxisWords) {
-	if axes := s.Schema.PlainAxes; axes.InRange(at.X, at.Y, at.Height) {
-		return AxisWords{axes.Step().Count(at.X), axes.Step().Count(at.Y), axes.Step().Count(at.Height)}
-	}
-	field := &s.Columns[0].Plan.Fields[0]
-	words.X, _ = field.Count(at.X)
-	words.Y, _ = field.Count(at.Y)
-	words.Height, _ = field.Count(at.Height)
-	return words
-}
-
-func apart(a, b uint64) uint64 { return min(a-b, b-a) }
 
 // Teleport says that a slot got to its place in this tick without passing between. It goes out as a whole state.
 func (s *Snapshot) Teleport(slot Slot) {
@@ -79,8 +77,8 @@ func (s *Snapshot) Teleport(slot Slot) {
 
 // SentPlace returns a slot's place on the ground as clients know it.
 func (s *Snapshot) SentPlace(slot Slot) (place Place) {
-	if c := &s.Columns[0]; c.HasCell(slot) {
-		words := s.Words(c, slot, new(Room))
+	if c := &s.Columns[0]; c.rows.Has(slot) {
+		words := c.Words(slot)
 		place.X, place.Y = c.Plan.Fields[0].Number(words[0]), c.Plan.Fields[1].Number(words[1])
 		place.Valid = place.Finite()
 	}

@@ -43,8 +43,7 @@ func (s *Snapshot) addPages(kin *Kin) {
 	last := Slot(len(s.Nodes)+pages*pageSlots) - 1
 	dense.Reach(&s.Nodes, last)
 	dense.Reach(&s.Places, last)
-	dense.Reach(&s.Lows, last)
-	dense.Reach(&s.stamps, last)
+	s.Records.Fit(len(s.Nodes))
 	for i := range Slot(pages * pageSlots) {
 		kin.free = append(kin.free, last-i)
 	}
@@ -52,7 +51,6 @@ func (s *Snapshot) addPages(kin *Kin) {
 		s.kinOf = append(s.kinOf, kin)
 	}
 	kin.pages, s.freeCount = kin.pages+pages, s.freeCount+pages*pageSlots
-	s.Recent(s.Tick).fit(len(s.kinOf))
 }
 
 // FreeSlot takes back a slot that nothing names any more.

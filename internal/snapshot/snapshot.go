@@ -5,6 +5,7 @@ package snapshot
 import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/cache"
+	"github.com/sightline/sightline/internal/delta"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
@@ -19,10 +20,10 @@ type Node struct {
 	Entity ecs.Entity
 	// Birth is a stable id. It orders entities by when they were spawned or adopted.
 	Birth uint64
-	// Public and Personal have a bit for each column that the entity has.
-	Public   [schema.MaxPublic / 64]uint64
+	// Shape and Personal have a bit for each column that the entity has.
+	Shape    delta.Shape
 	Personal uint64
-	// ReshapedAt is the last tick at which a public column came or went.
+	// ReshapedAt is the last tick at which a public column came or went, or it teleported.
 	ReshapedAt uint64
 	Top        Slot
 	// Owner is the entity's own, or for a piece without one, its root's.
@@ -47,12 +48,16 @@ type Snapshot struct {
 	Tick         uint64
 	Roster       Roster
 
-	Nodes  []Node
-	Places []Place
-	// Lows are kept for a schema with PlainAxes.
-	Lows    []Lows
+	Nodes   []Node
+	Places  []Place
 	Tree    dense.Forest // pieces under their roots, and roots under their parents
 	Columns []Column
+	// Public are the columns that are the same for every holder, in the order in which records list them.
+	Public []*Column
+	// HasManual is set if one of those is read only when the game marks it.
+	HasManual bool
+	// Records are how those changed in the last commit.
+	Records delta.Records
 
 	Sights     Attribute[ecs.Sight]
 	Sizes      Attribute[ecs.Size]
@@ -71,11 +76,10 @@ type Snapshot struct {
 	// BirthOf is set in a cluster, where every node must give an entity the same Birth.
 	BirthOf func(ecs.Entity) uint64
 
-	slotOf  []Slot // by entity id
-	faults  []error
-	births  uint64
-	stamps  []stamps
-	history [HistoryTicks]Stirred
+	slotOf []Slot // by entity id
+	faults []error
+	births uint64
+	reading
 	slots
 	hierarchy
 }
@@ -96,8 +100,8 @@ type Changes struct {
 	Notable dense.Set
 	// Private lists the columns with an audience that came, went or changed.
 	Private []ColumnChange
-	// RestChanges leaves out the newborn.
-	RestChanges []RestChange
+	// Added has the personal columns that came to a slot which is not newborn. They may have gone first, in the same commit.
+	Added dense.Table[uint64]
 }
 
 // OwnerChange names the owner that a slot had before.
@@ -115,9 +119,7 @@ type ColumnChange struct {
 // New makes an empty snapshot at tick 0.
 func New(s *schema.Schema, defaultScope ecs.Scope, report func(error)) *Snapshot {
 	snap := &Snapshot{Schema: s, DefaultScope: defaultScope, Report: report}
-	for _, column := range s.Columns {
-		snap.Columns = append(snap.Columns, newColumn(s, column))
-	}
+	snap.addColumns()
 	snap.NewSlot()
 	return snap
 }
@@ -132,14 +134,16 @@ func (s *Snapshot) Advance(tick uint64) {
 	}
 	s.Born, s.Died, s.Moved, s.Unhooked = dense.Empty(s.Born), dense.Empty(s.Died), s.Moved[:0], s.Unhooked[:0]
 	s.MovedTo = s.MovedTo[:0]
-	s.Reowned, s.Private, s.RestChanges = s.Reowned[:0], s.Private[:0], s.RestChanges[:0]
+	s.Reowned, s.Private = s.Reowned[:0], dense.Empty(s.Private)
 	for _, set := range [...]*dense.Set{
 		&s.Replaced, &s.Relayered, &s.Restructured, &s.Notable, &s.Sights.Changed, &s.Sizes.Changed,
 		&s.Pawns.Changed, &s.Remembered.Changed, &s.Priorities.Changed, &s.Keys.Changed,
 	} {
 		set.Clear()
 	}
-	s.beginTick(tick)
+	s.Added.Clear()
+	s.Tick = tick
+	s.Records.Open(tick)
 	s.Roster.commit()
 }
 
@@ -161,7 +165,6 @@ func (s *Snapshot) Add(e ecs.Entity, kin *Kin) Slot {
 	if s.births++; s.BirthOf != nil {
 		s.births = s.BirthOf(e)
 	}
-	s.stamps[slot].rest = uint32(s.Tick)
 	s.Nodes[slot] = Node{Entity: e, Birth: s.births, Top: slot, Scope: s.DefaultScope, Alive: true, Newborn: true}
 	*dense.Reach(&s.slotOf, e.ID()) = slot
 	s.Born = append(s.Born, slot)
@@ -173,8 +176,8 @@ func (s *Snapshot) Add(e ecs.Entity, kin *Kin) Slot {
 func (s *Snapshot) Kill(slot Slot) {
 	node := &s.Nodes[slot]
 	node.Alive = false
-	for index := range node.PublicColumns() {
-		s.Columns[index].remove(slot)
+	for rank := range node.Shape.All() {
+		s.Public[rank].remove(slot)
 	}
 	for bit := range dense.Ones(node.Personal) {
 		s.Columns[len(s.Schema.Public)+bit].remove(slot)

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -33,7 +34,7 @@ func TestReaderReadsWhatWriterWrote(t *testing.T) {
 			w.Blob(blob)
 			reads = append(reads, func() { require.Equal(t, blob, r.AppendBlob([]byte{})) })
 		case 4:
-			w.End(w.Begin(1).Put(value&(1<<short-1), short))
+			w.Raw(binary.LittleEndian.AppendUint64(nil, value), int(short))
 			reads = append(reads, func() { require.Equal(t, value&(1<<short-1), r.Bits(short)) })
 		default:
 			length := w.Len()

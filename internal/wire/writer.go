@@ -111,8 +111,12 @@ func (w *Writer) Rice(value uint32, shift uint) {
 
 // Raw appends the first length bits of data.
 func (w *Writer) Raw(data []byte, length int) {
-	for ; length >= 64; data, length = data[MaxPut/8:], length-MaxPut {
+	for ; length > MaxPut && len(data) >= 8; data, length = data[MaxPut/8:], length-MaxPut {
 		w.Bits(binary.LittleEndian.Uint64(data), MaxPut)
+	}
+	if length <= MaxPut && len(data) >= 8 {
+		w.Bits(binary.LittleEndian.Uint64(data), uint(length))
+		return
 	}
 	for ; length > 0; data, length = data[1:], length-8 {
 		w.Bits(uint64(data[0]), uint(min(8, length)))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
 )
@@ -38,7 +39,7 @@ func (a *Address) Recipients() Recipients {
 // Emitted is an event that no commit has addressed. Kind is nil for one that drops the Key.
 type Emitted struct {
 	Kind  *schema.Message
-	Value schema.Encoded
+	Value codec.Encoded
 	Key   ecs.Key
 	To    Address
 }

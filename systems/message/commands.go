@@ -6,9 +6,10 @@ import (
 	"fmt"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/wire"
-	"github.com/sightline/sightline/systems/replication"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -119,7 +120,7 @@ func (d *Dispatcher) handle(body []byte, from ecs.PlayerID, r *replication.Recei
 	if first <= 0 || second <= 0 || index >= uint64(len(d.Schema.Commands)) {
 		return errors.New("it is of no known kind")
 	}
-	return d.Handlers.call(d.Schema.Commands[index], from, body[first+second:], func(id replication.NetID) ecs.Entity {
+	return d.Handlers.call(d.Schema.Commands[index], from, body[first+second:], func(id frame.NetID) ecs.Entity {
 		return r.Resolve(d.Scene, id, seenAt)
 	}, true)
 }

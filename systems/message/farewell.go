@@ -4,9 +4,10 @@ import (
 	"errors"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/wire"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 // The most bytes that each side may have left to say when a session ends.
@@ -25,7 +26,7 @@ func (o *Outbox) WriteLast(w *wire.Writer, es *Events, player ecs.PlayerID, r *r
 		own := names[:q.nameCount()]
 		names, own = names[len(own):], own[len(q.to.involved):]
 		if q.reliable() {
-			some = o.writeLast(w, q, func(ecs.Entity) (id replication.NetID) {
+			some = o.writeLast(w, q, func(ecs.Entity) (id frame.NetID) {
 				id, _ = r.Address(own[0])
 				own = own[1:]
 				return id
@@ -35,7 +36,7 @@ func (o *Outbox) WriteLast(w *wire.Writer, es *Events, player ecs.PlayerID, r *r
 	for _, e := range es.emitted {
 		// The player receives nothing at the coming commit, so every reference is empty.
 		if e.reliable() && es.names(&e.to, player) && w.Len()/8 < MaxLastEvents-2*maxEventSize {
-			some = o.writeLast(w, queued{event: e}, func(ecs.Entity) replication.NetID { return 0 }) || some
+			some = o.writeLast(w, queued{event: e}, func(ecs.Entity) frame.NetID { return 0 }) || some
 		}
 	}
 	w.Flag(false)
@@ -49,7 +50,7 @@ func (es *Events) names(to *Recipients, player ecs.PlayerID) bool {
 }
 
 // writeLast only holds the place of an event that is withdrawn, or built in and so of no more use.
-func (o *Outbox) writeLast(w *wire.Writer, q queued, idOf func(ecs.Entity) replication.NetID) (written bool) {
+func (o *Outbox) writeLast(w *wire.Writer, q queued, idOf func(ecs.Entity) frame.NetID) (written bool) {
 	w.Flag(true)
 	if !w.Flag(q.kind != nil && !q.withdrawn) {
 		return false

@@ -9,10 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/wire"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 type order struct {
@@ -41,7 +42,7 @@ func FuzzCommands(f *testing.F) {
 	s, scene := newParts(f)
 	var sender Sender
 	for range 2 {
-		require.NoError(f, sender.Send(s.Commands[0], unsafe.Pointer(&sampleOrder), replication.NewMirror(scene, s)))
+		require.NoError(f, sender.Send(s.Commands[0], unsafe.Pointer(&sampleOrder), mirror.New(scene, s)))
 	}
 	f.Add(sender.stream, uint16(5))
 	f.Fuzz(func(t *testing.T, stream []byte, cut uint16) {
@@ -83,7 +84,7 @@ func FuzzEvents(f *testing.F) {
 	o.DropKey(7)
 	o.Write(&w, 1000, s, nil)
 	f.Add(w.Bytes())
-	mirror := replication.NewMirror(scene, s)
+	mirror := mirror.New(scene, s)
 	f.Fuzz(func(t *testing.T, frame []byte) {
 		var in Inbox
 		for _, again := range []bool{false, true} {

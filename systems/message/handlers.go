@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 )
@@ -34,7 +35,7 @@ func (h *Handlers) of(kind *schema.Message) *handlersOfKind {
 	return of
 }
 
-func (h *Handlers) call(kind *schema.Message, from ecs.PlayerID, data []byte, resolve schema.Resolver, untrusted bool) error {
+func (h *Handlers) call(kind *schema.Message, from ecs.PlayerID, data []byte, resolve codec.Resolver, untrusted bool) error {
 	of, decode := *h.of(kind), kind.Codec.Decode
 	if untrusted {
 		decode = kind.Codec.DecodeUntrusted

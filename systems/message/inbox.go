@@ -4,10 +4,10 @@ import (
 	"errors"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 // Inbox is a client's end of the events.
@@ -40,7 +40,7 @@ func (in *Inbox) WriteAck(w *wire.Writer) {
 }
 
 // Parse reads what Outbox.Write wrote, and keeps the events that are new.
-func (in *Inbox) Parse(r *wire.Reader, s *schema.Schema, m *replication.Mirror) {
+func (in *Inbox) Parse(r *wire.Reader, s *schema.Schema, m *mirror.Mirror) {
 	in.arrived, in.bytes, in.DroppedKeys = in.arrived[:0], in.bytes[:0], in.DroppedKeys[:0]
 	if !r.Flag() {
 		return
@@ -67,7 +67,7 @@ func (in *Inbox) Parse(r *wire.Reader, s *schema.Schema, m *replication.Mirror) 
 	}
 }
 
-func (in *Inbox) parseBuiltIn(r *wire.Reader, kind int, keep bool, m *replication.Mirror) {
+func (in *Inbox) parseBuiltIn(r *wire.Reader, kind int, keep bool, m *mirror.Mirror) {
 	switch kind {
 	case droppedKeyKind:
 		key := ecs.Key(r.Uint())
@@ -90,7 +90,7 @@ func (in *Inbox) parseEvent(r *wire.Reader, kind *schema.Message, keep bool) {
 }
 
 // Fire calls the game for each parsed event.
-func (in *Inbox) Fire(m *replication.Mirror) error {
+func (in *Inbox) Fire(m *mirror.Mirror) error {
 	if in.resolve == nil {
 		in.resolve = m.Entity
 	}

@@ -6,21 +6,24 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
-	"github.com/sightline/sightline/systems/replication"
 )
 
-// Outbox is one client's events. Every frame carries the unacked reliable ones from the oldest on, as far as there is
-// room, so they arrive in order whichever frames do.
+// Outbox is one client's events. Each goes in one frame. When the stream of frames restarts, the reliable ones go again
+// from the oldest that is not acked.
 type Outbox struct {
 	queue []queued
 	names []replication.Name // those of each queued event in turn: the involved, then the references
 	// acked counts the reliable events that have left the queue, and sent those that have been in a frame.
 	acked, sent uint64
-	size        int
-	unreliable  int
+	// next counts those that the stream has carried since it last restarted, or that were acked.
+	next       uint64
+	size       int
+	unreliable int
 	// older and olderNames count what was queued before the last commit, which is all reliable.
 	older, olderNames int
 
@@ -49,8 +52,17 @@ func (e *event) nameCount() int { return len(e.to.involved) + len(e.Refs) }
 
 func (e *event) size() int { return len(e.Bytes) + perEvent*(1+len(e.to.involved)) }
 
-// Backlog is about how many bytes wait to be sent or acked.
-func (o *Outbox) Backlog() int { return o.size }
+// Backlog is about how many bytes wait for a frame.
+func (o *Outbox) Backlog() int {
+	waiting := o.size
+	for _, q := range o.queue[:o.next-o.acked] {
+		waiting -= q.size()
+	}
+	return waiting
+}
+
+// Restart has all that is not acked sent again.
+func (o *Outbox) Restart() { o.next = o.acked }
 
 // Follow queues the last commit's events for a player. It must follow the receiver's own Follow. Past the limits it
 // fails, and the client must be disconnected.
@@ -153,18 +165,23 @@ func (o *Outbox) ReadAck(r *wire.Reader) {
 			o.size, names = o.size-e.size(), names+e.nameCount()
 		}
 		o.acked, o.queue, o.names = count, slices.Delete(o.queue, 0, events), slices.Delete(o.names, 0, names)
+		o.next = max(o.next, count)
 	}
 }
 
 // Write appends the events' part of the frame, after the entities'. It stops at an event that must wait for room or
-// for a spawn. The oldest always has room, or one larger than a frame would never go.
+// for a spawn. Unless the limit is 0, the first always has room, or one larger than a frame would never go.
 func (o *Outbox) Write(w *wire.Writer, limit int, s *schema.Schema, r *replication.Receiver) {
-	if !w.Flag(len(o.queue) > 0) {
+	sent := int(o.next - o.acked)
+	if !w.Flag(len(o.queue) > sent && limit > 0) {
 		return
 	}
-	w.Bits(o.acked, sequenceBits)
-	names, next := o.names, o.acked
-	for i, q := range o.queue {
+	w.Bits(o.next, sequenceBits)
+	names := o.names
+	for _, q := range o.queue[:sent] {
+		names = names[q.nameCount():]
+	}
+	for i, q := range o.queue[sent:] {
 		own, start := names[:q.nameCount()], w.Len()
 		names = names[len(own):]
 		if !o.writeEvent(w, q, own, s, r) || w.Len() >= limit && (i > 0 || !q.reliable()) {
@@ -173,10 +190,10 @@ func (o *Outbox) Write(w *wire.Writer, limit int, s *schema.Schema, r *replicati
 				break
 			}
 		} else if q.reliable() {
-			next++
+			o.next++
 		}
 	}
-	o.sent = max(o.sent, next)
+	o.sent = max(o.sent, o.next)
 	w.Flag(false)
 }
 
@@ -199,7 +216,7 @@ func (o *Outbox) writeEvent(w *wire.Writer, q queued, names []replication.Name, 
 		return true
 	}
 	ready = true
-	address := func(ecs.Entity) replication.NetID {
+	address := func(ecs.Entity) frame.NetID {
 		id, spawned := r.Address(names[0])
 		names, ready = names[1:], ready && spawned
 		return id

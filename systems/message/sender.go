@@ -7,10 +7,10 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 // ErrBacklog is returned for a command that must wait, because too many before it have not been acked.
@@ -26,7 +26,7 @@ type Sender struct {
 }
 
 // Send queues a command. Its references go as the ids of the frame in the mirror.
-func (s *Sender) Send(kind *schema.Message, value unsafe.Pointer, m *replication.Mirror) error {
+func (s *Sender) Send(kind *schema.Message, value unsafe.Pointer, m *mirror.Mirror) error {
 	if err := kind.Codec.EncodeForServer(&s.encoded, value, maxCommandSize); err != nil {
 		return fmt.Errorf("command %s: %w", kind.Name, err)
 	}

@@ -2,8 +2,10 @@ package message
 
 import (
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
-	"github.com/sightline/sightline/systems/replication"
+	"github.com/sightline/sightline/internal/frame"
+	"github.com/sightline/sightline/internal/server/replication"
 )
 
 // standing is what a client has been told of its own team and pawn. Each change goes as a built-in reliable event.
@@ -35,9 +37,9 @@ func (o *Outbox) followStanding(es *Events, r *replication.Receiver) {
 // Standing is a client's own team and pawn, as of the last frame.
 type Standing struct {
 	Team    ecs.TeamID
-	pawn    replication.NetID
+	pawn    frame.NetID
 	namedAt uint64
 }
 
 // Pawn returns the zero entity unless the client receives it.
-func (s *Standing) Pawn(m *replication.Mirror) ecs.Entity { return m.EntityAt(s.pawn, s.namedAt) }
+func (s *Standing) Pawn(m *mirror.Mirror) ecs.Entity { return m.EntityAt(s.pawn, s.namedAt) }

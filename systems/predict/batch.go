@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 // The limits on inputs.
@@ -104,7 +104,7 @@ type entry struct {
 
 const lastEntry = 1
 
-func newEntry(s *schema.Schema, kind *schema.Message, id replication.NetID, value []byte) entry {
+func newEntry(s *schema.Schema, kind *schema.Message, id frame.NetID, value []byte) entry {
 	return entry{(uint64(id)*uint64(len(s.Inputs)) + uint64(kind.Index)) << 1, value}
 }
 
@@ -143,14 +143,14 @@ func cutEntry(data []byte) (e entry, rest []byte, valid bool) {
 var errBadBatch = errors.New("a batch of inputs is malformed")
 
 // each visits a batch's inputs until visit fails.
-func (b *batch) each(s *schema.Schema, visit func(ordinal int, kind *schema.Message, id replication.NetID, value []byte) error) error {
+func (b *batch) each(s *schema.Schema, visit func(ordinal int, kind *schema.Message, id frame.NetID, value []byte) error) error {
 	kinds := uint64(len(s.Inputs))
 	for data, ordinal := b.data, b.ordinal; len(data) > 0; ordinal++ {
 		e, rest, valid := cutEntry(data)
 		if !valid || kinds == 0 {
 			return errBadBatch
 		}
-		if err := visit(ordinal, s.Inputs[e.label>>1%kinds], replication.NetID(e.label>>1/kinds), e.value); err != nil {
+		if err := visit(ordinal, s.Inputs[e.label>>1%kinds], frame.NetID(e.label>>1/kinds), e.value); err != nil {
 			return err
 		}
 		data = rest

@@ -6,16 +6,16 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 // slack is the share of a step that is allowed for the arithmetic of float32.
 const slack = 1.0 / 64
 
 // agrees reports whether the server's state is what was predicted for its tick. It corrects what rounding explains.
-func (p *Predictor) agrees(t *tracked, id replication.LocalID, s *state) bool {
+func (p *Predictor) agrees(t *tracked, id mirror.LocalID, s *state) bool {
 	agreed := true
 	for column, predicted := range p.columnsIn(s) {
 		switch has := p.mirror.Has(id, column); {
@@ -30,7 +30,7 @@ func (p *Predictor) agrees(t *tracked, id replication.LocalID, s *state) bool {
 	return agreed
 }
 
-func (p *Predictor) fieldsAgree(t *tracked, id replication.LocalID, column *schema.Column, predicted []uint64) bool {
+func (p *Predictor) fieldsAgree(t *tracked, id mirror.LocalID, column *schema.Column, predicted []uint64) bool {
 	agreed, fields := true, column.Plan.Fields
 	words := p.mirror.Words(id, column)
 	for i, word := range words {
@@ -90,7 +90,7 @@ func (p *Predictor) nudge(t *tracked, column *schema.Column, field int, by float
 }
 
 // unround follows a restore. It puts back the predictions that were right, which are finer than the server's words.
-func (p *Predictor) unround(e ecs.Entity, id replication.LocalID, s *state) {
+func (p *Predictor) unround(e ecs.Entity, id mirror.LocalID, s *state) {
 	for column, predicted := range p.columnsIn(s) {
 		if predicted == nil || column.Plan == nil {
 			continue

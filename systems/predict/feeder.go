@@ -5,9 +5,11 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
-	"github.com/sightline/sightline/systems/replication"
+	"github.com/sightline/sightline/internal/server/replication"
 )
 
 // Feeder gives the simulation the inputs of its tick.
@@ -24,14 +26,14 @@ type Feeder struct {
 	receiver *replication.Receiver
 	seenAt   uint64
 	ordinal  int // the least that the next input may have, so that no two share their keys
-	resolve  schema.Resolver
+	resolve  codec.Resolver
 	relayed  [][]ecs.Entity // by kind: those that have the last tick's input as a component
 }
 
 // Feed takes one client's inputs for a tick. After an error that client must go, and the bad input is not used.
 func (f *Feeder) Feed(q *Queue, player ecs.PlayerID, receiver *replication.Receiver, tick uint64) error {
 	if f.resolve == nil {
-		f.resolve = func(id replication.NetID) ecs.Entity { return f.receiver.Resolve(f.Scene, id, f.seenAt) }
+		f.resolve = func(id frame.NetID) ecs.Entity { return f.receiver.Resolve(f.Scene, id, f.seenAt) }
 	}
 	f.player, f.receiver, f.ordinal = player, receiver, 0
 	used := 0
@@ -52,7 +54,7 @@ func (f *Feeder) use(q *Queue, b *batch) error {
 	f.seenAt = b.seenAt
 	last := float64(b.tick - 1)
 	view := max(min(b.viewTick(), last), last-float64(f.RewindTicks), 0)
-	return b.each(f.Schema, func(ordinal int, kind *schema.Message, id replication.NetID, value []byte) error {
+	return b.each(f.Schema, func(ordinal int, kind *schema.Message, id frame.NetID, value []byte) error {
 		if ordinal < f.ordinal {
 			return errBadBatch
 		}

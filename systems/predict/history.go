@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 )
@@ -16,7 +17,7 @@ type history struct {
 	columns []*schema.Column // those that systems may change
 	rings   [][]state
 	horizon uint64 // the farthest that the clock has had
-	value   schema.Encoded
+	value   codec.Encoded
 	bytes   []byte
 	words   []uint64
 }
@@ -27,7 +28,7 @@ type state struct {
 	tick  uint64
 	words []uint64
 	// values has what those checksums are of, by column, while the entity is pending and the mirror has nothing of it.
-	values []schema.Encoded
+	values []codec.Encoded
 }
 
 func (t *tracked) at(tick uint64) *state {
@@ -100,14 +101,14 @@ func (p *Predictor) record(t *tracked, tick uint64) {
 func (p *Predictor) recordValues(e ecs.Entity, s *state) {
 	for column, words := range p.columnsIn(s) {
 		if column.Plan == nil && words != nil {
-			_, _ = column.Codec.Encode(dense.Reach(&s.values, uint32(column.Index)), p.valueOf(e, column), schema.MaxValueSize)
+			_, _ = column.Codec.Encode(dense.Reach(&s.values, uint32(column.Index)), p.valueOf(e, column), codec.MaxValueSize)
 		}
 	}
 }
 
 func (p *Predictor) appendWords(words []uint64, column *schema.Column, value unsafe.Pointer) []uint64 {
 	if column.Plan == nil {
-		_, _ = column.Codec.Encode(&p.value, value, schema.MaxValueSize) // one past a limit just fails to agree
+		_, _ = column.Codec.Encode(&p.value, value, codec.MaxValueSize) // one past a limit just fails to agree
 		p.bytes = p.value.AppendFor(p.bytes[:0], p.idOf)
 		return append(words, uint64(crc32.ChecksumIEEE(p.bytes)))
 	}

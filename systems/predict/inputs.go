@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 )
@@ -104,7 +105,7 @@ func (ins *Inputs) add(kind *schema.Message, in Input) {
 }
 
 // Add appends an input that has been checked and encoded elsewhere. key is its first.
-func (ins *Inputs) Add(kind *schema.Message, in Input, key ecs.Key, value *schema.Encoded) error {
+func (ins *Inputs) Add(kind *schema.Message, in Input, key ecs.Key, value *codec.Encoded) error {
 	err := kind.Codec.DecodeEncoded(ins.spare(kind), value)
 	if err == nil {
 		in.nextKey = key

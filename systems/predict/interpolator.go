@@ -4,9 +4,10 @@ import (
 	"math"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/mirror"
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 const (
@@ -24,7 +25,7 @@ type Interpolator struct {
 	TeleportSpeed float64
 
 	schema *schema.Schema
-	mirror *replication.Mirror
+	mirror *mirror.Mirror
 	tracks
 	lateness  peak
 	view      float64
@@ -93,7 +94,7 @@ func (in *Interpolator) isJump(from, to spatial.Point, ticks uint64) bool {
 	return !(from.GroundDistanceSquared(to)+rise*rise <= farthest*farthest)
 }
 
-func (in *Interpolator) begin(id replication.LocalID) {
+func (in *Interpolator) begin(id mirror.LocalID) {
 	at, placed := in.serverPlace(id)
 	if !placed {
 		at.X = math.NaN() // so that its first place counts as a teleport
@@ -101,14 +102,13 @@ func (in *Interpolator) begin(id replication.LocalID) {
 	in.start(id, at)
 }
 
-func (in *Interpolator) serverPlace(id replication.LocalID) (at spatial.Point, placed bool) {
+func (in *Interpolator) serverPlace(id mirror.LocalID) (at spatial.Point, placed bool) {
 	words, fields := in.mirror.Words(id, in.schema.Position), in.schema.Position.Plan.Fields
 	if words == nil {
 		return at, false
 	}
-	if axes := in.schema.PlainAxes; axes != nil {
-		at.X, at.Y, at.Height = axes.Numbers(words)
-	} else if at.X, at.Y = fields[0].Number(words[0]), fields[1].Number(words[1]); in.schema.Axes > 2 {
+	at.X, at.Y = fields[0].Number(words[0]), fields[1].Number(words[1])
+	if in.schema.Axes > 2 {
 		at.Height = fields[2].Number(words[2])
 	}
 	return at, true
@@ -116,13 +116,13 @@ func (in *Interpolator) serverPlace(id replication.LocalID) (at spatial.Point, p
 
 // SeenAt returns where the server had one of its entities at a tick, as far as this client knows.
 func (in *Interpolator) SeenAt(e ecs.Entity, tick float64) (spatial.Point, bool) {
-	in.remember(replication.GraceTicks) // a resimulation asks about an old view
+	in.remember(frame.GraceTicks) // a resimulation asks about an old view
 	return in.place(e, tick)
 }
 
 func (in *Interpolator) remember(ticks uint64) {
 	for id := 0; in.ticks == 0 && id < in.mirror.Len(); id++ {
-		in.begin(replication.LocalID(id))
+		in.begin(mirror.LocalID(id))
 	}
 	in.ticks = max(in.ticks, ticks)
 }

@@ -1,8 +1,8 @@
 package predict
 
 import (
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 // load gives the simulation a tick's inputs from their encoded form, so that it sees what the server will.
@@ -12,7 +12,7 @@ func (p *Predictor) load(tick uint64) {
 		if b := &p.batches[i]; b.tick == tick {
 			p.loadingSeenAt = b.seenAt
 			// These are this client's own bytes, so they cannot be malformed.
-			_ = b.each(p.schema, func(ordinal int, kind *schema.Message, id replication.NetID, value []byte) error {
+			_ = b.each(p.schema, func(ordinal int, kind *schema.Message, id frame.NetID, value []byte) error {
 				if e := p.entityOf(id); p.isSimulated(e) && p.owns(e) {
 					_ = kind.Codec.Decode(p.Inputs.spare(kind), value, p.entityOf)
 					p.Inputs.add(kind, Input{Entity: e, Player: p.Player, ViewTick: b.viewTick(), nextKey: firstKey(tick, ordinal)})

@@ -4,10 +4,10 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/schema"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 // loans are the server's values on the entities that are not predicted, while systems run. No rollback and perhaps no
@@ -23,7 +23,7 @@ type loans struct {
 }
 
 type writtenColumn struct {
-	id     replication.LocalID
+	id     mirror.LocalID
 	column *schema.Column
 }
 
@@ -81,7 +81,7 @@ func (p *Predictor) recall() {
 }
 
 // putBack takes nil for the entity itself and its link.
-func (p *Predictor) putBack(id replication.LocalID, column *schema.Column) {
+func (p *Predictor) putBack(id mirror.LocalID, column *schema.Column) {
 	switch e := p.mirror.Held(id); {
 	case p.find(e) != nil:
 	case column == nil:

@@ -6,9 +6,10 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 // DefaultMargin is how many ticks early an input aims to arrive at least, and so how many of its copies may be lost.
@@ -32,7 +33,7 @@ type Predictor struct {
 
 	scene  *ecs.Scene
 	schema *schema.Schema
-	mirror *replication.Mirror
+	mirror *mirror.Mirror
 	clock  clock
 	sender
 	history
@@ -44,17 +45,17 @@ type Predictor struct {
 	simulating, tooSlow bool
 	stepsFrom           uint64 // the tick before those of the last update
 
-	idOf     func(ecs.Entity) replication.NetID
+	idOf     func(ecs.Entity) frame.NetID
 	entityOf codec.Resolver
 }
 
 // NewPredictor makes a client's predictor.
-func NewPredictor(scene *ecs.Scene, s *schema.Schema, mirror *replication.Mirror, margin int) *Predictor {
+func NewPredictor(scene *ecs.Scene, s *schema.Schema, mirror *mirror.Mirror, margin int) *Predictor {
 	p := &Predictor{
 		scene: scene, schema: s, mirror: mirror, Inputs: NewInputs(s), clock: clock{leastMargin: int64(margin)},
 		idOf: mirror.IDOf, Interpolator: &Interpolator{schema: s, mirror: mirror},
 	}
-	p.entityOf = func(id replication.NetID) ecs.Entity { return mirror.EntityAt(id, p.loadingSeenAt) }
+	p.entityOf = func(id frame.NetID) ecs.Entity { return mirror.EntityAt(id, p.loadingSeenAt) }
 	p.chosen, p.despawnedTag = map[ecs.Entity]bool{}, arche.ComponentID[Despawned](scene.World)
 	for _, column := range s.Columns {
 		if column.Predicted {

@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 // Rewinder lets the server ask where things were when a player saw them.

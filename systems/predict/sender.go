@@ -8,10 +8,11 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 // Provider writes an owned entity's input for the next tick into value, and reports whether there is one.
@@ -24,7 +25,7 @@ type sender struct {
 	spare     [][]byte
 	sequence  uint64
 	lost      uint64
-	encoded   schema.Encoded
+	encoded   codec.Encoded
 	entry     []byte
 	// lastEntryAt is where the newest entry starts, in the batch that is being filled.
 	lastEntryAt int
@@ -73,7 +74,7 @@ func (p *Predictor) closeBatch(firstBatch int) {
 	}
 }
 
-func (p *Predictor) keep(kind *schema.Message, id replication.NetID, value unsafe.Pointer, ordinal, firstBatch int) error {
+func (p *Predictor) keep(kind *schema.Message, id frame.NetID, value unsafe.Pointer, ordinal, firstBatch int) error {
 	if err := kind.Codec.EncodeForServer(&p.encoded, value, maxInputSize); err != nil {
 		return err
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/dense"
-	"github.com/sightline/sightline/systems/replication"
 )
 
 // tracking knows which entities the client predicts.
@@ -43,7 +43,7 @@ func (p *Predictor) Choose(e ecs.Entity, predicted bool) {
 // FollowAll looks again at all that the client holds, when it gets its first system.
 func (p *Predictor) FollowAll() {
 	for id := range p.mirror.Len() {
-		p.follow(p.mirror.Received(replication.LocalID(id)))
+		p.follow(p.mirror.Received(mirror.LocalID(id)))
 	}
 }
 

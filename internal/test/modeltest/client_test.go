@@ -37,8 +37,10 @@ type client struct {
 type copyOf struct {
 	label     label
 	spawnedAt int
-	facts     [kindCount]fact
-	bytes     [kindCount][]byte // of the shapes
+	// waited is set during the spawn of one that may have come in an earlier frame, and waited for the rest of its object.
+	waited bool
+	facts  [kindCount]fact
+	bytes  [kindCount][]byte // of the shapes
 }
 
 func (c *client) start(conn transport.Conn, options ...sightline.ClientOption) {
@@ -155,7 +157,7 @@ func (c *client) labelOf(e entity) label {
 
 func (c *client) read(e entity, k int) fact {
 	if c.game.kinds[k].shape != nil {
-		return c.readShape(e, k, c.frame())
+		return c.readShape(e, k, c.told[e].oldest(c.frame()))
 	}
 	value, ref, present := c.game.kinds[k].read(c.Client, e)
 	return fact{present, value, c.labelOf(ref)}
@@ -179,12 +181,31 @@ func (c *client) spawned(e entity) {
 		c.failf("entity %d was spawned twice, or while the player does not receive it", held.label)
 	}
 	c.told[e], c.latest = held, e
+	held.waited = c.fullFrames > 0 && c.isInLargerObject(e)
+	defer func() { held.waited = false }()
 	for k := range kindCount {
 		c.learn(e, k)
-		if !c.game.kinds[k].chunked && held.facts[k].Present != want.Facts[k].Present {
+		if !c.game.kinds[k].chunked && !held.waited && held.facts[k].Present != want.Facts[k].Present {
 			c.failf("entity %d was spawned with %s %+v, not %+v", held.label, c.game.kinds[k].name, held.facts[k], want.Facts[k])
 		}
 	}
+}
+
+func (c *client) isInLargerObject(e entity) bool {
+	for other := range sightline.All[Label](c) {
+		if other != e && c.Root(other) == e {
+			return true
+		}
+	}
+	return c.Root(e) != e || !c.Parent(e).IsZero()
+}
+
+// oldest is the first tick that what is new in a frame may be of.
+func (held *copyOf) oldest(frame int) int {
+	if held.waited {
+		return 0
+	}
+	return frame
 }
 
 // learn checks that whatever is new to the client is current, and is the player's to know.
@@ -195,7 +216,7 @@ func (c *client) learn(e entity, k int) {
 	if !now.Present {
 		return
 	}
-	oldest := c.frame()
+	oldest := held.oldest(c.frame())
 	if c.game.kinds[k].chunked { // a large value takes several frames
 		oldest = 0
 	}

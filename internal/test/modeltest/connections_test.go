@@ -35,7 +35,7 @@ type recorder struct {
 var digestTable = crc64.MakeTable(crc64.ISO)
 
 func (r recorder) Send(packet []byte) error {
-	const smallestBound = 8 // of a frame on a link that loses nothing, in packets
+	const smallestBound = 4 // of a frame on a link that loses nothing, in packets
 	c := r.client
 	c.packets = append(c.packets, sent{c.game.tick, len(packet), crc64.Checksum(packet, digestTable)})
 	if first := len(c.packets) - smallestBound; first >= 0 && c.packets[first].Tick == c.game.tick {

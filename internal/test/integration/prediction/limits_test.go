@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	sl "github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/stream"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/systems/predict"
-	"github.com/sightline/sightline/systems/replication"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -51,14 +51,11 @@ func entry(id uint32, move Move) []byte {
 // reply sends one packet, with the inputs' part that write appends.
 func (f *forger) reply(write func(*wire.Writer)) {
 	var w wire.Writer
-	var frames replication.Assembler
-	_, _, err := frames.Add(wire.Header{Tick: f.Stats().ServerTick, Parts: 1}, nil)
-	require.NoError(f.g.t, err)
-	frames.Ack().Write(&w)
+	stream.Ack{}.Write(&w)
 	w.Flag(false) // no events
 	write(&w)
 	w.Flag(false) // no commands
-	header := wire.Header{Kind: wire.Reply, Tick: frames.Newest(), Long: true, Parts: 1}
+	header := wire.Header{Kind: wire.Reply, Tick: f.Stats().ServerTick, Long: true, Parts: 1}
 	_ = f.Link.ClientEnd().Send(header.AppendPacket(nil, w.Bytes())) // it fails once the server has had enough
 }
 

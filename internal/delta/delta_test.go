@@ -1,0 +1,221 @@
+package delta
+
+import (
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/wire"
+)
+
+var fieldChoices = []reflect.StructField{
+	{Type: reflect.TypeFor[bool]()}, {Type: reflect.TypeFor[int8]()}, {Type: reflect.TypeFor[uint16]()},
+	{Type: reflect.TypeFor[int32]()}, {Type: reflect.TypeFor[uint64]()}, {Type: reflect.TypeFor[[2]int]()},
+	{Type: reflect.TypeFor[int16](), Tag: `sightline:"min=-40,max=900"`},
+	{Type: reflect.TypeFor[uint64](), Tag: `sightline:"min=3,max=77"`},
+	{Type: reflect.TypeFor[[3]float32]()}, {Type: reflect.TypeFor[float64]()},
+	{Type: reflect.TypeFor[[3]float32](), Tag: `sightline:"step=0.01"`},
+	{Type: reflect.TypeFor[[2]float64](), Tag: `sightline:"step=0.25"`},
+	{Type: reflect.TypeFor[float32](), Tag: `sightline:"min=0.1,max=30.3,step=0.5"`},
+	{Type: reflect.TypeFor[float32](), Tag: `sightline:"angle=degrees,precision=1"`},
+	{Type: reflect.TypeFor[float64](), Tag: `sightline:"angle=radians,precision=0.1,positive"`},
+	{Type: reflect.TypeFor[[4]float32](), Tag: `sightline:"quaternion,precision=0.3"`},
+	{Type: reflect.TypeFor[[4]float64](), Tag: `sightline:"quaternion,precision=0.01"`},
+}
+
+type place struct{ X, Y float32 }
+
+func compile(t testing.TB, typ reflect.Type) *Layout {
+	draft := schema.Draft{Transform: schema.Transform{Type: reflect.TypeFor[place](), Axes: []string{"X", "Y"}}}
+	draft.AddColumn(typ, false)
+	compiled, err := draft.Compile(reflect.TypeFor[uint32](), reflect.TypeFor[uint16]())
+	require.NoError(t, err)
+	return NewLayout(compiled.Column(typ).Plan)
+}
+
+func randomType(random *rand.Rand) reflect.Type {
+	fields := make([]reflect.StructField, 1+random.IntN(6))
+	for i := range fields {
+		fields[i] = fieldChoices[random.IntN(len(fieldChoices))]
+		fields[i].Name = string(rune('A' + i))
+	}
+	return reflect.StructOf(fields)
+}
+
+var oddFloats = []float64{0, math.Copysign(0, -1), math.NaN(), math.Inf(1), 1e-120, 1e120, -3e15, 1e9, 0.125, 30.3, 0.1}
+
+// disturb moves every number in a value by about scale, and now and then to anywhere.
+func disturb(random *rand.Rand, v reflect.Value, scale float64) {
+	by, wild := random.NormFloat64()*scale, random.IntN(60) == 0
+	switch {
+	case v.Kind() == reflect.Struct:
+		for _, field := range v.Fields() {
+			disturb(random, field, scale)
+		}
+	case v.Kind() == reflect.Array:
+		for i := range v.Len() {
+			disturb(random, v.Index(i), scale)
+		}
+	case v.Kind() == reflect.Bool:
+		v.SetBool(v.Bool() != wild)
+	case v.CanFloat() && wild:
+		v.SetFloat(oddFloats[random.IntN(len(oddFloats))])
+	case v.CanFloat() && math.Abs(v.Float()) < 1e6:
+		v.SetFloat(v.Float() + by)
+	case v.CanFloat():
+		v.SetFloat(by)
+	case v.CanInt() && wild:
+		v.SetInt(int64(random.Uint64()))
+	case v.CanInt():
+		v.SetInt(v.Int() + int64(by))
+	case wild:
+		v.SetUint(random.Uint64())
+	default:
+		v.SetUint(v.Uint() + uint64(int64(by)))
+	}
+}
+
+const testSlots = 64
+
+// testColumn is one component of every slot, with the rows that the kernels, plain Go and a reader each keep.
+type testColumn struct {
+	layout              *Layout
+	values              reflect.Value
+	place               int
+	fast, plain, mirror []uint64
+}
+
+func (c *testColumn) row(cells []uint64, slot uint32) Row {
+	return cells[int(slot)*c.layout.RowWidth():]
+}
+
+func (c *testColumn) change(t *testing.T, random *rand.Rand, fast, plain *Records) {
+	values := Values{Column: c.values.UnsafePointer(), Size: int(c.values.Type().Elem().Size())}
+	to := Targets{Place: c.place}
+	for slot := uint32(1); slot < testSlots; slot++ {
+		if random.IntN(4) > 0 {
+			disturb(random, c.values.Index(int(slot)), []float64{0, 0.01, 2, 500}[slot%4])
+			values.Indexes, to.Starts = append(values.Indexes, slot), append(to.Starts, slot*uint32(c.layout.RowWidth()))
+		}
+	}
+	to.Slots = values.Indexes
+	var batch Batch
+	var clamped uint64
+	batch.Load(c.layout, &values, func(n int, _ error) { clamped |= 1 << n })
+	want := make([]uint64, c.layout.fields)
+	for n := range values.Indexes {
+		err := c.layout.Plan.Load(values.At(n), want)
+		if !slices.Equal(want, batch.Words(n)) || (err != nil) != (clamped>>n&1 != 0) {
+			require.Failf(t, "loaded wrongly", "%+v: want %v, %v; got %v", c.values.Index(int(to.Slots[n])), want, err, batch.Words(n))
+		}
+	}
+	to.Cells = c.fast
+	batch.Record(fast, &to)
+	to.Cells = c.plain
+	batch.recordGo(plain, &to)
+	require.True(t, slices.Equal(c.plain, c.fast), "the rows of %v", c.values.Type())
+}
+
+func TestKernelsAgreeWithGoAndRecordsDecode(t *testing.T) {
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var fast, plain Records
+		columns := make([]testColumn, 3)
+		for i, place := range []int{0, 1 + random.IntN(3), 4 + random.IntN(100)} {
+			typ := randomType(random)
+			c := &columns[i]
+			*c = testColumn{layout: compile(t, typ), place: place, values: reflect.MakeSlice(reflect.SliceOf(typ), testSlots+8, testSlots+8)}
+			for _, cells := range []*[]uint64{&c.fast, &c.plain, &c.mirror} {
+				*cells = make([]uint64, testSlots*c.layout.RowWidth()+3)
+			}
+			fast.Admit(c.layout)
+		}
+		fast.Fit(testSlots)
+		plain.Fit(testSlots)
+		for tick := uint64(2); tick < 14; tick++ {
+			fast.Open(tick)
+			plain.Open(tick)
+			for i := range columns {
+				columns[i].change(t, random, &fast, &plain)
+			}
+			mirrorRecords(t, columns, copyAll(t, random, &fast, &plain), tick)
+		}
+		columns[0].change(t, random, &fast, &plain)
+		require.Contains(t, fast.BySlot, Reshaped, "a second change in one tick")
+		copyAll(t, random, &fast, &plain)
+	}
+}
+
+// copyAll writes every slot's record both ways, after a few bits that are not returned.
+func copyAll(t *testing.T, random *rand.Rand, fast, plain *Records) *wire.Reader {
+	slots := make([]uint32, testSlots)
+	for slot := range slots {
+		slots[slot] = uint32(slot)
+	}
+	var got, want wire.Writer
+	lead := uint(random.IntN(8))
+	got.Bits(0xff, lead)
+	want.Bits(0xff, lead)
+	gotIDs, wantIDs := dense.Bits{math.MaxUint64}, dense.Bits{math.MaxUint64}
+	fast.Copy(&got, gotIDs, slots)
+	plain.copyGo(&want, wantIDs, slots)
+	require.Equal(t, want.Bytes(), got.Bytes())
+	require.Equal(t, wantIDs, gotIDs)
+
+	random.Shuffle(len(slots), func(i, j int) { slots[i], slots[j] = slots[j], slots[i] })
+	fast.FindChanged(gotIDs, slots)
+	plain.findChangedGo(wantIDs, slots)
+	require.Equal(t, wantIDs, gotIDs)
+
+	var r wire.Reader
+	r.Reset(got.Bytes())
+	r.Skip(lead)
+	return &r
+}
+
+func mirrorRecords(t *testing.T, columns []testColumn, r *wire.Reader, tick uint64) {
+	for slot := range uint32(testSlots) {
+		for place := -1; r.Flag(); {
+			place += 1 + int(r.Rice(0))
+			c := &columns[slices.IndexFunc(columns, func(c testColumn) bool { return c.place == place })]
+			row := c.row(c.mirror, slot)
+			c.layout.Apply(r, row, row.ChangedAt()+1 == tick)
+			row.Stamp(tick)
+		}
+		for _, c := range columns {
+			if want, got := c.layout.Words(c.row(c.fast, slot)), c.layout.Words(c.row(c.mirror, slot)); !slices.Equal(want, got) {
+				require.Equal(t, want, got, "%v", c.values.Type())
+			}
+		}
+	}
+	require.NoError(t, r.Finish())
+}
+
+func TestASteadyAngleCostsOneBitAcrossItsWrap(t *testing.T) {
+	type spinner struct {
+		Yaw float64 `sightline:"angle=degrees,precision=1"`
+	}
+	layout := compile(t, reflect.TypeFor[spinner]())
+	var records Records
+	var batch Batch
+	records.Admit(layout)
+	records.Fit(64)
+	to := Targets{Cells: make([]uint64, layout.RowWidth()+3), Starts: []uint32{0}, Slots: []uint32{1}}
+	for tick := uint64(1); tick < 40; tick++ {
+		records.Open(tick)
+		require.NoError(t, batch.LoadOne(layout, unsafe.Pointer(&spinner{45 * float64(tick)})))
+		batch.Record(&records, &to)
+		var w wire.Writer
+		records.Write(&w, records.BySlot[1])
+		if tick > 1 {
+			require.Equal(t, 2+1, w.Len(), "the head and one bit, at tick %d", tick)
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package delta
+
+import (
+	"math/bits"
+
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/wire"
+)
+
+// Records are those of all entities in one tick, by slot. Slot 0 never has one.
+type Records struct {
+	Tick   uint64
+	BySlot []Record
+	// Changed has the slots with a record or a Reshaped, and ChangedBefore is the same for the tick before.
+	Changed, ChangedBefore dense.Bits
+	// Count is the size of Changed, once the tick has been closed.
+	Count int
+	Arena
+
+	longest int // in bytes, of any record
+	writer  wire.Writer
+}
+
+// Admit must be called for each component that can be in a record.
+func (rs *Records) Admit(l *Layout) {
+	const headBytes, groupBytes = 36, 26
+	rs.longest += headBytes + groupBytes*len(l.groups)
+}
+
+// Fit makes room for so many slots, a multiple of 64.
+func (rs *Records) Fit(slots int) {
+	dense.Reach(&rs.BySlot, uint32(slots-1))
+	dense.Reach((*[]uint64)(&rs.Changed), uint32(slots/64-1))
+	dense.Reach((*[]uint64)(&rs.ChangedBefore), uint32(slots/64-1))
+}
+
+// Open drops the records of the last tick, and starts those of a later one.
+func (rs *Records) Open(tick uint64) {
+	const fewChanged = 4
+	for page, changed := range rs.Changed {
+		if changed == 0 {
+			continue
+		}
+		records := (*[64]Record)(rs.BySlot[64*page:])
+		if bits.OnesCount64(changed) > fewChanged {
+			*records = [64]Record{}
+			continue
+		}
+		for bit := range dense.Ones(changed) {
+			records[bit] = 0
+		}
+	}
+	rs.Changed, rs.ChangedBefore = rs.ChangedBefore, rs.Changed
+	clear(rs.Changed)
+	rs.Tick = tick
+	rs.Reset()
+}
+
+// Close counts the changes.
+func (rs *Records) Close() { rs.Count = rs.Changed.Len() }
+
+// Reshape makes a slot's record Reshaped for the rest of the tick.
+func (rs *Records) Reshape(slot uint32) {
+	rs.BySlot[slot] = Reshaped
+	rs.Changed.Add(slot)
+}
+
+// PlaceAfter returns the place at which a component can still join a slot's record. The reader counts an entity's
+// components round and round, so it is the component's ordinal plus some rounds.
+func (rs *Records) PlaceAfter(slot uint32, ordinal, components int) int {
+	for ordinal < rs.BySlot[slot].passed() {
+		ordinal += components
+	}
+	return ordinal
+}
+
+// Copy appends the record of each id in a set, in order, and ends each with a 0. It takes out of the set the ids that
+// had none. slots is by id, and covers the set.
+func (rs *Records) Copy(w *wire.Writer, ids dense.Bits, slots []uint32) {
+	if len(ids) > 0 {
+		rs.copy(w, ids, slots[:64*len(ids)])
+	}
+}
+
+func (rs *Records) copyGo(w *wire.Writer, ids dense.Bits, slots []uint32) {
+	for id := range ids.All() {
+		record := rs.BySlot[slots[id]]
+		if record.Empty() {
+			ids.Remove(id)
+		}
+		if record&longFlag == 0 {
+			w.Put(uint64(record>>payloadShift), uint(uint8(record))+1)
+		} else {
+			rs.Write(w, record)
+			w.Flag(false)
+		}
+	}
+}
+
+// FindChanged fills a set with the ids whose slots changed. slots is by id, and covers the set.
+func (rs *Records) FindChanged(ids dense.Bits, slots []uint32) {
+	if len(ids) > 0 {
+		rs.findChanged(ids, slots[:64*len(ids)])
+	}
+}
+
+func (rs *Records) findChangedGo(ids dense.Bits, slots []uint32) {
+	changed := dense.Uncheck(rs.Changed)
+	for word := range ids {
+		var found uint64
+		for _, slot := range (*[64]uint32)(slots[64*word:]) {
+			found = found>>1 | *changed.At(slot / 64)>>(slot%64)<<63
+		}
+		ids[word] = found
+	}
+}

@@ -1,0 +1,67 @@
+package replication
+
+import (
+	"unsafe"
+
+	"github.com/sightline/sightline/internal/cache"
+	"github.com/sightline/sightline/internal/dense"
+)
+
+// FetchStages is how many pointers deep a receiver's tick reaches.
+const FetchStages = 4
+
+// Fetch asks for the memory that Follow and WriteEntities will read. It changes nothing.
+func (r *Receiver) Fetch(stage int) {
+	switch stage {
+	case 0:
+		cache.FetchAll((*[unsafe.Offsetof(r.stale) + unsafe.Sizeof(r.stale)]byte)(unsafe.Pointer(r)))
+	case 1:
+		cache.Fetch(r.viewer)
+		cache.Fetch(r.player)
+		if r.Snap.Records.Count > 0 {
+			cache.FetchSlice(r.updates.current)
+			cache.FetchSlice(r.updates.active)
+		}
+		r.news.journal.Fetch()
+	case 2:
+		if r.news.journal.Len() > 0 && r.news.journal.At(0).final {
+			cache.Fetch(&r.entries[r.news.journal.At(0).id])
+			cache.FetchSlice(r.used)
+		}
+		r.fetchChanges(r.viewer.Lost, removalClass)
+		r.fetchChanges(r.viewer.Gained, spawnClass)
+	default:
+		for _, at := range cache.Head(r.viewer.Lost) {
+			cache.Fetch(&r.entries[r.ids.Get(at)])
+		}
+		for i := 0; i < len(cache.Head(r.viewer.Gained)) && r.Snap.Large(); i++ {
+			r.Snap.FetchState(r.viewer.Gained[i])
+		}
+		r.fetchFreeEntries(len(cache.Head(r.viewer.Gained)))
+	}
+}
+
+func (r *Receiver) fetchChanges(slots []slot, c class) {
+	if len(slots) == 0 {
+		return
+	}
+	cache.FetchSlice(r.news.queue(c).ids)
+	cache.FetchSlice(r.used)
+	for _, at := range cache.Head(slots) {
+		dense.Fetch(&r.ids, at)
+		cache.Fetch(&r.Snap.Nodes[at])
+	}
+}
+
+func (r *Receiver) fetchFreeEntries(count int) {
+	for word := r.maybeFree / 64; count > 0 && int(word) < len(r.used); word++ {
+		for bit := range dense.Ones(^r.used[word]) {
+			id := int(word)*64 + bit
+			count--
+			if count < 0 || id >= cap(r.entries) {
+				return
+			}
+			cache.Fetch(&r.entries[:id+1][id])
+		}
+	}
+}

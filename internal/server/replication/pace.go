@@ -1,0 +1,124 @@
+package replication
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Interval slows the updates of entities beyond a distance from the player's pawn to one in so many ticks.
+type Interval struct {
+	Beyond float64
+	Ticks  int
+}
+
+// Intervals may be in any order. The slowest that applies counts.
+type Intervals []Interval
+
+// nearest returns the least distance beyond which something is slowed.
+func (intervals Intervals) nearest() float64 {
+	return slices.MinFunc(intervals, func(a, b Interval) int { return cmp.Compare(a.Beyond, b.Beyond) }).Beyond
+}
+
+// A turn says how often an entity is updated for one player.
+type turn struct {
+	period   uint32
+	favoured bool
+}
+
+func (t turn) now() turn { return turn{1, t.favoured} }
+
+// from returns the first turn from a tick on. Ids spread the turns evenly over the ticks.
+func (t turn) from(tick uint64, id netID) uint64 {
+	period := uint64(t.period)
+	if period&(period-1) == 0 {
+		return tick + -(tick+uint64(id))&(period-1)
+	}
+	return tick + (period-(tick+uint64(id))%period)%period
+}
+
+// Levels are the logarithms of periods, in steps of 1/levelSteps.
+const (
+	levelSteps   = 256
+	slowestLevel = 10 * levelSteps
+)
+
+// turnOf gives an entity the longer of two periods: what the room in the frames allows, and what SlowBeyond asks for.
+// The first is a power of two, so that receivers can share the encoding of an update.
+func (r *Receiver) turnOf(id netID, at slot, scratch *Scratch) turn {
+	seen := scratch.nearest.describe(r.Snap, at)
+	if seen.owner == r.player.ID {
+		return turn{1, true}
+	}
+	t := turn{1, seen.weightLevel > 0}
+	if l := r.updates.lagging; l != nil && l.pace.level > 0 {
+		// Between two whole levels, some groups of eight ids have the one period, and the rest the other. They take
+		// turns, but slowly, since a change of period spoils a prediction.
+		const goldenRatio = 157
+		dither := int32(uint8(id/8*goldenRatio + uint32(r.Snap.Tick)))
+		t.period = 1 << (min(max(l.pace.level-int32(seen.weightLevel)+dither, 0), slowestLevel) / levelSteps)
+	}
+	if r.Intervals != nil {
+		squared := scratch.nearest.squaredDistance(r, seen)
+		for _, interval := range r.Intervals {
+			if squared > interval.Beyond*interval.Beyond {
+				t.period = max(t.period, uint32(min(interval.Ticks, math.MaxInt32)))
+			}
+		}
+	}
+	return t
+}
+
+// pace finds the lowest level at which one player's updates fit in their frames.
+type pace struct {
+	level int32
+	// updateBits is the size of the last frames' lagging updates.
+	updateBits int32
+}
+
+// load is what one frame's updates took and wanted.
+type load struct {
+	currentBits, dueBits int
+	// Of the ids whose turn it was, so many were served, and so many missed it. late counts all that still wait.
+	served, missed, late int
+	// ticks have passed since the frame before, and share is the bits that updates may take in each.
+	ticks, share int
+}
+
+// overflow goes at once to a level that should do for records of so many bits in each tick. It allows for the first
+// updates at a new period, which cannot be predicted.
+func (p *pace) overflow(bits, share int) {
+	const unpredictedCost = 2.5
+	if bits > share {
+		p.level = min(max(p.level, levelOf(unpredictedCost*float32(bits)/float32(share))), slowestLevel)
+		p.updateBits = math.MaxInt16 // until it is measured
+	}
+}
+
+// canStop ends the slowing at once if all that lags would easily fit in every tick.
+func (p *pace) canStop(lagging, currentBits, share int) bool {
+	if p.level == 0 || int64(lagging)*int64(p.updateBits)+int64(currentBits) > int64(share/2) {
+		return false
+	}
+	p.level = 0
+	return true
+}
+
+func (p *pace) adjust(l load) {
+	if l.served > 0 {
+		p.updateBits = int32(l.dueBits / l.served)
+	}
+	if p.level == 0 && l.late == 0 {
+		return
+	}
+	// The aim is in 1/levelSteps of the share. It leaves a little room for chance, and more while many are late.
+	aim := int64(levelSteps * 15 / 16)
+	if l.late > l.served {
+		aim = levelSteps * 5 / 8
+	}
+	wanted := int64(l.currentBits+l.dueBits) + int64(l.missed)*int64(l.dueBits+8)/int64(max(l.served, 1))
+	excess := min(wanted*levelSteps/int64(l.share)/int64(l.ticks)-aim, levelSteps)
+	// A change of level takes a whole period to show, so longer periods are changed more gently.
+	step := excess * int64(l.ticks) / (2 + 1<<min(p.level/levelSteps, 4))
+	p.level = int32(min(max(int64(p.level)+step, int64(min(p.level, 1))), slowestLevel))
+}

@@ -1,0 +1,115 @@
+package replication
+
+import (
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/snapshot"
+)
+
+// references is what a receiver knows of the references in its client's components and values.
+type references struct {
+	referrers    dense.Set           // the ids that hold some
+	fingerprints dense.Table[uint64] // by id: of those in its components, in this client's ids
+}
+
+// review looks again at every entity whose personal state may have changed. Which ones those are depends on hidden
+// things, so looking must itself change nothing: only a difference in what this player may have makes news.
+func (r *Receiver) review(gained, lost []slot, scratch *Scratch) {
+	asked := r.Audiences.Review(r.player)
+	slots := append(append(scratch.slots[:0], gained...), asked.Slots...)
+	if asked.All {
+		slots = r.viewer.AppendHeld(slots)
+	} else if r.Snap.Notable.Len() > 0 {
+		slots = dense.AppendShared(&r.ids, slots, &r.Snap.Notable)
+	}
+	if r.refs.referrers.Len() > 0 && (slices.ContainsFunc(gained, r.isReferenced) || slices.ContainsFunc(lost, r.isReferenced)) {
+		for _, id := range r.refs.referrers.Keys() {
+			slots = append(slots, r.entries[id].slot)
+		}
+	}
+	for _, at := range slots {
+		if id := r.ids.Get(at); id != 0 {
+			r.reviewLink(id, at)
+			r.reviewColumns(id, at, scratch)
+		}
+	}
+	scratch.slots = slots
+}
+
+func (r *Receiver) isReferenced(at slot) bool {
+	return r.Snap.Referenced.Has(r.Snap.Nodes[at].Entity.ID())
+}
+
+func (r *Receiver) reviewLink(id netID, at slot) {
+	link, e := r.Snap.Link(at), &r.entries[id]
+	if above := r.ids.Get(link.Above); above != e.above || link.Piece != e.piece {
+		e.above, e.piece = above, link.Piece
+		r.owe(id, linkNews)
+	}
+}
+
+func (r *Receiver) reviewColumns(id netID, at slot, scratch *Scratch) {
+	e, granted, tick := &r.entries[id], r.Audiences.Granted(r.player, at), r.Snap.Tick
+	whole, stepped := granted^e.granted|granted&r.Snap.Added.Get(at), uint64(0)
+	r.values.dropAll(id, e.granted&^granted)
+	e.granted = granted
+	refers := false
+	for bit := range dense.Ones(granted) {
+		if column := personal(r.Snap, bit); column.Plan == nil {
+			value := column.Values.Get(at)
+			r.values.offer(id, bit, value, tick, r.refer, scratch)
+			refers = refers || len(value.Refs) > 0
+		} else if column.Row(at).ChangedAt() == tick {
+			stepped |= column.Bit
+		}
+	}
+	if whole|stepped != 0 {
+		changes := r.news.changesOf(id, tick)
+		changes.whole, changes.stepped = changes.whole|whole, changes.stepped|stepped
+		r.owe(id, columnNews)
+	}
+	if len(r.Snap.Schema.Referring) > 0 {
+		refers = r.reviewRefs(id) || refers
+	}
+	r.refs.referrers.Keep(id, refers)
+}
+
+// refer is IDOf for a reference. The client is then told of the id's removal even if its spawn never went out, or it
+// would take the reference for one to the id's next entity.
+func (r *Receiver) refer(target ecs.Entity) netID {
+	id := r.IDOf(target)
+	r.entries[id].owed &^= unannounced
+	return id
+}
+
+// eachReferring visits the plain components with references that the player has of an entity.
+func (r *Receiver) eachReferring(id netID, visit func(column *snapshot.Column, refs []ecs.Entity)) {
+	e := &r.entries[id]
+	for _, referring := range r.Snap.Schema.Referring {
+		if column := &r.Snap.Columns[referring.Index]; column.Has(e.slot) && column.Bit&^e.granted == 0 {
+			visit(column, column.Refs(e.slot))
+		}
+	}
+}
+
+func (r *Receiver) reviewRefs(id netID) (refers bool) {
+	const multiplier = 0x9e3779b97f4a7c15
+	var fingerprint uint64
+	r.eachReferring(id, func(column *snapshot.Column, refs []ecs.Entity) {
+		fingerprint = (fingerprint ^ uint64(column.Index+1)) * multiplier
+		for _, target := range refs {
+			fingerprint = (fingerprint ^ fingerprint>>29 ^ uint64(r.refer(target))) * multiplier
+			refers = refers || !target.IsZero()
+		}
+	})
+	if fingerprint != r.refs.fingerprints.Get(id) {
+		*r.refs.fingerprints.Put(id) = fingerprint
+		r.owe(id, refsNews)
+		if r.Snap.Nodes[r.entries[id].slot].ReshapedAt == r.Snap.Tick {
+			r.owe(id, linkNews) // which brings the state, and so the components that the references are in
+		}
+	}
+	return refers
+}

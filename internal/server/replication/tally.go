@@ -1,0 +1,104 @@
+package replication
+
+import (
+	"github.com/sightline/sightline/internal/delta"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/frame"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/internal/wire"
+)
+
+// Tally counts the bits that frames spend on each column's values. It measures them apart from the frame, so that the
+// frames that it is not given cost nothing. A nil Tally counts nothing.
+type Tally struct {
+	// Bits are by column index.
+	Bits []uint64
+	// Weight is how many times the frame in hand counts.
+	Weight uint64
+	public int
+	w      wire.Writer
+}
+
+// NewTally makes one for a snapshot's columns.
+func NewTally(snap *snapshot.Snapshot) *Tally {
+	return &Tally{Bits: make([]uint64, len(snap.Columns)), public: len(snap.Public)}
+}
+
+func (t *Tally) add(column *snapshot.Column, bits int) {
+	t.Bits[column.Index] += t.Weight * uint64(bits)
+}
+
+func (t *Tally) addChunk(bit, bytes int) {
+	if t != nil {
+		t.Bits[t.public+bit] += t.Weight * 8 * uint64(bytes)
+	}
+}
+
+func (t *Tally) addWhole(column *snapshot.Column, at slot) {
+	t.w.Rewind(0)
+	frame.WriteWhole(&t.w, column.Plan, column.Words(at))
+	t.add(column, t.w.Len())
+}
+
+func (t *Tally) addState(snap *snapshot.Snapshot, at slot) {
+	for rank := range snap.Nodes[at].Shape.All() {
+		t.addWhole(snap.Public[rank], at)
+	}
+}
+
+func (t *Tally) addNotice(snap *snapshot.Snapshot, e *entry, whole, stepped uint64) {
+	if t == nil {
+		return
+	}
+	if e.owed&(spawnNews|linkNews) != 0 {
+		t.addState(snap, e.slot)
+	}
+	for bit := range dense.Ones((whole | stepped) & e.granted) {
+		switch column := personal(snap, bit); {
+		case column.Plan == nil:
+		case whole&column.Bit != 0:
+			t.addWhole(column, e.slot)
+		default:
+			t.w.Rewind(0)
+			column.Layout.Write(&t.w, column.Layout.Steps(column.Row(e.slot)))
+			t.add(column, t.w.Len())
+		}
+	}
+}
+
+// addRecords takes the ids that had a record, and those of them for which it was a first step.
+func (t *Tally) addRecords(s *System, slots []slot, active, first dense.Bits, encoder *encoder) {
+	if t == nil {
+		return
+	}
+	for id := range active.All() {
+		arena, record := &s.Snap.Records.Arena, s.Snap.Records.BySlot[slots[id]]
+		if first.Has(id) {
+			arena, record = encoder.firstStep(s, slots[id])
+		}
+		t.addRecord(s.Snap, slots[id], arena, record)
+	}
+}
+
+func (t *Tally) addCatchUp(s *System, at slot, update update, encoder *encoder) {
+	switch {
+	case t == nil:
+	case update.basis == frame.Nothing:
+		t.addState(s.Snap, at)
+	default:
+		t.addRecord(s.Snap, at, &encoder.arena, update.record)
+	}
+}
+
+func (t *Tally) addRecord(snap *snapshot.Snapshot, at slot, arena *delta.Arena, record delta.Record) {
+	var r wire.Reader
+	t.w.Rewind(0)
+	arena.WriteTail(&t.w, record)
+	r.Reset(t.w.Bytes())
+	for rank, more := -1, true; more; more = r.Flag() {
+		rank = delta.ReadComponentHead(&r, &snap.Nodes[at].Shape, rank)
+		left := r.Left()
+		snap.Public[rank].Layout.Skip(&r)
+		t.add(snap.Public[rank], left-r.Left())
+	}
+}

@@ -1,0 +1,177 @@
+package stream
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+)
+
+// heldParts is how many of the newest parts a client keeps, for parity and while it waits for a missing one.
+const heldParts = 512
+
+// Assembler is the client's end of one connection's stream. The zero value has seen nothing.
+type Assembler struct {
+	held   []heldPart // a ring, by sequence number
+	solver solver
+	frame  []byte
+
+	tick     uint64 // of the last frame returned
+	consumed uint64 // its last part
+	newest   uint64 // the last part that is known to have been sent
+	restart  uint64 // the first part of the newest restart, which may not be whole yet
+
+	gaps
+	received, serverTick uint64
+	long                 bool
+}
+
+type heldPart struct {
+	sequence uint64
+	symbol   symbol
+	restored bool // from parity, and it has not come itself
+}
+
+// Newest is the tick of the last frame that Next returned.
+func (a *Assembler) Newest() uint64 { return a.tick }
+
+// ServerTick is the least that the server's tick can be, by the packets that have come.
+func (a *Assembler) ServerTick() uint64 { return a.serverTick }
+
+// WantsLongTicks reports that the server may be too far from its last ack to read a short tick.
+func (a *Assembler) WantsLongTicks() bool { return a.long || a.tick == 0 }
+
+func (a *Assembler) find(sequence uint64) *heldPart {
+	if len(a.held) > 0 {
+		if part := &a.held[sequence%uint64(len(a.held))]; part.sequence == sequence && sequence != 0 {
+			return part
+		}
+	}
+	return nil
+}
+
+func (a *Assembler) symbol(sequence uint64) symbol {
+	if part := a.find(sequence); part != nil {
+		return part.symbol
+	}
+	return nil
+}
+
+// Add takes a packet. Call Next until it has no frame, before adding another.
+func (a *Assembler) Add(data []byte) error {
+	p, err := parsePacket(data, a.newest)
+	if err != nil {
+		return err
+	}
+	a.received, a.long = a.received+uint64(len(data)), p.flags&longFlag != 0
+	if int64(p.sequence) < 1 || p.sequence+heldParts/2 < a.newest {
+		return nil
+	}
+	if !p.isParity() {
+		a.addPart(&p)
+	} else if p.sequence > a.consumed && uint64(p.covers) <= p.sequence {
+		a.newest = max(a.newest, p.sequence)
+		a.fit()
+		a.solver.addParity(&p, a.symbol)
+	}
+	for sequence, restored := a.solver.takeSolved(); restored != nil; sequence, restored = a.solver.takeSolved() {
+		restored = restored.trimmed()
+		if restored == nil {
+			return errors.New("parity does not match the packets that it covers")
+		}
+		if a.find(sequence) == nil && sequence+heldParts/2 >= a.newest {
+			a.hold(sequence, restored.flags(), restored.part()).restored = true
+		}
+	}
+	a.countLosses()
+	return nil
+}
+
+func (a *Assembler) addPart(p *packet) {
+	if p.sequence <= a.newest {
+		a.noteLate(p.sequence)
+	} else if p.flags&moreFlag == 0 {
+		a.serverTick++
+	}
+	a.newest = max(a.newest, p.sequence)
+	if part := a.find(p.sequence); part != nil {
+		part.restored = false
+		return
+	}
+	a.solver.addSymbol(p.sequence, a.hold(p.sequence, p.flags, p.payload).symbol)
+}
+
+func (a *Assembler) hold(sequence uint64, flags byte, part []byte) *heldPart {
+	a.fit()
+	held := &a.held[sequence%uint64(len(a.held))]
+	*held = heldPart{sequence: sequence, symbol: appendSymbol(held.symbol[:0], flags, part)}
+	if flags&restartFlag != 0 {
+		a.restart = max(a.restart, sequence)
+	}
+	return held
+}
+
+// fit grows the ring with what waits and with the size of frames, so that a small game's client stays small.
+func (a *Assembler) fit() {
+	const smallest, framesHeld = 32, 2 * (longestReach + 2)
+	need := min(max(smallest, 2*(a.newest-a.consumed)+framesHeld*a.partsPerFrame), heldParts)
+	if need <= uint64(len(a.held)) {
+		return
+	}
+	old := a.held
+	a.held = make([]heldPart, min(2*need, heldParts))
+	for _, part := range old {
+		if at := &a.held[part.sequence%uint64(len(a.held))]; part.sequence > at.sequence {
+			*at = part
+		}
+	}
+}
+
+// Next returns the next frame to apply, if there is one. It is valid until the next call.
+func (a *Assembler) Next() (tick uint64, frame []byte, err error) {
+	first, last := a.consumed+1, a.lastPartOf(a.consumed+1)
+	if last == 0 && a.restart > first {
+		first, last = a.restart, a.lastPartOf(a.restart)
+	}
+	if last == 0 {
+		return 0, nil, nil
+	}
+	flags := a.symbol(first).flags()
+	frame = a.symbol(first).part()
+	if last > first {
+		a.frame = a.frame[:0]
+		for sequence := first; sequence <= last; sequence++ {
+			a.frame = append(a.frame, a.symbol(sequence).part()...)
+		}
+		frame = a.frame
+	}
+	tick = a.tick + 1
+	if flags&datedFlag != 0 {
+		var size int
+		tick, size = binary.Uvarint(frame)
+		frame = frame[max(size, 0):]
+	}
+	if int64(tick-a.tick) <= 0 || a.tick == 0 && flags&restartFlag == 0 {
+		return 0, nil, fmt.Errorf("a frame of tick %d cannot follow that of tick %d", tick, a.tick)
+	}
+	a.tick, a.consumed, a.serverTick = tick, last, max(a.serverTick, tick)
+	a.partsPerFrame = max(last-first+1, a.partsPerFrame-a.partsPerFrame/4-min(a.partsPerFrame, 1))
+	a.solver.dropBefore(last + 1)
+	return tick, frame, nil
+}
+
+// lastPartOf returns 0 unless the frame that starts at a part is whole.
+func (a *Assembler) lastPartOf(first uint64) uint64 {
+	for sequence := first; sequence < first+MaxParts; sequence++ {
+		if part := a.symbol(sequence); part == nil {
+			break
+		} else if part.flags()&moreFlag == 0 {
+			return sequence
+		}
+	}
+	return 0
+}
+
+// Ack describes the stream as it stands.
+func (a *Assembler) Ack() Ack {
+	return Ack{Tick: a.tick, Newest: a.newest, GivenUp: a.givenUp(), Lost: a.lost, Received: uint16(a.received / ReceivedUnit)}
+}

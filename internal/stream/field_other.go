@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package stream
+
+func addScaledBlocks(_, _ []byte, _ *products) (done int) { return 0 }
