@@ -139,7 +139,7 @@ func (s *Scan) countOpen(ix *Index, manned int) (open int) {
 // around lists the other blocks within reach of a post's, and some more.
 func (s *Scan) around(ix *Index, from uint32, p *post, reach float64) []nearBlock {
 	b := &ix.blocks[from]
-	if p.near != nil && p.version == b.version && reach <= p.reach && p.reach <= 2*reach+tiny && ix.unchanged(p.near) {
+	if p.near != nil && p.version == b.version && reach <= p.reach && p.reach <= 2*reach+math.SmallestNonzeroFloat64 && ix.unchanged(p.near) {
 		return p.near
 	}
 	s.near = s.near[:0]
@@ -150,7 +150,7 @@ func (s *Scan) around(ix *Index, from uint32, p *post, reach float64) []nearBloc
 		return true
 	})
 	if p.reach = -1; len(s.near) <= maxKeptNear {
-		p.near, p.reach, p.version = append(roomy(p.near, len(s.near)), s.near...), reach, b.version
+		p.near, p.reach, p.version = append(dense.Roomy(p.near, len(s.near)), s.near...), reach, b.version
 	}
 	return s.near
 }

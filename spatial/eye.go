@@ -1,6 +1,10 @@
 package spatial
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sightline/sightline/internal/dense"
+)
 
 // Eye remembers the blocks around one viewer, so that the R-tree is asked only now and then.
 // The zero value is ready for use.
@@ -58,14 +62,6 @@ func (e *Eye) gather(ix *Index, layer Layer, at Point, radius float64, scratch [
 		return true
 	})
 	slices.Sort(scratch)
-	e.near = append(roomy(e.near, len(scratch)), scratch...)
+	e.near = append(dense.Roomy(e.near, len(scratch)), scratch...)
 	return scratch
-}
-
-// roomy empties a slice and makes room for count elements, with enough to spare that it seldom grows again.
-func roomy[T any](slice []T, count int) []T {
-	if cap(slice) < count {
-		return slices.Grow(slice[:0], 2*count+8)
-	}
-	return slice[:0]
 }

@@ -5,7 +5,7 @@ import "github.com/sightline/sightline/internal/dense"
 // Move is the fast way to change only an item's place. It reports false, and does nothing, if the item is not in the
 // index or the place on the ground is not finite.
 func (ix *Index) Move(id uint32, to Point) bool {
-	if !ix.Has(id) || !ground(to).at(0).Finite() {
+	if !ix.Has(id) || !(Point{X: to.X, Y: to.Y}).Finite() {
 		return false
 	}
 	at := ix.spots[id]

@@ -3,6 +3,7 @@ package spatial
 import (
 	"slices"
 
+	"github.com/sightline/sightline/internal/boxtree"
 	"github.com/sightline/sightline/internal/dense"
 )
 
@@ -21,7 +22,7 @@ type partition struct {
 // viewer already knows changes.
 type space struct {
 	layer       Layer
-	tree        tree // of block numbers
+	tree        boxtree.Tree[uint32] // of block numbers
 	root        *node
 	largestSize float64
 }
@@ -43,7 +44,7 @@ type node struct {
 
 func (s *space) search(box Box, visit func(number uint32) bool) {
 	low, high := box.forTree()
-	treeOf[uint32](s.tree).Search(low, high, func(_, _ [2]float64, number uint32) bool { return visit(number) })
+	boxtree.Of(s.tree).Search(low, high, func(_, _ [2]float64, number uint32) bool { return visit(number) })
 }
 
 // blockFor follows the cuts, which is quick unless they have come to lie in a long chain. The R-tree stays balanced.
@@ -74,12 +75,12 @@ func (ix *Index) blockFor(in *space, id uint32) (found uint32) {
 func (ix *Index) enterTree(number uint32, bounds Box) {
 	ix.blocks[number].bounds = bounds
 	low, high := bounds.forTree()
-	treeOf[uint32](ix.sites[number].space.tree).Insert(low, high, number)
+	boxtree.Of(ix.sites[number].space.tree).Insert(low, high, number)
 }
 
 func (ix *Index) leaveTree(number uint32) {
 	low, high := ix.blocks[number].bounds.forTree()
-	treeOf[uint32](ix.sites[number].space.tree).Delete(low, high, number)
+	boxtree.Of(ix.sites[number].space.tree).Delete(low, high, number)
 	ix.blocks[number].version++
 }
 
@@ -90,7 +91,7 @@ func (ix *Index) spaceFor(layer Layer) *space {
 			ix.spaces = map[Layer]*space{}
 			ix.addBlock()
 		}
-		in = &space{layer: layer, tree: newTree[uint32](), root: ix.newNode(node{})}
+		in = &space{layer: layer, tree: boxtree.New[uint32](), root: ix.newNode(node{})}
 		ix.spaces[layer] = in
 		ix.newBlock(in, wholePlane, in.root)
 	}

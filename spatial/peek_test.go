@@ -39,22 +39,18 @@ func (w *wallWorld) sidestepsOpen(eye, target Point, size, step float64, tries i
 
 // movesOpen tries pairs of moves, to so many places on a spiral round each end and as many on its rim.
 func (w *wallWorld) movesOpen(eye, target Point, eyeStep, targetStep float64, tries int) bool {
-	near := func(from Point, step float64) (walls []segment) {
-		for _, wall := range w.walls.layers[0].segments[1:] {
-			if wall.distanceFrom(ground(from)) <= step {
+	near := func(from Point, step float64) *Walls {
+		var walls []Wall
+		for _, wall := range w.list {
+			if wall.Layer == 0 && ground(from).distanceTo(wall) <= step {
 				walls = append(walls, wall)
 			}
 		}
-		return walls
+		return wallsOf(w.t, walls...)
 	}
-	free := func(walls []segment, from, to Point) bool {
-		for i := range walls {
-			if walls[i].blocks(&from, &to) {
-				walls[0], walls[i] = walls[i], walls[0] // it will most likely block the next line too
-				return false
-			}
-		}
-		return true
+	free := func(walls *Walls, from, to Point) bool {
+		_, blocked := walls.Blocker(0, from, to)
+		return !blocked
 	}
 	places := func(from Point, step float64) (reached []Point) {
 		walls := near(from, step)

@@ -19,5 +19,10 @@ func (p Point) Finite() bool { return (p.X-p.X)+(p.Y-p.Y)+(p.Height-p.Height) ==
 // GroundDistanceSquared ignores height.
 func (p Point) GroundDistanceSquared(q Point) float64 { return sumOfSquares(p.X-q.X, p.Y-q.Y) }
 
+// vec is a place on the ground.
+type vec struct{ x, y float64 }
+
+func ground(p Point) vec { return vec{p.X, p.Y} }
+
 // The conversions forbid a fused multiply-add, which would round differently on some machines.
 func sumOfSquares(a, b float64) float64 { return float64(a*a) + float64(b*b) }

@@ -104,7 +104,7 @@ func (s *Scan) sift(ix *Index, probes []probe, sieve Sieve) {
 	if len(s.ids) == 0 {
 		return
 	}
-	s.keep = roomy(s.keep, len(s.ids))[:len(s.ids)]
+	s.keep = dense.Roomy(s.keep, len(s.ids))[:len(s.ids)]
 	sieve(s.ids, s.keep)
 	for i, kept := range s.keep {
 		if kept {
@@ -134,7 +134,7 @@ func (s *Scan) Update(ix *Index, view *View) (gained, lost []uint32) {
 	if !slices.IsSorted(s.touched) {
 		slices.Sort(s.touched)
 	}
-	probes := roomy(view.probes, len(s.touched))[:len(s.touched)]
+	probes := dense.Roomy(view.probes, len(s.touched))[:len(s.touched)]
 	for i, number := range s.touched {
 		masks := &s.masks[number]
 		gained = appendIDs(gained, &ix.contents[number].ids, masks.now&^masks.before)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline/internal/shadow"
 )
 
 func TestClearMatchesBlocker(t *testing.T) {
@@ -139,13 +141,13 @@ func TestShadeTakesExtremeNumbers(t *testing.T) {
 
 // discShows tries points on rings of the disc.
 func (w *wallWorld) discShows(eye, centre Point, size, radius float64, cone Cone, rings int) bool {
-	wedge := cone.Wedge()
+	wedge := shadow.Cone(cone).Wedge()
 	for ring := range rings {
 		for i := range 8 * rings {
 			distance := 0.99999 * size * (1 - float64(ring)/float64(rings))
 			out := heading(0.1 + float64(i)*math.Pi/4/float64(rings)).times(distance)
 			p := ground(centre).plus(out).at(centre.Height)
-			if eye.GroundDistanceSquared(p) <= radius*radius && wedge.Contains(eye, p) && w.clear(eye, p) {
+			if eye.GroundDistanceSquared(p) <= radius*radius && wedge.Contains(shadow.Point(eye), shadow.Point(p)) && w.clear(eye, p) {
 				return true
 			}
 		}

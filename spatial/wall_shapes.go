@@ -23,7 +23,7 @@ func Tiles(origin Point, size float64, columns, rows int, solid func(column, row
 		return column >= 0 && column < columns && row >= 0 && row < rows && solid(column, row)
 	}
 	corner := func(column, row int) Point {
-		return ground(origin).plus(vec{float64(column), float64(row)}.times(size)).at(0)
+		return Point{X: origin.X + float64(float64(column)*size), Y: origin.Y + float64(float64(row)*size)} // never fused
 	}
 	walls := appendTileRuns(nil, columns, rows, filled, corner)
 	return appendTileRuns(walls, rows, columns,

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/sightline/sightline/internal/shadow"
 )
 
 // Wall blocks the lines that cross or touch it. It has no thickness.
@@ -48,7 +50,7 @@ func (w Wall) validate() error {
 // Walls is a set of walls that may change while the game runs. The zero value is empty and ready for use.
 // Any number of goroutines may read it, directly or through their Shades, while none calls Add or Remove.
 type Walls struct {
-	layers  map[Layer]*wallLayer
+	layers  map[Layer]*shadow.Walls
 	byID    map[WallID]storedWall
 	lastID  WallID
 	changes uint64
@@ -56,7 +58,7 @@ type Walls struct {
 
 type storedWall struct {
 	wall Wall
-	slot wallSlot
+	slot shadow.Slot
 }
 
 // Add stores a wall. It refuses one that has no length, is not finite, or has its top below its bottom.
@@ -65,14 +67,15 @@ func (w *Walls) Add(wall Wall) (WallID, error) {
 		return 0, err
 	}
 	if w.byID == nil {
-		w.layers, w.byID = map[Layer]*wallLayer{}, map[WallID]storedWall{}
+		w.layers, w.byID = map[Layer]*shadow.Walls{}, map[WallID]storedWall{}
 	}
 	if w.layers[wall.Layer] == nil {
-		w.layers[wall.Layer] = &wallLayer{tree: newTree[wallSlot](), segments: []segment{noSegment}}
+		w.layers[wall.Layer] = shadow.NewWalls()
 	}
 	w.lastID++
 	w.changes++
-	w.byID[w.lastID] = storedWall{wall, w.layers[wall.Layer].add(newSegment(w.lastID, wall))}
+	slot := w.layers[wall.Layer].Add(uint64(w.lastID), shadow.Point(wall.From), shadow.Point(wall.To), wall.Bottom, wall.Top)
+	w.byID[w.lastID] = storedWall{wall, slot}
 	return w.lastID, nil
 }
 
@@ -85,8 +88,8 @@ func (w *Walls) Remove(id WallID) bool {
 	delete(w.byID, id)
 	w.changes++
 	layer := w.layers[stored.wall.Layer]
-	layer.remove(stored.slot)
-	if treeOf[wallSlot](layer.tree).Len() == 0 {
+	layer.Remove(stored.slot)
+	if layer.Len() == 0 {
 		delete(w.layers, stored.wall.Layer)
 	}
 	return true
@@ -113,85 +116,14 @@ func (w *Walls) All() iter.Seq2[WallID, Wall] {
 // The test on the ground has no rounding error, so no line slips between walls that share a corner.
 // A line with an end that is not finite is blocked, with id 0.
 func (w *Walls) Blocker(layer Layer, from, to Point) (id WallID, blocked bool) {
-	return w.layers[layer].blocker(from, to)
+	blocker, blocked := w.layers[layer].Blocker(shadow.Point(from), shadow.Point(to))
+	return WallID(blocker), blocked
 }
 
-// wallSlot is an index into a layer's segments. Slot 0 never holds a wall.
-type wallSlot uint32
-
-// rememberedChanges is how many changes to its layer a Shade can miss and still tell whether any was near it.
-const rememberedChanges = 256
-
-// wallLayer holds the walls of one layer. A nil one can be read, and is empty.
-type wallLayer struct {
-	tree     tree // of wallSlot
-	segments []segment
-	free     []wallSlot
-	changes  []Box  // a ring: change n is at n % rememberedChanges
-	version  uint64 // counts the changes
-}
-
-func (l *wallLayer) add(s segment) wallSlot {
-	slot := wallSlot(len(l.segments))
-	if last := len(l.free) - 1; last >= 0 {
-		slot, l.free = l.free[last], l.free[:last]
-		l.segments[slot] = s
-	} else {
-		l.segments = append(l.segments, s)
+// on returns nil, which reads as empty, for nil walls and for a layer that has none.
+func (w *Walls) on(layer Layer) *shadow.Walls {
+	if w == nil {
+		return nil
 	}
-	box := boxOfLine(s.a, s.b)
-	treeOf[wallSlot](l.tree).Insert(box.Min, box.Max, slot)
-	l.record(box)
-	return slot
-}
-
-func (l *wallLayer) remove(slot wallSlot) {
-	box := boxOfLine(l.segments[slot].a, l.segments[slot].b)
-	treeOf[wallSlot](l.tree).Delete(box.Min, box.Max, slot)
-	l.segments[slot], l.free = noSegment, append(l.free, slot)
-	l.record(box)
-}
-
-func (l *wallLayer) record(change Box) {
-	if len(l.changes) < rememberedChanges {
-		l.changes = append(l.changes, change)
-	} else {
-		l.changes[l.version%rememberedChanges] = change
-	}
-	l.version++
-}
-
-// changedSince reports whether a wall in the box may have come or gone since a version.
-func (l *wallLayer) changedSince(version uint64, box Box) bool {
-	if l.version-version > rememberedChanges {
-		return true
-	}
-	for ; version < l.version; version++ {
-		if l.changes[version%rememberedChanges].touches(box) {
-			return true
-		}
-	}
-	return false
-}
-
-func (l *wallLayer) search(box Box, visit func(wallSlot, *segment)) {
-	if l == nil {
-		return
-	}
-	treeOf[wallSlot](l.tree).Search(box.Min, box.Max, func(_, _ [2]float64, slot wallSlot) bool {
-		visit(slot, &l.segments[slot])
-		return true
-	})
-}
-
-func (l *wallLayer) blocker(from, to Point) (id WallID, blocked bool) {
-	if !from.Finite() || !to.Finite() {
-		return 0, true
-	}
-	l.search(boxOfLine(ground(from), ground(to)), func(_ wallSlot, wall *segment) {
-		if (!blocked || wall.id < id) && wall.blocks(&from, &to) {
-			id, blocked = wall.id, true
-		}
-	})
-	return id, blocked
+	return w.layers[layer]
 }

@@ -76,7 +76,7 @@ func TestBlockerMatchesExactArithmetic(t *testing.T) {
 			to := w.around(from, w.IntN(9))
 			var want WallID
 			for i, wall := range w.list {
-				near := boxOfLine(ground(from), ground(to)).touches(boxOfLine(ground(wall.From), ground(wall.To)))
+				near := boxesTouch(wall, from, to)
 				if wall.Layer == layer && near && blocksExactly(wall, from, to) {
 					want = w.ids[i]
 					break

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/shadow"
 	"github.com/sightline/sightline/spatial"
 )
 
@@ -29,7 +30,7 @@ type looking struct {
 	group  *group
 	from   *source
 	eye    spatial.Point
-	wedge  spatial.Wedge
+	wedge  shadow.Wedge
 	aimed  bool
 	sieve  spatial.Sieve
 	points []spatial.Point
@@ -90,9 +91,9 @@ func (l *looking) sift(tops []slot, seen []bool) {
 }
 
 func (l *looking) turnTo(g *group, from *source) {
-	l.group, l.from, l.aimed, l.eye, l.wedge = g, from, false, l.snap.Places[from.top].Point, spatial.Wedge{}
+	l.group, l.from, l.aimed, l.eye, l.wedge = g, from, false, l.snap.Places[from.top].Point, shadow.Wedge{}
 	if l.eye.Height += from.EyeHeight; from.Angle != 0 {
-		l.wedge = l.cone().Wedge()
+		l.wedge = shadow.Cone(l.cone()).Wedge()
 	}
 }
 
@@ -161,7 +162,7 @@ func (l *looking) groundRadius(at spatial.Point, radius float64) float64 {
 }
 
 func (l *looking) shapeObstacle(at spatial.Point, size, radius float64, direct bool) Obstacle {
-	inCone := l.wedge.Contains(l.eye, at)
+	inCone := l.wedge.Contains(shadow.Point(l.eye), shadow.Point(at))
 	switch {
 	case inCone && direct && (size == 0 || l.walls.Len() == 0):
 	case size > 0 && l.shade(size).ClearToDisc(at, size, l.groundRadius(at, radius), l.cone()):

@@ -1,10 +1,10 @@
-package spatial
+package shadow
 
 import "sync"
 
 // shadeScratch is working memory for one call. It is pooled because there are many more Shades than goroutines.
 type shadeScratch struct {
-	slots   []wallSlot
+	slots   []Slot
 	numbers []float64
 	row     []uint64
 	corners []vec

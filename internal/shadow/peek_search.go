@@ -1,4 +1,4 @@
-package spatial
+package shadow
 
 import "cmp"
 
@@ -20,7 +20,7 @@ type peekSearch struct {
 
 	from, to gate
 	// walls confirm a line. While they are nil, any line will do.
-	walls []wallSlot
+	walls []Slot
 	// needed is how many of the first hurdles the search has met.
 	splits, needed int
 }
@@ -29,12 +29,12 @@ type peekSearch struct {
 type hurdle struct {
 	a, b  vec
 	width float64 // how much of the corridor it shuts
-	slot  wallSlot
+	slot  Slot
 }
 
 // mayOpen keeps the walls that can matter, and reports whether a line gets past the parts of them that neither end
 // can walk round.
-func (p *peekSearch) mayOpen(slots []wallSlot) bool {
+func (p *peekSearch) mayOpen(slots []Slot) bool {
 	eye, step := ground(p.shade.eye), p.targetStep
 	p.nearby = p.nearby[:0]
 	for _, slot := range slots {
@@ -62,7 +62,7 @@ func (p *peekSearch) matters(a, b vec) bool {
 }
 
 // opens follows mayOpen. It reports whether some moves of the two ends get past the walls.
-func (p *peekSearch) opens(walls []wallSlot) bool {
+func (p *peekSearch) opens(walls []Slot) bool {
 	p.walls, p.gates = walls, p.gates[:0]
 	eyeGates := p.addGates(vec{}, p.shade.eye.Height, p.eyeStep)
 	targetGates := p.addGates(vec{x: p.length}, p.target.Height, p.targetStep)
@@ -168,7 +168,7 @@ func (p *peekSearch) confirms(region []vec) bool {
 	}
 	s := p.shade
 	eye, target := crossing(p.from, s.eye.Height), crossing(p.to, p.target.Height)
-	return eye.Finite() && target.Finite() &&
+	return eye.finite() && target.finite() &&
 		s.noneBlocks(p.walls, eye, target) && s.noneBlocks(p.walls, s.eye, eye) && s.noneBlocks(p.walls, p.target, target)
 }
 

@@ -1,15 +1,14 @@
-package spatial
+package shadow
 
 // outlineSides is how many straight pieces stand for a full circle. They stray from it by 0.12% of the radius at most.
 const outlineSides = 64
 
-// Outline appends to dst the corners of the polygon that an eye sees at its own height, anticlockwise, for drawing fog.
-// With a cone the first corner is the eye. It appends nothing if the eye sees nothing, as when it stands on a wall.
-func (w *Walls) Outline(dst []Point, layer Layer, eye Point, radius float64, cone Cone) []Point {
+// Outline appends to dst the corners of the polygon that an eye sees. The radius must be finite and not negative.
+func (l *Walls) Outline(dst []Point, eye Point, radius float64, cone Cone) []Point {
 	var shade Shade
-	shade.Aim(w, layer, eye, radius)
+	shade.Aim(l, eye, radius)
 	wedge := cone.Wedge()
-	if !ValidRadius(radius) || radius == 0 || !wedge.holds(vec{}) || !shade.Clear(eye) {
+	if radius == 0 || !wedge.holds(vec{}) || !shade.Clear(eye) {
 		return dst
 	}
 	scratch := borrowShadeScratch()
@@ -48,7 +47,7 @@ func (s *Shade) addOutlineRays(rays *sweep) {
 		rays.add(a)
 		rays.add(b)
 		rays.addCircleCrossings(a, b, vec{}, s.reach)
-		s.walls.search(boxOfLine(wall.a, wall.b), func(otherSlot wallSlot, other *segment) {
+		s.walls.search(boxOfLine(wall.a, wall.b), func(otherSlot Slot, other *segment) {
 			if otherSlot > slot {
 				rays.addCrossing(a, b, other.a.minus(eye), other.b.minus(eye))
 			}
@@ -60,7 +59,7 @@ func (s *Shade) addOutlineRays(rays *sweep) {
 func (s *Shade) firstWall(direction vec) (first *segment) {
 	eye, nearest := ground(s.eye), s.reach
 	end := eye.plus(direction.times(s.reach)).at(s.eye.Height)
-	try := func(slot wallSlot) bool {
+	try := func(slot Slot) bool {
 		wall := &s.walls.segments[slot]
 		// The exact test knows which side of a wall the eye is on, however close it stands.
 		distance, _ := rayHit(direction, wall.a.minus(eye), wall.b.minus(eye))
@@ -99,5 +98,5 @@ func (s *Shade) appendCorner(dst []Point, start int, direction vec, wall *segmen
 }
 
 func (s *Shade) sameCorner(p, q Point) bool {
-	return p.GroundDistanceSquared(q) <= leeway*leeway*p.GroundDistanceSquared(s.eye)
+	return p.groundDistanceSquared(q) <= leeway*leeway*p.groundDistanceSquared(s.eye)
 }

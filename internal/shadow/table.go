@@ -1,4 +1,4 @@
-package spatial
+package shadow
 
 import (
 	"encoding/binary"
@@ -27,8 +27,8 @@ type wallTable struct {
 	scale         float64
 	bottom, top   float64 // the heights at which every wall blocks
 	packs         []wallPack
-	slots         []wallSlot // by place in packs
-	nearest       []float64  // by pack, and one more: no wall from there on is nearer
+	slots         []Slot    // by place in packs
+	nearest       []float64 // by pack, and one more: no wall from there on is nearer
 }
 
 // wallPack holds eight walls by their middle and half their span.
@@ -38,7 +38,7 @@ type wallPack struct{ middleX, middleY, halfX, halfY [8]float32 }
 type placedWall struct {
 	middleX, middleY, halfX, halfY float32
 	ring                           uint32
-	slot                           wallSlot
+	slot                           Slot
 }
 
 func (s *Shade) prepareTable() bool {
@@ -65,7 +65,7 @@ func (t *wallTable) track(eye vec) {
 	t.ready = t.ready && eye.minus(t.centre).length() <= t.reach*tableSlack
 }
 
-func (t *wallTable) build(segments []segment, near []wallSlot, reach float64) {
+func (t *wallTable) build(segments []segment, near []Slot, reach float64) {
 	t.ready, t.usable, t.reach = true, false, reach
 	t.centre, t.scale = centreAhead(t.eye, t.motion, reach*tableSlack), 1/(reach*(1+2*tableSlack))
 	t.bottom, t.top = -math.MaxFloat64, math.MaxFloat64
@@ -115,8 +115,8 @@ func (t *wallTable) fill(walls []placedWall) {
 		next[ring+1] += next[ring]
 	}
 	count := (len(walls) + 7) / 8
-	t.packs, t.nearest = roomy(t.packs, count)[:count], roomy(t.nearest, count+1)[:count+1]
-	t.slots = roomy(t.slots, len(walls))[:len(walls)]
+	t.packs, t.nearest = dense.Roomy(t.packs, count)[:count], dense.Roomy(t.nearest, count+1)[:count+1]
+	t.slots = dense.Roomy(t.slots, len(walls))[:len(walls)]
 	for lane := range 8 {
 		t.packs[count-1].set(lane, &walls[0])
 	}
@@ -138,7 +138,7 @@ func (p *wallPack) set(lane int, wall *placedWall) {
 type corridor struct{ middleX, middleY, alongX, alongY, length, width float32 }
 
 // appendAlong appends, nearest first, every wall within a width of a line from the eye, and a few others.
-func (t *wallTable) appendAlong(slots []wallSlot, eye, line vec, width float64) []wallSlot {
+func (t *wallTable) appendAlong(slots []Slot, eye, line vec, width float64) []Slot {
 	from, along, length := eye.minus(t.centre).times(t.scale), line.unit(), line.length()*t.scale
 	middle, width := from.plus(along.times(length/2)), width*t.scale+tableDoubt
 	count, _ := slices.BinarySearch(t.nearest[:len(t.packs)], from.length()+length+width)

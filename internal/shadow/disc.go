@@ -1,4 +1,4 @@
-package spatial
+package shadow
 
 import (
 	"math"
@@ -9,7 +9,7 @@ import (
 // radius of the eye on the ground, inside the cone, and not blocked. A radius beyond the reach counts as the reach.
 // It finds a part that shows past a corner or through a gap, unless that part has almost no width.
 func (s *Shade) ClearToDisc(centre Point, size, radius float64, cone Cone) bool {
-	if !s.aimed || !centre.Finite() || !ValidRadius(size) || !(radius >= 0) {
+	if !s.aimed || !centre.finite() || !(size >= 0) || math.IsInf(size, 0) || !(radius >= 0) {
 		return false
 	}
 	d := discSearch{offset: ground(centre).minus(ground(s.eye)), size: size, radius: min(radius, s.reach)}
@@ -55,7 +55,7 @@ func (d *discSearch) outsideWedge() bool {
 
 // collectShadows finds the walls that can matter, and returns false if one of them hides the whole disc.
 func (s *Shade) collectShadows(d *discSearch, centre Point) bool {
-	hidesAll := func(slot wallSlot) bool {
+	hidesAll := func(slot Slot) bool {
 		wall := &s.walls.segments[slot]
 		return wall.screens(&s.eye, &centre, d.size) && wall.distanceFrom(ground(centre)) > d.size*(1+leeway)
 	}
@@ -79,7 +79,7 @@ func (s *Shade) collectShadows(d *discSearch, centre Point) bool {
 	return true
 }
 
-func (s *Shade) castShadows(d *discSearch, slots []wallSlot, height float64) {
+func (s *Shade) castShadows(d *discSearch, slots []Slot, height float64) {
 	d.shadows = d.shadows[:0]
 	eye, axis, distance := ground(s.eye), d.offset.unit(), d.offset.length()
 	if distance == 0 {

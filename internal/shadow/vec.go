@@ -1,4 +1,4 @@
-package spatial
+package shadow
 
 import "math"
 
@@ -66,11 +66,3 @@ func heading(radians float64) vec {
 }
 
 func clamp(x, low, high float64) float64 { return min(max(x, low), high) }
-
-func boxOfLine(a, b vec) Box {
-	return Box{[2]float64{min(a.x, b.x), min(a.y, b.y)}, [2]float64{max(a.x, b.x), max(a.y, b.y)}}
-}
-
-func (b Box) touches(other Box) bool {
-	return b.Min[0] <= other.Max[0] && other.Min[0] <= b.Max[0] && b.Min[1] <= other.Max[1] && other.Min[1] <= b.Max[1]
-}

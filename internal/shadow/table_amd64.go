@@ -1,6 +1,6 @@
 //go:build !purego
 
-package spatial
+package shadow
 
 import "golang.org/x/sys/cpu"
 

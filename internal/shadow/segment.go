@@ -1,4 +1,4 @@
-package spatial
+package shadow
 
 import "math"
 
@@ -6,14 +6,14 @@ import "math"
 type segment struct {
 	a, b        vec
 	bottom, top float64 // infinite for a wall of endless height
-	id          WallID
+	id          uint64
 }
 
 // noSegment fills unused slots, and blocks nothing because no height is within it.
 var noSegment = segment{bottom: math.Inf(1), top: math.Inf(-1)}
 
-func newSegment(id WallID, wall Wall) segment {
-	s := segment{a: ground(wall.From), b: ground(wall.To), bottom: wall.Bottom, top: wall.Top, id: id}
+func newSegment(id uint64, from, to Point, bottom, top float64) segment {
+	s := segment{a: ground(from), b: ground(to), bottom: bottom, top: top, id: id}
 	if s.bottom == 0 && s.top == 0 {
 		s.bottom, s.top = math.Inf(-1), math.Inf(1)
 	}

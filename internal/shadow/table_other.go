@@ -1,6 +1,6 @@
 //go:build !amd64 || purego
 
-package spatial
+package shadow
 
 // Without vector instructions a table is slower than the fan, so ClearEach calls Clear.
 const hasWallKernel = false

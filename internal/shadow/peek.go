@@ -1,4 +1,4 @@
-package spatial
+package shadow
 
 import "slices"
 
@@ -57,10 +57,10 @@ func (s *Shade) Peeks(target Point, size, step float64) bool {
 
 // A cover is the few walls that last hid a target in some direction. They often still do, which spares finding all the
 // others. It is only a guess, so it may outlive them.
-type cover [4]wallSlot
+type cover [4]Slot
 
 // appendAlong appends every wall within a width of the line to a target in reach, and some others.
-func (s *Shade) appendAlong(slots []wallSlot, line vec, width float64) []wallSlot {
+func (s *Shade) appendAlong(slots []Slot, line vec, width float64) []Slot {
 	switch {
 	case s.prepareTable():
 		return s.table.appendAlong(slots, ground(s.eye), line, width)

@@ -1,4 +1,4 @@
-package spatial
+package shadow
 
 import (
 	"iter"
@@ -33,17 +33,17 @@ type wallFan struct {
 	width        float64 // the slack and the step of look-ahead
 	tests        int     // since the last build
 
-	order      []wallSlot // nearest first
-	sectors    []uint64   // a row of words for each sector, with a bit for each wall in order
+	order      []Slot   // nearest first
+	sectors    []uint64 // a row of words for each sector, with a bit for each wall in order
 	words      int
 	ringsPer   float64 // per unit of distance
 	withinRing [fanRings]uint32
 
 	// lastBlocker is only a guess, so it may outlive its wall.
-	lastBlocker [fanDirections]wallSlot
+	lastBlocker [fanDirections]Slot
 }
 
-func newWallFan(segments []segment, near []wallSlot, eye vec) *wallFan {
+func newWallFan(segments []segment, near []Slot, eye vec) *wallFan {
 	sample := near[:fewWalls]
 	usual := math.Inf(1)
 	for _, slot := range sample {
@@ -91,7 +91,7 @@ func centreAhead(eye, motion vec, slack float64) vec {
 	return eye
 }
 
-func (f *wallFan) build(segments []segment, near []wallSlot, step float64) {
+func (f *wallFan) build(segments []segment, near []Slot, step float64) {
 	f.centre = centreAhead(f.eye, f.motion, f.slack)
 	f.ready, f.tests, f.width = true, 0, (f.slack+step)*(1+leeway)
 	f.words = (len(near) + 63) / 64
@@ -167,12 +167,12 @@ func (f *wallFan) markEnds(wall int, first, count uint) {
 }
 
 // along visits, nearest first, every wall within the step of a line from the eye, and some others.
-func (f *wallFan) along(direction uint, length float64) iter.Seq[wallSlot] {
+func (f *wallFan) along(direction uint, length float64) iter.Seq[Slot] {
 	return f.inRow(f.sectors[int(direction/(fanDirections/fanSectors))*f.words:], length)
 }
 
-func (f *wallFan) inRow(row []uint64, length float64) iter.Seq[wallSlot] {
-	return func(yield func(wallSlot) bool) {
+func (f *wallFan) inRow(row []uint64, length float64) iter.Seq[Slot] {
+	return func(yield func(Slot) bool) {
 		count := int(f.withinRing[f.ring((length+f.width)*(1+leeway))])
 		for base := 0; base < count; base += 64 {
 			for word := row[base/64] & (1<<uint(count-base) - 1); word != 0; word &= word - 1 {
