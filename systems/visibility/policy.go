@@ -286,17 +286,28 @@ func (s *System) queueRulesOf(v *Viewer) {
 }
 
 func (s *System) wished(root ecs.Entity, player ecs.PlayerID) flags {
-	rules := s.wishedRules(root)
-	if at, found := search(rules, player); found {
-		return rules[at].wished
+	if r := s.policyOf(root).find(player); r != nil {
+		return r.wished
 	}
 	return 0
 }
 
-func (s *System) wishedRules(root ecs.Entity) []rule {
+// policyOf returns nil for a root that no call has named.
+func (s *System) policyOf(root ecs.Entity) *policy {
 	s.followEpoch()
 	if p := dense.At(s.byEntity, root.ID()); p != nil && p.entity == root {
-		return p.rules
+		return p
 	}
 	return nil
+}
+
+// allRules returns a policy's rules, the unmerged ones among them.
+func (s *System) allRules(p *policy) []rule {
+	if p == nil {
+		return nil
+	}
+	if p.unmerged != nil && p.unmerged.Len() > 0 {
+		s.merge(p)
+	}
+	return p.rules
 }

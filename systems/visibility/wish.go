@@ -15,9 +15,8 @@ func (r *rule) wish() Wish {
 
 // WishOf returns one player's.
 func (s *System) WishOf(root ecs.Entity, player ecs.PlayerID) Wish {
-	rules := s.wishedRules(root)
-	if at, found := search(rules, player); found {
-		return rules[at].wish()
+	if r := s.policyOf(root).find(player); r != nil {
+		return r.wish()
 	}
 	return Wish{}
 }
@@ -25,8 +24,20 @@ func (s *System) WishOf(root ecs.Entity, player ecs.PlayerID) Wish {
 // Wishes visits all of a root's, by ascending player. The loop may change those that it is given.
 func (s *System) Wishes(root ecs.Entity) iter.Seq2[ecs.PlayerID, Wish] {
 	return func(yield func(ecs.PlayerID, Wish) bool) {
-		for _, r := range s.wishedRules(root) {
+		for _, r := range s.allRules(s.policyOf(root)) {
 			if wish := r.wish(); wish != (Wish{}) && !yield(r.player, wish) {
+				return
+			}
+		}
+	}
+}
+
+// Governed visits the roots that may have wishes. Some may be dead.
+func (s *System) Governed() iter.Seq[ecs.Entity] {
+	return func(yield func(ecs.Entity) bool) {
+		s.followEpoch()
+		for _, p := range s.byEntity {
+			if p != nil && !yield(p.entity) {
 				return
 			}
 		}
