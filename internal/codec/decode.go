@@ -72,6 +72,9 @@ func (d *decoder) readExact(n *node, value unsafe.Pointer) {
 		st := &n.steps[i]
 		if at := unsafe.Add(value, st.offset); st.op == copyOp {
 			copy(bytesAt(at, uintptr(st.length)), d.Take(uint64(st.length)))
+		} else if st.local {
+			copy(bytesAt(at, st.size), d.Take(uint64(st.size)))
+			d.refs.(Locals).Local(st.typ, at)
 		} else {
 			d.other(st.node, at)
 		}

@@ -83,6 +83,9 @@ func (e *encoder) writeExact(n *node, value unsafe.Pointer) {
 		st := &n.steps[i]
 		if at := unsafe.Add(value, st.offset); st.op == copyOp {
 			e.Bytes = append(e.Bytes, bytesAt(at, uintptr(st.length))...)
+		} else if st.local {
+			e.refs.(Locals).Local(st.typ, at)
+			e.Bytes = append(e.Bytes, bytesAt(at, st.size)...)
 		} else {
 			e.other(st.node, at)
 		}

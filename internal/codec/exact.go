@@ -46,10 +46,21 @@ func NewExact(typ reflect.Type, trim bool) *Exact {
 
 // NewStored is for values that outlive their process. It takes every field, but a struct such as [time.Time], which has
 // only private fields and marshals itself, is what it marshals.
-func NewStored(typ reflect.Type) *Exact { return newExact(typ, storedFields) }
+//
+// local are types without pointers or padding, such as ids, that mean something only in their own process. They change
+// neither the bytes nor the description, but the Refs must then be Locals too.
+func NewStored(typ reflect.Type, local ...reflect.Type) *Exact {
+	return newExact(typ, storedFields, local...)
+}
 
-func newExact(typ reflect.Type, mode mode) *Exact {
+// Locals is shown each value of a local type before it is written, and may change each after it is read.
+type Locals interface {
+	Local(typ reflect.Type, value unsafe.Pointer)
+}
+
+func newExact(typ reflect.Type, mode mode, local ...reflect.Type) *Exact {
 	w := newWalker(mode)
+	w.local = local
 	root, _ := w.walk(NameOf(typ), typ, tag{}) // only a walk of the sent fields can fail
 	root.compileAll(true)
 	return &Exact{HasRefs: root.find((*node).isEntity) != nil, Trimmed: w.trimmed, root: root}

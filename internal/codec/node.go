@@ -6,6 +6,7 @@ package codec
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	arche "github.com/mlange-42/arche/ecs"
 )
@@ -24,6 +25,8 @@ type node struct {
 	key, elem *node
 	// maxLength is that of a string, slice or map, or 0 for any.
 	maxLength int
+	// local is set for a type whose values mean something only in their own process.
+	local bool
 
 	program
 }
@@ -82,7 +85,8 @@ const (
 )
 
 type walker struct {
-	mode mode
+	mode  mode
+	local []reflect.Type
 	// known has all nodes but numbers and quaternions, whose fields are named by their paths.
 	known map[nodeKey]*node
 	// trimmed is set once a field has been left out.
@@ -129,7 +133,7 @@ func (w *walker) walk(path string, typ reflect.Type, t tag) (*node, error) {
 	if known := w.known[nodeKey{typ, t}]; known != nil {
 		return known, nil
 	}
-	n := &node{typ: typ, size: typ.Size(), kind: kindOf(typ), tag: t, path: path}
+	n := &node{typ: typ, size: typ.Size(), kind: kindOf(typ), tag: t, path: path, local: slices.Contains(w.local, typ)}
 	quaternion, err := newQuaternion(path, typ, t)
 	switch {
 	case err != nil:

@@ -91,6 +91,8 @@ func (n *node) compile(exact bool) {
 		return
 	}
 	switch {
+	case n.local:
+		n.least = int(n.size)
 	case n.kind == structKind:
 		n.steps = []step{}
 		for _, m := range n.members {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/codec/stored"
 )
 
 // Audience says which of the players who receive an object also receive one of its components.
@@ -76,6 +77,9 @@ type Column struct {
 
 	// Predicted is set unless only the server can change it: the owner, relayed inputs, and what the game says.
 	Predicted bool
+
+	// History is how stored data of its earlier forms is read.
+	History stored.History
 
 	// Index is its place in Schema.Columns.
 	Index int

@@ -50,6 +50,7 @@ type Draft struct {
 	Transform                Transform
 	Events, Commands, Inputs Messages
 	Prefabs                  []string
+	Storage                  Storage
 	columns                  []Column
 	errs                     []error
 }
@@ -104,6 +105,7 @@ type Schema struct {
 
 	Events, Commands, Inputs Messages
 	Prefabs                  []string
+	Storage                  Storage
 	// HasFunctions is set if encoding may call the game's code.
 	HasFunctions bool
 	byType       map[reflect.Type]*Column
@@ -150,8 +152,8 @@ func (d Draft) Compile(owner, prefab reflect.Type) (*Schema, error) {
 	}
 	s.Position, s.Owner = s.byType[d.Transform.Type], s.byType[owner]
 	s.Events, s.Commands, s.Inputs = d.Events.clone(), d.Commands.clone(), d.Inputs.clone()
-	s.Prefabs = slices.Clone(d.Prefabs)
-	err := errors.Join(s.Position.leadWith(d.Transform), s.number(d.columns), s.Events.number(), s.Commands.number(), s.Inputs.number())
+	s.Prefabs, s.Storage = slices.Clone(d.Prefabs), d.Storage.clone()
+	err := errors.Join(s.checkStorage(), s.Position.leadWith(d.Transform), s.number(d.columns), s.Events.number(), s.Commands.number(), s.Inputs.number())
 	if err != nil {
 		return nil, err
 	}

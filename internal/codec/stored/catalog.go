@@ -22,9 +22,9 @@ type Type struct {
 	History
 }
 
-// NewType compiles a type.
-func NewType(typ reflect.Type, history History) *Type {
-	return &Type{Name: codec.NameOf(typ), Package: typ.PkgPath(), Codec: codec.NewStored(typ), History: history}
+// NewType compiles a type. local is as for [codec.NewStored].
+func NewType(typ reflect.Type, history History, local ...reflect.Type) *Type {
+	return &Type{Name: codec.NameOf(typ), Package: typ.PkgPath(), Codec: codec.NewStored(typ, local...), History: history}
 }
 
 // An Entry is a type as it was when the data was written. It is stored, so it may not change.
