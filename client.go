@@ -7,7 +7,7 @@ import (
 
 	arche "github.com/mlange-42/arche/ecs"
 
-	"github.com/sightline/sightline/internal/guest"
+	"github.com/sightline/sightline/internal/client/guest"
 	"github.com/sightline/sightline/internal/tap"
 	"github.com/sightline/sightline/transport"
 )

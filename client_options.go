@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sightline/sightline/internal/client/predict"
+	"github.com/sightline/sightline/internal/input"
 	"github.com/sightline/sightline/internal/session"
-	"github.com/sightline/sightline/systems/predict"
 )
 
 // ClientOption is given to [NewClient] or [Dial].
@@ -51,7 +52,7 @@ func Resume(token Token) ClientOption { return clientOption(func(c *clientConfig
 func InputMargin(ticks int) ClientOption {
 	return clientOption(func(c *clientConfig) {
 		c.inputMargin = ticks
-		c.require(ticks >= 0 && ticks <= predict.MaxLead/4, "InputMargin", ticks, fmt.Sprint("from 0 to ", predict.MaxLead/4))
+		c.require(ticks >= 0 && ticks <= input.MaxLead/4, "InputMargin", ticks, fmt.Sprint("from 0 to ", input.MaxLead/4))
 	})
 }
 

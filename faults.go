@@ -5,7 +5,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/server/host"
 )
 
 const faultsPerSecond = 10

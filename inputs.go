@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/sightline/sightline/internal/input"
 	"github.com/sightline/sightline/internal/schema"
-	"github.com/sightline/sightline/systems/predict"
 )
 
 // RegisterInput registers a type that a client sends once per tick for each entity that its player owns.
@@ -39,7 +39,7 @@ type Input[T any] struct {
 	Player PlayerID
 	// ViewTick is the moment of the world that the player was looking at, for [Sim.SeenAt].
 	ViewTick float64
-	source   *predict.Input
+	source   *input.Input
 	sim      *Sim
 }
 
@@ -83,6 +83,6 @@ func inputKind[T any](s *Sim) *schema.Message {
 	return kind
 }
 
-func typedInput[T any](s *Sim, in *predict.Input) Input[T] {
+func typedInput[T any](s *Sim, in *input.Input) Input[T] {
 	return Input[T]{*(*T)(in.Value), in.Entity, in.Player, in.ViewTick, in, s}
 }

@@ -5,9 +5,10 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/sightline/sightline/internal/client/sender"
 	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/server/events"
 	"github.com/sightline/sightline/spatial"
-	"github.com/sightline/sightline/systems/message"
 )
 
 // RegisterEvent registers a type that the server sends to clients: reliably, in order, and once.
@@ -26,24 +27,24 @@ func RegisterCommand[T any](s *Schema) {
 }
 
 // Recipients says who gets an event.
-type Recipients = message.Recipients
+type Recipients = events.Recipients
 
 // Involving is the players who receive all of these entities at this tick's commit.
-func Involving(entities ...Entity) Recipients { return message.Involving(entities...) }
+func Involving(entities ...Entity) Recipients { return events.Involving(entities...) }
 
 // Near is the players whose pawns are on a layer, within a ground distance of a place.
 func Near(layer spatial.Layer, centre spatial.Point, radius float64) Recipients {
-	return message.Near(layer, centre, radius)
+	return events.Near(layer, centre, radius)
 }
 
 // ToPlayers is these players. One who is named twice gets the event once.
-func ToPlayers(players ...PlayerID) Recipients { return message.ToPlayers(players...) }
+func ToPlayers(players ...PlayerID) Recipients { return events.ToPlayers(players...) }
 
 // ToTeam is a team's players.
-func ToTeam(team TeamID) Recipients { return message.ToTeam(team) }
+func ToTeam(team TeamID) Recipients { return events.ToTeam(team) }
 
 // ToEveryone is every player.
-func ToEveryone() Recipients { return message.ToEveryone() }
+func ToEveryone() Recipients { return events.ToEveryone() }
 
 // Emit sends an event with this tick's frames. An entity in it reads as empty for a player who does not receive it.
 // If Emit fails, nobody gets the event. On a client it does nothing.
@@ -66,7 +67,7 @@ func OnEvent[T any](c *Client, handle func(T)) {
 }
 
 // ErrBacklog is wrapped by the error of a [Send] that must wait until the server has acked earlier commands.
-var ErrBacklog = message.ErrBacklog
+var ErrBacklog = sender.ErrBacklog
 
 // Send queues a command, which leaves with the next update and outlasts a resume.
 func Send[T any](c *Client, command T) error {

@@ -2,8 +2,8 @@ package sightline
 
 import (
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/predict"
 	"github.com/sightline/sightline/spatial"
-	"github.com/sightline/sightline/systems/predict"
 	"github.com/sightline/sightline/systems/spawnpred"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/frame"
-	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/server/host"
 	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/spatial"

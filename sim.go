@@ -8,9 +8,9 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/input"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
-	"github.com/sightline/sightline/systems/predict"
 )
 
 // Sim is a world as systems see it, on a server or on a client. [Server] and [Client] each embed theirs.
@@ -25,7 +25,7 @@ type Sim struct {
 
 	scene    *ecs.Scene
 	schema   *schema.Schema
-	inputs   *predict.Inputs
+	inputs   *input.Inputs
 	schedule ecs.Schedule[*Sim]
 	// misuse is the first mistake in the game's code since the last tick, which returns it.
 	misuse error

@@ -1,6 +1,6 @@
 package sightline
 
-import "github.com/sightline/sightline/internal/host"
+import "github.com/sightline/sightline/internal/server/host"
 
 // Stats describes a server as of its last tick.
 type Stats struct {

@@ -6,9 +6,9 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/server/host"
 	"github.com/sightline/sightline/spatial"
-	"github.com/sightline/sightline/systems/message"
 	"github.com/sightline/sightline/systems/visibility"
 	"github.com/sightline/sightline/transport"
 )

@@ -7,15 +7,18 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/capture"
-	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/input"
 	"github.com/sightline/sightline/internal/parallel"
 	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/server/commands"
+	"github.com/sightline/sightline/internal/server/events"
+	"github.com/sightline/sightline/internal/server/host"
+	"github.com/sightline/sightline/internal/server/inputqueue"
 	"github.com/sightline/sightline/internal/server/replication"
+	"github.com/sightline/sightline/internal/server/rewind"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/audience"
-	"github.com/sightline/sightline/systems/message"
-	"github.com/sightline/sightline/systems/predict"
 	"github.com/sightline/sightline/systems/spawnpred"
 	"github.com/sightline/sightline/systems/visibility"
 )
@@ -46,10 +49,10 @@ type Engine struct {
 	Capture   *capture.Capture
 	Viewers   *visibility.System
 	Audiences *audience.System
-	Events    *message.Events
+	Events    *events.Events
 	Keys      *spawnpred.Keys
-	Inputs    *predict.Inputs
-	Rewinder  *predict.Rewinder
+	Inputs    *input.Inputs
+	Rewinder  *rewind.Rewinder
 	Host      *host.Host
 	Sight     visibility.SightOptions
 	// Tells are the game's handlers of messages between entities, by type. Each is given a pointer to the message.
@@ -61,24 +64,24 @@ type Engine struct {
 func New(c Config) *Engine {
 	snap, pool := snapshot.New(c.Schema, c.DefaultScope, c.Scene.Report), parallel.NewPool(c.Threads)
 	e := &Engine{Scene: c.Scene, Walls: c.Walls, Snap: snap, Sight: c.Sight, Misuse: c.Misuse}
-	e.Tells, e.Inputs = map[reflect.Type][]func(ecs.Entity, reflect.Value){}, predict.NewInputs(c.Schema)
+	e.Tells, e.Inputs = map[reflect.Type][]func(ecs.Entity, reflect.Value){}, input.NewInputs(c.Schema)
 	e.Capture = capture.New(c.Scene, snap, pool)
 	e.Viewers = visibility.New(c.Scene, snap, pool, c.Walls, c.Sight)
 	e.Audiences = audience.New(snap, e.Viewers)
-	e.Events = message.NewEvents(c.Scene, snap, e.Viewers, &e.Audiences.Pawns)
+	e.Events = events.New(c.Scene, snap, e.Viewers, &e.Audiences.Pawns)
 	e.Keys = spawnpred.NewKeys(c.Scene, snap, e.Events)
-	e.Rewinder = predict.NewRewinder(snap, c.RewindTicks)
+	e.Rewinder = rewind.NewRewinder(snap, c.RewindTicks)
 	e.Host = host.New(c.Host, host.Systems{
 		Snap: snap, Pool: pool, Viewers: e.Viewers, Events: e.Events, Keys: e.Keys,
 		Replication: &replication.System{Snap: snap, Audiences: e.Audiences, Intervals: c.Intervals},
-		Dispatcher:  &message.Dispatcher{Scene: c.Scene, Schema: c.Schema, TickRate: c.Host.TickRate},
-		Feeder:      &predict.Feeder{Scene: c.Scene, Schema: c.Schema, Inputs: e.Inputs, RewindTicks: c.RewindTicks},
+		Dispatcher:  &commands.Dispatcher{Scene: c.Scene, Schema: c.Schema, TickRate: c.Host.TickRate},
+		Feeder:      &inputqueue.Feeder{Scene: c.Scene, Schema: c.Schema, Inputs: e.Inputs, RewindTicks: c.RewindTicks},
 	})
 	return e
 }
 
 // Receive reads what clients have sent, runs the handlers of their commands, and returns their inputs.
-func (e *Engine) Receive() *predict.Inputs {
+func (e *Engine) Receive() *input.Inputs {
 	e.Host.Receive(e.Tick)
 	return e.Inputs
 }

@@ -4,7 +4,7 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/server/host"
 	"github.com/sightline/sightline/systems/visibility"
 )
 

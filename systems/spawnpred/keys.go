@@ -10,8 +10,8 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/server/events"
 	"github.com/sightline/sightline/internal/snapshot"
-	"github.com/sightline/sightline/systems/message"
 	"github.com/sightline/sightline/systems/visibility"
 )
 
@@ -22,7 +22,7 @@ var ErrKeyInUse = errors.New("a living entity has that key")
 type Keys struct {
 	scene  *ecs.Scene
 	snap   *snapshot.Snapshot
-	events *message.Events
+	events *events.Events
 	// living has the zero entity for a spawn that waits for a query to end.
 	living  map[ecs.SpawnKey]ecs.Entity
 	spawned []ecs.SpawnKey
@@ -31,7 +31,7 @@ type Keys struct {
 }
 
 // NewKeys makes a server's keys.
-func NewKeys(scene *ecs.Scene, snap *snapshot.Snapshot, events *message.Events) *Keys {
+func NewKeys(scene *ecs.Scene, snap *snapshot.Snapshot, events *events.Events) *Keys {
 	return &Keys{scene: scene, snap: snap, events: events, living: map[ecs.SpawnKey]ecs.Entity{}}
 }
 
@@ -113,7 +113,7 @@ func (k *Keys) forget(key ecs.SpawnKey) {
 }
 
 // DropLost drops the keys of the spawns that a player stopped receiving before acking them.
-func (k *Keys) DropLost(player ecs.PlayerID, lost []snapshot.Slot, outbox *message.Outbox) {
+func (k *Keys) DropLost(player ecs.PlayerID, lost []snapshot.Slot, outbox *events.Outbox) {
 	var keys []ecs.Key
 	for _, at := range lost {
 		if key := k.bySlot.Get(at); key.Player == player {

@@ -8,8 +8,8 @@ import (
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
-	"github.com/sightline/sightline/internal/host"
-	"github.com/sightline/sightline/systems/predict"
+	"github.com/sightline/sightline/internal/input"
+	"github.com/sightline/sightline/internal/server/host"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -53,7 +53,7 @@ func newForwarder(n *node.Node, game *host.Callbacks) *forwarder {
 
 func (f *forwarder) send(l letter.Letter) { f.mailer.Send(f.anchor(l.Player), l) }
 
-func (f *forwarder) sendInputs(inputs *predict.Inputs) {
+func (f *forwarder) sendInputs(inputs *input.Inputs) {
 	for _, kind := range f.engine.Snap.Schema.Inputs {
 		for _, in := range inputs.Of(kind) {
 			e := f.index.Of(in.Entity)

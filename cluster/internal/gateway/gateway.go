@@ -11,9 +11,9 @@ import (
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
-	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/server/host"
 	"github.com/sightline/sightline/internal/snapshot"
-	"github.com/sightline/sightline/systems/message"
 )
 
 // Gateway composes the parts, and runs them in order.

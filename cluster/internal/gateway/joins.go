@@ -4,7 +4,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/server/host"
 	"github.com/sightline/sightline/transport"
 )
 

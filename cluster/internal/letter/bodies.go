@@ -5,9 +5,10 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/server/events"
 	"github.com/sightline/sightline/spatial"
-	"github.com/sightline/sightline/systems/message"
 )
 
 // The bodies. Those of calls, acquisitions, joins and settings are the values that their handlers take.
@@ -33,7 +34,7 @@ type (
 		Value
 		DropsKey bool
 		Key      ecs.Key
-		To       message.Address
+		To       events.Address
 	}
 	// SpawnedBody names the entity that was spawned with a key.
 	SpawnedBody struct {

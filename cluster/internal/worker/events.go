@@ -5,7 +5,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/internal/engine"
-	"github.com/sightline/sightline/systems/message"
+	addressing "github.com/sightline/sightline/internal/server/events"
 )
 
 // events sends a tick's events and predicted spawns to the gateways that may have a player for them.
@@ -20,7 +20,7 @@ type events struct {
 // A pendingEvent waits until it is known which gateways have the entity that it involves.
 type pendingEvent struct {
 	letter []byte
-	to     message.Address
+	to     addressing.Address
 	// first is the first involved, if it is this worker's, and had the nodes with a copy of it before or after the commit.
 	first *replica.Entry
 	had   map[uint64]bool
@@ -49,7 +49,7 @@ func (es *events) collect(from *engine.Engine) {
 	}
 	for key, e := range from.Keys.Take {
 		l := letter.New(letter.Spawned, key.Player, letter.SpawnedBody{Key: key.Key, Entity: e}, es.index)
-		es.pending = append(es.pending, pendingEvent{letter: l.Bytes(), to: message.Address{Player: key.Player}})
+		es.pending = append(es.pending, pendingEvent{letter: l.Bytes(), to: addressing.Address{Player: key.Player}})
 	}
 }
 

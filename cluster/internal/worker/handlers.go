@@ -13,9 +13,9 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
-	"github.com/sightline/sightline/internal/host"
-	"github.com/sightline/sightline/systems/message"
-	"github.com/sightline/sightline/systems/predict"
+	"github.com/sightline/sightline/internal/input"
+	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/server/host"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -144,5 +144,5 @@ func (h *handlers) feed(player ecs.PlayerID, e ecs.Entity, in *letter.InputBody)
 	if h.engine.Inputs.Find(kind, e) != nil {
 		h.loseInput(player)
 	}
-	return h.engine.Inputs.Add(kind, predict.Input{Entity: e, Player: player, ViewTick: in.ViewTick}, in.Key, &in.Encoded)
+	return h.engine.Inputs.Add(kind, input.Input{Entity: e, Player: player, ViewTick: in.ViewTick}, in.Key, &in.Encoded)
 }

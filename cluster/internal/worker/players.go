@@ -9,7 +9,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/host"
+	"github.com/sightline/sightline/internal/server/host"
 	"github.com/sightline/sightline/transport"
 )
 

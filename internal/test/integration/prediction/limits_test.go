@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	sl "github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/input"
 	"github.com/sightline/sightline/internal/stream"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/sightlinetest"
-	"github.com/sightline/sightline/systems/predict"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -103,7 +103,7 @@ func TestBadInputsAreRefusedAndHarmNobody(t *testing.T) {
 		lost, refused uint64
 		thrownOutFor  string
 	}{
-		"the far future":   {send: func(f *forger, next uint64, own []byte) { f.send(forged{tick: next + predict.MaxLead + 1, data: own}) }, refused: 1},
+		"the far future":   {send: func(f *forger, next uint64, own []byte) { f.send(forged{tick: next + input.MaxLead + 1, data: own}) }, refused: 1},
 		"the end of time":  {send: func(f *forger, _ uint64, own []byte) { f.send(forged{tick: math.MaxUint64, data: own}) }, refused: 1},
 		"the last tick":    {send: func(f *forger, next uint64, own []byte) { f.send(forged{tick: next - 1, data: own}) }, lost: 1},
 		"the far past":     {send: func(f *forger, _ uint64, own []byte) { f.send(forged{data: own}) }, lost: 1},
@@ -149,7 +149,7 @@ func TestBadInputsAreRefusedAndHarmNobody(t *testing.T) {
 					test.send(f, g.Now()+1, entry(f.ownID(), Move{X: 1, Plant: true}))
 				}
 				var why *transport.Closed
-				for range predict.MaxLead + 10 {
+				for range input.MaxLead + 10 {
 					why = f.step(honest)
 				}
 				if forge && test.thrownOutFor != "" {
@@ -168,14 +168,14 @@ func TestAnInputAtTheLimitsIsUsed(t *testing.T) {
 	g := newGame(t, sl.LagCompensation(100e6))
 	f := g.joinForger()
 	g.Step(10)
-	tick, views := g.Now()+1+predict.MaxLead, map[uint64]float64{}
+	tick, views := g.Now()+1+input.MaxLead, map[uint64]float64{}
 	g.AddSystem(func(sim *sl.Sim) {
 		for in := range sl.Inputs[Move](sim) {
 			views[sim.Now()] = in.ViewTick
 		}
 	})
 	f.send(forged{tick: tick, lag: math.MaxUint16, data: entry(f.ownID(), Move{X: 1})})
-	g.Step(predict.MaxLead + 1)
+	g.Step(input.MaxLead + 1)
 	require.Equal(t, map[uint64]float64{tick: float64(tick - 1 - 6)}, views)
 }
 

@@ -1,0 +1,162 @@
+// Package guest is the client's end of a connection: it says hello, applies frames, and sends the replies.
+package guest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/inbox"
+	"github.com/sightline/sightline/internal/client/mirror"
+	"github.com/sightline/sightline/internal/client/predict"
+	"github.com/sightline/sightline/internal/client/sender"
+	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/session"
+	"github.com/sightline/sightline/internal/stream"
+	"github.com/sightline/sightline/internal/wire"
+	"github.com/sightline/sightline/systems/spawnpred"
+	"github.com/sightline/sightline/transport"
+)
+
+// Guest is one client, over any number of connections in turn.
+type Guest struct {
+	Schema    *schema.Schema
+	Mirror    *mirror.Mirror
+	Pending   *spawnpred.Pending
+	Predictor *predict.Predictor
+	Inbox     inbox.Inbox
+	Commands  sender.Commands
+
+	Credential []byte
+	// Welcome is the last that came, or holds only the token with which the game asked to resume.
+	Welcome     session.Welcome
+	OnConnected []func()
+	// The counts so far.
+	BytesReceived, BytesSent, Frames uint64
+
+	scene     *ecs.Scene
+	conn      transport.Conn
+	welcomed  bool
+	hello     [][]byte
+	assembler stream.Assembler
+	reader    wire.Reader
+	farewell  session.FarewellInbox
+	replying
+	updating
+}
+
+// New makes a client that has no connection yet.
+func New(scene *ecs.Scene, s *schema.Schema, inputMargin int, report func(error)) *Guest {
+	g := &Guest{scene: scene, Schema: s, Mirror: mirror.New(scene, s), Pending: spawnpred.NewPending(scene, s)}
+	g.Predictor = predict.NewPredictor(scene, s, g.Mirror, inputMargin)
+	g.Predictor.Report, g.Mirror.Claimer = report, g.Pending
+	g.Pending.Spawned, g.Pending.Simulator = &g.Mirror.Spawned, g.Predictor
+	return g
+}
+
+// Connected reports whether a frame has come over a connection that has not ended.
+func (g *Guest) Connected() bool { return g.conn != nil && g.welcomed }
+
+// Connect takes a connection that the game has made, even after the session has ended.
+func (g *Guest) Connect(conn transport.Conn) error {
+	if err := g.attach(conn); err != nil {
+		return err
+	}
+	g.Ended = nil
+	if g.redialer != nil {
+		g.redialer.restart()
+	}
+	return nil
+}
+
+// attach starts the handshake on conn, in place of any earlier connection.
+func (g *Guest) attach(conn transport.Conn) (err error) {
+	hello := session.Hello{
+		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(),
+		Schema: g.Schema.Handshake(),
+	}
+	if g.hello, err = hello.Packets(); err != nil {
+		return err
+	}
+	g.detach(transport.Closed{Code: transport.TimedOut, Reason: "the client moved to another connection"})
+	g.conn, g.welcomed, g.assembler = conn, false, stream.Assembler{}
+	g.farewell, g.allowance = session.FarewellInbox{}, allowance{}
+	g.sayHello()
+	return nil
+}
+
+// detach ends the connection, if there is one. The world stays as it is.
+func (g *Guest) detach(why transport.Closed) {
+	if g.conn != nil {
+		g.conn.Close(why)
+		g.conn = nil
+	}
+}
+
+// maxPacketsPerUpdate keeps an update finite whatever the server sends.
+const maxPacketsPerUpdate = 4096
+
+// exchange applies the frames that have come, predicts, and replies. If the connection has ended, lost says why.
+// A fault in the game's own systems is err.
+func (g *Guest) exchange() (lost, err error) {
+	g.Predictor.BeginUpdate()
+	received := g.BytesReceived
+	for i := 0; i < maxPacketsPerUpdate && g.conn != nil && err == nil; i++ {
+		var packet []byte
+		if packet, lost = g.conn.Receive(); packet == nil {
+			break
+		}
+		if err = g.readPacket(packet); err != nil && !errors.Is(err, ecs.ErrQueryOpen) {
+			lost, err = &transport.Closed{Code: transport.BadPacket, Reason: "a frame: " + err.Error()}, nil
+			break
+		}
+	}
+	if err == nil {
+		lost = cmp.Or(g.takeFarewell(), lost)
+	}
+	if lost != nil {
+		g.detach(transport.ReasonFor(lost))
+	}
+	if err != nil {
+		return lost, err
+	}
+	g.Pending.Update()
+	err = g.Predictor.Advance()
+	g.reply(g.BytesReceived != received)
+	return lost, err
+}
+
+func (g *Guest) readPacket(packet []byte) error {
+	g.BytesReceived += uint64(len(packet))
+	if stream.IsFramePacket(packet) {
+		return g.readFramePacket(packet)
+	}
+	header, payload, err := wire.ParsePacket(packet, 0)
+	if err != nil {
+		return err
+	}
+	if header.Kind != wire.Farewell {
+		return fmt.Errorf("a packet of kind %d came from the server", header.Kind)
+	}
+	return g.farewell.Add(payload, message.MaxLastEvents)
+}
+
+func (g *Guest) readFramePacket(packet []byte) error {
+	if err := g.assembler.Add(packet); err != nil {
+		return err
+	}
+	for g.conn != nil { // a callback may end the connection
+		tick, frame, err := g.assembler.Next()
+		g.allowance.earn(g.assembler.ServerTick())
+		if tick == 0 {
+			return err
+		}
+		g.Frames++
+		if err := g.applyFrame(tick, frame); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+// Package inbox is a client's end of the events: it reads them from frames, and calls the game's handlers.
+package inbox
+
+import (
+	"errors"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/mirror"
+	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/frame"
+	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/wire"
+)
+
+// Inbox is a client's end of the events.
+type Inbox struct {
+	Handlers message.Handlers
+	// DroppedKeys came with the last frame. They are to be dealt with before its spawns, which may use them again.
+	DroppedKeys []ecs.Key
+	Standing    Standing
+
+	received uint64 // reliable events
+	arrived  []arrival
+	bytes    []byte
+	resolve  codec.Resolver // kept, since making it allocates
+}
+
+// An arrival's bytes follow those of the one before it.
+type arrival struct {
+	kind     *schema.Message
+	bytesEnd int
+}
+
+// Reset is for a server that starts this client from nothing.
+func (in *Inbox) Reset() { in.received, in.Standing = 0, Standing{} }
+
+// WriteAck appends the count of reliable events received.
+func (in *Inbox) WriteAck(w *wire.Writer) { message.WriteAck(w, in.received, in.received > 0) }
+
+// Parse reads what Outbox.Write wrote, and keeps the events that are new.
+func (in *Inbox) Parse(r *wire.Reader, s *schema.Schema, m *mirror.Mirror) {
+	in.arrived, in.bytes, in.DroppedKeys = in.arrived[:0], in.bytes[:0], in.DroppedKeys[:0]
+	if !r.Flag() {
+		return
+	}
+	sequence := message.ReadSequence(r, in.received)
+	if sequence > in.received {
+		r.Fail(errors.New("events are missing before this frame's"))
+	}
+	for r.Flag() {
+		index, isNew := message.ReadKind(r, s), sequence == in.received
+		if index < len(s.Events) && s.Events[index].Unreliable {
+			in.parseEvent(r, s.Events[index], true)
+			continue
+		}
+		sequence++
+		if isNew {
+			in.received++
+		}
+		if index < len(s.Events) {
+			in.parseEvent(r, s.Events[index], isNew)
+		} else {
+			in.parseBuiltIn(r, index-len(s.Events), isNew, m)
+		}
+	}
+}
+
+func (in *Inbox) parseBuiltIn(r *wire.Reader, kind int, keep bool, m *mirror.Mirror) {
+	switch kind {
+	case message.DroppedKeyKind:
+		key := ecs.Key(r.Uint())
+		if keep {
+			in.DroppedKeys = append(in.DroppedKeys, key)
+		}
+	case message.StandingKind:
+		standing := Standing{ecs.TeamID(r.Uint()), m.ReadID(r), m.Tick()}
+		if keep {
+			in.Standing = standing
+		}
+	}
+}
+
+func (in *Inbox) parseEvent(r *wire.Reader, kind *schema.Message, keep bool) {
+	bytes := r.AppendBlob(in.bytes)
+	if keep {
+		in.bytes, in.arrived = bytes, append(in.arrived, arrival{kind, len(bytes)})
+	}
+}
+
+// Fire calls the game for each parsed event.
+func (in *Inbox) Fire(m *mirror.Mirror) error {
+	if in.resolve == nil {
+		in.resolve = m.Entity
+	}
+	start := 0
+	for _, a := range in.arrived {
+		if err := in.Handlers.Call(a.kind, 0, in.bytes[start:a.bytesEnd], in.resolve, false); err != nil {
+			return err
+		}
+		start = a.bytesEnd
+	}
+	return nil
+}
+
+// ParseLast reads what Outbox.WriteLast wrote, and keeps the events that are new, for Fire.
+func (in *Inbox) ParseLast(r *wire.Reader, s *schema.Schema) {
+	in.arrived, in.bytes = in.arrived[:0], in.bytes[:0]
+	sequence := r.Uint()
+	if sequence > in.received {
+		r.Fail(errors.New("events are missing before the last ones"))
+	}
+	for ; r.Flag(); sequence++ {
+		if !r.Flag() {
+			continue
+		}
+		index := r.Below(len(s.Events), "an event's kind")
+		if r.OK() {
+			in.parseEvent(r, s.Events[index], sequence >= in.received)
+		}
+	}
+}
+
+// Standing is a client's own team and pawn, as of the last frame.
+type Standing struct {
+	Team    ecs.TeamID
+	pawn    frame.NetID
+	namedAt uint64
+}
+
+// Pawn returns the zero entity unless the client receives it.
+func (s *Standing) Pawn(m *mirror.Mirror) ecs.Entity { return m.EntityAt(s.pawn, s.namedAt) }

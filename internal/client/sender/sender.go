@@ -1,0 +1,73 @@
+// Package sender is a client's end of the commands: it keeps each, and sends it until it is acked.
+package sender
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/sightline/sightline/internal/client/mirror"
+	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/wire"
+)
+
+// ErrBacklog is returned for a command that must wait, because too many before it have not been acked.
+var ErrBacklog = errors.New("too many commands wait for the server")
+
+// Commands is a client's end of the commands.
+type Commands struct {
+	stream  []byte
+	ends    []uint64 // where each unacked command ends
+	acked   uint64
+	encoded codec.Encoded
+	body    []byte
+}
+
+// Send queues a command. Its references go as the ids of the frame in the mirror.
+func (s *Commands) Send(kind *schema.Message, value unsafe.Pointer, m *mirror.Mirror) error {
+	if err := kind.Codec.EncodeForServer(&s.encoded, value, message.MaxCommandSize); err != nil {
+		return fmt.Errorf("command %s: %w", kind.Name, err)
+	}
+	if len(s.stream)+len(s.encoded.Bytes) > message.MaxUnackedBytes || len(s.ends) == message.CommandBurst {
+		return fmt.Errorf("command %s: %w", kind.Name, ErrBacklog)
+	}
+	s.body = message.AppendCommandHeader(s.body[:0], kind.Index, m.Tick())
+	s.body = s.encoded.AppendFor(s.body, m.IDOf)
+	s.stream = append(binary.AppendUvarint(s.stream, uint64(len(s.body))), s.body...)
+	s.ends = append(s.ends, s.acked+uint64(len(s.stream)))
+	return nil
+}
+
+// Unacked counts the commands that the server may not have.
+func (s *Commands) Unacked() int { return len(s.ends) }
+
+// Restart is for a server that knows nothing of this stream. It returns how many commands are lost with it.
+func (s *Commands) Restart() (lost int) {
+	lost, s.stream, s.ends, s.acked = len(s.ends), s.stream[:0], s.ends[:0], 0
+	return lost
+}
+
+// Write appends up to room bytes of the stream, from so many past the first not acked, and returns where it stopped.
+func (s *Commands) Write(w *wire.Writer, from, room int) (next int, more bool) {
+	next = min(from+max(room, 0), len(s.stream))
+	message.WriteChunk(w, s.acked+uint64(from), s.stream[min(from, next):next])
+	return next, next < len(s.stream)
+}
+
+// ReadAck reads what Commands.WriteAck wrote.
+func (s *Commands) ReadAck(r *wire.Reader) {
+	received, present := message.ReadAck(r)
+	if !present {
+		return
+	}
+	if received < s.acked || received-s.acked > uint64(len(s.stream)) {
+		r.Fail(fmt.Errorf("the server acked %d bytes of commands, which is not what it was sent", received))
+		return
+	}
+	s.stream, s.acked = slices.Delete(s.stream, 0, int(received-s.acked)), received
+	s.ends = slices.DeleteFunc(s.ends, func(end uint64) bool { return end <= received })
+}

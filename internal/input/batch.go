@@ -1,0 +1,178 @@
+package input
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/sightline/sightline/internal/frame"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/wire"
+)
+
+// The limits on inputs.
+const (
+	// MaxInputSize is the most bytes in one input, once encoded.
+	MaxInputSize = 512
+	// MaxLead is how many ticks before its own an input may reach the server.
+	MaxLead = 128
+
+	// MaxBatchSize is the most bytes of inputs in one batch.
+	MaxBatchSize = 900
+	// MaxBatchesPerTick bounds one tick's inputs.
+	MaxBatchesPerTick = 4
+	// MaxBatchesPerReply bounds the work that one packet can cause.
+	MaxBatchesPerReply = 64
+	// MaxOrdinal leaves room in a key for all of a batch's inputs.
+	MaxOrdinal = 1<<keyOrdinalBits - MaxBatchSize
+	// ViewSteps is how finely a batch says where between two ticks its player was looking.
+	ViewSteps = 16
+)
+
+// A Batch is a client's inputs for one tick, or as many of them as fit in a packet.
+type Batch struct {
+	Sequence uint64 // counts a client's batches from 1, so that the server can tell that one is missing
+	Tick     uint64
+	Ordinal  int    // of its first input within the tick
+	SeenAt   uint64 // the frame whose ids it uses
+	// Lag is how far behind tick the player was looking, in viewSteps, which seldom changes. It is 0 for seenAt.
+	Lag  uint16
+	Data []byte
+}
+
+// ViewTick is the moment of the world that the player was looking at.
+func (b *Batch) ViewTick() float64 {
+	if b.Lag == 0 {
+		return float64(b.SeenAt)
+	}
+	return min(float64(b.Tick)-float64(b.Lag)/ViewSteps, float64(b.SeenAt))
+}
+
+// Origin is what the numbers of a reply's batches count from.
+type Origin struct {
+	// Finished is the last batch of which no copy can come in time.
+	Finished, AckedTick uint64
+	Stamp               uint16
+}
+
+// Write appends all but the acked tick, which the reply's header has.
+func (o Origin) Write(w *wire.Writer) {
+	w.Put(uint64(o.Stamp), StampBits)
+	w.Uint(o.Finished)
+}
+
+// ReadOrigin reads what Origin.Write wrote.
+func ReadOrigin(r *wire.Reader, ackedTick uint64) Origin {
+	return Origin{Stamp: uint16(r.Bits(StampBits)), Finished: r.Uint(), AckedTick: ackedTick}
+}
+
+// batchHeaderMax is the most bytes that write adds to the data, for this library's client.
+const batchHeaderMax = 30
+
+func (b *Batch) write(w *wire.Writer, from Origin) {
+	w.Uint(b.Sequence - from.Finished)
+	w.Uint(b.Tick - from.AckedTick)
+	w.Uint(uint64(b.Ordinal))
+	w.Uint(from.AckedTick - b.SeenAt)
+	w.Uint(uint64(b.Lag))
+	w.Blob(b.Data)
+}
+
+// Read reads the head of a group.
+func (b *Batch) Read(r *wire.Reader, from Origin) {
+	b.Sequence, b.Tick = from.Finished+r.Uint(), from.AckedTick+r.Uint()
+	b.Ordinal = r.Below(MaxOrdinal, "an input's place in its tick")
+	b.SeenAt, b.Lag = from.AckedTick-r.Uint(), uint16(r.Below(1<<16, "an input's lag"))
+	b.Data = r.AppendBlob(b.Data[:0])
+	if len(b.Data) > MaxBatchSize {
+		r.Fail(fmt.Errorf("a batch of inputs has %d bytes, past the limit of %d", len(b.Data), MaxBatchSize))
+	}
+}
+
+// RowHeader is the bytes of a row before the batch's data.
+const RowHeader = 10
+
+// appendRow lays a batch out so that most of its bytes equal those of its neighbours.
+func (b *Batch) appendRow(row []byte) []byte {
+	for _, field := range [...]uint16{uint16(b.Tick - b.Sequence), uint16(b.Tick - b.SeenAt), b.Lag, uint16(b.Ordinal), uint16(len(b.Data))} {
+		row = binary.LittleEndian.AppendUint16(row, field)
+	}
+	return append(row, b.Data...)
+}
+
+// ReadRow takes a row that may be padded, and whose tick is close to near. The batch then shares its bytes.
+func (b *Batch) ReadRow(row []byte, sequence, near uint64) error {
+	field := func(index int) uint64 { return uint64(binary.LittleEndian.Uint16(row[2*index:])) }
+	if len(row) < RowHeader || field(3) >= MaxOrdinal || int(field(4)) > len(row)-RowHeader {
+		return ErrBadBatch
+	}
+	tick := wire.Nearest(near, sequence+field(0), 16)
+	*b = Batch{sequence, tick, int(field(3)), tick - field(1), uint16(field(2)), row[RowHeader:][:field(4)]}
+	return nil
+}
+
+// An Entry is one input: a label that says its entity, its kind and whether it is a batch's last, and then its value.
+// All but the last have the value's length between the two.
+type Entry struct {
+	label uint64
+	value []byte
+}
+
+const lastEntry = 1
+
+// NewEntry labels an encoded input.
+func NewEntry(s *schema.Schema, kind *schema.Message, id frame.NetID, value []byte) Entry {
+	return Entry{(uint64(id)*uint64(len(s.Inputs)) + uint64(kind.Index)) << 1, value}
+}
+
+// Append adds the entry to a batch's data, as one that is not the last.
+func (e Entry) Append(data []byte) []byte {
+	return append(binary.AppendUvarint(binary.AppendUvarint(data, e.label), uint64(len(e.value))), e.value...)
+}
+
+// CloseEntries rewrites the entry that starts at a place as the last.
+func CloseEntries(data []byte, at int) []byte {
+	_, label := binary.Uvarint(data[at:])
+	_, length := binary.Uvarint(data[at+label:])
+	data[at] |= lastEntry
+	return append(data[:at+label], data[at+label+length:]...)
+}
+
+func cutEntry(data []byte) (e Entry, rest []byte, valid bool) {
+	label, used := binary.Uvarint(data)
+	if used <= 0 {
+		return e, nil, false
+	}
+	data = data[used:]
+	length := uint64(len(data))
+	if label&lastEntry == 0 {
+		length, used = binary.Uvarint(data)
+		if used <= 0 {
+			return e, nil, false
+		}
+		data = data[used:]
+	}
+	if length > uint64(min(len(data), MaxInputSize)) {
+		return e, nil, false
+	}
+	return Entry{label, data[:length]}, data[length:], true
+}
+
+// ErrBadBatch is for bytes that no client of this library writes.
+var ErrBadBatch = errors.New("a batch of inputs is malformed")
+
+// Each visits a batch's inputs until visit fails.
+func (b *Batch) Each(s *schema.Schema, visit func(ordinal int, kind *schema.Message, id frame.NetID, value []byte) error) error {
+	kinds := uint64(len(s.Inputs))
+	for data, ordinal := b.Data, b.Ordinal; len(data) > 0; ordinal++ {
+		e, rest, valid := cutEntry(data)
+		if !valid || kinds == 0 {
+			return ErrBadBatch
+		}
+		if err := visit(ordinal, s.Inputs[e.label>>1%kinds], frame.NetID(e.label>>1/kinds), e.value); err != nil {
+			return err
+		}
+		data = rest
+	}
+	return nil
+}

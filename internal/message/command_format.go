@@ -1,0 +1,71 @@
+package message
+
+import (
+	"encoding/binary"
+
+	"github.com/sightline/sightline/internal/wire"
+)
+
+// Commands are a stream of bytes. Each has its length, its kind, the tick that its sender was looking at, and its value.
+// Every reply repeats the stream from the first byte not acked, as far as there is room.
+
+// The limits on commands.
+const (
+	// MaxCommandSize is the most bytes in one command, once encoded.
+	MaxCommandSize = 16 << 10
+	// MaxUnackedBytes bounds the commands that a client keeps for a server that is not acking them.
+	MaxUnackedBytes = 256 << 10
+	// CommandBurst is how many are handled at once, and how many a client may have unacked.
+	CommandBurst = 2000
+	// MaxLastCommands is the most bytes of commands that a client may have left to send when its session ends.
+	MaxLastCommands = MaxUnackedBytes + MaxCommandSize
+	// CommandHeaderMax is the most bytes that a command has beside its value.
+	CommandHeaderMax = 3 * binary.MaxVarintLen64
+)
+
+// AppendCommandHeader starts a command's body, which its value then follows.
+func AppendCommandHeader(body []byte, kind int, seenAt uint64) []byte {
+	return binary.AppendUvarint(binary.AppendUvarint(body, uint64(kind)), seenAt)
+}
+
+// CutCommandHeader parts a command's body. It reports false if that is malformed.
+func CutCommandHeader(body []byte) (kind, seenAt uint64, value []byte, ok bool) {
+	kind, first := binary.Uvarint(body)
+	seenAt, second := binary.Uvarint(body[max(first, 0):])
+	if first <= 0 || second <= 0 {
+		return 0, 0, nil, false
+	}
+	return kind, seenAt, body[first+second:], true
+}
+
+// WriteChunk appends a part of the stream of commands, which may be empty, with its place in that stream.
+func WriteChunk(w *wire.Writer, from uint64, chunk []byte) {
+	if w.Flag(len(chunk) > 0) {
+		w.Uint(from)
+		w.Blob(chunk)
+	}
+}
+
+// ReadChunk reads what WriteChunk wrote, and appends the bytes to buffer.
+func ReadChunk(r *wire.Reader, buffer []byte) (from uint64, chunk []byte, present bool) {
+	if !r.Flag() {
+		return 0, buffer, false
+	}
+	from = r.Uint()
+	return from, r.AppendBlob(buffer), true
+}
+
+// WriteAck appends, if present is set, how many events or how many bytes of commands have been received.
+func WriteAck(w *wire.Writer, count uint64, present bool) {
+	if w.Flag(present) {
+		w.Uint(count)
+	}
+}
+
+// ReadAck reads what WriteAck wrote.
+func ReadAck(r *wire.Reader) (count uint64, present bool) {
+	if !r.Flag() {
+		return 0, false
+	}
+	return r.Uint(), true
+}

@@ -1,0 +1,111 @@
+// Package commands is the server's end of the commands: it takes in each client's, and calls the game's handlers at a safe rate.
+package commands
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/frame"
+	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/server/replication"
+	"github.com/sightline/sightline/internal/wire"
+	"github.com/sightline/sightline/transport"
+)
+
+// One client's commands are handled at the higher of these steady rates. The rest wait.
+const commandsPerSecond, commandsPerTick = 500, 32
+
+// Queue is the server's end of one client's commands.
+type Queue struct {
+	stream   []byte
+	received uint64
+	mustAck  bool
+	// held is set while whole commands wait for their turn. No more are taken in then, so the client's Send holds back.
+	held bool
+	// spent is how much of the burst is used up, as of tick spentAt.
+	spent   float64
+	spentAt uint64
+	chunk   []byte
+}
+
+// Read takes what Sender.Write wrote. Bytes past a gap are dropped: they will come again.
+func (c *Queue) Read(r *wire.Reader) { c.read(r, !c.held) }
+
+// ReadLast is Read for a client that is leaving.
+func (c *Queue) ReadLast(r *wire.Reader) { c.read(r, true) }
+
+// Finish lets the next Dispatch handle all that this library's client can have left: what is held, and what was unacked.
+func (c *Queue) Finish() { c.spent = -message.CommandBurst }
+
+func (c *Queue) read(r *wire.Reader, wanted bool) {
+	from, chunk, present := message.ReadChunk(r, c.chunk[:0])
+	if !present {
+		return
+	}
+	c.chunk, c.mustAck = chunk, true
+	if known := c.received - from; wanted && from <= c.received && known < uint64(len(c.chunk)) && r.OK() {
+		c.stream, c.received = append(c.stream, c.chunk[known:]...), from+uint64(len(c.chunk))
+	}
+}
+
+// WriteAck appends the count of bytes received, if the client is still sending them.
+func (c *Queue) WriteAck(w *wire.Writer) {
+	message.WriteAck(w, c.received, c.mustAck)
+	c.mustAck = false
+}
+
+// Dispatcher hands clients' commands to the game.
+type Dispatcher struct {
+	Handlers message.Handlers
+	Scene    *ecs.Scene
+	Schema   *schema.Schema
+	TickRate int
+}
+
+// Dispatch handles each whole command of one client, while wanted says so. After a failure that client must go.
+func (d *Dispatcher) Dispatch(c *Queue, from ecs.PlayerID, r *replication.Receiver, tick uint64, wanted func() bool) *transport.Closed {
+	if len(c.stream) == 0 {
+		return nil
+	}
+	earned := float64(tick-c.spentAt) * max(commandsPerSecond/float64(d.TickRate), commandsPerTick)
+	c.spent, c.spentAt, c.held = max(min(c.spent, 0), c.spent-earned), tick, false
+	rest := c.stream
+	defer func() { c.stream = append(c.stream[:0], rest...) }()
+	for wanted() {
+		length, used := binary.Uvarint(rest)
+		if used < 0 || length > message.MaxCommandSize+message.CommandHeaderMax {
+			return &transport.Closed{Code: transport.OverLimit, Reason: fmt.Sprintf("a command is past the limit of %d bytes", message.MaxCommandSize)}
+		}
+		if used == 0 || len(rest)-used < int(length) {
+			break
+		}
+		if c.spent+1 > message.CommandBurst {
+			c.held = true
+			break
+		}
+		c.spent++
+		body := rest[used:][:length]
+		rest = rest[used+len(body):]
+		var err error
+		if caught := d.Scene.Catch(func() { err = d.handle(body, from, r) }); caught != nil {
+			d.Scene.Report(fmt.Errorf("a command of player %d: %w", from, caught))
+			return &transport.Closed{Code: transport.HandlerPanicked, Reason: "the server failed to handle a command"}
+		} else if err != nil {
+			return &transport.Closed{Code: transport.BadPacket, Reason: "a command: " + err.Error()}
+		}
+	}
+	return nil
+}
+
+func (d *Dispatcher) handle(body []byte, from ecs.PlayerID, r *replication.Receiver) error {
+	index, seenAt, value, ok := message.CutCommandHeader(body)
+	if !ok || index >= uint64(len(d.Schema.Commands)) {
+		return errors.New("it is of no known kind")
+	}
+	return d.Handlers.Call(d.Schema.Commands[index], from, value, func(id frame.NetID) ecs.Entity {
+		return r.Resolve(d.Scene, id, seenAt)
+	}, true)
+}

@@ -1,0 +1,170 @@
+// Package events collects the events that a game emits, finds who may hear each, and queues them for each client.
+package events
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/systems/audience"
+	"github.com/sightline/sightline/systems/visibility"
+)
+
+type event struct {
+	kind    *schema.Message // nil for one that is built in
+	builtIn int
+	key     ecs.Key
+	codec.Encoded
+	to Recipients
+}
+
+// Events collects a tick's events, and sorts them by who may get them.
+type Events struct {
+	scene   *ecs.Scene
+	snap    *snapshot.Snapshot
+	viewers *visibility.System
+	pawns   *audience.Pawns
+	emitted []*event
+	encoded codec.Encoded
+
+	// The last commit's events, and their numbers by whom they are for.
+	committed []*event
+	forAll    []int
+	forPlayer [][]int // by player index
+	addressed []uint32
+	// Those that involve entities are found from the first: a player who does not receive that one never looks.
+	firsts  dense.Set
+	byFirst dense.Table[[]int]
+	dead    map[ecs.Entity]snapshot.Slot
+	// standingsChanged is set if the last commit changed a team, a pawn or an owner.
+	standingsChanged bool
+}
+
+// New makes a server's events.
+func New(scene *ecs.Scene, snap *snapshot.Snapshot, viewers *visibility.System, pawns *audience.Pawns) *Events {
+	return &Events{scene: scene, snap: snap, viewers: viewers, pawns: pawns, dead: map[ecs.Entity]snapshot.Slot{}}
+}
+
+// Emit copies value, which is of kind's type. If it fails, nobody gets the event.
+func (es *Events) Emit(kind *schema.Message, value unsafe.Pointer, to Recipients) error {
+	clamped, err := kind.Codec.Encode(&es.encoded, value, message.MaxEventSize)
+	if err := errors.Join(err, clamped, to.check()); err != nil {
+		return fmt.Errorf("event %s: %w", kind.Name, err)
+	}
+	encoded := es.encoded.Clone()
+	to.involved = slices.Clone(to.involved)
+	if err := es.awaitPlaceholders(encoded.Refs, to.involved); err != nil {
+		return fmt.Errorf("event %s: %w", kind.Name, err)
+	}
+	if to.kind == toPlayers {
+		players := slices.Clone(to.players)
+		slices.Sort(players)
+		for _, player := range slices.Compact(players) {
+			es.emitted = append(es.emitted, &event{kind: kind, Encoded: encoded, to: toOne(player)})
+		}
+		return nil
+	}
+	es.emitted = append(es.emitted, &event{kind: kind, Encoded: encoded, to: to})
+	return nil
+}
+
+// awaitPlaceholders has each placeholder become its entity, which is made before the commit.
+func (es *Events) awaitPlaceholders(refs []codec.Ref, involved []ecs.Entity) (err error) {
+	await := func(held *ecs.Entity) {
+		if ecs.IsPlaceholder(*held) {
+			err = cmp.Or(err, es.scene.Await(*held, func(made ecs.Entity) { *held = made }))
+		}
+	}
+	for i := range refs {
+		await(&refs[i].Entity)
+	}
+	for i := range involved {
+		await(&involved[i])
+	}
+	return err
+}
+
+// DropKey tells a player that a predicted spawn will not be confirmed.
+func (es *Events) DropKey(player ecs.PlayerID, key ecs.Key) {
+	es.emitted = append(es.emitted, &event{key: key, to: toOne(player)})
+}
+
+// Commit must follow the commit of audiences.
+func (es *Events) Commit() {
+	es.standingsChanged = len(es.snap.Roster.Reteamed)+es.snap.Pawns.Changed.Len()+len(es.snap.Reowned) > 0
+	if len(es.committed)+len(es.emitted) == 0 {
+		return
+	}
+	for _, index := range es.addressed {
+		es.forPlayer[index] = es.forPlayer[index][:0]
+	}
+	for _, first := range es.firsts.Keys() {
+		es.byFirst.Delete(first)
+	}
+	es.firsts.Clear()
+	clear(es.committed)
+	clear(es.dead)
+	es.committed, es.emitted, es.forAll, es.addressed = es.emitted, es.committed[:0], es.forAll[:0], es.addressed[:0]
+	for _, at := range es.snap.Died {
+		es.dead[es.snap.Nodes[at].Entity] = at
+	}
+	for number, e := range es.committed {
+		es.route(number, &e.to)
+	}
+}
+
+func (es *Events) route(number int, to *Recipients) {
+	switch to.kind {
+	case toEveryone:
+		es.forAll = append(es.forAll, number)
+	case toPlayer:
+		es.address(number, es.snap.Roster.Find(to.player))
+	case toTeam:
+		if to.team != 0 {
+			es.addressWithSpectators(number, es.snap.Roster.Team(to.team))
+		}
+	case toNear:
+		es.addressWithSpectators(number, es.pawns.Near(to.layer, to.centre, to.radius))
+	case toViewers:
+		if first := max(es.snap.SlotOf(to.involved[0]), es.dead[to.involved[0]]); first != 0 {
+			es.firsts.Add(first)
+			numbers := es.byFirst.Put(first)
+			*numbers = append(*numbers, number)
+		}
+	}
+}
+
+func (es *Events) addressWithSpectators(number int, players []*snapshot.Player) {
+	es.address(number, players...)
+	if len(es.viewers.Spectators()) == 0 {
+		return
+	}
+	es.address(number, es.viewers.SpectatorsOfAll()...)
+	for _, p := range players {
+		es.address(number, es.viewers.Viewer(p).Watchers()...)
+	}
+}
+
+// address gives each player the event once, however often it is called for them.
+func (es *Events) address(number int, players ...*snapshot.Player) {
+	for _, p := range players {
+		if p == nil {
+			continue
+		}
+		numbers := dense.Reach(&es.forPlayer, p.Index)
+		if len(*numbers) == 0 {
+			es.addressed = append(es.addressed, p.Index)
+		} else if (*numbers)[len(*numbers)-1] == number {
+			continue
+		}
+		*numbers = append(*numbers, number)
+	}
+}

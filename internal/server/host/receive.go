@@ -1,0 +1,122 @@
+package host
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/session"
+	"github.com/sightline/sightline/internal/stream"
+	"github.com/sightline/sightline/internal/wire"
+	"github.com/sightline/sightline/transport"
+)
+
+// flood counts a connection's packets past the steady rate.
+type flood int
+
+// drain hands read a bounded number of packets, so that no client can stall the tick. That is twice the steady rate,
+// to clear a backlog.
+func (f *flood) drain(conn transport.Conn, read func([]byte) error) error {
+	*f = max(min(*f, 0), *f-session.PacketsPerTick)
+	for count := range 2 * session.PacketsPerTick {
+		packet, err := conn.Receive()
+		if packet == nil {
+			if count == 0 { // a link that has stalled may bring all of this time's packets at once
+				*f = max(*f-session.OwnPacketsPerTick, -4*session.PacketBurst)
+			}
+			return err
+		}
+		*f++
+		switch {
+		case len(packet) > transport.MaxPacket:
+			return refusal(transport.OverLimit, "a packet of %d bytes is past the limit of %d", len(packet), transport.MaxPacket)
+		case *f > session.PacketsPerTick+session.PacketBurst:
+			return refusal(transport.OverLimit, "packets came faster than the limit of %d a tick", session.PacketsPerTick)
+		}
+		if err := read(packet); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *Host) receiveFrom(p *peer) {
+	var err error
+	if p.conn != nil {
+		err = h.readFrom(p)
+	}
+	// What came before the connection ended still counts: a client may send a last command and leave.
+	if err != nil && transport.ReasonFor(err).Code == transport.Left {
+		p.commands.Finish()
+	}
+	if p.receiver != nil {
+		if why := h.Dispatcher.Dispatch(&p.commands, p.id, p.receiver, h.tick, func() bool { return !p.left }); why != nil {
+			err = why
+		}
+	}
+	if err != nil {
+		h.fail(p, err)
+	} else if p.conn == nil && p.inSession && h.tick-p.changedAt > h.Grace {
+		h.endSession(p)
+	}
+}
+
+// readFrom returns why the connection has ended, if it has.
+func (h *Host) readFrom(p *peer) error {
+	heardAt := p.heardAt()
+	err := p.flood.drain(p.conn, func(packet []byte) error { return h.readPacket(p, packet) })
+	if p.farewell != nil && p.receiver != nil {
+		err = cmp.Or(h.takeFarewell(p), err)
+	}
+	if now := p.heardAt(); now > heardAt {
+		p.traffic.noteRoundTrip(h.tick - now)
+		if p.formerToken != (session.Token{}) {
+			h.revoke(p, p.formerToken)
+			h.revokeFormerToken(p)
+		}
+	} else if err == nil && h.Timeout != 0 && h.tick-now > h.Timeout {
+		err = refusal(transport.TimedOut, "no frame was acked for %d ticks", h.Timeout)
+	}
+	return err
+}
+
+func (h *Host) readPacket(p *peer, packet []byte) error {
+	p.traffic.BytesReceived += uint64(len(packet))
+	header, payload, err := wire.ParsePacket(packet, p.heardAt())
+	switch {
+	case err != nil:
+	case header.Kind == wire.Hello:
+	case header.Kind == wire.Farewell:
+		p.farewell = cmp.Or(p.farewell, &session.FarewellInbox{})
+		err = p.farewell.Add(payload, message.MaxLastCommands)
+	case header.Kind != wire.Reply || header.Parts != 1 || p.receiver == nil:
+		err = errors.New("it is no reply to a frame")
+	default:
+		err = h.readReply(p, header.Tick, payload)
+	}
+	if err != nil {
+		return refusal(transport.BadPacket, "a packet: %v", err)
+	}
+	return nil
+}
+
+func (h *Host) readReply(p *peer, tick uint64, payload []byte) error {
+	r := &h.reader
+	r.Reset(payload)
+	ack := stream.ReadAck(r, tick)
+	if tick != 0 { // without a frame, a client has nothing else to say
+		p.outbox.ReadAck(r)
+		p.inputs.Read(r, tick, h.tick)
+		p.commands.Read(r)
+	}
+	if ack.Newest > p.line.stream.Seen() {
+		p.line.movedAt = h.tick
+	}
+	if err := cmp.Or(r.Finish(), p.receiver.Acknowledge(tick), p.line.stream.Acknowledge(ack)); err != nil {
+		return err
+	}
+	if h.congestion != nil {
+		p.line.congestion.Acknowledge(h.congestion, h.tick, ack)
+	}
+	return nil
+}
