@@ -101,7 +101,7 @@ func (c *Client) AddSystem(system func(*Sim)) {
 
 // simulate runs the systems once. What a panic leaves half done is a wrong prediction, which a rollback mends.
 func (c *Client) simulate() (err error) {
-	c.scene.Guard(func() { err = c.schedule.Run(c.scene, c.Sim) })
+	c.scene.Guard(func() { err = c.schedule.Run(c.scene.World, c.scene, c.Sim) })
 	return err
 }
 

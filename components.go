@@ -8,6 +8,7 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/scenes"
 )
 
 // Get returns e's component, or nil if it is dead or has none. Write through the pointer freely: changes are found by
@@ -18,7 +19,7 @@ func Get[T any](side Side, e Entity) *T {
 	if s.absent(e) {
 		return nil
 	}
-	return ecs.Get[T](s.scene, e)
+	return scenes.Get[T](s.scene, e)
 }
 
 // Set writes e's component, adding it if it is missing. It does nothing to a dead entity. A type that holds a pointer
@@ -26,7 +27,7 @@ func Get[T any](side Side, e Entity) *T {
 func Set[T any](side Side, e Entity, value T) {
 	if s := side.sim(); s.isDistant(e) {
 		s.scene.Report(&ecs.EntityError{Entity: e, Err: errDistant})
-	} else if err := ecs.Set(s.scene, e, value); err != nil && !errors.Is(err, ecs.ErrDead) {
+	} else if err := scenes.Set(s.scene, e, value); err != nil && !errors.Is(err, ecs.ErrDead) {
 		s.misused(err)
 	}
 }
@@ -37,7 +38,7 @@ func Remove[T any](side Side, e Entity) {
 		side.sim().await(e, func(e Entity) { Remove[T](side, e) })
 		return
 	}
-	ecs.Remove[T](side.sim().scene, e)
+	scenes.Remove[T](side.sim().scene, e)
 }
 
 // ComponentID returns arche's id for a component. The first call for a type must be made outside any query.
@@ -87,7 +88,7 @@ func visit[T any](s *Sim, q *Query, id ID, yield func(Entity, *T) bool) {
 
 // StoreOf returns the store for a type that may hold slices, strings, maps and pointers. Its values are sent if the
 // type was given to [ReplicateStored], and otherwise stay on this side.
-func StoreOf[T any](side Side) Store[T] { return ecs.StoreOf[T](side.sim().scene) }
+func StoreOf[T any](side Side) Store[T] { return scenes.StoreOf[T](side.sim().scene) }
 
 // MarkChanged has a component or a stored value that was registered with [Manual] read at the next commit. On a client
 // it does nothing.

@@ -2,6 +2,7 @@ package sightline
 
 import (
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/systems/audience"
 )
 
@@ -19,7 +20,7 @@ func guarded2[A, B any](s *Sim, callback func(A, B)) func(A, B) {
 }
 
 // guardedReport does not report its own panic, which would call it again.
-func guardedReport(scene *ecs.Scene, report func(error)) func(error) {
+func guardedReport(scene *scenes.Scene, report func(error)) func(error) {
 	return func(fault error) { scene.HoldPanic(scene.Catch(func() { report(fault) })) }
 }
 

@@ -51,7 +51,7 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 		return nil, err
 	}
 	s := &Server{Sim: sim, viewable: e, engine: e, driver: driver, hasDefaultScope: config.scope != 0}
-	s.runSystems = func() error { return s.schedule.Run(s.scene, sim) }
+	s.runSystems = func() error { return s.schedule.Run(s.scene.World, s.scene, sim) }
 	sim.server, sim.inputs, sim.side = s, e.Inputs, &serverSide{driver.Entities, driver.Players, e}
 	sim.hasBorders = driver.Entities.GhostTag() != arche.Mask{}
 	return s, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/input"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
 )
@@ -23,7 +24,7 @@ type Sim struct {
 	// Walls block sight on a server, from the next commit on. They are not sent: a client may fill its own, to draw fog.
 	Walls *spatial.Walls
 
-	scene    *ecs.Scene
+	scene    *scenes.Scene
 	schema   *schema.Schema
 	inputs   *input.Inputs
 	schedule ecs.Schedule[*Sim]
@@ -50,7 +51,7 @@ func newSim(world *World, draft *Schema, report func(error)) (*Sim, error) {
 	if err := checkOwnComponents(compiled); err != nil {
 		return nil, fmt.Errorf("sightline: schema: %w", err)
 	}
-	scene, err := ecs.NewScene(world)
+	scene, err := scenes.New(world)
 	if err != nil {
 		return nil, fmt.Errorf("sightline: %w", err)
 	}

@@ -2,7 +2,7 @@
 // pointers, and the schedule. Package sightline has an alias for all that a game needs daily.
 //
 // Games come here for the components that only their own arche queries name ([Parent], [Piece], [Pawn], [Acquisition],
-// [Replicated], [Ghost]), for the errors, and for [RunAtRate]. [Scene], [Values] and [Schedule] are the library's wiring.
+// [Replicated], [Ghost]), for the errors, and for [RunAtRate].
 package ecs
 
 import (

@@ -28,3 +28,15 @@ type EntityError struct {
 func (e *EntityError) Error() string { return fmt.Sprintf("entity %d: %v", e.Entity.ID(), e.Err) }
 
 func (e *EntityError) Unwrap() error { return e.Err }
+
+// PanicError is a panic in the game's code, with the stack that it had.
+type PanicError struct {
+	Value any
+	Stack []byte
+}
+
+func (p *PanicError) Error() string { return fmt.Sprintf("panic: %v\n%s", p.Value, p.Stack) }
+
+// IsPlaceholder reports what a spawn returned because it had to wait. Were that the zero entity, a hide that followed
+// would be dropped, and could not be told from one on the empty reference in a client's command.
+func IsPlaceholder(e Entity) bool { return e.IsZero() && e != Entity{} }

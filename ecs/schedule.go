@@ -9,6 +9,13 @@ import (
 // Schedule runs systems in the order in which they were added.
 type Schedule[Context any] struct{ systems []func(Context) }
 
+// A scene holds the changes that wait for a query to end.
+type scene interface {
+	BeforeSystem()
+	Flush()
+	ResolvePlaceholders()
+}
+
 // Add appends a system.
 func (s *Schedule[Context]) Add(system func(Context)) { s.systems = append(s.systems, system) }
 
@@ -17,14 +24,11 @@ func (s *Schedule[Context]) Len() int { return len(s.systems) }
 
 // Run runs each system once. After each, it makes the changes that the system's queries held up, and
 // gives the next system entities in the place of placeholders.
-func (s *Schedule[Context]) Run(scene *Scene, with Context) error {
+func (s *Schedule[Context]) Run(world *World, scene scene, with Context) error {
 	for _, system := range s.systems {
-		scene.Flush()
-		if scene.resolvedTo != scene.serial {
-			scene.ResolvePlaceholders()
-		}
+		scene.BeforeSystem()
 		system(with)
-		if scene.World.IsLocked() {
+		if world.IsLocked() {
 			return ErrQueryOpen
 		}
 	}

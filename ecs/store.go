@@ -2,16 +2,27 @@ package ecs
 
 import (
 	"iter"
-	"reflect"
 	"unsafe"
 )
 
 // Store keeps a value of type T for some of a world's entities. Unlike a component, the value may hold slices,
 // strings, maps and pointers. It ends with its entity. Every call works inside an open query.
-type Store[T any] struct{ table *Values }
+type Store[T any] struct{ table table }
 
-// StoreOf returns a scene's one store for T.
-func StoreOf[T any](s *Scene) Store[T] { return Store[T]{s.Values(reflect.TypeFor[T]())} }
+// A table is the untyped memory behind a Store, which a server or a client keeps.
+type table interface {
+	Alive(Entity) bool
+	Find(Entity) unsafe.Pointer
+	Put(Entity, unsafe.Pointer)
+	Remove(Entity) bool
+	Check(Entity, unsafe.Pointer) error
+	ResolveSoon(Entity)
+	Len() int
+	At(int) (Entity, unsafe.Pointer)
+}
+
+// NewStore is how the library makes a store. A game gets one from sightline.StoreOf.
+func NewStore[T any](values table) Store[T] { return Store[T]{values} }
 
 // Get returns a shallow copy of e's value, to read. To change it, or anything that it points to, use Edit.
 func (s Store[T]) Get(e Entity) (value T, ok bool) {
@@ -26,11 +37,11 @@ func (s Store[T]) Set(e Entity, value T) error {
 	if err := s.admit(e); err != nil {
 		return err
 	}
-	if err := s.table.check(e, unsafe.Pointer(&value)); err != nil {
+	if err := s.table.Check(e, unsafe.Pointer(&value)); err != nil {
 		return err
 	}
 	s.table.Put(e, unsafe.Pointer(&value))
-	s.table.resolveValueSoon(e)
+	s.table.ResolveSoon(e)
 	return nil
 }
 
@@ -47,14 +58,14 @@ func (s Store[T]) Edit(e Entity, edit func(value *T)) error {
 	}
 	s.table.Put(e, unsafe.Pointer(value))
 	edit(value)
-	s.table.resolveValueSoon(e)
-	return s.table.check(e, unsafe.Pointer(value))
+	s.table.ResolveSoon(e)
+	return s.table.Check(e, unsafe.Pointer(value))
 }
 
 func (s Store[T]) admit(e Entity) error {
 	if IsPlaceholder(e) {
 		return ErrPlaceholder
-	} else if !s.table.scene.Alive(e) {
+	} else if !s.table.Alive(e) {
 		return &EntityError{e, ErrDead}
 	}
 	return nil
@@ -67,9 +78,8 @@ func (s Store[T]) Remove(e Entity) { s.table.Remove(e) }
 // visited may be removed.
 func (s Store[T]) All() iter.Seq2[Entity, T] {
 	return func(yield func(Entity, T) bool) {
-		s.table.scene.Epoch()
-		for i := len(s.table.items) - 1; i >= 0; i = min(i, len(s.table.items)) - 1 {
-			if item := s.table.items[i]; s.table.scene.Alive(item.entity) && !yield(item.entity, *(*T)(item.value)) {
+		for i := s.table.Len() - 1; i >= 0; i = min(i, s.table.Len()) - 1 {
+			if e, value := s.table.At(i); s.table.Alive(e) && !yield(e, *(*T)(value)) {
 				return
 			}
 		}

@@ -12,12 +12,13 @@ import (
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/parallel"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
 // Capture follows one scene.
 type Capture struct {
-	scene   *ecs.Scene
+	scene   *scenes.Scene
 	snap    *snapshot.Snapshot
 	query   arche.Query
 	watcher layout.Watcher[archetype]
@@ -57,7 +58,7 @@ type home struct {
 }
 
 // New registers the schema's components with the scene's world.
-func New(scene *ecs.Scene, snap *snapshot.Snapshot, pool *parallel.Pool) *Capture {
+func New(scene *scenes.Scene, snap *snapshot.Snapshot, pool *parallel.Pool) *Capture {
 	c := &Capture{scene: scene, snap: snap, epoch: scene.Epoch(), kins: map[layout.Archetype]*snapshot.Kin{}}
 	c.watcher.Pool = pool
 	c.addBuiltInReaders()
@@ -101,7 +102,7 @@ func (c *Capture) Run() {
 	c.retryUnread()
 	c.snap.Settle()
 	for _, e := range c.disowned {
-		ecs.Remove[ecs.Owner](c.scene, e)
+		scenes.Remove[ecs.Owner](c.scene, e)
 	}
 	c.disowned = c.disowned[:0]
 }
@@ -153,8 +154,8 @@ func (c *Capture) dropLeftOwners() {
 	}
 	for i := range c.snap.Nodes {
 		if node := &c.snap.Nodes[i]; node.Alive && node.Owner != 0 && c.snap.Roster.Find(node.Owner) == nil {
-			if owner := ecs.Get[ecs.Owner](c.scene, node.Entity); owner != nil && owner.Player == node.Owner {
-				ecs.Remove[ecs.Owner](c.scene, node.Entity)
+			if owner := scenes.Get[ecs.Owner](c.scene, node.Entity); owner != nil && owner.Player == node.Owner {
+				scenes.Remove[ecs.Owner](c.scene, node.Entity)
 			}
 		}
 	}

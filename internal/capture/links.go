@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
@@ -55,7 +56,7 @@ func (c *Capture) resolveLink(slot snapshot.Slot) (changed bool) {
 func (c *Capture) refuseLink(slot snapshot.Slot, why error) {
 	if node := &c.snap.Nodes[slot]; node.Newborn {
 		why = fmt.Errorf("%w; so it was given ScopeListed", why)
-		_ = ecs.Set(c.scene, node.Entity, ecs.ScopeListed) // it is alive
+		_ = scenes.Set(c.scene, node.Entity, ecs.ScopeListed) // it is alive
 	}
 	c.snap.Fault(slot, why)
 	c.restoreLink(slot)

@@ -8,12 +8,13 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
 type store struct {
 	column *snapshot.Column
-	values *ecs.Values
+	values *scenes.Values
 	audits
 }
 

@@ -7,6 +7,7 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/spatial"
 )
 
@@ -78,7 +79,7 @@ func (e *Engine) SeenAt(player ecs.PlayerID, target ecs.Entity, tick float64) (s
 }
 
 // Each visits the entities that have a component, and then makes the changes that the loop has held up.
-func Each[T any](scene *ecs.Scene, id ecs.ID) iter.Seq2[ecs.Entity, *T] {
+func Each[T any](scene *scenes.Scene, id ecs.ID) iter.Seq2[ecs.Entity, *T] {
 	return func(yield func(ecs.Entity, *T) bool) {
 		scene.Flush()
 		for q := scene.Query(arche.All(id), arche.Mask{}); q.Next(); {

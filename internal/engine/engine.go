@@ -9,6 +9,7 @@ import (
 	"github.com/sightline/sightline/internal/capture"
 	"github.com/sightline/sightline/internal/input"
 	"github.com/sightline/sightline/internal/parallel"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/server/commands"
 	"github.com/sightline/sightline/internal/server/events"
@@ -25,7 +26,7 @@ import (
 
 // Config is a server's options, and what it shares with the game.
 type Config struct {
-	Scene        *ecs.Scene
+	Scene        *scenes.Scene
 	Schema       *schema.Schema
 	Walls        *spatial.Walls
 	Host         host.Config
@@ -43,7 +44,7 @@ type Engine struct {
 	// Tick is the one being simulated, or the last that was.
 	Tick uint64
 
-	Scene     *ecs.Scene
+	Scene     *scenes.Scene
 	Walls     *spatial.Walls
 	Snap      *snapshot.Snapshot
 	Capture   *capture.Capture

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 )
@@ -47,7 +48,7 @@ func (p *Pawns) elect(id ecs.PlayerID) {
 }
 
 // Entity returns a player's pawn as of now, which may be ahead of the last commit.
-func (p *Pawns) Entity(scene *ecs.Scene, player ecs.PlayerID) ecs.Entity {
+func (p *Pawns) Entity(scene *scenes.Scene, player ecs.PlayerID) ecs.Entity {
 	scene.Flush()
 	for _, slot := range slices.Backward(p.claims.Get(uint32(player))) {
 		if e := p.snap.Nodes[slot].Entity; standsFor(scene, e, player) {
@@ -60,17 +61,17 @@ func (p *Pawns) Entity(scene *ecs.Scene, player ecs.PlayerID) ecs.Entity {
 	return ecs.Entity{}
 }
 
-func standsFor(scene *ecs.Scene, e ecs.Entity, player ecs.PlayerID) bool {
-	pawn := ecs.Get[ecs.Pawn](scene, e)
+func standsFor(scene *scenes.Scene, e ecs.Entity, player ecs.PlayerID) bool {
+	pawn := scenes.Get[ecs.Pawn](scene, e)
 	return pawn != nil && pawn.Player == player
 }
 
 // Assign makes e a known player's only pawn. The zero entity leaves the player without one.
-func (p *Pawns) Assign(scene *ecs.Scene, player ecs.PlayerID, e ecs.Entity) {
+func (p *Pawns) Assign(scene *scenes.Scene, player ecs.PlayerID, e ecs.Entity) {
 	scene.Do(func() {
 		resign := func(former ecs.Entity) {
 			if former != e && standsFor(scene, former, player) {
-				ecs.Remove[ecs.Pawn](scene, former)
+				scenes.Remove[ecs.Pawn](scene, former)
 			}
 		}
 		for _, slot := range p.claims.Get(uint32(player)) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/server/events"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -20,7 +21,7 @@ var ErrKeyInUse = errors.New("a living entity has that key")
 
 // Keys is the server's side: which keys are in use, and which of them a player must be told to give up.
 type Keys struct {
-	scene  *ecs.Scene
+	scene  *scenes.Scene
 	snap   *snapshot.Snapshot
 	events *events.Events
 	// living has the zero entity for a spawn that waits for a query to end.
@@ -31,7 +32,7 @@ type Keys struct {
 }
 
 // NewKeys makes a server's keys.
-func NewKeys(scene *ecs.Scene, snap *snapshot.Snapshot, events *events.Events) *Keys {
+func NewKeys(scene *scenes.Scene, snap *snapshot.Snapshot, events *events.Events) *Keys {
 	return &Keys{scene: scene, snap: snap, events: events, living: map[ecs.SpawnKey]ecs.Entity{}}
 }
 
@@ -54,7 +55,7 @@ func (k *Keys) check(key ecs.SpawnKey) error {
 }
 
 func (k *Keys) isKeyed(e ecs.Entity, key ecs.SpawnKey) bool {
-	held := ecs.Get[ecs.SpawnKey](k.scene, e)
+	held := scenes.Get[ecs.SpawnKey](k.scene, e)
 	return held != nil && *held == key
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 )
 
@@ -31,7 +32,7 @@ type Pending struct {
 	// The counts so far.
 	Confirmations, Drops uint64
 
-	scene   *ecs.Scene
+	scene   *scenes.Scene
 	schema  *schema.Schema
 	list    []*prediction // oldest first
 	byKey   map[ecs.Key]*prediction
@@ -57,7 +58,7 @@ type prediction struct {
 const retiredUpdates = 2048
 
 // NewPending makes a client's predictions.
-func NewPending(scene *ecs.Scene, s *schema.Schema) *Pending {
+func NewPending(scene *scenes.Scene, s *schema.Schema) *Pending {
 	return &Pending{
 		scene: scene, schema: s,
 		byKey: map[ecs.Key]*prediction{}, held: map[ecs.Key]ecs.Entity{}, retired: map[ecs.Key]uint64{},

@@ -9,6 +9,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
+	"github.com/sightline/sightline/internal/scenes"
 )
 
 // Handle names an acquisition. It holds no pointer, so a component may keep it. The zero value is inert.
@@ -123,7 +124,7 @@ func (s *System) commitAcquisitions() {
 	s.query = s.scene.World.Query(&s.filter)
 	s.watcher.Scan(&s.query, (*acquisitionVisitor)(s))
 	for _, e := range s.left {
-		if a := dense.Reach(&s.records, e.ID()); a.entity == e && ecs.Get[ecs.Acquisition](s.scene, e) == nil {
+		if a := dense.Reach(&s.records, e.ID()); a.entity == e && scenes.Get[ecs.Acquisition](s.scene, e) == nil {
 			s.close(a)
 		}
 	}

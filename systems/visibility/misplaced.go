@@ -9,6 +9,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/scenes"
 )
 
 // ErrMisplaced is wrapped by the report of one of Sightline's components on an entity that it cannot apply to.
@@ -67,7 +68,7 @@ func (s *System) judgeScopeOfPiece(e ecs.Entity) (fault string, hides bool) {
 }
 
 func (s *System) judgeParentOfPiece(e ecs.Entity) (fault string, hides bool) {
-	if parent := ecs.Get[ecs.Parent](s.scene, e); parent == nil || parent.Entity.IsZero() {
+	if parent := scenes.Get[ecs.Parent](s.scene, e); parent == nil || parent.Entity.IsZero() {
 		return "", false
 	}
 	return "a Parent on a piece, which is kept from all but its owner: call Attach, which moves the whole object", true

@@ -2,14 +2,15 @@ package visibility
 
 import (
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
 )
 
 // AppendOutline appends the polygon that a source sees. It reads a scene and no snapshot, so it works on a client too.
-func AppendOutline(corners []spatial.Point, scene *ecs.Scene, s *schema.Schema, walls *spatial.Walls, source ecs.Entity) []spatial.Point {
+func AppendOutline(corners []spatial.Point, scene *scenes.Scene, s *schema.Schema, walls *spatial.Walls, source ecs.Entity) []spatial.Point {
 	eye, layer, placed := scene.Place(s, source)
-	sight := ecs.Get[ecs.Sight](scene, source)
+	sight := scenes.Get[ecs.Sight](scene, source)
 	if !placed || sight == nil || !sight.Valid() {
 		return corners
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/parallel"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 )
@@ -17,7 +18,7 @@ type slot = snapshot.Slot
 
 // System holds what each player receives.
 type System struct {
-	scene *ecs.Scene
+	scene *scenes.Scene
 	snap  *snapshot.Snapshot
 	pool  *parallel.Pool
 
@@ -46,7 +47,7 @@ type System struct {
 }
 
 // New makes the system for a scene and its snapshot.
-func New(scene *ecs.Scene, snap *snapshot.Snapshot, pool *parallel.Pool, walls *spatial.Walls, options SightOptions) *System {
+func New(scene *scenes.Scene, snap *snapshot.Snapshot, pool *parallel.Pool, walls *spatial.Walls, options SightOptions) *System {
 	s := &System{scene: scene, snap: snap, pool: pool, workers: make([]worker, pool.Workers())}
 	s.walls, s.options, s.teamGroups = walls, options, map[ecs.TeamID]*group{}
 	s.initAcquisitions()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
@@ -15,7 +16,7 @@ type Roster struct {
 
 	directory *Directory
 	roster    *snapshot.Roster
-	scene     *ecs.Scene
+	scene     *scenes.Scene
 }
 
 // Enrol puts a player in the roster, and reports false for one who has left.
@@ -53,7 +54,7 @@ func (r *Roster) Disown(left ...ecs.PlayerID) {
 	r.scene.Do(func() {
 		for e, owner := range engine.Each[ecs.Owner](r.scene, r.scene.IDs.Owner) {
 			if _, found := slices.BinarySearch(left, owner.Player); found {
-				ecs.Remove[ecs.Owner](r.scene, e)
+				scenes.Remove[ecs.Owner](r.scene, e)
 			}
 		}
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
@@ -23,7 +24,7 @@ type Index struct {
 	Fingerprint uint32
 
 	config   Config
-	scene    *ecs.Scene
+	scene    *scenes.Scene
 	ghost    ecs.ID
 	byID     map[uint64]*Entry
 	byEntity []*Entry // by the entity's own id
@@ -162,7 +163,7 @@ func (x *Index) addTomb(e *Entry, dead bool) { x.tombs[e.ID] = tomb{e.Epoch, *x.
 // IsGhost reports a worker's copy of another's entity.
 func (x *Index) IsGhost(entity ecs.Entity) bool {
 	x.scene.Flush()
-	return ecs.Get[ecs.Ghost](x.scene, entity) != nil
+	return scenes.Get[ecs.Ghost](x.scene, entity) != nil
 }
 
 // GhostTag has the component that ghosts have.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 )
 
@@ -30,7 +31,7 @@ type Kind struct {
 	typ       reflect.Type
 	codec     *codec.Exact
 	component ecs.ID
-	values    *ecs.Values
+	values    *scenes.Values
 	// twin is the same type without the fields that are tagged to stay on the servers.
 	twin *Kind
 }
@@ -91,7 +92,7 @@ type kinds struct {
 	local map[reflect.Type]bool
 }
 
-func (ks *kinds) initKinds(scene *ecs.Scene, compiled *schema.Schema, carried, local []reflect.Type) error {
+func (ks *kinds) initKinds(scene *scenes.Scene, compiled *schema.Schema, carried, local []reflect.Type) error {
 	ks.schema = compiled
 	ks.byComponent, ks.members = map[ecs.ID]*Kind{}, map[*schema.Column]*Kind{}
 	ks.local = map[reflect.Type]bool{reflect.TypeFor[ecs.Replicated](): true, reflect.TypeFor[ecs.Ghost](): true}
@@ -162,7 +163,7 @@ func (ks *kinds) add(kind Kind) *Kind {
 }
 
 // locate finds where a scene keeps the values of each kind.
-func (ks *kinds) locate(scene *ecs.Scene) {
+func (ks *kinds) locate(scene *scenes.Scene) {
 	for _, k := range ks.all {
 		switch k.home {
 		case inStore:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/scenes"
 )
 
 // Mirror writes records into the node's world, and takes them out again.
@@ -166,7 +167,7 @@ func (m *Mirror) followBuiltIn(e *Entry, k *Kind, present bool) {
 	case sightKind:
 		m.Sources.Keep(e, present && m.index.config.Gateway)
 	case keyKind:
-		if key := ecs.Get[ecs.SpawnKey](m.index.scene, e.Entity); key != nil {
+		if key := scenes.Get[ecs.SpawnKey](m.index.scene, e.Entity); key != nil {
 			m.engine.Keys.Know(*key, e.Entity)
 		}
 	}

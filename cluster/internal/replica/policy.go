@@ -6,6 +6,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/systems/visibility"
 )
@@ -34,7 +35,7 @@ type Policies struct {
 	// Roots are those that have hides or acquisitions.
 	Roots *Set
 
-	scene   *ecs.Scene
+	scene   *scenes.Scene
 	viewers *visibility.System
 	applies func(ecs.PlayerID) bool
 	// changed are the node's own roots whose records are behind.

@@ -10,6 +10,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/spatial"
 )
 
@@ -67,7 +68,7 @@ func (c *calls) take(verb engine.Verb, id ecs.PlayerID, e *replica.Entry) {
 func (c *calls) do(verb engine.Verb, id ecs.PlayerID, e *replica.Entry) (changed bool) {
 	switch verb {
 	case engine.MakePawn: // the engine knows only the pawns that it has
-		return ecs.Set(c.engine.Scene, e.Entity, ecs.Pawn{Player: id}) == nil
+		return scenes.Set(c.engine.Scene, e.Entity, ecs.Pawn{Player: id}) == nil
 	case engine.Teleport:
 		c.publisher.NoteTeleport(e)
 	default:
@@ -93,7 +94,7 @@ func (c *calls) dropOtherPawns(id ecs.PlayerID, pawn uint64) {
 	scene := c.engine.Scene
 	for e, claim := range engine.Each[ecs.Pawn](scene, scene.IDs.Pawn) {
 		if claim.Player == id && !c.IsGhost(e) && c.RefID(e) != pawn {
-			ecs.Remove[ecs.Pawn](scene, e)
+			scenes.Remove[ecs.Pawn](scene, e)
 		}
 	}
 }

@@ -9,13 +9,14 @@ import (
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/scenes"
 )
 
 // mailbox has each letter that reaches a worker read once, in its sender's order, by the worker that has its entity.
 type mailbox struct {
 	mailer    *node.Mailer
 	index     *replica.Index
-	scene     *ecs.Scene
+	scene     *scenes.Scene
 	regions   *regions
 	clock     *node.Clock
 	self      uint64

@@ -12,6 +12,7 @@ import (
 	"github.com/sightline/sightline/internal/client/predict"
 	"github.com/sightline/sightline/internal/client/sender"
 	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/internal/stream"
@@ -36,7 +37,7 @@ type Guest struct {
 	// The counts so far.
 	BytesReceived, BytesSent, Frames uint64
 
-	scene     *ecs.Scene
+	scene     *scenes.Scene
 	conn      transport.Conn
 	welcomed  bool
 	hello     [][]byte
@@ -48,7 +49,7 @@ type Guest struct {
 }
 
 // New makes a client that has no connection yet.
-func New(scene *ecs.Scene, s *schema.Schema, inputMargin int, report func(error)) *Guest {
+func New(scene *scenes.Scene, s *schema.Schema, inputMargin int, report func(error)) *Guest {
 	g := &Guest{scene: scene, Schema: s, Mirror: mirror.New(scene, s), Pending: spawnpred.NewPending(scene, s)}
 	g.Predictor = predict.NewPredictor(scene, s, g.Mirror, inputMargin)
 	g.Predictor.Report, g.Mirror.Claimer = report, g.Pending

@@ -13,6 +13,7 @@ import (
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
 )
@@ -30,7 +31,7 @@ func FuzzEvents(f *testing.F) {
 	draft.AddMessage(&draft.Events, reflect.TypeFor[string](), schema.Message{Unreliable: true})
 	s, err := draft.Compile(reflect.TypeFor[ecs.Owner](), reflect.TypeFor[ecs.Prefab]())
 	require.NoError(f, err)
-	scene, err := ecs.NewScene(new(arche.NewWorld()))
+	scene, err := scenes.New(new(arche.NewWorld()))
 	require.NoError(f, err)
 	var encoded codec.Encoded
 	sample := news{3, []ecs.Entity{{}}, map[string]*float32{"a": new(float32(1)), "b": nil}}

@@ -8,6 +8,7 @@ import (
 	"github.com/sightline/sightline/internal/delta"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 )
 
@@ -55,7 +56,7 @@ type Mirror struct {
 	Callbacks
 	Claimer Claimer
 
-	scene   *ecs.Scene
+	scene   *scenes.Scene
 	schema  *schema.Schema
 	columns []column
 	public  []*column // in the order in which records list them
@@ -103,7 +104,7 @@ type remote struct {
 type column struct {
 	*schema.Column
 	component ecs.ID
-	store     *ecs.Values
+	store     *scenes.Values
 	layout    *delta.Layout
 	// A row goes on with the references' ids, and the tick at which those were written.
 	rows   dense.Rows
@@ -157,7 +158,7 @@ type removal struct {
 }
 
 // New registers the schema's components with the scene's world.
-func New(scene *ecs.Scene, s *schema.Schema) *Mirror {
+func New(scene *scenes.Scene, s *schema.Schema) *Mirror {
 	m := &Mirror{scene: scene, schema: s, remotes: make([]remote, 1), columns: make([]column, len(s.Columns))}
 	m.Changed, m.Cleared = make([][]func(ecs.Entity), len(s.Columns)), make([][]func(ecs.Entity), len(s.Columns))
 	for i, column := range s.Columns {

@@ -11,6 +11,7 @@ import (
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/input"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 )
 
@@ -33,7 +34,7 @@ type Predictor struct {
 	// predicted entity from the server's tick up to the client's.
 	Rollbacks uint64
 
-	scene  *ecs.Scene
+	scene  *scenes.Scene
 	schema *schema.Schema
 	mirror *mirror.Mirror
 	clock  clock
@@ -52,7 +53,7 @@ type Predictor struct {
 }
 
 // NewPredictor makes a client's predictor.
-func NewPredictor(scene *ecs.Scene, s *schema.Schema, mirror *mirror.Mirror, margin int) *Predictor {
+func NewPredictor(scene *scenes.Scene, s *schema.Schema, mirror *mirror.Mirror, margin int) *Predictor {
 	p := &Predictor{
 		scene: scene, schema: s, mirror: mirror, Inputs: input.NewInputs(s), clock: clock{leastMargin: int64(margin)},
 		idOf: mirror.IDOf, Interpolator: &Interpolator{schema: s, mirror: mirror},

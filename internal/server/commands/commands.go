@@ -9,6 +9,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/wire"
@@ -60,7 +61,7 @@ func (c *Queue) WriteAck(w *wire.Writer) {
 // Dispatcher hands clients' commands to the game.
 type Dispatcher struct {
 	Handlers message.Handlers
-	Scene    *ecs.Scene
+	Scene    *scenes.Scene
 	Schema   *schema.Schema
 	TickRate int
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/client/sender"
 	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/wire"
@@ -23,12 +24,12 @@ type order struct {
 	Notes   map[string]*float32
 }
 
-func newParts(t testing.TB) (*schema.Schema, *ecs.Scene) {
+func newParts(t testing.TB) (*schema.Schema, *scenes.Scene) {
 	draft := schema.Draft{Transform: schema.Transform{Type: reflect.TypeFor[ecs.Position](), Axes: []string{"X", "Y"}}}
 	draft.AddMessage(&draft.Commands, reflect.TypeFor[order](), schema.Message{})
 	compiled, err := draft.Compile(reflect.TypeFor[ecs.Owner](), reflect.TypeFor[ecs.Prefab]())
 	require.NoError(t, err)
-	scene, err := ecs.NewScene(new(arche.NewWorld()))
+	scene, err := scenes.New(new(arche.NewWorld()))
 	require.NoError(t, err)
 	return compiled, scene
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/systems/audience"
@@ -28,7 +29,7 @@ type event struct {
 
 // Events collects a tick's events, and sorts them by who may get them.
 type Events struct {
-	scene   *ecs.Scene
+	scene   *scenes.Scene
 	snap    *snapshot.Snapshot
 	viewers *visibility.System
 	pawns   *audience.Pawns
@@ -49,7 +50,7 @@ type Events struct {
 }
 
 // New makes a server's events.
-func New(scene *ecs.Scene, snap *snapshot.Snapshot, viewers *visibility.System, pawns *audience.Pawns) *Events {
+func New(scene *scenes.Scene, snap *snapshot.Snapshot, viewers *visibility.System, pawns *audience.Pawns) *Events {
 	return &Events{scene: scene, snap: snap, viewers: viewers, pawns: pawns, dead: map[ecs.Entity]snapshot.Slot{}}
 }
 

@@ -8,13 +8,14 @@ import (
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/input"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/server/replication"
 )
 
 // Feeder gives the simulation the inputs of its tick.
 type Feeder struct {
-	Scene  *ecs.Scene
+	Scene  *scenes.Scene
 	Schema *schema.Schema
 	Inputs *input.Inputs
 	// RewindTicks bounds how far back a ViewTick may lie.

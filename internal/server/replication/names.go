@@ -3,11 +3,12 @@ package replication
 import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/frame"
+	"github.com/sightline/sightline/internal/scenes"
 )
 
 // Resolve returns the living entity that an id named in the frame of tick seenAt, if the player receives it now or did
 // within GraceTicks. Otherwise it returns the zero entity.
-func (r *Receiver) Resolve(scene *ecs.Scene, id netID, seenAt uint64) ecs.Entity {
+func (r *Receiver) Resolve(scene *scenes.Scene, id netID, seenAt uint64) ecs.Entity {
 	if e := r.lookBack(id, seenAt); scene.Alive(e) {
 		return e
 	}

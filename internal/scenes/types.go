@@ -1,4 +1,4 @@
-package ecs
+package scenes
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 
 	arche "github.com/mlange-42/arche/ecs"
 
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
@@ -27,7 +28,7 @@ type types struct {
 type typeInfo struct {
 	address     unsafe.Pointer
 	next        *typeInfo // with the same key
-	id          ID
+	id          ecs.ID
 	isComponent bool
 	notPlain    error
 	size        uintptr
@@ -54,7 +55,7 @@ func (t *types) typeOf(typ reflect.Type) *typeInfo {
 }
 
 // LookUp finds a component's id without registering it, which arche forbids in a locked world.
-func (s *Scene) LookUp(typ reflect.Type) (ID, bool) {
+func (s *Scene) LookUp(typ reflect.Type) (ecs.ID, bool) {
 	info := s.typeOf(typ)
 	if !info.isComponent {
 		s.learnComponents()
@@ -92,7 +93,7 @@ func (s *Scene) CheckComponents() (err error) {
 			s.verdicts[archetype] = verdict
 		}
 		if verdict != nil {
-			err = &EntityError{entities[0], verdict}
+			err = &ecs.EntityError{Entity: entities[0], Err: verdict}
 		}
 		more = s.query.Step(len(entities))
 	}

@@ -1,4 +1,4 @@
-package ecs
+package scenes
 
 import (
 	"cmp"
@@ -7,17 +7,18 @@ import (
 
 	arche "github.com/mlange-42/arche/ecs"
 
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/layout"
 )
 
 // This file turns the placeholders that a game has kept in its own values into their entities.
 
 // resolveSoon has walk replace placeholders once the open query has ended, and again for each spawn that is later still.
-func (s *Scene) resolveSoon(walk func(replace func(Entity) Entity)) {
+func (s *Scene) resolveSoon(walk func(replace func(ecs.Entity) ecs.Entity)) {
 	s.Do(func() {
-		walk(func(placeholder Entity) Entity {
+		walk(func(placeholder ecs.Entity) ecs.Entity {
 			if p := s.promised[placeholder]; p != nil && p.entity.IsZero() {
-				p.then = append(p.then, func(Entity) { walk(s.madeFor) })
+				p.then = append(p.then, func(ecs.Entity) { walk(s.madeFor) })
 			}
 			return s.madeFor(placeholder)
 		})
@@ -25,7 +26,7 @@ func (s *Scene) resolveSoon(walk func(replace func(Entity) Entity)) {
 }
 
 // madeFor returns the placeholder itself until its entity is made.
-func (s *Scene) madeFor(placeholder Entity) Entity {
+func (s *Scene) madeFor(placeholder ecs.Entity) ecs.Entity {
 	if p := s.promised[placeholder]; p != nil {
 		return cmp.Or(p.entity, placeholder)
 	}
@@ -35,31 +36,31 @@ func (s *Scene) madeFor(placeholder Entity) Entity {
 // findPlaceholders reports whether a plain value holds any, and fails for one from an earlier tick.
 func (s *Scene) findPlaceholders(info *typeInfo, value unsafe.Pointer) (found bool, err error) {
 	for _, offset := range info.references {
-		if e := *(*Entity)(unsafe.Add(value, offset)); IsPlaceholder(e) {
+		if e := *(*ecs.Entity)(unsafe.Add(value, offset)); ecs.IsPlaceholder(e) {
 			found, err = true, cmp.Or(err, s.checkPlaceholder(e))
 		}
 	}
 	return found, err
 }
 
-func (info *typeInfo) replaceIn(component unsafe.Pointer, replace func(Entity) Entity) {
+func (info *typeInfo) replaceIn(component unsafe.Pointer, replace func(ecs.Entity) ecs.Entity) {
 	for _, offset := range info.references {
-		if held := (*Entity)(unsafe.Add(component, offset)); IsPlaceholder(*held) {
+		if held := (*ecs.Entity)(unsafe.Add(component, offset)); ecs.IsPlaceholder(*held) {
 			*held = replace(*held)
 		}
 	}
 }
 
-func (s *Scene) resolveComponentSoon(e Entity, typ reflect.Type) {
-	s.resolveSoon(func(replace func(Entity) Entity) {
+func (s *Scene) resolveComponentSoon(e ecs.Entity, typ reflect.Type) {
+	s.resolveSoon(func(replace func(ecs.Entity) ecs.Entity) {
 		if id, known := s.LookUp(typ); known && s.Alive(e) && s.World.HasUnchecked(e, id) {
 			s.typeOf(typ).replaceIn(s.World.GetUnchecked(e, id), replace)
 		}
 	})
 }
 
-// resolveValueSoon walks a value once for all the edits that one query makes to it.
-func (v *Values) resolveValueSoon(e Entity) {
+// ResolveSoon walks a value once for all the edits that one query makes to it.
+func (v *Values) ResolveSoon(e ecs.Entity) {
 	if len(v.scene.promised) == 0 || !v.scene.typeOf(v.typ).mayRefer {
 		return
 	}
@@ -68,7 +69,7 @@ func (v *Values) resolveValueSoon(e Entity) {
 		return
 	}
 	item.resolving = true
-	v.scene.resolveSoon(func(replace func(Entity) Entity) {
+	v.scene.resolveSoon(func(replace func(ecs.Entity) ecs.Entity) {
 		if item := v.item(e); item != nil {
 			item.resolving = false
 			v.scene.replacePlaceholders(v.typ, item.value, replace)
@@ -78,11 +79,11 @@ func (v *Values) resolveValueSoon(e Entity) {
 
 // PlaceholderIn returns a placeholder that a message holds, or the zero entity. Those whose entities have been made it
 // replaces instead.
-func (s *Scene) PlaceholderIn(typ reflect.Type, message unsafe.Pointer) (waiting Entity) {
+func (s *Scene) PlaceholderIn(typ reflect.Type, message unsafe.Pointer) (waiting ecs.Entity) {
 	if len(s.promised) == 0 || !s.typeOf(typ).mayRefer {
-		return Entity{}
+		return ecs.Entity{}
 	}
-	s.replacePlaceholders(typ, message, func(placeholder Entity) Entity {
+	s.replacePlaceholders(typ, message, func(placeholder ecs.Entity) ecs.Entity {
 		made := s.madeFor(placeholder)
 		if made == placeholder {
 			waiting = placeholder
@@ -90,6 +91,14 @@ func (s *Scene) PlaceholderIn(typ reflect.Type, message unsafe.Pointer) (waiting
 		return made
 	})
 	return waiting
+}
+
+// BeforeSystem makes the changes that waited, so that the next system finds entities in the place of placeholders.
+func (s *Scene) BeforeSystem() {
+	s.Flush()
+	if s.resolvedTo != s.serial {
+		s.ResolvePlaceholders()
+	}
 }
 
 // ResolvePlaceholders finds those that the game wrote through a pointer, by searching every component that can hold an
@@ -101,7 +110,7 @@ func (s *Scene) ResolvePlaceholders() {
 	s.Flush()
 	s.learnComponents()
 	s.resolvedTo = s.serial
-	replace := func(placeholder Entity) Entity {
+	replace := func(placeholder ecs.Entity) ecs.Entity {
 		if p := s.promised[placeholder]; p != nil {
 			return p.entity // zero for a piece whose root died first
 		}

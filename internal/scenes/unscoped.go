@@ -1,4 +1,4 @@
-package ecs
+package scenes
 
 import (
 	"bytes"
@@ -6,11 +6,12 @@ import (
 
 	arche "github.com/mlange-42/arche/ecs"
 
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/layout"
 )
 
 // HasReplicated reports whether some replicated entity has a component.
-func (s *Scene) HasReplicated(component ID) bool {
+func (s *Scene) HasReplicated(component ecs.ID) bool {
 	s.query = s.Query(arche.All(s.IDs.Replicated, component), arche.Mask{})
 	found := s.query.Next()
 	if found {
@@ -21,11 +22,11 @@ func (s *Scene) HasReplicated(component ID) bool {
 
 // UnscopedRoot returns a replicated root that has a component and no scope of its own, or the zero entity.
 // It may run in every tick, so it searches whole columns.
-func (s *Scene) UnscopedRoot(component ID) (root Entity) {
+func (s *Scene) UnscopedRoot(component ecs.ID) (root ecs.Entity) {
 	s.query = s.Query(arche.All(s.IDs.Replicated, component), arche.Mask{})
 	for more := s.query.Next(); more; {
 		_, entities := layout.Table(&s.query)
-		scopes, pieces := (*byte)(s.query.Get(s.IDs.Scope)), (*Piece)(s.query.Get(s.IDs.Piece))
+		scopes, pieces := (*byte)(s.query.Get(s.IDs.Scope)), (*ecs.Piece)(s.query.Get(s.IDs.Piece))
 		if scopes == nil || bytes.IndexByte(unsafe.Slice(scopes, len(entities)), 0) >= 0 {
 			for row := 0; row < len(entities) && root.IsZero(); row++ {
 				unscoped := scopes == nil || unsafe.Slice(scopes, len(entities))[row] == 0

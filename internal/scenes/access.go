@@ -1,14 +1,16 @@
-package ecs
+package scenes
 
 import (
 	"reflect"
 	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/ecs"
 )
 
 // Get returns an entity's component, or nil if it is dead or has none. The pointer dies at any structural change.
-func Get[T any](s *Scene, e Entity) *T {
+func Get[T any](s *Scene, e ecs.Entity) *T {
 	if id, known := s.LookUp(reflect.TypeFor[T]()); known && s.Alive(e) {
 		return (*T)(s.World.GetUnchecked(e, id))
 	}
@@ -16,9 +18,9 @@ func Get[T any](s *Scene, e Entity) *T {
 }
 
 // Set writes an entity's component, adding it if it is missing. Inside a query, adding waits for Flush.
-func Set[T any](s *Scene, e Entity, value T) error {
+func Set[T any](s *Scene, e ecs.Entity, value T) error {
 	s.Flush()
-	if link := linkIn(&value); IsPlaceholder(e) || link != nil && IsPlaceholder(*link) {
+	if link := linkIn(&value); ecs.IsPlaceholder(e) || link != nil && ecs.IsPlaceholder(*link) {
 		return setLater(s, e, value)
 	}
 	holdsPlaceholder, err := s.findPlaceholders(s.typeOf(reflect.TypeFor[T]()), unsafe.Pointer(&value))
@@ -31,9 +33,9 @@ func Set[T any](s *Scene, e Entity, value T) error {
 	return err
 }
 
-func set[T any](s *Scene, e Entity, value *T) error {
+func set[T any](s *Scene, e ecs.Entity, value *T) error {
 	if !s.Alive(e) {
-		return &EntityError{e, ErrDead}
+		return &ecs.EntityError{Entity: e, Err: ecs.ErrDead}
 	}
 	if component := Get[T](s, e); component != nil {
 		*component = *value
@@ -42,10 +44,10 @@ func set[T any](s *Scene, e Entity, value *T) error {
 		}
 		// An earlier call that still waits must not have the last word.
 		s.keep(componentOf{e, reflect.TypeFor[T]()})
-		if reflect.TypeFor[T]() == reflect.TypeFor[Scope]() {
+		if reflect.TypeFor[T]() == reflect.TypeFor[ecs.Scope]() {
 			delete(s.wantsScope, e)
 		}
-		if reflect.TypeFor[T]() != reflect.TypeFor[Parent]() {
+		if reflect.TypeFor[T]() != reflect.TypeFor[ecs.Parent]() {
 			return nil
 		}
 	} else if err := checkPlain[T](s, e); err != nil {
@@ -55,16 +57,16 @@ func set[T any](s *Scene, e Entity, value *T) error {
 	return nil
 }
 
-func checkPlain[T any](s *Scene, e Entity) error {
+func checkPlain[T any](s *Scene, e ecs.Entity) error {
 	if err := s.typeOf(reflect.TypeFor[T]()).notPlain; err != nil {
-		return &EntityError{e, err}
+		return &ecs.EntityError{Entity: e, Err: err}
 	}
 	return nil
 }
 
 // add is apart from Set so that value moves to the heap only when it must.
-func add[T any](s *Scene, e Entity, value T) {
-	if scope, is := any(value).(Scope); is && s.World.IsLocked() {
+func add[T any](s *Scene, e ecs.Entity, value T) {
+	if scope, is := any(value).(ecs.Scope); is && s.World.IsLocked() {
 		s.wantsScope[e] = scope
 	}
 	s.Do(func() {
@@ -75,8 +77,8 @@ func add[T any](s *Scene, e Entity, value T) {
 }
 
 // Remove takes a component off an entity, if it is there. Inside a query it waits for Flush.
-func Remove[T any](s *Scene, e Entity) {
-	if reflect.TypeFor[T]() == reflect.TypeFor[Scope]() && s.World.IsLocked() {
+func Remove[T any](s *Scene, e ecs.Entity) {
+	if reflect.TypeFor[T]() == reflect.TypeFor[ecs.Scope]() && s.World.IsLocked() {
 		s.wantsScope[e] = 0
 	}
 	component := componentOf{e, reflect.TypeFor[T]()}
@@ -95,20 +97,20 @@ func Remove[T any](s *Scene, e Entity) {
 }
 
 // Scope returns a living entity's scope, counting a Set or Remove that still waits.
-func (s *Scene) Scope(e Entity) Scope {
+func (s *Scene) Scope(e ecs.Entity) ecs.Scope {
 	if len(s.wantsScope) > 0 {
 		if scope, waits := s.wantsScope[e]; waits {
 			return scope
 		}
 	}
-	if scope := (*Scope)(s.World.GetUnchecked(e, s.IDs.Scope)); scope != nil {
+	if scope := (*ecs.Scope)(s.World.GetUnchecked(e, s.IDs.Scope)); scope != nil {
 		return *scope
 	}
 	return 0
 }
 
 // Ensure returns a living entity's component, adding it if it is missing. The world must be unlocked for that.
-func (s *Scene) Ensure(e Entity, component ID) unsafe.Pointer {
+func (s *Scene) Ensure(e ecs.Entity, component ecs.ID) unsafe.Pointer {
 	if !s.World.HasUnchecked(e, component) {
 		s.scratch = append(s.scratch[:0], component)
 		s.World.Add(e, s.scratch...)
@@ -117,7 +119,7 @@ func (s *Scene) Ensure(e Entity, component ID) unsafe.Pointer {
 }
 
 // Drop removes a living entity's component, and reports whether it had one. The world must be unlocked.
-func (s *Scene) Drop(e Entity, component ID) bool {
+func (s *Scene) Drop(e ecs.Entity, component ecs.ID) bool {
 	had := s.World.HasUnchecked(e, component)
 	if had {
 		s.scratch = append(s.scratch[:0], component)
@@ -127,7 +129,7 @@ func (s *Scene) Drop(e Entity, component ID) bool {
 }
 
 // Tag adds or removes a component that holds nothing.
-func (s *Scene) Tag(e Entity, tag ID, wanted bool) {
+func (s *Scene) Tag(e ecs.Entity, tag ecs.ID, wanted bool) {
 	if wanted {
 		s.Ensure(e, tag)
 	} else {

@@ -1,10 +1,13 @@
-package ecs
+// Package scenes keeps a game's world with what Sightline adds to it: hierarchy, spawns, stored values, and the changes that
+// must wait for an open query to end.
+package scenes
 
 import (
 	"errors"
 
 	arche "github.com/mlange-42/arche/ecs"
 
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
 )
@@ -12,23 +15,23 @@ import (
 // Scene is a world, with what Sightline keeps beside it. Its calls work inside an open query: what arche forbids
 // there waits for Flush, which the schedule calls after each system.
 type Scene struct {
-	World *World
+	World *ecs.World
 	// IDs are the world's ids for Sightline's components.
 	IDs IDs
 	// Report is told of the faults that no call can return. A server or a client sets it.
 	Report func(error)
 
-	heldPanic *PanicError
+	heldPanic *ecs.PanicError
 
 	held
 	placeholders
 	types
 	links   dense.Forest // by entity id; a hint, since games may also write Parent themselves
-	handles []Entity     // by entity id, for links
-	born    []Entity
+	handles []ecs.Entity // by entity id, for links
+	born    []ecs.Entity
 	early   Values // of earlyCalls
 	stores  []*Values
-	scratch []ID
+	scratch []ecs.ID
 
 	replicated arche.CachedFilter
 	filters    map[arche.MaskFilter]*arche.MaskFilter
@@ -41,14 +44,14 @@ type Scene struct {
 
 // IDs are the component ids that Sightline uses often.
 type IDs struct {
-	Replicated, Layer, Owner, Parent, Piece, Pawn, Acquisition, Sight, Size, Scope ID
-	Remembered, Priority, Prefab, Stale, Predicted, Pending, SpawnKey              ID
+	Replicated, Layer, Owner, Parent, Piece, Pawn, Acquisition, Sight, Size, Scope ecs.ID
+	Remembered, Priority, Prefab, Stale, Predicted, Pending, SpawnKey              ecs.ID
 }
 
 type resetMarker struct{ _ byte }
 
-// NewScene takes a world that is not locked, and that no other Scene uses.
-func NewScene(world *World) (*Scene, error) {
+// New takes a world that is not locked, and that no other Scene uses.
+func New(world *ecs.World) (*Scene, error) {
 	if err := layout.Check(); err != nil {
 		return nil, err
 	}
@@ -65,14 +68,14 @@ func NewScene(world *World) (*Scene, error) {
 	}
 	world.Resources().Add(s.marker, s.token)
 	s.IDs = IDs{
-		arche.ComponentID[Replicated](world), arche.ComponentID[Layer](world), arche.ComponentID[Owner](world),
-		arche.ComponentID[Parent](world), arche.ComponentID[Piece](world), arche.ComponentID[Pawn](world),
-		arche.ComponentID[Acquisition](world), arche.ComponentID[Sight](world), arche.ComponentID[Size](world),
-		arche.ComponentID[Scope](world), arche.ComponentID[Remembered](world), arche.ComponentID[Priority](world),
-		arche.ComponentID[Prefab](world), arche.ComponentID[Stale](world), arche.ComponentID[Predicted](world),
-		arche.ComponentID[Pending](world), arche.ComponentID[SpawnKey](world),
+		arche.ComponentID[ecs.Replicated](world), arche.ComponentID[ecs.Layer](world), arche.ComponentID[ecs.Owner](world),
+		arche.ComponentID[ecs.Parent](world), arche.ComponentID[ecs.Piece](world), arche.ComponentID[ecs.Pawn](world),
+		arche.ComponentID[ecs.Acquisition](world), arche.ComponentID[ecs.Sight](world), arche.ComponentID[ecs.Size](world),
+		arche.ComponentID[ecs.Scope](world), arche.ComponentID[ecs.Remembered](world), arche.ComponentID[ecs.Priority](world),
+		arche.ComponentID[ecs.Prefab](world), arche.ComponentID[ecs.Stale](world), arche.ComponentID[ecs.Predicted](world),
+		arche.ComponentID[ecs.Pending](world), arche.ComponentID[ecs.SpawnKey](world),
 	}
-	s.promised = map[Entity]*promise{}
+	s.promised = map[ecs.Entity]*promise{}
 	s.replicated, s.early.scene = world.Cache().Register(new(arche.All(s.IDs.Replicated))), s
 	return s, nil
 }
@@ -93,12 +96,12 @@ func (s *Scene) Epoch() uint32 {
 }
 
 // Alive is false for any entity that is dead, foreign, or despawned inside the query that is still open.
-func (s *Scene) Alive(e Entity) bool {
+func (s *Scene) Alive(e ecs.Entity) bool {
 	return layout.Alive(s.World, e) && (len(s.doomed) == 0 || !s.isDoomed(e))
 }
 
 // IsReplicated reports whether e is alive and replicated, counting an Adopt that still waits.
-func (s *Scene) IsReplicated(e Entity) bool {
+func (s *Scene) IsReplicated(e ecs.Entity) bool {
 	return s.Alive(e) && (s.World.HasUnchecked(e, s.IDs.Replicated) || s.adopting[e])
 }
 

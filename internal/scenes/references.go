@@ -1,13 +1,15 @@
-package ecs
+package scenes
 
 import (
 	"reflect"
 	"unsafe"
+
+	"github.com/sightline/sightline/ecs"
 )
 
 // This file finds the entities that a game's own value holds.
 
-var entityType = reflect.TypeFor[Entity]()
+var entityType = reflect.TypeFor[ecs.Entity]()
 
 // referenceOffsets lists where a type holds entities in its own memory.
 func referenceOffsets(typ reflect.Type) (offsets []uintptr) {
@@ -56,7 +58,7 @@ func mayRefer(typ reflect.Type, seen map[reflect.Type]bool) bool {
 // A placeholderWalk replaces the placeholders in a value that may hold slices, maps and pointers.
 type placeholderWalk struct {
 	types   *types
-	replace func(Entity) Entity
+	replace func(ecs.Entity) ecs.Entity
 	passed  map[container]bool // so that a cycle ends
 }
 
@@ -67,7 +69,7 @@ type container struct {
 }
 
 // replacePlaceholders puts what replace returns in the place of each placeholder in a value.
-func (t *types) replacePlaceholders(typ reflect.Type, value unsafe.Pointer, replace func(Entity) Entity) {
+func (t *types) replacePlaceholders(typ reflect.Type, value unsafe.Pointer, replace func(ecs.Entity) ecs.Entity) {
 	walk := placeholderWalk{t, replace, map[container]bool{}}
 	walk.visit(reflect.NewAt(typ, value).Elem(), false)
 }
@@ -81,8 +83,8 @@ func (w *placeholderWalk) visit(value reflect.Value, behindPointer bool) (change
 	value = reflect.NewAt(value.Type(), unsafe.Pointer(value.UnsafeAddr())).Elem() // an unexported field becomes writable
 	switch kind := value.Kind(); {
 	case value.Type() == entityType:
-		held := (*Entity)(value.Addr().UnsafePointer())
-		if was := *held; IsPlaceholder(was) {
+		held := (*ecs.Entity)(value.Addr().UnsafePointer())
+		if was := *held; ecs.IsPlaceholder(was) {
 			*held = w.replace(was)
 			return *held != was
 		}

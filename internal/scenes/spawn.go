@@ -1,18 +1,19 @@
-package ecs
+package scenes
 
 import (
 	"maps"
 	"slices"
 	"unsafe"
 
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 )
 
 // Spawn makes a replicated entity with the given components, and hands it to init, which may be nil.
 // It returns the entity, or a placeholder if the spawn waits for Flush.
-func (s *Scene) Spawn(init func(Entity), components ...ID) Entity {
+func (s *Scene) Spawn(init func(ecs.Entity), components ...ecs.ID) ecs.Entity {
 	if s.World.IsLocked() {
-		kept := append([]ID(nil), components...)
+		kept := append([]ecs.ID(nil), components...)
 		placeholder, made := s.promise(init)
 		s.Do(func() { s.Spawn(made, kept...) })
 		return placeholder
@@ -29,7 +30,7 @@ func (s *Scene) Spawn(init func(Entity), components ...ID) Entity {
 }
 
 // initialize despawns an entity whose init panics, since it may lack the scope or the hide that was to come next.
-func (s *Scene) initialize(e Entity, init func(Entity)) {
+func (s *Scene) initialize(e ecs.Entity, init func(ecs.Entity)) {
 	returned := false
 	defer func() {
 		if !returned {
@@ -41,15 +42,15 @@ func (s *Scene) initialize(e Entity, init func(Entity)) {
 }
 
 // SpawnPiece is Spawn for a piece of the object that of belongs to.
-func (s *Scene) SpawnPiece(of Entity, init func(Entity), components ...ID) (Entity, error) {
-	if IsPlaceholder(of) {
+func (s *Scene) SpawnPiece(of ecs.Entity, init func(ecs.Entity), components ...ecs.ID) (ecs.Entity, error) {
+	if ecs.IsPlaceholder(of) {
 		return s.spawnPieceLater(of, init, components)
 	}
 	root := s.Root(of)
 	if root.IsZero() {
-		return Entity{}, &EntityError{of, ErrNotReplicated}
+		return ecs.Entity{}, &ecs.EntityError{Entity: of, Err: ecs.ErrNotReplicated}
 	}
-	return s.Spawn(func(e Entity) {
+	return s.Spawn(func(e ecs.Entity) {
 		if s.SetLink(e, root, true); init != nil {
 			init(e)
 		}
@@ -57,7 +58,7 @@ func (s *Scene) SpawnPiece(of Entity, init func(Entity), components ...ID) (Enti
 }
 
 // Adopt makes one of the game's own entities replicated. It does nothing to one that is dead or replicated already.
-func (s *Scene) Adopt(e Entity) {
+func (s *Scene) Adopt(e ecs.Entity) {
 	if s.World.IsLocked() {
 		s.adopting[e] = true
 	}
@@ -75,11 +76,11 @@ func (s *Scene) Adopt(e Entity) {
 	}
 }
 
-type earlyCalls map[PlayerID]func()
+type earlyCalls map[ecs.PlayerID]func()
 
 // WhenAdopted keeps a visibility call on one of the game's own entities, in place of an earlier one for the same player.
 // Were a hide dropped, the entity would leak once it was adopted. It does nothing if e is dead.
-func (s *Scene) WhenAdopted(e Entity, player PlayerID, call func()) {
+func (s *Scene) WhenAdopted(e ecs.Entity, player ecs.PlayerID, call func()) {
 	if !s.Alive(e) {
 		return
 	}
@@ -90,10 +91,10 @@ func (s *Scene) WhenAdopted(e Entity, player PlayerID, call func()) {
 }
 
 // Born returns what was spawned or adopted since the last TakeBorn, in order. It is valid until the next spawn.
-func (s *Scene) Born() []Entity { return s.born }
+func (s *Scene) Born() []ecs.Entity { return s.born }
 
 // TakeBorn is Born, and empties the list. Placeholders end here.
-func (s *Scene) TakeBorn() []Entity {
+func (s *Scene) TakeBorn() []ecs.Entity {
 	born := s.born
 	s.born = dense.Empty(born)
 	clear(s.promised)
@@ -101,7 +102,7 @@ func (s *Scene) TakeBorn() []Entity {
 }
 
 // Despawn removes e, its pieces, and all that is attached beneath them. It does nothing if e is dead.
-func (s *Scene) Despawn(e Entity) {
+func (s *Scene) Despawn(e ecs.Entity) {
 	if s.Flush(); !s.Alive(e) {
 		return
 	}
@@ -110,7 +111,7 @@ func (s *Scene) Despawn(e Entity) {
 		s.Do(func() { s.Despawn(e) })
 		return
 	}
-	for doomed := append(make([]Entity, 0, 16), e); len(doomed) > 0; {
+	for doomed := append(make([]ecs.Entity, 0, 16), e); len(doomed) > 0; {
 		e := dense.Pop(&doomed)
 		doomed = s.AppendChildren(doomed, e)
 		s.links.SetParent(e.ID(), 0)

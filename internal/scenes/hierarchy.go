@@ -1,8 +1,9 @@
-package ecs
+package scenes
 
 import (
 	"fmt"
 
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/schema"
@@ -10,8 +11,8 @@ import (
 )
 
 // Link returns what a living entity hangs from: its root if it is a piece, and else its parent, or the zero entity.
-func (s *Scene) Link(e Entity) (above Entity, piece bool) {
-	if p := (*Piece)(s.World.GetUnchecked(e, s.IDs.Piece)); p != nil && !p.Root.IsZero() {
+func (s *Scene) Link(e ecs.Entity) (above ecs.Entity, piece bool) {
+	if p := (*ecs.Piece)(s.World.GetUnchecked(e, s.IDs.Piece)); p != nil && !p.Root.IsZero() {
 		return p.Root, true
 	}
 	if len(s.wantsParent) > 0 {
@@ -19,29 +20,29 @@ func (s *Scene) Link(e Entity) (above Entity, piece bool) {
 			return parent, false
 		}
 	}
-	if p := (*Parent)(s.World.GetUnchecked(e, s.IDs.Parent)); p != nil {
+	if p := (*ecs.Parent)(s.World.GetUnchecked(e, s.IDs.Parent)); p != nil {
 		return p.Entity, false
 	}
-	return Entity{}, false
+	return ecs.Entity{}, false
 }
 
 // SetLink writes a link without checking it. The world must be unlocked.
-func (s *Scene) SetLink(e, above Entity, piece bool) {
+func (s *Scene) SetLink(e, above ecs.Entity, piece bool) {
 	if piece {
-		(*Piece)(s.Ensure(e, s.IDs.Piece)).Root = above
+		(*ecs.Piece)(s.Ensure(e, s.IDs.Piece)).Root = above
 	} else {
 		s.Drop(e, s.IDs.Piece)
 	}
 	if piece || above.IsZero() {
 		s.Drop(e, s.IDs.Parent)
 	} else {
-		(*Parent)(s.Ensure(e, s.IDs.Parent)).Entity = above
+		(*ecs.Parent)(s.Ensure(e, s.IDs.Parent)).Entity = above
 	}
 	s.NoteLink(e, above)
 }
 
 // NoteLink tells the scene of a link that the game wrote itself, so that Despawn finds it.
-func (s *Scene) NoteLink(e, above Entity) {
+func (s *Scene) NoteLink(e, above ecs.Entity) {
 	if s.links.SetParent(e.ID(), above.ID()); !above.IsZero() {
 		*dense.Reach(&s.handles, e.ID()) = e
 	}
@@ -49,8 +50,8 @@ func (s *Scene) NoteLink(e, above Entity) {
 
 // climb visits e and the living entities above it until visit returns false. It also ends on a cycle, which a game can
 // make by writing components itself.
-func (s *Scene) climb(e Entity, visit func(e Entity, piece bool) bool) {
-	var landmark Entity
+func (s *Scene) climb(e ecs.Entity, visit func(e ecs.Entity, piece bool) bool) {
+	var landmark ecs.Entity
 	for steps := 1; e != landmark && layout.Alive(s.World, e); steps++ {
 		above, piece := s.Link(e)
 		if !visit(e, piece) {
@@ -64,9 +65,9 @@ func (s *Scene) climb(e Entity, visit func(e Entity, piece bool) bool) {
 }
 
 // Root returns the root of e's object, or the zero entity unless e is alive and replicated.
-func (s *Scene) Root(e Entity) (root Entity) {
+func (s *Scene) Root(e ecs.Entity) (root ecs.Entity) {
 	if s.IsReplicated(e) {
-		s.climb(e, func(e Entity, piece bool) bool {
+		s.climb(e, func(e ecs.Entity, piece bool) bool {
 			if !piece {
 				root = e
 			}
@@ -77,7 +78,7 @@ func (s *Scene) Root(e Entity) (root Entity) {
 }
 
 // Parent returns what e's object is attached under, or the zero entity.
-func (s *Scene) Parent(e Entity) (parent Entity) {
+func (s *Scene) Parent(e ecs.Entity) (parent ecs.Entity) {
 	if root := s.Root(e); !root.IsZero() {
 		parent, _ = s.Link(root)
 	}
@@ -85,8 +86,8 @@ func (s *Scene) Parent(e Entity) (parent Entity) {
 }
 
 // Top returns the root at the top of e's chain of attachments, or the zero entity unless e is alive and replicated.
-func (s *Scene) Top(e Entity) (top Entity) {
-	s.climb(s.Root(e), func(e Entity, _ bool) bool {
+func (s *Scene) Top(e ecs.Entity) (top ecs.Entity) {
+	s.climb(s.Root(e), func(e ecs.Entity, _ bool) bool {
 		top = e
 		return true
 	})
@@ -95,24 +96,24 @@ func (s *Scene) Top(e Entity) (top Entity) {
 
 // Attach puts e's object under parent, in place of any earlier attachment. The zero parent detaches it.
 // If it fails, nothing changes.
-func (s *Scene) Attach(e, parent Entity) error {
+func (s *Scene) Attach(e, parent ecs.Entity) error {
 	root := s.Root(e)
-	if root.IsZero() && !IsPlaceholder(e) {
-		return &EntityError{e, ErrNotReplicated}
+	if root.IsZero() && !ecs.IsPlaceholder(e) {
+		return &ecs.EntityError{Entity: e, Err: ecs.ErrNotReplicated}
 	}
 	if !parent.IsZero() && !s.IsReplicated(parent) {
-		return &EntityError{e, fmt.Errorf("its parent, entity %d: %w", parent.ID(), ErrNotReplicated)}
+		return &ecs.EntityError{Entity: e, Err: fmt.Errorf("its parent, entity %d: %w", parent.ID(), ecs.ErrNotReplicated)}
 	}
-	if IsPlaceholder(e) || IsPlaceholder(parent) {
+	if ecs.IsPlaceholder(e) || ecs.IsPlaceholder(parent) {
 		return s.attachLater(e, parent)
 	}
 	cycle := false
-	s.climb(parent, func(above Entity, _ bool) bool {
+	s.climb(parent, func(above ecs.Entity, _ bool) bool {
 		cycle = above == root
 		return !cycle && s.links.FirstChild(root.ID()) != 0 // with nothing beneath root, only root itself can close one
 	})
 	if cycle {
-		return &EntityError{e, fmt.Errorf("under entity %d: %w", parent.ID(), ErrCycle)}
+		return &ecs.EntityError{Entity: e, Err: fmt.Errorf("under entity %d: %w", parent.ID(), ecs.ErrCycle)}
 	}
 	if s.World.IsLocked() {
 		s.wantsParent[root] = parent
@@ -127,7 +128,7 @@ func (s *Scene) Attach(e, parent Entity) error {
 }
 
 // AppendChildren appends e's pieces and what is attached directly under it.
-func (s *Scene) AppendChildren(list []Entity, e Entity) []Entity {
+func (s *Scene) AppendChildren(list []ecs.Entity, e ecs.Entity) []ecs.Entity {
 	for id := s.links.FirstChild(e.ID()); id != 0; id = s.links.NextSibling(id) {
 		if child := s.handles[id]; layout.Alive(s.World, child) {
 			if above, _ := s.Link(child); above == e {
@@ -139,9 +140,9 @@ func (s *Scene) AppendChildren(list []Entity, e Entity) []Entity {
 }
 
 // Owner returns an entity's own owner, or for a piece without one, its root's. It is 0 for a dead entity.
-func (s *Scene) Owner(e Entity) (owner PlayerID) {
-	s.climb(e, func(e Entity, piece bool) bool {
-		if own := (*Owner)(s.World.GetUnchecked(e, s.IDs.Owner)); own != nil {
+func (s *Scene) Owner(e ecs.Entity) (owner ecs.PlayerID) {
+	s.climb(e, func(e ecs.Entity, piece bool) bool {
+		if own := (*ecs.Owner)(s.World.GetUnchecked(e, s.IDs.Owner)); own != nil {
 			owner = own.Player
 		}
 		return owner == 0 && piece
@@ -150,7 +151,7 @@ func (s *Scene) Owner(e Entity) (owner PlayerID) {
 }
 
 // Place returns the position and layer of e's top.
-func (s *Scene) Place(of *schema.Schema, e Entity) (at spatial.Point, layer spatial.Layer, ok bool) {
+func (s *Scene) Place(of *schema.Schema, e ecs.Entity) (at spatial.Point, layer spatial.Layer, ok bool) {
 	s.Flush()
 	top := s.Top(e)
 	position, known := s.LookUp(of.Position.Type)
@@ -158,7 +159,7 @@ func (s *Scene) Place(of *schema.Schema, e Entity) (at spatial.Point, layer spat
 		return at, 0, false
 	}
 	at.X, at.Y, at.Height = of.Place(s.World.GetUnchecked(top, position))
-	if on := (*Layer)(s.World.GetUnchecked(top, s.IDs.Layer)); on != nil {
+	if on := (*ecs.Layer)(s.World.GetUnchecked(top, s.IDs.Layer)); on != nil {
 		layer = on.ID
 	}
 	return at, layer, true

@@ -1,10 +1,11 @@
-package ecs
+package scenes
 
 import (
 	"iter"
 	"reflect"
 	"unsafe"
 
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 )
 
@@ -18,18 +19,21 @@ type Values struct {
 
 	// Set on a server for a replicated type.
 	fits   func(unsafe.Pointer) error
-	edited []Entity
+	edited []ecs.Entity
 	// Set on a cluster's worker.
-	touched func(Entity)
+	touched func(ecs.Entity)
 }
 
 type valueItem struct {
-	entity Entity
+	entity ecs.Entity
 	value  unsafe.Pointer
 	edited bool
 	// resolving is set while a search for placeholders waits.
 	resolving bool
 }
+
+// StoreOf returns a scene's one store for T.
+func StoreOf[T any](s *Scene) ecs.Store[T] { return ecs.NewStore[T](s.Values(reflect.TypeFor[T]())) }
 
 // Values returns the store for a type.
 func (s *Scene) Values(typ reflect.Type) *Values {
@@ -53,20 +57,20 @@ func (s *Scene) Stores() iter.Seq2[reflect.Type, *Values] {
 }
 
 // ForgetValues removes all of e's stored values.
-func (s *Scene) ForgetValues(e Entity) {
+func (s *Scene) ForgetValues(e ecs.Entity) {
 	for _, store := range s.stores {
 		store.Remove(e)
 	}
 }
 
 // Observe has touched called with each entity whose value is about to be set, edited or removed.
-func (v *Values) Observe(touched func(Entity)) { v.touched = touched }
+func (v *Values) Observe(touched func(ecs.Entity)) { v.touched = touched }
 
 // Track starts recording edits, and has Set and Edit ask fits about each value.
 func (v *Values) Track(fits func(unsafe.Pointer) error) { v.fits = fits }
 
 // TakeEdited returns the entities whose values were set, edited or removed. It is valid until the next edit.
-func (v *Values) TakeEdited() []Entity {
+func (v *Values) TakeEdited() []ecs.Entity {
 	edited := v.edited
 	for _, e := range edited {
 		if item := v.item(e); item != nil {
@@ -77,16 +81,29 @@ func (v *Values) TakeEdited() []Entity {
 	return edited
 }
 
-func (v *Values) check(e Entity, value unsafe.Pointer) error {
+// Alive is Scene.Alive.
+func (v *Values) Alive(e ecs.Entity) bool { return v.scene.Alive(e) }
+
+// Len counts the values, with those of dead entities that have not been freed yet.
+func (v *Values) Len() int {
+	v.scene.Epoch()
+	return len(v.items)
+}
+
+// At returns one of those that Len counts.
+func (v *Values) At(i int) (ecs.Entity, unsafe.Pointer) { return v.items[i].entity, v.items[i].value }
+
+// Check fails for a replicated value that is past the size limit.
+func (v *Values) Check(e ecs.Entity, value unsafe.Pointer) error {
 	if v.fits != nil {
 		if err := v.fits(value); err != nil {
-			return &EntityError{e, err}
+			return &ecs.EntityError{Entity: e, Err: err}
 		}
 	}
 	return nil
 }
 
-func (v *Values) item(e Entity) *valueItem {
+func (v *Values) item(e ecs.Entity) *valueItem {
 	v.scene.Epoch()
 	if at := v.index.Get(e.ID()); at != 0 && v.items[at-1].entity == e {
 		return &v.items[at-1]
@@ -95,7 +112,7 @@ func (v *Values) item(e Entity) *valueItem {
 }
 
 // Find returns a living entity's value, or nil.
-func (v *Values) Find(e Entity) unsafe.Pointer {
+func (v *Values) Find(e ecs.Entity) unsafe.Pointer {
 	if item := v.item(e); item != nil && v.scene.Alive(e) {
 		return item.value
 	}
@@ -103,7 +120,7 @@ func (v *Values) Find(e Entity) unsafe.Pointer {
 }
 
 // Put keeps value, which points to the store's type, for a living entity.
-func (v *Values) Put(e Entity, value unsafe.Pointer) {
+func (v *Values) Put(e ecs.Entity, value unsafe.Pointer) {
 	if v.touched != nil {
 		v.touched(e)
 	}
@@ -134,7 +151,7 @@ func (v *Values) sweepSome() {
 }
 
 // Remove reports whether e had a value.
-func (v *Values) Remove(e Entity) bool {
+func (v *Values) Remove(e ecs.Entity) bool {
 	item := v.item(e)
 	if item == nil {
 		return false

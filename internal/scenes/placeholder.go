@@ -1,36 +1,33 @@
-package ecs
+package scenes
 
 import (
 	"cmp"
 	"math"
 	"slices"
 
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/layout"
 )
 
-// IsPlaceholder reports what a spawn returned because it had to wait. Were that the zero entity, a hide that followed
-// would be dropped, and could not be told from one on the empty reference in a client's command.
-func IsPlaceholder(e Entity) bool { return e.IsZero() && e != Entity{} }
-
 // placeholders are those given out since the last TakeBorn.
 type placeholders struct {
-	promised map[Entity]*promise
+	promised map[ecs.Entity]*promise
 	// serial is that of the last one given out, and resolvedTo what it was when the components were last searched.
 	serial, resolvedTo uint32
 }
 
 type promise struct {
-	entity Entity // zero until it is made
-	then   []func(Entity)
+	entity ecs.Entity // zero until it is made
+	then   []func(ecs.Entity)
 }
 
 // promise returns a placeholder, and the init to spawn its entity with.
-func (s *Scene) promise(init func(Entity)) (Entity, func(Entity)) {
+func (s *Scene) promise(init func(ecs.Entity)) (ecs.Entity, func(ecs.Entity)) {
 	s.Epoch()
 	s.serial = s.serial%(math.MaxUint32-1) + 1 // arche takes id 0 for alive at the last generation
 	placeholder, p := layout.ZeroWithGeneration(s.serial), &promise{}
 	s.promised[placeholder] = p
-	return placeholder, func(e Entity) {
+	return placeholder, func(e ecs.Entity) {
 		p.entity = e
 		if init != nil {
 			init(e)
@@ -42,7 +39,7 @@ func (s *Scene) promise(init func(Entity)) (Entity, func(Entity)) {
 }
 
 // Await is Do for a change to the entity that a placeholder stands for. Any other entity is passed on as it is.
-func (s *Scene) Await(e Entity, change func(Entity)) error {
+func (s *Scene) Await(e ecs.Entity, change func(ecs.Entity)) error {
 	if err := s.checkPlaceholder(e); err != nil {
 		return err
 	}
@@ -60,54 +57,54 @@ func (s *Scene) Await(e Entity, change func(Entity)) error {
 	return nil
 }
 
-func (s *Scene) checkPlaceholder(e Entity) error {
+func (s *Scene) checkPlaceholder(e ecs.Entity) error {
 	s.Epoch()
-	if IsPlaceholder(e) && s.promised[e] == nil {
-		return ErrPlaceholder
+	if ecs.IsPlaceholder(e) && s.promised[e] == nil {
+		return ecs.ErrPlaceholder
 	}
 	return nil
 }
 
 // awaitBoth is Await for a change that names two entities.
-func (s *Scene) awaitBoth(a, b Entity, change func(a, b Entity)) error {
+func (s *Scene) awaitBoth(a, b ecs.Entity, change func(a, b ecs.Entity)) error {
 	if err := s.checkPlaceholder(b); err != nil {
 		return err
 	}
-	return s.Await(a, func(a Entity) { _ = s.Await(b, func(b Entity) { change(a, b) }) })
+	return s.Await(a, func(a ecs.Entity) { _ = s.Await(b, func(b ecs.Entity) { change(a, b) }) })
 }
 
 // linkIn returns the entity that a Parent or a Piece names, and nil for any other component.
-func linkIn[T any](value *T) *Entity {
+func linkIn[T any](value *T) *ecs.Entity {
 	switch link := any(value).(type) {
-	case *Parent:
+	case *ecs.Parent:
 		return &link.Entity
-	case *Piece:
+	case *ecs.Piece:
 		return &link.Root
 	}
 	return nil
 }
 
 // setLater is apart from Set so that value moves to the heap only when it must.
-func setLater[T any](s *Scene, e Entity, value T) error {
-	link := cmp.Or(linkIn(&value), new(Entity))
-	return cmp.Or(checkPlain[T](s, e), s.awaitBoth(e, *link, func(e, above Entity) {
+func setLater[T any](s *Scene, e ecs.Entity, value T) error {
+	link := cmp.Or(linkIn(&value), new(ecs.Entity))
+	return cmp.Or(checkPlain[T](s, e), s.awaitBoth(e, *link, func(e, above ecs.Entity) {
 		*link = above
 		_ = Set(s, e, value) // it does nothing to an entity that has died meanwhile
 	}))
 }
 
-func (s *Scene) spawnPieceLater(of Entity, init func(Entity), components []ID) (Entity, error) {
+func (s *Scene) spawnPieceLater(of ecs.Entity, init func(ecs.Entity), components []ecs.ID) (ecs.Entity, error) {
 	placeholder, made := s.promise(init)
 	kept := slices.Clone(components)
-	err := s.Await(of, func(of Entity) { _, _ = s.SpawnPiece(of, made, kept...) }) // a piece ends with its root
+	err := s.Await(of, func(of ecs.Entity) { _, _ = s.SpawnPiece(of, made, kept...) }) // a piece ends with its root
 	if err != nil {
-		return Entity{}, err
+		return ecs.Entity{}, err
 	}
 	return cmp.Or(s.promised[placeholder].entity, placeholder), nil
 }
 
-func (s *Scene) attachLater(e, parent Entity) error {
-	return s.awaitBoth(e, parent, func(e, parent Entity) {
+func (s *Scene) attachLater(e, parent ecs.Entity) error {
+	return s.awaitBoth(e, parent, func(e, parent ecs.Entity) {
 		if err := s.Attach(e, parent); err != nil && s.Alive(e) {
 			s.Report(err)
 		}

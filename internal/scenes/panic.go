@@ -1,24 +1,16 @@
-package ecs
+package scenes
 
 import (
 	"cmp"
-	"fmt"
 	"runtime/debug"
 
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/layout"
 )
 
-// PanicError is a panic in the game's code, with the stack that it had.
-type PanicError struct {
-	Value any
-	Stack []byte
-}
-
-func (p *PanicError) Error() string { return fmt.Sprintf("panic: %v\n%s", p.Value, p.Stack) }
-
 // Catch runs the game's code and the changes that it left waiting, and returns the first panic in them.
 // It closes the queries that a panic left open.
-func (s *Scene) Catch(code func()) *PanicError {
+func (s *Scene) Catch(code func()) *ecs.PanicError {
 	first := s.catchOne(code)
 	for first != nil && len(s.waiting) > 0 && !s.World.IsLocked() {
 		_ = s.catchOne(func() {}) // the first panic is the one that counts
@@ -26,11 +18,11 @@ func (s *Scene) Catch(code func()) *PanicError {
 	return first
 }
 
-func (s *Scene) catchOne(code func()) (caught *PanicError) {
+func (s *Scene) catchOne(code func()) (caught *ecs.PanicError) {
 	wasLocked := s.World.IsLocked()
 	defer func() {
 		if value := recover(); value != nil {
-			caught = &PanicError{value, debug.Stack()}
+			caught = &ecs.PanicError{Value: value, Stack: debug.Stack()}
 			if !wasLocked {
 				layout.Unlock(s.World)
 			}
@@ -52,15 +44,17 @@ func (s *Scene) Guard(code func()) (returned bool) {
 }
 
 // Recovered is Guard for a caller that has recovered the panic itself, and is still in its deferred function.
-func (s *Scene) Recovered(value any) { s.holdAndReport(&PanicError{value, debug.Stack()}) }
+func (s *Scene) Recovered(value any) {
+	s.holdAndReport(&ecs.PanicError{Value: value, Stack: debug.Stack()})
+}
 
-func (s *Scene) holdAndReport(caught *PanicError) {
+func (s *Scene) holdAndReport(caught *ecs.PanicError) {
 	s.HoldPanic(caught)
 	s.Report(caught)
 }
 
 // HoldPanic keeps a panic, which may be nil, for ResumePanic. The first one wins.
-func (s *Scene) HoldPanic(caught *PanicError) { s.heldPanic = cmp.Or(s.heldPanic, caught) }
+func (s *Scene) HoldPanic(caught *ecs.PanicError) { s.heldPanic = cmp.Or(s.heldPanic, caught) }
 
 // ResumePanic panics with the value that waits, if one does.
 func (s *Scene) ResumePanic() {

@@ -1,19 +1,23 @@
-package ecs
+package scenes
 
-import "reflect"
+import (
+	"reflect"
+
+	"github.com/sightline/sightline/ecs"
+)
 
 // held is what an open query holds up, and what the scene must answer meanwhile as if it had happened.
 type held struct {
 	waiting     []func()
-	doomed      map[Entity]bool
-	adopting    map[Entity]bool
-	wantsParent map[Entity]Entity
-	wantsScope  map[Entity]Scope
+	doomed      map[ecs.Entity]bool
+	adopting    map[ecs.Entity]bool
+	wantsParent map[ecs.Entity]ecs.Entity
+	wantsScope  map[ecs.Entity]ecs.Scope
 	removals    map[componentOf]*bool // set to call the removal off
 }
 
 func newHeld() held {
-	return held{nil, map[Entity]bool{}, map[Entity]bool{}, map[Entity]Entity{}, map[Entity]Scope{}, map[componentOf]*bool{}}
+	return held{nil, map[ecs.Entity]bool{}, map[ecs.Entity]bool{}, map[ecs.Entity]ecs.Entity{}, map[ecs.Entity]ecs.Scope{}, map[componentOf]*bool{}}
 }
 
 // Do runs change at once if the world is unlocked, and else at the next Flush.
@@ -57,8 +61,8 @@ func (s *Scene) flush() {
 	}
 }
 
-func (s *Scene) isDoomed(e Entity) (doomed bool) {
-	s.climb(e, func(e Entity, _ bool) bool {
+func (s *Scene) isDoomed(e ecs.Entity) (doomed bool) {
+	s.climb(e, func(e ecs.Entity, _ bool) bool {
 		doomed = s.doomed[e]
 		return !doomed
 	})
@@ -66,7 +70,7 @@ func (s *Scene) isDoomed(e Entity) (doomed bool) {
 }
 
 type componentOf struct {
-	entity Entity
+	entity ecs.Entity
 	typ    reflect.Type
 }
 
