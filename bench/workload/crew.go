@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/stream"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -30,7 +31,7 @@ func (c *Crew) Join(players ...sightline.PlayerID) error {
 	for _, player := range players {
 		link := transport.NewLink(uint64(player), transport.Faults{})
 		link.SetFaults(c.faults(len(c.links)))
-		c.links, c.ackers = append(c.links, link), append(c.ackers, acker{conn: link.ClientEnd()})
+		c.links, c.ackers = append(c.links, link), append(c.ackers, acker{conn: link.ClientEnd(), assembler: stream.Assembler{HeadsOnly: true}})
 		tray := &tray{paper: &c.paper, link: link.ServerEnd(), packets: make([][]byte, 0, 8)}
 		if err := errors.Join(c.server.Connect(player, tray), c.replier.greet(&c.ackers[len(c.ackers)-1])); err != nil {
 			return err

@@ -32,10 +32,22 @@ func (c *Capture) addToBatch(t *table, column, first int, rows uint64) {
 			c.snap.Give(t.Data.readers[column].column, slots[row])
 		}
 	}
-	count := uint(b.count)
-	for row := range dense.Ones(rows) {
-		b.rows[count%delta.BatchSize], b.slots[count%delta.BatchSize] = uint32(first+row), slots[row]
-		count++
+	b.add(uint32(first), rows, slots)
+}
+
+func (b *batch) add(first uint32, rows uint64, slots []snapshot.Slot) {
+	const many = 24
+	count := uint64(b.count)
+	if bits.OnesCount64(rows) < many {
+		for ; rows != 0; rows, count = rows&(rows-1), count+1 {
+			row := bits.TrailingZeros64(rows)
+			b.rows[count%delta.BatchSize], b.slots[count%delta.BatchSize] = first+uint32(row), slots[row]
+		}
+	} else { // every row is stored, and only the chosen are counted, so that nothing branches
+		for _, slot := range slots[:bits.Len64(rows)] {
+			b.rows[count%delta.BatchSize], b.slots[count%delta.BatchSize] = first, slot
+			first, rows, count = first+1, rows>>1, count+rows&1
+		}
 	}
 	b.count = int(count)
 }

@@ -29,11 +29,6 @@ type Values struct {
 // At returns the nth chosen component.
 func (v *Values) At(n int) unsafe.Pointer { return unsafe.Add(v.Column, int(v.Indexes[n])*v.Size) }
 
-// Sparse reports whether the chosen components lie far apart, so that the processor cannot guess which comes next.
-func (v *Values) Sparse() bool {
-	return int(v.Indexes[len(v.Indexes)-1]-v.Indexes[0]) > 2*len(v.Indexes)
-}
-
 func (b *Batch) start(l *Layout, count int) {
 	b.layout, b.stride = l, l.fields+groupLanes // a kernel stores whole registers
 	b.words = dense.Spare(b.words[:0], count*b.stride+1)
@@ -57,6 +52,9 @@ func (b *Batch) LoadOne(l *Layout, value unsafe.Pointer) (clamped error) {
 	b.start(l, 1)
 	return l.Plan.Load(value, b.Words(0))
 }
+
+// StartsAhead is how far past their end the Starts of some Targets may be read, to fetch rows ahead.
+const StartsAhead = 6
 
 // Targets are where a batch goes.
 type Targets struct {
@@ -95,7 +93,7 @@ func (b *Batch) recordGo(rs *Records, to *Targets) {
 		}
 		row.Stamp(rs.Tick)
 		if changedAt == rs.Tick || to.Place < record.passed() || to.Place+1 >= Reshaped.passed() {
-			rs.Reshape(slot)
+			rs.Reshape(slot, record != Reshaped)
 			continue
 		}
 		rs.Write(&rs.writer, record)

@@ -22,7 +22,6 @@ TEXT ·copyAVX2(SB), NOSPLIT, $0-80
 
 word:
 	MOVQ  (R10), BX
-	MOVQ  BX, R15   // the ids that stay
 	TESTQ BX, BX
 	JZ    nextWord
 
@@ -34,11 +33,6 @@ id:
 	SHRQ    $const_payloadShift, AX
 	CMPL    DX, $const_longFlag
 	JEQ     long
-	BLSIQ   BX, CX
-	CMPL    DX, $1
-	SBBQ    R14, R14
-	ANDQ    R14, CX
-	XORQ    CX, R15
 	SHLXQ   R13, AX, AX
 	ORQ     AX, R12
 	LEAL    1(R13)(DX*1), CX
@@ -53,7 +47,6 @@ put:
 	ADDQ  CX, DI
 	BLSRQ BX, BX
 	JNZ   id
-	MOVQ  R15, (R10)
 
 nextWord:
 	ADDQ $8, R10
@@ -109,9 +102,9 @@ shift:
 	LEAL    1(R13), CX
 	JMP     put
 
-// func findChangedAVX2(changed, ids *uint64, slots []uint32)
-TEXT ·findChangedAVX2(SB), NOSPLIT, $0-40
-	MOVQ     changed+0(FP), AX
+// func findIDsAVX2(among, ids *uint64, slots []uint32)
+TEXT ·findIDsAVX2(SB), NOSPLIT, $0-40
+	MOVQ     among+0(FP), AX
 	MOVQ     ids+8(FP), DI
 	MOVQ     slots_base+16(FP), SI
 	MOVQ     slots_len+24(FP), CX

@@ -105,7 +105,7 @@ func (c *testColumn) change(t *testing.T, random *rand.Rand, fast, plain *Record
 			values.Indexes, to.Starts = append(values.Indexes, slot), append(to.Starts, slot*uint32(c.layout.RowWidth()))
 		}
 	}
-	to.Slots = values.Indexes
+	to.Slots, to.Starts = values.Indexes, slices.Grow(to.Starts, StartsAhead)
 	var batch Batch
 	var clamped uint64
 	batch.Load(c.layout, &values, func(n int, _ error) { clamped |= 1 << n })
@@ -163,15 +163,15 @@ func copyAll(t *testing.T, random *rand.Rand, fast, plain *Records) *wire.Reader
 	lead := uint(random.IntN(8))
 	got.Bits(0xff, lead)
 	want.Bits(0xff, lead)
-	gotIDs, wantIDs := dense.Bits{math.MaxUint64}, dense.Bits{math.MaxUint64}
-	fast.Copy(&got, gotIDs, slots)
-	plain.copyGo(&want, wantIDs, slots)
+	fast.Copy(&got, dense.Bits{math.MaxUint64}, slots)
+	plain.copyGo(&want, dense.Bits{math.MaxUint64}, slots)
 	require.Equal(t, want.Bytes(), got.Bytes())
-	require.Equal(t, wantIDs, gotIDs)
+	require.Equal(t, plain.Reshaped, fast.Reshaped)
 
 	random.Shuffle(len(slots), func(i, j int) { slots[i], slots[j] = slots[j], slots[i] })
-	fast.FindChanged(gotIDs, slots)
-	plain.findChangedGo(wantIDs, slots)
+	gotIDs, wantIDs := dense.Bits{0}, dense.Bits{0}
+	FindIDs(gotIDs, slots, fast.Changed)
+	findIDsGo(wantIDs, slots, plain.Changed)
 	require.Equal(t, wantIDs, gotIDs)
 
 	var r wire.Reader
@@ -207,7 +207,7 @@ func TestASteadyAngleCostsOneBitAcrossItsWrap(t *testing.T) {
 	var batch Batch
 	records.Admit(layout)
 	records.Fit(64)
-	to := Targets{Cells: make([]uint64, layout.RowWidth()+3), Starts: []uint32{0}, Slots: []uint32{1}}
+	to := Targets{Cells: make([]uint64, layout.RowWidth()+3), Starts: make([]uint32, 1, 1+StartsAhead), Slots: []uint32{1}}
 	for tick := uint64(1); tick < 40; tick++ {
 		records.Open(tick)
 		require.NoError(t, batch.LoadOne(layout, unsafe.Pointer(&spinner{45 * float64(tick)})))

@@ -69,13 +69,13 @@ func (rs *Records) copy(w *wire.Writer, ids dense.Bits, slots []uint32) {
 //go:noescape
 func copyAVX2(rs *Records, ids []uint64, slots *uint32, out *byte, length uint, tail uint64) (newLength uint, newTail uint64)
 
-func (rs *Records) findChanged(ids dense.Bits, slots []uint32) {
+func findIDs(ids dense.Bits, slots []uint32, among dense.Bits) {
 	if !hasKernels {
-		rs.findChangedGo(ids, slots)
+		findIDsGo(ids, slots, among)
 		return
 	}
-	findChangedAVX2(&rs.Changed[0], &ids[0], slots)
+	findIDsAVX2(&among[0], &ids[0], slots)
 }
 
 //go:noescape
-func findChangedAVX2(changed, ids *uint64, slots []uint32)
+func findIDsAVX2(among, ids *uint64, slots []uint32)

@@ -13,4 +13,4 @@ func (b *Batch) record(rs *Records, to *Targets) { b.recordGo(rs, to) }
 
 func (rs *Records) copy(w *wire.Writer, ids dense.Bits, slots []uint32) { rs.copyGo(w, ids, slots) }
 
-func (rs *Records) findChanged(ids dense.Bits, slots []uint32) { rs.findChangedGo(ids, slots) }
+func findIDs(ids dense.Bits, slots []uint32, among dense.Bits) { findIDsGo(ids, slots, among) }

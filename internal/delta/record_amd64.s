@@ -109,9 +109,12 @@ TEXT ·recordAVX2(SB), NOSPLIT, $160-8
 	XORL         R8, R8
 
 component:
-	MOVQ starts, AX
-	MOVL (AX)(R8*4), AX
-	MOVQ cells, BX
+	MOVQ       starts, AX
+	MOVL       (4*const_StartsAhead)(AX)(R8*4), CX
+	MOVL       (AX)(R8*4), AX
+	MOVQ       cells, BX
+	PREFETCHT0 (BX)(CX*8)
+	PREFETCHT0 64(BX)(CX*8)
 	LEAQ 8(BX)(AX*8), R15
 	MOVQ rowBytes, BX
 	ADDQ R15, BX
@@ -282,6 +285,12 @@ makeRoom:
 
 reshape:
 	MOVQ $const_Reshaped, (R14)
+	CMPQ R12, $const_Reshaped
+	JEQ  discard
+	MOVQ recording_records(DI), AX
+	MOVB $1, Records_Reshaped(AX)
+
+discard:
 	LEAQ recording_discarded(DI), R14
 	XORL R12, R12
 	XORL DX, DX

@@ -15,6 +15,8 @@ type Records struct {
 	Changed, ChangedBefore dense.Bits
 	// Count is the size of Changed, once the tick has been closed.
 	Count int
+	// Reshaped is set if an entity that a client may hold is.
+	Reshaped bool
 	Arena
 
 	longest int // in bytes, of any record
@@ -52,7 +54,7 @@ func (rs *Records) Open(tick uint64) {
 	}
 	rs.Changed, rs.ChangedBefore = rs.ChangedBefore, rs.Changed
 	clear(rs.Changed)
-	rs.Tick = tick
+	rs.Tick, rs.Reshaped = tick, false
 	rs.Reset()
 }
 
@@ -60,8 +62,8 @@ func (rs *Records) Open(tick uint64) {
 func (rs *Records) Close() { rs.Count = rs.Changed.Len() }
 
 // Reshape makes a slot's record Reshaped for the rest of the tick.
-func (rs *Records) Reshape(slot uint32) {
-	rs.BySlot[slot] = Reshaped
+func (rs *Records) Reshape(slot uint32, mayBeHeld bool) {
+	rs.BySlot[slot], rs.Reshaped = Reshaped, rs.Reshaped || mayBeHeld
 	rs.Changed.Add(slot)
 }
 
@@ -74,8 +76,7 @@ func (rs *Records) PlaceAfter(slot uint32, ordinal, components int) int {
 	return ordinal
 }
 
-// Copy appends the record of each id in a set, in order, and ends each with a 0. It takes out of the set the ids that
-// had none. slots is by id, and covers the set.
+// Copy appends the record of each id in a set, in order, and ends each with a 0. slots is by id, and covers the set.
 func (rs *Records) Copy(w *wire.Writer, ids dense.Bits, slots []uint32) {
 	if len(ids) > 0 {
 		rs.copy(w, ids, slots[:64*len(ids)])
@@ -85,9 +86,6 @@ func (rs *Records) Copy(w *wire.Writer, ids dense.Bits, slots []uint32) {
 func (rs *Records) copyGo(w *wire.Writer, ids dense.Bits, slots []uint32) {
 	for id := range ids.All() {
 		record := rs.BySlot[slots[id]]
-		if record.Empty() {
-			ids.Remove(id)
-		}
 		if record&longFlag == 0 {
 			w.Put(uint64(record>>payloadShift), uint(uint8(record))+1)
 		} else {
@@ -97,19 +95,19 @@ func (rs *Records) copyGo(w *wire.Writer, ids dense.Bits, slots []uint32) {
 	}
 }
 
-// FindChanged fills a set with the ids whose slots changed. slots is by id, and covers the set.
-func (rs *Records) FindChanged(ids dense.Bits, slots []uint32) {
+// FindIDs fills a set with the ids whose slots are among some. slots is by id, and covers the set.
+func FindIDs(ids dense.Bits, slots []uint32, among dense.Bits) {
 	if len(ids) > 0 {
-		rs.findChanged(ids, slots[:64*len(ids)])
+		findIDs(ids, slots[:64*len(ids)], among)
 	}
 }
 
-func (rs *Records) findChangedGo(ids dense.Bits, slots []uint32) {
-	changed := dense.Uncheck(rs.Changed)
+func findIDsGo(ids dense.Bits, slots []uint32, among dense.Bits) {
+	words := dense.Uncheck(among)
 	for word := range ids {
 		var found uint64
 		for _, slot := range (*[64]uint32)(slots[64*word:]) {
-			found = found>>1 | *changed.At(slot / 64)>>(slot%64)<<63
+			found = found>>1 | *words.At(slot / 64)>>(slot%64)<<63
 		}
 		ids[word] = found
 	}

@@ -41,7 +41,7 @@ func (q *Queue[T]) Fetch() {
 
 // Trim gives back the room that a burst took.
 func (q *Queue[T]) Trim() {
-	const small, share = 256, 16
+	const small, share = 64, 8
 	if len(q.ring) > small && share*q.Len() < len(q.ring) {
 		q.resize(max(small, len(q.ring)/4))
 	}

@@ -16,9 +16,9 @@ type Shadow struct {
 	copy []uint64
 }
 
-// Resize keeps the rows that remain. New ones hold anything. A word past the last may be read.
+// Resize keeps the rows that remain. New ones hold anything. A register's worth past the last may be read.
 func (s *Shadow) Resize(rows int) {
-	if words := (rows*s.Size+7)/8 + 1; words > len(s.copy) {
+	if words := (rows*s.Size+7)/8 + 4; words > len(s.copy) {
 		s.copy = append(s.copy, make([]uint64, words-len(s.copy))...)
 	}
 }
@@ -39,7 +39,7 @@ func (s *Shadow) rows(column unsafe.Pointer, first, rows int) (now, was []byte) 
 // Update copies the rows of a column from one, a multiple of Chunk, up to another. It sets in differ, which has a word
 // for each Chunk of the column, a bit for each row that differed.
 func (s *Shadow) Update(column unsafe.Pointer, from, to int, differ []uint64) {
-	const wideRow = 64
+	const wideRow = 65
 	for row := from; row < to && s.Size >= wideRow; row++ {
 		if now, was := s.rows(column, row, 1); !bytes.Equal(now, was) {
 			differ[row/Chunk] |= 1 << (row % Chunk)
@@ -76,6 +76,9 @@ func (s *Shadow) copyRows(was, now []byte, changed uint64) {
 
 // differingRows has the compiler write a comparison without calls for each common size.
 func (s *Shadow) differingRows(now, was []byte, rows int) uint64 {
+	if differ, done := differingWordRows(now, was, s.Size); done {
+		return differ
+	}
 	switch s.Size {
 	case 1:
 		return DifferingBytes(now, was)

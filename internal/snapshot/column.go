@@ -138,7 +138,7 @@ func (s *Snapshot) toggle(c *Column, slot Slot) {
 // reshape has a slot's public columns sent whole.
 func (s *Snapshot) reshape(slot Slot) {
 	s.Nodes[slot].ReshapedAt = s.Tick
-	s.Records.Reshape(slot)
+	s.Records.Reshape(slot, !s.Nodes[slot].Newborn)
 }
 
 func (s *Snapshot) notePersonal(c *Column, slot Slot) {

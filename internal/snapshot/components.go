@@ -12,7 +12,7 @@ import (
 type reading struct {
 	batch   delta.Batch
 	targets delta.Targets
-	starts  [delta.BatchSize]uint32
+	starts  [delta.BatchSize + delta.StartsAhead]uint32
 	one     [1]Slot
 }
 
@@ -20,9 +20,12 @@ type reading struct {
 // sent. Each slot must have been given the column. ordinal counts the public columns that each has before this one.
 func (s *Snapshot) SetComponents(c *Column, ordinal int, slots []Slot, values *delta.Values) {
 	s.aim(c, ordinal, slots)
-	if s.Large() && values.Sparse() {
+	if s.Large() {
 		cache.FetchEach(s.targets.Cells, s.targets.Starts)
 		cache.FetchEach(s.Records.BySlot, slots)
+		if c.Column == s.Schema.Position {
+			cache.FetchEach(s.Places, slots)
+		}
 	}
 	s.batch.Load(c.Layout, values, func(n int, err error) { s.Fault(slots[n], err) })
 	s.store(c)

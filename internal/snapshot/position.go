@@ -3,6 +3,7 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"unsafe"
 
@@ -45,11 +46,14 @@ func move[Axis float32 | float64](s *Snapshot, slots []Slot, values *delta.Value
 		if hasHeight {
 			at.Height = float64(*(*Axis)(unsafe.Add(value, height)))
 		}
-		if (at.X+at.Y+at.Height)*0 != 0 || !place.Valid {
-			left |= 1 << n
-		} else if at != place.Point {
-			place.Point, *moved.At(count), *movedTo.At(count) = at, slot, at
-			count++
+		if sum := at.X + at.Y + at.Height; sum-sum > -1 && place.Valid { // false unless the sum is finite
+			// Which ones have moved is random, so that is counted without a branch.
+			differ := math.Float64bits(at.X-place.X) | math.Float64bits(at.Y-place.Y) | math.Float64bits(at.Height-place.Height)
+			place.X, place.Y, place.Height = at.X, at.Y, at.Height
+			*moved.At(count), *movedTo.At(count) = slot, at
+			count += uint32((differ | -differ) >> 63)
+		} else {
+			left |= 1 << (n % 64)
 		}
 	}
 	s.Moved, s.MovedTo = s.Moved[:count], s.MovedTo[:count]

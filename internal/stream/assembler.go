@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 )
 
 // heldParts is how many of the newest parts a client keeps, for parity and while it waits for a missing one.
@@ -11,7 +12,10 @@ const heldParts = 512
 
 // Assembler is the client's end of one connection's stream. The zero value has seen nothing.
 type Assembler struct {
-	held   []heldPart // a ring, by sequence number
+	// HeadsOnly is for a load generator that acks frames and never reads them. It keeps only the first bytes of each part.
+	HeadsOnly bool
+
+	held   []heldPart // a ring, by sequence number, whose length is a power of two
 	solver solver
 	frame  []byte
 
@@ -42,7 +46,7 @@ func (a *Assembler) WantsLongTicks() bool { return a.long || a.tick == 0 }
 
 func (a *Assembler) find(sequence uint64) *heldPart {
 	if len(a.held) > 0 {
-		if part := &a.held[sequence%uint64(len(a.held))]; part.sequence == sequence && sequence != 0 {
+		if part := &a.held[sequence&uint64(len(a.held)-1)]; part.sequence == sequence && sequence != 0 {
 			return part
 		}
 	}
@@ -66,6 +70,9 @@ func (a *Assembler) Add(data []byte) error {
 	if int64(p.sequence) < 1 || p.sequence+heldParts/2 < a.newest {
 		return nil
 	}
+	if a.HeadsOnly {
+		p.keepHead()
+	}
 	if !p.isParity() {
 		a.addPart(&p)
 	} else if p.sequence > a.consumed && uint64(p.covers) <= p.sequence {
@@ -74,12 +81,12 @@ func (a *Assembler) Add(data []byte) error {
 		a.solver.addParity(&p, a.symbol)
 	}
 	for sequence, restored := a.solver.takeSolved(); restored != nil; sequence, restored = a.solver.takeSolved() {
-		restored = restored.trimmed()
+		restored = restored.trimmed(a.HeadsOnly)
 		if restored == nil {
 			return errors.New("parity does not match the packets that it covers")
 		}
 		if a.find(sequence) == nil && sequence+heldParts/2 >= a.newest {
-			a.hold(sequence, restored.flags(), restored.part()).restored = true
+			a.hold(sequence, restored.flags(), restored.length(), restored.part()).restored = true
 		}
 	}
 	a.countLosses()
@@ -97,13 +104,16 @@ func (a *Assembler) addPart(p *packet) {
 		part.restored = false
 		return
 	}
-	a.solver.addSymbol(p.sequence, a.hold(p.sequence, p.flags, p.payload).symbol)
+	a.solver.addSymbol(p.sequence, a.hold(p.sequence, p.flags, p.length, p.payload).symbol)
 }
 
-func (a *Assembler) hold(sequence uint64, flags byte, part []byte) *heldPart {
+func (a *Assembler) hold(sequence uint64, flags byte, length int, part []byte) *heldPart {
 	a.fit()
-	held := &a.held[sequence%uint64(len(a.held))]
-	*held = heldPart{sequence: sequence, symbol: appendSymbol(held.symbol[:0], flags, part)}
+	held := &a.held[sequence&uint64(len(a.held)-1)]
+	if size := symbolHeader + len(part); size > cap(held.symbol) { // with room to spare, so that it seldom grows again
+		held.symbol = make(symbol, 0, min(2*size+16, symbolHeader+partSize))
+	}
+	*held = heldPart{sequence: sequence, symbol: appendSymbol(held.symbol[:0], flags, length, part)}
 	if flags&restartFlag != 0 {
 		a.restart = max(a.restart, sequence)
 	}
@@ -118,9 +128,14 @@ func (a *Assembler) fit() {
 		return
 	}
 	old := a.held
-	a.held = make([]heldPart, min(2*need, heldParts))
+	a.held = make([]heldPart, min(1<<bits.Len64(need), heldParts))
+	const smallPart = 32
+	room := make([]byte, smallPart*len(a.held))
+	for i := range a.held {
+		a.held[i].symbol = room[smallPart*i:][:0:smallPart]
+	}
 	for _, part := range old {
-		if at := &a.held[part.sequence%uint64(len(a.held))]; part.sequence > at.sequence {
+		if at := &a.held[part.sequence&uint64(len(a.held)-1)]; part.sequence > at.sequence {
 			*at = part
 		}
 	}

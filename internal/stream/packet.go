@@ -53,9 +53,19 @@ type packet struct {
 	// covers counts those parts, and row chooses their coefficients.
 	covers, row byte
 	payload     []byte
+	length      int // of the payload as it came
 }
 
 func (p *packet) isParity() bool { return p.flags&parityFlag != 0 }
+
+// keepHead keeps as much as holds a frame's tick. Parity works byte by byte, so it can still restore that much.
+func (p *packet) keepHead() {
+	size := binary.MaxVarintLen64
+	if p.isParity() {
+		size += symbolHeader
+	}
+	p.payload = p.payload[:min(len(p.payload), size)]
+}
 
 func (p *packet) append(to []byte) []byte {
 	to = append(to, byte(wire.Frame)|p.flags)
@@ -89,7 +99,8 @@ func parsePacket(data []byte, near uint64) (p packet, err error) {
 	if p.isParity() {
 		p.covers, p.row, longest = byte(r.Bits(8)), byte(r.Bits(8)), symbolHeader+partSize
 	}
-	p.payload = data[len(data)-r.Left()/8:]
+	p.length = r.Left() / 8
+	p.payload = data[len(data)-p.length:]
 	switch {
 	case !IsFramePacket(data):
 		err = fmt.Errorf("no packet of a frame starts with the byte %#02x", p.flags)
@@ -108,8 +119,8 @@ type symbol []byte
 
 const symbolLengthBits = 11
 
-func appendSymbol(to []byte, flags byte, part []byte) symbol {
-	to = binary.LittleEndian.AppendUint16(to, uint16(len(part))|uint16(flags&partFlags)<<8)
+func appendSymbol(to []byte, flags byte, length int, part []byte) symbol {
+	to = binary.LittleEndian.AppendUint16(to, uint16(length)|uint16(flags&partFlags)<<8)
 	return append(to, part...)
 }
 
@@ -117,16 +128,14 @@ func (s symbol) flags() byte { return s[1] & partFlags }
 
 func (s symbol) part() []byte { return s[symbolHeader:] }
 
+func (s symbol) length() int { return int(binary.LittleEndian.Uint16(s) & (1<<symbolLengthBits - 1)) }
+
 // trimmed cuts off the zeros with which parity padded a symbol. It returns nil for one that makes no sense.
-func (s symbol) trimmed() symbol {
-	if len(s) < symbolHeader {
+func (s symbol) trimmed(headOnly bool) symbol {
+	if len(s) < symbolHeader || len(s) < symbolHeader+s.length() && !headOnly {
 		return nil
 	}
-	length := symbolHeader + int(binary.LittleEndian.Uint16(s)&(1<<symbolLengthBits-1))
-	if length > len(s) {
-		return nil
-	}
-	return s[:length]
+	return s[:min(len(s), symbolHeader+s.length())]
 }
 
 // Ack is what a client tells the server of the stream.

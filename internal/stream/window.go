@@ -23,7 +23,7 @@ func (w *window) add(tick uint64, p *packet) {
 	}
 	w.makeRoom(symbolHeader + len(p.payload))
 	start := len(w.bytes)
-	w.bytes, w.last = appendSymbol(w.bytes, p.flags, p.payload), p.sequence
+	w.bytes, w.last = appendSymbol(w.bytes, p.flags, len(p.payload), p.payload), p.sequence
 	w.symbols = append(w.symbols, keptSymbol{tick, int32(start), int32(len(w.bytes))})
 }
 

@@ -62,6 +62,9 @@ func (r *Reader) Peek() uint64 {
 }
 
 func (r *Reader) peekNearEnd() (word uint64) {
+	if last := len(r.data) - 8; last >= 0 {
+		return binary.LittleEndian.Uint64(r.data[last:]) >> (r.at - 8*uint(last))
+	}
 	for i := len(r.data) - 1; i >= int(r.at/8); i-- {
 		word = word<<8 | uint64(r.data[i])
 	}

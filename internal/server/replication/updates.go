@@ -85,7 +85,7 @@ func (u *updates) findChanged(r *Receiver, scratch *Scratch) dense.Bits {
 	changed := dense.Bits(dense.Spare(scratch.changed[:0], len(u.active))[:len(u.active)])
 	scratch.changed = changed
 	if records.Count > 0 && records.Count*idsPerLookup+len(records.Changed) >= len(u.current) {
-		records.FindChanged(changed, u.current)
+		delta.FindIDs(changed, u.current, records.Changed)
 		return changed
 	}
 	clear(changed)
@@ -174,13 +174,17 @@ func (u *updates) slowDown(r *Receiver, changed dense.Bits, scratch *Scratch) {
 // writeCurrent leaves in changed the ids that were not active, and makes them so.
 func (u *updates) writeCurrent(r *Receiver, w *wire.Writer, changed dense.Bits, scratch *Scratch) {
 	records := &r.Snap.Records
+	if records.Reshaped {
+		u.putOffReshaped(r, changed, scratch)
+	}
 	if w.Flag(slices.ContainsFunc(u.active, func(ids uint64) bool { return ids != 0 })) {
 		records.Copy(w, u.active, u.current)
 	}
 	count, last := 0, 0
-	for word := range changed {
-		changed[word] &^= u.active[word]
-		if ids := changed[word]; ids != 0 {
+	for word, ids := range changed {
+		ids, u.active[word] = ids&^u.active[word], ids
+		changed[word] = ids
+		if ids != 0 {
 			count, last = count+bits.OnesCount64(ids), 64*word+bits.Len64(ids)
 		}
 	}
@@ -188,17 +192,24 @@ func (u *updates) writeCurrent(r *Receiver, w *wire.Writer, changed dense.Bits, 
 		return
 	}
 	run, width := frame.NewRun(false, count, last), r.idWidth()
-	for id := range changed.All() {
-		if at := u.current[id]; records.BySlot[at] == delta.Reshaped {
-			u.putOff(r, id, r.turnOf(id, at, scratch).now(), scratch)
-			changed.Remove(id)
-		} else {
+	for word, ids := range changed {
+		for ; ids != 0; ids &= ids - 1 {
+			id := netID(64*word + bits.TrailingZeros64(ids))
 			run.WriteNext(w, width, id)
-			scratch.encoder.writeFirstStep(r.System, w, at)
-			u.active[id/64] |= 1 << (id % 64)
+			scratch.encoder.writeFirstStep(r.System, w, u.current[id])
 		}
 	}
 	run.WriteEnd(w)
+}
+
+// putOffReshaped leaves it to a lagging run to send those whole.
+func (u *updates) putOffReshaped(r *Receiver, changed dense.Bits, scratch *Scratch) {
+	for id := range changed.All() {
+		if at := u.current[id]; r.Snap.Records.BySlot[at] == delta.Reshaped {
+			u.putOff(r, id, r.turnOf(id, at, scratch).now(), scratch)
+			changed.Remove(id)
+		}
+	}
 }
 
 func personal(snap *snapshot.Snapshot, bit int) *snapshot.Column {
