@@ -2,7 +2,9 @@ package delta
 
 import (
 	"encoding/binary"
+	"math"
 
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/wire"
 )
 
@@ -31,29 +33,32 @@ var decodedCodes = func() (table [1 << peekBits]decoded) {
 // Apply reads what Write wrote, and changes a row by it. If steady, each word was predicted to repeat its last step,
 // and otherwise to stay.
 func (l *Layout) Apply(r *wire.Reader, row Row, steady bool) {
-	words, steps := l.Words(row), l.Steps(row)
-	if !steady {
-		clear(steps)
+	var kept uint64
+	if steady {
+		kept = math.MaxUint64
 	}
+	steps, words := dense.Uncheck(l.Steps(row)), dense.Uncheck(l.Words(row))
 	for i := range l.groups {
 		g := &l.groups[i]
-		if code := decodedCodes[r.Peek()&(1<<peekBits-1)]; code.length != 0 && g.count == groupLanes {
+		first := uint32(g.first)
+		// Most groups are a vector or a rotation that has moved much as predicted.
+		if code := &decodedCodes[r.Peek()&(1<<peekBits-1)]; code.length != 0 && g.unwrapped {
 			r.Skip(uint(code.length))
-			word, step := (*[groupLanes]uint64)(words[g.first:]), (*[groupLanes]uint64)(steps[g.first:])
-			g.advance(0, &word[0], &step[0], int64(code.misses[0]))
-			g.advance(1, &word[1], &step[1], int64(code.misses[1]))
-			g.advance(2, &word[2], &step[2], int64(code.misses[2]))
+			a := *steps.At(first)&kept + uint64(code.misses[0])
+			b := *steps.At(first + 1)&kept + uint64(code.misses[1])
+			c := *steps.At(first + 2)&kept + uint64(code.misses[2])
+			*steps.At(first), *steps.At(first + 1), *steps.At(first + 2) = a, b, c
+			*words.At(first) += a
+			*words.At(first + 1) += b
+			*words.At(first + 2) += c
 			continue
 		}
 		var z residuals
 		z.read(r, g.count)
 		for lane, residual := range z[:g.count] {
-			g.advance(lane, &words[g.first+lane], &steps[g.first+lane], wire.Unzigzag(residual))
+			step, word := steps.At(first+uint32(lane)), words.At(first+uint32(lane))
+			*step = *step&kept + uint64(wire.Unzigzag(residual))
+			*word = (*word+*step-g.base[lane])&g.mask[lane] + g.base[lane]
 		}
 	}
-}
-
-func (g *group) advance(lane int, word, step *uint64, miss int64) {
-	next := *step + uint64(miss)
-	*step, *word = next, (*word+next-g.base[lane])&g.mask[lane]+g.base[lane]
 }

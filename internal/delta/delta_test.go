@@ -123,6 +123,19 @@ func (c *testColumn) change(t *testing.T, random *rand.Rand, fast, plain *Record
 	require.True(t, slices.Equal(c.plain, c.fast), "the rows of %v", c.values.Type())
 }
 
+func (c *testColumn) store(t *testing.T) {
+	got, want := reflect.MakeSlice(c.values.Type(), testSlots, testSlots), reflect.MakeSlice(c.values.Type(), testSlots, testSlots)
+	storer := Storer{Layout: c.layout}
+	for slot := 1; slot < testSlots; slot++ {
+		row := c.row(c.mirror, uint32(slot))
+		storer.Add(got.Index(slot).Addr().UnsafePointer(), row)
+		require.NoError(t, c.layout.Plan.Store(want.Index(slot).Addr().UnsafePointer(), c.layout.Words(row)))
+	}
+	require.NoError(t, storer.Flush())
+	size := testSlots * int(c.values.Type().Elem().Size())
+	require.Equal(t, unsafe.Slice((*byte)(want.UnsafePointer()), size), unsafe.Slice((*byte)(got.UnsafePointer()), size), "%v", got.Type())
+}
+
 func TestKernelsAgreeWithGoAndRecordsDecode(t *testing.T) {
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -146,6 +159,9 @@ func TestKernelsAgreeWithGoAndRecordsDecode(t *testing.T) {
 				columns[i].change(t, random, &fast, &plain)
 			}
 			mirrorRecords(t, columns, copyAll(t, random, &fast, &plain), tick)
+		}
+		for _, c := range columns {
+			c.store(t)
 		}
 		columns[0].change(t, random, &fast, &plain)
 		require.Contains(t, fast.BySlot, Reshaped, "a second change in one tick")

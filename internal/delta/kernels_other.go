@@ -14,3 +14,5 @@ func (b *Batch) record(rs *Records, to *Targets) { b.recordGo(rs, to) }
 func (rs *Records) copy(w *wire.Writer, ids dense.Bits, slots []uint32) { rs.copyGo(w, ids, slots) }
 
 func findIDs(ids dense.Bits, slots []uint32, among dense.Bits) { findIDsGo(ids, slots, among) }
+
+func (s *Storer) store() (left uint64) { return firstBits(s.count) }

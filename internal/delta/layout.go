@@ -50,6 +50,8 @@ type group struct {
 	codes        *shortCode // the table for this many lanes
 	first, count int        // of its fields
 	source       source
+	// unwrapped is set if all its lanes are in use, and none wraps before 64 bits.
+	unwrapped bool
 }
 
 // NewLayout compiles a plan.
@@ -126,6 +128,7 @@ func (g *group) add(f *codec.Field) {
 		}
 	}
 	g.half[lane] = g.mask[lane]>>1 + 1
+	g.unwrapped = g.mask[0]&g.mask[1]&g.mask[2] == math.MaxUint64
 }
 
 // Row is one component of one entity: the tick at which it last changed, each field's step in that change, a word

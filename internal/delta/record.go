@@ -2,6 +2,7 @@ package delta
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/wire"
@@ -82,9 +83,24 @@ func (a *Arena) WriteTail(w *wire.Writer, r Record) {
 		return
 	}
 	bytes, length := a.long(r)
-	w.Put(uint64(bytes[0]>>1), 7)
-	w.Raw(bytes[1:], length-8)
+	if length <= 2*wire.MaxPut { // most are barely long
+		first := min(length, wire.MaxPut)
+		w.Put(binary.LittleEndian.Uint64(bytes)&firstBits(first)>>1, uint(first-1))
+		w.Bits(binary.LittleEndian.Uint64(bytes[wire.MaxPut/8:]), uint(length-first))
+	} else {
+		w.Put(uint64(bytes[0]>>1), 7)
+		w.Raw(bytes[1:], length-8)
+	}
 	w.Flag(false)
+}
+
+// Len counts a record's bits.
+func (a *Arena) Len(r Record) int {
+	if r&longFlag == 0 {
+		return int(uint8(r))
+	}
+	_, length := a.long(r)
+	return length
 }
 
 func (a *Arena) long(r Record) (bytes []byte, length int) {
@@ -106,6 +122,11 @@ func WriteComponentHead(w *wire.Writer, passedOver int) {
 // ReadComponentHead reads what WriteComponentHead wrote, after its first bit. It returns the rank of the component,
 // given that of the record's last one, or -1. The shape is not empty.
 func ReadComponentHead(r *wire.Reader, shape *Shape, last int) (rank int) {
+	// A component that follows the last among the first 64 is the common case.
+	if later := shape[0] >> (uint(last+1) & 63); last < 63 && later != 0 && r.Peek()&1 != 0 {
+		r.Skip(1)
+		return last + 1 + bits.TrailingZeros64(later)
+	}
 	rank = shape.After(last)
 	for !r.Flag() && r.OK() {
 		rank = shape.After(rank)

@@ -22,6 +22,9 @@ func NewRun(lagging bool, count, span int) Run {
 	return Run{Lagging: lagging, shift: uint(min(bits.Len(uint(max(span-count, 0)*9/(20*count))), 1<<riceShiftBits-1))}
 }
 
+// GapBits is the part of what WriteNext would append that grows with the gap.
+func (run *Run) GapBits(id NetID) int { return int((id - run.last) >> run.shift) }
+
 // WriteNext starts the update of the run's next id.
 func (run *Run) WriteNext(w *wire.Writer, width IDWidth, id NetID) {
 	gap, first := id-run.last-1, run.last == 0

@@ -15,10 +15,17 @@ type Reader struct {
 	data []byte
 	at   uint // in bits
 	err  error
+	// short is all of data, if that is less than a word.
+	short uint64
 }
 
 // Reset starts on data.
-func (r *Reader) Reset(data []byte) { *r = Reader{data: data} }
+func (r *Reader) Reset(data []byte) {
+	*r = Reader{data: data}
+	for i := 0; i < len(data) && len(data) < 8; i++ {
+		r.short |= uint64(data[i]) << (8 * i)
+	}
+}
 
 // Err returns the first fault.
 func (r *Reader) Err() error {
@@ -36,7 +43,7 @@ func (r *Reader) Fail(err error) {
 	if r.err = r.Err(); r.err == nil {
 		r.err = err
 	}
-	r.data = nil
+	r.data, r.short = nil, 0
 }
 
 // Finish is Err, but also objects to bytes that were not read.
@@ -55,20 +62,11 @@ func (r *Reader) Skip(width uint) { r.at += width }
 
 // Peek returns at least MaxPut bits, without reading them.
 func (r *Reader) Peek() uint64 {
-	if at := r.at / 8; int(at)+8 <= len(r.data) {
-		return binary.LittleEndian.Uint64(r.data[at:]) >> (r.at % 8)
+	if len(r.data) < 8 {
+		return r.short >> r.at
 	}
-	return r.peekNearEnd()
-}
-
-func (r *Reader) peekNearEnd() (word uint64) {
-	if last := len(r.data) - 8; last >= 0 {
-		return binary.LittleEndian.Uint64(r.data[last:]) >> (r.at - 8*uint(last))
-	}
-	for i := len(r.data) - 1; i >= int(r.at/8); i-- {
-		word = word<<8 | uint64(r.data[i])
-	}
-	return word >> (r.at % 8)
+	from := min(r.at/8, uint(len(r.data)-8))
+	return binary.LittleEndian.Uint64(r.data[from:]) >> (r.at - 8*from)
 }
 
 // Bits reads up to 64 bits.

@@ -74,10 +74,11 @@ type Mirror struct {
 	tick    uint64
 	idWidth frame.IDWidth
 	frameNews
-	climbs     uint64
-	scratch    []LocalID
-	components []ecs.ID
-	err        error
+	climbs       uint64
+	otherChanges []change
+	scratch      []LocalID
+	components   []ecs.ID
+	err          error
 }
 
 type remote struct {
@@ -106,6 +107,7 @@ type column struct {
 	component ecs.ID
 	store     *scenes.Values
 	layout    *delta.Layout
+	storer    *delta.Storer // for one that is nothing but numbers
 	// A row goes on with the references' ids, and the tick at which those were written.
 	rows   dense.Rows
 	values dense.Table[*heldValue]
@@ -174,6 +176,9 @@ func New(scene *scenes.Scene, s *schema.Schema) *Mirror {
 		}
 		if column.Plan != nil {
 			c.layout = delta.NewLayout(column.Plan)
+			if len(column.Plan.Fields) > 0 && len(column.Plan.Refs) == 0 {
+				c.storer = &delta.Storer{Layout: c.layout}
+			}
 			c.rows.Width = c.layout.RowWidth() + len(column.Plan.Refs) + min(len(column.Plan.Refs), 1)
 		}
 	}

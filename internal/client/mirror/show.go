@@ -127,15 +127,6 @@ func (m *Mirror) writeLink(id LocalID) {
 	m.scene.SetLink(r.entity, m.remotes[m.tree.Parent(id)].entity, r.piece)
 }
 
-func (m *Mirror) writeChanges() {
-	m.changes = slices.DeleteFunc(m.changes, func(c change) bool { return !m.isOld(c.id) })
-	for _, c := range m.changes {
-		if column := &m.columns[c.column]; !m.isAhead(c.id, column) {
-			m.write(c.id, column, !c.gone && column.has(c.id))
-		}
-	}
-}
-
 // isAhead reports whether the world holds a prediction of a column, which only a rollback may overwrite.
 func (m *Mirror) isAhead(id LocalID, c *column) bool {
 	return c.Predicted && m.scene.World.HasUnchecked(m.remotes[id].entity, m.scene.IDs.Predicted)

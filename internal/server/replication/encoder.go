@@ -46,19 +46,41 @@ const (
 	wholeKind     updateKind = 2 * (historyTicks + 1)
 )
 
+func kindOf(age uint32, steady bool) updateKind {
+	switch {
+	case age > historyTicks:
+		return wholeKind
+	case steady && age > 1 && 2*age <= historyTicks:
+		return updateKind(2*age + 1)
+	}
+	return updateKind(2 * age)
+}
+
+func (e *encoder) placeOf(at slot, kind updateKind) *keptUpdate {
+	const scatter = 2411 // keeps the kinds of one slot apart, and neighbouring slots together
+	if len(e.kept) == 0 {
+		return &e.spare
+	}
+	return &e.kept[(at+uint32(kind)*scatter)&uint32(len(e.kept)-1)]
+}
+
+// lookUp returns nil unless an update of this tick is kept.
+func (e *encoder) lookUp(tick uint64, at slot, kind updateKind) *keptUpdate {
+	if kept := e.placeOf(at, kind); kept.slot == at && kept.kind == kind && kept.tick == uint16(tick) && e.tick == tick {
+		return kept
+	}
+	return nil
+}
+
 // find returns the place for an update, and whether it is there already.
 func (e *encoder) find(s *System, at slot, kind updateKind) (kept *keptUpdate, found bool) {
 	if e.tick != s.Snap.Tick {
 		e.begin(s)
 	}
-	kept = &e.spare
-	if len(e.kept) > 0 {
-		const scatter = 2411 // keeps the kinds of one slot apart, and neighbouring slots together
-		kept = &e.kept[(at+uint32(kind)*scatter)&uint32(len(e.kept)-1)]
-		if kept.slot == at && kept.kind == kind && kept.tick == uint16(e.tick) {
-			return kept, true
-		}
+	if kept := e.lookUp(e.tick, at, kind); kept != nil {
+		return kept, true
 	}
+	kept = e.placeOf(at, kind)
 	*kept = keptUpdate{slot: at, kind: kind, tick: uint16(e.tick)}
 	return kept, false
 }
@@ -67,6 +89,7 @@ func (e *encoder) begin(s *System) {
 	const kindsPerSlot, most = 16, 1 << 16
 	if s.Snap.Tick>>16 != e.tick>>16 {
 		clear(e.kept)
+		e.spare = keptUpdate{}
 	}
 	e.tick = s.Snap.Tick
 	e.arena.Reset()
@@ -137,12 +160,9 @@ func (e *encoder) encodeSteps(snap *snapshot.Snapshot, at slot) delta.Record {
 
 // catchUp is the update for a client that has an entity as of age ticks ago. steady says that its last one spanned as many.
 func (e *encoder) catchUp(s *System, at slot, age uint32, steady, whole bool) update {
-	snap, kind := s.Snap, updateKind(2*age)
-	switch {
-	case whole || age > historyTicks:
+	snap, kind := s.Snap, kindOf(age, steady)
+	if whole {
 		kind = wholeKind
-	case steady && age > 1 && 2*age <= historyTicks:
-		kind++
 	}
 	kept, found := e.find(s, at, kind)
 	if !found {

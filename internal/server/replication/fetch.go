@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/sightline/sightline/internal/cache"
@@ -23,7 +24,13 @@ func (r *Receiver) Fetch(stage int) {
 			cache.FetchSlice(r.updates.active)
 		}
 		r.news.journal.Fetch()
+		if l := r.updates.lagging; l != nil {
+			cache.FetchAll(l)
+		}
 	case 2:
+		if l := r.updates.lagging; l != nil && l.count > 0 {
+			l.fetch(r.Snap.Tick)
+		}
 		if r.news.journal.Len() > 0 && r.news.journal.At(0).final {
 			cache.Fetch(&r.entries[r.news.journal.At(0).id])
 			cache.FetchSlice(r.used)
@@ -63,5 +70,15 @@ func (r *Receiver) fetchFreeEntries(count int) {
 			}
 			cache.Fetch(&r.entries[:id+1][id])
 		}
+	}
+}
+
+func (l *lagging) fetch(tick uint64) {
+	for _, ids := range [...]dense.Bits{l.wheel[tick%wheelTicks], l.due, l.late, l.favoured} {
+		cache.FetchSlice(ids)
+	}
+	const lagsPerFetch = 512
+	for some := range slices.Chunk(l.lags[:min(len(l.lags), 2*lagsPerFetch)], lagsPerFetch) {
+		cache.FetchSlice(some)
 	}
 }

@@ -1,6 +1,8 @@
 package replication
 
 import (
+	"slices"
+
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
@@ -32,6 +34,8 @@ type lag struct {
 	base, dueAt uint32
 	// interval is how many ticks its last update spanned, if the client can predict from that.
 	interval uint8
+	// repeats counts the turns for which it keeps that interval, without asking whether it should.
+	repeats uint8
 	// whole is set if the client's state is not that of base.
 	whole bool
 }
@@ -39,16 +43,24 @@ type lag struct {
 func (l *lagging) add(id netID, at slot, tick uint64, turn turn, whole bool) {
 	*dense.Reach(&l.lags, id) = lag{slot: at, base: uint32(tick - 1), whole: whole}
 	l.count++
-	words := uint32(len(l.lags)-1) / 64
-	if int(words) >= len(l.due) {
-		dense.Reach((*[]uint64)(&l.due), words)
-		dense.Reach((*[]uint64)(&l.late), words)
-		dense.Reach((*[]uint64)(&l.favoured), words)
-		for i := range l.wheel {
-			dense.Reach((*[]uint64)(&l.wheel[i]), words)
-		}
+	if int(id/64) >= len(l.due) {
+		l.grow(len(l.lags)/64 + len(l.lags)/256 + 2)
 	}
 	l.schedule(id, tick, turn.from(tick, id), turn)
+}
+
+// grow keeps all the sets side by side in memory.
+func (l *lagging) grow(words int) {
+	sets := []*dense.Bits{&l.due, &l.late, &l.favoured}
+	for i := range l.wheel {
+		sets = append(sets, &l.wheel[i])
+	}
+	room := make(dense.Bits, words*len(sets))
+	for _, set := range sets {
+		copy(room, *set)
+		*set, room = room[:words:words], room[words:]
+	}
+	l.lags = slices.Grow(l.lags, 64*words-len(l.lags))
 }
 
 func (l *lagging) schedule(id netID, tick, dueAt uint64, turn turn) {
@@ -98,6 +110,9 @@ func moveAll(from, to dense.Bits) {
 
 // reviewAll has every id asked again when its turn should be.
 func (l *lagging) reviewAll() {
+	for id := range l.lags {
+		l.lags[id].repeats = 0
+	}
 	for _, ids := range l.wheel {
 		moveAll(ids, l.due)
 	}
@@ -115,7 +130,9 @@ func (l *lagging) pawnJumped(r *Receiver, scratch *Scratch) bool {
 // restart doubts the ids whose base is a frame that may be lost.
 func (l *lagging) restart(baseline, tick uint64) {
 	for id := range l.lags {
-		l.lags[id].whole = l.lags[id].whole || l.servedAfter(netID(id), baseline, tick)
+		if l.servedAfter(netID(id), baseline, tick) {
+			l.lags[id].whole, l.lags[id].repeats = true, 0
+		}
 	}
 }
 

@@ -9,6 +9,9 @@ import (
 	"github.com/sightline/sightline/internal/wire"
 )
 
+// reviewTicks is how long a lagging entity may keep its period before that is worked out again.
+const reviewTicks = historyTicks
+
 // serving writes the updates of the lagging entities in one frame.
 type serving struct {
 	*lagging
@@ -38,16 +41,40 @@ func (s *serving) run(set, only dense.Bits, from, to netID) (stoppedAt netID) {
 		return 0
 	}
 	run, width := frame.NewRun(true, count, min(int(to), len(s.lags))-int(from)), s.r.idWidth()
-	for id := range ids.All() {
-		set[id/64] &^= 1 << (id % 64)
-		if !s.serve(id, &run, width) {
-			set[id/64] |= 1 << (id % 64)
-			stoppedAt = id
-			break
+	for word := 0; word < len(ids) && stoppedAt == 0; word++ {
+		for waiting := ids[word]; waiting != 0; waiting &= waiting - 1 {
+			id := netID(64*word + bits.TrailingZeros64(waiting))
+			set[word] &^= waiting & -waiting
+			if !s.repeat(id, &run, width) && !s.serve(id, &run, width) {
+				set[word] |= waiting & -waiting
+				stoppedAt = id
+				break
+			}
 		}
 	}
 	run.WriteEnd(s.w)
 	return stoppedAt
+}
+
+// repeat is serve for the most common case: an id that keeps its interval, and whose update another receiver has had
+// already. It reports false, and changes nothing, for any other.
+func (s *serving) repeat(id netID, run *frame.Run, width frame.IDWidth) bool {
+	const headBits = 64 // more than those of a run and of an update
+	lag, encoder, tick := &s.lags[id], &s.scratch.encoder, s.r.Snap.Tick
+	if lag.repeats == 0 || lag.dueAt != uint32(tick) || s.scratch.Tally != nil {
+		return false
+	}
+	kept := encoder.lookUp(tick, lag.slot, kindOf(uint32(lag.interval), true))
+	if kept == nil || kept.record.Empty() || s.w.Len()+headBits+encoder.arena.Len(kept.record)+run.GapBits(id) > s.limit {
+		return false
+	}
+	run.WriteNext(s.w, width, id)
+	kept.basis.Write(s.w)
+	encoder.write(s.w, kept.record)
+	s.served++
+	lag.base, lag.dueAt, lag.repeats = uint32(tick), uint32(tick)+uint32(lag.interval), lag.repeats-1
+	s.wheel[lag.dueAt%wheelTicks][id/64] |= 1 << (id % 64)
+	return true
 }
 
 // serve reports false, and changes nothing, if the update does not fit.
@@ -65,12 +92,16 @@ func (s *serving) serve(id netID, run *frame.Run, width frame.IDWidth) bool {
 	} else if !s.write(id, update, run, width) {
 		return false
 	}
-	lag.base, lag.whole, lag.interval = uint32(tick), false, 0
+	lag.base, lag.whole, lag.interval, lag.repeats = uint32(tick), false, 0, 0
 	if update.basis != frame.Nothing {
 		lag.interval = uint8(age)
 	}
 	if turn.period > 1 {
-		s.schedule(id, tick, turn.from(tick+1, id), turn)
+		next := turn.from(tick+1, id)
+		s.schedule(id, tick, next, turn)
+		if uint32(lag.interval) == turn.period && next-tick == uint64(turn.period) && !turn.favoured {
+			lag.repeats = reviewTicks/lag.interval - 1
+		}
 	} else {
 		r.updates.current[id], lag.slot = lag.slot, 0
 		s.count--

@@ -101,9 +101,11 @@ func (t *track) add(snap *snapshot.Snapshot, tick uint64) []uint64 {
 
 // at returns the words as of a tick.
 func (t *track) at(tick uint64) []uint64 {
-	index := t.newest
-	for left := t.count; left > 1 && t.ticks[index] > tick; left-- {
-		index = (index + len(t.ticks) - 1) % len(t.ticks)
+	// Most entities change in every tick, which makes this guess right.
+	back := int(min(t.ticks[t.newest]-min(tick, t.ticks[t.newest]), uint64(t.count-1)))
+	index := (t.newest + len(t.ticks) - back) % len(t.ticks)
+	for ; back > 0 && t.ticks[(index+1)%len(t.ticks)] <= tick; back-- {
+		index = (index + 1) % len(t.ticks)
 	}
 	return t.words[index*t.width:][:t.width]
 }
