@@ -12,330 +12,69 @@ linters:
         - name: package-comments
         - name: unused-parameter
         - name: var-naming
-    # Imports point down. Each layer lists the project's packages that it may use: its own and those beneath it.
+    # Imports point down the table in docs/architecture.md. The compiler refuses a cycle, so these rules name only the
+    # upward imports that it would let through.
     depguard:
       rules:
         plumbing:
-          list-mode: lax
-          files: ["${base-path}/internal/codec/**", "${base-path}/internal/dense/**", "${base-path}/internal/wire/**", "${base-path}/internal/schema/**", "${base-path}/internal/parallel/**", "${base-path}/internal/layout/**", "!$test"]
+          files: ["${base-path}/internal/{boxtree,cache,codec,delta,dense,frame,layout,parallel,schema,shadow,stream,wire}/**", "${base-path}/{spatial,transport}/**", "!$test"]
           deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/internal/cache
-            - github.com/sightline/sightline/internal/codec
-            - github.com/sightline/sightline/internal/delta
-            - github.com/sightline/sightline/internal/dense
-            - github.com/sightline/sightline/internal/frame
-            - github.com/sightline/sightline/internal/stream
-            - github.com/sightline/sightline/internal/layout
-            - github.com/sightline/sightline/internal/parallel
-            - github.com/sightline/sightline/internal/schema
-            - github.com/sightline/sightline/internal/wire
-        transport:
-          list-mode: lax
-          files: ["${base-path}/transport/**", "!$test"]
+            - {pkg: github.com/sightline/sightline/ecs, desc: imports point down}
+            - {pkg: github.com/sightline/sightline/internal/tracks, desc: imports point down}
+        formats:
+          files: ["${base-path}/internal/{boxtree,cache,codec,delta,dense,frame,layout,parallel,schema,shadow,stream,wire}/**", "!$test"]
           deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/internal/cache
-            - github.com/sightline/sightline/internal/codec
-            - github.com/sightline/sightline/internal/delta
-            - github.com/sightline/sightline/internal/dense
-            - github.com/sightline/sightline/internal/frame
-            - github.com/sightline/sightline/internal/stream
-            - github.com/sightline/sightline/internal/layout
-            - github.com/sightline/sightline/internal/parallel
-            - github.com/sightline/sightline/internal/schema
-            - github.com/sightline/sightline/internal/wire
-            - github.com/sightline/sightline/transport
-        spatial:
-          list-mode: lax
-          files: ["${base-path}/spatial/**", "!$test"]
+            - {pkg: github.com/sightline/sightline/spatial, desc: imports point down}
+            - {pkg: github.com/sightline/sightline/transport, desc: imports point down}
+        shared:
+          files: ["${base-path}/internal/{boxtree,cache,codec,delta,dense,frame,layout,parallel,schema,shadow,stream,wire}/**", "${base-path}/{ecs,spatial,transport}/**", "${base-path}/internal/{capture,input,message,scenes,session,snapshot,tracks}/**", "!$test"]
           deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/internal/cache
-            - github.com/sightline/sightline/internal/codec
-            - github.com/sightline/sightline/internal/delta
-            - github.com/sightline/sightline/internal/dense
-            - github.com/sightline/sightline/internal/frame
-            - github.com/sightline/sightline/internal/stream
-            - github.com/sightline/sightline/internal/layout
-            - github.com/sightline/sightline/internal/parallel
-            - github.com/sightline/sightline/internal/schema
-            - github.com/sightline/sightline/internal/wire
-            - github.com/sightline/sightline/spatial
-            - github.com/sightline/sightline/transport$
-        ecs:
-          list-mode: lax
-          files: ["${base-path}/ecs/**", "!$test"]
+            - {pkg: github.com/sightline/sightline/systems, desc: imports point down}
+            - {pkg: github.com/sightline/sightline/internal/server, desc: imports point down}
+            - {pkg: github.com/sightline/sightline/internal/client, desc: imports point down}
+        rules:
+          files: ["${base-path}/{systems/visibility,systems/audience}/**", "!$test"]
           deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/ecs
-            - github.com/sightline/sightline/internal/cache
-            - github.com/sightline/sightline/internal/codec
-            - github.com/sightline/sightline/internal/delta
-            - github.com/sightline/sightline/internal/dense
-            - github.com/sightline/sightline/internal/frame
-            - github.com/sightline/sightline/internal/stream
-            - github.com/sightline/sightline/internal/layout
-            - github.com/sightline/sightline/internal/parallel
-            - github.com/sightline/sightline/internal/schema
-            - github.com/sightline/sightline/internal/wire
-            - github.com/sightline/sightline/spatial
-            - github.com/sightline/sightline/transport$
-        state:
-          list-mode: lax
-          files: ["${base-path}/internal/snapshot/**", "${base-path}/internal/capture/**", "${base-path}/internal/session/**", "!$test"]
+            - {pkg: github.com/sightline/sightline/internal/server, desc: imports point down}
+            - {pkg: github.com/sightline/sightline/internal/client, desc: imports point down}
+        server:
+          files: ["${base-path}/{internal/server,internal/engine}/**", "!$test"]
           deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/ecs
-            - github.com/sightline/sightline/internal/capture
-            - github.com/sightline/sightline/internal/cache
-            - github.com/sightline/sightline/internal/codec
-            - github.com/sightline/sightline/internal/delta
-            - github.com/sightline/sightline/internal/dense
-            - github.com/sightline/sightline/internal/frame
-            - github.com/sightline/sightline/internal/stream
-            - github.com/sightline/sightline/internal/layout
-            - github.com/sightline/sightline/internal/parallel
-            - github.com/sightline/sightline/internal/schema
-            - github.com/sightline/sightline/internal/session
-            - github.com/sightline/sightline/internal/snapshot
-            - github.com/sightline/sightline/internal/wire
-            - github.com/sightline/sightline/spatial
-            - github.com/sightline/sightline/transport$
-        visibility:
-          list-mode: lax
-          files: ["${base-path}/systems/visibility/**", "!$test"]
+            - {pkg: github.com/sightline/sightline/internal/client, desc: the two sides share only formats}
+        client:
+          files: ["${base-path}/internal/client/**", "!$test"]
           deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/ecs
-            - github.com/sightline/sightline/internal/capture
-            - github.com/sightline/sightline/internal/cache
-            - github.com/sightline/sightline/internal/codec
-            - github.com/sightline/sightline/internal/delta
-            - github.com/sightline/sightline/internal/dense
-            - github.com/sightline/sightline/internal/frame
-            - github.com/sightline/sightline/internal/stream
-            - github.com/sightline/sightline/internal/layout
-            - github.com/sightline/sightline/internal/parallel
-            - github.com/sightline/sightline/internal/schema
-            - github.com/sightline/sightline/internal/session
-            - github.com/sightline/sightline/internal/snapshot
-            - github.com/sightline/sightline/internal/wire
-            - github.com/sightline/sightline/spatial
-            - github.com/sightline/sightline/systems/visibility
-            - github.com/sightline/sightline/transport$
-        audience:
-          list-mode: lax
-          files: ["${base-path}/systems/audience/**", "!$test"]
+            - {pkg: github.com/sightline/sightline/internal/server, desc: the two sides share only formats}
+            - {pkg: github.com/sightline/sightline/internal/snapshot, desc: the two sides share only formats}
+            - {pkg: github.com/sightline/sightline/internal/capture, desc: the two sides share only formats}
+        library:
+          files: ["${base-path}/*.go", "${base-path}/{ecs,spatial,systems,transport,internal}/**", "!${base-path}/internal/{test,scenario}/**", "!$test"]
           deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/ecs
-            - github.com/sightline/sightline/internal/capture
-            - github.com/sightline/sightline/internal/cache
-            - github.com/sightline/sightline/internal/codec
-            - github.com/sightline/sightline/internal/delta
-            - github.com/sightline/sightline/internal/dense
-            - github.com/sightline/sightline/internal/frame
-            - github.com/sightline/sightline/internal/stream
-            - github.com/sightline/sightline/internal/layout
-            - github.com/sightline/sightline/internal/parallel
-            - github.com/sightline/sightline/internal/schema
-            - github.com/sightline/sightline/internal/session
-            - github.com/sightline/sightline/internal/snapshot
-            - github.com/sightline/sightline/internal/wire
-            - github.com/sightline/sightline/spatial
-            - github.com/sightline/sightline/systems/audience
-            - github.com/sightline/sightline/systems/visibility
-            - github.com/sightline/sightline/transport$
-        replication:
-          list-mode: lax
-          files: ["${base-path}/internal/server/replication/**", "${base-path}/internal/client/mirror/**", "${base-path}/systems/message/**", "!$test"]
-          deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/ecs
-            - github.com/sightline/sightline/internal/capture
-            - github.com/sightline/sightline/internal/cache
-            - github.com/sightline/sightline/internal/codec
-            - github.com/sightline/sightline/internal/delta
-            - github.com/sightline/sightline/internal/dense
-            - github.com/sightline/sightline/internal/frame
-            - github.com/sightline/sightline/internal/stream
-            - github.com/sightline/sightline/internal/layout
-            - github.com/sightline/sightline/internal/parallel
-            - github.com/sightline/sightline/internal/schema
-            - github.com/sightline/sightline/internal/session
-            - github.com/sightline/sightline/internal/snapshot
-            - github.com/sightline/sightline/internal/wire
-            - github.com/sightline/sightline/spatial
-            - github.com/sightline/sightline/systems/audience
-            - github.com/sightline/sightline/systems/message
-            - github.com/sightline/sightline/internal/client/mirror
-            - github.com/sightline/sightline/internal/server/congestion
-            - github.com/sightline/sightline/internal/server/replication
-            - github.com/sightline/sightline/systems/visibility
-            - github.com/sightline/sightline/transport$
-        prediction:
-          list-mode: lax
-          files: ["${base-path}/systems/spawnpred/**", "${base-path}/systems/predict/**", "!$test"]
-          deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/ecs
-            - github.com/sightline/sightline/internal/capture
-            - github.com/sightline/sightline/internal/cache
-            - github.com/sightline/sightline/internal/codec
-            - github.com/sightline/sightline/internal/delta
-            - github.com/sightline/sightline/internal/dense
-            - github.com/sightline/sightline/internal/frame
-            - github.com/sightline/sightline/internal/stream
-            - github.com/sightline/sightline/internal/layout
-            - github.com/sightline/sightline/internal/parallel
-            - github.com/sightline/sightline/internal/schema
-            - github.com/sightline/sightline/internal/session
-            - github.com/sightline/sightline/internal/snapshot
-            - github.com/sightline/sightline/internal/wire
-            - github.com/sightline/sightline/spatial
-            - github.com/sightline/sightline/systems/audience
-            - github.com/sightline/sightline/systems/message
-            - github.com/sightline/sightline/systems/predict
-            - github.com/sightline/sightline/internal/client/mirror
-            - github.com/sightline/sightline/internal/server/congestion
-            - github.com/sightline/sightline/internal/server/replication
-            - github.com/sightline/sightline/systems/spawnpred
-            - github.com/sightline/sightline/systems/visibility
-            - github.com/sightline/sightline/transport$
-        connections:
-          list-mode: lax
-          files: ["${base-path}/internal/host/**", "${base-path}/internal/guest/**", "!$test"]
-          deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/ecs
-            - github.com/sightline/sightline/internal/capture
-            - github.com/sightline/sightline/internal/cache
-            - github.com/sightline/sightline/internal/codec
-            - github.com/sightline/sightline/internal/delta
-            - github.com/sightline/sightline/internal/dense
-            - github.com/sightline/sightline/internal/frame
-            - github.com/sightline/sightline/internal/stream
-            - github.com/sightline/sightline/internal/guest
-            - github.com/sightline/sightline/internal/host
-            - github.com/sightline/sightline/internal/layout
-            - github.com/sightline/sightline/internal/parallel
-            - github.com/sightline/sightline/internal/schema
-            - github.com/sightline/sightline/internal/session
-            - github.com/sightline/sightline/internal/snapshot
-            - github.com/sightline/sightline/internal/wire
-            - github.com/sightline/sightline/spatial
-            - github.com/sightline/sightline/systems/audience
-            - github.com/sightline/sightline/systems/message
-            - github.com/sightline/sightline/systems/predict
-            - github.com/sightline/sightline/internal/client/mirror
-            - github.com/sightline/sightline/internal/server/congestion
-            - github.com/sightline/sightline/internal/server/replication
-            - github.com/sightline/sightline/systems/spawnpred
-            - github.com/sightline/sightline/systems/visibility
-            - github.com/sightline/sightline/transport$
-        engine:
-          list-mode: lax
-          files: ["${base-path}/internal/engine/**", "!$test"]
-          deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/ecs
-            - github.com/sightline/sightline/internal/capture
-            - github.com/sightline/sightline/internal/codec
-            - github.com/sightline/sightline/internal/host
-            - github.com/sightline/sightline/internal/parallel
-            - github.com/sightline/sightline/internal/schema
-            - github.com/sightline/sightline/internal/snapshot
-            - github.com/sightline/sightline/spatial
-            - github.com/sightline/sightline/systems
-            - github.com/sightline/sightline/transport$
-        root:
-          list-mode: lax
-          files: ["${base-path}/*.go", "!$test"]
-          deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/ecs
-            - github.com/sightline/sightline/internal
-            - github.com/sightline/sightline/spatial
-            - github.com/sightline/sightline/systems
-            - github.com/sightline/sightline/transport$
+            - {pkg: github.com/sightline/sightline/cluster, desc: a game links only what it imports}
+            - {pkg: github.com/sightline/sightline/internal/test, desc: a game links only what it imports}
+            - {pkg: github.com/sightline/sightline/transport/quic, desc: a game links only what it imports}
+            - {pkg: github.com/sightline/sightline/transport/ws, desc: a game links only what it imports}
         cluster-formats:
-          list-mode: lax
-          files: ["${base-path}/cluster/internal/grid/**", "${base-path}/cluster/internal/letter/**", "${base-path}/cluster/internal/link/**", "${base-path}/cluster/internal/store/**", "!$test"]
+          files: ["${base-path}/cluster/internal/{grid,letter,link,store}/**", "!$test"]
           deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/ecs
-            - github.com/sightline/sightline/internal
-            - github.com/sightline/sightline/spatial
-            - github.com/sightline/sightline/systems
-            - github.com/sightline/sightline/transport$
-        cluster-entities:
-          list-mode: lax
-          files: ["${base-path}/cluster/internal/replica/**", "${base-path}/cluster/internal/journal/**", "!$test"]
-          deny:
-            - pkg: github.com/sightline/sightline
-              desc: imports point down (docs/architecture.md)
-          allow:
-            - github.com/sightline/sightline/ecs
-            - github.com/sightline/sightline/internal
-            - github.com/sightline/sightline/spatial
-            - github.com/sightline/sightline/systems
-            - github.com/sightline/sightline/transport$
-            - github.com/sightline/sightline/cluster/internal/grid
-            - github.com/sightline/sightline/cluster/internal/replica
-            - github.com/sightline/sightline/cluster/internal/store
+            - {pkg: github.com/sightline/sightline/cluster/internal/replica, desc: imports point down}
+            - {pkg: github.com/sightline/sightline/cluster/internal/journal, desc: imports point down}
         cluster-nodes:
-          list-mode: lax
-          files: ["${base-path}/cluster/internal/node/**", "${base-path}/cluster/internal/worker/**", "${base-path}/cluster/internal/gateway/**", "!$test"]
+          files: ["${base-path}/cluster/internal/**", "!$test"]
           deny:
-            - pkg: github.com/sightline/sightline/cluster$
-              desc: imports point down (docs/architecture.md)
-            - pkg: github.com/sightline/sightline/cluster/internal/worker
-              desc: imports point down (docs/architecture.md)
-            - pkg: github.com/sightline/sightline/cluster/internal/gateway
-              desc: imports point down (docs/architecture.md)
+            - {pkg: github.com/sightline/sightline/cluster/internal/worker, desc: imports point down}
+            - {pkg: github.com/sightline/sightline/cluster/internal/gateway, desc: imports point down}
         inspector:
-          list-mode: lax
           files: ["${base-path}/inspect/**", "!$test"]
           deny:
-            - pkg: github.com/sightline/sightline/systems
-              desc: the inspector reads through engine.View
-            - pkg: github.com/sightline/sightline/internal/host
-              desc: the inspector reads through engine.View
-            - pkg: github.com/sightline/sightline/internal/capture
-              desc: the inspector reads through engine.View
+            - {pkg: github.com/sightline/sightline/systems, desc: it reads through engine.View}
+            - {pkg: github.com/sightline/sightline/internal/server, desc: it reads through engine.View}
+            - {pkg: github.com/sightline/sightline/internal/capture, desc: it reads through engine.View}
+        # Only the packages that handle values of any type, or memory for a kernel, use unsafe.
         safe:
-          list-mode: lax
-          files: ["${base-path}/cluster/*.go", "${base-path}/cluster/internal/gateway/**", "${base-path}/cluster/internal/grid/**", "${base-path}/cluster/internal/journal/**", "${base-path}/cluster/internal/link/**", "${base-path}/cluster/internal/node/**", "${base-path}/cluster/internal/store/**", "${base-path}/cluster/internal/worker/**", "${base-path}/inspect/**", "${base-path}/internal/engine/**", "${base-path}/internal/host/**", "${base-path}/metrics/**", "!$test"]
+          files: ["$all", "!${base-path}/*.go", "!${base-path}/{ecs,spatial,bench,systems/visibility,cluster/internal/letter,cluster/internal/replica}/**", "!${base-path}/internal/{cache,capture,codec,delta,dense,input,layout,message,scenes,schema,snapshot,test}/**", "!${base-path}/internal/{client/mirror,client/predict,client/sender,server/events,server/replication}/**", "!$test"]
           deny:
-            - pkg: unsafe
-              desc: only the packages that read values of any type use it
+            - {pkg: unsafe, desc: use a package whose job that is}
   exclusions:
     presets: [std-error-handling]
 
