@@ -27,7 +27,7 @@ type Capture struct {
 	// follower may be nil.
 	follower Follower
 
-	kins       map[layout.Archetype]*snapshot.Kin
+	cohorts    map[layout.Archetype]*snapshot.Cohort
 	found      []finding
 	batch      batch
 	homes      []home          // by slot
@@ -59,7 +59,7 @@ type home struct {
 
 // New registers the schema's components with the scene's world.
 func New(scene *scenes.Scene, snap *snapshot.Snapshot, pool *parallel.Pool) *Capture {
-	c := &Capture{scene: scene, snap: snap, epoch: scene.Epoch(), kins: map[layout.Archetype]*snapshot.Kin{}}
+	c := &Capture{scene: scene, snap: snap, epoch: scene.Epoch(), cohorts: map[layout.Archetype]*snapshot.Cohort{}}
 	c.watcher.Pool = pool
 	c.addBuiltInReaders()
 	columns := slices.Clone(snap.Public) // in this order, each adds to the end of a record
@@ -90,7 +90,7 @@ func (c *Capture) Run() {
 	}
 	for _, e := range born {
 		if c.scene.IsReplicated(e) && c.snap.SlotOf(e) == 0 {
-			slot := c.snap.Add(e, c.kinOf(e))
+			slot := c.snap.Add(e, c.cohortOf(e))
 			*dense.Reach(&c.homes, slot), c.suspects = home{}, append(c.suspects, slot)
 		}
 	}
@@ -107,14 +107,14 @@ func (c *Capture) Run() {
 	c.disowned = c.disowned[:0]
 }
 
-func (c *Capture) kinOf(e ecs.Entity) *snapshot.Kin {
+func (c *Capture) cohortOf(e ecs.Entity) *snapshot.Cohort {
 	key := layout.TableKey(c.scene.World, e)
-	kin := c.kins[key]
-	if kin == nil {
-		kin = &snapshot.Kin{}
-		c.kins[key] = kin
+	cohort := c.cohorts[key]
+	if cohort == nil {
+		cohort = &snapshot.Cohort{}
+		c.cohorts[key] = cohort
 	}
-	return kin
+	return cohort
 }
 
 func (c *Capture) killAll() {

@@ -160,8 +160,8 @@ func (s *Snapshot) SlotOf(e ecs.Entity) Slot {
 func (s *Snapshot) FetchEntity(e ecs.Entity) { cache.Fetch(&s.Nodes[dense.At(s.slotOf, e.ID())]) }
 
 // Add gives a new entity a slot.
-func (s *Snapshot) Add(e ecs.Entity, kin *Kin) Slot {
-	slot := s.takeSlot(kin)
+func (s *Snapshot) Add(e ecs.Entity, cohort *Cohort) Slot {
+	slot := s.takeSlot(cohort)
 	if s.births++; s.BirthOf != nil {
 		s.births = s.BirthOf(e)
 	}
