@@ -7,6 +7,9 @@
 // Beside this package a game imports systems/audience, a transport, and spatial for walls. The other packages under
 // systems are run by the server and the client.
 //
+// A call that can tell that it has failed returns an error. A failure that is found later, when no call of the game's is
+// there to return it, is a fault, and goes to [OnFault].
+//
 // A server or a client is used from one goroutine, on which it also runs the game's callbacks. The exceptions are
 // [Server.Accept], [Server.Do] and the hook given to [Authenticate].
 package sightline

@@ -7,6 +7,11 @@ import (
 )
 
 // PanicError is the fault that tells of a panic in the game's code, with its stack.
+//
+//	type PanicError struct {
+//		Value any
+//		Stack []byte
+//	}
 type PanicError = ecs.PanicError
 
 // The library calls the game in the middle of a commit or a frame. These wrappers hold a panic back until that is whole.

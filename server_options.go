@@ -90,9 +90,27 @@ func Threads(count int) ServerOption {
 }
 
 // SightOptions soften sight with a margin, a linger time or a look-ahead, or narrow it with the game's own test.
+//
+//	type SightOptions struct {
+//		// Margin is how far past a source's radius something that is in sight stays so.
+//		Margin float64
+//		// LingerTicks is how long something counts as in sight after it last was.
+//		LingerTicks int
+//		// LookAhead is how far a source and a target may each move within a round trip. A target that could come round a
+//		// corner by then is in sight.
+//		LookAhead float64
+//		// Test is the game's last word on a pair that is otherwise in sight.
+//		Test func(Sighting) bool
+//	}
 type SightOptions = visibility.SightOptions
 
 // Sighting is what the game's own test of sight is asked about.
+//
+//	type Sighting struct {
+//		Source, Target ecs.Entity
+//		From, To       spatial.Point
+//		Layer          spatial.Layer
+//	}
 type Sighting = visibility.Sighting
 
 // TuneSight sets the SightOptions. All are off by default.

@@ -19,12 +19,43 @@ type Stats struct {
 }
 
 // Traffic counts bytes and connections from the server's start.
+//
+//	type Traffic struct {
+//		BytesSent, BytesReceived uint64
+//		Joins, Resumes           uint64
+//		// Closed counts the connections that have ended, by reason. A broken link counts as TimedOut.
+//		Closed map[transport.Code]uint64
+//	}
 type Traffic = host.Totals
 
 // ComponentStats describes one replicated type.
+//
+//	type ComponentStats struct {
+//		Name string
+//		// BytesSent counts its values in all frames so far, without the ids and headers around them.
+//		BytesSent uint64
+//	}
 type ComponentStats = host.ComponentStats
 
 // PlayerStats describes one player's connection.
+//
+//	type PlayerStats struct {
+//		Player    ecs.PlayerID
+//		Connected bool
+//		// BytesSent and BytesReceived count what passed through the transport.
+//		BytesSent, BytesReceived uint64
+//		// RoundTrip is a running mean of the time from a frame to its ack. It is measured in whole ticks.
+//		RoundTrip time.Duration
+//		// Loss is the share of recent packets that did not reach the client.
+//		Loss float64
+//		// Entities counts what the player receives, and Backlog those of them whose news waits for a frame or an ack.
+//		Entities, Backlog int
+//		// FullFrames counts the frames that had no room for all the news. After any other, the client
+//		// holds just what the player received in that tick, but for what SlowBeyond delays.
+//		FullFrames uint64
+//		// InputsLost counts the inputs passed over, and InputsRefused those too far ahead or for another's entity.
+//		InputsLost, InputsRefused uint64
+//	}
 type PlayerStats = host.PlayerStats
 
 // Stats costs by the number of players. From another goroutine, call it inside [Server.Do].

@@ -47,6 +47,27 @@ func (s *Sim) Release(reveal Reveal) { s.side.Release(reveal) }
 func (s *Server) Receives(player PlayerID, e Entity) bool { return s.engine.Receives(player, e) }
 
 // Explanation is what [Server.Explain] returns. Package visibility names the values of its fields.
+//
+//	type Explanation struct {
+//		Player ecs.PlayerID
+//		Entity ecs.Entity
+//		// Received is the answer. Stale says that the client keeps a remembered copy in its place.
+//		Received, Stale bool
+//		// Root is that of the entity's object, and Scope the root's. Root is zero unless the entity was alive and replicated.
+//		Root  ecs.Entity
+//		Scope ecs.Scope
+//		// Denial keeps the object from the player unless there is a Force. Denied is the root that it applies to: Root, or
+//		// else the nearest above.
+//		Denial Denial
+//		Denied ecs.Entity
+//		// Force overrides any denial. Forced is the entity that it applies to: one in the object, or else one beneath it.
+//		Force  Force
+//		Forced ecs.Entity
+//		// Sight is nil unless the scope of Root or Denied is sight.
+//		Sight *SightLine
+//		// Components has every replicated type that the entity has, by name, but for those of the Server audience.
+//		Components []ComponentExplanation
+//	}
 type Explanation = visibility.Explanation
 
 // Explain says why a player did or did not receive e, and each of its components, at the last commit: as data, and
@@ -75,6 +96,16 @@ func (s *Server) OnLost(callback func(player PlayerID, root Entity)) {
 }
 
 // Watch says whose view a spectator gets: one player's, a team's, or all. The zero value is the player's own.
+//
+//	type Watch struct {
+//		// Player is one player whose objects the spectator receives, and Team a team, all of whose.
+//		Player ecs.PlayerID
+//		Team   ecs.TeamID
+//		// All is every replicated object, hidden or not.
+//		All bool
+//		// Private adds the private components that the watched players receive. With All, that is every one that is ever sent.
+//		Private bool
+//	}
 type Watch = visibility.Watch
 
 // Spectate gives a player the objects that others receive, and the [Near] and [ToTeam] events that they hear. It gives
