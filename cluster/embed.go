@@ -46,12 +46,14 @@ func embed(options *server.Options) (_ *Embedded, err error) {
 	e := &Embedded{}
 	options.JetStream, options.NoSigs = true, true
 	if options.StoreDir == "" {
-		if e.temporary, err = os.MkdirTemp("", "sightline-nats-"); err != nil {
+		e.temporary, err = os.MkdirTemp("", "sightline-nats-")
+		if err != nil {
 			return nil, fmt.Errorf("cluster: %w", err)
 		}
 		options.StoreDir = e.temporary
 	}
-	if e.server, err = server.NewServer(options); err == nil {
+	e.server, err = server.NewServer(options)
+	if err == nil {
 		err = e.start()
 	}
 	if err != nil {

@@ -54,7 +54,8 @@ func NewLocal(ctx context.Context, config Config, workers, gateways int) (*Local
 
 func (l *Local) start(ctx context.Context, config Config, workers, gateways int) (err error) {
 	if config.URL == "" && len(config.NATS) == 0 {
-		if l.embedded, err = embed(&server.Options{DontListen: true}); err != nil {
+		l.embedded, err = embed(&server.Options{DontListen: true})
+		if err != nil {
 			return err
 		}
 		config.NATS = []nats.Option{nats.InProcessServer(l.embedded.server)}

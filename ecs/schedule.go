@@ -51,7 +51,8 @@ func RunAtRate(ctx context.Context, perSecond int, tick func() error) error {
 		if err := tick(); err != nil {
 			return err
 		}
-		if due = due.Add(period); time.Since(due) > maxCatchUp {
+		due = due.Add(period)
+		if time.Since(due) > maxCatchUp {
 			due = time.Now()
 		}
 		timer.Reset(time.Until(due))

@@ -53,7 +53,8 @@ type probe struct {
 // narrow leaves in each of the chosen probes only the lanes whose centres are in a circle.
 func (ix *Index) narrow(probes []probe, chosen []uint32, c *circle) {
 	for len(chosen) > 0 {
-		if chosen = chosen[narrowSurely(ix.contents, probes, chosen, c):]; len(chosen) > 0 {
+		chosen = chosen[narrowSurely(ix.contents, probes, chosen, c):]
+		if len(chosen) > 0 {
 			ix.narrowExactly(&probes[chosen[0]], c)
 			chosen = chosen[1:]
 		}
@@ -65,7 +66,8 @@ func (ix *Index) narrowExactly(p *probe, c *circle) {
 	for lane := range dense.Ones(p.lanes) {
 		eight := &ix.contents[p.number].rough[lane/8]
 		excess := c.excess(eight.x[lane%8], eight.y[lane%8])
-		if inside |= uint64(excess>>31) << lane; excess <= c.doubt && c.reaches(ix.placeAt(p.number, lane), 0) {
+		inside |= uint64(excess>>31) << lane
+		if excess <= c.doubt && c.reaches(ix.placeAt(p.number, lane), 0) {
 			inside |= 1 << lane
 		}
 	}

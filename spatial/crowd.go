@@ -104,7 +104,8 @@ func (s *Scan) LookFrom(ix *Index, c *Crowd, extra float64, keep func(id uint32)
 				continue
 			}
 			if wanted := inBox(&ix.contents[number].rough, &box) & live &^ *seen; wanted != 0 {
-				if s.addKept(ix, number, p.sees(ix, from, number, wanted, extra), keep); *seen == live {
+				s.addKept(ix, number, p.sees(ix, from, number, wanted, extra), keep)
+				if *seen == live {
 					open--
 				}
 			}
@@ -149,7 +150,8 @@ func (s *Scan) around(ix *Index, from uint32, p *post, reach float64) []nearBloc
 		}
 		return true
 	})
-	if p.reach = -1; len(s.near) <= maxKeptNear {
+	p.reach = -1
+	if len(s.near) <= maxKeptNear {
 		p.near, p.reach, p.version = append(dense.Roomy(p.near, len(s.near)), s.near...), reach, b.version
 	}
 	return s.near
@@ -191,7 +193,8 @@ const fewLanes = 6
 func (p *post) confirm(ix *Index, from uint32, stands uint64, id uint32, extra float64) uint64 {
 	c := newCircle(ix.places[id], p.largest+extra+ix.Size(id))
 	for lane := range dense.Ones(ix.inCircle(from, stands, &c)) {
-		if c.radius = p.radii[lane] + extra; c.reaches(ix.placeAt(from, lane), ix.Size(id)) {
+		c.radius = p.radii[lane] + extra
+		if c.reaches(ix.placeAt(from, lane), ix.Size(id)) {
 			return 1 << lane
 		}
 	}

@@ -107,7 +107,8 @@ func (ix *Index) transfer(from spot) { ix.insert(ix.sites[from.number()].space, 
 func (ix *Index) occupy(number, id uint32) {
 	b := &ix.blocks[number]
 	at := spotOf(number, bits.TrailingZeros64(^b.live))
-	if b.live |= at.bit(); ix.Size(id) > 0 {
+	b.live |= at.bit()
+	if ix.Size(id) > 0 {
 		b.sized |= at.bit()
 	}
 	ix.contents[number].rough.set(at, ix.places[id].x, ix.places[id].y)

@@ -9,7 +9,8 @@ func (ix *Index) Move(id uint32, to Point) bool {
 		return false
 	}
 	at := ix.spots[id]
-	if ix.places[id] = ground(to); ix.blocks[at.number()].bounds.contains(to.X, to.Y) {
+	ix.places[id] = ground(to)
+	if ix.blocks[at.number()].bounds.contains(to.X, to.Y) {
 		ix.contents[at.number()].rough.set(at, to.X, to.Y)
 	} else {
 		ix.transfer(at)
@@ -21,7 +22,8 @@ func (ix *Index) Move(id uint32, to Point) bool {
 func (ix *Index) MoveAll(ids []uint32, to []Point) {
 	to = to[:len(ids)]
 	for i := 0; i < len(ids); i++ {
-		if i += moveWithinBlocks(ix, ids[i:], to[i:]); i < len(ids) {
+		i += moveWithinBlocks(ix, ids[i:], to[i:])
+		if i < len(ids) {
 			ix.Move(ids[i], to[i])
 		}
 	}

@@ -107,7 +107,8 @@ func (ix *Index) addBlock() {
 }
 
 func (ix *Index) newBlock(in *space, bounds Box, leaf *node) (number uint32) {
-	if number = uint32(len(ix.blocks)); len(ix.spare) > 0 {
+	number = uint32(len(ix.blocks))
+	if len(ix.spare) > 0 {
 		number = dense.Pop(&ix.spare)
 	} else {
 		ix.addBlock()
@@ -186,7 +187,8 @@ func (ix *Index) dissolve(number uint32) {
 		rest := fork.sides[1-side]
 		ix.growOver(rest, b.bounds, fork.axis, side)
 		ix.spareNodes = append(ix.spareNodes, fork)
-		if rest.parent = fork.parent; rest.parent != nil {
+		rest.parent = fork.parent
+		if rest.parent != nil {
 			rest.parent.sides[slices.Index(rest.parent.sides[:], fork)] = rest
 		} else {
 			ix.sites[number].space.root = rest

@@ -126,7 +126,8 @@ func (s *Scan) Update(ix *Index, view *View) (gained, lost []uint32) {
 	gained, lost = s.gained[:0], s.lost[:0]
 	for _, old := range view.probes {
 		replaced, masks := ix.blocks[old.number].replaced, &s.masks[old.number]
-		if masks.before = old.lanes & masks.now &^ replaced; masks.before != old.lanes {
+		masks.before = old.lanes & masks.now &^ replaced
+		if masks.before != old.lanes {
 			lost = appendIDs(lost, &ix.contents[old.number].ids, old.lanes&^masks.now&^replaced)
 			lost = appendIDs(lost, &ix.formerIDs[old.number], old.lanes&replaced)
 		}

@@ -72,7 +72,8 @@ func slashed(counts []int) string {
 }
 
 func percentile(times []time.Duration, percent int) string {
-	if slices.Sort(times); len(times) == 0 {
+	slices.Sort(times)
+	if len(times) == 0 {
 		return "-"
 	}
 	return fmt.Sprintf("%.1f", times[len(times)*percent/100].Seconds()*1e3)

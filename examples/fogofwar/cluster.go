@@ -83,7 +83,8 @@ type checkedCluster struct {
 // newCheckedCluster returns once the town has spread from the first region to the others.
 func newCheckedCluster(ctx context.Context, o options) (c *checkedCluster, err error) {
 	c = &checkedCluster{}
-	if c.Local, err = cluster.NewLocal(ctx, clusterConfig(o, sightline.Timeout(0)), o.workers, 1); err != nil {
+	c.Local, err = cluster.NewLocal(ctx, clusterConfig(o, sightline.Timeout(0)), o.workers, 1)
+	if err != nil {
 		return nil, err
 	}
 	c.whole, err = check.NewMerger(c.Workers, o.town())

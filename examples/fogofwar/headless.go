@@ -40,8 +40,11 @@ func newMatch(ctx context.Context, o options) (m *match, err error) {
 	m = &match{options: o, checker: check.New(o.town())}
 	if o.workers == 0 {
 		m.server, err = newServer(o, sightline.Timeout(0))
-	} else if m.cluster, err = newCheckedCluster(ctx, o); err == nil {
-		m.server = m.cluster.Gateways[0].Server
+	} else {
+		m.cluster, err = newCheckedCluster(ctx, o)
+		if err == nil {
+			m.server = m.cluster.Gateways[0].Server
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -54,13 +57,15 @@ func newMatch(ctx context.Context, o options) (m *match, err error) {
 			}
 		})
 	}
-	if m.entrance, err = openEntrance(o.transport, anyLoopbackPort, connect); err != nil {
+	m.entrance, err = openEntrance(o.transport, anyLoopbackPort, connect)
+	if err != nil {
 		return nil, err
 	}
 	drive := func(client *sightline.Client, seed uint64) {
 		m.checker.Follow(client, func() { bot.Drive(client, seed) })
 	}
-	if m.bots, err = seatBots(ctx, o, m.entrance.dial, drive); err != nil {
+	m.bots, err = seatBots(ctx, o, m.entrance.dial, drive)
+	if err != nil {
 		m.entrance.close()
 		return nil, err
 	}
@@ -70,7 +75,8 @@ func newMatch(ctx context.Context, o options) (m *match, err error) {
 func (m *match) close() {
 	m.bots.close()
 	m.server.Shutdown("the match is over")
-	if m.entrance.close(); m.cluster != nil {
+	m.entrance.close()
+	if m.cluster != nil {
 		m.cluster.Close()
 	}
 }

@@ -90,7 +90,8 @@ func play(ctx context.Context, o options, dial transport.Dialer, server *sightli
 	}
 	ticks, due := 0, everyTwoSeconds()
 	err = ecs.RunAtRate(ctx, game.TickRate, func() error {
-		if ticks++; o.headless && ticks > o.ticks {
+		ticks++
+		if o.headless && ticks > o.ticks {
 			return errTicksAreUp
 		} else if o.headless && due() {
 			fmt.Fprintf(progress, "tick %d of %d\n", ticks, o.ticks)

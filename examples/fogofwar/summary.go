@@ -105,7 +105,8 @@ func printVerdict(out io.Writer, c *check.Checker) error {
 	for _, example := range c.Examples {
 		fmt.Fprintln(out, example)
 	}
-	if fmt.Fprintf(out, "mismatches: %d\n", c.Mismatches); c.Mismatches > 0 {
+	fmt.Fprintf(out, "mismatches: %d\n", c.Mismatches)
+	if c.Mismatches > 0 {
 		return errMismatches
 	}
 	return nil

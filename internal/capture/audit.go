@@ -30,7 +30,8 @@ type audited struct {
 func (a *audits) schedule(slot snapshot.Slot, entry audited) {
 	turn := a.turns.Put(slot)
 	a.byTurn[*turn].Delete(slot)
-	if *turn = 0; entry.sent != nil {
+	*turn = 0
+	if entry.sent != nil {
 		*turn = uint8(crc32.ChecksumIEEE(entry.sent.Bytes) % AuditTicks)
 	}
 	*a.byTurn[*turn].Put(slot) = entry

@@ -89,7 +89,8 @@ func (c *Capture) readValue(column *snapshot.Column, slot snapshot.Slot, value u
 		c.snap.Remove(column, slot)
 		return changed
 	}
-	if changed = c.snap.SetValue(column, slot, &c.encoded); changed && clamped != nil {
+	changed = c.snap.SetValue(column, slot, &c.encoded)
+	if changed && clamped != nil {
 		c.snap.Fault(slot, clamped)
 	}
 	return changed

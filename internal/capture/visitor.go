@@ -36,7 +36,8 @@ func (v *visitor) Left(t *table, row int) { v.suspects = append(v.suspects, t.Da
 
 func (v *visitor) Arrived(t *table, row int) {
 	slot := v.snap.SlotOf(t.Entities[row])
-	if *dense.Reach(&t.Data.slots, uint32(row)) = slot; slot == 0 {
+	*dense.Reach(&t.Data.slots, uint32(row)) = slot
+	if slot == 0 {
 		t.Entities[row] = ecs.Entity{} // so that it arrives again, should it be adopted
 		return
 	}

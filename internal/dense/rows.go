@@ -63,7 +63,8 @@ func (r *Rows) Remove(key uint32) bool {
 	if !r.Has(key) {
 		return false
 	}
-	if r.has.Remove(key); !r.pageInUse(key) {
+	r.has.Remove(key)
+	if !r.pageInUse(key) {
 		r.free = append(r.free, r.start[key>>r.pageShift])
 	}
 	return true

@@ -81,7 +81,8 @@ func (w *Watcher[T]) Scan(q *arche.Query, visitor Visitor[T]) {
 	// Calling Next here also hands its body on to games that do not import arche, whose loops can then inline it.
 	for left := q.Count(); left > 0 && q.Next(); {
 		table := w.enter(q, visitor)
-		if bytes, left = bytes+w.plan(table, q), left-len(table.live); len(table.live) > 1 {
+		bytes, left = bytes+w.plan(table, q), left-len(table.live)
+		if len(table.live) > 1 {
 			q.Step(len(table.live) - 1)
 		}
 	}
@@ -144,7 +145,8 @@ func (t *Watched[T]) Arrivals(first int) uint64 { return t.arrived[first/Chunk] 
 func (t *Watched[T]) report(visitor Visitor[T]) {
 	for i := 0; i < t.visited && len(t.arrived) > 0; i++ {
 		for chunk, rows := range t.Columns[i].changed {
-			if rows |= t.arrived[chunk]; rows != 0 {
+			rows |= t.arrived[chunk]
+			if rows != 0 {
 				visitor.Changed(t, i, chunk*Chunk, rows)
 			}
 		}

@@ -76,7 +76,8 @@ func onVisibility(call func(*sightline.Sim, sightline.PlayerID, sightline.Entity
 
 func onList(allowed bool) command {
 	return command{"A e", 2, 2, func(r *run, a []string) (bool, error) {
-		if r.entity(a[1]); r.entities[a[1]] != nil {
+		r.entity(a[1])
+		if r.entities[a[1]] != nil {
 			r.allowed[permit{a[1], r.playerID(a[0])}] = allowed
 		}
 		return true, nil
@@ -128,7 +129,8 @@ func (r *run) spawn(args []string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if sightline.Set(r.game, e, name); hasPrefab {
+	sightline.Set(r.game, e, name)
+	if hasPrefab {
 		sightline.Set(r.game, e, sightline.Prefab{ID: prefab})
 	}
 	r.entities[args[0]] = &named{r.stage.Name(r.worker, e), r.worker, r.game.Now()}

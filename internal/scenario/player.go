@@ -46,7 +46,8 @@ func (r *run) join(args []string) (bool, error) {
 	r.players[letter], r.letters[p.ID], r.clients[letter] = p, letter, append(r.clients[letter], p.Client)
 	p.listen()
 	sightline.ProvideInput(p.Client.Client, func(sightline.Entity) (Nudge, bool) {
-		if p.losing = p.losing && p.inputsLost() == p.lostEver; p.losing && p.lostTick == 0 {
+		p.losing = p.losing && p.inputsLost() == p.lostEver
+		if p.losing && p.lostTick == 0 {
 			p.lostTick = p.Now()
 		}
 		return Nudge{true}, p.losing
@@ -122,12 +123,14 @@ func (p *player) find(name string, pending bool) (found sightline.Entity) {
 func (r *run) ask(args []string) (bool, error) {
 	p, question, want := r.player(args[0]), args[1], args[2:]
 	var got []string
-	switch r.choice(question, "holds", "pending", "reads", "heard"); question {
+	r.choice(question, "holds", "pending", "reads", "heard")
+	switch question {
 	case "reads":
 		r.askValues(p, want)
 		return true, nil
 	case "heard":
-		if got, p.heard = p.heard, nil; slices.Equal(want, []string{"*"}) {
+		got, p.heard = p.heard, nil
+		if slices.Equal(want, []string{"*"}) {
 			return true, nil
 		}
 	default:
@@ -138,7 +141,8 @@ func (r *run) ask(args []string) (bool, error) {
 		}
 	}
 	want = slices.Sorted(slices.Values(want))
-	if slices.Sort(got); !slices.Equal(want, got) {
+	slices.Sort(got)
+	if !slices.Equal(want, got) {
 		r.Fatalf("want %v, got %v", want, got)
 	}
 	return true, nil

@@ -84,7 +84,8 @@ func Remove[T any](s *Scene, e ecs.Entity) {
 	component := componentOf{e, reflect.TypeFor[T]()}
 	var calledOff *bool
 	if s.World.IsLocked() {
-		if calledOff = s.removals[component]; calledOff == nil {
+		calledOff = s.removals[component]
+		if calledOff == nil {
 			calledOff = new(bool)
 			s.removals[component] = calledOff
 		}

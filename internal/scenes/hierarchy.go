@@ -43,7 +43,8 @@ func (s *Scene) SetLink(e, above ecs.Entity, piece bool) {
 
 // NoteLink tells the scene of a link that the game wrote itself, so that Despawn finds it.
 func (s *Scene) NoteLink(e, above ecs.Entity) {
-	if s.links.SetParent(e.ID(), above.ID()); !above.IsZero() {
+	s.links.SetParent(e.ID(), above.ID())
+	if !above.IsZero() {
 		*dense.Reach(&s.handles, e.ID()) = e
 	}
 }

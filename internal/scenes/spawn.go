@@ -51,7 +51,8 @@ func (s *Scene) SpawnPiece(of ecs.Entity, init func(ecs.Entity), components ...e
 		return ecs.Entity{}, &ecs.EntityError{Entity: of, Err: ecs.ErrNotReplicated}
 	}
 	return s.Spawn(func(e ecs.Entity) {
-		if s.SetLink(e, root, true); init != nil {
+		s.SetLink(e, root, true)
+		if init != nil {
 			init(e)
 		}
 	}, components...), nil
@@ -63,7 +64,8 @@ func (s *Scene) Adopt(e ecs.Entity) {
 		s.adopting[e] = true
 	}
 	s.Do(func() {
-		if s.Epoch(); s.Alive(e) {
+		s.Epoch()
+		if s.Alive(e) {
 			s.Ensure(e, s.IDs.Replicated)
 			s.born = append(s.born, e)
 		}
@@ -103,7 +105,8 @@ func (s *Scene) TakeBorn() []ecs.Entity {
 
 // Despawn removes e, its pieces, and all that is attached beneath them. It does nothing if e is dead.
 func (s *Scene) Despawn(e ecs.Entity) {
-	if s.Flush(); !s.Alive(e) {
+	s.Flush()
+	if !s.Alive(e) {
 		return
 	}
 	if s.World.IsLocked() {

@@ -135,7 +135,8 @@ func (v *Values) Put(e ecs.Entity, value unsafe.Pointer) {
 		item = &v.items[*at-1]
 		*item = valueItem{entity: e}
 	}
-	if item.value = value; !item.edited && v.fits != nil {
+	item.value = value
+	if !item.edited && v.fits != nil {
 		item.edited, v.edited = true, append(v.edited, e)
 	}
 }

@@ -21,7 +21,8 @@ func (p *peekSearch) addGates(end vec, height, step float64) []gate {
 		unit := along.unit()
 		enter, leave, hit := chord(a.times(-1), step, unit)
 		if hit && leave >= 0 && enter <= along.length() && p.shade.walls.segments[wall.slot].spans(height) {
-			if wall.a, wall.b = a, wall.b.minus(end); enter > 0 {
+			wall.a, wall.b = a, wall.b.minus(end)
+			if enter > 0 {
 				wall.a = a.plus(unit.times(enter))
 			}
 			if leave < along.length() {

@@ -99,7 +99,8 @@ func (p *peekSearch) addHurdle(h hurdle) {
 		high < 1 && !h.keep(float64(high*p.length)-h.a.x, float64(high*p.length)-h.b.x) {
 		return
 	}
-	if h.width = min(max(h.a.y, h.b.y), p.targetStep) - max(min(h.a.y, h.b.y), -p.targetStep); h.width >= 0 {
+	h.width = min(max(h.a.y, h.b.y), p.targetStep) - max(min(h.a.y, h.b.y), -p.targetStep)
+	if h.width >= 0 {
 		p.hurdles = append(p.hurdles, h)
 	}
 }
@@ -128,7 +129,8 @@ func (p *peekSearch) passes(region []vec, next int) bool {
 	if next == len(p.hurdles) {
 		return p.walls == nil || p.confirms(region)
 	}
-	if p.splits++; next == p.needed {
+	p.splits++
+	if next == p.needed {
 		p.needAnother()
 	}
 	for _, side := range [...]float64{1, -1} {

@@ -93,7 +93,8 @@ func (t *wallTable) build(segments []segment, near []Slot, reach float64) {
 			t.bottom, t.top = max(t.bottom, wall.bottom), min(t.top, wall.top)
 		}
 	}
-	if t.usable = len(scratch.placed) > 0; t.usable {
+	t.usable = len(scratch.placed) > 0
+	if t.usable {
 		t.fill(scratch.placed)
 	}
 }
@@ -124,7 +125,8 @@ func (t *wallTable) fill(walls []placedWall) {
 		wall := &walls[i]
 		at := next[wall.ring]
 		next[wall.ring], t.slots[at] = at+1, wall.slot
-		if t.packs[at/8].set(at%8, wall); at%8 == 0 {
+		t.packs[at/8].set(at%8, wall)
+		if at%8 == 0 {
 			t.nearest[at/8] = float64(wall.ring) / (tableRings - 1)
 		}
 	}

@@ -104,7 +104,8 @@ func (r *Roster) Team(team ecs.TeamID) []*Player { return r.teams[team] }
 
 // Allies lists a player and their team mates, in buffer if there is no team.
 func (r *Roster) Allies(id ecs.PlayerID, buffer *[1]*Player) []*Player {
-	switch buffer[0] = r.Find(id); {
+	buffer[0] = r.Find(id)
+	switch {
 	case buffer[0] == nil:
 		return nil
 	case buffer[0].Team == 0:
@@ -170,10 +171,12 @@ func (r *Roster) changeTeam(p *Player) {
 	if r.teams == nil {
 		r.teams = map[ecs.TeamID][]*Player{}
 	}
-	if r.teams[p.Team] = slices.DeleteFunc(r.teams[p.Team], func(q *Player) bool { return q == p }); len(r.teams[p.Team]) == 0 {
+	r.teams[p.Team] = slices.DeleteFunc(r.teams[p.Team], func(q *Player) bool { return q == p })
+	if len(r.teams[p.Team]) == 0 {
 		delete(r.teams, p.Team)
 	}
-	if p.Team = p.wantsTeam; p.Team != 0 {
+	p.Team = p.wantsTeam
+	if p.Team != 0 {
 		r.teams[p.Team] = append(r.teams[p.Team], p)
 	}
 	r.Reteamed = append(r.Reteamed, p)

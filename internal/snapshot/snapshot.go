@@ -162,7 +162,8 @@ func (s *Snapshot) FetchEntity(e ecs.Entity) { cache.Fetch(&s.Nodes[dense.At(s.s
 // Add gives a new entity a slot.
 func (s *Snapshot) Add(e ecs.Entity, cohort *Cohort) Slot {
 	slot := s.takeSlot(cohort)
-	if s.births++; s.BirthOf != nil {
+	s.births++
+	if s.BirthOf != nil {
 		s.births = s.BirthOf(e)
 	}
 	s.Nodes[slot] = Node{Entity: e, Birth: s.births, Top: slot, Scope: s.DefaultScope, Alive: true, Newborn: true}

@@ -39,11 +39,13 @@ func (ts *Tracks) entry(number uint64) *move { return &ts.log[number&uint64(len(
 
 // Move records a place as of tick, for something that left its last place so many ticks before.
 func (ts *Tracks) Move(key uint32, to spatial.Point, tick uint64, took uint32) {
-	if ts.logged++; len(ts.log) == 0 || ts.entry(ts.logged).tick > tick-min(tick, ts.Ticks) {
+	ts.logged++
+	if len(ts.log) == 0 || ts.entry(ts.logged).tick > tick-min(tick, ts.Ticks) {
 		ts.grow()
 	}
 	t, m := &ts.Trails[key], ts.entry(ts.logged)
-	if m.from, m.tick, m.took, m.earlier = t.Latest, tick, took, 0; t.newest != 0 {
+	m.from, m.tick, m.took, m.earlier = t.Latest, tick, took, 0
+	if t.newest != 0 {
 		m.earlier = uint32(min(ts.logged-t.newest, math.MaxUint32))
 	}
 	t.Latest, t.newest = to, ts.logged
@@ -69,7 +71,8 @@ func (ts *Tracks) At(key uint32, tick float64) spatial.Point {
 		if early < float64(m.took) {
 			return Between(m.from, place, 1-early/float64(m.took))
 		}
-		if place = m.from; m.earlier == 0 {
+		place = m.from
+		if m.earlier == 0 {
 			break
 		}
 		number -= uint64(m.earlier)

@@ -49,7 +49,8 @@ type copyFinder struct {
 
 // find looks for the start of rest in the base: at expected, and if that fails and search is set, anywhere.
 func (f *copyFinder) find(rest []byte, expected int, search bool) (from, length int) {
-	if length = commonPrefix(f.base[min(expected, len(f.base)):], rest); length >= shortestCopy || !search {
+	length = commonPrefix(f.base[min(expected, len(f.base)):], rest)
+	if length >= shortestCopy || !search {
 		return expected, length
 	}
 	if f.index == nil {

@@ -40,7 +40,8 @@ func (r *Reader) OK() bool { return r.err == nil && r.at <= 8*uint(len(r.data)) 
 
 // Fail records a fault that the parser found, unless an earlier one explains it.
 func (r *Reader) Fail(err error) {
-	if r.err = r.Err(); r.err == nil {
+	r.err = r.Err()
+	if r.err == nil {
 		r.err = err
 	}
 	r.data, r.short = nil, 0
@@ -118,7 +119,8 @@ func (r *Reader) Rice(shift uint) uint64 {
 	for {
 		zeros := uint(bits.TrailingZeros64(r.Peek() | 1<<MaxPut))
 		high += uint64(zeros)
-		if r.at += zeros; zeros < MaxPut || !r.OK() {
+		r.at += zeros
+		if zeros < MaxPut || !r.OK() {
 			r.at++
 			return high<<shift | r.Bits(shift)
 		}

@@ -79,7 +79,8 @@ func (p *Pawns) Assign(scene *scenes.Scene, player ecs.PlayerID, e ecs.Entity) {
 		}
 		assigned := p.assigned.Put(uint32(player))
 		resign(*assigned)
-		if *assigned = e; scene.Alive(e) {
+		*assigned = e
+		if scene.Alive(e) {
 			(*ecs.Pawn)(scene.Ensure(e, scene.IDs.Pawn)).Player = player
 		}
 	})

@@ -25,7 +25,8 @@ func (p *Pending) Claim(key ecs.Key, prefab ecs.PrefabID, pieces int) []ecs.Enti
 
 // Arrived implements replication.Claimer.
 func (p *Pending) Arrived(key ecs.Key, e ecs.Entity, claimed bool) {
-	if p.held[key] = e; !claimed {
+	p.held[key] = e
+	if !claimed {
 		if made := p.byKey[key]; made != nil {
 			p.drop(made, WrongPrefab)
 		}

@@ -68,7 +68,8 @@ func (k *Keys) Spawn(key ecs.SpawnKey, prefab ecs.PrefabID, init func(ecs.Entity
 	return k.scene.Spawn(func(e ecs.Entity) {
 		k.living[key] = e
 		*(*ecs.SpawnKey)(k.scene.Ensure(e, k.scene.IDs.SpawnKey)) = key
-		if (*ecs.Prefab)(k.scene.Ensure(e, k.scene.IDs.Prefab)).ID = prefab; init != nil {
+		(*ecs.Prefab)(k.scene.Ensure(e, k.scene.IDs.Prefab)).ID = prefab
+		if init != nil {
 			init(e)
 		}
 	}, components...), nil

@@ -138,7 +138,8 @@ func (p *Pending) SpawnPiece(of ecs.Entity, init func(ecs.Entity), components []
 	if made == nil || p.scene.Root(of) != made.root {
 		return ecs.Entity{}, nil
 	}
-	if p.made++; p.made <= len(made.pieces) {
+	p.made++
+	if p.made <= len(made.pieces) {
 		piece := made.pieces[p.made-1]
 		if !p.Simulator.Reborn(piece, components) {
 			return ecs.Entity{}, nil
@@ -151,7 +152,8 @@ func (p *Pending) SpawnPiece(of ecs.Entity, init func(ecs.Entity), components []
 	return p.scene.SpawnPiece(of, func(e ecs.Entity) {
 		made.pieces = append(made.pieces, e)
 		p.scene.Ensure(e, p.scene.IDs.Pending)
-		if p.Simulator.Born(e); init != nil {
+		p.Simulator.Born(e)
+		if init != nil {
 			init(e)
 		}
 	}, components...)

@@ -29,7 +29,8 @@ func (s *System) enlist(g *group, index int) {
 		return
 	}
 	from, stand := &g.sources[index], dense.Reach(&g.army.stands, uint32(index))
-	if *stand = (spatial.Stand{ID: from.top, Radius: from.Radius}); from.Sphere || from.Angle != 0 {
+	*stand = (spatial.Stand{ID: from.top, Radius: from.Radius})
+	if from.Sphere || from.Angle != 0 {
 		stand.ID = 0
 	}
 	s.followLayer(g, from)

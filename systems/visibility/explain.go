@@ -68,7 +68,8 @@ func (s *System) Explain(player ecs.PlayerID, e ecs.Entity, granted func(*snapsh
 	}
 	v := s.viewers[p.Index]
 	x.Received = v.Holds(at)
-	if x.Stale = !x.Received && v.remembers(e); at == 0 {
+	x.Stale = !x.Received && v.remembers(e)
+	if at == 0 {
 		x.Denial = NotReplicated
 		return x
 	}
@@ -99,7 +100,8 @@ func (s *System) explainDenial(x *Explanation, v *Viewer, root slot) {
 		return
 	}
 	for ; root != 0; root = s.rootOf(s.snap.Tree.Parent(root)) {
-		if x.Denial = s.denial(v, root); x.Denial != NotDenied {
+		x.Denial = s.denial(v, root)
+		if x.Denial != NotDenied {
 			x.Denied = s.snap.Nodes[root].Entity
 			return
 		}
@@ -111,7 +113,8 @@ func (s *System) explainForce(x *Explanation, v *Viewer, root slot) {
 	for _, at := range s.snap.Tree.AppendSubtree(nil, root) {
 		force, own := s.forced(v, at), s.rootOf(at) == root
 		if force != NotForced && (own || x.Force == NotForced) {
-			if x.Force, x.Forced = force, s.snap.Nodes[at].Entity; own {
+			x.Force, x.Forced = force, s.snap.Nodes[at].Entity
+			if own {
 				return
 			}
 		}
@@ -120,7 +123,8 @@ func (s *System) explainForce(x *Explanation, v *Viewer, root slot) {
 
 func (s *System) explainSight(g *group, top slot) *SightLine {
 	line, place, seen := &SightLine{Top: s.snap.Nodes[top].Entity}, &s.snap.Places[top], g.view.Has(&s.index, top)
-	if line.Lingering = !seen && s.sees(g, top); !place.Valid {
+	line.Lingering = !seen && s.sees(g, top)
+	if !place.Valid {
 		line.Obstacle = NoPlace
 		return line
 	}
@@ -136,7 +140,8 @@ func (s *System) explainSight(g *group, top slot) *SightLine {
 		}
 		source.shade = shade
 		obstacle := OtherLayer
-		if l.turnTo(g, &source); at.Layer == place.Layer {
+		l.turnTo(g, &source)
+		if at.Layer == place.Layer {
 			obstacle = l.geometry(top, l.reaches(place.Point, s.index.Size(top), source.Radius+s.options.Margin) && l.shade(0).Clear(place.Point))
 		}
 		if obstacle == InSight {

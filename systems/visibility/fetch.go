@@ -50,7 +50,8 @@ func (s *System) orderGroups() {
 		return
 	}
 	for _, g := range s.groups {
-		if g.order = [2]float64{}; len(g.sources) > 0 {
+		g.order = [2]float64{}
+		if len(g.sources) > 0 {
 			place := &s.snap.Places[g.sources[0].top]
 			g.order = [2]float64{math.Floor(place.Y / (radiiPerStrip * g.sources[0].Radius)), place.X}
 		}

@@ -56,7 +56,8 @@ func (l *looking) aim(g *group, from *source) spatial.Sieve {
 func (w *worker) seeOwnTops(g *group) {
 	for i := range g.sources {
 		from := &g.sources[i]
-		if w.followLayer(g, from); !w.index.Has(from.top) || from.Sphere || w.options.Test != nil {
+		w.followLayer(g, from)
+		if !w.index.Has(from.top) || from.Sphere || w.options.Test != nil {
 			continue
 		}
 		w.looking.turnTo(g, from)
@@ -92,7 +93,8 @@ func (l *looking) sift(tops []slot, seen []bool) {
 
 func (l *looking) turnTo(g *group, from *source) {
 	l.group, l.from, l.aimed, l.eye, l.wedge = g, from, false, l.snap.Places[from.top].Point, shadow.Wedge{}
-	if l.eye.Height += from.EyeHeight; from.Angle != 0 {
+	l.eye.Height += from.EyeHeight
+	if from.Angle != 0 {
 		l.wedge = shadow.Cone(l.cone()).Wedge()
 	}
 }

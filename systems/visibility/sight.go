@@ -140,7 +140,8 @@ func (w *worker) updateSight(g *group) {
 
 func (w *worker) look(g *group, from *source) {
 	place := &w.snap.Places[from.top]
-	if w.followLayer(g, from); place.Valid {
+	w.followLayer(g, from)
+	if place.Valid {
 		w.scan.Look(&w.index, &from.eye, place.Layer, place.Point, from.Radius+w.options.Margin, w.looking.aim(g, from))
 	}
 }

@@ -54,7 +54,8 @@ func (w *worker) commitGroups(groups []*group) {
 	// Each group is resolved one turn after it has looked, by when what it saw change has been fetched.
 	var last *group
 	cache.Pipeline(groups, stages, w.fetch, func(g *group) {
-		if w.updateSight(g); stages > 0 {
+		w.updateSight(g)
+		if stages > 0 {
 			w.fetchSighted(g)
 		}
 		if last != nil {
@@ -72,7 +73,8 @@ func (w *worker) resolveGroup(g *group) {
 		if v.spectator != nil {
 			continue
 		}
-		if w.queue = append(w.queue[:0], w.forAll...); v.rescan {
+		w.queue = append(w.queue[:0], w.forAll...)
+		if v.rescan {
 			w.queue = append(append(w.queue, w.publicTops.Keys()...), w.teamTops.Keys()...)
 			w.queueAllInSight(g)
 		} else {

@@ -95,7 +95,8 @@ func readChange(r *codec.Reader, parts *Parts, kind uint16, mode uint64) (now []
 		return old
 	default:
 		var err error
-		if now, err = wire.ApplyPatch(old, r.Blob(), maxPartSize); err != nil {
+		now, err = wire.ApplyPatch(old, r.Blob(), maxPartSize)
+		if err != nil {
 			r.Fail(err.Error())
 		}
 	}

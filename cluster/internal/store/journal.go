@@ -52,7 +52,8 @@ func (s *Store) Append(ctx context.Context, region int, after uint64, data []byt
 		chunk = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(chunk, uint32(index)), uint32(count))
 		chunk = append(chunk, data[index*size:min(len(data), (index+1)*size)]...)
 		var err error
-		if after, err = s.appendChunk(ctx, s.subject(region), after, chunk); err != nil {
+		after, err = s.appendChunk(ctx, s.subject(region), after, chunk)
+		if err != nil {
 			return Page{}, err
 		}
 		s.Journaled.Add(uint64(len(chunk)))

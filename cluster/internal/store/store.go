@@ -68,7 +68,8 @@ func (s *Store) Open(ctx context.Context) error {
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.fault(err) }),
 	}, s.Options...)
 	var err error
-	if s.Conn, err = nats.Connect(s.URL, options...); err != nil {
+	s.Conn, err = nats.Connect(s.URL, options...)
+	if err != nil {
 		return fmt.Errorf("connecting to NATS: %w", err)
 	}
 	theirs := s.Conn.ReconnectHandler()
@@ -79,7 +80,8 @@ func (s *Store) Open(ctx context.Context) error {
 			theirs(conn)
 		}
 	})
-	if s.js, err = jetstream.New(s.Conn); err == nil {
+	s.js, err = jetstream.New(s.Conn)
+	if err == nil {
 		err = s.create(ctx)
 	}
 	if err != nil {

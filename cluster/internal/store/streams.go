@@ -45,7 +45,8 @@ func isPassing(err error) bool {
 }
 
 func (s *Store) createOnce(ctx context.Context) (err error) {
-	if s.journals, err = s.js.CreateStream(ctx, s.streamConfig(s.Name+"-journals", s.Name+".journal.*")); err != nil {
+	s.journals, err = s.js.CreateStream(ctx, s.streamConfig(s.Name+"-journals", s.Name+".journal.*"))
+	if err != nil {
 		return explainClash(err, "its Replicas are not", s.Replicas)
 	}
 	if err = s.createBucket(ctx, &s.state, s.Name+"-state", 0); err != nil {
@@ -74,7 +75,8 @@ func (s *Store) streamConfig(name, subjects string) jetstream.StreamConfig {
 func (s *Store) createBucket(ctx context.Context, b *bucket, name string, lifetime time.Duration) (err error) {
 	config := s.streamConfig("KV_"+name, "$KV."+name+".>")
 	config.MaxMsgsPerSubject, config.MaxAge, config.Discard, config.AllowRollup = 1, lifetime, jetstream.DiscardNew, true
-	if b.stream, err = s.js.CreateStream(ctx, config); err == nil {
+	b.stream, err = s.js.CreateStream(ctx, config)
+	if err == nil {
 		b.KeyValue, err = s.js.KeyValue(ctx, name)
 	}
 	return err

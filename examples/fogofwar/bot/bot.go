@@ -118,7 +118,8 @@ func (b *bot) useSomething() {
 	case game.KindCrate:
 		wanted = b.worthOpening(target)
 	case game.KindTruck:
-		if wanted = b.Now() >= b.nextRide; wanted {
+		wanted = b.Now() >= b.nextRide
+		if wanted {
 			b.nextRide = b.Now() + 8*game.TickRate
 		}
 	}

@@ -93,7 +93,8 @@ func (c *Checker) Compare(client *sightline.Client) {
 		return
 	}
 	mismatch := func(what string, about any) {
-		if c.Mismatches++; len(c.Examples) < maxExamples {
+		c.Mismatches++
+		if len(c.Examples) < maxExamples {
 			c.Examples = append(c.Examples, fmt.Sprintf("player %d at tick %d %s: %v", player, tick, what, about))
 		}
 	}

@@ -50,7 +50,8 @@ func describe(sim *sightline.Sim, e sightline.Entity) fact {
 				has[game.Critter](sim, e) || has[game.Lurking](sim, e) || stored[game.Openers](sim, e) != "",
 		},
 	}
-	if f.place = f.at; f.ride {
+	f.place = f.at
+	if f.ride {
 		f.place = read[sightline.Position](sim, sim.Parent(e))
 	}
 	return f

@@ -50,7 +50,8 @@ func (m *Merger) take(w *cluster.Worker) {
 		} else if _, taken := m.parents[id]; taken {
 			m.err = errSimulatedTwice
 		}
-		if m.parents[id] = w.ID(it.truck); m.copies[id].IsZero() {
+		m.parents[id] = w.ID(it.truck)
+		if m.copies[id].IsZero() {
 			m.copies[id] = m.Spawn(nil)
 		}
 		for _, copyOne := range copiers {

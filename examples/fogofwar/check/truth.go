@@ -33,7 +33,8 @@ func list(sim *sightline.Sim, town game.Town) *truth {
 	}
 	for e, look := range sightline.All[game.Look](sim) {
 		it := thing{*look, e, sim.Parent(e), game.Place(sim, e), sim.Owner(e)}
-		switch t.things = append(t.things, it); it.Kind {
+		t.things = append(t.things, it)
+		switch it.Kind {
 		case game.KindHero:
 			t.eyes, t.heroes[it.owner] = append(t.eyes, it), it
 		case game.KindTower:
@@ -116,7 +117,8 @@ func (t *truth) isInReach(player sightline.PlayerID, e sightline.Entity) bool {
 func (t *truth) allowed(player sightline.PlayerID, e sightline.Entity) fact {
 	f := describe(t.sim, e)
 	all := f.private
-	if f.private = (private{}); f.owner == player {
+	f.private = (private{})
+	if f.owner == player {
 		f.private = private{inventory: all.inventory, town: all.town, reload: all.reload}
 	}
 	openers, _ := sightline.StoreOf[game.Openers](t.sim).Get(e)

@@ -10,7 +10,8 @@ func lurk(sim *sightline.Sim, town Town) {
 	players := sim.Players()
 	for e, lurking := range sightline.Simulated[Lurking](sim) {
 		was, team := lurking.Hidden, sightline.Get[Look](sim, e).Team
-		if lurking.Hidden = town.At(TileAt(Place(sim, e))) == Bush; !was && !lurking.Hidden {
+		lurking.Hidden = town.At(TileAt(Place(sim, e))) == Bush
+		if !was && !lurking.Hidden {
 			continue
 		}
 		for _, player := range players {

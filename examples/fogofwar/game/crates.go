@@ -70,7 +70,8 @@ func tendCrates(sim *sightline.Sim) {
 		if !crate.Open {
 			continue
 		}
-		if sim.MarkAudienceDirty(e); timeIsUp(sim, e) {
+		sim.MarkAudienceDirty(e)
+		if timeIsUp(sim, e) {
 			crate.Open = false
 			sightline.StoreOf[Openers](sim).Remove(e)
 			fill(sim, e)

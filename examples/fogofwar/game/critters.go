@@ -35,7 +35,8 @@ func roam(sim *sightline.Sim, town Town) {
 			d := (*Dice)(query.Get(dice))
 			*critter = Critter{Heading: uint8(d.roll(len(compass) * 3 / 2)), Steps: uint8(TickRate + d.roll(2*TickRate))}
 		}
-		if critter.Steps--; int(critter.Heading) >= len(compass) {
+		critter.Steps--
+		if int(critter.Heading) >= len(compass) {
 			continue
 		}
 		x, y := compass[critter.Heading][0], compass[critter.Heading][1]

@@ -78,7 +78,8 @@ func hurt(sim *sightline.Sim, e sightline.Entity, by sightline.PlayerID) {
 		return
 	}
 	hero, player := sightline.Get[Hero](sim, e), sim.Owner(e)
-	if hero.Hearts--; hero.Hearts > 0 {
+	hero.Hearts--
+	if hero.Hearts > 0 {
 		return
 	}
 	hero.Hearts = fullHearts

@@ -23,7 +23,8 @@ func spawnTower(sim *sightline.Sim, at sightline.Position, team sightline.TeamID
 // damageTower leaves rubble at the second hit, from which the attackers' own tower will rise.
 func damageTower(sim *sightline.Sim, e sightline.Entity, attackers sightline.TeamID) {
 	tower := sightline.Get[Tower](sim, e)
-	if tower.Health--; tower.Health == 0 {
+	tower.Health--
+	if tower.Health == 0 {
 		spawn(sim, Look{KindRubble, attackers}, Place(sim, e), func(rubble sightline.Entity) {
 			startTimer(sim, rubble, rebuildSeconds)
 		})

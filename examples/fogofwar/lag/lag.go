@@ -60,7 +60,8 @@ type polled struct {
 }
 
 func (p *polled) Receive() (packet []byte, err error) {
-	if packet, p.packet = p.packet, nil; packet != nil || p.err != nil {
+	packet, p.packet = p.packet, nil
+	if packet != nil || p.err != nil {
 		return packet, p.err
 	}
 	return p.Conn.Receive()

@@ -94,7 +94,8 @@ func (t *tab) step() (err error) {
 
 	first := t.hero.IsZero()
 	if hero := game.HeroOf(t.Sim, t.Player()); !hero.IsZero() {
-		if t.hero = hero; first { // the walls are for drawing fog
+		t.hero = hero
+		if first { // the walls are for drawing fog
 			return sightline.Get[game.Town](t, hero).RaiseWalls(t.Walls)
 		}
 	}

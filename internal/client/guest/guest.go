@@ -78,7 +78,8 @@ func (g *Guest) attach(conn transport.Conn) (err error) {
 		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(),
 		Schema: g.Schema.Handshake(),
 	}
-	if g.hello, err = hello.Packets(); err != nil {
+	g.hello, err = hello.Packets()
+	if err != nil {
 		return err
 	}
 	g.detach(transport.Closed{Code: transport.TimedOut, Reason: "the client moved to another connection"})
@@ -106,7 +107,8 @@ func (g *Guest) exchange() (lost, err error) {
 	received := g.BytesReceived
 	for i := 0; i < maxPacketsPerUpdate && g.conn != nil && err == nil; i++ {
 		var packet []byte
-		if packet, lost = g.conn.Receive(); packet == nil {
+		packet, lost = g.conn.Receive()
+		if packet == nil {
 			break
 		}
 		if err = g.readPacket(packet); err != nil && !errors.Is(err, ecs.ErrQueryOpen) {

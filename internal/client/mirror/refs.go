@@ -88,7 +88,8 @@ func (m *Mirror) resolveAgain() {
 			}
 		}
 	}
-	if m.unresolved.Clear(); renew {
+	m.unresolved.Clear()
+	if renew {
 		m.renewAt = 2*len(m.mentions) + m.referrers.Len()
 	}
 }

@@ -10,11 +10,13 @@ import (
 
 // Remove carries out the parsed frame's removals, after its events have fired. Children go before their parents.
 func (m *Mirror) Remove() error {
-	if m.takeOutOverdue(); len(m.removals) == 0 {
+	m.takeOutOverdue()
+	if len(m.removals) == 0 {
 		return nil
 	}
 	for _, gone := range m.removals {
-		if m.unsettleReferrers(gone.id); gone.op != frame.Stale {
+		m.unsettleReferrers(gone.id)
+		if gone.op != frame.Stale {
 			m.remove(gone)
 		}
 	}

@@ -88,7 +88,8 @@ func (h *heldValue) apply(codec *codec.Codec, patch frame.Chunk) (err error) {
 		if at < 0 {
 			return fmt.Errorf("a patch starts from the version of tick %d, which is not held", patch.Base)
 		}
-		if bytes, err = codec.Patch(h.versions[at].bytes, bytes); err != nil {
+		bytes, err = codec.Patch(h.versions[at].bytes, bytes)
+		if err != nil {
 			return err
 		}
 	}

@@ -13,7 +13,8 @@ import (
 func (p *Predictor) DrawAt(e ecs.Entity) (at spatial.Point, drawn bool) {
 	in := p.Interpolator
 	in.remember(maxDelay + 1)
-	if in.drawing = true; !p.scene.Alive(e) || p.isDespawned(e) {
+	in.drawing = true
+	if !p.scene.Alive(e) || p.isDespawned(e) {
 		return at, false
 	}
 	t := p.find(e)
@@ -24,7 +25,8 @@ func (p *Predictor) DrawAt(e ecs.Entity) (at spatial.Point, drawn bool) {
 	if value == nil {
 		return at, false
 	}
-	if at.X, at.Y, at.Height = p.schema.Place(value); t == nil || !in.blending || t.teleportedAt > p.stepsFrom {
+	at.X, at.Y, at.Height = p.schema.Place(value)
+	if t == nil || !in.blending || t.teleportedAt > p.stepsFrom {
 		return at, true
 	}
 	if from, known := p.placeIn(t.at(p.stepsFrom)); known && !in.isJump(from, at, p.Tick-p.stepsFrom) {
@@ -45,7 +47,8 @@ func (p *Predictor) placeIn(s *state) (at spatial.Point, known bool) {
 	if words == nil {
 		return at, false
 	}
-	if at.X, at.Y = recordedFloat(&fields[0], words[0]), recordedFloat(&fields[1], words[1]); p.schema.Axes > 2 {
+	at.X, at.Y = recordedFloat(&fields[0], words[0]), recordedFloat(&fields[1], words[1])
+	if p.schema.Axes > 2 {
 		at.Height = recordedFloat(&fields[2], words[2])
 	}
 	return at, true

@@ -86,14 +86,16 @@ func (p *Predictor) record(t *tracked, tick uint64) {
 			words = p.appendWords(append(words, uint64(column.Index)), column, value)
 		}
 	}
-	if p.words = words; t.states == nil {
+	p.words = words
+	if t.states == nil {
 		t.states = p.newRing(len(words))
 	}
 	if p.horizon > uint64(len(t.states)) {
 		t.widen(p.horizon)
 	}
 	s := t.slot(tick)
-	if s.tick, s.words = tick, append(s.words[:0], words...); p.mirror.Local(t.entity) == 0 {
+	s.tick, s.words = tick, append(s.words[:0], words...)
+	if p.mirror.Local(t.entity) == 0 {
 		p.recordValues(t.entity, s)
 	}
 }

@@ -71,7 +71,8 @@ func (in *Interpolator) advance(update uint64) {
 // follow records the frame that the mirror has just written.
 func (in *Interpolator) follow() {
 	before, tick := in.lastFrame, in.mirror.Tick()
-	if in.lastFrame = tick; in.Ticks == 0 {
+	in.lastFrame = tick
+	if in.Ticks == 0 {
 		return
 	}
 	for id := range in.mirror.Placed() {

@@ -34,7 +34,8 @@ func (p *Predictor) setOwned(e ecs.Entity, owned bool) {
 }
 
 func (p *Predictor) dropLapsedTitle(e ecs.Entity) (lapsed bool) {
-	if lapsed = !p.owns(e) || !p.scene.Alive(e); lapsed && p.titles.Get(e.ID()).entity == e {
+	lapsed = !p.owns(e) || !p.scene.Alive(e)
+	if lapsed && p.titles.Get(e.ID()).entity == e {
 		p.titles.Delete(e.ID())
 	}
 	return lapsed

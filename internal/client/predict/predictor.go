@@ -98,13 +98,15 @@ func (p *Predictor) FollowFrame() error {
 // Advance simulates the ticks that are due in this update.
 func (p *Predictor) Advance() (err error) {
 	p.Interpolator.advance(p.clock.updates)
-	if p.Tick = max(p.clock.tick, p.mirror.Tick()); !p.Active() || p.mirror.Tick() == 0 {
+	p.Tick = max(p.clock.tick, p.mirror.Tick())
+	if !p.Active() || p.mirror.Tick() == 0 {
 		return nil
 	}
 	p.forgetDead()
 	p.followHorizon()
 	steps, jumped := p.clock.steps(p.mirror.Tick())
-	if p.behind = p.behind || jumped; p.behind {
+	p.behind = p.behind || jumped
+	if p.behind {
 		err = p.reconcile()
 	}
 	p.stepsFrom = p.clock.tick

@@ -57,7 +57,8 @@ func (p *Predictor) rewind(t *tracked, frame uint64) {
 	id, state := p.mirror.Local(t.entity), t.at(frame)
 	switch {
 	case id != 0:
-		if p.mirror.Restore(id); state != nil {
+		p.mirror.Restore(id)
+		if state != nil {
 			p.unround(t.entity, id, state)
 		}
 		p.record(t, frame)

@@ -68,7 +68,8 @@ func (p *Predictor) follow(e ecs.Entity) {
 	}
 	received := !p.mirror.IsStale(id)
 	wanted := received && p.scene.Owner(e) == p.Player
-	if p.setOwned(e, wanted); len(p.chosen) > 0 {
+	p.setOwned(e, wanted)
+	if len(p.chosen) > 0 {
 		if choice, chosen := p.chosen[p.scene.Root(e)]; chosen {
 			wanted = received && choice
 		}

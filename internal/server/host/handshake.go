@@ -90,7 +90,8 @@ func (h *Host) parseHello(c *candidate) (why *transport.Closed) {
 	if c.player == 0 {
 		h.parsed += len(message)
 	}
-	if c.hello, why = session.ParseHello(message); why == nil {
+	c.hello, why = session.ParseHello(message)
+	if why == nil {
 		c.mismatch, c.hello.Schema = h.schema.Compare(c.hello.Schema), nil
 	}
 	return why

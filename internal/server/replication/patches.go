@@ -23,7 +23,8 @@ func (p *patches) between(tick uint64, column *schema.Column, base, target []byt
 	patch, known := p.made[key]
 	if !known {
 		var err error
-		if patch, err = column.Codec.Diff(base, target); err != nil {
+		patch, err = column.Codec.Diff(base, target)
+		if err != nil {
 			patch = target
 		}
 		if column.Audience != schema.Owner {

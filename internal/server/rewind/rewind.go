@@ -48,7 +48,8 @@ func (rw *Rewinder) Place(receiver *replication.Receiver, e ecs.Entity, tick flo
 // PlaceIf is Place for a cluster's worker, which has no receivers.
 func (rw *Rewinder) PlaceIf(e ecs.Entity, tick float64, received func(tick uint64) bool) (spatial.Point, bool) {
 	at, now := rw.snap.SlotOf(e), float64(rw.snap.Tick)
-	if tick = max(min(tick, now), now-float64(rw.Ticks), 0); math.IsNaN(tick) {
+	tick = max(min(tick, now), now-float64(rw.Ticks), 0)
+	if math.IsNaN(tick) {
 		tick = now
 	}
 	switch {

@@ -30,7 +30,8 @@ type queue []*packet
 
 // push reports whether it dropped the oldest packet to stay within the limit.
 func (q *queue) push(p *packet, limit int) (dropped bool) {
-	if dropped = len(*q) == limit; dropped {
+	dropped = len(*q) == limit
+	if dropped {
 		q.drop(1)
 	}
 	*q = append(*q, p)
