@@ -3,6 +3,7 @@ package sightline
 import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/visibility"
 )
@@ -82,7 +83,13 @@ func (s *Server) Explain(player PlayerID, e Entity) Explanation {
 // It reads this side's world and walls as they are now. So a client fills its own Walls, and either sets e's Sight and
 // its top's [Layer] itself or is sent them: Replicate[Sight](schema, audience.Team).
 func (s *Sim) SightOutline(corners []spatial.Point, e Entity) []spatial.Point {
-	return visibility.AppendOutline(corners, s.scene, s.schema, s.Walls, e)
+	eye, layer, placed := s.scene.Place(s.schema, e)
+	sight := scenes.Get[Sight](s.scene, e)
+	if !placed || sight == nil || !sight.Valid() {
+		return corners
+	}
+	eye.Height += sight.EyeHeight
+	return s.Walls.Outline(corners, layer, eye, sight.Radius, spatial.Cone{Facing: sight.Facing, Angle: sight.Angle})
 }
 
 // OnGained is called at the commit for each root that a player has begun to receive.

@@ -1,6 +1,10 @@
 package stream
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sightline/sightline/internal/gf256"
+)
 
 // solver restores missing symbols from parity, by Gaussian elimination as each packet comes.
 type solver struct {
@@ -40,7 +44,7 @@ func (e *equation) eliminate(other *equation) {
 		if !found {
 			e.unknowns = slices.Insert(e.unknowns, at, unknown{sequence: u.sequence})
 		}
-		e.unknowns[at].factor ^= multiply(factor, u.factor)
+		e.unknowns[at].factor ^= gf256.Multiply(factor, u.factor)
 	}
 	e.unknowns = slices.DeleteFunc(e.unknowns, func(u unknown) bool { return u.factor == 0 })
 }
@@ -83,10 +87,10 @@ func (s *solver) insert(e *equation) {
 		s.spare = append(s.spare, e)
 		return
 	}
-	factor := inverse(e.unknowns[0].factor)
+	factor := gf256.Inverse(e.unknowns[0].factor)
 	scale(e.sum, factor)
 	for i := range e.unknowns {
-		e.unknowns[i].factor = multiply(e.unknowns[i].factor, factor)
+		e.unknowns[i].factor = gf256.Multiply(e.unknowns[i].factor, factor)
 	}
 	for _, other := range s.equations {
 		other.eliminate(e)

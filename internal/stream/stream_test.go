@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sightline/sightline/internal/gf256"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/transport"
 )
@@ -125,7 +126,7 @@ func TestScaledSumsAgreeWithGo(t *testing.T) {
 		_, _ = random.Read(got)
 		want, factor := bytes.Clone(got), byte(random.Uint64())
 		for i := range want {
-			want[i] ^= multiply(factor, from[i])
+			want[i] ^= gf256.Multiply(factor, from[i])
 		}
 		assert.Equal(t, want, addScaled(got, from, factor))
 	}

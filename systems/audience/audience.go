@@ -7,6 +7,7 @@ package audience
 import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/pawns"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/systems/visibility"
@@ -39,7 +40,7 @@ type System struct {
 	viewers *visibility.System
 	privy   dense.Bits          // by player index: the spectators who are shown private components
 	teams   map[ecs.TeamID]bool // those that a player joined or left in this commit
-	Pawns   Pawns
+	Pawns   pawns.Pawns
 	// Shared is nil outside a cluster.
 	Shared Shared
 }
@@ -54,7 +55,7 @@ type Review struct {
 // New makes the system for a snapshot.
 func New(snap *snapshot.Snapshot, viewers *visibility.System) *System {
 	s := &System{snap: snap, viewers: viewers, teams: map[ecs.TeamID]bool{},
-		customs: make([]*custom, len(snap.Schema.Personal)), Pawns: Pawns{snap: snap},
+		customs: make([]*custom, len(snap.Schema.Personal)), Pawns: pawns.New(snap),
 	}
 	for bit, column := range snap.Schema.Personal {
 		s.masks[column.Audience] |= column.Bit
@@ -108,7 +109,7 @@ func (s *System) Commit() (err error) {
 		s.reviews[index] = Review{Slots: s.reviews[index].Slots[:0]}
 	}
 	s.asked = s.asked[:0]
-	s.Pawns.commit()
+	s.Pawns.Commit()
 	for _, change := range s.snap.Private {
 		s.followChange(change)
 	}

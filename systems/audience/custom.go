@@ -226,7 +226,7 @@ func (s *System) candidates(c *custom, top snapshot.Slot, hint *spatial.Hint) []
 		return s.snap.Roster.Players
 	}
 	if place := &s.snap.Places[top]; place.Valid {
-		return s.Pawns.near(hint, place.Layer, place.Point, c.reach)
+		return s.Pawns.NearHinted(hint, place.Layer, place.Point, c.reach)
 	}
 	return nil
 }

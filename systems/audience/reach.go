@@ -6,6 +6,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/pawns"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 )
@@ -52,10 +53,10 @@ func (s *System) findCrossings(c *custom) {
 	}
 	c.index.Settle()
 	c.index.EndStep()
-	moves := s.Pawns.movesOfTick()
+	moves := s.Pawns.MovesOfTick()
 	for i := range moves {
 		move := &moves[i]
-		if l := dense.Reach(&c.leeways, move.player.Index); l.foundAt <= c.changedAt || !l.holds(&move.to) {
+		if l := dense.Reach(&c.leeways, move.Player.Index); l.foundAt <= c.changedAt || !l.holds(&move.To) {
 			c.followPawn(move, l, s.snap.Tick)
 		}
 	}
@@ -77,7 +78,7 @@ func (s *System) place(c *custom, number uint32) {
 	top := s.snap.Nodes[kept.slot].Top
 	c.carriers.Add(top)
 	if now := s.snap.Places[top]; now != kept.place {
-		moveInIndex(&c.index, number, kept.place, now)
+		pawns.MoveInIndex(&c.index, number, kept.place, now)
 		kept.place, c.changedAt = now, s.snap.Tick
 		c.crossed.Add(number)
 	}
@@ -85,8 +86,8 @@ func (s *System) place(c *custom, number uint32) {
 
 // followPawn looks at the circles around both ends of a move. For a short one, a single wider search covers both, and
 // finds a new leeway too.
-func (c *custom) followPawn(move *pawnMove, l *leeway, now uint64) {
-	from, to := &move.from, &move.to
+func (c *custom) followPawn(move *pawns.Move, l *leeway, now uint64) {
+	from, to := &move.From, &move.To
 	step := math.Sqrt(from.GroundDistanceSquared(to.Point))
 	beyond := step
 	if c.changedAt != now { // while edges move, a leeway would not last
@@ -97,7 +98,7 @@ func (c *custom) followPawn(move *pawnMove, l *leeway, now uint64) {
 		kept := &c.circles[number]
 		squared := to.GroundDistanceSquared(kept.place.Point)
 		within := to.Valid && to.Layer == kept.place.Layer && squared <= c.reach*c.reach
-		if within != contains(kept.nearby, move.player.ID) {
+		if within != contains(kept.nearby, move.Player.ID) {
 			c.crossed.Add(number)
 		}
 		toNearestEdge = min(toNearestEdge, math.Abs(math.Sqrt(squared)-c.reach))

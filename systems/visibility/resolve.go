@@ -72,11 +72,11 @@ func (w *worker) resolve(v *Viewer) {
 
 // queueHeld queues what the viewer holds and must look at again, with the children that may have to follow.
 func (w *worker) queueHeld(v *Viewer) {
-	first, children := len(w.queue), &w.rehooked
+	first, children := len(w.queue), &w.reparented
 	if v.rescan {
 		w.queue, children = v.AppendHeld(w.queue), &w.snap.Tree
-	} else if w.stirred.Len() > 0 {
-		w.queue = dense.AppendShared(&v.holds, w.queue, &w.stirred)
+	} else if w.recheck.Len() > 0 {
+		w.queue = dense.AppendShared(&v.holds, w.queue, &w.recheck)
 	}
 	for _, at := range w.queue[first:] {
 		w.queue = children.AppendChildren(w.queue, at)

@@ -12,13 +12,13 @@ func (s *System) followStructure() {
 	for _, at := range snap.Died {
 		s.queueForNamed(at)
 		if scope := snap.Nodes[at].Scope; scope == ecs.ScopeEveryone || scope == ecs.ScopeTeam {
-			s.stirred.Add(at)
+			s.recheck.Add(at)
 		}
 		s.publicTops.Keep(at, false)
 		s.teamTops.Keep(at, false)
 	}
 	for _, at := range snap.Unhooked {
-		s.stirred.Add(at)
+		s.recheck.Add(at)
 	}
 	for _, change := range snap.Reowned {
 		s.queueFor(change.Was, change.Slot)
@@ -29,7 +29,7 @@ func (s *System) followStructure() {
 	}
 	for _, at := range snap.Restructured.Keys() {
 		if !snap.Nodes[at].Newborn {
-			s.stirred.Add(at)
+			s.recheck.Add(at)
 		}
 		if snap.Nodes[at].Alive {
 			s.offer(at)
@@ -46,8 +46,8 @@ func (s *System) offer(at slot) {
 	switch {
 	case parent != 0:
 		if !s.snap.Nodes[parent].Newborn { // whoever gains a parent looks at all its children anyway
-			s.stirred.Add(parent)
-			s.rehooked.SetParent(at, parent)
+			s.recheck.Add(parent)
+			s.reparented.SetParent(at, parent)
 		}
 	case node.Scope == ecs.ScopeEveryone, node.Scope == ecs.ScopeSight && s.index.Has(at):
 		s.forAll = append(s.forAll, at)

@@ -34,16 +34,16 @@ type System struct {
 	// The tops that a player can come to receive with neither sight nor a call that names them.
 	publicTops, teamTops dense.Set
 	// What this commit's changes of structure ask of every player.
-	forAll   []slot
-	stirred  dense.Set    // whoever holds one of these looks at it again, and at its children in rehooked
-	rehooked dense.Forest // the restructured slots, under their parents
+	forAll     []slot
+	recheck    dense.Set    // whoever holds one of these looks at it again, and at its children in reparented
+	reparented dense.Forest // the restructured slots, under their parents
 
 	workers     []worker
 	commitBatch func(worker, from, to int)
 	pairs       int
 	queued      bool // some viewer has been asked to look again
-	// wakeful counts the commits in which an answer may still change. After them, a world at rest costs nothing here.
-	wakeful uint64
+	// unsettled counts the commits in which an answer may still change. After them, a world at rest costs nothing here.
+	unsettled uint64
 }
 
 // New makes the system for a scene and its snapshot.
@@ -77,11 +77,11 @@ func (s *System) Commit() {
 	s.followStructure()
 	s.commitSight()
 	if s.sightChanged || s.queued {
-		s.wakeful = uint64(s.options.LingerTicks) + 2 // one more commit leaves every viewer without gains and losses
+		s.unsettled = uint64(s.options.LingerTicks) + 2 // one more commit leaves every viewer without gains and losses
 	}
-	if s.wakeful > 0 {
+	if s.unsettled > 0 {
 		s.resolveAll()
-		s.wakeful, s.queued = s.wakeful-1, false
+		s.unsettled, s.queued = s.unsettled-1, false
 	}
 	s.index.EndStep()
 	s.commitMemories()
@@ -133,9 +133,9 @@ func (s *System) queueForNamed(at slot) {
 
 func (s *System) forgetChanges() {
 	for _, at := range s.snap.Restructured.Keys() {
-		s.rehooked.SetParent(at, 0)
+		s.reparented.SetParent(at, 0)
 	}
-	s.stirred.Clear()
+	s.recheck.Clear()
 	s.forAll = s.forAll[:0]
 	for _, at := range s.snap.Died {
 		s.dropPolicy(at)

@@ -2,7 +2,11 @@
 // Any n sums stand in for about any n lost rows among theirs, whichever packets brought them.
 package parity
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sightline/sightline/internal/gf256"
+)
 
 const (
 	// MaxRow is the most bytes in a row. A shorter one is padded with zeros.
@@ -13,7 +17,7 @@ const (
 
 // Weight is that of a row in a sum. The weights form a Cauchy matrix, so sums with different numbers are independent.
 func Weight(sum uint, row uint64) byte {
-	return inverse(byte(window+sum%(256-window)) ^ byte(row%window))
+	return gf256.Inverse(byte(window+sum%(256-window)) ^ byte(row%window))
 }
 
 // Decoder is the receiving end. The zero value knows nothing.
@@ -121,7 +125,7 @@ func (d *Decoder) solve(e *equation) {
 	for e.pivot = d.newest - (window - 1); e.weight(e.pivot) == 0; {
 		e.pivot++
 	}
-	factor := inverse(e.weight(e.pivot))
+	factor := gf256.Inverse(e.weight(e.pivot))
 	scale(e.weights[:], factor)
 	scale(e.sum[:], factor)
 	for i := range d.equations {

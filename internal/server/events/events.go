@@ -12,10 +12,10 @@ import (
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/pawns"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/snapshot"
-	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/systems/visibility"
 )
 
@@ -32,7 +32,7 @@ type Events struct {
 	scene   *scenes.Scene
 	snap    *snapshot.Snapshot
 	viewers *visibility.System
-	pawns   *audience.Pawns
+	pawns   *pawns.Pawns
 	emitted []*event
 	encoded codec.Encoded
 
@@ -50,8 +50,8 @@ type Events struct {
 }
 
 // New makes a server's events.
-func New(scene *scenes.Scene, snap *snapshot.Snapshot, viewers *visibility.System, pawns *audience.Pawns) *Events {
-	return &Events{scene: scene, snap: snap, viewers: viewers, pawns: pawns, dead: map[ecs.Entity]snapshot.Slot{}}
+func New(scene *scenes.Scene, snap *snapshot.Snapshot, viewers *visibility.System, pawnsOf *pawns.Pawns) *Events {
+	return &Events{scene: scene, snap: snap, viewers: viewers, pawns: pawnsOf, dead: map[ecs.Entity]snapshot.Slot{}}
 }
 
 // Emit copies value, which is of kind's type. If it fails, nobody gets the event.

@@ -1,4 +1,5 @@
-package audience
+// Package pawns knows which entity stands for each player, and finds the players near a place.
+package pawns
 
 import (
 	"cmp"
@@ -21,7 +22,7 @@ type Pawns struct {
 	index     spatial.Index                // by player index
 	placed    []placedPawn                 // by player index
 	indexedAt uint64
-	moves     []pawnMove // since the index was last brought up to date
+	moves     []Move // since the index was last brought up to date
 	hint      spatial.Hint
 	found     []*snapshot.Player
 }
@@ -31,11 +32,14 @@ type placedPawn struct {
 	place  snapshot.Place
 }
 
-// A pawnMove has an end that is not valid where the player had no pawn, or one with no place.
-type pawnMove struct {
-	player   *snapshot.Player
-	from, to snapshot.Place
+// A Move has an end that is not valid where the player had no pawn, or one with no place.
+type Move struct {
+	Player   *snapshot.Player
+	From, To snapshot.Place
 }
+
+// New makes the pawns of a snapshot's players.
+func New(snap *snapshot.Snapshot) Pawns { return Pawns{snap: snap} }
 
 // Of returns a player's pawn, or 0.
 func (p *Pawns) Of(player *snapshot.Player) snapshot.Slot { return dense.At(p.current, player.Index) }
@@ -86,7 +90,8 @@ func (p *Pawns) Assign(scene *scenes.Scene, player ecs.PlayerID, e ecs.Entity) {
 	})
 }
 
-func (p *Pawns) commit() {
+// Commit follows the snapshot's changes of pawns and of players.
+func (p *Pawns) Commit() {
 	p.moves = p.moves[:0]
 	for _, slot := range p.snap.Pawns.Changed.Keys() {
 		if claims := p.claims.Find(uint32(p.claimedBy.Get(slot))); claims != nil {
@@ -113,10 +118,11 @@ func (p *Pawns) commit() {
 
 // Near lists the players whose pawns are within a ground distance, by id. The list is valid until the next call.
 func (p *Pawns) Near(layer spatial.Layer, centre spatial.Point, distance float64) []*snapshot.Player {
-	return p.near(&p.hint, layer, centre, distance)
+	return p.NearHinted(&p.hint, layer, centre, distance)
 }
 
-func (p *Pawns) near(hint *spatial.Hint, layer spatial.Layer, centre spatial.Point, distance float64) []*snapshot.Player {
+// NearHinted is Near for a query that is repeated at about the same place.
+func (p *Pawns) NearHinted(hint *spatial.Hint, layer spatial.Layer, centre spatial.Point, distance float64) []*snapshot.Player {
 	p.updateIndex()
 	p.found = p.found[:0]
 	p.index.WithinHinted(hint, layer, centre, distance, func(index uint32) bool {
@@ -129,8 +135,8 @@ func (p *Pawns) near(hint *spatial.Hint, layer spatial.Layer, centre spatial.Poi
 	return p.found
 }
 
-// movesOfTick is complete only if it was also called at the commit before.
-func (p *Pawns) movesOfTick() []pawnMove {
+// MovesOfTick lists how the pawns moved. It is complete only if it was also called at the commit before.
+func (p *Pawns) MovesOfTick() []Move {
 	p.updateIndex()
 	return p.moves
 }
@@ -151,13 +157,14 @@ func (p *Pawns) updateIndex() {
 func (p *Pawns) move(player *snapshot.Player, to *snapshot.Place) {
 	placed := dense.Reach(&p.placed, player.Index)
 	if placed.place != *to && (placed.place.Valid || to.Valid) {
-		moveInIndex(&p.index, player.Index, placed.place, *to)
-		p.moves = append(p.moves, pawnMove{player, placed.place, *to})
+		MoveInIndex(&p.index, player.Index, placed.place, *to)
+		p.moves = append(p.moves, Move{player, placed.place, *to})
 		*placed = placedPawn{player, *to}
 	}
 }
 
-func moveInIndex(index *spatial.Index, key uint32, from, to snapshot.Place) {
+// MoveInIndex keeps an item of an index at a place, and takes it out while that is not valid.
+func MoveInIndex(index *spatial.Index, key uint32, from, to snapshot.Place) {
 	if !to.Valid {
 		index.Remove(key)
 	} else if from.Layer != to.Layer || !index.Move(key, to.Point) {
