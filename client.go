@@ -1,6 +1,7 @@
 package sightline
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"time"
@@ -8,6 +9,7 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/internal/client/guest"
+	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/internal/tap"
 	"github.com/sightline/sightline/transport"
 )
@@ -121,7 +123,20 @@ func (c *Client) Advance(elapsed time.Duration) error { return c.guest.Advance(e
 // if the link is dead. In a browser it returns at once, and all that goes on in the background.
 func (c *Client) Close() { c.guest.Leave() }
 
-// Player is 0 until the first frame.
+// SetCredential replaces the [Credential] from the next connection on. The server's hook is asked about it if the session
+// has ended by then, so renew one that expires.
+func (c *Client) SetCredential(credential []byte) error {
+	if len(credential) > session.MaxCredential {
+		return fmt.Errorf("sightline: the credential has %d bytes, past the limit of %d", len(credential), session.MaxCredential)
+	}
+	c.guest.Credential = bytes.Clone(credential)
+	return nil
+}
+
+// Room is the name of the room that the newest frame came from, or "" if the server is none.
+func (c *Client) Room() string { return c.guest.Welcome.Room }
+
+// Player is 0 until the first frame. It changes with the room, and with a new login after the session has ended.
 func (c *Client) Player() PlayerID { return c.guest.Welcome.Player }
 
 // Connected reports whether a frame has come over a connection that has not ended.

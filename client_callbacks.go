@@ -50,7 +50,7 @@ func listen[T any](c *Client, byColumn [][]func(Entity), callback func(Entity)) 
 	}
 }
 
-// OnConnect is called with the first frame of each connection, before that frame's other callbacks.
+// OnConnect is called with the first frame of each connection and of each room, before that frame's other callbacks.
 func (c *Client) OnConnect(callback func()) {
 	c.guest.OnConnected = append(c.guest.OnConnected, func() { c.scene.Guard(callback) })
 }

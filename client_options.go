@@ -33,7 +33,7 @@ func newClientConfig(options []ClientOption) (*clientConfig, error) {
 	return c, errors.Join(c.errs...)
 }
 
-// Credential is what the server's [Authenticate] hook is given. It has up to 8 KiB.
+// Credential is what the server's [Admit] hook is given. It has up to 8 KiB.
 func Credential(credential []byte) ClientOption {
 	return clientOption(func(c *clientConfig) {
 		c.credential = bytes.Clone(credential)
@@ -44,7 +44,8 @@ func Credential(credential []byte) ClientOption {
 // Token is 128 random bits that resume a session.
 type Token = session.Token
 
-// Resume takes over the session of an earlier client, as after a restart of the game.
+// Resume takes over the session of an earlier client, as after a restart of the game. If that has ended, the client
+// logs in with its [Credential].
 func Resume(token Token) ClientOption { return clientOption(func(c *clientConfig) { c.token = token }) }
 
 // InputMargin is the least number of ticks early that an input aims to reach the server, and so how many packets in a

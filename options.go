@@ -23,7 +23,7 @@ type sharedConfig struct {
 
 func defaultSharedConfig() sharedConfig {
 	log := &eventLog{}
-	return sharedConfig{report: log.report, log: log, timeout: 10 * time.Second, grace: 30 * time.Second}
+	return sharedConfig{report: log.Report, log: log, timeout: 10 * time.Second, grace: 30 * time.Second}
 }
 
 func (c *sharedConfig) require(valid bool, option string, value any, wanted string) {
@@ -44,7 +44,7 @@ func OnFault(handle func(error)) SharedOption {
 // Logger replaces slog.Default(). Faults are warnings, up to ten a second. A server also logs each join,
 // disconnection, resume and leave, at the debug level.
 func Logger(logger *slog.Logger) SharedOption {
-	return func(c *sharedConfig) { c.log.logger = logger }
+	return func(c *sharedConfig) { c.log.Logger = logger }
 }
 
 // Timeout is the silence after which a connection is given up, and the time allowed for a handshake: 10 s by

@@ -1,7 +1,6 @@
 package sightline
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -154,13 +153,6 @@ func SlowBeyond(distance float64, ticks int) ServerOption {
 		c.intervals = append(c.intervals, interval)
 		c.require(spatial.ValidRadius(distance) && ticks >= 1, "SlowBeyond", interval, "a finite distance from 0, and 1 tick or more")
 	})
-}
-
-// Authenticate sets the hook that admits the clients given to [Server.Accept]. Without one, all are refused.
-// It runs on a goroutine of its own, so it may wait, and must not touch the world. ctx ends if the client goes away or
-// times out. identity is passed on to [Server.OnJoin]. The client is not told the text of an error.
-func Authenticate(hook func(ctx context.Context, credential []byte) (identity string, err error)) ServerOption {
-	return serverOption(func(c *serverConfig) { c.host.Authenticate = hook })
 }
 
 // MaxConnections bounds the sessions, connected or waiting for a resume, and the handshakes under way.

@@ -11,9 +11,9 @@ func (s *Server) Connect(player PlayerID, conn transport.Conn) error {
 	return s.engine.Host.Connect(player, conn)
 }
 
-// Accept takes a connection from a listener. Any goroutine may call it. The client becomes a new player if the hook
-// given to [Authenticate] admits it, or resumes a session with its token. Such a player leaves when the session ends.
-func (s *Server) Accept(conn transport.Conn) { s.engine.Host.Accept(conn) }
+// Accept takes a connection from a listener. Any goroutine may call it. The client resumes a session with its token, or
+// else is a player if the hook given to [Admit] lets it in. A player who is made in that way leaves when the session ends.
+func (s *Server) Accept(conn transport.Conn) { s.engine.Host.Lobby.Accept(conn) }
 
 // RemovePlayer kicks a player, whose client is told the reason, and reports whether there was such a player. It ends the
 // player's hides, acquisitions and ownership. What the player owned stays, unless the game despawns it in [Server.OnLeave].
@@ -46,7 +46,7 @@ func (s *Server) SetBudget(player PlayerID, bytesPerSecond int) bool {
 }
 
 // OnJoin is called when a player's first client has finished its handshake, before it is sent anything. identity is what
-// the hook given to [Authenticate] returned, or "" after [Server.Connect].
+// the hook or [Server.AddPlayerAs] gave, or "". [Server.JoinData] has the rest of the hook's answer.
 func (s *Server) OnJoin(callback func(player PlayerID, identity string)) {
 	s.driver.Callbacks.Joined = append(s.driver.Callbacks.Joined, guarded2(s.Sim, callback))
 }
@@ -57,7 +57,7 @@ func (s *Server) OnDisconnect(callback func(player PlayerID, cause error)) {
 	s.driver.Callbacks.Disconnected = append(s.driver.Callbacks.Disconnected, guarded2(s.Sim, callback))
 }
 
-// OnResume is called when a player who had a connection before gets another.
+// OnResume is called when a player who had a connection before gets another, by a token or by a new login.
 func (s *Server) OnResume(callback func(PlayerID)) {
 	s.driver.Callbacks.Resumed = append(s.driver.Callbacks.Resumed, guarded1(s.Sim, callback))
 }

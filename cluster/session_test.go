@@ -76,7 +76,8 @@ func TestASessionResumesThroughAnyGateway(t *testing.T) {
 	assert.Equal(t, []string{"joined " + name, "resumed"}, log)
 
 	thief, _ := rig.accept(0, sightline.Resume(oldToken))
-	assert.ErrorContains(t, rig.run(thief, 100), "the session is over")
+	require.NoError(t, rig.until(thief, thief.Connected))
+	assert.NotEqual(t, second.Player(), thief.Player(), "a stale token counts for nothing, so its credential made a new player")
 
 	newToken := second.Token()
 	queued, _, _ := all.Pending()

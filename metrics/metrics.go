@@ -34,29 +34,41 @@ var (
 
 type collector struct {
 	tickSeconds prometheus.Histogram
-	stats       atomic.Pointer[sightline.Stats]
+	// read returns the newest copy of the figures.
+	read func() *sightline.Stats
 }
 
 // NewCollector adds a system to server, so call it before the first tick or on the goroutine that ticks.
 //
 // The system notes each tick's time, and copies the other figures once a second. A scrape reads that copy, so it
-// neither waits for a tick nor holds one up. For several servers in one registry, use prometheus.WrapRegistererWith.
+// neither waits for a tick nor holds one up. For the servers of a hub, use [NewRoomsCollector].
 func NewCollector(server *sightline.Server) prometheus.Collector {
-	c := &collector{tickSeconds: prometheus.NewHistogram(prometheus.HistogramOpts{
+	c := newCollector()
+	c.read = c.follow(server).Load
+	return c
+}
+
+func newCollector() *collector {
+	return &collector{tickSeconds: prometheus.NewHistogram(prometheus.HistogramOpts{
 		Name: "sightline_tick_seconds", Help: "Time that a whole tick took.",
 		Buckets: []float64{.00025, .0005, .001, .002, .004, .008, 1. / 60, 1. / 30, .05, .1, .25, 1},
 	})}
-	c.stats.Store(new(server.Stats()))
+}
+
+// follow returns where the server keeps the copy of its figures.
+func (c *collector) follow(server *sightline.Server) *atomic.Pointer[sightline.Stats] {
+	stats := &atomic.Pointer[sightline.Stats]{}
+	stats.Store(new(server.Stats()))
 	server.AddSystem(func(sim *sightline.Sim) {
 		finished := sim.Now() - 1
 		if finished > 0 {
 			c.tickSeconds.Observe(server.LastTick().Sum().Seconds())
 		}
 		if finished%uint64(sim.TickRate()) == 0 {
-			c.stats.Store(new(server.Stats()))
+			stats.Store(new(server.Stats()))
 		}
 	})
-	return c
+	return stats
 }
 
 func (c *collector) Describe(out chan<- *prometheus.Desc) {
@@ -66,7 +78,7 @@ func (c *collector) Describe(out chan<- *prometheus.Desc) {
 }
 
 func (c *collector) Collect(out chan<- prometheus.Metric) {
-	stats, emit := c.stats.Load(), emitter(out)
+	stats, emit := c.read(), emitter(out)
 	out <- c.tickSeconds
 	emit.counter(phaseSeconds, stats.Total.Receive.Seconds(), "receive")
 	emit.counter(phaseSeconds, stats.Total.Simulate.Seconds(), "simulate")

@@ -22,11 +22,12 @@ const (
 	BadPacket                   // the peer sent something that makes no sense
 	OverLimit                   // the peer went past a limit of size or rate
 	HandlerPanicked             // the game's handler panicked on one of the client's commands
+	Moved                       // the player went to another room, on the same connection
 )
 
 var codeNames = [...]string{
 	"left", "kicked", "shutting down", "replaced", "timed out", "overloaded", "refused", "wrong protocol version",
-	"schema mismatch", "bad packet", "over a limit", "handler panicked",
+	"schema mismatch", "bad packet", "over a limit", "handler panicked", "moved",
 }
 
 func (c Code) String() string {

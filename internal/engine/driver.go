@@ -18,6 +18,7 @@ type Driver struct {
 	Stages   Stages
 	Players  Players
 	Entities Entities
+	Layers   Layers
 	// Callbacks and Commands are where the game's go.
 	Callbacks *host.Callbacks
 	Commands  *message.Handlers
@@ -43,6 +44,9 @@ type Stages interface {
 type Players interface {
 	Players() []ecs.PlayerID
 	AddPlayer() ecs.PlayerID
+	AddPlayerAs(identity string) ecs.PlayerID
+	Identity(player ecs.PlayerID) string
+	FindPlayer(identity string) ecs.PlayerID
 	RemovePlayer(player ecs.PlayerID, why transport.Closed) bool
 	SetBudget(player ecs.PlayerID, bytesPerSecond int) bool
 	SetTeam(player ecs.PlayerID, team ecs.TeamID) bool

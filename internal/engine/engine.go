@@ -59,6 +59,8 @@ type Engine struct {
 	// Tells are the game's handlers of messages between entities, by type. Each is given a pointer to the message.
 	Tells  map[reflect.Type][]func(to ecs.Entity, message reflect.Value)
 	Misuse func(error)
+	// Identified are called when this node learns a player's identity, before the game's OnJoin.
+	Identified []func(player ecs.PlayerID, identity string)
 }
 
 // New makes an engine at tick 0.
@@ -78,7 +80,15 @@ func New(c Config) *Engine {
 		Dispatcher:  &commands.Dispatcher{Scene: c.Scene, Schema: c.Schema, TickRate: c.Host.TickRate},
 		Feeder:      &inputqueue.Feeder{Scene: c.Scene, Schema: c.Schema, Inputs: e.Inputs, RewindTicks: c.RewindTicks},
 	})
+	e.Host.Identified = e.Identify
 	return e
+}
+
+// Identify calls Identified.
+func (e *Engine) Identify(player ecs.PlayerID, identity string) {
+	for _, callback := range e.Identified {
+		callback(player, identity)
+	}
 }
 
 // Receive reads what clients have sent, runs the handlers of their commands, and returns their inputs.

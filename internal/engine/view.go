@@ -24,13 +24,16 @@ type View interface {
 	Values(e ecs.Entity) []reflect.Value
 }
 
-// Viewable gives a server that embeds it a View, which games cannot reach.
-type Viewable interface{ view() View }
+// Viewable lets this module's packages reach the engine of a server that embeds it, which games cannot.
+type Viewable interface{ engine() *Engine }
 
 // ViewOf takes a *sightline.Server.
-func ViewOf(server Viewable) View { return server.view() }
+func ViewOf(server Viewable) View { return view{server.engine()} }
 
-func (e *Engine) view() View { return view{e} }
+// Of takes a *sightline.Server.
+func Of(server Viewable) *Engine { return server.engine() }
+
+func (e *Engine) engine() *Engine { return e }
 
 type view struct{ e *Engine }
 

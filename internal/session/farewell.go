@@ -32,6 +32,7 @@ const (
 // Farewell is the sending end.
 type Farewell struct {
 	message     []byte
+	leg         uint64
 	acked       []bool // by part
 	missing     int
 	next, rest  int
@@ -39,10 +40,10 @@ type Farewell struct {
 	packet      []byte
 }
 
-// NewFarewell keeps message.
-func NewFarewell(message []byte) *Farewell {
+// NewFarewell keeps message. leg is that of the session which ends.
+func NewFarewell(message []byte, leg uint64) *Farewell {
 	parts := max(1, (len(message)+farewellPartSize-1)/farewellPartSize)
-	return &Farewell{message: message, acked: make([]bool, parts), missing: parts}
+	return &Farewell{message: message, leg: leg, acked: make([]bool, parts), missing: parts}
 }
 
 // Delivered reports that the peer has acked every part.
@@ -62,7 +63,7 @@ func (f *Farewell) Step(send func(packet []byte)) {
 		if f.acked[f.next] {
 			continue
 		}
-		f.packet = wire.Header{Kind: wire.Farewell, Parts: 1}.AppendPacket(f.packet[:0], nil)
+		f.packet = legHeader(wire.Farewell, f.leg).AppendPacket(f.packet[:0], nil)
 		f.packet = binary.AppendUvarint(binary.AppendUvarint(f.packet, uint64(f.next)), uint64(len(f.acked)))
 		f.packet = append(f.packet, f.message[f.next*farewellPartSize:min(len(f.message), (f.next+1)*farewellPartSize)]...)
 		send(f.packet)
@@ -76,7 +77,7 @@ func (f *Farewell) Step(send func(packet []byte)) {
 // Read takes any packet from the peer, and heeds only the acks of a farewell.
 func (f *Farewell) Read(packet []byte) {
 	header, bits, err := wire.ParsePacket(packet, 0)
-	if err != nil || header.Kind != wire.FarewellAck {
+	if err != nil || header.Kind != wire.FarewellAck || header.Tick != f.leg {
 		return
 	}
 	for part := range min(len(f.acked), 8*len(bits)) {
@@ -111,7 +112,7 @@ func (in *FarewellInbox) Add(payload []byte, limit int) error {
 }
 
 // Ack returns a packet that names the parts that have come, or nil if none came since the last.
-func (in *FarewellInbox) Ack() []byte {
+func (in *FarewellInbox) Ack(leg uint64) []byte {
 	if !in.mustAck {
 		return nil
 	}
@@ -120,7 +121,7 @@ func (in *FarewellInbox) Ack() []byte {
 	for part := range in.parts {
 		bits[part/8] |= 1 << (part % 8)
 	}
-	return wire.Header{Kind: wire.FarewellAck, Parts: 1}.AppendPacket(nil, bits)
+	return legHeader(wire.FarewellAck, leg).AppendPacket(nil, bits)
 }
 
 // Message reports false until every part has come.

@@ -19,11 +19,11 @@ func FuzzFarewell(f *testing.F) {
 		message := bytes.Repeat(pattern[:min(len(pattern), 1)], int(repeats))
 		var spoilt, inbox session.FarewellInbox
 		if spoilt.Add(stray, limit) == nil {
-			require.LessOrEqual(t, len(spoilt.Ack()), wire.PartSize)
+			require.LessOrEqual(t, len(spoilt.Ack(0)), wire.PartSize)
 		}
-		session.NewFarewell(message).Read(stray)
+		session.NewFarewell(message, 0).Read(stray)
 
-		for farewell := session.NewFarewell(message); !farewell.Delivered(); farewell.Read(inbox.Ack()) {
+		for farewell := session.NewFarewell(message, 0); !farewell.Delivered(); farewell.Read(inbox.Ack(0)) {
 			require.False(t, farewell.Hopeless())
 			farewell.Step(func(packet []byte) {
 				_, payload, err := wire.ParsePacket(packet, 0)

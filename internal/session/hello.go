@@ -30,6 +30,8 @@ type Hello struct {
 	// InputsDone counts the batches of inputs that the client will not send again.
 	InputsDone uint64
 	Schema     []schema.Entry
+	// Leg is 0 unless the client follows a [Move]. It is in the packets' headers, so ParseHello does not return it.
+	Leg uint64
 }
 
 // Packets cuts the hello up for sending.
@@ -47,7 +49,8 @@ func (h *Hello) Packets() (packets [][]byte, err error) {
 		w.Put(uint64(entry.Checksum), 32)
 	}
 	w.Flag(false)
-	header := wire.Header{Kind: wire.Hello, Parts: wire.PartsFor(len(w.Bytes()))}
+	header := legHeader(wire.Hello, h.Leg)
+	header.Parts = wire.PartsFor(len(w.Bytes()))
 	if len(h.Credential) > MaxCredential || header.Parts > wire.MaxParts {
 		return nil, fmt.Errorf("the credential has %d bytes and the whole handshake %d, but the limits are %d and %d",
 			len(h.Credential), len(w.Bytes()), MaxCredential, wire.MaxParts*wire.PartSize)

@@ -30,6 +30,8 @@ type Welcome struct {
 	Token    Token
 	// KeptCommands says that the server goes on with the client's commands, and KeptWorld with its entities and events.
 	KeptCommands, KeptWorld bool
+	// Room is "" on a server that is none.
+	Room string
 }
 
 // Write appends the welcome.
@@ -39,6 +41,7 @@ func (m *Welcome) Write(w *wire.Writer) {
 	m.Token.write(w)
 	w.Flag(m.KeptCommands)
 	w.Flag(m.KeptWorld)
+	w.Blob([]byte(m.Room))
 }
 
 // ReadWelcome reads what Write wrote.
@@ -47,5 +50,5 @@ func ReadWelcome(r *wire.Reader) Welcome {
 	if player == 0 || player > math.MaxUint32 || rate == 0 || rate > MaxTickRate {
 		r.Fail(errors.New("the welcome has no valid player or tick rate"))
 	}
-	return Welcome{ecs.PlayerID(player), int(rate), readToken(r), r.Flag(), r.Flag()}
+	return Welcome{ecs.PlayerID(player), int(rate), readToken(r), r.Flag(), r.Flag(), string(r.AppendBlob(nil))}
 }

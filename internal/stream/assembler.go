@@ -20,6 +20,7 @@ type Assembler struct {
 	frame  []byte
 
 	tick     uint64 // of the last frame returned
+	before   uint64 // the last part of an earlier stream
 	consumed uint64 // its last part
 	newest   uint64 // the last part that is known to have been sent
 	restart  uint64 // the first part of the newest restart, which may not be whole yet
@@ -67,7 +68,7 @@ func (a *Assembler) Add(data []byte) error {
 		return err
 	}
 	a.received, a.long = a.received+uint64(len(data)), p.flags&longFlag != 0
-	if int64(p.sequence) < 1 || p.sequence+heldParts/2 < a.newest {
+	if int64(p.sequence) <= int64(a.before) || p.sequence+heldParts/2 < a.newest {
 		return nil
 	}
 	if a.HeadsOnly {

@@ -95,7 +95,7 @@ func (g *Gateway) Exchange() {
 	if g.catchUp() {
 		g.interest.update()
 	}
-	g.Engine.Host.Prepare()
+	g.Engine.Host.Lobby.Prepare()
 	g.Flush()
 }
 

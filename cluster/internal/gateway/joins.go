@@ -38,7 +38,8 @@ func (js *joins) admit(id ecs.PlayerID, claim host.Claim, resumed bool, answer f
 	switch {
 	case !resumed && (!js.InStep || claim.Player == 0 || len(js.game.Joined) > 0):
 		js.waiting[id] = &join{answer: answer, beganAt: js.clock.Tick}
-		js.mailer.Send(nil, letter.Letter{Kind: letter.Join, Player: id, Body: []byte(claim.Identity)})
+		js.identify(id, claim.Login.Identity)
+		js.mailer.Send(nil, letter.New(letter.Join, id, letter.JoinBody{Identity: js.sessions.Identity(id), Data: claim.Login.Data}, nil))
 	case js.waiting[id] != nil:
 		js.waiting[id].answer = answer // the game has connected the player again meanwhile
 	default:
@@ -46,12 +47,20 @@ func (js *joins) admit(id ecs.PlayerID, claim host.Claim, resumed bool, answer f
 	}
 }
 
+func (js *joins) identify(id ecs.PlayerID, identity string) {
+	if identity != "" {
+		js.directory.Identify(id, identity)
+		js.sessions.Amend(id, func(s *node.Session) { s.Identity = identity })
+	}
+}
+
+// callRoll names the identity, since a worker may not have the session yet, and what is hidden from it must be so first.
 func (js *joins) callRoll(id ecs.PlayerID, j *join) {
 	j.awaited = map[uint64]bool{}
 	for _, p := range js.network.Peers {
 		j.awaited[p.Node] = true
 	}
-	js.network.TellWorkers(letter.Letter{Kind: letter.RollCall, Player: id})
+	js.network.TellWorkers(letter.Letter{Kind: letter.RollCall, Player: id, Body: []byte(js.sessions.Identity(id))})
 }
 
 // callRollsAgain follows a change of workers.
@@ -86,6 +95,9 @@ func (js *joins) finish() {
 		case js.directory.Players[id] == nil:
 			j.answer(host.Seat{})
 		case j.awaited != nil && len(j.awaited) == 0 && !j.failed && js.network.AllHeld():
+			if js.directory.Players[id].Joining {
+				js.sessions.Amend(id, func(s *node.Session) { s.Joining = false })
+			}
 			j.answer(host.Seat{Player: id})
 		case j.failed || js.clock.Tick > j.beganAt+max(js.clock.Timeout, js.host.HandshakeTime):
 			j.answer(host.Seat{Unavailable: true})

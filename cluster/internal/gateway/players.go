@@ -80,6 +80,7 @@ func (ps *players) left(id ecs.PlayerID, why transport.Closed) {
 	}
 	ps.engine.Host.RemovePlayer(id, why)
 	ps.roster.Remove(id)
+	ps.engine.Host.Lobby.NoteLeave(ps.sessions.Identity(id))
 }
 
 // endSession ends the player too, unless the client has resumed at another gateway while this one was cut off.

@@ -9,6 +9,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/server/host"
+	"github.com/sightline/sightline/internal/server/lobby"
 	"github.com/sightline/sightline/internal/session"
 )
 
@@ -39,6 +40,10 @@ func (r *registry) Register(claim host.Claim, answer func(host.Seat)) {
 			return
 		}
 	}
+	if p := r.directory.Players[r.sessions.FindPlayer(claim.Login.Identity)]; p != nil && p.Ending && claim.Login.TakesOver() {
+		answer(host.Seat{Outdated: true})
+		return
+	}
 	r.store.Go(func(ctx context.Context) func() {
 		ctx, cancel := context.WithTimeout(ctx, max(r.store.Lease, node.DefaultLease))
 		defer cancel()
@@ -46,7 +51,7 @@ func (r *registry) Register(claim host.Claim, answer func(host.Seat)) {
 		var resumed bool
 		var err error
 		if id == 0 {
-			id, change, err = r.sessions.Create(ctx, node.Session{Gateway: r.members.Self, Accepted: true, Joined: true, Tokens: [2]node.TokenHash{fresh}})
+			id, change, resumed, err = r.logIn(ctx, &claim.Login, fresh)
 		} else {
 			change, resumed, err = r.moveHere(ctx, id, claim.Player != 0, offered, fresh)
 		}
@@ -55,13 +60,44 @@ func (r *registry) Register(claim host.Claim, answer func(host.Seat)) {
 		}
 		return func() {
 			r.sessions.Follow(id, change)
-			if r.directory.ByToken[fresh] == id {
-				r.joins.admit(id, claim, resumed, answer)
-			} else {
+			switch {
+			case r.directory.ByToken[fresh] != id:
 				answer(host.Seat{})
+			case r.directory.Players[id].Joining && (claim.Outdated() || r.isEarly(&claim.Login, id)):
+				r.sessions.End(id, func(context.Context, node.Session) bool { return true })
+				answer(host.Seat{Outdated: true})
+			default:
+				r.joins.admit(id, claim, resumed, answer)
 			}
 		}
 	})
+}
+
+// FindPlayer looks in the whole cluster.
+func (r *registry) FindPlayer(identity string) ecs.PlayerID { return r.sessions.FindPlayer(identity) }
+
+// logIn makes a player for a login, or takes over the one that its identity has.
+func (r *registry) logIn(ctx context.Context, login *lobby.Login, fresh node.TokenHash) (id ecs.PlayerID, change store.Change, resumed bool, err error) {
+	made := node.Session{Gateway: r.members.Self, Accepted: true, Joined: true, Tokens: [2]node.TokenHash{fresh}}
+	if !login.TakesOver() {
+		id, change, err = r.sessions.Create(ctx, made)
+		return id, change, false, err
+	}
+	id, change, created, err := r.sessions.CreateOnce(ctx, login.Identity, made, func(s *node.Session) bool {
+		if s.Tokens[0] == fresh { // the write before this one did succeed
+			return false
+		}
+		resumed = s.Joined
+		s.Gateway, s.Joined, s.Tokens = made.Gateway, true, made.Tokens
+		return true
+	})
+	return id, change, resumed && !created, err
+}
+
+// isEarly reports a login whose identity has another player, who is about to leave.
+func (r *registry) isEarly(login *lobby.Login, id ecs.PlayerID) bool {
+	other := r.directory.Players[r.sessions.FindPlayer(login.Identity)]
+	return login.TakesOver() && other != nil && other.ID != id && other.HasAccount
 }
 
 // moveHere takes a session over, if the game has vouched for its player or the client has offered one of its tokens.
@@ -76,6 +112,7 @@ func (r *registry) moveHere(ctx context.Context, id ecs.PlayerID, vouched bool, 
 		}
 		resumed = s.Joined
 		s.Gateway, s.Joined, s.Tokens = r.members.Self, true, [2]node.TokenHash{fresh, offered}
+		s.Joining = s.Joining && !valid // a client has a token only once its join is done
 		return true
 	})
 	return change, resumed, err

@@ -90,3 +90,9 @@ func (v *Value) Decode(kinds schema.Messages) (*schema.Message, unsafe.Pointer, 
 	value := kind.Codec.New()
 	return kind, value, kind.Codec.DecodeEncoded(value, &v.Encoded)
 }
+
+// JoinBody is what the game's hook said of a new player.
+type JoinBody struct {
+	Identity string
+	Data     []byte
+}

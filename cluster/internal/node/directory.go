@@ -2,10 +2,10 @@ package node
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/systems/visibility"
 )
 
@@ -17,6 +17,9 @@ type Directory struct {
 	ByToken map[TokenHash]ecs.PlayerID
 
 	clock *Clock
+	// identities keeps a player's for as long as departed does, since the game's OnLeave comes later.
+	identities session.Identities
+	identified func(ecs.PlayerID, string)
 	// teamSizes counts a team's players at a gateway.
 	teamSizes  map[teamAt]int
 	spectators map[uint64][]*Player // by gateway
@@ -64,6 +67,17 @@ func (d *Directory) Presume(id ecs.PlayerID) *Player {
 	return d.Players[id]
 }
 
+// Identify notes the identity of a player who is in the game.
+func (d *Directory) Identify(id ecs.PlayerID, identity string) {
+	if d.Players[id] == nil {
+		return
+	}
+	isNews := d.identities.Add(id, identity)
+	if isNews {
+		d.identified(id, identity)
+	}
+}
+
 func (d *Directory) index(p *Player) {
 	d.teamSizes[teamAt{p.Team, p.Gateway}]++
 	for _, token := range p.Tokens {
@@ -101,6 +115,7 @@ func (d *Directory) remove(id ecs.PlayerID) *Player {
 	}
 	if p != nil {
 		d.unindex(p)
+		d.identities.Retire(id)
 		delete(d.Players, id)
 		delete(d.presumed, id)
 	}
@@ -110,7 +125,12 @@ func (d *Directory) remove(id ecs.PlayerID) *Player {
 // sweep returns the players whose sessions should have come by now: a checkpoint may name one who left long ago.
 func (d *Directory) sweep() (doubtful []ecs.PlayerID) {
 	now, timeout := d.clock.Tick, d.clock.Timeout
-	maps.DeleteFunc(d.departed, func(_ ecs.PlayerID, tick uint64) bool { return tick+4*timeout < now })
+	for id, tick := range d.departed {
+		if tick+4*timeout < now {
+			delete(d.departed, id)
+			d.identities.Forget(id)
+		}
+	}
 	for id, since := range d.presumed {
 		if since+timeout < now {
 			d.presumed[id], doubtful = now, append(doubtful, id)

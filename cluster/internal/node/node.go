@@ -121,6 +121,7 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 		lastSent: map[uint64]Mark{},
 	}
 	n.Directory = newDirectory(n.Clock)
+	n.Directory.identified = e.Identify
 	n.Roster = &Roster{map[ecs.PlayerID]bool{}, n.Directory, &e.Snap.Roster, e.Scene}
 	n.Sessions = &Sessions{
 		directory: n.Directory, roster: n.Roster, store: n.Store, network: n.Network, clock: n.Clock, listener: n.role, report: n.Report,
@@ -136,7 +137,9 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 	if err != nil {
 		return driver, fmt.Errorf("cluster: %w", err)
 	}
-	return n.role.Compose(n), nil
+	driver = n.role.Compose(n)
+	driver.Layers = layers{n.Store}
+	return driver, nil
 }
 
 // Report tells the game of a fault.

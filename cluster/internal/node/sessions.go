@@ -20,6 +20,25 @@ type Session struct {
 	Accepted, Joined bool
 	// Tokens are the newest, and the one before until the client has acked that.
 	Tokens [2]TokenHash
+	// Identity is "" for a player who has none.
+	Identity string
+	// Joining is set until the game's OnJoin has taken effect on every worker. Until then no login takes the player over.
+	Joining bool
+	// HasAccount is set for the one player that a login with the identity takes over.
+	HasAccount bool
+}
+
+// parseSession also reads the first format, which had no identities.
+func parseSession(data []byte) (Session, error) {
+	if session, err := codec.Unmarshal[Session](data, nil); err == nil {
+		return session, nil
+	}
+	first, err := codec.Unmarshal[struct {
+		Gateway          uint64
+		Accepted, Joined bool
+		Tokens           [2]TokenHash
+	}](data, nil)
+	return Session{Gateway: first.Gateway, Accepted: first.Accepted, Joined: first.Joined, Tokens: first.Tokens}, err
 }
 
 // A TokenHash is of no use to whoever reads it from JetStream.
@@ -59,9 +78,10 @@ func (s *Sessions) Follow(id ecs.PlayerID, change store.Change) {
 		s.depart(id, transport.Closed{Code: transport.Left, Reason: "the game removed the player"})
 		return
 	}
-	session, err := codec.Unmarshal[Session](change.Value, nil)
+	session, err := parseSession(change.Value)
 	if p := s.directory.Presume(id); err == nil && p != nil && change.Revision > p.Revision {
 		delete(s.directory.presumed, id)
+		s.directory.Identify(id, session.Identity)
 		s.change(p, func() { p.Session, p.Revision = session, change.Revision })
 	}
 }
@@ -97,7 +117,7 @@ func (s *Sessions) Create(ctx context.Context, session Session) (ecs.PlayerID, s
 // Edit stores a change to a session that exists, if edit reports one. Any goroutine may call it.
 func (s *Sessions) Edit(ctx context.Context, id ecs.PlayerID, edit func(*Session) bool) (store.Change, error) {
 	return s.store.Edit(ctx, sessionKey(id), func(old []byte) ([]byte, bool) {
-		session, err := codec.Unmarshal[Session](old, nil)
+		session, err := parseSession(old)
 		if err != nil || !edit(&session) {
 			return nil, false
 		}
@@ -108,13 +128,7 @@ func (s *Sessions) Edit(ctx context.Context, id ecs.PlayerID, edit func(*Session
 // End deletes a player, unless there is a session that over does not agree to end. over runs on another goroutine.
 func (s *Sessions) End(id ecs.PlayerID, over func(context.Context, Session) bool) {
 	s.store.Go(func(ctx context.Context) func() {
-		now, err := s.store.Edit(ctx, sessionKey(id), func(old []byte) ([]byte, bool) {
-			session, err := codec.Unmarshal[Session](old, nil)
-			return nil, err != nil || over(ctx, session)
-		})
-		for kind := uint8(0); kind < goneSetting && err == nil && len(now.Value) == 0; kind++ {
-			_, err = s.store.Edit(ctx, settingKey(id, kind), func([]byte) ([]byte, bool) { return nil, true })
-		}
+		now, err := s.delete(ctx, id, over)
 		if err != nil {
 			return nil
 		}
@@ -128,20 +142,40 @@ func (s *Sessions) End(id ecs.PlayerID, over func(context.Context, Session) bool
 	})
 }
 
+// delete returns the session as it then stands.
+func (s *Sessions) delete(ctx context.Context, id ecs.PlayerID, over func(context.Context, Session) bool) (store.Change, error) {
+	var identity string
+	now, err := s.store.Edit(ctx, sessionKey(id), func(old []byte) ([]byte, bool) {
+		session, err := parseSession(old)
+		identity = session.Identity
+		return nil, err != nil || over(ctx, session)
+	})
+	for kind := uint8(0); kind < goneSetting && err == nil && len(now.Value) == 0; kind++ {
+		_, err = s.store.Edit(ctx, settingKey(id, kind), func([]byte) ([]byte, bool) { return nil, true })
+	}
+	if err == nil && len(now.Value) == 0 && identity != "" {
+		_, err = s.swapAccount(ctx, identity, id, 0)
+	}
+	return now, err
+}
+
 func anySession(context.Context, Session) bool { return true }
 
 // Players lists the whole cluster's.
 func (s *Sessions) Players() []ecs.PlayerID { return slices.Sorted(maps.Keys(s.directory.Players)) }
 
 // AddPlayer waits for JetStream. It returns 0 if that does not answer.
-func (s *Sessions) AddPlayer() ecs.PlayerID {
+func (s *Sessions) AddPlayer() ecs.PlayerID { return s.AddPlayerAs("") }
+
+// AddPlayerAs is AddPlayer, unless the identity has a player.
+func (s *Sessions) AddPlayerAs(identity string) ecs.PlayerID {
 	if s.store.Conn == nil {
 		s.addedEarly = true
 		return 0
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), min(s.store.Lease/2, DefaultLease))
 	defer cancel()
-	id, change, err := s.Create(ctx, Session{Gateway: s.gateway})
+	id, change, err := s.add(ctx, identity)
 	if err != nil {
 		s.report(fmt.Errorf("adding a player: %w", err))
 		return 0

@@ -66,10 +66,7 @@ func (h *handlers) handle(e *replica.Entry, l *letter.Letter) error {
 	case letter.Wall:
 		return letter.Try(l, nil, h.walls.take)
 	case letter.Join:
-		h.rollCalls.reply(0, l.Sender, letter.Letter{Kind: letter.Joined, Player: l.Player})
-		for i := 0; i < len(h.callbacks.Joined) && h.directory.Players[l.Player] != nil; i++ {
-			h.callbacks.Joined[i](l.Player, string(l.Body))
-		}
+		return letter.Open(l, nil, func(login letter.JoinBody) { h.join(l, login) })
 	case letter.Resume:
 		for _, callback := range h.callbacks.Resumed {
 			callback(l.Player)
@@ -78,6 +75,12 @@ func (h *handlers) handle(e *replica.Entry, l *letter.Letter) error {
 		return letter.Open(l, nil, func(why *transport.Closed) { h.disconnect(l.Player, why) })
 	}
 	return nil
+}
+
+func (h *handlers) join(l *letter.Letter, login letter.JoinBody) {
+	h.rollCalls.reply(0, l.Sender, letter.Letter{Kind: letter.Joined, Player: l.Player})
+	h.directory.Identify(l.Player, login.Identity)
+	h.callbacks.Join(l.Player, login.Identity, login.Data, func() bool { return h.directory.Players[l.Player] != nil })
 }
 
 func (h *handlers) disconnect(id ecs.PlayerID, why *transport.Closed) {

@@ -26,6 +26,7 @@ func (w *Worker) TakeLetter(p *node.Peer, l *letter.Letter) error {
 		p.Ready = true
 	case letter.RollCall:
 		w.Directory.Presume(l.Player)
+		w.Directory.Identify(l.Player, string(l.Body))
 		w.rollCalls.reply(rollCallTicks, p.Node, letter.Letter{Kind: letter.Present, Player: l.Player})
 	case letter.Parcel:
 		return w.Handover.takeParcel(l.Body)

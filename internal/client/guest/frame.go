@@ -54,15 +54,31 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 
 // begin drops whatever the server has not kept from the connection before.
 func (g *Guest) begin(welcome session.Welcome) {
-	if again := g.Welcome.Player != 0; again && !welcome.KeptWorld {
+	if again := g.Welcome.Player != 0; again && !welcome.KeptWorld && !g.moved {
 		g.forgetWorld()
 		if !welcome.KeptCommands {
-			if lost := g.Commands.Restart(); lost > 0 {
-				g.Predictor.Report(fmt.Errorf("the server began a new session, and may not have handled the last %d commands", lost))
-			}
+			g.forgetCommands("the server began a new session")
 		}
 	}
-	g.Welcome, g.Predictor.Player, g.welcomed = welcome, welcome.Player, true
+	g.Welcome, g.Predictor.Player, g.welcomed, g.moved = welcome, welcome.Player, true, false
+}
+
+// follow leaves a room for the next, on the same connection.
+func (g *Guest) follow(move session.Move) error {
+	g.Welcome.Token, g.moved = move.Token, true
+	g.forgetWorld()
+	g.forgetCommands("the player moved to another room")
+	hello, err := g.writeHello(move.Leg)
+	if err == nil && g.conn != nil { // a callback may end the connection
+		g.beginLeg(move.Leg, hello)
+	}
+	return err
+}
+
+func (g *Guest) forgetCommands(why string) {
+	if lost := g.Commands.Restart(); lost > 0 {
+		g.Predictor.Report(fmt.Errorf("%s, and the last %d commands may not have been handled", why, lost))
+	}
 }
 
 func (g *Guest) forgetWorld() {

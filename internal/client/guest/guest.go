@@ -37,9 +37,12 @@ type Guest struct {
 	// The counts so far.
 	BytesReceived, BytesSent, Frames uint64
 
-	scene     *scenes.Scene
-	conn      transport.Conn
-	welcomed  bool
+	scene    *scenes.Scene
+	conn     transport.Conn
+	welcomed bool
+	// leg is 0 unless the connection has been in another room. moved is set from a move to the next welcome.
+	leg       uint64
+	moved     bool
 	hello     [][]byte
 	assembler stream.Assembler
 	reader    wire.Reader
@@ -73,20 +76,29 @@ func (g *Guest) Connect(conn transport.Conn) error {
 }
 
 // attach starts the handshake on conn, in place of any earlier connection.
-func (g *Guest) attach(conn transport.Conn) (err error) {
-	hello := session.Hello{
-		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(),
-		Schema: g.Schema.Handshake(),
-	}
-	g.hello, err = hello.Packets()
+func (g *Guest) attach(conn transport.Conn) error {
+	hello, err := g.writeHello(0)
 	if err != nil {
 		return err
 	}
 	g.detach(transport.Closed{Code: transport.TimedOut, Reason: "the client moved to another connection"})
-	g.conn, g.welcomed, g.assembler = conn, false, stream.Assembler{}
+	g.conn = conn
+	g.beginLeg(0, hello)
+	return nil
+}
+
+func (g *Guest) writeHello(leg uint64) (packets [][]byte, err error) {
+	hello := session.Hello{
+		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(),
+		Schema: g.Schema.Handshake(), Leg: leg,
+	}
+	return hello.Packets()
+}
+
+func (g *Guest) beginLeg(leg uint64, hello [][]byte) {
+	g.leg, g.hello, g.welcomed, g.assembler = leg, hello, false, stream.AssemblerAfter(leg)
 	g.farewell, g.allowance = session.FarewellInbox{}, allowance{}
 	g.sayHello()
-	return nil
 }
 
 // detach ends the connection, if there is one. The world stays as it is.
@@ -142,6 +154,9 @@ func (g *Guest) readPacket(packet []byte) error {
 	}
 	if header.Kind != wire.Farewell {
 		return fmt.Errorf("a packet of kind %d came from the server", header.Kind)
+	}
+	if header.Tick != g.leg { // it is from the room before
+		return nil
 	}
 	return g.farewell.Add(payload, message.MaxLastEvents)
 }

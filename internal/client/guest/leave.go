@@ -44,7 +44,7 @@ type lastWords struct {
 func (g *Guest) lastWords() lastWords {
 	var w wire.Writer
 	g.Commands.Write(&w, 0, math.MaxInt)
-	words := lastWords{farewell: session.NewFarewell(w.Bytes())}
+	words := lastWords{farewell: session.NewFarewell(w.Bytes(), g.leg)}
 	if !g.welcomed {
 		words.hello = g.hello
 	}
@@ -77,9 +77,9 @@ func (words lastWords) listen(conn transport.Conn) bool {
 }
 
 // takeFarewell answers a server that has removed the player. Once all has come it fires the last events, and returns
-// the server's reason.
+// the server's reason, unless the player has only moved to another room.
 func (g *Guest) takeFarewell() (lost error) {
-	if ack := g.farewell.Ack(); ack != nil && g.conn != nil {
+	if ack := g.farewell.Ack(g.leg); ack != nil && g.conn != nil {
 		g.transmit(ack)
 	}
 	message, whole := g.farewell.Message()
@@ -90,16 +90,28 @@ func (g *Guest) takeFarewell() (lost error) {
 	r := &g.reader
 	r.Reset(message)
 	why := &transport.Closed{Code: transport.Code(r.Bits(8)), Reason: string(r.AppendBlob(nil))}
-	if keptWorld := r.Flag(); !keptWorld && !g.welcomed {
+	keptWorld := r.Flag()
+	if !keptWorld && !g.welcomed {
 		g.forgetWorld()
 	}
 	g.Inbox.ParseLast(r, g.Schema)
+	var move session.Move
+	if why.Code == transport.Moved {
+		g.Commands.ReadAck(r)
+		move = session.ReadMove(r)
+	}
 	err := r.Finish()
 	if err == nil {
 		err = g.Inbox.Fire(g.Mirror)
 	}
-	if err != nil {
+	if err == nil && why.Code == transport.Moved {
+		err = g.follow(move)
+	}
+	switch {
+	case err != nil:
 		return &transport.Closed{Code: transport.BadPacket, Reason: "a farewell: " + err.Error()}
+	case why.Code == transport.Moved:
+		return nil
 	}
 	return why
 }

@@ -13,6 +13,8 @@ import (
 const (
 	firstBackoff   = 100 * time.Millisecond
 	longestBackoff = 2 * time.Second
+	// A longer time between two updates is a pause, as when a browser hides the tab. It uses up no more patience than this.
+	longestUpdate = time.Second
 )
 
 // redialer keeps a guest connected. It is the one part of a client that uses the clock and a goroutine.
@@ -21,11 +23,16 @@ type redialer struct {
 	// timeout is the silence after which a connection is given up, and patience how long it then tries for another.
 	timeout, patience time.Duration
 
-	dialed          chan dialed // nil unless a dial is under way
-	cancel          context.CancelFunc
-	backoff         time.Duration
-	frames          uint64
-	heardAt, lostAt time.Time
+	dialed            chan dialed // nil unless a dial is under way
+	cancel            context.CancelFunc
+	backoff           time.Duration
+	frames            uint64
+	heardAt, polledAt time.Time
+	// lost is set from the loss of a connection to the next frame, and trying is how long that has lasted.
+	lost   bool
+	trying time.Duration
+	// paused is set if there has been a pause since the last frame.
+	paused bool
 }
 
 type dialed struct {
@@ -35,7 +42,7 @@ type dialed struct {
 
 // Dial has the guest connect in the background, and resume by itself when the connection breaks.
 func (g *Guest) Dial(dial transport.Dialer, timeout, patience time.Duration) {
-	g.redialer = &redialer{dial: dial, timeout: timeout, patience: patience}
+	g.redialer = &redialer{dial: dial, timeout: timeout, patience: patience, polledAt: time.Now()}
 	g.redialer.start()
 }
 
@@ -73,6 +80,16 @@ func (r *redialer) stop() {
 	}
 }
 
+// beginUpdate counts the time since the last.
+func (r *redialer) beginUpdate() {
+	now := time.Now()
+	elapsed := now.Sub(r.polledAt)
+	r.polledAt, r.paused = now, r.paused || elapsed > min(longestUpdate, r.timeout)
+	if r.lost {
+		r.trying += min(elapsed, longestUpdate, r.timeout)
+	}
+}
+
 // poll follows each update. It attaches a connection that has been dialed, and returns why one was lost, if it was.
 func (r *redialer) poll(g *Guest) (lost error) {
 	select {
@@ -90,7 +107,8 @@ func (r *redialer) poll(g *Guest) (lost error) {
 	default:
 	}
 	if g.Frames != r.frames {
-		r.frames, r.heardAt, r.lostAt, r.backoff = g.Frames, time.Now(), time.Time{}, 0
+		r.frames, r.heardAt, r.backoff = g.Frames, time.Now(), 0
+		r.lost, r.trying, r.paused = false, 0, false
 	} else if g.conn != nil && time.Since(r.heardAt) > r.timeout {
 		why := transport.Closed{Code: transport.TimedOut, Reason: fmt.Sprintf("no frame came for %v", r.timeout)}
 		g.detach(why)
@@ -99,13 +117,12 @@ func (r *redialer) poll(g *Guest) (lost error) {
 	return nil
 }
 
-// retry dials again and reports true, if there is a session to resume and the link alone was at fault.
+// retry dials again and reports true, if the link alone was at fault. The first connection gets no second try,
+// unless a pause may have spoilt it.
 func (r *redialer) retry(g *Guest, lost error) bool {
-	if r.lostAt.IsZero() {
-		r.lostAt = time.Now()
-	}
+	r.lost = true
 	why, reasoned := errors.AsType[*transport.Closed](lost)
-	if g.Welcome.Player == 0 || time.Since(r.lostAt) >= r.patience ||
+	if g.Welcome.Player == 0 && !g.moved && !r.paused || r.trying >= r.patience ||
 		reasoned && why.Code != transport.TimedOut && why.Code != transport.Overloaded {
 		return false
 	}

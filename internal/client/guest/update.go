@@ -35,7 +35,10 @@ func (g *Guest) Update() error {
 	g.busy = true
 	defer func() { g.busy = false }()
 	g.scene.Guard(g.scene.Flush)
-	wasConnected := g.Connected()
+	if g.redialer != nil {
+		g.redialer.beginUpdate()
+	}
+	wasConnected := g.Connected() || g.moved && g.conn != nil
 	lost, err := g.exchange()
 	if lost == nil && g.redialer != nil {
 		lost = g.redialer.poll(g)

@@ -60,7 +60,7 @@ func (w *watched) player() (*client, transport.Conn) {
 }
 
 func (w *watched) resumeWith(token sightline.Token) transport.Closed {
-	return w.end(w.over(w.stranger(), sightline.Resume(token)))
+	return w.end(w.over(w.stranger(), sightline.Resume(token), sightline.Credential(nil)))
 }
 
 // reason runs until the server ends conn, and has it do something before each tick.
@@ -242,7 +242,7 @@ func TestHooksThatHangAreCapped(t *testing.T) {
 }
 
 func TestLongHellosAreSpreadOverTicks(t *testing.T) {
-	r := newRig(t)
+	r := newRig(t, sightline.Admit(nil)) // so each is refused in the tick that parses it
 	hello, err := (&session.Hello{Token: session.Token{1}, Credential: make([]byte, session.MaxCredential)}).Packets()
 	require.NoError(t, err)
 	for range 100 {

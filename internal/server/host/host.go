@@ -2,7 +2,6 @@
 package host
 
 import (
-	"context"
 	"io"
 	"slices"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/sightline/sightline/internal/server/commands"
 	"github.com/sightline/sightline/internal/server/events"
 	"github.com/sightline/sightline/internal/server/inputqueue"
+	"github.com/sightline/sightline/internal/server/lobby"
 	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -28,9 +28,9 @@ type Config struct {
 	Timeout, HandshakeTime, Grace uint64
 	MaxConnections, MaxPending    int
 	// Budget is in bytes per second.
-	Budget       int
-	Random       io.Reader
-	Authenticate func(ctx context.Context, credential []byte) (identity string, err error)
+	Budget int
+	Random io.Reader
+	Admit  lobby.Hook
 	// NoCongestionControl leaves the size of frames to the budget.
 	NoCongestionControl bool
 	// CountEveryFrame makes the bytes per component exact.
@@ -49,21 +49,16 @@ type Systems struct {
 	Feeder      *inputqueue.Feeder
 }
 
-// Callbacks are the game's.
-type Callbacks struct {
-	Joined       []func(player ecs.PlayerID, identity string)
-	Resumed      []func(ecs.PlayerID)
-	Disconnected []func(ecs.PlayerID, error)
-	Left         []func(ecs.PlayerID)
-}
-
-// Host is used from the goroutine that ticks, but for Accept.
+// Host is used from the goroutine that ticks.
 type Host struct {
 	Config
 	Systems
 	Callbacks
 	// Registry is nil outside a cluster.
 	Registry Registry
+	Lobby    *lobby.Lobby
+	// Identified is called for each new player who has an identity, before any of the game's callbacks.
+	Identified func(player ecs.PlayerID, identity string)
 
 	tick   uint64
 	schema session.Schema
@@ -71,9 +66,12 @@ type Host struct {
 	byID   dense.Table[*peer]
 	tokens map[session.Token]*peer
 	// sessions counts those that wait for a resume too, since they take as much memory.
-	sessions int
-	lobby
-	reader wire.Reader
+	sessions   int
+	identities session.Identities
+	room       string
+	listing    Listing
+	shutDown   *transport.Closed
+	reader     wire.Reader
 	sending
 	counting
 	// closing are the connections that may still be telling their peers why they ended.
@@ -85,6 +83,11 @@ type Host struct {
 func New(config Config, systems Systems) *Host {
 	h := &Host{Config: config, Systems: systems, schema: session.NewSchema(systems.Snap.Schema.Handshake()), tokens: map[session.Token]*peer{}}
 	h.totals.Closed, h.tally = map[transport.Code]uint64{}, replication.NewTally(h.Snap)
+	h.listing = unlisted{}
+	h.Lobby = lobby.New(lobby.Config{
+		TickRate: h.TickRate, HandshakeTime: h.HandshakeTime, MaxPending: h.MaxPending, Hook: h.Admit,
+		Report: func(err error) { h.Snap.Report(err) }, Close: h.closeConn,
+	}, h.seat)
 	h.initSending()
 	return h
 }
@@ -104,12 +107,14 @@ func (h *Host) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
 	}
 	h.byID.Delete(uint32(id))
 	p.left = true
+	h.identities.Retire(id)
 	h.totals.add(p.traffic)
 	h.disconnect(p, &why)
 	h.endSession(p)
 	for _, callback := range h.Left {
 		callback(id)
 	}
+	h.forgetIdentity(id)
 	return h.Snap.Roster.Remove(id)
 }
 
@@ -142,7 +147,7 @@ func (h *Host) Receive(tick uint64) {
 	}
 	h.closing = slices.DeleteFunc(h.closing, isClosed)
 	h.stepPartings(func(p *parting) bool { return tick > p.until })
-	h.admit()
+	h.Lobby.Step(tick)
 	for i := 0; i < len(h.peers); i++ { // callbacks may add players
 		if cache.Outgrown(h.Viewers.Pairs()) {
 			h.fetchForReceiving(h.peers[i:])

@@ -46,9 +46,9 @@ func TestNothingIsSentBeforeTheHookHasAdmittedAClient(t *testing.T) {
 
 func TestARefusedClientLearnsNothing(t *testing.T) {
 	for fault, hook := range map[string]sightline.ServerOption{
-		"row 7":           sightline.Authenticate(checkPassword),
-		"no Authenticate": sightline.Authenticate(nil),
-		"out of range":    sightline.Authenticate(func(_ context.Context, c []byte) (string, error) { return string(c[99]), nil }),
+		"row 7":                    sightline.Authenticate(checkPassword),
+		"no Admit or Authenticate": sightline.Authenticate(nil),
+		"out of range":             sightline.Authenticate(func(_ context.Context, c []byte) (string, error) { return string(c[99]), nil }),
 	} {
 		t.Run(fault, func(t *testing.T) {
 			r := newRig(t, hook)
@@ -115,7 +115,7 @@ func TestAKickedClientIsToldWhyAndStaysOut(t *testing.T) {
 		require.True(t, r.RemovePlayer(c.Player(), "no <b>shouting</b>"))
 		assert.False(t, r.RemovePlayer(c.Player(), "again"))
 		assert.Equal(t, transport.Closed{Code: transport.Kicked, Reason: "no <b>shouting</b>"}, r.end(c))
-		assert.Equal(t, transport.Refused, r.end(r.dial(dial, sightline.Resume(c.Token()))).Code)
+		assert.Equal(t, transport.Refused, r.end(r.dial(dial, sightline.Resume(c.Token()), sightline.Credential(nil))).Code)
 		assert.Equal(t, []string{"join 1 ada", "disconnect 1 kicked", "leave 1"}, r.story)
 		assert.Equal(t, c.Player(), ownerAtLeave)
 	})
@@ -142,6 +142,7 @@ func TestACallbackMayKickItsOwnPlayer(t *testing.T) {
 			if c.ended == nil {
 				require.NoError(t, sightline.Send(c.Client, Chat{}))
 				r.step(3)
+				require.NoError(t, c.SetCredential(nil))
 				require.NoError(t, c.Reconnect(r.pipe()))
 				r.step(3)
 			}

@@ -20,29 +20,37 @@ type parting struct {
 	conn     transport.Conn
 	why      transport.Closed
 	farewell *session.Farewell
-	flood    flood
+	flood    session.Flood
 	until    uint64
 }
 
 // part closes a connection: at once, unless the game ended it while reliable events were on their way.
 func (h *Host) part(p *peer, why transport.Closed) {
-	if !p.left || why.Code != transport.Kicked && why.Code != transport.ShuttingDown {
+	var w wire.Writer
+	switch {
+	case p.left && why.Code == transport.Moved: // the next room has the connection
+		return
+	case !p.left, why.Code != transport.Kicked && why.Code != transport.ShuttingDown:
 		h.closeConn(p.conn, why)
 		return
 	}
-	var w wire.Writer
-	w.Put(uint64(why.Code), 8)
-	w.Blob([]byte(strings.ToValidUTF8(why.Reason[:min(len(why.Reason), maxReason)], "")))
-	w.Flag(p.welcome.KeptWorld)
-	if !p.outbox.WriteLast(&w, h.Events, p.id, p.receiver) {
+	hasEvents := h.writeFarewell(&w, p, why)
+	if !hasEvents {
 		h.closeConn(p.conn, why)
 		return
 	}
 	h.totals.Closed[why.Code]++
 	ticks := max(partingSeconds*h.TickRate, session.QuietSteps)
-	leaving := &parting{conn: p.conn, why: why, farewell: session.NewFarewell(w.Bytes()), until: h.tick + uint64(ticks)}
+	leaving := &parting{conn: p.conn, why: why, farewell: session.NewFarewell(w.Bytes(), p.leg), until: h.tick + uint64(ticks)}
 	h.partings = append(h.partings, leaving)
 	leaving.send()
+}
+
+func (h *Host) writeFarewell(w *wire.Writer, p *peer, why transport.Closed) (hasEvents bool) {
+	w.Put(uint64(why.Code), 8)
+	w.Blob([]byte(strings.ToValidUTF8(why.Reason[:min(len(why.Reason), maxReason)], "")))
+	w.Flag(p.welcome.KeptWorld)
+	return p.outbox.WriteLast(w, h.Events, p.id, p.receiver)
 }
 
 // send ignores an error, which the next Receive reports.
@@ -50,7 +58,7 @@ func (p *parting) send() { p.farewell.Step(func(packet []byte) { _ = p.conn.Send
 
 func (h *Host) stepPartings(givenUp func(*parting) bool) {
 	h.partings = slices.DeleteFunc(h.partings, func(p *parting) bool {
-		err := p.flood.drain(p.conn, func(packet []byte) error {
+		err := p.flood.Drain(p.conn, func(packet []byte) error {
 			p.farewell.Read(packet)
 			return nil
 		})
@@ -66,7 +74,7 @@ func (h *Host) stepPartings(givenUp func(*parting) bool) {
 
 // takeFarewell answers a client that is leaving, and returns why its connection ends once all its commands have come.
 func (h *Host) takeFarewell(p *peer) error {
-	if ack := p.farewell.Ack(); ack != nil {
+	if ack := p.farewell.Ack(p.leg); ack != nil {
 		_ = p.Send(ack) // the next Receive reports a connection that has ended
 	}
 	message, whole := p.farewell.Message()
@@ -76,7 +84,7 @@ func (h *Host) takeFarewell(p *peer) error {
 	h.reader.Reset(message)
 	p.commands.ReadLast(&h.reader)
 	if err := h.reader.Finish(); err != nil {
-		return refusal(transport.BadPacket, "a farewell: %v", err)
+		return session.Refusal(transport.BadPacket, "a farewell: %v", err)
 	}
-	return refusal(transport.Left, session.ClientClosed)
+	return session.Refusal(transport.Left, session.ClientClosed)
 }

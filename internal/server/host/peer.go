@@ -3,7 +3,6 @@ package host
 import (
 	"errors"
 	"fmt"
-	"io"
 	"runtime/debug"
 
 	"github.com/sightline/sightline/ecs"
@@ -22,6 +21,10 @@ type peer struct {
 	// accepted players came through Accept, and leave when their session ends.
 	accepted, left bool
 	inSession      bool
+	// joined is set once the game has heard of the player, and arriving while it waits for a client from another room.
+	joined, arriving bool
+	// leg is 0 unless the connection has been in another room.
+	leg uint64
 	// changedAt is the tick at which it last connected or was disconnected.
 	changedAt uint64
 	welcome   session.Welcome
@@ -34,7 +37,7 @@ type peer struct {
 	inputs   inputqueue.Queue
 	line     line
 	budget   budget
-	flood    flood
+	flood    session.Flood
 	farewell *session.FarewellInbox // nil unless the client has begun to leave
 	// failure is what a worker thread found, for the tick's own goroutine to act on.
 	failure error
@@ -71,16 +74,18 @@ func (h *Host) attach(p *peer, conn transport.Conn, hello *session.Hello, token 
 		h.sessions++
 	}
 	ours := h.tokens[hello.Token] == p
-	h.revokeTokens(p)
-	h.tokens[token] = p
+	h.revokeTokens(p, hello.Token)
+	h.addToken(token, p)
 	if ours {
-		h.tokens[hello.Token], p.formerToken = p, hello.Token
+		p.formerToken = hello.Token
 	}
 	// A client that has not yet heard that its commands or its world were dropped must be told so again.
 	unheard := ours && hello.Token != p.welcome.Token
-	keptCommands := ours && hello.Tick != 0 && (!unheard || p.welcome.KeptCommands)
+	keptCommands := ours && !p.arriving && hello.Tick != 0 && (!unheard || p.welcome.KeptCommands)
 	keptWorld := keptCommands && p.receiver != nil && p.receiver.Continues(hello.Tick)
-	p.welcome = session.Welcome{Player: p.id, TickRate: h.TickRate, Token: token, KeptCommands: keptCommands, KeptWorld: keptWorld}
+	p.welcome = session.Welcome{
+		Player: p.id, TickRate: h.TickRate, Token: token, KeptCommands: keptCommands, KeptWorld: keptWorld, Room: h.room,
+	}
 	if !keptCommands {
 		p.commands = commands.Queue{}
 	}
@@ -91,24 +96,8 @@ func (h *Host) attach(p *peer, conn transport.Conn, hello *session.Hello, token 
 		_ = p.receiver.Acknowledge(hello.Tick) // Continues has checked it
 	}
 	p.line = line{movedAt: h.tick}
-	p.conn, p.inSession, p.changedAt, p.flood, p.farewell = conn, true, h.tick, 0, nil
-}
-
-func (h *Host) newToken() (token session.Token, err error) {
-	if _, err = io.ReadFull(h.Random, token[:]); err == nil && (token == session.Token{} || h.tokens[token] != nil) {
-		err = errors.New("the source of randomness repeats itself")
-	}
-	return token, err
-}
-
-func (h *Host) revokeTokens(p *peer) {
-	delete(h.tokens, p.welcome.Token)
-	h.revokeFormerToken(p)
-}
-
-func (h *Host) revokeFormerToken(p *peer) {
-	delete(h.tokens, p.formerToken)
-	p.formerToken = session.Token{}
+	p.inSession, p.arriving = true, false
+	p.conn, p.changedAt, p.flood, p.farewell = conn, h.tick, 0, nil
 }
 
 func (h *Host) disconnect(p *peer, cause error) {
@@ -125,7 +114,8 @@ func (h *Host) disconnect(p *peer, cause error) {
 func (h *Host) endSession(p *peer) {
 	h.revoke(p, p.welcome.Token)
 	h.revoke(p, p.formerToken)
-	h.revokeTokens(p)
+	h.revokeTokens(p, session.Token{})
+	p.arriving = false
 	if p.inSession {
 		h.sessions--
 	}

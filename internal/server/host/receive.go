@@ -11,35 +11,6 @@ import (
 	"github.com/sightline/sightline/transport"
 )
 
-// flood counts a connection's packets past the steady rate.
-type flood int
-
-// drain hands read a bounded number of packets, so that no client can stall the tick. That is twice the steady rate,
-// to clear a backlog.
-func (f *flood) drain(conn transport.Conn, read func([]byte) error) error {
-	*f = max(min(*f, 0), *f-session.PacketsPerTick)
-	for count := range 2 * session.PacketsPerTick {
-		packet, err := conn.Receive()
-		if packet == nil {
-			if count == 0 { // a link that has stalled may bring all of this time's packets at once
-				*f = max(*f-session.OwnPacketsPerTick, -4*session.PacketBurst)
-			}
-			return err
-		}
-		*f++
-		switch {
-		case len(packet) > transport.MaxPacket:
-			return refusal(transport.OverLimit, "a packet of %d bytes is past the limit of %d", len(packet), transport.MaxPacket)
-		case *f > session.PacketsPerTick+session.PacketBurst:
-			return refusal(transport.OverLimit, "packets came faster than the limit of %d a tick", session.PacketsPerTick)
-		}
-		if err := read(packet); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (h *Host) receiveFrom(p *peer) {
 	var err error
 	if p.conn != nil {
@@ -56,15 +27,23 @@ func (h *Host) receiveFrom(p *peer) {
 	}
 	if err != nil {
 		h.fail(p, err)
-	} else if p.conn == nil && p.inSession && h.tick-p.changedAt > h.Grace {
+	} else if p.conn == nil && p.inSession && h.tick-p.changedAt > h.graceOf(p) {
 		h.endSession(p)
 	}
+}
+
+// graceOf gives a client from another room the time for its handshake too.
+func (h *Host) graceOf(p *peer) uint64 {
+	if p.arriving {
+		return h.Grace + max(h.HandshakeTime, partingSeconds*uint64(h.TickRate))
+	}
+	return h.Grace
 }
 
 // readFrom returns why the connection has ended, if it has.
 func (h *Host) readFrom(p *peer) error {
 	heardAt := p.heardAt()
-	err := p.flood.drain(p.conn, func(packet []byte) error { return h.readPacket(p, packet) })
+	err := p.flood.Drain(p.conn, func(packet []byte) error { return h.readPacket(p, packet) })
 	if p.farewell != nil && p.receiver != nil {
 		err = cmp.Or(h.takeFarewell(p), err)
 	}
@@ -75,7 +54,7 @@ func (h *Host) readFrom(p *peer) error {
 			h.revokeFormerToken(p)
 		}
 	} else if err == nil && h.Timeout != 0 && h.tick-now > h.Timeout {
-		err = refusal(transport.TimedOut, "no frame was acked for %d ticks", h.Timeout)
+		err = session.Refusal(transport.TimedOut, "no frame was acked for %d ticks", h.Timeout)
 	}
 	return err
 }
@@ -85,7 +64,8 @@ func (h *Host) readPacket(p *peer, packet []byte) error {
 	header, payload, err := wire.ParsePacket(packet, p.heardAt())
 	switch {
 	case err != nil:
-	case header.Kind == wire.Hello:
+	case header.Kind == wire.Hello, header.Kind == wire.FarewellAck && p.leg != 0:
+	case header.Kind == wire.Farewell && header.Tick != p.leg && p.leg != 0:
 	case header.Kind == wire.Farewell:
 		p.farewell = cmp.Or(p.farewell, &session.FarewellInbox{})
 		err = p.farewell.Add(payload, message.MaxLastCommands)
@@ -95,7 +75,7 @@ func (h *Host) readPacket(p *peer, packet []byte) error {
 		err = h.readReply(p, header.Tick, payload)
 	}
 	if err != nil {
-		return refusal(transport.BadPacket, "a packet: %v", err)
+		return session.Refusal(transport.BadPacket, "a packet: %v", err)
 	}
 	return nil
 }
@@ -104,6 +84,9 @@ func (h *Host) readReply(p *peer, tick uint64, payload []byte) error {
 	r := &h.reader
 	r.Reset(payload)
 	ack := stream.ReadAck(r, tick)
+	if ack.Newest < p.leg && r.OK() { // it was for the room before
+		return nil
+	}
 	if tick != 0 { // without a frame, a client has nothing else to say
 		p.outbox.ReadAck(r)
 		p.inputs.Read(r, tick, h.tick)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/server/lobby"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/transport"
 )
@@ -14,16 +15,19 @@ type Registry interface {
 	// Register records a connection before its client hears of it. Between later ticks it must Install the player and
 	// call answer, or call it with no player if there is no such session.
 	Register(claim Claim, answer func(Seat))
+	FindPlayer(identity string) ecs.PlayerID
 	// Revoke ends a token.
 	Revoke(player ecs.PlayerID, token session.Token)
 }
 
 // Claim is for the Player if the game vouched for one, else for the session of the Offered token if that is not zero,
-// and else for a new player.
+// and else for the Login.
 type Claim struct {
 	Player         ecs.PlayerID
 	Offered, Fresh session.Token
-	Identity       string
+	Login          lobby.Login
+	// Outdated reports that the Login must not make a new player. See [lobby.Lobby.Outdated].
+	Outdated func() bool
 }
 
 // Seat is the answer to a Claim. Resumed is set if the player has had a connection to any gateway, and
@@ -31,47 +35,56 @@ type Claim struct {
 type Seat struct {
 	Player               ecs.PlayerID
 	Resumed, Unavailable bool
-}
-
-// registration is a candidate's wait for the Registry.
-type registration struct {
-	Seat
-	token    session.Token
-	identity string
-	answered bool
+	// Outdated has the hook asked again.
+	Outdated bool
 }
 
 // register stands in for seat.
-func (h *Host) register(c *candidate, identity string) *transport.Closed {
-	switch {
-	case c.mismatch != nil && (c.player != 0 || c.verdict != nil || h.tokens[c.hello.Token] != nil):
-		return refusal(transport.SchemaMismatch, "%v", c.mismatch)
-	case c.mismatch != nil:
-		return refusal(transport.Refused, "the session is over, or the client's schema is not the server's")
-	case h.sessions >= h.MaxConnections && c.player == 0 && h.tokens[c.hello.Token] == nil:
+func (h *Host) register(c *lobby.Candidate) *transport.Closed {
+	known := c.Player != 0 || h.tokens[c.Hello.Token] != nil
+	switch mismatch := h.schema.Compare(c.Schema()); {
+	case mismatch != nil && (known || c.Login != nil):
+		return session.Refusal(transport.SchemaMismatch, "%v", mismatch)
+	case mismatch != nil: // its token may be nobody's
+		return h.Lobby.FallBack(c)
+	case h.sessions >= h.MaxConnections && !known && !h.takesOverHere(c.Login):
 		return h.full()
 	}
-	token, err := h.newToken()
-	if err != nil {
-		return refusal(transport.Overloaded, "making a token: %v", err)
+	token, why := h.newToken()
+	if why != nil {
+		return why
 	}
-	r := &registration{token: token, identity: identity}
-	c.registration = r
-	h.Registry.Register(Claim{c.player, c.hello.Token, token, identity}, func(seat Seat) { r.Seat, r.answered = seat, true })
+	claim := Claim{Player: c.Player, Offered: c.Hello.Token, Fresh: token}
+	claim.Outdated = func() bool { return c.Login != nil && h.Lobby.Outdated(c) }
+	if c.Login != nil {
+		claim.Login = *c.Login
+	}
+	var answer *Seat
+	c.Await = func() *transport.Closed { return h.takeRegistered(c, token, answer) }
+	h.Registry.Register(claim, func(seat Seat) { answer = &seat })
 	return nil
 }
 
-func (h *Host) awaitRegistry(c *candidate) *transport.Closed {
-	r := c.registration
-	if r.Unavailable {
-		return refusal(transport.Overloaded, "the cluster's sessions cannot be reached")
-	} else if !r.answered {
+func (h *Host) takesOverHere(login *lobby.Login) bool {
+	return login != nil && login.TakesOver() && h.Has(h.Registry.FindPlayer(login.Identity))
+}
+
+func (h *Host) takeRegistered(c *lobby.Candidate, token session.Token, seat *Seat) *transport.Closed {
+	switch {
+	case seat == nil:
 		return nil
+	case seat.Unavailable:
+		return session.Refusal(transport.Overloaded, "the cluster's sessions cannot be reached")
+	case seat.Outdated:
+		c.AskAgain()
+		return nil
+	case seat.Player == 0 && c.Login == nil:
+		return h.Lobby.FallBack(c)
 	}
-	p := h.find(r.Player)
-	why := h.take(c, p, r.token, r.Resumed, r.identity)
-	if why == nil && c.player == 0 { // another gateway's token must be revoked too, once the new one is acked
-		p.formerToken = c.hello.Token
+	p, offered := h.find(seat.Player), c.Hello.Token
+	why := h.take(c, p, token, seat.Resumed)
+	if p != nil && p.welcome.Token == token && c.Player == 0 { // another gateway's token must be revoked too, once the new one is acked
+		p.formerToken = offered
 	}
 	return why
 }
@@ -120,17 +133,5 @@ func (h *Host) Evict(id ecs.PlayerID, why transport.Closed) {
 func (h *Host) revoke(p *peer, token session.Token) {
 	if h.Registry != nil && !p.left && token != (session.Token{}) {
 		h.Registry.Revoke(p.id, token)
-	}
-}
-
-// Prepare takes handshakes as far as the registry between ticks, so that the next tick can seat them.
-func (h *Host) Prepare() {
-	h.takeArrivals()
-	for _, c := range h.candidates {
-		if c.conn != nil && c.registration == nil {
-			if why := h.advance(c); why != nil {
-				h.turnAway(c, why)
-			}
-		}
 	}
 }

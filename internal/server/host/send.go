@@ -4,6 +4,7 @@ import (
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/server/congestion"
 	"github.com/sightline/sightline/internal/server/replication"
+	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/internal/stream"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/transport"
@@ -124,7 +125,7 @@ func (h *Host) followCommit(p *peer, w *worker) {
 		h.Keys.DropLost(p.id, p.receiver.LostUnacked, &p.outbox)
 	}
 	if err := p.outbox.Follow(h.Events, p.receiver); err != nil {
-		p.failure = refusal(transport.OverLimit, "%v", err)
+		p.failure = session.Refusal(transport.OverLimit, "%v", err)
 	}
 }
 

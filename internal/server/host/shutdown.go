@@ -14,7 +14,7 @@ const drainSteps = 2 * session.QuietSteps
 // Drain goes on sending frames until every client that still answers holds the last tick. repeat must commit a tick in
 // which the world does not change, and send it.
 func (h *Host) Drain(reason string, repeat func(tick uint64)) {
-	h.closeLobby(transport.Closed{Code: transport.ShuttingDown, Reason: reason})
+	h.Lobby.Shut(transport.Closed{Code: transport.ShuttingDown, Reason: reason})
 	last, period := h.tick, min(time.Second/time.Duration(h.TickRate), time.Second/10)
 	behind := func(p *peer) bool {
 		return p.conn != nil && p.receiver != nil && (p.receiver.Baseline() < last || p.receiver.Backlog()+p.receiver.ValueBacklog() > 0)
@@ -40,7 +40,7 @@ func (h *Host) receiveAcks(p *peer) bool {
 		return false
 	}
 	before := p.traffic.BytesReceived
-	if err := p.flood.drain(p.conn, func(packet []byte) error { return h.readPacket(p, packet) }); err != nil {
+	if err := p.flood.Drain(p.conn, func(packet []byte) error { return h.readPacket(p, packet) }); err != nil {
 		h.fail(p, err)
 	}
 	return p.traffic.BytesReceived > before
@@ -50,7 +50,8 @@ func (h *Host) receiveAcks(p *peer) bool {
 // that the process may exit.
 func (h *Host) Shutdown(reason string) {
 	why := transport.Closed{Code: transport.ShuttingDown, Reason: reason}
-	h.closeLobby(why)
+	h.shutDown = &why
+	h.Lobby.Shut(why)
 	for _, id := range h.Players() {
 		h.RemovePlayer(id, why)
 	}

@@ -77,6 +77,9 @@ func (h *Host) Components() []ComponentStats {
 func (h *Host) Totals() Totals {
 	totals := h.totals
 	totals.Closed = maps.Clone(totals.Closed)
+	if h.Lobby.CrowdedOut > 0 {
+		totals.Closed[transport.Overloaded] += h.Lobby.CrowdedOut
+	}
 	for _, p := range h.peers {
 		if !p.left {
 			totals.add(p.traffic)
@@ -120,5 +123,5 @@ func (h *Host) Stats() (players []PlayerStats, pending int) {
 		}
 		players = append(players, stats)
 	}
-	return players, h.strangers
+	return players, h.Lobby.Strangers()
 }

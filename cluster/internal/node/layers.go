@@ -1,0 +1,53 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strconv"
+
+	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/spatial"
+)
+
+// layers keeps the last fresh layer of the cluster in JetStream, in decimal.
+type layers struct{ store *store.Store }
+
+func (l layers) New() (fresh spatial.Layer, err error) {
+	err = l.edit(func(last spatial.Layer) spatial.Layer {
+		fresh = last + 1
+		return max(last, fresh)
+	})
+	if err == nil && fresh == 0 {
+		err = engine.ErrNoLayers
+	}
+	return fresh, err
+}
+
+func (l layers) Last() (newest spatial.Layer, err error) {
+	err = l.edit(func(last spatial.Layer) spatial.Layer {
+		newest = last
+		return last
+	})
+	return newest, err
+}
+
+func (l layers) Reserve(used spatial.Layer) error {
+	return l.edit(func(last spatial.Layer) spatial.Layer { return max(last, used) })
+}
+
+func (l layers) edit(next func(last spatial.Layer) spatial.Layer) error {
+	if l.store.Conn == nil {
+		return errors.New("the node has not joined its cluster: Setup runs on every node, so use Populate")
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), min(l.store.Lease/2, DefaultLease))
+	defer cancel()
+	_, err := l.store.Edit(ctx, "layers", func(old []byte) ([]byte, bool) {
+		stored, _ := strconv.ParseUint(string(old), 10, 64) // nothing is 0
+		last := max(spatial.Layer(min(stored, math.MaxUint32)), engine.FirstFreshLayer-1)
+		now := next(last)
+		return strconv.AppendUint(nil, uint64(now), 10), now != last
+	})
+	return err
+}

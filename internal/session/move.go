@@ -1,0 +1,27 @@
+package session
+
+import "github.com/sightline/sightline/internal/wire"
+
+// Move ends the farewell of a player who goes to another room on the same connection.
+//
+// Each room's time on a connection is a leg. Packets of one leg may still be on their way in the next, so hellos and
+// farewells have their leg in place of a tick, and the parts of frames are numbered from it.
+type Move struct {
+	// Leg is past the number of every part that was sent before.
+	Leg uint64
+	// Token is for the next hello. The client may not have had a welcome yet.
+	Token Token
+}
+
+// Write appends the move.
+func (m Move) Write(w *wire.Writer) {
+	w.Uint(m.Leg)
+	m.Token.write(w)
+}
+
+// ReadMove reads what Write wrote.
+func ReadMove(r *wire.Reader) Move { return Move{r.Uint(), readToken(r)} }
+
+func legHeader(kind wire.Kind, leg uint64) wire.Header {
+	return wire.Header{Kind: kind, Tick: leg, Long: leg != 0, Parts: 1}
+}
