@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sightline/sightline/internal/input/parity"
+	"github.com/sightline/sightline/internal/parity"
 	"github.com/sightline/sightline/internal/wire"
 )
 

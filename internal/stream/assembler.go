@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+
+	"github.com/sightline/sightline/internal/parity"
 )
 
 // heldParts is how many of the newest parts a client keeps, for parity and while it waits for a missing one.
@@ -16,7 +18,7 @@ type Assembler struct {
 	HeadsOnly bool
 
 	held   []heldPart // a ring, by sequence number, whose length is a power of two
-	solver solver
+	solver parity.Solver
 	frame  []byte
 
 	tick     uint64 // of the last frame returned
@@ -76,13 +78,13 @@ func (a *Assembler) Add(data []byte) error {
 	}
 	if !p.isParity() {
 		a.addPart(&p)
-	} else if p.sequence > a.consumed && uint64(p.covers) <= p.sequence {
+	} else if p.sequence > a.consumed && p.covers > 0 && uint64(p.covers) <= p.sequence {
 		a.newest = max(a.newest, p.sequence)
 		a.fit()
-		a.solver.addParity(&p, a.symbol)
+		a.solver.AddSum(uint(p.row), p.sequence+1-uint64(p.covers), p.sequence, p.payload, func(sequence uint64) []byte { return a.symbol(sequence) })
 	}
-	for sequence, restored := a.solver.takeSolved(); restored != nil; sequence, restored = a.solver.takeSolved() {
-		restored = restored.trimmed(a.HeadsOnly)
+	for sequence, row := a.solver.TakeSolved(); sequence != 0; sequence, row = a.solver.TakeSolved() {
+		restored := symbol(row).trimmed(a.HeadsOnly)
 		if restored == nil {
 			return errors.New("parity does not match the packets that it covers")
 		}
@@ -105,7 +107,7 @@ func (a *Assembler) addPart(p *packet) {
 		part.restored = false
 		return
 	}
-	a.solver.addSymbol(p.sequence, a.hold(p.sequence, p.flags, p.length, p.payload).symbol)
+	a.solver.AddRow(p.sequence, a.hold(p.sequence, p.flags, p.length, p.payload).symbol)
 }
 
 func (a *Assembler) hold(sequence uint64, flags byte, length int, part []byte) *heldPart {
@@ -171,7 +173,7 @@ func (a *Assembler) Next() (tick uint64, frame []byte, err error) {
 	}
 	a.tick, a.consumed, a.serverTick = tick, last, max(a.serverTick, tick)
 	a.partsPerFrame = max(last-first+1, a.partsPerFrame-a.partsPerFrame/4-min(a.partsPerFrame, 1))
-	a.solver.dropBefore(last + 1)
+	a.solver.DropBefore(last + 1)
 	return tick, frame, nil
 }
 

@@ -64,7 +64,7 @@ func (a *Assembler) givenUp() uint64 {
 			continue
 		}
 		patience := a.patience()
-		if a.solver.mentions(sequence) {
+		if a.solver.Mentions(sequence) {
 			patience = max(patience, longestReach+1)
 		}
 		// A long run of missing parts took at least as many ticks as it has frames.

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sightline/sightline/internal/parity"
 	"github.com/sightline/sightline/internal/wire"
 )
 
@@ -108,8 +109,8 @@ func parsePacket(data []byte, near uint64) (p packet, err error) {
 		err = wire.ErrTruncated
 	case len(p.payload) > longest:
 		err = errors.New("a packet is too long")
-	case p.covers > maxCovered:
-		err = fmt.Errorf("parity covers %d packets, past the limit of %d", p.covers, maxCovered)
+	case p.covers > parity.MaxCovered:
+		err = fmt.Errorf("parity covers %d packets, past the limit of %d", p.covers, parity.MaxCovered)
 	}
 	return p, err
 }

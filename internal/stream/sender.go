@@ -132,7 +132,7 @@ func (s *Sender) Send(to Sink, tick uint64, frame []byte, bytes int, scratch *Sc
 		frame, flags = frame[size:], 0
 	}
 	for ; parity > 0 && out.bytes+s.window.packetSize() <= bytes; parity-- {
-		out.send(new(s.window.parity(scratch)))
+		out.send(new(s.window.nextParity(scratch)))
 	}
 	return out.bytes, out.err
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sightline/sightline/internal/gf256"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/transport"
 )
@@ -116,20 +115,6 @@ func TestParityTellsNothingOlderThanFourTicks(t *testing.T) {
 		return later
 	}
 	assert.Equal(t, record(7), record(90))
-}
-
-func TestScaledSumsAgreeWithGo(t *testing.T) {
-	random := rand.NewChaCha8([32]byte{})
-	for length := range 100 {
-		from, got := make([]byte, length), make([]byte, length)
-		_, _ = random.Read(from)
-		_, _ = random.Read(got)
-		want, factor := bytes.Clone(got), byte(random.Uint64())
-		for i := range want {
-			want[i] ^= gf256.Multiply(factor, from[i])
-		}
-		assert.Equal(t, want, addScaled(got, from, factor))
-	}
 }
 
 // FuzzAssembler cuts its input into packets, each after its length.

@@ -1,6 +1,10 @@
 package stream
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sightline/sightline/internal/parity"
+)
 
 // window holds the symbols of the last few ticks, for parity to cover.
 type window struct {
@@ -18,7 +22,7 @@ type keptSymbol struct {
 func (w *window) clear() { w.bytes, w.symbols = w.bytes[:0], w.symbols[:0] }
 
 func (w *window) add(tick uint64, p *packet) {
-	if len(w.symbols) == maxCovered {
+	if len(w.symbols) == parity.MaxCovered {
 		w.symbols = slices.Delete(w.symbols, 0, 1)
 	}
 	w.makeRoom(symbolHeader + len(p.payload))
@@ -63,13 +67,13 @@ func (w *window) packetSize() int {
 	return longHeader + parityHeader + int(longest)
 }
 
-// parity makes a packet unlike the last ones.
-func (w *window) parity(scratch *Scratch) packet {
-	w.row = (w.row + 1) % maxCovered
-	parity, first := scratch.parity[:0], w.last+1-uint64(len(w.symbols))
+// nextParity makes a packet unlike the last ones.
+func (w *window) nextParity(scratch *Scratch) packet {
+	w.row++
+	sum, first := scratch.parity[:0], w.last+1-uint64(len(w.symbols))
 	for i, s := range w.symbols {
-		parity = addScaled(parity, w.bytes[s.start:s.end], coefficient(w.row, first+uint64(i)))
+		sum = parity.AddScaled(sum, w.bytes[s.start:s.end], parity.Weight(uint(w.row), first+uint64(i)))
 	}
-	scratch.parity = parity
-	return packet{flags: parityFlag, sequence: w.last, covers: byte(len(w.symbols)), row: w.row, payload: parity}
+	scratch.parity = sum
+	return packet{flags: parityFlag, sequence: w.last, covers: byte(len(w.symbols)), row: w.row, payload: sum}
 }

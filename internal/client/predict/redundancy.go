@@ -2,7 +2,7 @@ package predict
 
 import (
 	"github.com/sightline/sightline/internal/input"
-	"github.com/sightline/sightline/internal/input/parity"
+	"github.com/sightline/sightline/internal/parity"
 )
 
 const (

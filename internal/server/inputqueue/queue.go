@@ -10,7 +10,7 @@ import (
 
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/input"
-	"github.com/sightline/sightline/internal/input/parity"
+	"github.com/sightline/sightline/internal/parity"
 	"github.com/sightline/sightline/internal/wire"
 )
 

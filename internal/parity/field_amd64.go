@@ -1,6 +1,6 @@
 //go:build !purego
 
-package stream
+package parity
 
 import "golang.org/x/sys/cpu"
 

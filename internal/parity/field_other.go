@@ -1,5 +1,5 @@
 //go:build !amd64 || purego
 
-package stream
+package parity
 
 func addScaledBlocks(_, _ []byte, _ *products) (done int) { return 0 }
