@@ -37,7 +37,7 @@ type recording struct {
 	records *Records
 	to      *Targets
 	// discarded takes the place of a record that is Reshaped.
-	discarded Record
+	discarded Record //nolint:unused // the kernel writes it
 }
 
 func (b *Batch) record(rs *Records, to *Targets) {

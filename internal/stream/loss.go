@@ -7,10 +7,14 @@ type lossMeter struct {
 	// parts and lost fade, so that they stand for the last few hundred parts.
 	parts, lost float32
 	counted     uint8
+	// thrifty is set while frames are full, so that each byte of parity puts off a byte of news.
+	thrifty bool
 	// waryFor counts the parts for which parity still reaches as far back as it may, since it last fell short.
 	waryFor int16
 	// suspectFor counts those that get parity after a restart, until the client has counted the loss behind it.
 	suspectFor int16
+	// excusedFor counts those whose losses are put down to congestion, which parity would only make worse.
+	excusedFor int16
 }
 
 const (
@@ -28,11 +32,12 @@ const (
 )
 
 func (m *lossMeter) note(parts uint64, counted uint8) {
-	m.parts += float32(parts)
-	m.lost += float32(counted - m.counted)
+	if m.excusedFor == 0 {
+		m.parts, m.lost = m.parts+float32(parts), m.lost+float32(counted-m.counted)
+	}
 	m.counted = counted
 	passed := int16(min(parts, rememberedParts))
-	m.waryFor, m.suspectFor = max(0, m.waryFor-passed), max(0, m.suspectFor-passed)
+	m.waryFor, m.suspectFor, m.excusedFor = max(0, m.waryFor-passed), max(0, m.suspectFor-passed), max(0, m.excusedFor-passed)
 	if m.parts > rememberedParts {
 		m.lost *= rememberedParts / m.parts
 		m.parts = rememberedParts
@@ -43,6 +48,9 @@ func (m *lossMeter) note(parts uint64, counted uint8) {
 }
 
 func (m *lossMeter) noteRestart() {
+	if m.excusedFor > 0 {
+		return
+	}
 	if m.parityFor(1) > 0 {
 		m.waryFor = rememberedParts
 	}
@@ -55,7 +63,10 @@ func (m *lossMeter) share() float64 {
 
 // parityFor counts the parity packets for a frame of so many parts: the losses to expect, and a margin for chance.
 func (m *lossMeter) parityFor(parts int) int {
-	const deviations = 2.2
+	deviations := 2.2
+	if m.thrifty { // parity then reaches over more frames, among which chance evens out
+		deviations = 1.3
+	}
 	if m.lost == 0 && m.suspectFor == 0 {
 		return 0
 	}
@@ -67,8 +78,17 @@ func (m *lossMeter) parityFor(parts int) int {
 	return int(math.Ceil((expected + float64(deviations*math.Sqrt(expected))) / (1 - loss)))
 }
 
+// leastParts is into how many parts a frame of some bytes is cut even if it fits in fewer. Parity is as long as a part.
+func (m *lossMeter) leastParts(bytes int) int {
+	const smallestPart, thriftyParts = 48, 4
+	if !m.thrifty || m.parityFor(1) == 0 {
+		return 1
+	}
+	return min(max(bytes/smallestPart-1, 1), thriftyParts)
+}
+
 func (m *lossMeter) reach() uint64 {
-	if m.waryFor > 0 || m.share() > heavyLoss {
+	if m.waryFor > 0 || m.thrifty || m.share() > heavyLoss {
 		return longestReach
 	}
 	return usualReach

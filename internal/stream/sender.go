@@ -51,6 +51,9 @@ func (s *Sender) Fetch() {
 	}
 }
 
+// ExcuseLosses says that the line is congested. It lasts until the client has counted the losses that this causes.
+func (s *Sender) ExcuseLosses() { s.loss.excusedFor, s.loss.suspectFor = 2*presumedParts, 0 }
+
 // Acknowledge takes in an ack. Old and repeated ones do no harm.
 func (s *Sender) Acknowledge(ack Ack) error {
 	if ack.Newest > s.sent {
@@ -89,6 +92,7 @@ func (s *Sender) Room(tick uint64, bytes int) int {
 		for parts > 1 && parts+s.loss.parityFor(parts) > packets {
 			parts--
 		}
+		parts = max(parts, s.loss.leastParts(bytes))
 		packets, overhead = parts+s.loss.parityFor(parts), overhead+parityHeader+symbolHeader
 	}
 	return max(0, parts*min(bytes/max(packets, 1)-overhead, partSize)-date)
@@ -106,7 +110,7 @@ func (s *Sender) Send(to Sink, tick uint64, frame []byte, bytes int, scratch *Sc
 		s.window.clear()
 	}
 	s.lastTick = tick
-	parts := max(1, (len(frame)+partSize-1)/partSize)
+	parts := max((len(frame)+partSize-1)/partSize, min(s.loss.leastParts(bytes), len(frame)), 1)
 	if parts > MaxParts {
 		return 0, fmt.Errorf("a frame of %d bytes is past the limit of %d packets", len(frame), MaxParts)
 	}
@@ -134,6 +138,7 @@ func (s *Sender) Send(to Sink, tick uint64, frame []byte, bytes int, scratch *Sc
 	for ; parity > 0 && out.bytes+s.window.packetSize() <= bytes; parity-- {
 		out.send(new(s.window.nextParity(scratch)))
 	}
+	s.loss.thrifty = 4*out.bytes >= 3*bytes
 	return out.bytes, out.err
 }
 

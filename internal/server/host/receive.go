@@ -98,8 +98,8 @@ func (h *Host) readReply(p *peer, tick uint64, payload []byte) error {
 	if err := cmp.Or(r.Finish(), p.receiver.Acknowledge(tick), p.line.stream.Acknowledge(ack)); err != nil {
 		return err
 	}
-	if h.congestion != nil {
-		p.line.congestion.Acknowledge(h.congestion, h.tick, ack)
+	if h.congestion != nil && p.line.congestion.Acknowledge(h.congestion, h.tick, ack) {
+		p.line.stream.ExcuseLosses()
 	}
 	return nil
 }

@@ -154,7 +154,7 @@ func (h *Host) sendFrame(p *peer, w *worker) {
 	frame := h.writeFrame(p, w, room, valueBacklog, eventBacklog)
 	sent, err := p.line.stream.Send(p, h.tick, frame, max(bytes, smallestFrame), &w.packets)
 	if h.congestion != nil {
-		p.line.congestion.Sent(h.tick, p.line.stream.Sent(), sent)
+		p.line.congestion.Sent(h.tick, p.line.stream.Sent(), sent, 4*sent >= 3*min(bytes, sustained))
 	}
 	p.budget.spend(sent)
 	p.traffic.BytesSent, p.failure = p.traffic.BytesSent+uint64(sent), err
