@@ -7,6 +7,7 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/save"
 )
 
 // Server simulates a world, and sends each player what they may know of it.
@@ -16,6 +17,8 @@ type Server struct {
 
 	engine *engine.Engine
 	driver engine.Driver
+	// saves is nil unless the world is Persistent.
+	saves *save.Keeper
 	// runSystems is made once, so that no tick allocates it.
 	runSystems func() error
 
@@ -46,11 +49,11 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 		Misuse: sim.misused,
 	})
 	config.log.followSessions(sim, &e.Host.Callbacks)
-	driver, err := config.compose(e)
+	driver, keeper, err := config.composeDriver(e)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Sim: sim, viewable: e, engine: e, driver: driver, hasDefaultScope: config.scope != 0}
+	s := &Server{Sim: sim, viewable: e, engine: e, driver: driver, saves: keeper, hasDefaultScope: config.scope != 0}
 	s.runSystems = func() error { return s.schedule.Run(s.scene.World, s.scene, sim) }
 	sim.server, sim.inputs, sim.side = s, e.Inputs, &serverSide{driver.Entities, driver.Players, e}
 	sim.hasBorders = driver.Entities.GhostTag() != arche.Mask{}

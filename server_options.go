@@ -11,6 +11,7 @@ import (
 
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/frame"
+	"github.com/sightline/sightline/internal/save"
 	"github.com/sightline/sightline/internal/server/host"
 	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/session"
@@ -38,6 +39,8 @@ type serverConfig struct {
 	lookBack    time.Duration
 	rewindTicks int
 	compose     engine.Composer
+	// persist is nil unless the world is Persistent.
+	persist func(*engine.Engine, engine.Composer) (engine.Driver, *save.Keeper, error)
 }
 
 // composingOption is a cluster's, which replaces the driver of a single server.

@@ -1,6 +1,10 @@
 package sightline
 
-import "github.com/sightline/sightline/transport"
+import (
+	"slices"
+
+	"github.com/sightline/sightline/transport"
+)
 
 // AddPlayer makes a player, who outlives any connection and stays until [Server.RemovePlayer].
 func (s *Server) AddPlayer() PlayerID { return s.driver.Players.AddPlayer() }
@@ -17,6 +21,7 @@ func (s *Server) Accept(conn transport.Conn) { s.engine.Host.Lobby.Accept(conn) 
 
 // RemovePlayer kicks a player, whose client is told the reason, and reports whether there was such a player. It ends the
 // player's hides, acquisitions and ownership. What the player owned stays, unless the game despawns it in [Server.OnLeave].
+// A [Persistent] world keeps the hides and the ownership for the player's return.
 //
 // The client first gets the reliable events that were on their way, and those just emitted to the player, the player's
 // team or everyone. The following ticks see to that, for up to 3 seconds.
@@ -64,5 +69,9 @@ func (s *Server) OnResume(callback func(PlayerID)) {
 
 // OnLeave is called when a player leaves the game, while the player still owns things.
 func (s *Server) OnLeave(callback func(PlayerID)) {
-	s.driver.Callbacks.Left = append(s.driver.Callbacks.Left, guarded1(s.Sim, callback))
+	at := len(s.driver.Callbacks.Left)
+	if s.saves != nil { // its callback stays last, to keep what the game's have left
+		at--
+	}
+	s.driver.Callbacks.Left = slices.Insert(s.driver.Callbacks.Left, at, guarded1(s.Sim, callback))
 }

@@ -26,6 +26,9 @@ type (
 // PlayerID names a player. Ids start at 1 and are never used again; 0 is nobody.
 type PlayerID uint32
 
+// AbsentPlayer is the [Owner], in a persistent world, of what belongs to a player who is not in the game.
+const AbsentPlayer PlayerID = 1<<32 - 1
+
 // TeamID names a team. 0 is no team.
 type TeamID uint32
 

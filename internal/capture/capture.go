@@ -153,7 +153,7 @@ func (c *Capture) dropLeftOwners() {
 		return
 	}
 	for i := range c.snap.Nodes {
-		if node := &c.snap.Nodes[i]; node.Alive && node.Owner != 0 && c.snap.Roster.Find(node.Owner) == nil {
+		if node := &c.snap.Nodes[i]; node.Alive && node.Owner != 0 && node.Owner != ecs.AbsentPlayer && c.snap.Roster.Find(node.Owner) == nil {
 			if owner := scenes.Get[ecs.Owner](c.scene, node.Entity); owner != nil && owner.Player == node.Owner {
 				scenes.Remove[ecs.Owner](c.scene, node.Entity)
 			}

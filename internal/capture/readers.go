@@ -73,7 +73,7 @@ func (c *Capture) addBuiltInReaders() {
 // One who left in this very tick is no mistake of the game's.
 func (c *Capture) readOwner(slot snapshot.Slot, component *ecs.Owner) {
 	owner := orZero(component).Player
-	if owner != 0 && c.snap.Roster.Find(owner) == nil {
+	if owner != 0 && owner != ecs.AbsentPlayer && c.snap.Roster.Find(owner) == nil {
 		if !slices.ContainsFunc(c.snap.Roster.Left, func(p *snapshot.Player) bool { return p.ID == owner }) {
 			c.snap.Fault(slot, fmt.Errorf("its owner, player %d, is not in the game, so it has none", owner))
 		}

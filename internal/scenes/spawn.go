@@ -92,6 +92,9 @@ func (s *Scene) WhenAdopted(e ecs.Entity, player ecs.PlayerID, call func()) {
 	(*(*earlyCalls)(s.early.Find(e)))[player] = call
 }
 
+// AwaitsAdoption reports whether WhenAdopted has kept a call on e.
+func (s *Scene) AwaitsAdoption(e ecs.Entity) bool { return s.early.Find(e) != nil }
+
 // Born returns what was spawned or adopted since the last TakeBorn, in order. It is valid until the next spawn.
 func (s *Scene) Born() []ecs.Entity { return s.born }
 

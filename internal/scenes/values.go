@@ -119,6 +119,18 @@ func (v *Values) Find(e ecs.Entity) unsafe.Pointer {
 	return nil
 }
 
+// All visits the values of the living entities. The loop must not change the store.
+func (v *Values) All() iter.Seq2[ecs.Entity, unsafe.Pointer] {
+	return func(yield func(ecs.Entity, unsafe.Pointer) bool) {
+		v.scene.Epoch()
+		for _, item := range v.items {
+			if v.scene.Alive(item.entity) && !yield(item.entity, item.value) {
+				return
+			}
+		}
+	}
+}
+
 // Put keeps value, which points to the store's type, for a living entity.
 func (v *Values) Put(e ecs.Entity, value unsafe.Pointer) {
 	if v.touched != nil {

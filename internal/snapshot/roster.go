@@ -56,7 +56,7 @@ func (r *Roster) Enrol(id ecs.PlayerID) {
 // Known reports whether a player has been added and not removed, committed or not.
 func (r *Roster) Known(id ecs.PlayerID) bool {
 	p := r.byID.Get(uint32(id))
-	if p == nil && r.Missing != nil && id != 0 {
+	if p == nil && r.Missing != nil && id != 0 && id != ecs.AbsentPlayer {
 		r.Missing(id)
 		p = r.byID.Get(uint32(id))
 	}

@@ -61,7 +61,7 @@ func newDirectory(clock *Clock) *Directory {
 
 // Presume returns nil for a player who has left. Another node may name one before the session has come.
 func (d *Directory) Presume(id ecs.PlayerID) *Player {
-	if _, left := d.departed[id]; d.Players[id] == nil && !left && id != 0 {
+	if _, left := d.departed[id]; d.Players[id] == nil && !left && id != 0 && id != ecs.AbsentPlayer {
 		d.Players[id], d.presumed[id] = &Player{ID: id}, d.clock.Tick
 	}
 	return d.Players[id]

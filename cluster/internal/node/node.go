@@ -131,8 +131,9 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 		n.Sessions.gateway = n.Members.Self
 	}
 	e.Snap.Roster.Missing = n.Roster.EnrolKnown
+	carried, local := shareTypes(c, e.Snap.Schema)
 	n.World, err = replica.New(replica.Config{
-		Engine: e, Gateway: gateway, Carried: c.Carry, Local: c.Leave, Now: &n.Clock.Tick, Timeout: n.Clock.Timeout, Enrol: n.Roster.Enrol,
+		Engine: e, Gateway: gateway, Carried: carried, Local: local, Now: &n.Clock.Tick, Timeout: n.Clock.Timeout, Enrol: n.Roster.Enrol,
 	}, n.role.PolicyApplies)
 	if err != nil {
 		return driver, fmt.Errorf("cluster: %w", err)

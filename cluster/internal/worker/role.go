@@ -118,7 +118,10 @@ func (w *Worker) Restore(number uint16, term uint64, found *journal.Image) {
 // adopt catches up on what an entity has missed on its way to this worker.
 func (w *Worker) adopt(e *replica.Entry) {
 	w.acquisitions.adopt(e)
-	if owner := e.Players()[0]; owner != 0 && w.Directory.Presume(owner) == nil {
+	if w.arrived != nil {
+		w.arrived(e.Entity)
+	}
+	if owner := e.Players()[0]; owner != 0 && owner != ecs.AbsentPlayer && w.Directory.Presume(owner) == nil {
 		w.players.queueLeaver(owner)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/systems/visibility"
@@ -51,6 +52,8 @@ type Worker struct {
 	died []snapshot.Slot
 	// quietSince is the last tick in which a retiring worker still had mail to pass on.
 	quietSince uint64
+	// arrived is set in a persistent world.
+	arrived func(ecs.Entity)
 }
 
 // New makes a worker that has not connected.

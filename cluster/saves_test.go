@@ -1,0 +1,141 @@
+package cluster
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/sightlinetest"
+	"github.com/sightline/sightline/transport"
+)
+
+func persistentConfig(regions int) Config {
+	config := gameConfig(regions)
+	config.Options = append(config.Options, sightline.Persistent())
+	return config
+}
+
+func (r *rig) joinAs(identity string) *sightlinetest.Client {
+	r.game.Server = r.Gateways[0].Server
+	link := transport.NewLink(1, transport.Faults{})
+	c := r.game.JoinOver(r.game.AddPlayerAs(identity), link.ServerEnd(), link.ClientEnd())
+	c.Link = link
+	require.NoError(r.t, r.Settle())
+	return c
+}
+
+func saved(t *testing.T) func(*sightline.Save, error) []byte {
+	return func(save *sightline.Save, err error) []byte {
+		require.NoError(t, err)
+		data, err := save.Bytes()
+		require.NoError(t, err)
+		return data
+	}
+}
+
+func singleServer(t *testing.T) *sightlinetest.Game {
+	schema := gameSchema()
+	sightline.Persist[Steps](schema)
+	return sightlinetest.New(t, schema, sightline.Persistent())
+}
+
+func TestAWorldGoesFromOneServerToAClusterAndBack(t *testing.T) {
+	first := singleServer(t)
+	ann, bob := first.AddPlayerAs("ann"), first.AddPlayerAs("bob")
+	for tag := 1; tag <= 3; tag++ {
+		e := spawnAt(first.Sim, tag, float64(tag*regionSize-5))
+		sightline.Set(first, e, Steps{tag})
+		sightline.Set(first, e, Secret{tag})
+		sightline.Set(first, e, Target{tagged(first, 1)})
+	}
+	sightline.Set(first, tagged(first, 3), sightline.Owner{Player: ann})
+	first.HideFrom(bob, tagged(first, 2))
+	first.HideFrom(bob, tagged(first, 3))
+	data := saved(t)(first.SaveWorld())
+
+	config := persistentConfig(3)
+	config.Populate = func(sim *sightline.Sim, region Region) {
+		if region.Number == 0 {
+			_, err := sim.Load(data)
+			require.NoError(t, err)
+		}
+	}
+	r := newRig(t, config, 2, 1)
+	early := r.joinAs("bob")
+	for range 20 {
+		r.step(1)
+		require.Zero(t, [2]sightline.Entity{tagged(early, 2), tagged(early, 3)})
+	}
+	require.NotZero(t, tagged(early, 1))
+	owner := r.joinAs("ann")
+	r.step(8)
+	require.Equal(t, &Secret{3}, sightline.Get[Secret](owner, tagged(owner, 3)))
+	r.game.RemovePlayer(owner.ID, "good night")
+	r.step(8)
+
+	_, err := r.Workers[0].Server.SaveWorld()
+	require.ErrorContains(t, err, "of the 3 regions")
+	_, err = r.Gateways[0].Server.SaveWorld()
+	require.ErrorContains(t, err, "gateway")
+	r.retire(r.Workers[1])
+	r.step(8)
+
+	last := singleServer(t)
+	loaded, err := last.Load(saved(t)(r.Workers[0].Server.SaveWorld()))
+	require.NoError(t, err)
+	require.Len(t, loaded, 3)
+	bob = last.AddPlayerAs("bob")
+	last.Step(1)
+	for tag := 1; tag <= 3; tag++ {
+		e := tagged(last, tag)
+		require.Equal(t, []any{&Steps{tag}, &Target{tagged(last, 1)}}, []any{sightline.Get[Steps](last, e), sightline.Get[Target](last, e)})
+		require.Equal(t, tag == 1, last.Receives(bob, e))
+	}
+	require.Equal(t, "ann", last.OwnerIdentity(tagged(last, 3)))
+}
+
+func TestAHideFromAnAbsentPlayerFollowsItsObjectAcrossBorders(t *testing.T) {
+	r := newRig(t, persistentConfig(2), 2, 1)
+	r.step(2)
+	bob, worker := r.joinAs("bob"), r.Workers[0].Server
+	worker.HideFrom(bob.ID, spawnWalker(worker.Sim, 1, 5, 2))
+	spawnAt(worker.Sim, 2, 5)
+	for away := range 8 {
+		for range 6 {
+			r.step(1)
+			require.Zero(t, tagged(bob, 1))
+		}
+		require.NotZero(t, tagged(bob, 2))
+		r.game.RemovePlayer(bob.ID, "good night")
+		r.step(1 + away)
+		bob = r.joinAs("bob")
+	}
+	require.NotZero(t, r.handovers())
+}
+
+func TestAWorkerSavesItsOwnObjectsAndNoGhosts(t *testing.T) {
+	r := newRig(t, persistentConfig(2), 2, 1)
+	r.step(2)
+	ann := r.joinAs("ann")
+	e := spawnWalker(r.Workers[0].Server.Sim, 1, 9, 0)
+	sightline.Set(r.Workers[0].Server, e, sightline.Owner{Player: ann.ID})
+	sightline.Set(r.Workers[0].Server, e, Secret{7})
+	r.step(8)
+	own, e := r.authority(1)
+	other := r.Workers[0].Server
+	if other == own {
+		other = r.Workers[1].Server
+	}
+	_, err := other.SaveObjects(tagged(other, 1))
+	require.ErrorContains(t, err, "another worker")
+
+	data := saved(t)(own.SaveObjects(e))
+	own.Despawn(e)
+	r.step(8)
+	require.Zero(t, tagged(ann, 1))
+	_, err = other.Load(data)
+	require.NoError(t, err)
+	r.step(8)
+	require.Equal(t, &Secret{7}, sightline.Get[Secret](ann, tagged(ann, 1)))
+}

@@ -1,0 +1,199 @@
+package save
+
+import (
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/scenes"
+)
+
+// Absentees keeps what players own, and what is hidden from them or listed for them, while they are not in the game.
+type Absentees struct {
+	e     *engine.Engine
+	d     *engine.Driver
+	scene *scenes.Scene
+	ties  ecs.Store[Ties]
+	// tied has, by identity, the entities that may have ties to it. It is nil on a worker, where ties arrive with their entities.
+	tied map[string][]ecs.Entity
+	// noted counts what tied has gained since it was built from indexed ties.
+	noted, indexed int
+}
+
+func newAbsentees(e *engine.Engine, d *engine.Driver) *Absentees {
+	return &Absentees{e: e, d: d, scene: e.Scene, ties: scenes.StoreOf[Ties](e.Scene), tied: map[string][]ecs.Entity{}}
+}
+
+// Leave is called after the game's OnLeave, while the player still owns things.
+func (a *Absentees) Leave(player ecs.PlayerID) {
+	identity := a.d.Players.Identity(player)
+	if identity == "" {
+		return
+	}
+	for e, owner := range engine.Each[ecs.Owner](a.scene, a.scene.IDs.Owner) {
+		if owner.Player == player && !a.d.Entities.IsGhost(e) {
+			owner.Player = ecs.AbsentPlayer
+			a.keep(e, identity, tie{owner: true})
+		}
+	}
+	a.keep(a.e.Audiences.Pawns.Entity(a.scene, player), identity, tie{pawn: true})
+	for root := range a.e.Viewers.Governed() {
+		if wish := a.e.Viewers.WishOf(root, player); wish.Hidden || wish.Listed {
+			a.keep(root, identity, tie{hidden: wish.Hidden, listed: wish.Listed})
+		}
+	}
+}
+
+// keep ties an identity to an entity, unless that is dead or another worker's.
+func (a *Absentees) keep(e ecs.Entity, identity string, share tie) {
+	if !a.scene.Alive(e) || a.d.Entities.IsGhost(e) {
+		return
+	}
+	ties, _ := a.ties.Get(e)
+	ties.unshare()
+	ties.add(identity, share)
+	ties.sort()
+	a.put(e, ties)
+	a.note(identity, e)
+}
+
+func (a *Absentees) put(e ecs.Entity, ties Ties) {
+	if ties.isEmpty() {
+		a.ties.Remove(e)
+	} else {
+		_ = a.ties.Set(e, ties) // it is alive
+	}
+}
+
+// note indexes a tie. Those of despawned entities stay in the index, so it is built anew each time that it has doubled.
+func (a *Absentees) note(identity string, e ecs.Entity) {
+	if a.tied == nil || identity == "" {
+		return
+	}
+	a.tied[identity] = append(a.tied[identity], e)
+	a.noted++
+	if a.noted < max(a.indexed, 1024) {
+		return
+	}
+	a.tied, a.noted, a.indexed = map[string][]ecs.Entity{}, 0, 0
+	for e, ties := range a.ties.All() {
+		for _, identity := range ties.identities() {
+			a.tied[identity] = append(a.tied[identity], e)
+			a.indexed++
+		}
+	}
+}
+
+// take removes all of an identity's ties, and hands each to a function.
+func (a *Absentees) take(identity string, use func(ecs.Entity, tie)) {
+	if identity == "" {
+		return
+	}
+	entities := a.tied[identity]
+	delete(a.tied, identity)
+	if a.tied == nil {
+		for e := range a.ties.All() {
+			entities = append(entities, e)
+		}
+	}
+	for _, e := range entities {
+		a.takeFrom(e, identity, use)
+	}
+}
+
+func (a *Absentees) takeFrom(e ecs.Entity, identity string, use func(ecs.Entity, tie)) {
+	ties, _ := a.ties.Get(e)
+	share := ties.take(identity)
+	if share == (tie{}) {
+		return
+	}
+	share.owner = share.owner && a.ownOwner(e) == ecs.AbsentPlayer
+	a.put(e, ties)
+	use(e, share)
+}
+
+// Join gives a new player what their identity had. It comes before the game's OnJoin.
+func (a *Absentees) Join(player ecs.PlayerID, identity string) {
+	a.take(identity, func(e ecs.Entity, share tie) { a.restore(e, share, player) })
+}
+
+// Forget ends all that is kept for an identity.
+func (a *Absentees) Forget(identity string) {
+	a.take(identity, func(e ecs.Entity, share tie) {
+		if share.owner {
+			scenes.Remove[ecs.Owner](a.scene, e)
+		}
+	})
+}
+
+func (a *Absentees) restore(e ecs.Entity, share tie, player ecs.PlayerID) {
+	if share.owner {
+		_ = scenes.Set(a.scene, e, ecs.Owner{Player: player}) // it is alive
+	}
+	if share.pawn && a.presentPawn(e) == 0 {
+		a.d.Entities.Call(engine.MakePawn, player, e)
+	}
+	switch {
+	case share.hidden:
+		a.d.Entities.Call(engine.Hide, player, e)
+	case share.listed && a.scene.Root(e) == e: // if it has become a piece, the call would show another object
+		a.d.Entities.Call(engine.Show, player, e)
+	}
+}
+
+// admit gives a loaded entity its ties, and hands those of the players who are in the game to them.
+func (a *Absentees) admit(e ecs.Entity, ties Ties, players func(identity string) []ecs.PlayerID) {
+	ties.sort()
+	present := slices.DeleteFunc(ties.identities(), func(identity string) bool { return len(players(identity)) == 0 })
+	for _, identity := range present {
+		share := ties.take(identity)
+		for _, player := range players(identity) {
+			a.restore(e, share, player)
+			share.owner = false
+		}
+	}
+	if ties.Owner != "" {
+		_ = scenes.Set(a.scene, e, ecs.Owner{Player: ecs.AbsentPlayer}) // it is alive
+	}
+	a.put(e, ties)
+	for _, identity := range ties.identities() {
+		a.note(identity, e)
+	}
+}
+
+// arrive is for an entity that was between two workers, or in none, when a player joined.
+func (a *Absentees) arrive(e ecs.Entity) {
+	ties, _ := a.ties.Get(e)
+	for _, identity := range ties.identities() {
+		if player := a.d.Players.FindPlayer(identity); player != 0 {
+			a.takeFrom(e, identity, func(e ecs.Entity, share tie) { a.restore(e, share, player) })
+		}
+	}
+}
+
+// ownOwner does not look at a piece's root.
+func (a *Absentees) ownOwner(e ecs.Entity) ecs.PlayerID {
+	if owner := scenes.Get[ecs.Owner](a.scene, e); owner != nil {
+		return owner.Player
+	}
+	return 0
+}
+
+func (a *Absentees) presentPawn(e ecs.Entity) ecs.PlayerID {
+	if pawn := scenes.Get[ecs.Pawn](a.scene, e); pawn != nil && a.e.Snap.Roster.Known(pawn.Player) {
+		return pawn.Player
+	}
+	return 0
+}
+
+// OwnerIdentity returns that of e's owner, in the game or not, or for a piece without one, of its root's.
+func (a *Absentees) OwnerIdentity(e ecs.Entity) string {
+	if a.ownOwner(e) == 0 {
+		e = a.scene.Root(e)
+	}
+	if owner := a.ownOwner(e); owner != ecs.AbsentPlayer {
+		return a.d.Players.Identity(owner)
+	}
+	ties, _ := a.ties.Get(e)
+	return ties.Owner
+}

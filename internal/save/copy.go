@@ -1,0 +1,292 @@
+package save
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec/stored"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/layout"
+	"github.com/sightline/sightline/internal/save/file"
+	"github.com/sightline/sightline/internal/scenes"
+)
+
+// A copier fills a Snapshot from the world. This is the part of a save that holds up the tick.
+type copier struct {
+	*Keeper
+	*Snapshot
+	// copied is by entity id.
+	copied []bool
+	// identities are those of the players that it has met.
+	identities map[ecs.PlayerID]string
+	err        error
+}
+
+func (k *Keeper) newCopier() *copier {
+	s := &Snapshot{savedTypes: k.types, prefabNames: k.schema.Prefabs}
+	s.refs = newWriteRefs()
+	return &copier{Keeper: k, Snapshot: s, identities: map[ecs.PlayerID]string{}}
+}
+
+// World copies all that the server simulates, and its walls.
+func (k *Keeper) World() (*Snapshot, error) {
+	if err := k.begin(true); err != nil {
+		return nil, err
+	}
+	lastLayer, err := k.driver.Layers.Last()
+	if err != nil {
+		return nil, err
+	}
+	c := k.newCopier()
+	c.contents.Tick, c.contents.LastLayer = k.engine.Tick, uint32(lastLayer)
+	for _, player := range k.driver.Players.Players() {
+		c.identity(player)
+	}
+	for id, wall := range k.engine.Walls.All() {
+		c.contents.Walls = append(c.contents.Walls, file.NewWall(id, wall))
+	}
+	q := k.scene.Query(arche.Mask{}, k.driver.Entities.GhostTag())
+	for more := q.Next(); more; {
+		_, entities := layout.Table(&q)
+		c.copyArchetype(entities)
+		more = q.Step(len(entities))
+	}
+	for typ, values := range k.scene.Stores() {
+		c.copyStore(typ, values.All())
+	}
+	for e := range engine.Each[ecs.Owner](k.scene, k.scene.IDs.Owner) {
+		c.copyOwner(e)
+	}
+	for e := range engine.Each[ecs.Pawn](k.scene, k.scene.IDs.Pawn) {
+		c.copyPawn(e)
+	}
+	for root := range k.engine.Viewers.Governed() {
+		c.copyWishes(root)
+	}
+	return c.finish()
+}
+
+// Objects copies the object of each entity, and all that is attached beneath it.
+func (k *Keeper) Objects(chosen []ecs.Entity) (*Snapshot, error) {
+	if err := k.begin(false); err != nil {
+		return nil, err
+	}
+	c := k.newCopier()
+	entities, err := c.gather(chosen)
+	if err != nil {
+		return nil, err
+	}
+	alike := map[layout.Archetype][]ecs.Entity{}
+	for _, e := range entities {
+		key := layout.TableKey(k.scene.World, e)
+		alike[key] = append(alike[key], e)
+	}
+	for _, e := range entities {
+		if group := alike[layout.TableKey(k.scene.World, e)]; group[0] == e {
+			c.copyTable(group, false)
+		}
+		if layer := scenes.Get[ecs.Layer](k.scene, e); layer != nil {
+			c.contents.LastLayer = max(c.contents.LastLayer, uint32(layer.ID))
+		}
+		c.copyOwner(e)
+		c.copyPawn(e)
+		c.copyWishes(e)
+	}
+	for typ, values := range k.scene.Stores() {
+		c.copyStore(typ, func(yield func(ecs.Entity, unsafe.Pointer) bool) {
+			for _, e := range entities {
+				if value := values.Find(e); value != nil && !yield(e, value) {
+					return
+				}
+			}
+		})
+	}
+	c.err = cmp.Or(c.err, c.encodeTables()) // now, so that it is known which players the components name
+	return c.finish()
+}
+
+func (c *copier) gather(chosen []ecs.Entity) (entities []ecs.Entity, err error) {
+	if len(chosen) == 0 {
+		return nil, errors.New("no entity was given")
+	}
+	var waiting []ecs.Entity
+	for _, e := range slices.Backward(chosen) {
+		if !c.scene.Alive(e) {
+			return nil, &ecs.EntityError{Entity: e, Err: ecs.ErrDead}
+		}
+		waiting = append(waiting, e)
+		if root := c.scene.Root(e); !root.IsZero() {
+			waiting = append(waiting, root)
+		}
+	}
+	c.contents.Chosen = idsOf(chosen)
+	for seen := map[ecs.Entity]bool{}; len(waiting) > 0; {
+		e := dense.Pop(&waiting)
+		if c.driver.Entities.IsGhost(e) || c.driver.Entities.IsDistant(e) {
+			return nil, &ecs.EntityError{Entity: e, Err: errors.New("another worker simulates it, and only that one has all of it")}
+		}
+		if !seen[e] {
+			seen[e], entities, waiting = true, append(entities, e), c.scene.AppendChildren(waiting, e)
+		}
+	}
+	return entities, nil
+}
+
+func (c *copier) finish() (*Snapshot, error) {
+	for player := range c.refs.players {
+		c.identity(player)
+	}
+	c.playerNames = c.identities
+	if c.err != nil {
+		return nil, c.err
+	}
+	return c.Snapshot, nil
+}
+
+func (c *copier) fail(e ecs.Entity, err error) {
+	if c.err == nil && err != nil {
+		c.err = &ecs.EntityError{Entity: e, Err: err}
+	}
+}
+
+func (c *copier) has(e ecs.Entity) bool { return dense.At(c.copied, e.ID()) && c.scene.Alive(e) }
+
+// copyArchetype leaves out the game's own entities that have nothing to save.
+func (c *copier) copyArchetype(entities []ecs.Entity) {
+	world := c.scene.World
+	if c.scene.IsReplicated(entities[0]) || slices.ContainsFunc(world.Ids(entities[0]), c.isSaved) {
+		c.copyTable(entities, true)
+		return
+	}
+	valued := slices.DeleteFunc(slices.Clone(entities), func(e ecs.Entity) bool { return !c.hasSavedValue(e) })
+	if len(valued) > 0 {
+		c.copyTable(valued, false)
+	}
+}
+
+func (c *copier) isSaved(component ecs.ID) bool {
+	info, _ := arche.ComponentInfo(c.scene.World, component)
+	return c.types.byType[info.Type] != nil
+}
+
+func (c *copier) hasSavedValue(e ecs.Entity) bool {
+	for typ, values := range c.scene.Stores() {
+		if values.Find(e) != nil && c.types.byType[typ] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// copyTable copies the memory of entities that have the same components. With whole set, they are a whole archetype.
+func (c *copier) copyTable(entities []ecs.Entity, whole bool) {
+	world, first := c.scene.World, entities[0]
+	copied := table{replicated: c.scene.IsReplicated(first), entities: idsOf(entities)}
+	for _, e := range entities {
+		*dense.Reach(&c.copied, e.ID()) = true
+		if !copied.replicated && c.scene.AwaitsAdoption(e) {
+			c.fail(e, fmt.Errorf("%w: it has hides or listings, which are saved only once it is adopted", stored.ErrDropped))
+		}
+	}
+	for _, id := range world.Ids(first) {
+		info, _ := arche.ComponentInfo(world, id)
+		t, err := c.types.find(info.Type, false)
+		c.fail(first, err)
+		if t == nil {
+			continue
+		}
+		if info.IsRelation {
+			c.fail(first, fmt.Errorf("%w: the target of the arche relation %v cannot be saved: keep the entity in a field", stored.ErrDropped, t.typ))
+		}
+		size := int(t.typ.Size())
+		var memory []byte
+		if whole {
+			memory = bytes.Clone(unsafe.Slice((*byte)(world.GetUnchecked(first, id)), size*len(entities)))
+		}
+		for i := 0; i < len(entities) && !whole; i++ {
+			memory = append(memory, unsafe.Slice((*byte)(world.GetUnchecked(entities[i], id)), size)...)
+		}
+		copied.columns = append(copied.columns, column{t, memory})
+	}
+	c.tables = append(c.tables, copied)
+}
+
+// copyStore encodes at once, since the game may edit what the values point to.
+func (c *copier) copyStore(typ reflect.Type, values iter.Seq2[ecs.Entity, unsafe.Pointer]) {
+	t, refusal := c.types.find(typ, true)
+	if t == nil && refusal == nil {
+		return
+	}
+	var store file.Store
+	var encoded []byte
+	for e, value := range values {
+		switch {
+		case !c.has(e):
+		case refusal != nil:
+			c.fail(e, refusal)
+			return
+		case t == c.types.ties:
+			c.copyTies(e, *(*Ties)(value))
+		default:
+			var err error
+			encoded, err = t.encode(encoded[:0], value, c.refs)
+			c.fail(e, err)
+			store.Entities, store.Column.Type = append(store.Entities, idOf(e)), t.index
+			store.Column.Add(encoded)
+		}
+	}
+	if len(store.Entities) > 0 {
+		c.contents.Stores = append(c.contents.Stores, store)
+	}
+}
+
+func (c *copier) identity(player ecs.PlayerID) string {
+	identity, known := c.identities[player]
+	if !known {
+		identity = c.driver.Players.Identity(player)
+		c.identities[player] = identity
+	}
+	return identity
+}
+
+func (c *copier) copyTies(e ecs.Entity, ties Ties) {
+	if c.ownOwner(e) != ecs.AbsentPlayer {
+		ties.Owner = ""
+	}
+	c.kept = append(c.kept, keptTies{e, ties})
+}
+
+func (c *copier) copyOwner(e ecs.Entity) {
+	if owner := c.ownOwner(e); c.engine.Snap.Roster.Known(owner) && c.has(e) {
+		c.live = append(c.live, liveTie{e, c.identity(owner), tie{owner: true}})
+	}
+}
+
+func (c *copier) copyPawn(e ecs.Entity) {
+	if player := c.presentPawn(e); player != 0 && c.has(e) {
+		if current := c.engine.Audiences.Pawns.Entity(c.scene, player); current == e || current.IsZero() {
+			c.live = append(c.live, liveTie{e, c.identity(player), tie{pawn: true}})
+		}
+	}
+}
+
+func (c *copier) copyWishes(root ecs.Entity) {
+	if !c.has(root) {
+		return
+	}
+	for player, wish := range c.engine.Viewers.Wishes(root) {
+		if identity := c.identity(player); identity != "" && (wish.Hidden || wish.Listed) {
+			c.live = append(c.live, liveTie{root, identity, tie{hidden: wish.Hidden, listed: wish.Listed}})
+		}
+	}
+}

@@ -1,0 +1,66 @@
+// Package save copies a server's world, or some of its objects, into a save, and adds a save's entities to a world.
+package save
+
+import (
+	"errors"
+	"reflect"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/schema"
+)
+
+// Keeper saves and loads for one server. It belongs to the goroutine that ticks.
+type Keeper struct {
+	*Absentees
+	engine *engine.Engine
+	driver *engine.Driver
+	schema *schema.Schema
+	types  *types
+	// node is nil on a single server.
+	node Node
+	// strangers counts the ids that loads have given to players who are not in the game.
+	strangers ecs.PlayerID
+}
+
+// A Node is the stages of a server that simulates only part of a world, or none of it.
+type Node interface {
+	// CheckAuthority fails unless the server may save and load objects, or with whole set, has the whole world.
+	CheckAuthority(whole bool) error
+	// OnArrival has a function called for each entity that becomes the server's to simulate.
+	OnArrival(func(ecs.Entity))
+}
+
+// AddTypes has a schema store the library's own values too. It comes before the driver is made.
+func AddTypes(s *schema.Schema) { s.Storage.AddPersistent(reflect.TypeFor[Ties](), nil) }
+
+// NewKeeper refuses a schema whose renames or migrations could not be followed.
+func NewKeeper(e *engine.Engine, driver *engine.Driver) (*Keeper, error) {
+	ts, err := newTypes(e.Snap.Schema)
+	if err = errors.Join(err, codec.CheckMachine()); err != nil {
+		return nil, err
+	}
+	k := &Keeper{Absentees: newAbsentees(e, driver), engine: e, driver: driver, schema: e.Snap.Schema, types: ts}
+	k.node, _ = driver.Stages.(Node)
+	if k.node != nil {
+		k.tied = nil
+		k.node.OnArrival(k.arrive)
+	}
+	return k, nil
+}
+
+// begin checks that a save or a load can be made now, and makes the changes that have waited for a query to end.
+func (k *Keeper) begin(whole bool) error {
+	if k.node != nil {
+		if err := k.node.CheckAuthority(whole); err != nil {
+			return err
+		}
+	}
+	if k.scene.World.IsLocked() {
+		return ecs.ErrQueryOpen
+	}
+	k.scene.Epoch()
+	k.scene.Flush()
+	return nil
+}

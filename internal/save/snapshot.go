@@ -1,0 +1,182 @@
+package save
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/save/file"
+)
+
+// A Snapshot is a copy that shares nothing with its world that could change, so any goroutine may encode it.
+type Snapshot struct {
+	contents    file.Contents
+	savedTypes  *types
+	refs        *writeRefs
+	playerNames map[ecs.PlayerID]string
+	prefabNames []string
+
+	// These are still to be encoded.
+	tables []table
+	kept   []keptTies
+	live   []liveTie
+}
+
+type table struct {
+	replicated bool
+	entities   []uint64
+	columns    []column
+}
+
+// A column is the memory of components, which hold no pointers.
+type column struct {
+	*savedType
+	memory []byte
+}
+
+// keptTies are those of absent players, and a liveTie is one of a player who is in the game.
+type (
+	keptTies struct {
+		entity ecs.Entity
+		ties   Ties
+	}
+	liveTie struct {
+		entity   ecs.Entity
+		identity string
+		tie
+	}
+)
+
+// Encode returns the save. It may be called only once.
+func (s *Snapshot) Encode() ([]byte, error) {
+	if err := cmp.Or(s.encodeTables(), s.encodeTies()); err != nil {
+		return nil, err
+	}
+	for _, player := range slices.Sorted(maps.Keys(s.refs.players)) {
+		if identity := s.playerNames[player]; identity != "" {
+			s.contents.Players = append(s.contents.Players, file.Name{ID: uint32(player), Text: identity})
+		}
+	}
+	for i, name := range s.prefabNames {
+		if id := ecs.PrefabID(i + 1); s.refs.prefabs[id] {
+			s.contents.Prefabs = append(s.contents.Prefabs, file.Name{ID: uint32(id), Text: name})
+		}
+	}
+	s.describe()
+	if err := s.contents.CheckLimits(); err != nil {
+		return nil, err
+	}
+	return file.Marshal(&s.contents), nil
+}
+
+func (s *Snapshot) encodeTables() error {
+	for _, t := range s.tables {
+		encoded := file.Table{Replicated: t.replicated, Entities: t.entities}
+		for _, c := range t.columns {
+			values, err := c.encodeAll(len(t.entities), s.refs)
+			if err != nil {
+				return err
+			}
+			encoded.Columns = append(encoded.Columns, values)
+		}
+		s.contents.Tables = append(s.contents.Tables, encoded)
+	}
+	s.tables = nil
+	return nil
+}
+
+func (c column) encodeAll(count int, refs *writeRefs) (values file.Column, err error) {
+	size := int(c.typ.Size())
+	if c.raw() {
+		return file.Column{Type: c.index, Width: uint32(size), Data: c.memory}, nil
+	}
+	values = file.Column{Type: c.index, Data: make([]byte, 0, count+len(c.memory))}
+	aligned := reflect.New(c.typ).UnsafePointer()
+	var encoded []byte
+	for row := 0; row < count && err == nil; row++ {
+		copy(unsafe.Slice((*byte)(aligned), size), c.memory[row*size:])
+		encoded, err = c.encode(encoded[:0], aligned, refs)
+		values.Add(encoded)
+	}
+	return values, err
+}
+
+// encodeTies merges those of present and absent players.
+func (s *Snapshot) encodeTies() (err error) {
+	places := make(map[ecs.Entity]int, len(s.kept))
+	for i := range s.kept {
+		places[s.kept[i].entity] = i
+		s.kept[i].ties.unshare()
+	}
+	for _, live := range s.live {
+		at, found := places[live.entity]
+		if !found {
+			at, places[live.entity], s.kept = len(s.kept), len(s.kept), append(s.kept, keptTies{entity: live.entity})
+		}
+		s.kept[at].ties.add(live.identity, live.tie)
+	}
+	store := file.Store{Column: file.Column{Type: s.savedTypes.ties.index}}
+	var encoded []byte
+	for i := 0; i < len(s.kept) && err == nil; i++ {
+		if kept := &s.kept[i]; !kept.ties.isEmpty() {
+			kept.ties.sort()
+			encoded, err = s.savedTypes.ties.encode(encoded[:0], unsafe.Pointer(&kept.ties), s.refs)
+			store.Entities = append(store.Entities, idOf(kept.entity))
+			store.Column.Add(encoded)
+		}
+	}
+	if len(store.Entities) > 0 {
+		s.contents.Stores = append(s.contents.Stores, store)
+	}
+	return err
+}
+
+// describe keeps a character's save small: it only names the types that have no values.
+func (s *Snapshot) describe() {
+	full, catalog := s.savedTypes.catalog, slices.Clone(s.savedTypes.catalog)
+	for i := range catalog {
+		catalog[i].Description = nil
+	}
+	for _, t := range s.contents.Tables {
+		for _, c := range t.Columns {
+			catalog[c.Type] = full[c.Type]
+		}
+	}
+	for _, store := range s.contents.Stores {
+		catalog[store.Column.Type] = full[store.Column.Type]
+	}
+	s.contents.Catalog = catalog
+}
+
+// writeRefs gives an entity its own bits as its id, and notes the players and prefabs that values name.
+type writeRefs struct {
+	players map[ecs.PlayerID]bool
+	prefabs map[ecs.PrefabID]bool
+}
+
+func newWriteRefs() *writeRefs { return &writeRefs{map[ecs.PlayerID]bool{}, map[ecs.PrefabID]bool{}} }
+
+func idsOf(entities []ecs.Entity) []uint64 {
+	ids := make([]uint64, len(entities))
+	for i, e := range entities {
+		ids[i] = idOf(e)
+	}
+	return ids
+}
+
+func idOf(e ecs.Entity) uint64 { return uint64(e.Generation())<<32 | uint64(e.ID()) }
+
+func (*writeRefs) RefID(e ecs.Entity) uint64   { return idOf(e) }
+func (*writeRefs) RefEntity(uint64) ecs.Entity { return ecs.Entity{} }
+
+func (r *writeRefs) Local(typ reflect.Type, value unsafe.Pointer) {
+	switch typ {
+	case playerType:
+		r.players[*(*ecs.PlayerID)(value)] = true
+	case prefabType:
+		r.prefabs[*(*ecs.PrefabID)(value)] = true
+	}
+}

@@ -1,0 +1,2 @@
+// Package saves tests saves as a game uses them.
+package saves
