@@ -1,0 +1,127 @@
+package description
+
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"github.com/sightline/sightline/internal/codec"
+)
+
+// Version counts the changes to the flat interface that an older runtime could not follow.
+const Version = 1
+
+// Manifest has a line for each thing that bindings and their library must agree on: its name, a tab, and a checksum.
+func (g *Game) Manifest() string {
+	lines := []string{fmt.Sprint("the version of Sightline's interface\t", Version)}
+	for _, t := range g.Types {
+		var layout strings.Builder
+		fmt.Fprint(&layout, t.Roles)
+		g.writeLayout(&layout, t.Shape, map[int]int{})
+		lines = append(lines, fmt.Sprintf("type %s\t%08x", g.Name(t), crc32.ChecksumIEEE([]byte(layout.String()))))
+	}
+	for i, name := range g.PrefabNames() {
+		lines = append(lines, fmt.Sprint("prefab ", name, "\t", i+1))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// writeLayout numbers shapes as it meets them, so that a change to one type alters no other's checksum.
+func (g *Game) writeLayout(to *strings.Builder, index int, met map[int]int) {
+	if number, repeats := met[index]; repeats {
+		fmt.Fprint(to, "#", number)
+		return
+	}
+	met[index] = len(met)
+	shape := g.Shapes[index]
+	fmt.Fprint(to, "(", shape.Form, shape.Size)
+	for _, field := range shape.Fields {
+		to.WriteString(field.Name)
+		g.writeLayout(to, field.Shape, met)
+	}
+	switch shape.Form {
+	case codec.MapForm:
+		g.writeLayout(to, shape.Key, met)
+		g.writeLayout(to, shape.Elem, met)
+	case codec.ArrayForm, codec.SliceForm, codec.PointerForm:
+		g.writeLayout(to, shape.Elem, met)
+	}
+	to.WriteString(")")
+}
+
+// Check refuses bindings that were made for another schema, and names what differs.
+func (g *Game) Check(manifest string) error {
+	own := g.Manifest()
+	if manifest == own {
+		return nil
+	}
+	library, bindings := checksums(own), checksums(manifest)
+	var differences []string
+	for name, checksum := range library {
+		if theirs, known := bindings[name]; !known {
+			differences = append(differences, name+" is new")
+		} else if theirs != checksum {
+			differences = append(differences, name+" has changed")
+		}
+	}
+	for name := range bindings {
+		if _, known := library[name]; !known {
+			differences = append(differences, name+" is gone")
+		}
+	}
+	slices.Sort(differences)
+	return fmt.Errorf("these bindings were not made for this library, so generate them again: %s", strings.Join(differences, "; "))
+}
+
+func checksums(manifest string) map[string]string {
+	byName := map[string]string{}
+	for line := range strings.SplitSeq(manifest, "\n") {
+		name, checksum, _ := strings.Cut(line, "\t")
+		byName[name] = checksum
+	}
+	return byName
+}
+
+// CheckForms refuses a type whose values TypeScript and C# could not hold exactly.
+func (g *Game) CheckForms() error {
+	for _, t := range g.Types {
+		if flaw := g.flawIn(t.Shape, map[int]bool{}); flaw != "" {
+			return fmt.Errorf("%s holds %s, which has no form in other languages", g.Name(t), flaw)
+		}
+	}
+	return nil
+}
+
+func (g *Game) flawIn(index int, met map[int]bool) string {
+	if met[index] {
+		return ""
+	}
+	met[index] = true
+	var inner []int
+	switch shape := g.Shapes[index]; shape.Form {
+	case codec.ComplexForm:
+		return "a complex number"
+	case codec.NilForm:
+		return "a function, a channel or an interface"
+	case codec.PointerForm:
+		if g.Shapes[shape.Elem].Form == codec.PointerForm {
+			return "a pointer to a pointer"
+		}
+		inner = []int{shape.Elem}
+	case codec.MapForm:
+		inner = []int{shape.Key, shape.Elem}
+	case codec.ArrayForm, codec.SliceForm:
+		inner = []int{shape.Elem}
+	case codec.StructForm:
+		for _, field := range shape.Fields {
+			inner = append(inner, field.Shape)
+		}
+	}
+	for _, each := range inner {
+		if flaw := g.flawIn(each, met); flaw != "" {
+			return flaw
+		}
+	}
+	return ""
+}

@@ -1,0 +1,32 @@
+// Package erased is the root package's generic functions for a caller that has its types only at run time, as the
+// bindings for other languages do. The root package fills it in, since it cannot be imported here.
+package erased
+
+import (
+	"reflect"
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/internal/schema"
+)
+
+// Client takes and gives pointers to values of the type that is named, which must be registered for that use.
+type Client interface {
+	// Drawn writes a component as it should be drawn over a copy of its newest value.
+	Drawn(typ reflect.Type, e arche.Entity, value unsafe.Pointer)
+	Stored(typ reflect.Type, e arche.Entity) unsafe.Pointer
+	Store(typ reflect.Type, e arche.Entity, value unsafe.Pointer)
+	OnChanged(typ reflect.Type, callback func(arche.Entity))
+	OnCleared(typ reflect.Type, callback func(arche.Entity))
+	OnEvent(typ reflect.Type, handle func(event unsafe.Pointer))
+	Send(typ reflect.Type, command unsafe.Pointer) error
+	ProvideInput(typ reflect.Type, provide func(e arche.Entity, input unsafe.Pointer) bool)
+}
+
+var (
+	// ClientOf is given a *sightline.Client.
+	ClientOf func(client any) Client
+	// Compile is given a *sightline.Schema.
+	Compile func(draft any) (*schema.Schema, error)
+)
