@@ -1,8 +1,6 @@
 package scenario
 
 import (
-	"slices"
-
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/transport"
@@ -12,6 +10,7 @@ type player struct {
 	*sightlinetest.Client
 	gateway *sightline.Server
 	heard   []string
+	view    view
 	// down and deaf are the state of the link.
 	down, deaf bool
 	// losing is set from lose-input until the server has noticed. lostTick is the tick of the input to lose.
@@ -40,9 +39,14 @@ func (r *run) join(args []string) (bool, error) {
 	p := &player{gateway: r.stage.Gateways[len(r.letters)%len(r.stage.Gateways)]}
 	r.game.Server = p.gateway
 	serverEnd, clientEnd := r.pair()
-	p.Client = r.game.JoinOver(r.game.AddPlayer(), cut{serverEnd, func() bool { return p.down }}, cut{clientEnd, func() bool {
+	clientEnd = cut{clientEnd, func() bool {
 		return p.down || p.deaf || p.lostTick != 0 && p.Stats().ServerTick+r.stage.Lead < p.lostTick
-	}})
+	}}
+	p.view = ownView{r, p}
+	if r.stage.Seat != nil {
+		p.view, clientEnd = r.seat(clientEnd)
+	}
+	p.Client = r.game.JoinOver(r.game.AddPlayer(), cut{serverEnd, func() bool { return p.down }}, clientEnd)
 	r.players[letter], r.letters[p.ID], r.clients[letter] = p, letter, append(r.clients[letter], p.Client)
 	p.listen()
 	sightline.ProvideInput(p.Client.Client, func(sightline.Entity) (Nudge, bool) {
@@ -118,51 +122,4 @@ func (p *player) find(name string, pending bool) (found sightline.Entity) {
 		}
 	}
 	return found
-}
-
-func (r *run) ask(args []string) (bool, error) {
-	p, question, want := r.player(args[0]), args[1], args[2:]
-	var got []string
-	r.choice(question, "holds", "pending", "reads", "heard")
-	switch question {
-	case "reads":
-		r.askValues(p, want)
-		return true, nil
-	case "heard":
-		got, p.heard = p.heard, nil
-		if slices.Equal(want, []string{"*"}) {
-			return true, nil
-		}
-	default:
-		for e, name := range sightline.All[Name](p) {
-			if p.isPending(e) == (question == "pending") {
-				got = append(got, name.String())
-			}
-		}
-	}
-	want = slices.Sorted(slices.Values(want))
-	slices.Sort(got)
-	if !slices.Equal(want, got) {
-		r.Fatalf("want %v, got %v", want, got)
-	}
-	return true, nil
-}
-
-func (r *run) askValues(p *player, words []string) {
-	if len(words) < 2 {
-		r.Fatalf("want \"? A reads e ATTR…\"")
-	}
-	e := p.find(words[0], false)
-	if e.IsZero() {
-		r.Fatalf("want %s, got no such entity", words[0])
-	}
-	for _, want := range r.settings(words[1:]) {
-		if want.key == "at" && want.value != absent {
-			at := r.point(want.value)
-			want.value = formatPlace(at.X, at.Y, at.Height)
-		}
-		if got := r.read(p.Client.Client, e, want.key); got != want.value {
-			r.Fatalf("want %s=%s, got %s=%s", want.key, want.value, want.key, got)
-		}
-	}
 }

@@ -21,7 +21,7 @@ import (
 type Pair func() (serverEnd, clientEnd transport.Conn)
 
 // Run plays the case, and then again without each player's secrets. It returns the first failure.
-func (c *Case) Run(pair Pair) error { return c.RunOn(oneServer, pair) }
+func (c *Case) Run(pair Pair) error { return c.RunOn(OneServer, pair) }
 
 // RunOn is Run on servers that the caller makes.
 func (c *Case) RunOn(build Builder, pair Pair) (err error) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/transport"
 )
 
 // Stage is the servers that share a case's world: one, or a cluster's.
@@ -18,12 +19,15 @@ type Stage struct {
 	Close        func()
 	// Lead is how many ticks before its own an input is taken from its client.
 	Lead uint64
+	// Seat, if set, puts another client than the Go one in each player's place. Tick must then update those.
+	Seat func(conn transport.Conn) (Foreign, error)
 }
 
 // Builder makes a stage, and calls setup for each of its servers.
 type Builder func(schema *sightline.Schema, setup func(*sightline.Server) error, options []sightline.ServerOption) (*Stage, error)
 
-func oneServer(schema *sightline.Schema, setup func(*sightline.Server) error, options []sightline.ServerOption) (*Stage, error) {
+// OneServer is the Builder for a single server.
+func OneServer(schema *sightline.Schema, setup func(*sightline.Server) error, options []sightline.ServerOption) (*Stage, error) {
 	server, err := sightline.NewServer(sightline.NewWorld(), schema, options...)
 	if err != nil {
 		return nil, err

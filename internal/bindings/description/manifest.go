@@ -110,8 +110,14 @@ func (g *Game) flawIn(index int, met map[int]bool) string {
 		}
 		inner = []int{shape.Elem}
 	case codec.MapForm:
+		if g.Shapes[shape.Key].Bytes == 0 {
+			return "a map whose keys hold nothing"
+		}
 		inner = []int{shape.Key, shape.Elem}
 	case codec.ArrayForm, codec.SliceForm:
+		if shape.Form == codec.SliceForm && g.Shapes[shape.Elem].Bytes == 0 {
+			return "a slice whose elements hold nothing"
+		}
 		inner = []int{shape.Elem}
 	case codec.StructForm:
 		for _, field := range shape.Fields {

@@ -160,8 +160,3 @@ func (g *Game) IsBytes(shape Shape) bool {
 	elem := g.Shapes[shape.Elem]
 	return (shape.Form == codec.ArrayForm || shape.Form == codec.SliceForm) && elem.Form == codec.UintForm && elem.Size == 1
 }
-
-// IsPadded reports whether each element of a slice or a map holds nothing, and so is written as one zero byte.
-func (g *Game) IsPadded(shape Shape) bool {
-	return g.Shapes[shape.Elem].Bytes == 0 && (shape.Form == codec.SliceForm || shape.Form == codec.MapForm && g.Shapes[shape.Key].Bytes == 0)
-}

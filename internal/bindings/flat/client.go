@@ -88,7 +88,7 @@ func (c *client) appendStatus(reply []byte) []byte {
 	player, stats := c.Player(), c.Stats()
 	return codec.Marshal(reply, &status{
 		Player: uint32(player), Team: uint32(c.Team(player)), TickRate: uint32(c.TickRate()), Connected: c.Connected(),
-		Pawn: numberOf(c.Pawn(player)), Now: c.Now(), Token: c.Token(),
+		Pawn: numberOf(c.Pawn(player)), Now: c.Now(), Token: c.Token(), Room: c.Room(),
 		ServerTick: stats.ServerTick, Frames: stats.Frames, BytesReceived: stats.BytesReceived, BytesSent: stats.BytesSent,
 		Confirmed: stats.Confirmed, Dropped: stats.Dropped, Rollbacks: stats.Rollbacks,
 	}, nil)

@@ -90,6 +90,8 @@ type status struct {
 	Token                  [16]byte
 
 	ServerTick, Frames, BytesReceived, BytesSent, Confirmed, Dropped, Rollbacks uint64
+
+	Room string
 }
 
 // facts is the reply to OpFacts.

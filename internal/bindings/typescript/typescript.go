@@ -61,7 +61,7 @@ func (g generator) module(manifest string) string {
 		t.Line("\nexport const %s = Object.freeze({", g.Name(typ))
 		t.Line("  name: %q, roles: { %s }, index: %d, size: %d,", g.Name(typ), strings.Join(roles, ", "), i, g.Shapes[typ.Shape].Bytes)
 		t.Line("  create: () => %s,", g.zero(typ.Shape))
-		t.Line("  read: (from, into) => %s,", g.read(typ.Shape, "into"))
+		t.Line("  read: %s,", g.reader(typ.Shape))
 		t.Line("  write: (to, value, what) => %s,\n});", g.write(typ.Shape, "value", "what"))
 	}
 	t.Line("\nexport const Prefabs = Object.freeze({")

@@ -30,6 +30,14 @@ func (g generator) read(index int, into string) string {
 	return fmt.Sprintf("read%d(from)", index)
 }
 
+// reader returns an expression for a function.
+func (g generator) reader(index int) string {
+	if form := g.Shapes[index].Form; form == codec.StructForm || form == codec.ArrayForm {
+		return fmt.Sprint("read", index)
+	}
+	return "(from) => " + g.read(index, "")
+}
+
 // write returns an expression. what is one for the value's name in errors.
 func (g generator) write(index int, value, what string) string {
 	switch shape := g.Shapes[index]; {
@@ -94,7 +102,11 @@ func (g generator) writeFunctions(t *source.Text, index int) {
 	if shape.Form == codec.StructForm || shape.Form == codec.ArrayForm {
 		into = ", into = " + g.zero(index)
 	}
-	t.Line("\nfunction read%d(from%s) {\n  %s\n}", index, into, strings.Join(reads, "\n  "))
+	from := "from"
+	if shape.Form == codec.StructForm && len(shape.Fields) == 0 {
+		from = "_from"
+	}
+	t.Line("\nfunction read%d(%s%s) {\n  %s\n}", index, from, into, strings.Join(reads, "\n  "))
 	t.Line("\nfunction write%d(to, value, what) {\n  %s\n}", index, strings.Join(writes, "\n  "))
 }
 
@@ -127,9 +139,6 @@ func (g generator) sliceBodies(shape description.Shape) (reads, writes []string)
 	}
 	reads = []string{"const list = [];", fmt.Sprintf("for (let left = from.count(); left > 0; left--) list.push(%s);", g.read(shape.Elem, "undefined"))}
 	writes = []string{"to.array(value, what);", fmt.Sprintf("for (const each of value) %s;", g.write(shape.Elem, "each", "what"))}
-	if g.IsPadded(shape) {
-		reads, writes = append(reads, "from.skip(list.length);"), append(writes, "value.forEach(() => to.count(0));")
-	}
 	return append(reads, "return list;"), writes
 }
 
@@ -141,9 +150,6 @@ func (g generator) mapBodies(shape description.Shape) (reads, writes []string) {
 	writes = []string{
 		"to.map(value, what);",
 		fmt.Sprintf("for (const [key, each] of value) { %s; %s; }", g.write(shape.Key, "key", "what"), g.write(shape.Elem, "each", "what")),
-	}
-	if g.IsPadded(shape) {
-		reads, writes = append(reads, "from.skip(map.size);"), append(writes, "value.forEach(() => to.count(0));")
 	}
 	return append(reads, "return map;"), writes
 }

@@ -45,6 +45,7 @@ export declare class Client {
     get team(): number;
     /** @returns {Entity} */
     get pawn(): Entity;
+    get room(): string;
     get connected(): boolean;
     get now(): number;
     get tickRate(): number;

@@ -95,6 +95,7 @@ export class Client {
         serverTick: from.uint53(), frames: from.uint53(), bytesReceived: from.uint53(), bytesSent: from.uint53(),
         confirmed: from.uint53(), dropped: from.uint53(), rollbacks: from.uint53(),
       },
+      room: from.string(),
     };
   }
 
@@ -103,6 +104,7 @@ export class Client {
   get team() { return this.#status().team; }
   /** @returns {Entity} */
   get pawn() { return this.#status().pawn; }
+  get room() { return this.#status().room; }
   get connected() { return this.#status().connected; }
   get now() { return this.#status().now; }
   get tickRate() { return this.#status().tickRate; }
