@@ -15,7 +15,8 @@ import (
 func main() {
 	address := flag.String("listen", "localhost:8080", "the address of the page")
 	flag.Parse()
-	server, err := sightline.NewServer(sightline.NewWorld(), rules.Schema())
+	anyone := func(context.Context, []byte) (sightline.Login, error) { return sightline.Login{Separate: true}, nil }
+	server, err := sightline.NewServer(sightline.NewWorld(), rules.Schema(), sightline.Admit(anyone))
 	if err != nil {
 		log.Fatal(err)
 	}

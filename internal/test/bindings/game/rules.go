@@ -11,6 +11,9 @@ import (
 func walk(sim *sightline.Sim) {
 	for in := range sightline.Inputs[Walk](sim) {
 		at := sightline.Get[sightline.Position](sim, in.Entity)
+		if at == nil {
+			continue
+		}
 		if in.Value.Crash && !sim.IsServer() && !sim.Resimulating() {
 			at = nil
 		}

@@ -120,7 +120,7 @@ async function misuseThrows(client) {
 async function inputsArePredicted(client) {
   const x = () => client.get(client.pawn, Position)?.X;
   let steps = 0;
-  const stop = client.provideInput(Walk, () => ({ Step: steps++ === 0 ? 1 : 0, Crash: false }));
+  const stop = client.provideInput(Walk, (e) => e === client.pawn ? { Step: steps++ === 0 ? 1 : 0, Crash: false } : undefined);
   await until(client, () => steps > 0);
   same(x(), 1); // the input has only just left
   client.advance(1.5 / 60);
