@@ -20,14 +20,13 @@ linters:
           files: ["${base-path}/internal/{boxtree,cache,codec,delta,dense,frame,parity,layout,parallel,schema,shadow,stream,wire}/**", "${base-path}/{spatial,transport}/**", "!$test"]
           deny:
             - {pkg: github.com/sightline/sightline/ecs, desc: imports point down}
-            - {pkg: github.com/sightline/sightline/internal/tracks, desc: imports point down}
         formats:
           files: ["${base-path}/internal/{boxtree,cache,codec,delta,dense,frame,parity,layout,parallel,schema,shadow,stream,wire}/**", "!$test"]
           deny:
             - {pkg: github.com/sightline/sightline/spatial, desc: imports point down}
             - {pkg: github.com/sightline/sightline/transport, desc: imports point down}
         shared:
-          files: ["${base-path}/internal/{boxtree,cache,codec,delta,dense,frame,parity,layout,parallel,schema,shadow,stream,wire}/**", "${base-path}/{ecs,spatial,transport}/**", "${base-path}/internal/{capture,input,message,pawns,scenes,session,snapshot,tracks}/**", "!$test"]
+          files: ["${base-path}/internal/{boxtree,cache,codec,delta,dense,frame,parity,layout,parallel,schema,shadow,stream,wire}/**", "${base-path}/{ecs,spatial,transport}/**", "${base-path}/internal/{capture,input,message,pawns,scenes,session,snapshot,blend}/**", "!$test"]
           deny:
             - {pkg: github.com/sightline/sightline/systems, desc: imports point down}
             - {pkg: github.com/sightline/sightline/internal/server, desc: imports point down}
@@ -72,7 +71,7 @@ linters:
             - {pkg: github.com/sightline/sightline/internal/capture, desc: it reads through engine.View}
         # Only the packages that handle values of any type, or memory for a kernel, use unsafe.
         safe:
-          files: ["$all", "!${base-path}/*.go", "!${base-path}/{ecs,spatial,bench,systems/visibility,cluster/internal/letter,cluster/internal/replica}/**", "!${base-path}/internal/{cache,capture,codec,delta,dense,input,layout,message,scenes,schema,snapshot,test}/**", "!${base-path}/internal/{client/mirror,client/predict,client/sender,server/events,server/replication}/**", "!$test"]
+          files: ["$all", "!${base-path}/*.go", "!${base-path}/{ecs,spatial,bench,systems/visibility,cluster/internal/letter,cluster/internal/replica}/**", "!${base-path}/internal/{blend,cache,capture,codec,delta,dense,input,layout,message,scenes,schema,snapshot,test}/**", "!${base-path}/internal/{client/draw,client/mirror,client/predict,client/sender,server/events,server/replication,server/rewind}/**", "!$test"]
           deny:
             - {pkg: unsafe, desc: use a package whose job that is}
   exclusions:

@@ -71,7 +71,8 @@ func newClient(world *World, schema *Schema, config *clientConfig) (*Client, err
 	}
 	g := guest.New(sim.scene, sim.schema, config.inputMargin, sim.scene.Report)
 	g.Credential, g.Welcome.Token, g.Check = config.credential, config.token, sim.takeErrors
-	g.Pending.Expiry, g.Predictor.Interpolator.TeleportSpeed = uint64(config.expiry), config.teleportSpeed
+	g.Pending.Expiry, g.FadeTime = uint64(config.expiry), config.fadeTime
+	g.SetTeleportSpeed(float32(config.teleportSpeed))
 	sim.client, sim.inputs = &Client{Sim: sim, guest: g}, g.Predictor.Inputs
 	sim.side, sim.simulatedTag = clientSide{c: sim.client}, arche.All(sim.scene.IDs.Predicted)
 	return sim.client, nil
@@ -115,7 +116,7 @@ func (c *Client) simulate() (err error) {
 func (c *Client) Update() error { return c.guest.Update() }
 
 // Advance is for a loop that runs at the display's rate. It calls Update once for each tick that has passed, and moves
-// [Client.DrawAt] on by the rest.
+// [Client.DrawnTick] on by the rest.
 func (c *Client) Advance(elapsed time.Duration) error { return c.guest.Advance(elapsed, c.TickRate()) }
 
 // Close ends the session, after it has delivered the commands that wait. It gives those up after 3 seconds, or after 1
@@ -147,4 +148,4 @@ func (c *Client) Token() Token { return c.guest.Welcome.Token }
 
 // NetID is an entity's number in this client's frames. It is 0 for one that is pending, or is not the server's.
 // Each player has other numbers, and they are used again.
-func (c *Client) NetID(e Entity) uint32 { return c.guest.Mirror.IDOf(e) }
+func (c *Client) NetID(e Entity) uint32 { return c.guest.Mirror.LastID(e) }

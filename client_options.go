@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/sightline/sightline/internal/client/predict"
 	"github.com/sightline/sightline/internal/input"
@@ -23,10 +24,11 @@ type clientConfig struct {
 	token               Token
 	inputMargin, expiry int
 	teleportSpeed       float64
+	fadeTime            time.Duration
 }
 
 func newClientConfig(options []ClientOption) (*clientConfig, error) {
-	c := &clientConfig{sharedConfig: defaultSharedConfig(), inputMargin: predict.DefaultMargin, teleportSpeed: predict.DefaultTeleportSpeed}
+	c := &clientConfig{sharedConfig: defaultSharedConfig(), inputMargin: predict.DefaultMargin, fadeTime: defaultFadeTime}
 	for _, option := range options {
 		option.applyToClient(c)
 	}
@@ -71,5 +73,16 @@ func TeleportSpeed(distancePerTick float64) ClientOption {
 	return clientOption(func(c *clientConfig) {
 		c.teleportSpeed = distancePerTick
 		c.require(distancePerTick > 0, "TeleportSpeed", distancePerTick, "above 0")
+	})
+}
+
+const defaultFadeTime = 150 * time.Millisecond
+
+// FadeTime is how long drawing takes to follow a correction by rollback. It is 150 ms by default. With 0, corrections
+// and changes of timeline show at once.
+func FadeTime(fade time.Duration) ClientOption {
+	return clientOption(func(c *clientConfig) {
+		c.fadeTime = fade
+		c.require(fade >= 0, "FadeTime", fade, "0 or more")
 	})
 }

@@ -79,7 +79,7 @@ func visit[T any](s *Sim, q *Query, id ID, yield func(Entity, *T) bool) {
 		}
 	}()
 	for q.Next() {
-		if e := q.Entity(); !s.absent(e) && !yield(e, (*T)(q.Get(id))) {
+		if e := q.Entity(); !s.absent(e) && !s.unannounced(e) && !yield(e, (*T)(q.Get(id))) {
 			return
 		}
 	}

@@ -32,12 +32,49 @@ func ProvideInput[T any](c *Client, provide func(e Entity) (T, bool)) {
 	}
 }
 
+// SupplyInputs lets the server play entities by the systems that players use. supply is called once per tick, after the
+// clients' inputs are in. give does nothing for an entity that has an input of the type already, or that another worker
+// simulates. The input's Player is the entity's owner, or 0, and its ViewTick is the last tick.
+func SupplyInputs[T any](s *Server, supply func(give func(e Entity, value T))) {
+	kind := inputKind[T](s.Sim)
+	if kind == nil {
+		return
+	}
+	give := func(e Entity, value T) {
+		if s.scene.Alive(e) && !s.side.IsGhost(e) && s.inputs.Find(kind, e) == nil {
+			*(*T)(s.inputs.Spare(kind)) = value
+			s.keepSupplied(kind, e)
+		}
+	}
+	s.suppliers = append(s.suppliers, func() { supply(give) })
+}
+
+func (s *Server) keepSupplied(kind *schema.Message, e Entity) {
+	in := input.Input{Entity: e, ViewTick: float64(s.engine.Snap.Tick)}
+	if owner := s.scene.Owner(e); s.side.hasPlayer(owner) {
+		in.Player = owner
+	}
+	s.inputs.Supply(kind, in, s.engine.Tick)
+	if s.engine.Rewinder != nil {
+		s.engine.Rewinder.StandIn(in.Player)
+	}
+}
+
+func (s *Server) supplyInputs() {
+	for _, supply := range s.suppliers {
+		s.scene.Guard(supply)
+	}
+	if len(s.suppliers) > 0 && !s.World.IsLocked() {
+		s.engine.Host.Feeder.Relay()
+	}
+}
+
 // Input is what one entity was told to do in the tick being simulated.
 type Input[T any] struct {
 	Value  T
 	Entity Entity
 	Player PlayerID
-	// ViewTick is the moment of the world that the player was looking at, for [Sim.SeenAt].
+	// ViewTick is the moment of the world that was on the player's screen, for [Seen] and [Sim.SeenAt].
 	ViewTick float64
 	source   *input.Input
 	sim      *Sim

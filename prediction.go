@@ -3,7 +3,6 @@ package sightline
 import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/client/predict"
-	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/spawnpred"
 )
 
@@ -12,7 +11,11 @@ import (
 //
 // On a server it fails for the key of a living entity. On a client a key that is pending or held returns that entity,
 // and another player's does nothing. A resimulation hands a pending entity to init again.
+// For player 0, who has the inputs that a server supplies for entities with no owner, it is a plain spawn.
 func (s *Sim) SpawnPredicted(player PlayerID, key Key, prefab PrefabID, init func(Entity), components ...ID) (Entity, error) {
+	if s.server != nil && player == 0 {
+		return s.server.engine.Keys.SpawnUnkeyed(prefab, init, components)
+	}
 	if s.server != nil {
 		return s.server.engine.Keys.Spawn(ecs.SpawnKey{Player: player, Key: key}, prefab, init, components)
 	}
@@ -24,13 +27,10 @@ func (s *Sim) SpawnPredicted(player PlayerID, key Key, prefab PrefabID, init fun
 
 // RejectSpawn has a player's client drop the pending entity with a key. On a client it does nothing.
 func (s *Sim) RejectSpawn(player PlayerID, key Key) error {
+	if player == 0 {
+		return nil
+	}
 	return s.side.rejectSpawn(ecs.SpawnKey{Player: player, Key: key})
-}
-
-// SeenAt returns where e was at [Input.ViewTick], if the player received it then. A server looks back as far as
-// [LagCompensation] says. A client answers from the frames that it has, so that a shared system gets the same answer.
-func (s *Sim) SeenAt(player PlayerID, e Entity, viewTick float64) (spatial.Point, bool) {
-	return s.side.SeenAt(player, e, viewTick)
 }
 
 // Discard destroys a pending entity. It fails for any other.
@@ -40,16 +40,17 @@ func (c *Client) Discard(e Entity) error { return c.guest.Pending.Discard(e) }
 // player owns. A pending object is always simulated, and the choice counts once it is confirmed.
 func (c *Client) Predict(e Entity, predicted bool) { c.guest.Predictor.Choose(e, predicted) }
 
-// DrawAt returns where to draw e: ahead of the server if it is predicted, and else a little behind, between two frames.
-// It reports false for an entity that has no position, or is [Despawned].
-func (c *Client) DrawAt(e Entity) (spatial.Point, bool) { return c.guest.Predictor.DrawAt(e) }
-
 // Despawned tags, on a client, an entity that a system has despawned ahead of the server. Systems no longer find it.
 // It stays in the world until the server removes it, or a rollback brings it back.
 type Despawned = predict.Despawned
 
 // absent reports that e is in a client's world, but does not exist at the tick that its systems are simulating.
 func (s *Sim) absent(e Entity) bool { return s.client != nil && s.client.guest.Predictor.Absent(e) }
+
+// unannounced reports that e is in a client's world, though the drawn moment has not reached its spawn. Systems find it.
+func (s *Sim) unannounced(e Entity) bool {
+	return s.client != nil && s.client.guest.Mirror.IsEarly(e) && !s.client.guest.Predictor.Simulating()
+}
 
 // OnConfirmed is called once when a pending object becomes the server's, with its root.
 func (c *Client) OnConfirmed(callback func(Entity)) {

@@ -47,7 +47,7 @@ func Transform[T any](ground1, ground2, up string) SchemaOption {
 	}
 }
 
-// ReplicateOption is an audience from package audience, [Manual], [Unpredicted], or the result of [Functions].
+// ReplicateOption is an audience from package audience, [Manual], [Unpredicted], [Compensated], or the result of [Functions].
 type ReplicateOption = schema.Option
 
 var (
@@ -57,6 +57,8 @@ var (
 	// Unpredicted is the option for a type that only the server's systems change, such as health. On an entity that a
 	// client predicts, it takes the server's value as soon as that comes, and causes no rollback.
 	Unpredicted ReplicateOption = schema.Unpredicted
+	// Compensated is the option for a component that [Seen] is asked about. The position needs none.
+	Compensated ReplicateOption = schema.Compensated
 )
 
 // Functions is the option with which the game writes and reads a type itself. write appends value to a buffer: all of

@@ -21,6 +21,7 @@ type Server struct {
 	saves *save.Keeper
 	// runSystems is made once, so that no tick allocates it.
 	runSystems func() error
+	suppliers  []func()
 
 	hasDefaultScope bool
 
@@ -45,7 +46,8 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 	}
 	e := engine.New(engine.Config{
 		Scene: sim.scene, Schema: sim.schema, Walls: sim.Walls, Host: config.host, DefaultScope: cmp.Or(config.scope, ScopeEveryone),
-		Threads: config.threads, Sight: guardedSight(sim, config.sight), Intervals: config.intervals, RewindTicks: config.rewindTicks,
+		Threads: config.threads, Sight: guardedSight(sim, config.sight), Intervals: config.intervals,
+		LagCompensation: config.compensates, RewindTicks: config.rewindTicks,
 		Misuse: sim.misused,
 	})
 	config.log.followSessions(sim, &e.Host.Callbacks)

@@ -38,6 +38,7 @@ type serverConfig struct {
 	intervals   replication.Intervals
 	lookBack    time.Duration
 	rewindTicks int
+	compensates bool
 	compose     engine.Composer
 	// persist is nil unless the world is Persistent.
 	persist func(*engine.Engine, engine.Composer) (engine.Driver, *save.Keeper, error)
@@ -125,10 +126,11 @@ func TuneSight(options SightOptions) ServerOption {
 	})
 }
 
-// LagCompensation has the server remember where things were for this long, for [Sim.SeenAt]. It is at most 60 ticks.
+// LagCompensation has the server remember what players drew for this long, for [Seen] and [Sim.SeenAt].
+// It is at most 60 ticks.
 func LagCompensation(lookBack time.Duration) ServerOption {
 	return serverOption(func(c *serverConfig) {
-		c.lookBack = max(lookBack, 0)
+		c.lookBack, c.compensates = max(lookBack, 0), true
 		c.require(lookBack >= 0, "LagCompensation", lookBack, "0 or more")
 	})
 }

@@ -81,6 +81,7 @@ func (s *Server) receive() error {
 		s.scene.Guard(f)
 	}
 	s.driver.Stages.Receive()
+	s.supplyInputs()
 	if s.World.IsLocked() {
 		return ecs.ErrQueryOpen
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/schema"
-	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/internal/server/rewind"
 )
 
 // side is what a Sim's calls do on a server or on a client.
@@ -143,8 +143,9 @@ func (s clientSide) Call(verb engine.Verb, _ PlayerID, e Entity) bool {
 	return false
 }
 
-func (s clientSide) SeenAt(_ PlayerID, e Entity, viewTick float64) (spatial.Point, bool) {
-	return s.c.guest.Predictor.Interpolator.SeenAt(e, viewTick)
+// LookBack is never called, since a client answers from its own frames.
+func (clientSide) LookBack(PlayerID, Entity, float64) (rewind.View, bool) {
+	return rewind.View{}, false
 }
 
 func (s clientSide) team(player PlayerID) TeamID {

@@ -36,6 +36,7 @@ type Sim struct {
 	// simulatedTag has the component that marks what this side simulates, if it needs one.
 	simulatedTag arche.Mask
 	hasBorders   bool
+	rewinding
 }
 
 // Side is a *[Sim], a *[Server] or a *[Client].

@@ -1,6 +1,10 @@
 package sightline
 
-import "github.com/sightline/sightline/internal/server/host"
+import (
+	"time"
+
+	"github.com/sightline/sightline/internal/server/host"
+)
 
 // Stats describes a server as of its last tick.
 type Stats struct {
@@ -73,6 +77,12 @@ type ClientStats struct {
 	Frames, BytesReceived, BytesSent uint64
 	// Confirmed and Dropped count predicted spawns, and Rollbacks the predictions that the server corrected.
 	Confirmed, Dropped, Rollbacks uint64
+	// RoundTrip is the recent mean. A client with no systems or inputs that does not draw has only that of its handshake.
+	RoundTrip time.Duration
+	// DrawDelay is how far [Client.DrawnTick] is behind ServerTick, or 0 for a game that does not draw.
+	DrawDelay time.Duration
+	// Loss is the share of the server's recent packets that never came, from 0 to 1.
+	Loss float64
 }
 
 // Stats is cheap enough to call in every update.
@@ -80,5 +90,10 @@ func (c *Client) Stats() ClientStats {
 	g := c.guest
 	return ClientStats{
 		g.Mirror.Tick(), g.Frames, g.BytesReceived, g.BytesSent, g.Pending.Confirmations, g.Pending.Drops, g.Predictor.Rollbacks,
+		c.duration(g.RoundTrip()), c.duration(g.Drawer.Delay()), g.Loss(),
 	}
+}
+
+func (c *Client) duration(ticks float64) time.Duration {
+	return time.Duration(ticks * float64(time.Second) / float64(c.TickRate()))
 }

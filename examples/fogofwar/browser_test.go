@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"testing"
@@ -24,6 +25,7 @@ type sentSprite struct {
 	Kind    string
 	X, Y    float64
 	Owner   sightline.PlayerID
+	Count   int
 	Pending bool
 }
 
@@ -126,8 +128,8 @@ func TestThePageInABrowser(t *testing.T) {
 	}, patience, poll)
 
 	t.Log("a bomb goes from pending to confirmed")
-	blue.do(chromedp.SetValue(chromedp.CSS("#latency"), "200"))
-	blue.awaitText("#latencyText", "200 ms")
+	blue.do(chromedp.SetValue(chromedp.CSS("#latency"), "300"))
+	blue.awaitText("#latencyText", "300 ms")
 	require.Eventually(t, func() bool { // on a busy machine an input can be late, and its bomb dropped
 		blue.key(input.DispatchKeyEventTypeKeyDown, "Space")
 		pending := map[uint64]bool{}
@@ -137,6 +139,15 @@ func TestThePageInABrowser(t *testing.T) {
 		})
 	}, patience, poll)
 	blue.awaitText("#confirmed", "^[1-9]")
+
+	t.Log("its blast is drawn where it lay")
+	require.Eventually(t, func() bool {
+		return blue.wasSent(func(s sentSprite) bool { return s.Kind == "bomb" && s.Count < -game.BlastTicks/2 })
+	}, patience, poll)
+	planter := live.placeOf(1)
+	require.False(t, blue.wasSent(func(s sentSprite) bool {
+		return s.Kind == "bomb" && s.Count <= 0 && (s.X < start.X || s.X > planter.X+1 || math.Abs(s.Y-planter.Y) > 1)
+	}))
 
 	t.Log("a second tab is a second player, who moves by touch")
 	red := openTab(anotherTab(), t, live.url, chromedp.EmulateViewport(360, 640, chromedp.EmulateMobile, chromedp.EmulateTouch))

@@ -32,6 +32,7 @@ type Field struct {
 
 	// layoutEnds are a tagged range's ends as a layout has them: rounded to the nearest step.
 	layoutEnds *[2]int64
+	drawing    drawing
 }
 
 func isScalar(kind reflect.Kind) bool {
@@ -97,6 +98,11 @@ func writeFloat(kind reflect.Kind, at unsafe.Pointer, number float64) {
 
 // IsFloat reports whether the field is a float, exact or quantized.
 func (f *Field) IsFloat() bool { return isFloat(f.Kind) }
+
+// Glides reports whether the field is interpolated between two updates. For a quaternion, ask its first part.
+func (f *Field) Glides() bool {
+	return f.drawing == glide && f.Kind != reflect.Bool || f.drawing != discrete && f.IsFloat()
+}
 
 // Quantized reports whether the word counts steps.
 func (f *Field) Quantized() bool { return f.StepsPerUnit != 0 }

@@ -107,10 +107,11 @@ func (p *Plan) add(path string, n *node, offset uintptr) (err error) {
 		p.Refs, p.refNames = append(p.Refs, offset), append(p.refNames, path)
 	case numberKind:
 		field := n.field
-		field.Name, field.Offset = path, offset
+		field.Name, field.Offset, field.drawing = path, offset, n.tag.drawing
 		p.Fields = append(p.Fields, field)
 	case quaternionKind:
 		p.Fields = append(p.Fields, n.field.Quaternion.movedTo(path, offset).parts[:]...)
+		p.Fields[len(p.Fields)-3].drawing = n.tag.drawing
 	case arrayKind:
 		for i := 0; i < n.typ.Len() && err == nil; i++ {
 			err = p.add(fmt.Sprintf("%s[%d]", path, i), n.elem, offset+uintptr(i)*n.elem.size)

@@ -18,7 +18,18 @@ type tag struct {
 	numberTag
 	// lengths is what maxlen says, such as "8/32": a greatest length for each level of strings, slices and maps.
 	lengths string
+	drawing drawing
 }
+
+// drawing says how the numbers beneath a field are drawn between two updates. By default floats glide, and integers step.
+type drawing uint8
+
+const (
+	glide drawing = 1 + iota
+	discrete
+)
+
+var drawings = map[string]drawing{"glide": glide, "discrete": discrete}
 
 // numberTag covers every number beneath the field that has it.
 type numberTag struct {
@@ -42,12 +53,12 @@ type settings struct {
 func (t tag) takeLength() (length int, inner tag) {
 	first, rest, _ := strings.Cut(t.lengths, "/")
 	length, _ = strconv.Atoi(first) // it was checked when it was parsed
-	return length, tag{t.numberTag, rest}
+	return length, tag{t.numberTag, rest, t.drawing}
 }
 
 // over fills in what a field's own tag leaves unsaid.
 func (t tag) over(inherited tag) tag {
-	return tag{cmp.Or(t.numberTag, inherited.numberTag), cmp.Or(t.lengths, inherited.lengths)}
+	return tag{cmp.Or(t.numberTag, inherited.numberTag), cmp.Or(t.lengths, inherited.lengths), cmp.Or(t.drawing, inherited.drawing)}
 }
 
 // checkApplies refuses a tag that nothing beneath its field takes.
@@ -155,13 +166,15 @@ func (s *settings) set(key, value string) error {
 		*numbers[key] = number
 	case flags[key] != nil && value == "":
 		*flags[key] = true
+	case drawings[key] != 0 && value == "" && s.drawing == 0:
+		s.drawing = drawings[key]
 	case key == "angle" && turns[value] != 0:
 		s.turn = turns[value]
 	case key == "maxlen" && validLengths.MatchString(value):
 		s.lengths = value
 	default:
 		return errors.New("is not min=NUMBER, max=NUMBER, step=NUMBER, maxlen=COUNT (from 1), quaternion, angle=degrees, angle=radians, " +
-			"positive, precision=DEGREES or send")
+			"positive, precision=DEGREES, send, or one of glide and discrete")
 	}
 	return nil
 }

@@ -18,6 +18,9 @@ const widestPaged, registerWords = 32, 4
 // Has reports whether key has a row.
 func (r *Rows) Has(key uint32) bool { return r.has.Has(key) }
 
+// Page has a bit for each of 64 keys, which is set if it has a row.
+func (r *Rows) Page(page int) uint64 { return At(r.has, uint32(page)) }
+
 // Row returns the row of a key that has one. It is valid until the next Add.
 func (r *Rows) Row(key uint32) []uint64 {
 	page := key >> (r.pageShift & 31)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/scenes"
-	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/internal/server/rewind"
 )
 
 // Verb is one of the game's calls that name an entity. A cluster sends its number.
@@ -73,9 +73,18 @@ func (e *Engine) Receives(player ecs.PlayerID, target ecs.Entity) bool {
 	return p != nil && e.Viewers.Viewer(p).Holds(e.Snap.SlotOf(target))
 }
 
-// SeenAt answers from the frames that this engine has sent the player.
-func (e *Engine) SeenAt(player ecs.PlayerID, target ecs.Entity, tick float64) (spatial.Point, bool) {
-	return e.Rewinder.Place(e.Host.Receiver(player), target, tick)
+// LookBack answers from the frames that this engine has sent the player. It needs lag compensation.
+func (e *Engine) LookBack(player ecs.PlayerID, target ecs.Entity, tick float64) (rewind.View, bool) {
+	if receiver := e.Host.Receiver(player); e.Rewinder.HasFrames(player, receiver) {
+		return e.Rewinder.Drawn(receiver, target, tick)
+	}
+	return e.LookBackWithoutFrames(player, target, tick)
+}
+
+// LookBackWithoutFrames goes by whether the player receives the entity now. Player 0 is the server, which sees all.
+func (e *Engine) LookBackWithoutFrames(player ecs.PlayerID, target ecs.Entity, tick float64) (rewind.View, bool) {
+	view, alive := e.Rewinder.Everything(target, tick)
+	return view, alive && (player == 0 || e.Receives(player, target))
 }
 
 // Each visits the entities that have a component, and then makes the changes that the loop has held up.

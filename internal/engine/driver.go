@@ -8,7 +8,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/server/host"
-	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/internal/server/rewind"
 	"github.com/sightline/sightline/systems/visibility"
 	"github.com/sightline/sightline/transport"
 )
@@ -61,7 +61,7 @@ type Entities interface {
 	Release(handle visibility.Handle)
 	// Tell is for an entity that is a ghost, or distant. It is given a pointer to the message.
 	Tell(to ecs.Entity, message reflect.Value) error
-	SeenAt(player ecs.PlayerID, e ecs.Entity, tick float64) (spatial.Point, bool)
+	LookBack(player ecs.PlayerID, e ecs.Entity, tick float64) (rewind.View, bool)
 }
 
 // Borders says which entities other servers simulate.

@@ -34,7 +34,9 @@ type Config struct {
 	Threads      int
 	Sight        visibility.SightOptions
 	Intervals    replication.Intervals
-	RewindTicks  int
+	// RewindTicks counts only with LagCompensation.
+	LagCompensation bool
+	RewindTicks     int
 	// Misuse has the tick return an error, unless that is nil.
 	Misuse func(error)
 }
@@ -53,7 +55,7 @@ type Engine struct {
 	Events    *events.Events
 	Keys      *spawnpred.Keys
 	Inputs    *input.Inputs
-	Rewinder  *rewind.Rewinder
+	Rewinder  *rewind.Rewinder // nil without lag compensation
 	Host      *host.Host
 	Sight     visibility.SightOptions
 	// Tells are the game's handlers of messages between entities, by type. Each is given a pointer to the message.
@@ -73,10 +75,13 @@ func New(c Config) *Engine {
 	e.Audiences = audience.New(snap, e.Viewers)
 	e.Events = events.New(c.Scene, snap, e.Viewers, &e.Audiences.Pawns)
 	e.Keys = spawnpred.NewKeys(c.Scene, snap, e.Events)
-	e.Rewinder = rewind.NewRewinder(snap, c.RewindTicks)
+	replicator := &replication.System{Snap: snap, Audiences: e.Audiences, Intervals: c.Intervals}
+	if c.LagCompensation {
+		e.Rewinder, replicator.RewindDepth = rewind.New(snap, c.RewindTicks), rewind.Depth(c.RewindTicks)
+	}
 	e.Host = host.New(c.Host, host.Systems{
 		Snap: snap, Pool: pool, Viewers: e.Viewers, Events: e.Events, Keys: e.Keys,
-		Replication: &replication.System{Snap: snap, Audiences: e.Audiences, Intervals: c.Intervals},
+		Replication: replicator,
 		Dispatcher:  &commands.Dispatcher{Scene: c.Scene, Schema: c.Schema, TickRate: c.Host.TickRate},
 		Feeder:      &inputqueue.Feeder{Scene: c.Scene, Schema: c.Schema, Inputs: e.Inputs, RewindTicks: c.RewindTicks},
 	})
@@ -110,6 +115,8 @@ func (e *Engine) Commit() error {
 	e.Viewers.Commit()
 	err := e.Audiences.Commit()
 	e.Keys.Commit(e.Viewers)
-	e.Rewinder.Commit()
+	if e.Rewinder != nil {
+		e.Rewinder.Commit()
+	}
 	return err
 }

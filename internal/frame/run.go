@@ -11,8 +11,10 @@ type Run struct {
 	// A Lagging run has entities that were last updated some ticks ago, each with its Basis. In any other run they were
 	// at rest or new in the last frame, and are expected to change in the next too.
 	Lagging bool
-	shift   uint
-	last    NetID
+	// Aged is set in a lagging run for a client that draws. Each basis but Steady is then followed by an age.
+	Aged  bool
+	shift uint
+	last  NetID
 }
 
 const riceShiftBits = 4
@@ -33,7 +35,11 @@ func (run *Run) WriteNext(w *wire.Writer, width IDWidth, id NetID) {
 	case first:
 		w.Flag(true)
 		w.Flag(run.Lagging)
-		w.Put(uint64(run.shift)|uint64(id)<<riceShiftBits, riceShiftBits+uint(width))
+		w.Put(uint64(run.shift), riceShiftBits)
+		if run.Aged {
+			width.WriteID(w, 0)
+		}
+		width.WriteID(w, id)
 	case zeros < 32:
 		w.Put(1|(uint64(gap&(1<<run.shift-1))<<1|1)<<(zeros+1), zeros+run.shift+2)
 	default:
@@ -52,6 +58,9 @@ func (run *Run) WriteEnd(w *wire.Writer) {
 // ReadRun reads the start of a run, after its first bit. It returns its first id too.
 func ReadRun(r *wire.Reader, width IDWidth) (run Run, id NetID) {
 	run = Run{Lagging: r.Flag(), shift: uint(r.Bits(riceShiftBits)), last: width.ReadID(r)}
+	if run.Lagging && run.last == 0 {
+		run.Aged, run.last = true, width.ReadID(r)
+	}
 	return run, run.last
 }
 

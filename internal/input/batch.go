@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
@@ -25,8 +26,8 @@ const (
 	MaxBatchesPerReply = 64
 	// MaxOrdinal leaves room in a key for all of a batch's inputs.
 	MaxOrdinal = 1<<keyOrdinalBits - MaxBatchSize
-	// ViewSteps is how finely a batch says where between two ticks its player was looking.
-	ViewSteps = 16
+	// unseenBits hold a batch's Unseen, which shares a number of its row with the age of its ids.
+	unseenBits, ageBits = 5, 11
 )
 
 // A Batch is a client's inputs for one tick, or as many of them as fit in a packet.
@@ -35,9 +36,11 @@ type Batch struct {
 	Tick     uint64
 	Ordinal  int    // of its first input within the tick
 	SeenAt   uint64 // the frame whose ids it uses
-	// Lag is how far behind tick the player was looking, in viewSteps, which seldom changes. It is 0 for seenAt.
-	Lag  uint16
-	Data []byte
+	// Lag is how far behind tick the player was looking, in frame.ViewSteps, which seldom changes. It is 0 for SeenAt.
+	Lag uint16
+	// Unseen is how many of the ticks up to SeenAt brought updates after that view was drawn.
+	Unseen uint8
+	Data   []byte
 }
 
 // ViewTick is the moment of the world that the player was looking at.
@@ -45,8 +48,19 @@ func (b *Batch) ViewTick() float64 {
 	if b.Lag == 0 {
 		return float64(b.SeenAt)
 	}
-	return min(float64(b.Tick)-float64(b.Lag)/ViewSteps, float64(b.SeenAt))
+	return min(float64(b.Tick)-float64(b.Lag)/frame.ViewSteps, float64(b.SeenAt))
 }
+
+// SetView says what the player was looking at: the frames up to drawnFrom, at a tick.
+func (b *Batch) SetView(tick float64, drawnFrom uint64) {
+	if tick < float64(b.SeenAt) {
+		b.Lag = uint16(min((float64(b.Tick)-tick)*frame.ViewSteps, math.MaxUint16))
+		b.Unseen = uint8(min(b.SeenAt-drawnFrom, 1<<unseenBits-1))
+	}
+}
+
+// DrawnFrom is the newest frame that the player's view had.
+func (b *Batch) DrawnFrom() uint64 { return b.SeenAt - min(b.SeenAt, uint64(b.Unseen)) }
 
 // Origin is what the numbers of a reply's batches count from.
 type Origin struct {
@@ -75,6 +89,9 @@ func (b *Batch) write(w *wire.Writer, from Origin) {
 	w.Uint(uint64(b.Ordinal))
 	w.Uint(from.AckedTick - b.SeenAt)
 	w.Uint(uint64(b.Lag))
+	if b.Lag != 0 {
+		w.Put(uint64(b.Unseen), unseenBits)
+	}
 	w.Blob(b.Data)
 }
 
@@ -83,6 +100,10 @@ func (b *Batch) Read(r *wire.Reader, from Origin) {
 	b.Sequence, b.Tick = from.Finished+r.Uint(), from.AckedTick+r.Uint()
 	b.Ordinal = r.Below(MaxOrdinal, "an input's place in its tick")
 	b.SeenAt, b.Lag = from.AckedTick-r.Uint(), uint16(r.Below(1<<16, "an input's lag"))
+	b.Unseen = 0
+	if b.Lag != 0 {
+		b.Unseen = uint8(r.Bits(unseenBits))
+	}
 	b.Data = r.AppendBlob(b.Data[:0])
 	if len(b.Data) > MaxBatchSize {
 		r.Fail(fmt.Errorf("a batch of inputs has %d bytes, past the limit of %d", len(b.Data), MaxBatchSize))
@@ -94,7 +115,8 @@ const RowHeader = 10
 
 // appendRow lays a batch out so that most of its bytes equal those of its neighbours.
 func (b *Batch) appendRow(row []byte) []byte {
-	for _, field := range [...]uint16{uint16(b.Tick - b.Sequence), uint16(b.Tick - b.SeenAt), b.Lag, uint16(b.Ordinal), uint16(len(b.Data))} {
+	age := uint16(b.Tick-b.SeenAt) | uint16(b.Unseen)<<ageBits
+	for _, field := range [...]uint16{uint16(b.Tick - b.Sequence), age, b.Lag, uint16(b.Ordinal), uint16(len(b.Data))} {
 		row = binary.LittleEndian.AppendUint16(row, field)
 	}
 	return append(row, b.Data...)
@@ -107,7 +129,7 @@ func (b *Batch) ReadRow(row []byte, sequence, near uint64) error {
 		return ErrBadBatch
 	}
 	tick := wire.Nearest(near, sequence+field(0), 16)
-	*b = Batch{sequence, tick, int(field(3)), tick - field(1), uint16(field(2)), row[RowHeader:][:field(4)]}
+	*b = Batch{sequence, tick, int(field(3)), tick - field(1)%(1<<ageBits), uint16(field(2)), uint8(field(1) >> ageBits), row[RowHeader:][:field(4)]}
 	return nil
 }
 

@@ -13,7 +13,8 @@ import (
 
 // Inputs are those of the tick being simulated, on the server or on a client.
 type Inputs struct {
-	kinds []kindInputs
+	kinds    []kindInputs
+	supplied int
 }
 
 type kindInputs struct {
@@ -112,4 +113,11 @@ func (ins *Inputs) Add(kind *schema.Message, in Input, key ecs.Key, value *codec
 		ins.Keep(kind, in, key)
 	}
 	return err
+}
+
+// Supply is Keep for an input that the server made itself. Its keys are apart from those of any client's.
+func (ins *Inputs) Supply(kind *schema.Message, in Input, tick uint64) {
+	const suppliedBit = 1 << 62
+	ins.supplied++
+	ins.Keep(kind, in, suppliedBit|FirstKey(tick, ins.supplied%(1<<keyOrdinalBits)))
 }

@@ -46,10 +46,15 @@ type flag uint8
 const (
 	Manual flag = iota
 	Unpredicted
+	Compensated
 )
 
 func (f flag) apply(c *Column) error {
 	c.Manual, c.Predicted = c.Manual || f == Manual, c.Predicted && f != Unpredicted
+	c.compensated = c.compensated || f == Compensated
+	if c.compensated && c.Stored {
+		return fmt.Errorf("%s is a stored value, and only a component can be Compensated", c.Name)
+	}
 	return nil
 }
 
@@ -86,8 +91,8 @@ type Column struct {
 	// Bit marks a personal column in a mask of them, and is 0 for a public one.
 	Bit uint64
 
-	audienceSet bool
-	functions   *codec.Functions
+	audienceSet, compensated bool
+	functions                *codec.Functions
 }
 
 // public columns are the same bits for every receiver, so they are encoded once.
@@ -159,3 +164,6 @@ func (c *Column) leadWith(transform Transform) error {
 	slices.SortStableFunc(fields[len(transform.Axes):], func(a, b codec.Field) int { return rank(a) - rank(b) })
 	return nil
 }
+
+// IsCompensated reports whether a server with lag compensation keeps a column's past.
+func (s *Schema) IsCompensated(c *Column) bool { return c == s.Position || c.compensated }

@@ -20,7 +20,18 @@ type Column struct {
 	rows dense.Rows
 	// Values are never altered: a change makes a new one, so that receivers can keep the old as a baseline.
 	Values dense.Table[*codec.Encoded]
+	// BeforeChange, if set, is called before each change that a row's steps cannot undo.
+	BeforeChange func(Slot)
 }
+
+func (c *Column) beforeChange(slot Slot) {
+	if c.BeforeChange != nil {
+		c.BeforeChange(slot)
+	}
+}
+
+// Rows returns the rows of all slots.
+func (c *Column) Rows() *dense.Rows { return &c.rows }
 
 func (s *Snapshot) addColumns() {
 	s.Columns = make([]Column, len(s.Schema.Columns))
@@ -84,6 +95,7 @@ func (s *Snapshot) ChangedAfter(slot Slot, tick uint64) bool {
 
 // SetValue keeps a copy of an encoded value, and reports whether it differs from the last.
 func (s *Snapshot) SetValue(c *Column, slot Slot, value *codec.Encoded) bool {
+	c.beforeChange(slot)
 	kept := c.Values.Put(slot)
 	if *kept == nil {
 		s.toggle(c, slot)
@@ -101,6 +113,7 @@ func (s *Snapshot) SetValue(c *Column, slot Slot, value *codec.Encoded) bool {
 // Give adds a plain column to a slot that lacks it. Its value must follow in the same commit.
 func (s *Snapshot) Give(c *Column, slot Slot) {
 	if !c.rows.Has(slot) {
+		c.beforeChange(slot)
 		c.rows.Add(slot)
 		s.toggle(c, slot)
 		if !c.IsPublic() && !s.Nodes[slot].Newborn {
@@ -114,6 +127,7 @@ func (s *Snapshot) Remove(c *Column, slot Slot) {
 	if !c.Has(slot) {
 		return
 	}
+	c.beforeChange(slot)
 	c.remove(slot)
 	s.toggle(c, slot)
 	if c.Column == s.Schema.Position {

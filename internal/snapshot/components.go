@@ -74,6 +74,7 @@ func (s *Snapshot) setRefs(c *Column, slot Slot, value unsafe.Pointer) {
 	kept := c.Refs(slot)
 	for i, offset := range c.Plan.Refs {
 		if target := *(*ecs.Entity)(unsafe.Add(value, offset)); target != kept[i] {
+			c.beforeChange(slot)
 			kept[i] = target
 			s.Referenced.Add(target.ID())
 			s.Notable.Add(slot)

@@ -75,7 +75,7 @@ func (s *Snapshot) setPlace(slot Slot, at spatial.Point) {
 
 // Teleport says that a slot got to its place in this tick without passing between. It goes out as a whole state.
 func (s *Snapshot) Teleport(slot Slot) {
-	*s.Teleports.Put(slot) = s.Tick
+	*s.Teleports.Put(slot), s.Teleported = s.Tick, append(s.Teleported, slot)
 	s.reshape(slot)
 }
 

@@ -86,7 +86,7 @@ type Snapshot struct {
 
 // Changes is what the last commit did. A slot in any of its lists may have died too.
 type Changes struct {
-	Born, Died []Slot
+	Born, Died, Teleported []Slot
 	// Moved had a valid place and still have. Replaced gained or lost one, and Relayered changed layer.
 	Moved               []Slot
 	MovedTo             []spatial.Point // beside Moved
@@ -133,7 +133,7 @@ func (s *Snapshot) Advance(tick uint64) {
 		s.FreeSlot(slot)
 	}
 	s.Born, s.Died, s.Moved, s.Unhooked = dense.Empty(s.Born), dense.Empty(s.Died), s.Moved[:0], s.Unhooked[:0]
-	s.MovedTo = s.MovedTo[:0]
+	s.MovedTo, s.Teleported = s.MovedTo[:0], s.Teleported[:0]
 	s.Reowned, s.Private = s.Reowned[:0], dense.Empty(s.Private)
 	for _, set := range [...]*dense.Set{
 		&s.Replaced, &s.Relayered, &s.Restructured, &s.Notable, &s.Sights.Changed, &s.Sizes.Changed,

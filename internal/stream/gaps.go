@@ -55,6 +55,9 @@ func (a *Assembler) countLosses() {
 	}
 }
 
+// Losses returns how many parts have been judged, and the low bits of the count of those that never came.
+func (a *Assembler) Losses() (judged uint64, lost uint8) { return a.judged, a.lost }
+
 // givenUp returns the newest missing part that neither a late packet nor parity is likely to bring, or 0.
 func (a *Assembler) givenUp() uint64 {
 	frames, missingInARow := uint64(0), uint64(0)

@@ -31,14 +31,17 @@ const (
 	kindMask  = 0x0f
 	splitFlag = 0x10
 	longFlag  = 0x20
+	drawsFlag = 0x40
 )
 
 // Header starts every packet.
 type Header struct {
 	Kind Kind
 	// Tick is whole if Long is set, and else only its low 16 bits are sent.
-	Tick        uint64
-	Long        bool
+	Tick uint64
+	Long bool
+	// Draws is set in the replies of a client that interpolates.
+	Draws       bool
 	Part, Parts int
 }
 
@@ -49,6 +52,9 @@ func PartsFor(size int) int { return max(1, (size+PartSize-1)/PartSize) }
 func (h Header) AppendPacket(packet, message []byte) []byte {
 	first := len(packet)
 	packet = append(packet, byte(h.Kind))
+	if h.Draws {
+		packet[first] |= drawsFlag
+	}
 	if h.Long {
 		packet[first] |= longFlag
 		packet = binary.LittleEndian.AppendUint64(packet, h.Tick)
@@ -67,7 +73,7 @@ func ParsePacket(packet []byte, near uint64) (h Header, payload []byte, err erro
 	var r Reader
 	r.Reset(packet)
 	first := r.Bits(8)
-	h = Header{Kind: Kind(first & kindMask), Long: first&longFlag != 0, Parts: 1}
+	h = Header{Kind: Kind(first & kindMask), Long: first&longFlag != 0, Draws: first&drawsFlag != 0, Parts: 1}
 	if h.Long {
 		h.Tick = r.Bits(64)
 	} else {
@@ -78,7 +84,7 @@ func ParsePacket(packet []byte, near uint64) (h Header, payload []byte, err erro
 	}
 	payload = packet[len(packet)-r.Left()/8:]
 	switch {
-	case h.Kind < Hello || h.Kind > FarewellAck || first&^(kindMask|splitFlag|longFlag) != 0:
+	case h.Kind < Hello || h.Kind > FarewellAck || first&^(kindMask|splitFlag|longFlag|drawsFlag) != 0:
 		err = fmt.Errorf("no packet starts with the byte %#02x", first)
 	case !r.OK() || h.Part < h.Parts-1 && len(payload) < PartSize:
 		err = ErrTruncated

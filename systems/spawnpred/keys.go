@@ -68,11 +68,23 @@ func (k *Keys) Spawn(key ecs.SpawnKey, prefab ecs.PrefabID, init func(ecs.Entity
 	return k.scene.Spawn(func(e ecs.Entity) {
 		k.living[key] = e
 		*(*ecs.SpawnKey)(k.scene.Ensure(e, k.scene.IDs.SpawnKey)) = key
-		(*ecs.Prefab)(k.scene.Ensure(e, k.scene.IDs.Prefab)).ID = prefab
-		if init != nil {
-			init(e)
-		}
+		k.build(e, prefab, init)
 	}, components...), nil
+}
+
+// SpawnUnkeyed is Spawn for an object that no client has predicted.
+func (k *Keys) SpawnUnkeyed(prefab ecs.PrefabID, init func(ecs.Entity), components []ecs.ID) (ecs.Entity, error) {
+	if err := checkPrefab(k.snap.Schema, prefab); err != nil {
+		return ecs.Entity{}, err
+	}
+	return k.scene.Spawn(func(e ecs.Entity) { k.build(e, prefab, init) }, components...), nil
+}
+
+func (k *Keys) build(e ecs.Entity, prefab ecs.PrefabID, init func(ecs.Entity)) {
+	(*ecs.Prefab)(k.scene.Ensure(e, k.scene.IDs.Prefab)).ID = prefab
+	if init != nil {
+		init(e)
+	}
 }
 
 // Reject tells a player to drop the pending entity with a key.

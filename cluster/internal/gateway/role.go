@@ -11,7 +11,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
-	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/internal/server/rewind"
 	"github.com/sightline/sightline/systems/visibility"
 	"github.com/sightline/sightline/transport"
 )
@@ -133,6 +133,6 @@ func (r readOnly) Release(visibility.Handle) { r.engine.Misuse(errReadOnly) }
 
 func (r readOnly) Tell(ecs.Entity, reflect.Value) error { return errReadOnly }
 
-func (r readOnly) SeenAt(id ecs.PlayerID, e ecs.Entity, tick float64) (spatial.Point, bool) {
-	return r.engine.SeenAt(id, e, tick)
+func (r readOnly) LookBack(id ecs.PlayerID, e ecs.Entity, tick float64) (rewind.View, bool) {
+	return r.engine.LookBack(id, e, tick)
 }

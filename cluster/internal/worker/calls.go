@@ -11,7 +11,7 @@ import (
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/scenes"
-	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/internal/server/rewind"
 )
 
 // calls makes the game's calls on entities: at once on the worker's own, and by mail on any other.
@@ -109,7 +109,7 @@ func (c *calls) Tell(to ecs.Entity, message reflect.Value) error {
 	return nil
 }
 
-// SeenAt goes by whether the player receives the entity now, as far as this worker can tell from what it has.
-func (c *calls) SeenAt(id ecs.PlayerID, e ecs.Entity, tick float64) (spatial.Point, bool) {
-	return c.engine.Rewinder.PlaceIf(e, tick, func(uint64) bool { return c.engine.Receives(id, e) })
+// LookBack goes by whether the player receives the entity now, as far as this worker can tell from what it has.
+func (c *calls) LookBack(id ecs.PlayerID, e ecs.Entity, tick float64) (rewind.View, bool) {
+	return c.engine.LookBackWithoutFrames(id, e, tick)
 }

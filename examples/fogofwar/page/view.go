@@ -39,10 +39,14 @@ func (t *tab) view() view {
 		Districts: sightline.Get[game.Town](t, t.hero).Districts, Reloading: t.Now() < sightline.Get[game.Reload](t, t.hero).Ends,
 	}
 	t.events = nil
-	camera := t.drawnAt(t.hero)
+	camera, _ := t.DrawInWorld(t.hero)
 	for e, look := range sightline.All[game.Look](t) {
-		at := t.drawnAt(e)
-		s := newSprite(t.Sim, e, at, stats.ServerTick)
+		at, drawn := t.DrawInWorld(e)
+		if !drawn { // such as a bomb that the client has cleared away ahead of the server
+			continue
+		}
+		s := newSprite(t.Sim, e, at, t.timeOf(e))
+		s.Riding = look.Kind == game.KindHero && !t.DrawnParent(e).IsZero()
 		inventory, _ := sightline.StoreOf[game.Inventory](t).Get(e)
 		loot, shown := sightline.StoreOf[game.Loot](t).Get(e)
 		s.Items, s.LootShown = append(append(s.Items, inventory.Items...), loot.Items...), shown
@@ -56,14 +60,12 @@ func (t *tab) view() view {
 	return v
 }
 
-// drawnAt is ahead of the server for the player's own entities, and between two frames for the rest.
-func (t *tab) drawnAt(e sightline.Entity) spatial.Point {
-	if truck := t.Parent(e); !truck.IsZero() {
-		at, seat := t.drawnAt(truck), sightline.Get[sightline.Position](t, e)
-		return spatial.Point{X: at.X + seat.X, Y: at.Y + seat.Y}
+// timeOf is the tick at which an entity is drawn: ahead of the server for the player's own, and behind it for the rest.
+func (t *tab) timeOf(e sightline.Entity) uint64 {
+	if sightline.Get[sightline.Predicted](t, e) != nil {
+		return t.Now()
 	}
-	at, _ := t.DrawAt(e)
-	return at
+	return uint64(t.DrawnTick())
 }
 
 func (t *tab) lightAt(eye spatial.Point, radius float64) light {

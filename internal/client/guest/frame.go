@@ -46,10 +46,16 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 	if inputLost {
 		g.Pending.DropAll(spawnpred.InputLost)
 	}
-	if err := g.Inbox.Fire(g.Mirror); err != nil {
+	if g.Mirror.Holding {
+		g.Inbox.Hold(tick)
+	} else if err := g.Inbox.Fire(g.Mirror); err != nil {
 		return err
 	}
-	return g.Mirror.Remove()
+	err := g.Mirror.Remove()
+	if g.Mirror.Holding {
+		g.heldFrames.Push(tick)
+	}
+	return err
 }
 
 // begin drops whatever the server has not kept from the connection before.
@@ -61,6 +67,8 @@ func (g *Guest) begin(welcome session.Welcome) {
 		}
 	}
 	g.Welcome, g.Predictor.Player, g.welcomed, g.moved = welcome, welcome.Player, true, false
+	g.Mirror.Player, g.Drawer.FadeTicks = welcome.Player, g.FadeTime.Seconds()*float64(welcome.TickRate)
+	g.link.noteWelcome()
 }
 
 // follow leaves a room for the next, on the same connection.
@@ -82,6 +90,7 @@ func (g *Guest) forgetCommands(why string) {
 }
 
 func (g *Guest) forgetWorld() {
+	g.releaseAll()
 	g.Pending.DropAll(spawnpred.InputLost)
 	g.Mirror.Clear()
 	g.Inbox.Reset()

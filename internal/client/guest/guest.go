@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/draw"
 	"github.com/sightline/sightline/internal/client/inbox"
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/client/predict"
@@ -27,6 +28,7 @@ type Guest struct {
 	Mirror    *mirror.Mirror
 	Pending   *spawnpred.Pending
 	Predictor *predict.Predictor
+	Drawer    *draw.Drawer
 	Inbox     inbox.Inbox
 	Commands  sender.Commands
 
@@ -49,12 +51,15 @@ type Guest struct {
 	farewell  session.FarewellInbox
 	replying
 	updating
+	presenting
+	link linkMeter
 }
 
 // New makes a client that has no connection yet.
 func New(scene *scenes.Scene, s *schema.Schema, inputMargin int, report func(error)) *Guest {
 	g := &Guest{scene: scene, Schema: s, Mirror: mirror.New(scene, s), Pending: spawnpred.NewPending(scene, s)}
 	g.Predictor = predict.NewPredictor(scene, s, g.Mirror, inputMargin)
+	g.Drawer = g.Predictor.Drawer
 	g.Predictor.Report, g.Mirror.Claimer = report, g.Pending
 	g.Pending.Spawned, g.Pending.Simulator = &g.Mirror.Spawned, g.Predictor
 	return g
@@ -98,6 +103,7 @@ func (g *Guest) writeHello(leg uint64) (packets [][]byte, err error) {
 func (g *Guest) beginLeg(leg uint64, hello [][]byte) {
 	g.leg, g.hello, g.welcomed, g.assembler = leg, hello, false, stream.AssemblerAfter(leg)
 	g.farewell, g.allowance = session.FarewellInbox{}, allowance{}
+	g.link.noteHello()
 	g.sayHello()
 }
 
@@ -116,6 +122,7 @@ const maxPacketsPerUpdate = 4096
 // A fault in the game's own systems is err.
 func (g *Guest) exchange() (lost, err error) {
 	g.Predictor.BeginUpdate()
+	g.link.updates++
 	received := g.BytesReceived
 	for i := 0; i < maxPacketsPerUpdate && g.conn != nil && err == nil; i++ {
 		var packet []byte
@@ -137,6 +144,7 @@ func (g *Guest) exchange() (lost, err error) {
 	if err != nil {
 		return lost, err
 	}
+	g.link.update(&g.assembler)
 	g.Pending.Update()
 	err = g.Predictor.Advance()
 	g.reply(g.BytesReceived != received)

@@ -87,6 +87,7 @@ func (g *Guest) takeFarewell() (lost error) {
 		return nil
 	}
 	g.farewell = session.FarewellInbox{}
+	g.releaseAll()
 	r := &g.reader
 	r.Reset(message)
 	why := &transport.Closed{Code: transport.Code(r.Bits(8)), Reason: string(r.AppendBlob(nil))}

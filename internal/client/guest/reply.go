@@ -1,6 +1,9 @@
 package guest
 
-import "github.com/sightline/sightline/internal/wire"
+import (
+	"github.com/sightline/sightline/internal/frame"
+	"github.com/sightline/sightline/internal/wire"
+)
 
 const (
 	// repeatEvery is how many updates pass before a hello or a command is sent again unprompted.
@@ -70,14 +73,21 @@ func (g *Guest) probe(heard bool) {
 // ackAlone is the reply of a client that has packets of this connection but no whole frame, and so no session yet.
 func (g *Guest) ackAlone() {
 	if g.allowance.take() {
-		g.writer.Rewind(0)
+		g.startReply()
 		g.assembler.Ack().Write(&g.writer)
 		g.sendReply()
 	}
 }
 
+func (g *Guest) startReply() {
+	g.writer.Rewind(0)
+	if g.Drawer.Drawing() {
+		frame.WriteTeleportSpeed(&g.writer, g.teleportSpeed)
+	}
+}
+
 func (g *Guest) sendReply() {
-	header := wire.Header{Kind: wire.Reply, Tick: g.assembler.Newest(), Long: g.assembler.WantsLongTicks(), Parts: 1}
+	header := wire.Header{Kind: wire.Reply, Tick: g.assembler.Newest(), Long: g.assembler.WantsLongTicks(), Draws: g.Drawer.Drawing(), Parts: 1}
 	g.packet = header.AppendPacket(g.packet[:0], g.writer.Bytes())
 	g.transmit(g.packet)
 }
@@ -91,7 +101,7 @@ func (g *Guest) flush() {
 	w, ack := &g.writer, g.assembler.Ack()
 	for sent, inputs, commands, more := 0, 0, 0, true; more && sent < maxReplies && g.allowance.take(); sent++ {
 		var moreInputs, moreCommands bool
-		w.Rewind(0)
+		g.startReply()
 		ack.Write(w)
 		g.Inbox.WriteAck(w)
 		limit := 8 * (wire.PartSize - commandHeader)

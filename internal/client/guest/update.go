@@ -21,7 +21,10 @@ type updating struct {
 }
 
 // Update is one tick of the client. Once the session is over, it returns why.
-func (g *Guest) Update() error {
+func (g *Guest) Update() error { return g.run(g.update) }
+
+// run is around all that calls the game.
+func (g *Guest) run(stage func() error) error {
 	switch {
 	case g.Ended != nil:
 		return g.Ended
@@ -35,6 +38,13 @@ func (g *Guest) Update() error {
 	g.busy = true
 	defer func() { g.busy = false }()
 	g.scene.Guard(g.scene.Flush)
+	err := stage()
+	g.scene.Flush()
+	g.scene.ResumePanic()
+	return errors.Join(g.Check(err), g.Ended)
+}
+
+func (g *Guest) update() error {
 	if g.redialer != nil {
 		g.redialer.beginUpdate()
 	}
@@ -46,12 +56,15 @@ func (g *Guest) Update() error {
 	if lost != nil && (g.redialer == nil || !g.redialer.retry(g, lost)) {
 		g.Ended = lost
 	}
+	if lost != nil {
+		g.releaseAll()
+	} else if !g.advancing && err == nil {
+		g.present()
+	}
 	for i := 0; i < len(g.OnDisconnected) && lost != nil && wasConnected; i++ {
 		g.OnDisconnected[i](lost)
 	}
-	g.scene.Flush()
-	g.scene.ResumePanic()
-	return errors.Join(g.Check(err), g.Ended)
+	return err
 }
 
 // maxCatchUp is the most time that one Advance makes up for.
@@ -62,10 +75,17 @@ func (g *Guest) Advance(elapsed time.Duration, tickRate int) (err error) {
 	g.unspent += min(max(elapsed, 0), maxCatchUp).Seconds() * float64(tickRate)
 	due := int(g.unspent)
 	g.unspent -= float64(due) // ticks that an error or a panic cuts off are not saved up
+	defer func(was bool) { g.advancing = was }(g.advancing)
+	g.advancing = true
 	for err = g.Ended; due > 0 && err == nil; due-- {
-		g.Predictor.Interpolator.SetFraction(0)
 		err = g.Update()
 	}
-	g.Predictor.Interpolator.SetFraction(g.unspent)
-	return err
+	g.Drawer.SetFraction(g.unspent)
+	if err != nil || !g.Drawer.Drawing() {
+		return err
+	}
+	return g.run(func() error {
+		g.present()
+		return nil
+	})
 }

@@ -23,7 +23,8 @@ type Inbox struct {
 	received uint64 // reliable events
 	arrived  []arrival
 	bytes    []byte
-	resolve  codec.Resolver // kept, since making it allocates
+	held
+	resolve codec.Resolver // kept, since making it allocates
 }
 
 // An arrival's bytes follow those of the one before it.

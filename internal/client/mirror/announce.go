@@ -9,7 +9,7 @@ func (m *Mirror) Announce() {
 		if r.keyed {
 			m.Claimer.Arrived(r.key, r.entity, r.claimed)
 		}
-		if !r.claimed {
+		if !r.claimed && !m.IsEarly(r.entity) {
 			m.call(m.Spawned, id)
 		}
 	}
@@ -20,9 +20,19 @@ func (m *Mirror) Announce() {
 }
 
 func (m *Mirror) announceStale(id LocalID, stale bool) {
+	switch e := m.remotes[id].entity; {
+	case !m.isOld(id):
+	case m.Holding:
+		m.calls.Push(heldCall{tick: m.tick, entity: e, stale: stale})
+	default:
+		m.callStale(e, stale)
+	}
+}
+
+func (m *Mirror) callStale(e ecs.Entity, stale bool) {
 	for _, callback := range m.Stale {
-		if m.isOld(id) {
-			callback(m.remotes[id].entity, stale)
+		if m.scene.Alive(e) {
+			callback(e, stale)
 		}
 	}
 }
@@ -38,9 +48,16 @@ func (m *Mirror) announceChanges() {
 	m.changes = m.changes[:0]
 }
 
+// call passes over an entity whose spawn is held back, since the game will find it as it then is.
 func (m *Mirror) call(callbacks []func(ecs.Entity), id LocalID) {
+	if e := m.remotes[id].entity; !m.IsEarly(e) {
+		m.callEntity(callbacks, e)
+	}
+}
+
+func (m *Mirror) callEntity(callbacks []func(ecs.Entity), e ecs.Entity) {
 	for _, callback := range callbacks {
-		if e := m.remotes[id].entity; m.scene.Alive(e) {
+		if m.scene.Alive(e) {
 			callback(e)
 			m.scene.Flush()
 		}

@@ -55,6 +55,7 @@ type Claimer interface {
 type Mirror struct {
 	Callbacks
 	Claimer Claimer
+	Delay
 
 	scene   *scenes.Scene
 	schema  *schema.Schema
@@ -74,6 +75,7 @@ type Mirror struct {
 	tick    uint64
 	idWidth frame.IDWidth
 	frameNews
+	held
 	climbs       uint64
 	otherChanges []change
 	scratch      []LocalID
@@ -95,7 +97,10 @@ type remote struct {
 	orphan, stale  bool
 	keyed, claimed bool
 	leaving        frame.Op // while the frame that removes it is in hand
-	key            ecs.Key
+	// age is how many ticks the lagging update in the frame agedIn spanned. jumpedIn is the last frame that told of a jump.
+	age              uint8
+	agedIn, jumpedIn uint64
+	key              ecs.Key
 	// freedAt is the last frame that removed an entity with this id. No reference written by then means this one.
 	freedAt               uint64
 	shownAt, teleportedAt uint64

@@ -13,7 +13,7 @@ var errCycle = errors.New("attachments form a cycle")
 
 // Parse reads the entities and stored values of a frame. After a fault in r, only Clear may follow.
 func (m *Mirror) Parse(r *wire.Reader, tick uint64) {
-	m.tick = tick
+	m.tick, m.applied = tick, m.applied<<(tick-m.tick)|1
 	m.frameNews = frameNews{m.changes[:0], m.links[:0], m.revived[:0], m.shown[:0], m.removals[:0]}
 	m.idWidth = frame.ReadIDWidth(r)
 	m.parseNotices(r)
@@ -84,7 +84,9 @@ func (m *Mirror) parseChange(r *wire.Reader, id LocalID, spawning bool) {
 // parseState replaces all of an entity's public components.
 func (m *Mirror) parseState(r *wire.Reader, id LocalID) {
 	remote := &m.remotes[id]
-	remote.teleportedAt = max(remote.teleportedAt, frame.ReadTickBefore(r, m.tick))
+	if jumpedAt := frame.ReadTickBefore(r, m.tick); jumpedAt > remote.teleportedAt {
+		remote.teleportedAt, remote.jumpedIn = jumpedAt, m.tick
+	}
 	before := remote.shape
 	remote.shape, remote.updatedAt = frame.ReadShape(r, len(m.public)), m.tick
 	for rank := range before.All() {
@@ -152,7 +154,8 @@ func (m *Mirror) relink(r *wire.Reader) {
 			above = m.mustKnow(r, link.above)
 		}
 		if m.tree.Parent(link.id) != above {
-			m.remotes[link.id].teleportedAt = m.tick // its position now counts from somewhere else
+			// Its position now counts from somewhere else.
+			m.remotes[link.id].teleportedAt, m.remotes[link.id].jumpedIn = m.tick, m.tick
 		}
 		m.tree.SetParent(link.id, above)
 	}

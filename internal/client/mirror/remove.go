@@ -31,6 +31,9 @@ func (m *Mirror) Remove() error {
 	m.takeOutOverdue()
 	m.writeChanges()
 	m.resolveAgain()
+	if m.Recorder != nil {
+		m.Recorder.Changed()
+	}
 	for _, id := range staled {
 		m.announceStale(id, true)
 	}
@@ -47,6 +50,9 @@ func (m *Mirror) freeze(id LocalID) {
 	if m.isOld(id) {
 		m.writeLink(id)
 		m.scene.Ensure(m.remotes[id].entity, m.scene.IDs.Stale)
+		if m.Recorder != nil {
+			m.Recorder.Linked(m.remotes[id].entity)
+		}
 	}
 	for i := range m.columns {
 		if c := &m.columns[i]; c.Audience != schema.Everyone {
@@ -60,6 +66,8 @@ func (m *Mirror) freeze(id LocalID) {
 type overdue struct {
 	entity ecs.Entity
 	why    Reason
+	// heldUntil is the tick that the drawn moment must reach first, or 0.
+	heldUntil uint64
 }
 
 func (m *Mirror) remove(gone removal) {
@@ -86,7 +94,14 @@ func (m *Mirror) leave(r *remote) {
 	if r.leaving != frame.Hidden && r.leaving != frame.Destroyed {
 		return
 	}
-	gone := overdue{r.entity, Hidden}
+	gone := overdue{entity: r.entity, why: Hidden}
+	if m.Recorder != nil {
+		m.Recorder.Left(r.entity)
+	}
+	if m.Holding && m.scene.Alive(r.entity) {
+		gone.heldUntil = m.tick
+		m.depart(r)
+	}
 	if r.leaving == frame.Destroyed {
 		gone.why = Destroyed
 	}
@@ -106,6 +121,9 @@ func (m *Mirror) takeOutOverdue() {
 
 // takeOutIfBare reports false, and does nothing, while an entity of the server's hangs from the one that is gone.
 func (m *Mirror) takeOutIfBare(gone overdue) bool {
+	if gone.heldUntil > m.released {
+		return false
+	}
 	if m.scene.Alive(gone.entity) && slices.ContainsFunc(m.scene.AppendChildren(nil, gone.entity), func(child ecs.Entity) bool {
 		return !m.scene.World.HasUnchecked(child, m.scene.IDs.Pending)
 	}) {
@@ -122,18 +140,19 @@ func (m *Mirror) takeOut(e ecs.Entity, why Reason) {
 			callback(e, why)
 		}
 	}
+	m.forgetDeparture(e)
 	m.scene.Despawn(e)
 }
 
-// Clear removes every entity as hidden, and starts again from nothing.
+// Clear removes every entity as hidden, and starts again from nothing. Nothing may be held back.
 func (m *Mirror) Clear() {
 	for id := range m.remotes {
 		m.takeOutBeneath(m.remotes[id].entity)
 	}
 	m.takeOutOverdue()
-	callbacks, claimer := m.Callbacks, m.Claimer
+	callbacks, claimer, delay := m.Callbacks, m.Claimer, m.Delay
 	*m = *New(m.scene, m.schema)
-	m.Callbacks, m.Claimer = callbacks, claimer
+	m.Callbacks, m.Claimer, m.Delay = callbacks, claimer, delay
 }
 
 // takeOutBeneath goes by the world's links, since a bad frame may have spoilt the mirror's.

@@ -3,6 +3,7 @@ package mirror
 import (
 	"cmp"
 	"slices"
+	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
@@ -50,6 +51,9 @@ func (m *Mirror) Show() error {
 	}
 	m.writeChanges()
 	m.resolveAgain()
+	if m.Recorder != nil {
+		m.record()
+	}
 	return m.err
 }
 
@@ -146,11 +150,16 @@ func (m *Mirror) write(id LocalID, c *column, present bool) {
 		c.store.Remove(e)
 	case !present:
 		m.scene.Drop(e, c.component)
-	case c.Plan == nil:
-		m.decode(id, c, m.scene.Ensure(e, c.component))
 	default:
-		value := m.scene.Ensure(e, c.component)
-		m.err = cmp.Or(m.err, c.Plan.Store(value, c.words(id)))
-		m.writeRefs(id, c, value)
+		m.writeValue(id, c, m.scene.Ensure(e, c.component))
 	}
+}
+
+func (m *Mirror) writeValue(id LocalID, c *column, value unsafe.Pointer) {
+	if c.Plan == nil {
+		m.decode(id, c, value)
+		return
+	}
+	m.err = cmp.Or(m.err, c.Plan.Store(value, c.words(id)))
+	m.writeRefs(id, c, value)
 }

@@ -44,11 +44,23 @@ func (m *Mirror) parseRun(r *wire.Reader) {
 		if !run.Lagging {
 			m.parseRecord(r, id, false)
 			m.started = append(m.started, id)
-		} else if basis := frame.ReadBasis(r); basis == frame.Nothing {
-			m.parseState(r, id)
 		} else {
-			m.parseRecord(r, id, basis == frame.Steady)
+			m.parseLagging(r, id, run.Aged)
 		}
+	}
+}
+
+func (m *Mirror) parseLagging(r *wire.Reader, id LocalID, aged bool) {
+	remote, basis := &m.remotes[id], frame.ReadBasis(r)
+	if aged && basis == frame.Steady {
+		remote.agedIn, remote.age = m.tick, uint8(min(m.tick-remote.updatedAt, frame.MaxGlide))
+	} else if aged {
+		remote.agedIn, remote.age = m.tick, frame.ReadAge(r)
+	}
+	if basis == frame.Nothing {
+		m.parseState(r, id)
+	} else {
+		m.parseRecord(r, id, basis == frame.Steady)
 	}
 }
 

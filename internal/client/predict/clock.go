@@ -3,45 +3,9 @@ package predict
 import (
 	"math"
 
+	"github.com/sightline/sightline/internal/client/peak"
 	"github.com/sightline/sightline/internal/input"
 )
-
-const (
-	// peakWindow is how many updates a slow packet is remembered for, at least.
-	peakWindow = 128
-	// A peak is forgotten at once when calmSamples in a row lie calmDrop beneath it: a stall is over.
-	calmSamples, calmDrop = 16, 8
-)
-
-// peak is the largest sample of the last one to two windows.
-type peak struct {
-	current, previous int64
-	since             uint64
-	known             bool
-	calm              int
-	calmPeak          int64
-}
-
-func (p *peak) add(sample int64, update uint64) {
-	p.calm++
-	if sample > p.value()-calmDrop {
-		p.calm = 0
-	} else if p.calm == 1 || sample > p.calmPeak {
-		p.calmPeak = sample
-	}
-	switch {
-	case !p.known || update-p.since >= 2*peakWindow:
-		*p = peak{current: sample, previous: sample, since: update, known: true}
-	case p.calm == calmSamples:
-		*p = peak{current: p.calmPeak, previous: p.calmPeak, since: update, known: true}
-	case update-p.since >= peakWindow:
-		p.previous, p.current, p.since = p.current, sample, update
-	default:
-		p.current = max(p.current, sample)
-	}
-}
-
-func (p *peak) value() int64 { return max(p.current, p.previous) }
 
 // lossMeter estimates the share of a client's replies that never reach the server.
 type lossMeter struct {
@@ -85,7 +49,7 @@ func (l *lossMeter) margin() (spare int64) {
 // stamp. So tick minus stamp is how far ahead an input had to be, with no estimate of either direction's latency.
 type clock struct {
 	tick, updates uint64
-	needed        peak
+	needed        peak.Peak
 	loss          lossMeter
 	roundTrip     roundTrip
 	redundancy    redundancy
@@ -98,7 +62,7 @@ const warmUp = 4
 
 func (c *clock) observe(frameTick, stamp, missed uint64) {
 	c.samples++
-	c.needed.add(int64(frameTick-stamp), c.updates)
+	c.needed.Add(int64(frameTick-stamp), c.updates)
 	c.roundTrip.noteEcho(c.updates, stamp, frameTick)
 	c.loss.add(stamp, missed)
 }
@@ -116,7 +80,7 @@ func (c *clock) steps(frameTick uint64) (steps int, jumped bool) {
 		return 0, false
 	}
 	const farBehind = 8
-	wanted := uint64(max(int64(c.updates)+c.needed.value()+c.earliness(), int64(frameTick+1)))
+	wanted := uint64(max(int64(c.updates)+c.needed.Value()+c.earliness(), int64(frameTick+1)))
 	wanted = min(wanted, frameTick+c.horizon()-1)
 	switch behind := int64(wanted - c.tick); {
 	case behind > farBehind || c.tick < frameTick:

@@ -43,12 +43,15 @@ func (p *Predictor) Despawn(e ecs.Entity) {
 	}
 }
 
+// Simulating reports whether systems are running.
+func (p *Predictor) Simulating() bool { return p.simulating }
+
 // Absent reports that systems are running, and that an entity in the world does not exist at the tick they simulate.
 func (p *Predictor) Absent(e ecs.Entity) bool {
 	if !p.simulating {
 		return false
 	}
-	if p.isDespawned(e) {
+	if p.isDespawned(e) || p.mirror.IsDeparted(e) {
 		return true
 	}
 	if !p.Resimulating {

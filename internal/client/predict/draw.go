@@ -1,62 +1,49 @@
 package predict
 
 import (
-	"math"
+	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/codec"
-	"github.com/sightline/sightline/internal/tracks"
-	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/internal/client/draw"
+	"github.com/sightline/sightline/internal/schema"
 )
 
-// DrawAt returns where to draw an entity. One that the client predicts, or made itself, is where the world has it.
-func (p *Predictor) DrawAt(e ecs.Entity) (at spatial.Point, drawn bool) {
-	in := p.Interpolator
-	in.remember(maxDelay + 1)
-	in.drawing = true
-	if !p.scene.Alive(e) || p.isDespawned(e) {
-		return at, false
-	}
+// Fate implements draw.Predictions.
+func (p *Predictor) Fate(e ecs.Entity) (predicted, despawned bool) {
+	return p.find(e) != nil, p.isDespawned(e)
+}
+
+// Ahead implements draw.Predictions.
+func (p *Predictor) Ahead() uint64 { return p.clock.tick }
+
+// Previous implements draw.Predictions.
+func (p *Predictor) Previous(e ecs.Entity, column *schema.Column, value unsafe.Pointer) (ticks uint64) {
 	t := p.find(e)
-	if past, known := in.place(e, in.ViewTick()); known && t == nil {
-		return past, true
+	words := p.wordsOf(t.at(p.stepsFrom), column)
+	if words == nil || column.Plan == nil || t.teleportedAt > p.stepsFrom || p.clock.tick < p.stepsFrom {
+		return 0
 	}
-	value := p.valueOf(e, p.schema.Position)
-	if value == nil {
-		return at, false
-	}
-	at.X, at.Y, at.Height = p.schema.Place(value)
-	if t == nil || !in.blending || t.teleportedAt > p.stepsFrom {
-		return at, true
-	}
-	if from, known := p.placeIn(t.at(p.stepsFrom)); known && !in.isJump(from, at, p.Tick-p.stepsFrom) {
-		return tracks.Between(from, at, in.fraction), true
-	}
-	return at, true
+	restorePlain(column.Plan, value, words)
+	return p.clock.tick - p.stepsFrom
 }
 
 // Teleport keeps a predicted entity from being drawn on its way through this tick.
 func (p *Predictor) Teleport(e ecs.Entity) {
-	if t := p.find(e); t != nil {
+	if t := p.find(e); t != nil && t.teleportedAt != p.Tick {
 		t.teleportedAt = p.Tick
+		p.Drawer.Cut(e)
 	}
 }
 
-func (p *Predictor) placeIn(s *state) (at spatial.Point, known bool) {
-	words, fields := p.wordsOf(s, p.schema.Position), p.schema.Position.Plan.Fields
-	if words == nil {
-		return at, false
+// ViewAt is the view with a tick that the server will rewind to, for the inputs being simulated.
+func (p *Predictor) ViewAt(tick float64) draw.View {
+	newest := p.mirror.Tick()
+	if !(tick < float64(newest)) {
+		tick = float64(newest)
 	}
-	at.X, at.Y = recordedFloat(&fields[0], words[0]), recordedFloat(&fields[1], words[1])
-	if p.schema.Axes > 2 {
-		at.Height = recordedFloat(&fields[2], words[2])
+	view := draw.View{Tick: max(tick, 0), Frame: newest}
+	if p.simulating && float64(p.loadingDrawnFrom) >= view.Tick {
+		view.Frame = p.loadingDrawnFrom
 	}
-	return at, true
-}
-
-func recordedFloat(f *codec.Field, word uint64) float64 {
-	if f.Quantized() {
-		return math.Float64frombits(word)
-	}
-	return f.Number(word)
+	return view
 }

@@ -1,6 +1,10 @@
 package predict
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sightline/sightline/internal/client/peak"
+)
 
 // The bounds of the horizon.
 const (
@@ -10,8 +14,9 @@ const (
 
 // roundTrip is measured in the server's ticks, since a game may update at another rate.
 type roundTrip struct {
-	peak
+	peak.Peak
 	arrivals []arrival // oldest first
+	smoothed float64
 }
 
 // An arrival is the update in which a frame was applied.
@@ -35,18 +40,28 @@ func (t *roundTrip) noteEcho(update, stamp, tick uint64) {
 		return
 	}
 	ticks := int64(tick - t.arrivals[0].tick)
-	if t.known { // the replies that queued up in a stall say nothing of the link
+	if t.Known() { // the replies that queued up in a stall say nothing of the link
 		const fastestRise = 4
-		ticks = min(ticks, t.value()+fastestRise)
+		ticks = min(ticks, t.Value()+fastestRise)
 	}
-	t.add(ticks, update)
+	const smoothing = 16
+	if !t.Known() {
+		t.smoothed = float64(ticks)
+	}
+	t.smoothed += (float64(ticks) - t.smoothed) / smoothing
+	t.Add(ticks, update)
 }
 
 // horizon is how many ticks past its newest frame a client may predict, which must be more than a round trip takes.
 func (c *clock) horizon() uint64 {
 	const spare = 32 // for frames that are late or lost
-	return uint64(min(max(c.roundTrip.value()+c.earliness()+spare, nearestHorizon), farthestHorizon))
+	return uint64(min(max(c.roundTrip.Value()+c.earliness()+spare, nearestHorizon), farthestHorizon))
 }
 
 // tooSlow reports a round trip that even the farthest horizon does not cover.
-func (c *clock) tooSlow() bool { return c.roundTrip.value()+c.earliness() >= farthestHorizon }
+func (c *clock) tooSlow() bool { return c.roundTrip.Value()+c.earliness() >= farthestHorizon }
+
+// RoundTrip is the recent mean in ticks. It is measured only while the client has systems or inputs, or draws.
+func (p *Predictor) RoundTrip() (ticks float64, measured bool) {
+	return p.clock.roundTrip.smoothed, p.clock.roundTrip.Known()
+}

@@ -10,9 +10,10 @@ import (
 // load gives the simulation a tick's inputs from their encoded form, so that it sees what the server will.
 func (p *Predictor) load(tick uint64) {
 	p.Inputs.Clear()
+	p.loadingDrawnFrom = p.mirror.Tick()
 	for i := range p.batches {
 		if b := &p.batches[i]; b.Tick == tick {
-			p.loadingSeenAt = b.SeenAt
+			p.loadingSeenAt, p.loadingDrawnFrom = b.SeenAt, b.DrawnFrom()
 			// These are this client's own bytes, so they cannot be malformed.
 			_ = b.Each(p.schema, func(ordinal int, kind *schema.Message, id frame.NetID, value []byte) error {
 				if e := p.entityOf(id); p.isSimulated(e) && p.owns(e) {

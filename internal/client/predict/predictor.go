@@ -1,4 +1,4 @@
-// Package predict lets a client run ahead of the server: its clock, the inputs that it sends, rollback, and drawing.
+// Package predict lets a client run ahead of the server: its clock, the inputs that it sends, and rollback.
 package predict
 
 import (
@@ -7,6 +7,7 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/draw"
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/frame"
@@ -26,7 +27,7 @@ type Predictor struct {
 	Player   ecs.PlayerID
 	Inputs   *input.Inputs
 
-	Interpolator *Interpolator
+	Drawer *draw.Drawer
 	// Tick is the one being simulated, or the last that was.
 	Tick         uint64
 	Resimulating bool
@@ -56,8 +57,9 @@ type Predictor struct {
 func NewPredictor(scene *scenes.Scene, s *schema.Schema, mirror *mirror.Mirror, margin int) *Predictor {
 	p := &Predictor{
 		scene: scene, schema: s, mirror: mirror, Inputs: input.NewInputs(s), clock: clock{leastMargin: int64(margin)},
-		idOf: mirror.IDOf, Interpolator: &Interpolator{schema: s, mirror: mirror},
+		idOf: mirror.IDOf, Drawer: draw.New(scene, s, mirror),
 	}
+	p.Drawer.Predictions = p
 	p.entityOf = func(id frame.NetID) ecs.Entity { return mirror.EntityAt(id, p.loadingSeenAt) }
 	p.chosen, p.despawnedTag = map[ecs.Entity]bool{}, arche.ComponentID[Despawned](scene.World)
 	for _, column := range s.Columns {
@@ -77,7 +79,7 @@ func (p *Predictor) Restart() {
 	p.clock, p.lost = clock{updates: p.clock.updates, leastMargin: p.clock.leastMargin}, 0
 	p.dropBatches(len(p.batches))
 	p.loans = loans{}
-	p.Interpolator.restart()
+	p.Drawer.Restart()
 }
 
 // BeginUpdate counts one update. It comes before that update's frames.
@@ -85,7 +87,6 @@ func (p *Predictor) BeginUpdate() { p.clock.updates++ }
 
 // FollowFrame takes in the frame that the mirror has just written, and rolls back if it must.
 func (p *Predictor) FollowFrame() error {
-	p.Interpolator.follow()
 	for id := range p.mirror.Placed() {
 		p.follow(p.mirror.Received(id))
 	}
@@ -97,7 +98,7 @@ func (p *Predictor) FollowFrame() error {
 
 // Advance simulates the ticks that are due in this update.
 func (p *Predictor) Advance() (err error) {
-	p.Interpolator.advance(p.clock.updates)
+	p.Drawer.Step()
 	p.Tick = max(p.clock.tick, p.mirror.Tick())
 	if !p.Active() || p.mirror.Tick() == 0 {
 		return nil
@@ -109,6 +110,7 @@ func (p *Predictor) Advance() (err error) {
 	if p.behind {
 		err = p.reconcile()
 	}
+	p.Drawer.Settle()
 	p.stepsFrom = p.clock.tick
 	for i := 0; i < steps && err == nil; i++ {
 		p.clock.tick++
@@ -127,7 +129,7 @@ func (p *Predictor) followHorizon() {
 	p.tooSlow = p.clock.tooSlow()
 	if p.tooSlow && !was {
 		p.Report(fmt.Errorf("the round trip takes %d ticks, and a client predicts at most %d, so its inputs come too late",
-			p.clock.roundTrip.value(), farthestHorizon))
+			p.clock.roundTrip.Value(), farthestHorizon))
 	}
 }
 

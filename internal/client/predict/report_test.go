@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/input"
 	"github.com/sightline/sightline/internal/wire"
 )
@@ -19,7 +20,7 @@ func FuzzReport(f *testing.F) {
 	f.Add(w.Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var r wire.Reader
-		var p Predictor
+		p := Predictor{mirror: &mirror.Mirror{}}
 		r.Reset(data)
 		for frame := uint64(1); r.Left() > 0; frame += r.Bits(8) {
 			p.BeginUpdate()

@@ -2,6 +2,7 @@ package predict
 
 // reconcile compares the last frame with what was predicted for its tick, and if they differ, simulates again from it.
 func (p *Predictor) reconcile() error {
+	defer p.Drawer.Settle()
 	p.forgetDead()
 	frame, wrong := p.mirror.Tick(), false
 	for _, d := range p.despawned {
@@ -29,6 +30,9 @@ func (p *Predictor) reconcile() error {
 }
 
 func (p *Predictor) resimulate(frame uint64) (err error) {
+	for _, t := range p.tracked {
+		p.Drawer.Changing(t.entity)
+	}
 	p.revive(func(d despawn) bool {
 		if id := p.mirror.Local(d.entity); id != 0 {
 			return !p.mirror.IsLeaving(id)

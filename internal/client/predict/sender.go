@@ -3,7 +3,6 @@ package predict
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"unsafe"
 
@@ -38,6 +37,8 @@ type sender struct {
 	group input.Group
 	// loadingSeenAt is the frame whose ids the batch being loaded uses.
 	loadingSeenAt uint64
+	// loadingDrawnFrom is the newest frame that its view has.
+	loadingDrawnFrom uint64
 }
 
 // Provide sets where one kind of input comes from.
@@ -96,9 +97,8 @@ func (p *Predictor) keep(kind *schema.Message, id frame.NetID, value unsafe.Poin
 func (p *Predictor) openBatch(ordinal int) {
 	p.sequence++
 	b := input.Batch{Sequence: p.sequence, Tick: p.clock.tick, Ordinal: ordinal, SeenAt: p.mirror.Tick()}
-	if view := p.Interpolator.ViewTick(); view < float64(b.SeenAt) {
-		b.Lag = uint16(min((float64(b.Tick)-view)*input.ViewSteps, math.MaxUint16))
-	}
+	view := p.Drawer.OnScreen()
+	b.SetView(view.Tick, view.Frame)
 	if len(p.spare) > 0 {
 		b.Data = dense.Pop(&p.spare)[:0]
 	}
@@ -108,7 +108,7 @@ func (p *Predictor) openBatch(ordinal int) {
 // WriteInputs appends the stamp, and the batches that may still be in time, newest first, from so many on.
 // It returns where it stopped. w stays within limit bits.
 func (p *Predictor) WriteInputs(w *wire.Writer, ackedTick uint64, from, limit int) (next int, more bool) {
-	if !w.Flag(p.Active()) {
+	if !w.Flag(p.stamps()) {
 		return 0, false
 	}
 	start := input.Origin{Finished: p.Sequence(), AckedTick: ackedTick, Stamp: uint16(p.clock.updates)}
@@ -163,7 +163,7 @@ func (p *Predictor) ReadReport(r *wire.Reader, frameTick uint64) (inputLost bool
 		}
 		inputLost, p.lost = report.Lost > p.lost, report.Lost
 	}
-	if p.Active() {
+	if p.stamps() {
 		p.clock.roundTrip.noteFrame(p.clock.updates, frameTick)
 	}
 	if inputLost {
@@ -183,3 +183,6 @@ func (p *Predictor) dropBatches(count int) {
 	}
 	p.batches = slices.Delete(p.batches, 0, count)
 }
+
+// stamps reports whether the client's replies ask for an echo.
+func (p *Predictor) stamps() bool { return p.Active() || p.mirror.Holding }

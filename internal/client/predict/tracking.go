@@ -36,7 +36,10 @@ func (p *Predictor) Choose(e ecs.Entity, predicted bool) {
 	root := p.scene.Root(e)
 	if was, chosen := p.chosen[root]; !root.IsZero() && (!chosen || was != predicted) {
 		p.chosen[root] = predicted
-		p.scene.Do(func() { p.followObject(root) })
+		p.scene.Do(func() {
+			p.followObject(root)
+			p.Drawer.Settle()
+		})
 	}
 }
 
@@ -45,6 +48,7 @@ func (p *Predictor) FollowAll() {
 	for id := range p.mirror.Len() {
 		p.follow(p.mirror.Received(mirror.LocalID(id)))
 	}
+	p.Drawer.Settle()
 }
 
 // followObject is follow for an entity and its pieces, which may have their owner from it.
@@ -76,9 +80,11 @@ func (p *Predictor) follow(e ecs.Entity) {
 	}
 	switch t := p.find(e); {
 	case wanted && p.Simulate != nil && t == nil:
+		p.Drawer.Changing(e)
 		p.track(e)
 		p.behind = true
 	case (!wanted || p.Simulate == nil) && t != nil:
+		p.Drawer.Changing(e)
 		p.scene.Drop(e, p.scene.IDs.Predicted)
 		p.mirror.Restore(id)
 		p.untrack(t)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/internal/stream"
@@ -72,7 +73,7 @@ func (h *Host) readPacket(p *peer, packet []byte) error {
 	case header.Kind != wire.Reply || header.Parts != 1 || p.receiver == nil:
 		err = errors.New("it is no reply to a frame")
 	default:
-		err = h.readReply(p, header.Tick, payload)
+		err = h.readReply(p, header, payload)
 	}
 	if err != nil {
 		return session.Refusal(transport.BadPacket, "a packet: %v", err)
@@ -80,9 +81,12 @@ func (h *Host) readPacket(p *peer, packet []byte) error {
 	return nil
 }
 
-func (h *Host) readReply(p *peer, tick uint64, payload []byte) error {
-	r := &h.reader
+func (h *Host) readReply(p *peer, header wire.Header, payload []byte) error {
+	r, tick := &h.reader, header.Tick
 	r.Reset(payload)
+	if header.Draws {
+		p.receiver.Drawing, p.receiver.TeleportSpeed = true, frame.ReadTeleportSpeed(r)
+	}
 	ack := stream.ReadAck(r, tick)
 	if ack.Newest < p.leg && r.OK() { // it was for the room before
 		return nil

@@ -53,6 +53,7 @@ func (f *Feeder) Feed(q *Queue, player ecs.PlayerID, receiver *replication.Recei
 
 func (f *Feeder) use(q *Queue, b *input.Batch) error {
 	f.seenAt = b.SeenAt
+	f.receiver.Claim(b.DrawnFrom())
 	last := float64(b.Tick - 1)
 	view := max(min(b.ViewTick(), last), last-float64(f.RewindTicks), 0)
 	return b.Each(f.Schema, func(ordinal int, kind *schema.Message, id frame.NetID, value []byte) error {

@@ -32,6 +32,9 @@ func (r *Receiver) Acknowledge(tick uint64) error {
 	if tick != 0 && (tick < r.frames.first || tick > r.frames.last) {
 		return fmt.Errorf("it acked tick %d, for which it was sent no frame", tick)
 	}
+	if r.delivery != nil {
+		r.delivery.noteAck(r.frames.acked, tick)
+	}
 	r.frames.acked = max(r.frames.acked, tick)
 	return nil
 }
@@ -72,6 +75,9 @@ func (r *Receiver) restart(scratch *Scratch) {
 		return
 	}
 	r.frames.restartedAfter = r.frames.last
+	if r.delivery != nil {
+		r.delivery.noteRestart(r.frames.last)
+	}
 	for r.news.journal.Len() > 0 {
 		sent := r.news.journal.Pop()
 		if sent.columns != 0 {

@@ -25,6 +25,7 @@ func (r *Receiver) lose(lost []slot, scratch *Scratch) {
 			continue
 		}
 		node, e := &r.Snap.Nodes[at], &r.entries[id]
+		r.endDelay(id, at)
 		r.ids.Delete(at)
 		r.refs.referrers.Keep(id, false)
 		r.values.dropAll(id, e.granted)

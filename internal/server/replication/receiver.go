@@ -26,6 +26,11 @@ type Receiver struct {
 	// partial are the roots whose spawn went out before those of all their pieces.
 	partial []netID
 	joined  bool
+	// Drawing is set for a client that interpolates. It is told how many ticks each lagging update spans.
+	Drawing bool
+	// TeleportSpeed is that client's, or 0 for the default.
+	TeleportSpeed float32
+	delivery      *delivery
 
 	// What few games need comes last, so that a tick need not fetch it.
 	values   values
@@ -37,7 +42,11 @@ type Receiver struct {
 // NewReceiver starts a client from nothing, at the next Follow.
 func (s *System) NewReceiver(player *snapshot.Player, viewer *visibility.Viewer) *Receiver {
 	viewer.DropMemories()
-	return &Receiver{System: s, player: player, viewer: viewer, table: newTable()}
+	r := &Receiver{System: s, player: player, viewer: viewer, table: newTable()}
+	if s.RewindDepth > 0 {
+		r.delivery = &delivery{}
+	}
+	return r
 }
 
 // Backlog counts the entities whose spawn, removal or update waits for a frame, and the notices that wait for an ack.
@@ -104,9 +113,13 @@ func (r *Receiver) WriteEntities(w *wire.Writer, room Room, scratch *Scratch) {
 // EndFrame records that this tick's frame was written, and reports whether it left out some news for lack of room.
 func (r *Receiver) EndFrame(scratch *Scratch) (full bool) {
 	for _, id := range scratch.joined {
+		r.endDelay(id, r.entries[id].slot)
 		r.updates.add(id, r.entries[id].slot)
 	}
 	scratch.joined = scratch.joined[:0]
+	if r.delivery != nil {
+		r.delivery.noteFrame(r.frames.last, r.Snap.Tick, r.Snap.Tick-min(r.Snap.Tick, r.RewindDepth))
+	}
 	r.frames.add(r.Snap.Tick)
 	return r.news.len() > 0 || r.updates.isShort() || r.values.backlog > 0
 }
@@ -169,6 +182,7 @@ func (r *Receiver) owe(id netID, news newsFlags) {
 	e := &r.entries[id]
 	e.owed |= news
 	if news&(spawnNews|linkNews|fateNews) != 0 {
+		r.awaitNotice(id, e.slot)
 		r.updates.remove(id) // its state goes with the notice, or not at all
 	}
 	if c := r.classOf(id, e); c != e.class {

@@ -41,6 +41,7 @@ func (s *serving) run(set, only dense.Bits, from, to netID) (stoppedAt netID) {
 		return 0
 	}
 	run, width := frame.NewRun(true, count, min(int(to), len(s.lags))-int(from)), s.r.idWidth()
+	run.Aged = s.r.Drawing
 	for word := 0; word < len(ids) && stoppedAt == 0; word++ {
 		for waiting := ids[word]; waiting != 0; waiting &= waiting - 1 {
 			id := netID(64*word + bits.TrailingZeros64(waiting))
@@ -59,7 +60,7 @@ func (s *serving) run(set, only dense.Bits, from, to netID) (stoppedAt netID) {
 // repeat is serve for the most common case: an id that keeps its interval, and whose update another receiver has had
 // already. It reports false, and changes nothing, for any other.
 func (s *serving) repeat(id netID, run *frame.Run, width frame.IDWidth) bool {
-	const headBits = 64 // more than those of a run and of an update
+	const headBits = 96 // more than those of a run and of an update
 	lag, encoder, tick := &s.lags[id], &s.scratch.encoder, s.r.Snap.Tick
 	if lag.repeats == 0 || lag.dueAt != uint32(tick) || s.scratch.Tally != nil {
 		return false
@@ -69,7 +70,8 @@ func (s *serving) repeat(id netID, run *frame.Run, width frame.IDWidth) bool {
 		return false
 	}
 	run.WriteNext(s.w, width, id)
-	kept.basis.Write(s.w)
+	s.writeBasis(id, kept.basis)
+	s.noteServed(id)
 	encoder.write(s.w, kept.record)
 	s.served++
 	lag.base, lag.dueAt, lag.repeats = uint32(tick), uint32(tick)+uint32(lag.interval), lag.repeats-1
@@ -92,6 +94,7 @@ func (s *serving) serve(id netID, run *frame.Run, width frame.IDWidth) bool {
 	} else if !s.write(id, update, run, width) {
 		return false
 	}
+	s.noteServed(id)
 	lag.base, lag.whole, lag.interval, lag.repeats = uint32(tick), false, 0, 0
 	if update.basis != frame.Nothing {
 		lag.interval = uint8(age)
@@ -112,7 +115,7 @@ func (s *serving) serve(id netID, run *frame.Run, width frame.IDWidth) bool {
 func (s *serving) write(id netID, update update, run *frame.Run, width frame.IDWidth) bool {
 	w, start, before := s.w, s.w.Len(), *run
 	run.WriteNext(w, width, id)
-	update.basis.Write(w)
+	s.writeBasis(id, update.basis)
 	if update.basis == frame.Nothing {
 		s.r.writeState(w, &s.r.entries[id], s.scratch)
 	} else {
@@ -135,4 +138,26 @@ func (s *serving) write(id netID, update update, run *frame.Run, width frame.IDW
 // of a frame that is too small for any.
 func (s *serving) mayPassLimit(bits int) bool {
 	return bits > s.limit/2 || s.served == 0 && isOversized(bits, s.limit)
+}
+
+// ageOf is how many ticks the client takes an id's update in this frame to span.
+func (s *serving) ageOf(id netID) uint8 {
+	if !s.r.Drawing {
+		return 1
+	}
+	return uint8(min(max(uint32(s.r.Snap.Tick)-s.lags[id].base, 1), frame.MaxGlide))
+}
+
+func (s *serving) writeBasis(id netID, basis frame.Basis) {
+	basis.Write(s.w)
+	if s.r.Drawing && basis != frame.Steady {
+		frame.WriteAge(s.w, s.ageOf(id))
+	}
+}
+
+func (s *serving) noteServed(id netID) {
+	if s.r.delivery != nil {
+		lag, tick := &s.lags[id], s.r.Snap.Tick
+		s.r.delivery.add(delay{from: tick - uint64(uint32(tick)-lag.base), until: tick, slot: lag.slot, age: s.ageOf(id)})
+	}
 }

@@ -28,6 +28,8 @@ type System struct {
 	Snap      *snapshot.Snapshot
 	Audiences *audience.System
 	Intervals Intervals
+	// RewindDepth is for how many ticks a receiver can tell what its client had. It is 0 without lag compensation.
+	RewindDepth uint64
 
 	tracks tracks
 	// crowded is set when the average entity has so many viewers that what is encoded for one is worth keeping for the next.

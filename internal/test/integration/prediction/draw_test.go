@@ -221,8 +221,8 @@ func TestLookingBackFindsOnlyWhatWasReceived(t *testing.T) {
 	g.Step(10)
 	for tick := hidden - 5; tick < shown+5; tick += 0.5 {
 		at, seen := g.SeenAt(p.ID, e, tick)
-		if require.Equal(t, tick <= hidden-1 || tick > shown-1, seen, tick); seen && tick > hidden {
-			require.InDelta(t, max(tick, shown)/10, at.X, 1e-9)
+		if require.Equal(t, tick < hidden || tick >= shown, seen, tick); seen && tick > hidden {
+			require.InDelta(t, tick/10, at.X, 1e-9)
 		}
 		at, seen = g.SeenAt(other.ID, e, tick)
 		require.True(t, seen)

@@ -76,6 +76,9 @@ func writeBatches(w *wire.Writer, acked, sequence uint64, batches []forged) {
 		w.Uint(b.ordinal)
 		w.Uint(0)
 		w.Uint(b.lag)
+		if b.lag != 0 {
+			w.Put(31, 5) // as many unseen frames as it can claim
+		}
 		w.Blob(b.data)
 		w.Put(0, 4) // no older batches
 	}

@@ -1,0 +1,83 @@
+package blend
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/spatial"
+)
+
+// DefaultTeleportSpeed is the distance in one tick above which a move is a teleport, though nobody said so.
+const DefaultTeleportSpeed = 10
+
+// Space reads positions as places.
+type Space struct {
+	schema *schema.Schema
+	// order has, for X, Y and the height, its place among the axes as the position declares them.
+	order [3]int
+	// facing is the position's rotation, if it has exactly one.
+	facing *codec.Field
+}
+
+// NewSpace describes a schema's position.
+func NewSpace(s *schema.Schema) *Space {
+	space, fields := &Space{schema: s, order: [3]int{0, 1, 2}}, s.Position.Plan.Fields
+	for i, axis := range fields[:s.Axes] {
+		space.order[i] = 0
+		for _, other := range fields[:s.Axes] {
+			if other.Offset < axis.Offset {
+				space.order[i]++
+			}
+		}
+	}
+	rotations := slices.DeleteFunc(slices.Clone(fields), func(f codec.Field) bool {
+		return !f.Wraps && (f.Quaternion == nil || f.Part > 0)
+	})
+	if len(rotations) == 1 {
+		space.facing = &rotations[0]
+	}
+	return space
+}
+
+// Place returns a position's axes.
+func (s *Space) Place(position unsafe.Pointer) (at spatial.Point) {
+	at.X, at.Y, at.Height = s.schema.Place(position)
+	return at
+}
+
+// IsJump reports whether two positions are farther apart than a distance, or one is not finite.
+func (s *Space) IsJump(from, to unsafe.Pointer, farthest float64) bool {
+	axes, squared := s.schema.Position.Plan.Fields[:s.schema.Axes], 0.0
+	for i := range axes {
+		way := axes[i].Float(to) - axes[i].Float(from)
+		squared += float64(way * way)
+	}
+	return !(squared <= farthest*farthest)
+}
+
+// Outside takes a place that counts from a parent's position to the space in which that position counts.
+func (s *Space) Outside(at spatial.Point, parent unsafe.Pointer) spatial.Point {
+	var v [3]float64
+	v[s.order[0]], v[s.order[1]], v[s.order[2]] = at.X, at.Y, at.Height
+	v = s.rotationOf(parent).turn(v)
+	origin := s.Place(parent)
+	return spatial.Point{X: origin.X + v[s.order[0]], Y: origin.Y + v[s.order[1]], Height: origin.Height + v[s.order[2]]}
+}
+
+// rotationOf takes an angle as a right-handed turn about the height.
+func (s *Space) rotationOf(position unsafe.Pointer) rotation {
+	if s.facing == nil {
+		return unturned
+	}
+	if s.facing.Quaternion != nil {
+		q := quaternionOf(s.facing)
+		return q.read(position)
+	}
+	var axis [3]float64
+	sin, cos := math.Sincos(s.facing.Float(position) / s.facing.Turn() * math.Pi)
+	axis[s.order[2]] = sin
+	return rotation{axis[0], axis[1], axis[2], cos}
+}

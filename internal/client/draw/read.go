@@ -1,0 +1,144 @@
+package draw
+
+import (
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/spatial"
+)
+
+// Read writes a component as it is drawn, and reports whether it is. For an entity that is in the world but is not
+// drawn, it writes the nearest value that it has. The column must not be stored.
+func (d *Drawer) Read(column *schema.Column, e ecs.Entity, value unsafe.Pointer) bool {
+	d.look()
+	present, drawn := d.read(d.keep(column), e, value)
+	return present && drawn
+}
+
+// read leaves value zero if the component is not present.
+func (d *Drawer) read(k *kept, e ecs.Entity, value unsafe.Pointer) (present, drawn bool) {
+	present, drawn = d.readUnfaded(k, e, value)
+	if !present {
+		clear(k.form.Bytes(value))
+	} else if k.fades.Len() > 0 {
+		k.applyFade(e, value, d.now())
+	}
+	return present, drawn
+}
+
+func (d *Drawer) readUnfaded(k *kept, e ecs.Entity, value unsafe.Pointer) (present, drawn bool) {
+	if !d.scene.Alive(e) {
+		return false, false
+	}
+	l := d.lifeOf(e)
+	predicted, despawned := d.Predictions.Fate(e)
+	drawn = !despawned && (l == nil || l.appears <= d.view.Tick && d.view.Tick < l.vanishes)
+	if l != nil && !predicted && l.vanishes != 0 {
+		return k.read(e.ID(), d.view, value), drawn
+	}
+	now := d.scene.World.GetUnchecked(e, k.component)
+	if now == nil {
+		return false, drawn
+	}
+	if predicted && d.hasFraction && d.glidesTo(k, e, value, now) {
+		k.form.Mix(value, value, now, d.fraction)
+	} else {
+		k.form.Copy(value, now)
+	}
+	return true, drawn
+}
+
+// glidesTo writes a predicted entity's previous value, and reports whether it glides from there.
+func (d *Drawer) glidesTo(k *kept, e ecs.Entity, previous, now unsafe.Pointer) bool {
+	k.form.Copy(previous, now) // for the fields that are not sent
+	ticks := d.Predictions.Previous(e, k.column, previous)
+	return ticks > 0 && (k.column != d.schema.Position || !d.space.IsJump(previous, now, d.TeleportSpeed*float64(ticks)))
+}
+
+// ReadAll returns the entities that are drawn with a component, and its values as an array of the column's type.
+// Both are valid until the next call for that column.
+func (d *Drawer) ReadAll(column *schema.Column) (entities []ecs.Entity, values unsafe.Pointer) {
+	d.look()
+	k, ids := d.keep(column), &d.scene.IDs
+	k.entities = k.entities[:0]
+	for i := range d.lives {
+		if e := d.lives[i].entity; !e.IsZero() {
+			d.pack(k, e)
+		}
+	}
+	for q := d.scene.Query(arche.All(k.component, ids.Pending), arche.Mask{}); q.Next(); {
+		if d.lifeOf(q.Entity()) == nil {
+			d.pack(k, q.Entity())
+		}
+	}
+	for q := d.scene.Query(arche.All(k.component), arche.All(ids.Replicated, ids.Pending)); q.Next(); {
+		d.pack(k, q.Entity())
+	}
+	return k.entities, unsafe.Pointer(dense.Reach(&k.packed, 0))
+}
+
+func (d *Drawer) pack(k *kept, e ecs.Entity) {
+	offset := uintptr(len(k.entities)) * k.form.Size
+	dense.Reach(&k.packed, uint32((offset+k.form.Size)/8))
+	if present, drawn := d.read(k, e, unsafe.Add(unsafe.Pointer(&k.packed[0]), offset)); present && drawn {
+		k.entities = append(k.entities, e)
+	}
+}
+
+// Parent returns what an entity's drawn position counts from: a root's parent, a piece's root, or the zero entity.
+func (d *Drawer) Parent(e ecs.Entity) ecs.Entity {
+	d.look()
+	return d.parent(e)
+}
+
+func (d *Drawer) parent(e ecs.Entity) ecs.Entity {
+	if !d.scene.Alive(e) {
+		return ecs.Entity{}
+	}
+	if predicted, _ := d.Predictions.Fate(e); predicted || d.lifeOf(e) == nil {
+		return d.above(e)
+	}
+	return d.SeenParent(e, d.view)
+}
+
+// Place is Read for the axes of the position.
+func (d *Drawer) Place(e ecs.Entity) (spatial.Point, bool) {
+	k := d.keep(d.schema.Position)
+	drawn := d.Read(k.column, e, k.scratch)
+	return d.space.Place(k.scratch), drawn
+}
+
+// PlaceInWorld is Place, taken through the drawn positions of all that an entity hangs from.
+func (d *Drawer) PlaceInWorld(e ecs.Entity) (at spatial.Point, drawn bool) {
+	d.look()
+	k, placed := d.keep(d.schema.Position), false
+	// The links of two timelines may form a ring for a moment.
+	for depth := 0; d.scene.Alive(e) && depth <= len(d.lives); depth++ {
+		present, shown := d.read(k, e, k.scratch)
+		if present {
+			at, placed = d.space.Outside(at, k.scratch), true
+		}
+		drawn = drawn || depth == 0 && shown
+		e = d.parent(e)
+	}
+	return at, drawn && placed
+}
+
+// Seen writes the server's value of a component as it is in a view, and reports whether the player received it then.
+func (d *Drawer) Seen(column *schema.Column, e ecs.Entity, view View, value unsafe.Pointer) bool {
+	d.looksBack = true
+	k, l := d.keep(column), d.lifeOf(e)
+	return l != nil && d.scene.Alive(e) && float64(l.first) <= view.Tick && view.Tick < float64(l.end) && k.read(e.ID(), view, value)
+}
+
+// SeenParent is Seen for what an entity hangs from.
+func (d *Drawer) SeenParent(e ecs.Entity, view View) (parent ecs.Entity) {
+	if d.lifeOf(e) != nil {
+		d.parents.read(e.ID(), view, unsafe.Pointer(&parent))
+	}
+	return parent
+}

@@ -1,0 +1,51 @@
+package guest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/sightline/sightline/internal/blend"
+	"github.com/sightline/sightline/internal/dense"
+)
+
+// presenting tells a game that draws of each frame once the drawn moment has reached it.
+type presenting struct {
+	FadeTime time.Duration
+
+	teleportSpeed float32 // 0 for the default
+	heldFrames    dense.Queue[uint64]
+	// advancing is set during Advance, which moves the moment once for all its updates.
+	advancing bool
+}
+
+// SetTeleportSpeed takes 0 for the default. The server is told of any other.
+func (g *Guest) SetTeleportSpeed(speed float32) {
+	g.teleportSpeed, g.Drawer.TeleportSpeed = speed, cmp.Or(float64(speed), blend.DefaultTeleportSpeed)
+}
+
+func (g *Guest) present() {
+	if g.Drawer.Drawing() {
+		g.release(g.Drawer.Present())
+	}
+}
+
+// releaseAll is for the end of a connection, after which no moment will come to what is held back.
+func (g *Guest) releaseAll() {
+	if g.Drawer.Drawing() {
+		g.Drawer.CatchUp()
+		g.release(math.MaxUint64)
+	}
+}
+
+func (g *Guest) release(upTo uint64) {
+	for g.heldFrames.Len() > 0 && *g.heldFrames.At(0) <= upTo {
+		tick := g.heldFrames.Pop()
+		g.Mirror.ReleaseSpawns(tick)
+		if err := g.Inbox.Release(g.Mirror, tick); err != nil {
+			g.Predictor.Report(fmt.Errorf("an event of tick %d: %w", tick, err))
+		}
+		g.Mirror.ReleaseRemovals(tick)
+	}
+}

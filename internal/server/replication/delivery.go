@@ -1,0 +1,182 @@
+package replication
+
+import (
+	"slices"
+
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/frame"
+)
+
+// delivery remembers where a client's picture fell behind the world, so that the server can tell what it drew.
+// At any tick that it does not list, the client had each entity as of that tick. It exists only for lag compensation.
+type delivery struct {
+	// delays are oldest first, and numbered from 1 + dropped.
+	delays  dense.Queue[delay]
+	dropped uint64
+	newest  dense.Table[uint64] // by slot
+	// waiting has, by slot, the delays that end when a notice goes out.
+	waiting dense.Table[delay]
+	// gaps are the ticks of which the client has no frame.
+	gaps []gap
+	// restarts are the frames that began anew, and that no ack has reached.
+	restarts []uint64
+	// claimed is the newest frame that the player had drawn from, by an input that came after the commit of claimedAt.
+	claimed, claimedAt uint64
+}
+
+// A delay is a stretch of ticks, up to and without until, in which a client had an entity as of from.
+type delay struct {
+	from, until uint64
+	earlier     uint64
+	slot        slot
+	// age is what the client was told of the update that ended it.
+	age uint8
+	// absent is set if the client did not have the entity at all.
+	absent bool
+}
+
+// A gap lies between two frames.
+type gap struct{ after, before uint64 }
+
+func (d *delivery) add(entry delay) {
+	if entry.until-entry.from > 1 || entry.absent && entry.until > entry.from {
+		newest := d.newest.Put(entry.slot)
+		entry.earlier = *newest
+		d.delays.Push(entry)
+		*newest = d.dropped + uint64(d.delays.Len())
+	}
+}
+
+// heldSince describes the delay that an id is in, as of a tick whose frame is not yet written.
+func (r *Receiver) heldSince(id netID, at slot, tick uint64) delay {
+	if waiting := r.delivery.waiting.Find(at); waiting != nil {
+		return *waiting
+	}
+	held := delay{from: tick - 1, slot: at, age: 1}
+	if l := r.updates.lagging; l != nil && dense.At(l.lags, id).slot != 0 {
+		held.from = tick - uint64(uint32(tick)-l.lags[id].base)
+	} else if dense.At(r.updates.current, id) == 0 {
+		held.from, held.absent = tick, true
+	}
+	return held
+}
+
+// awaitNotice comes before an id leaves the updates.
+func (r *Receiver) awaitNotice(id netID, at slot) {
+	if r.delivery != nil && at != 0 {
+		held := r.heldSince(id, at, r.Snap.Tick)
+		*r.delivery.waiting.Put(at) = held
+	}
+}
+
+// endDelay is for an id whose notice goes out in this tick, or that the player loses.
+func (r *Receiver) endDelay(id netID, at slot) {
+	if r.delivery != nil {
+		held := r.heldSince(id, at, r.Snap.Tick)
+		held.until = r.Snap.Tick
+		r.delivery.waiting.Delete(at)
+		r.delivery.add(held)
+	}
+}
+
+// noteFrame also forgets what is older than a tick.
+func (d *delivery) noteFrame(last, tick, oldest uint64) {
+	if last+1 != tick {
+		d.gaps = append(d.gaps, gap{last, tick})
+	}
+	if len(d.gaps) > 0 && d.gaps[0].before < oldest {
+		d.gaps = slices.DeleteFunc(d.gaps, func(g gap) bool { return g.before < oldest })
+	}
+	for d.delays.Len() > 0 && d.delays.At(0).until < oldest {
+		d.dropped++
+		if at := d.delays.Pop().slot; d.newest.Get(at) == d.dropped {
+			d.newest.Delete(at)
+		}
+	}
+}
+
+// noteRestart is told the last frame before it.
+func (d *delivery) noteRestart(last uint64) {
+	const most = 64
+	d.restarts = append(slices.Delete(d.restarts, 0, max(0, len(d.restarts)-most)), last+1)
+}
+
+// noteAck takes the first ack past a restart to mean that the client skipped all since the ack before.
+func (d *delivery) noteAck(before, tick uint64) {
+	passed, _ := slices.BinarySearch(d.restarts, tick+1)
+	if passed > 0 {
+		d.gaps = append(d.gaps, gap{before, d.restarts[passed-1]})
+		d.restarts = slices.Delete(d.restarts, 0, passed)
+	}
+}
+
+// frameAt returns the last frame that the client applied up to a tick.
+func (r *Receiver) frameAt(tick uint64) uint64 {
+	tick = min(tick, r.frames.last)
+	for i := 0; i < len(r.delivery.gaps); i++ {
+		if g := r.delivery.gaps[i]; g.after < tick && tick < g.before {
+			tick, i = g.after, -1
+		}
+	}
+	return tick
+}
+
+// delayAt returns the delay that a living slot was in at a tick.
+func (r *Receiver) delayAt(at slot, tick uint64) (delay, bool) {
+	d := r.delivery
+	if id := r.ids.Get(at); id != 0 {
+		if held := r.heldSince(id, at, r.Snap.Tick+1); held.from <= tick {
+			return held, true
+		}
+	}
+	for number := d.newest.Get(at); number > d.dropped; {
+		entry := d.delays.At(int(number - d.dropped - 1))
+		if entry.from <= tick {
+			return *entry, tick < entry.until
+		}
+		number = entry.earlier
+	}
+	return delay{}, false
+}
+
+// HeldAt returns the tick as of which the client had a living entity, once it had applied the frames up to another.
+func (r *Receiver) HeldAt(e ecs.Entity, tick uint64) (asOf uint64, held bool) {
+	at := r.Snap.SlotOf(e)
+	for {
+		asOf = r.frameAt(tick)
+		if delay, delayed := r.delayAt(at, asOf); delayed && delay.absent {
+			return 0, false
+		} else if delayed {
+			asOf = delay.from
+		}
+		if asOf == tick {
+			return asOf, asOf != 0 && r.Received(e, asOf)
+		}
+		tick = asOf
+	}
+}
+
+// GlideTo returns for how many ticks the client shows an entity on its way to the update of a tick.
+func (r *Receiver) GlideTo(e ecs.Entity, tick uint64) uint8 {
+	age := uint64(1)
+	if delay, delayed := r.delayAt(r.Snap.SlotOf(e), tick-1); delayed && delay.until == tick {
+		age = uint64(delay.age)
+	}
+	return uint8(min(tick-r.frameAt(tick-age), frame.MaxGlide))
+}
+
+// Claim takes the newest frame from which the player drew the view of the coming tick's inputs.
+func (r *Receiver) Claim(frame uint64) {
+	if r.delivery != nil {
+		r.delivery.claimed, r.delivery.claimedAt = frame, r.Snap.Tick
+	}
+}
+
+// Claimed returns that frame. If the player has made no input for the coming tick, it returns the last that it acked.
+func (r *Receiver) Claimed() (frame uint64, byInput bool) {
+	if r.delivery.claimedAt != r.Snap.Tick {
+		return r.frames.acked, false
+	}
+	return r.delivery.claimed, true
+}

@@ -1,0 +1,123 @@
+package sightline
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/sightline/sightline/internal/blend"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/spatial"
+)
+
+// Seen returns a component of a living entity as a player drew it at [Input.ViewTick]. It reports false unless the
+// player had it then. The type is the position, or was registered with [Compensated].
+//
+// A server needs [LagCompensation], and looks back as far as that says. A client answers from the frames that it has,
+// so that a shared system gets the same answer.
+func Seen[T any](side Side, player PlayerID, e Entity, viewTick float64) (value T, seen bool) {
+	s := side.sim()
+	if column := componentColumn[T](s); column != nil {
+		if at, _ := s.lookBack(player, e, viewTick, column); at != nil {
+			return *(*T)(at), true
+		}
+	}
+	return value, false
+}
+
+// SeenAt is [Seen] for the axes of the position, as [Client.DrawAt] gave them.
+func (s *Sim) SeenAt(player PlayerID, e Entity, viewTick float64) (spatial.Point, bool) {
+	if position, _ := s.lookBack(player, e, viewTick, s.schema.Position); position != nil {
+		return s.positions().Place(position), true
+	}
+	return spatial.Point{}, false
+}
+
+// SeenInWorld is [Sim.SeenAt] for the place that [Client.DrawInWorld] gave. It reports false if something that e hung
+// from then has since been despawned.
+func (s *Sim) SeenInWorld(player PlayerID, e Entity, viewTick float64) (at spatial.Point, seen bool) {
+	const deepest = 1 << 10 // links that came in different frames may form a ring
+	for depth := 0; !e.IsZero(); depth++ {
+		if !s.scene.Alive(e) || depth == deepest {
+			return spatial.Point{}, false
+		}
+		position, parent := s.lookBack(player, e, viewTick, s.schema.Position)
+		if position != nil {
+			at, seen = s.positions().Outside(at, position), true
+		}
+		e = parent
+	}
+	return at, seen
+}
+
+// rewinding is the working space for reading the past.
+type rewinding struct {
+	space  *blend.Space
+	values []unsafe.Pointer // by column index
+}
+
+func (s *Sim) positions() *blend.Space {
+	if s.space == nil {
+		s.space = blend.NewSpace(s.schema)
+	}
+	return s.space
+}
+
+// scratch returns room for one value of a component.
+func (s *Sim) scratch(column *schema.Column) unsafe.Pointer {
+	value := dense.Reach(&s.values, uint32(column.Index))
+	if *value == nil {
+		*value = blend.NewForm(column).New()
+	}
+	return *value
+}
+
+var errNoLagCompensation = errors.New("the server cannot tell what a player saw: give it the option LagCompensation")
+
+// lookBack returns the value that a player saw, or nil, and what the entity hung from then.
+func (s *Sim) lookBack(player PlayerID, e Entity, tick float64, column *schema.Column) (value unsafe.Pointer, parent Entity) {
+	seen := false
+	value = s.scratch(column)
+	switch {
+	case !s.schema.IsCompensated(column):
+		s.misused(fmt.Errorf("the past of %s is not kept: register it with the option Compensated", column.Name))
+	case s.client != nil:
+		view, drawer := s.client.guest.Predictor.ViewAt(tick), s.client.guest.Drawer
+		seen, parent = drawer.Seen(column, e, view, value), drawer.SeenParent(e, view)
+	case s.server.engine.Rewinder == nil:
+		s.misused(errNoLagCompensation)
+	default:
+		if view, held := s.side.LookBack(player, e, tick); held {
+			rewinder := s.server.engine.Rewinder
+			seen, parent = s.server.mayRead(player, e, column) && rewinder.Read(view, column, value), rewinder.Parent(view)
+			s.server.hideReferences(player, column, value)
+		}
+	}
+	if !seen {
+		return nil, parent
+	}
+	return value, parent
+}
+
+// mayRead goes by the component's audience as it is now.
+func (s *Server) mayRead(player PlayerID, e Entity, column *schema.Column) bool {
+	if column.Audience == schema.Everyone || player == 0 {
+		return true
+	}
+	snap := s.engine.Snap
+	p := snap.Roster.Find(player)
+	return p != nil && s.engine.Audiences.Granted(p, snap.SlotOf(e))&column.Bit != 0
+}
+
+// hideReferences clears those to entities that the player does not receive, as the client has them.
+func (s *Server) hideReferences(player PlayerID, column *schema.Column, value unsafe.Pointer) {
+	if column.Plan == nil || player == 0 {
+		return
+	}
+	for _, offset := range column.Plan.Refs {
+		if target := (*Entity)(unsafe.Add(value, offset)); !s.engine.Receives(player, *target) {
+			*target = Entity{}
+		}
+	}
+}
