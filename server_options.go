@@ -160,6 +160,15 @@ func SlowBeyond(distance float64, ticks int) ServerOption {
 	})
 }
 
+// AdmitOlderClients lets in clients that lack types or fields which this server has gained. They skip what they do not
+// know, and the server still encodes once. A field that is added to an input or a command needs a default, such as
+// `sightline:"default=1"`, or a bare `sightline:"default"` for the zero value. Any other difference is refused by name.
+//
+// Such a client is told the names and layouts of all the types that are sent.
+func AdmitOlderClients() ServerOption {
+	return serverOption(func(c *serverConfig) { c.host.AdmitOlderClients = true })
+}
+
 // MaxConnections bounds the sessions, connected or waiting for a resume, and the handshakes under way.
 // By default they are 10,000 and 1,024.
 func MaxConnections(sessions, pending int) ServerOption {

@@ -89,3 +89,17 @@ func TestSeatsAndLayersAreUniqueAcrossNodes(t *testing.T) {
 	assert.Equal(t, seat, c.Player())
 	assert.Equal(t, []string{"loaded", "joined ada"}, log)
 }
+
+func TestAnOlderClientJoinsAndResumesThroughAnyGateway(t *testing.T) {
+	var log []string
+	config := lobbyConfig(&log)
+	config.Options = append(config.Options, sightline.AdmitOlderClients())
+	sightline.Replicate[struct{ Glow int }](config.Schema)
+	rig := newRig(t, config, 2, 2)
+	first, _ := rig.accept(0)
+	require.NoError(t, rig.until(first, func() bool { return !tagged(first, 1).IsZero() }))
+	second, _ := rig.accept(1, sightline.Resume(first.Token()))
+	require.NoError(t, rig.until(second, func() bool { return !tagged(second, 1).IsZero() }))
+	assert.Equal(t, first.Player(), second.Player())
+	assert.Equal(t, &Secret{7}, sightline.Get[Secret](second, tagged(second, 1)))
+}

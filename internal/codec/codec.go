@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -72,7 +73,7 @@ func New(typ reflect.Type, custom *Functions) (*Codec, error) {
 	}
 	root.compileAll(false)
 	c.root = root
-	return c, checkContainers(root)
+	return c, cmp.Or(checkContainers(root), checkDefaults(root))
 }
 
 func checkContainers(root *node) error {

@@ -69,6 +69,8 @@ func kindOf(typ reflect.Type) kind {
 type member struct {
 	reflect.StructField
 	*node
+	// declared is the value that its default tag gives, if it has one.
+	declared reflect.Value
 }
 
 // mode says which fields a walk takes.
@@ -186,7 +188,11 @@ func (w *walker) walkMembers(n *node) (err error) {
 		if err != nil {
 			return err
 		}
-		n.members = append(n.members, member{field, inner})
+		declared, err := parseDefault(inner, own.fallback)
+		if err != nil {
+			return fmt.Errorf("the default of field %s: %w", path, err)
+		}
+		n.members = append(n.members, member{field, inner, declared})
 		if own.tag != (tag{}) {
 			w.tagged = append(w.tagged, taggedField{path, own.tag, inner})
 		}

@@ -47,6 +47,8 @@ type settings struct {
 	tag
 	// omit is "-", and send admits an embedded field whose type is unexported.
 	omit, send bool
+	// fallback is what follows "default=", or "" for a bare "default". It is nil without either.
+	fallback *string
 }
 
 // takeLength returns the greatest length at this level, or 0, and the tag for the levels inside it.
@@ -168,13 +170,15 @@ func (s *settings) set(key, value string) error {
 		*flags[key] = true
 	case drawings[key] != 0 && value == "" && s.drawing == 0:
 		s.drawing = drawings[key]
+	case key == "default":
+		s.fallback = &value
 	case key == "angle" && turns[value] != 0:
 		s.turn = turns[value]
 	case key == "maxlen" && validLengths.MatchString(value):
 		s.lengths = value
 	default:
 		return errors.New("is not min=NUMBER, max=NUMBER, step=NUMBER, maxlen=COUNT (from 1), quaternion, angle=degrees, angle=radians, " +
-			"positive, precision=DEGREES, send, or one of glide and discrete")
+			"positive, precision=DEGREES, default, default=VALUE, send, or one of glide and discrete")
 	}
 	return nil
 }

@@ -30,6 +30,8 @@ type Hello struct {
 	// InputsDone counts the batches of inputs that the client will not send again.
 	InputsDone uint64
 	Schema     []schema.Entry
+	// Adapted is 0, or the digest of the description by which the client will read and write.
+	Adapted uint64
 	// Leg is 0 unless the client follows a [Move]. It is in the packets' headers, so ParseHello does not return it.
 	Leg uint64
 }
@@ -42,6 +44,9 @@ func (h *Hello) Packets() (packets [][]byte, err error) {
 	h.Token.write(&w)
 	w.Uint(h.Tick)
 	w.Uint(h.InputsDone)
+	if w.Flag(h.Adapted != 0) {
+		w.Bits(h.Adapted, 64)
+	}
 	entries, _ := abridge(h.Schema)
 	for _, entry := range entries {
 		w.Flag(true)
@@ -72,6 +77,9 @@ func ParseHello(message []byte) (*Hello, *transport.Closed) {
 		}
 	}
 	h := &Hello{Credential: r.AppendBlob(nil), Token: readToken(&r), Tick: r.Uint(), InputsDone: r.Uint()}
+	if r.Flag() {
+		h.Adapted = r.Bits(64)
+	}
 	for r.Flag() {
 		h.Schema = append(h.Schema, schema.Entry{Name: string(r.AppendBlob(nil)), Checksum: uint32(r.Bits(32))})
 	}

@@ -22,6 +22,10 @@ func (m Move) Write(w *wire.Writer) {
 // ReadMove reads what Write wrote.
 func ReadMove(r *wire.Reader) Move { return Move{r.Uint(), readToken(r)} }
 
+// Described starts a farewell that ends only a handshake, in the place of a code. The server's description of its schema
+// follows. The client then says hello again, on the next leg.
+const Described = 0xff
+
 func legHeader(kind wire.Kind, leg uint64) wire.Header {
 	return wire.Header{Kind: kind, Tick: leg, Long: leg != 0, Parts: 1}
 }

@@ -73,6 +73,9 @@ func (r *registry) Register(claim host.Claim, answer func(host.Seat)) {
 	})
 }
 
+// Knows asks only the directory.
+func (r *registry) Knows(token session.Token) bool { return r.directory.ByToken[hashOf(token)] != 0 }
+
 // FindPlayer looks in the whole cluster.
 func (r *registry) FindPlayer(identity string) ecs.PlayerID { return r.sessions.FindPlayer(identity) }
 

@@ -22,7 +22,7 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 	g.Commands.ReadAck(r)
 	inputLost := g.Predictor.ReadReport(r, tick)
 	g.Mirror.Parse(r, tick)
-	g.Inbox.Parse(r, g.Schema, g.Mirror)
+	g.Inbox.Parse(r, g.sentSchema(), g.Mirror)
 	if err := r.Finish(); err != nil {
 		return err
 	}
@@ -76,11 +76,7 @@ func (g *Guest) follow(move session.Move) error {
 	g.Welcome.Token, g.moved = move.Token, true
 	g.forgetWorld()
 	g.forgetCommands("the player moved to another room")
-	hello, err := g.writeHello(move.Leg)
-	if err == nil && g.conn != nil { // a callback may end the connection
-		g.beginLeg(move.Leg, hello)
-	}
-	return err
+	return g.nextLeg(move.Leg)
 }
 
 func (g *Guest) forgetCommands(why string) {

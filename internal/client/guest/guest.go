@@ -12,6 +12,7 @@ import (
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/client/predict"
 	"github.com/sightline/sightline/internal/client/sender"
+	"github.com/sightline/sightline/internal/compat"
 	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
@@ -43,8 +44,10 @@ type Guest struct {
 	conn     transport.Conn
 	welcomed bool
 	// leg is 0 unless the connection has been in another room. moved is set from a move to the next welcome.
-	leg       uint64
-	moved     bool
+	leg   uint64
+	moved bool
+	// adapter is nil unless the server is of another build.
+	adapter   *compat.Adapter
 	hello     [][]byte
 	assembler stream.Assembler
 	reader    wire.Reader
@@ -95,9 +98,18 @@ func (g *Guest) attach(conn transport.Conn) error {
 func (g *Guest) writeHello(leg uint64) (packets [][]byte, err error) {
 	hello := session.Hello{
 		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(),
-		Schema: g.Schema.Handshake(), Leg: leg,
+		Schema: g.Schema.Handshake(), Leg: leg, Adapted: g.digest(),
 	}
 	return hello.Packets()
+}
+
+// nextLeg says hello again on the same connection, unless a callback has ended that.
+func (g *Guest) nextLeg(leg uint64) error {
+	hello, err := g.writeHello(leg)
+	if err == nil && g.conn != nil {
+		g.beginLeg(leg, hello)
+	}
+	return err
 }
 
 func (g *Guest) beginLeg(leg uint64, hello [][]byte) {

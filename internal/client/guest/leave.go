@@ -88,6 +88,9 @@ func (g *Guest) takeFarewell() (lost error) {
 	}
 	g.farewell = session.FarewellInbox{}
 	g.releaseAll()
+	if len(message) > 0 && message[0] == session.Described && !g.welcomed {
+		return g.takeDescription(message[1:])
+	}
 	r := &g.reader
 	r.Reset(message)
 	why := &transport.Closed{Code: transport.Code(r.Bits(8)), Reason: string(r.AppendBlob(nil))}
@@ -95,7 +98,7 @@ func (g *Guest) takeFarewell() (lost error) {
 	if !keptWorld && !g.welcomed {
 		g.forgetWorld()
 	}
-	g.Inbox.ParseLast(r, g.Schema)
+	g.Inbox.ParseLast(r, g.sentSchema())
 	var move session.Move
 	if why.Code == transport.Moved {
 		g.Commands.ReadAck(r)

@@ -7,6 +7,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/compat"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/schema"
@@ -19,10 +20,13 @@ type Inbox struct {
 	// DroppedKeys came with the last frame. They are to be dealt with before its spawns, which may use them again.
 	DroppedKeys []ecs.Key
 	Standing    Standing
+	// Adapter is nil unless the events are another build's. Parse must then be given its schema.
+	Adapter *compat.Adapter
 
 	received uint64 // reliable events
 	arrived  []arrival
 	bytes    []byte
+	foreign  []byte
 	held
 	resolve codec.Resolver // kept, since making it allocates
 }
@@ -83,10 +87,27 @@ func (in *Inbox) parseBuiltIn(r *wire.Reader, kind int, keep bool, m *mirror.Mir
 }
 
 func (in *Inbox) parseEvent(r *wire.Reader, kind *schema.Message, keep bool) {
+	if in.Adapter != nil {
+		in.parseForeign(r, in.Adapter.Events[kind.Index], keep)
+		return
+	}
 	bytes := r.AppendBlob(in.bytes)
 	if keep {
 		in.bytes, in.arrived = bytes, append(in.arrived, arrival{kind, len(bytes)})
 	}
+}
+
+func (in *Inbox) parseForeign(r *wire.Reader, event compat.Message, keep bool) {
+	in.foreign = r.AppendBlob(in.foreign[:0])
+	if !keep || event.To == nil || !r.OK() {
+		return
+	}
+	bytes, err := event.Values.Append(in.bytes, in.foreign, codec.MaxValueSize)
+	if err != nil {
+		r.Fail(err)
+		return
+	}
+	in.bytes, in.arrived = bytes, append(in.arrived, arrival{event.To, len(bytes)})
 }
 
 // Fire calls the game for each parsed event.

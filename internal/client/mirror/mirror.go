@@ -5,6 +5,7 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/compat"
 	"github.com/sightline/sightline/internal/delta"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
@@ -60,7 +61,8 @@ type Mirror struct {
 	scene   *scenes.Scene
 	schema  *schema.Schema
 	columns []column
-	public  []*column // in the order in which records list them
+	sent    sent
+	adapter *compat.Adapter
 	activity
 	remotes []remote             // by LocalID
 	locals  dense.Table[LocalID] // by NetID
@@ -116,6 +118,15 @@ type column struct {
 	// A row goes on with the references' ids, and the tick at which those were written.
 	rows   dense.Rows
 	values dense.Table[*heldValue]
+	// foreign is nil for a column of the client's own schema.
+	foreign *compat.Column
+}
+
+func (c *column) layOut() {
+	if c.Plan != nil {
+		c.layout = delta.NewLayout(c.Plan)
+		c.rows.Width = c.layout.RowWidth() + len(c.Plan.Refs) + min(len(c.Plan.Refs), 1)
+	}
 }
 
 func (c *column) row(id LocalID) delta.Row { return c.rows.Row(id) }
@@ -179,17 +190,12 @@ func New(scene *scenes.Scene, s *schema.Schema) *Mirror {
 		if c.component == scene.IDs.Prefab {
 			m.prefab = c
 		}
-		if column.Plan != nil {
-			c.layout = delta.NewLayout(column.Plan)
-			if len(column.Plan.Fields) > 0 && len(column.Plan.Refs) == 0 {
-				c.storer = &delta.Storer{Layout: c.layout}
-			}
-			c.rows.Width = c.layout.RowWidth() + len(column.Plan.Refs) + min(len(column.Plan.Refs), 1)
+		c.layOut()
+		if column.Plan != nil && len(column.Plan.Fields) > 0 && len(column.Plan.Refs) == 0 {
+			c.storer = &delta.Storer{Layout: c.layout}
 		}
 	}
-	for _, column := range delta.Rank(s) {
-		m.public = append(m.public, &m.columns[column.Index])
-	}
+	m.Adapt(nil)
 	return m
 }
 

@@ -19,16 +19,20 @@ func (m *Mirror) Parse(r *wire.Reader, tick uint64) {
 	m.parseNotices(r)
 	m.parseUpdates(r)
 	m.parseNotices(r)
-	for len(m.schema.Personal) > 0 && r.Flag() {
-		id, bit := m.mustKnow(r, m.ReadID(r)), r.Choice(len(m.schema.Personal), "a stored type's index")
+	for len(m.sent.schema.Personal) > 0 && r.Flag() {
+		id, bit := m.mustKnow(r, m.ReadID(r)), r.Choice(len(m.sent.schema.Personal), "a stored type's index")
 		if id != 0 {
-			m.parseChunk(r, id, &m.columns[len(m.schema.Public)+bit])
+			m.parseChunk(r, id, m.sent.columns[len(m.sent.schema.Public)+bit])
 		}
 	}
 	m.relink(r)
 }
 
 func (m *Mirror) note(id LocalID, c *column, gone bool) {
+	if c.foreign != nil {
+		m.copyForeign(id, c, gone)
+		return
+	}
 	m.changes = append(m.changes, change{id, uint16(c.Index), gone})
 }
 
@@ -54,9 +58,9 @@ func (m *Mirror) parseNotices(r *wire.Reader) {
 
 func (m *Mirror) parseSpawn(r *wire.Reader, id LocalID) {
 	remote := &m.remotes[id]
-	remote.known, remote.keyed = true, len(m.schema.Prefabs) > 0 && r.Flag()
+	remote.known, remote.keyed = true, len(m.sent.schema.Prefabs) > 0 && r.Flag()
 	if remote.keyed {
-		remote.key = ecs.Key(r.Uint())
+		remote.key, remote.keyed = ecs.Key(r.Uint()), m.prefab != nil
 	}
 	if remote.stale {
 		remote.stale, m.revived = false, append(m.revived, id)
@@ -76,7 +80,7 @@ func (m *Mirror) parseChange(r *wire.Reader, id LocalID, spawning bool) {
 		m.links = append(m.links, newLink{id, link.Above})
 		m.parseState(r, id)
 	}
-	for len(m.schema.Personal)+len(m.schema.Referring) > 0 && r.Flag() {
+	for len(m.sent.schema.Personal)+len(m.sent.schema.Referring) > 0 && r.Flag() {
 		m.parseItem(r, id)
 	}
 }
@@ -88,14 +92,14 @@ func (m *Mirror) parseState(r *wire.Reader, id LocalID) {
 		remote.teleportedAt, remote.jumpedIn = jumpedAt, m.tick
 	}
 	before := remote.shape
-	remote.shape, remote.updatedAt = frame.ReadShape(r, len(m.public)), m.tick
+	remote.shape, remote.updatedAt = frame.ReadShape(r, len(m.sent.public)), m.tick
 	for rank := range before.All() {
 		if !remote.shape.Has(rank) {
-			m.dropColumn(id, m.public[rank])
+			m.dropColumn(id, m.sent.public[rank])
 		}
 	}
 	for rank := range remote.shape.All() {
-		m.parseWhole(r, id, m.public[rank])
+		m.parseWhole(r, id, m.sent.public[rank])
 	}
 }
 
@@ -117,8 +121,8 @@ func (m *Mirror) dropColumn(id LocalID, c *column) {
 }
 
 func (m *Mirror) parseItem(r *wire.Reader, id LocalID) {
-	index, item := frame.ReadItem(r, len(m.columns))
-	c := &m.columns[index]
+	index, item := frame.ReadItem(r, len(m.sent.columns))
+	c := m.sent.columns[index]
 	switch personal := c.Bit != 0; {
 	case item == frame.RefsItem && c.rows.Has(id):
 		m.parseRefs(r, id, c)
@@ -143,6 +147,9 @@ func (m *Mirror) parseRefs(r *wire.Reader, id LocalID, c *column) {
 		refs[i] = uint64(m.ReadID(r))
 	}
 	refs[len(c.Plan.Refs)] = m.tick
+	if c.foreign != nil {
+		m.copyRefs(id, c)
+	}
 	m.referrers.Add(id)
 	m.unresolved.Add(id)
 }

@@ -59,6 +59,11 @@ func (m *Mirror) freeze(id LocalID) {
 			m.dropColumn(id, c)
 		}
 	}
+	for _, c := range m.sent.foreign {
+		if c.Audience != schema.Everyone {
+			c.forget(id)
+		}
+	}
 }
 
 // overdue is an entity that has lost its id, but stays in the world for the sake of a child whose own removal or new
@@ -84,6 +89,9 @@ func (m *Mirror) remove(gone removal) {
 	m.tree.SetParent(gone.id, 0)
 	for i := range m.columns {
 		m.columns[i].forget(gone.id)
+	}
+	for _, c := range m.sent.foreign {
+		c.forget(gone.id)
 	}
 	m.referrers.Keep(gone.id, false)
 	m.remotes[gone.id] = remote{net: m.remotes[gone.id].net, freedAt: m.tick}
@@ -150,9 +158,10 @@ func (m *Mirror) Clear() {
 		m.takeOutBeneath(m.remotes[id].entity)
 	}
 	m.takeOutOverdue()
-	callbacks, claimer, delay := m.Callbacks, m.Claimer, m.Delay
+	callbacks, claimer, delay, adapter := m.Callbacks, m.Claimer, m.Delay, m.adapter
 	*m = *New(m.scene, m.schema)
 	m.Callbacks, m.Claimer, m.Delay = callbacks, claimer, delay
+	m.Adapt(adapter)
 }
 
 // takeOutBeneath goes by the world's links, since a bad frame may have spoilt the mirror's.

@@ -86,7 +86,7 @@ func (m *Mirror) parseRecord(r *wire.Reader, id LocalID, steady bool) {
 	}
 	for rank, more := -1, true; more; more = r.Flag() {
 		rank = delta.ReadComponentHead(r, &remote.shape, rank)
-		c := m.public[rank]
+		c := m.sent.public[rank]
 		row := c.row(id)
 		c.layout.Apply(r, row, steady && row.ChangedAt() == remote.updatedAt)
 		row.Stamp(m.tick)

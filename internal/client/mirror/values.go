@@ -42,7 +42,7 @@ func (m *Mirror) parseChunk(r *wire.Reader, id LocalID, c *column) {
 	if c.Codec == nil {
 		r.Fail(fmt.Errorf("%s takes no chunks", c.Name))
 	}
-	if !r.OK() {
+	if !r.OK() || c.foreign != nil && c.foreign.Own == nil {
 		return
 	}
 	kept := c.values.Put(id)

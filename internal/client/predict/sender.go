@@ -39,6 +39,9 @@ type sender struct {
 	loadingSeenAt uint64
 	// loadingDrawnFrom is the newest frame that its view has.
 	loadingDrawnFrom uint64
+	// filled is the size of the newest batch, in whichever build's form it is larger.
+	filled int
+	adapting
 }
 
 // Provide sets where one kind of input comes from.
@@ -82,13 +85,19 @@ func (p *Predictor) keep(kind *schema.Message, id frame.NetID, value unsafe.Poin
 	}
 	p.bytes = p.encoded.AppendFor(p.bytes[:0], p.idOf)
 	p.entry = input.NewEntry(p.schema, kind, id, p.bytes).Append(p.entry[:0])
-	if len(p.batches) == firstBatch || len(p.batches[len(p.batches)-1].Data)+len(p.entry) > input.MaxBatchSize {
+	size, err := p.entrySize(kind, id)
+	if err != nil {
+		return err
+	}
+	if len(p.batches) == firstBatch || p.filled+size > input.MaxBatchSize {
 		if len(p.batches)-firstBatch == input.MaxBatchesPerTick || ordinal >= input.MaxOrdinal {
 			return fmt.Errorf("one tick's inputs are past the limit of %d bytes", input.MaxBatchesPerTick*input.MaxBatchSize)
 		}
 		p.closeBatch(firstBatch)
 		p.openBatch(ordinal)
+		p.filled = 0
 	}
+	p.filled += size
 	last := &p.batches[len(p.batches)-1]
 	p.lastEntryAt, last.Data = len(last.Data), append(last.Data, p.entry...)
 	return nil
@@ -135,6 +144,9 @@ func (p *Predictor) chooseDue() {
 		first--
 	}
 	p.due, p.fresh, p.written = p.batches[first:], int(p.sequence-p.written), p.sequence
+	if p.Adapter != nil {
+		p.adaptDue()
+	}
 }
 
 // writeGroup appends as many of the newest batches as fit in one group, and returns how many that is.

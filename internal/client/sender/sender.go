@@ -10,6 +10,7 @@ import (
 
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/compat"
 	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
@@ -25,6 +26,9 @@ type Commands struct {
 	acked   uint64
 	encoded codec.Encoded
 	body    []byte
+	value   []byte
+	// adapter is nil unless the server is of another build.
+	adapter *compat.Adapter
 }
 
 // Send queues a command. Its references go as the ids of the frame in the mirror.
@@ -35,11 +39,44 @@ func (s *Commands) Send(kind *schema.Message, value unsafe.Pointer, m *mirror.Mi
 	if len(s.stream)+len(s.encoded.Bytes) > message.MaxUnackedBytes || len(s.ends) == message.CommandBurst {
 		return fmt.Errorf("command %s: %w", kind.Name, ErrBacklog)
 	}
-	s.body = message.AppendCommandHeader(s.body[:0], kind.Index, m.Tick())
-	s.body = s.encoded.AppendFor(s.body, m.IDOf)
-	s.stream = append(binary.AppendUvarint(s.stream, uint64(len(s.body))), s.body...)
-	s.ends = append(s.ends, s.acked+uint64(len(s.stream)))
+	s.value = s.encoded.AppendFor(s.value[:0], m.IDOf)
+	if err := s.queue(kind.Index, m.Tick(), s.value); err != nil {
+		return fmt.Errorf("command %s: %w", kind.Name, err)
+	}
 	return nil
+}
+
+// queue takes a kind and a value of the client's own schema.
+func (s *Commands) queue(kind int, seenAt uint64, value []byte) (err error) {
+	var values *compat.Conversion
+	if s.adapter != nil {
+		if kind >= len(s.adapter.Commands) {
+			return errors.New("a recording takes no commands")
+		}
+		kind, values = s.adapter.Commands[kind].To.Index, s.adapter.Commands[kind].Values
+	}
+	s.body, err = values.Append(message.AppendCommandHeader(s.body[:0], kind, seenAt), value, message.MaxCommandSize)
+	if err == nil {
+		s.stream = append(binary.AppendUvarint(s.stream, uint64(len(s.body))), s.body...)
+		s.ends = append(s.ends, s.acked+uint64(len(s.stream)))
+	}
+	return err
+}
+
+// Adapt is for a server of another build, or with nil, of this one. It keeps the commands that wait if they are unsent,
+// and still as this build wrote them. It returns how many are lost.
+func (s *Commands) Adapt(adapter *compat.Adapter, unsent bool) (lost int) {
+	waiting, keep := slices.Clone(s.stream), unsent && s.adapter == nil
+	lost, s.adapter = s.Restart(), adapter
+	for keep && len(waiting) > 0 {
+		length, used := binary.Uvarint(waiting)
+		kind, seenAt, value, _ := message.CutCommandHeader(waiting[used:][:length])
+		waiting = waiting[used+int(length):]
+		if err := s.queue(int(kind), seenAt, value); err == nil {
+			lost--
+		}
+	}
+	return lost
 }
 
 // Unacked counts the commands that the server may not have.

@@ -33,6 +33,8 @@ type Config struct {
 	Admit  lobby.Hook
 	// NoCongestionControl leaves the size of frames to the budget.
 	NoCongestionControl bool
+	// AdmitOlderClients describes the schema to a client that has another.
+	AdmitOlderClients bool
 	// CountEveryFrame makes the bytes per component exact.
 	CountEveryFrame bool
 }
@@ -60,11 +62,11 @@ type Host struct {
 	// Identified is called for each new player who has an identity, before any of the game's callbacks.
 	Identified func(player ecs.PlayerID, identity string)
 
-	tick   uint64
-	schema session.Schema
-	peers  []*peer // by ascending player id
-	byID   dense.Table[*peer]
-	tokens map[session.Token]*peer
+	tick    uint64
+	schemas schemas
+	peers   []*peer // by ascending player id
+	byID    dense.Table[*peer]
+	tokens  map[session.Token]*peer
 	// sessions counts those that wait for a resume too, since they take as much memory.
 	sessions   int
 	identities session.Identities
@@ -81,9 +83,9 @@ type Host struct {
 
 // New makes a host with no players.
 func New(config Config, systems Systems) *Host {
-	h := &Host{Config: config, Systems: systems, schema: session.NewSchema(systems.Snap.Schema.Handshake()), tokens: map[session.Token]*peer{}}
+	h := &Host{Config: config, Systems: systems, tokens: map[session.Token]*peer{}}
 	h.totals.Closed, h.tally = map[transport.Code]uint64{}, replication.NewTally(h.Snap)
-	h.listing = unlisted{}
+	h.listing, h.schemas.own = unlisted{}, session.NewSchema(h.Snap.Schema.Handshake())
 	h.Lobby = lobby.New(lobby.Config{
 		TickRate: h.TickRate, HandshakeTime: h.HandshakeTime, MaxPending: h.MaxPending, Hook: h.Admit,
 		Report: func(err error) { h.Snap.Report(err) }, Close: h.closeConn,

@@ -16,6 +16,8 @@ type Registry interface {
 	// call answer, or call it with no player if there is no such session.
 	Register(claim Claim, answer func(Seat))
 	FindPlayer(identity string) ecs.PlayerID
+	// Knows reports a token that is some session's, at any gateway.
+	Knows(token session.Token) bool
 	// Revoke ends a token.
 	Revoke(player ecs.PlayerID, token session.Token)
 }
@@ -42,10 +44,10 @@ type Seat struct {
 // register stands in for seat.
 func (h *Host) register(c *lobby.Candidate) *transport.Closed {
 	known := c.Player != 0 || h.tokens[c.Hello.Token] != nil
-	switch mismatch := h.schema.Compare(c.Schema()); {
-	case mismatch != nil && (known || c.Login != nil):
-		return session.Refusal(transport.SchemaMismatch, "%v", mismatch)
-	case mismatch != nil: // its token may be nobody's
+	switch agrees := h.agrees(c); {
+	case !agrees && (known || c.Login != nil || h.Registry.Knows(c.Hello.Token)):
+		return h.disagree(c)
+	case !agrees:
 		return h.Lobby.FallBack(c)
 	case h.sessions >= h.MaxConnections && !known && !h.takesOverHere(c.Login):
 		return h.full()

@@ -39,11 +39,9 @@ func (h *Host) seat(c *lobby.Candidate) *transport.Closed {
 	case p == nil && h.Lobby.Outdated(c):
 		c.AskAgain()
 		return nil
-	}
-	if err := h.schema.Compare(c.Schema()); err != nil {
-		return session.Refusal(transport.SchemaMismatch, "%v", err)
-	}
-	if (p == nil || !p.inSession) && h.sessions >= h.MaxConnections {
+	case !h.agrees(c):
+		return h.disagree(c)
+	case (p == nil || !p.inSession) && h.sessions >= h.MaxConnections:
 		return h.full()
 	}
 	token, why := h.newToken()

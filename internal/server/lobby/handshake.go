@@ -39,10 +39,11 @@ type Candidate struct {
 	flood   session.Flood
 	parts   *wire.Assembly
 	message []byte
-	// farewell is that of the room before, which is repeated until the hello comes.
+	// farewell is that of the room before, or a description. It is repeated until the hello comes.
 	farewell *session.Farewell
 	done     func()
 
+	described bool
 	// hadToken is set once a token has turned out to be stale.
 	hadToken bool
 	verdict  chan verdict
@@ -85,6 +86,18 @@ func (l *Lobby) advance(c *Candidate) *transport.Closed {
 	return l.awaitVerdict(c)
 }
 
+// Describe sends a client the server's description of its schema, and waits for its next hello. It reports false for one
+// that has had that already. A Login stays good.
+func (c *Candidate) Describe(described []byte) bool {
+	if c.described {
+		return false
+	}
+	c.farewell = session.NewFarewell(described, c.Leg)
+	c.Hello, c.described = nil, true
+	c.Leg++
+	return true
+}
+
 // FallBack is for a candidate whose token the door does not know. The hook is asked, as if there had been no token.
 func (l *Lobby) FallBack(c *Candidate) *transport.Closed {
 	c.Await = nil
@@ -103,7 +116,7 @@ func (c *Candidate) read(packet []byte) error {
 	switch {
 	case err != nil:
 	case c.farewell != nil && (header.Kind != wire.Hello || header.Tick != c.Leg):
-		c.farewell.Read(packet) // anything else was for the room before
+		c.farewell.Read(packet) // anything else was for the leg before
 	case header.Kind == wire.Farewell: // it comes again
 	case header.Kind != wire.Hello:
 		err = errors.New("it is no hello")
@@ -131,6 +144,9 @@ func (l *Lobby) parseHello(c *Candidate) (why *transport.Closed) {
 	c.Hello, why = session.ParseHello(c.message)
 	if why == nil {
 		c.Hello.Schema = nil
+	}
+	if why == nil && c.hadToken {
+		c.Hello.Token = session.Token{}
 	}
 	return why
 }

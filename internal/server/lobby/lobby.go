@@ -214,7 +214,7 @@ func (l *Lobby) passToFront(c *Candidate) *transport.Closed {
 }
 
 func (l *Lobby) handOver(c, passed *Candidate, to *Lobby) *transport.Closed {
-	passed.verdict, passed.cancel = nil, nil
+	passed.verdict, passed.cancel, passed.described = nil, nil, false
 	why := to.enter(passed)
 	if why == nil {
 		l.release(c, nil)

@@ -1,0 +1,47 @@
+package guest
+
+import (
+	"fmt"
+
+	"github.com/sightline/sightline/internal/compat"
+	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/transport"
+)
+
+// Adapt has the client read and write as another build does, or with nil, as its own. It forgets the world.
+func (g *Guest) Adapt(adapter *compat.Adapter) {
+	g.forgetWorld()
+	g.Mirror.Adapt(adapter)
+	g.adapter, g.Inbox.Adapter, g.Predictor.Adapter = adapter, adapter, adapter
+	if lost := g.Commands.Adapt(adapter, g.Welcome.Player == 0 || g.moved); lost > 0 {
+		g.Predictor.Report(fmt.Errorf("the server is of another build, and the last %d commands may not have been handled", lost))
+	}
+}
+
+// sentSchema is the one by which frames are read.
+func (g *Guest) sentSchema() *schema.Schema {
+	if g.adapter != nil {
+		return g.adapter.Theirs
+	}
+	return g.Schema
+}
+
+func (g *Guest) digest() uint64 {
+	if g.adapter != nil {
+		return g.adapter.Digest
+	}
+	return 0
+}
+
+// takeDescription starts the handshake again, or returns why the client cannot follow this server.
+func (g *Guest) takeDescription(described []byte) (lost error) {
+	adapter, err := compat.New(g.Schema, described, compat.Server)
+	if err != nil {
+		return &transport.Closed{Code: transport.SchemaMismatch, Reason: err.Error()}
+	}
+	g.Adapt(adapter)
+	if err := g.nextLeg(g.leg + 1); err != nil {
+		return &transport.Closed{Code: transport.OverLimit, Reason: err.Error()}
+	}
+	return nil
+}
