@@ -36,8 +36,12 @@ const (
 	mostGain, gainGrowth = 4, 1.025
 	// limitedGain is the most while frames are full.
 	limitedGain = 1.5
-	// excessLoss is how much more than usual a line must lose for that to count as congestion.
-	excessLoss = 0.2
+	// A line that delivers outgrown times what it did at the last cut, with no queue, is wider than it seemed.
+	outgrown = 1.2
+	// excessLoss is how much more than usual, and than chance explains, a line must lose for that to count as congestion.
+	excessLoss = 0.12
+	// presumedLoss is what is taken for usual until the line has been measured.
+	presumedLoss = 0.12
 	// leastQueue is in bytes. A delay that holds less than this is not of our making.
 	leastQueue = 2 * stream.MaxPacket
 	// leastInFlight may always wait for an ack, and is all that may until something is known of the line.
@@ -72,7 +76,7 @@ type period struct {
 // Allow is called once a tick. It returns how many bytes may be sent now, and how many in each tick from now on.
 func (c *Controller) Allow(s *Settings) (now, sustained int) {
 	if c.rate == 0 {
-		c.rate, c.credit, c.gain = s.initialRate, firstBurst-s.initialRate, mostGain
+		c.rate, c.credit, c.gain, c.usualLoss = s.initialRate, firstBurst-s.initialRate, mostGain, presumedLoss
 	}
 	c.credit = min(c.credit, max(c.rate, stream.MaxPacket, firstBurst*float32(1-min(c.sent, 1)))) + c.rate
 	window := float32(leastInFlight)

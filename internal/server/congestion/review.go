@@ -12,8 +12,7 @@ type cuts struct {
 	gain                      float32
 	// usualLoss is the share of bytes that the line loses when it has room.
 	usualLoss float32
-	// queued is set if the last review found a queue.
-	reviewed, queued bool
+	reviewed  bool
 	// calmAfter is the tick whose frame must be acked before the last cut can be judged.
 	calmAfter uint32
 	// These describe the cuts since the line was last without a queue.
@@ -35,23 +34,25 @@ func (c *Controller) review(s *Settings, now, ackedTick uint32, received float32
 	c.lastDelivery = latest
 	c.reviewed = true
 	queue, tolerance := c.period.shortestTrip-c.roundTrip.base, s.tolerance+c.roundTrip.jitter()
+	if !c.period.limited && c.inARow == 0 { // a line that has kept up gets the benefit of the doubt
+		tolerance += c.roundTrip.jitter()
+	}
 	if c.inARow > 0 && int32(ackedTick-c.calmAfter) < 0 {
 		return false
 	}
 	// Reordering moves bytes from one period to the next, which cancels out over both.
 	loss := 1 - min((received+c.lastReceived)/max(offered+c.lastOffered, 1), 1)
+	// Among few packets, chance alone loses a large share.
+	chance := 1.5 * float32(math.Sqrt(float64(c.usualLoss*stream.MaxPacket/max(offered+c.lastOffered, 1))))
 	c.lastReceived, c.lastOffered = received, offered
 	flatOut := c.inARow == 0 && offered >= 4*stream.MaxPacket && c.period.limited
-	if !flatOut && c.inARow == 0 {
+	if c.inARow == 0 && (!flatOut || c.rate <= c.capacity || loss < c.usualLoss) {
 		c.usualLoss += float32((loss - c.usualLoss) / 8)
 	}
-	queued, queuedBefore := queue >= tolerance && (c.inARow > 0 || float32(queue)*delivery >= leastQueue), c.queued
-	c.queued = queued
 	switch {
-	case queued && !queuedBefore && queue < 2*tolerance && c.roundTrip.jitter() > 1: // it may be chance
-	case queued:
+	case queue >= tolerance && (c.inARow > 0 || float32(queue)*delivery >= leastQueue):
 		c.drain(s, now, queue, delivery)
-	case flatOut && loss > c.usualLoss+excessLoss+float32(c.roundTrip.jitter())/16:
+	case flatOut && loss > c.usualLoss+excessLoss+chance+float32(c.roundTrip.jitter())/16:
 		c.cut(s, now, delivery, 0.9)
 		c.lossAtCut = loss
 	case c.lossAtCut > 0 && loss > c.lossAtCut/3: // sending less lost as much, so that was chance
@@ -59,15 +60,19 @@ func (c *Controller) review(s *Settings, now, ackedTick uint32, received float32
 		c.undoCuts()
 	case c.inARow > 0:
 		c.inARow, c.futile, c.lossAtCut, c.rate = 0, 0, 0, max(c.rate, 0.9*c.capacity)
-	case c.roundTrip.last < c.roundTrip.base+tolerance:
+	case c.roundTrip.last < c.roundTrip.base+tolerance+c.roundTrip.jitter():
 		c.gain = min(c.gain*gainGrowth, mostGain)
+		// On a line that loses much anyway, and never showed a queue, the last cut was probably for chance.
+		if queue == 0 && (delivery > outgrown*c.capacity || c.usualLoss > excessLoss && c.lastQueue == 0) {
+			c.gain = max(c.gain, limitedGain)
+		}
 		gain := c.gain
 		if c.period.limited { // the new rate would be used at once
 			gain = min(gain, limitedGain)
 		}
 		c.rate = max(c.rate, min(gain*delivery/(1-min(c.usualLoss, 0.5)), 2*stream.MaxBytes))
 	}
-	return c.inARow > 0 && loss > c.usualLoss+excessLoss/2
+	return c.inARow > 0 && loss > c.usualLoss+excessLoss
 }
 
 // drain lowers the rate to empty a queue. A delay that does not yield to that is a longer route, or someone else's queue.

@@ -14,7 +14,7 @@ func (r *roundTrip) note(ticks uint32) {
 	}
 	// Only falls count: a queue that grows is no jitter.
 	r.samples = min(r.samples+1, remembered)
-	r.wobble += (float32(max(r.last, ticks)-ticks) - r.wobble) / (r.samples + 4)
+	r.wobble += (float32(max(r.last, ticks)-ticks) - r.wobble) / (r.samples + 1)
 	r.base, r.last = min(r.base, ticks), ticks
 }
 
