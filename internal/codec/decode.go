@@ -50,9 +50,12 @@ func (d *decoder) read(n *node, first unsafe.Pointer, count int) {
 		size := uintptr(count) * n.size
 		copy(bytesAt(first, size), d.Take(uint64(size)))
 	case d.exact:
+		promised := d.promised
 		for i := 0; i < count && d.Err == nil; i++ {
+			d.promised = promised + (count-1-i)*n.least
 			d.readExact(n, n.element(first, i))
 		}
+		d.promised = promised
 	default:
 		promised := d.promised
 		for r := (rows{node: n, row: first, left: count}); r.left > 0 && d.Err == nil; {

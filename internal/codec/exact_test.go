@@ -1,6 +1,7 @@
 package codec_test
 
 import (
+	"bytes"
 	"hash/crc32"
 	"math"
 	"reflect"
@@ -60,6 +61,14 @@ func TestWhatCannotLeaveItsProcessIsNamed(t *testing.T) {
 	v.Hook, v.Next = nil, v
 	_, err = codec.ExactFor(typ).Append(nil, unsafe.Pointer(v), nil)
 	require.ErrorContains(t, err, "contains itself")
+}
+
+func TestNestedExactLengthsCannotClaimTheSameBytes(t *testing.T) {
+	type tree struct{ Children []tree }
+	data := append(bytes.Repeat([]byte{100}, 50), make([]byte, 100)...)
+	got, err := codec.Unmarshal[tree](data, nil)
+	require.ErrorIs(t, err, codec.ErrMalformed)
+	require.Empty(t, got.Children[0].Children)
 }
 
 func FuzzReadExact(f *testing.F) {

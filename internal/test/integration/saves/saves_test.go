@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/require"
 
 	sl "github.com/sightline/sightline"
@@ -258,6 +259,31 @@ func TestAValueThatOnlyItsOwnFunctionsCanWriteIsSavedByThem(t *testing.T) {
 	require.NoError(t, sl.StoreOf[Spell](g).Set(g.spawn(1), Spell{"fire"}))
 	spell, _ := sl.StoreOf[Spell](g).Get(g.load(g.saveWorld())[0])
 	require.Equal(t, Spell{"fire"}, spell)
+}
+
+func TestWhatHungFromARemovedEntityDoesNotLoadAsARoot(t *testing.T) {
+	g := newGame(t, newSchema())
+	chest, gem := g.spawn(1), g.spawn(2)
+	g.spawn(3)
+	sl.Set(g, chest, sl.ScopeListed)
+	require.NoError(t, g.Attach(gem, chest))
+	g.World.RemoveEntity(chest)
+	next := newGame(t, newSchema())
+	require.Len(t, next.load(g.saveWorld()), 1)
+	require.Equal(t, []int32{3}, labels(next))
+}
+
+func TestWhatTheFormatCannotHoldIsRefused(t *testing.T) {
+	type Follows struct{ arche.Relation }
+	schema := newSchema()
+	sl.Persist[Follows](schema)
+	g := newGame(t, schema)
+	unadopted, follower := g.World.NewEntity(sl.ComponentID[Label](g)), g.Spawn(nil, sl.ComponentID[Follows](g))
+	g.HideFrom(g.AddPlayerAs("ann"), unadopted)
+	_, err := g.SaveObjects(unadopted)
+	require.ErrorContains(t, err, "once it is adopted")
+	_, err = g.SaveObjects(follower)
+	require.ErrorContains(t, err, "relation")
 }
 
 func TestMisuseOfSavesIsRefused(t *testing.T) {
