@@ -40,7 +40,7 @@ func (o HistoryOption) addTo(h *stored.History) {
 	h.Formerly, h.Migrations = slices.Concat(h.Formerly, o.Formerly), slices.Concat(h.Migrations, o.Migrations)
 }
 
-func (o HistoryOption) apply(c *Column) error {
+func (o HistoryOption) apply(c *Column) error { //nolint:unparam // other options can fail
 	o.addTo(&c.History)
 	return nil
 }
