@@ -264,34 +264,103 @@ func ExampleClient_DrawAt() {
 	// Output: [99 99.25 99.5 99.75 100]
 }
 
-// The server judges a shot by what the player saw, though the target has moved on.
-func ExampleSim_SeenAt() {
-	type Shot struct {
-		Target sightline.Entity
-		AimX   float64
+// Posture is drawn and rewound with the position.
+type Posture struct {
+	Crouched bool
+	Yaw      float32 `sightline:"angle=degrees,precision=0.5"`
+}
+
+// Shot is a ray along Y.
+type Shot struct{ X, Height float64 }
+
+func hitScan(sim *sightline.Sim) {
+	for in := range sightline.Inputs[Shot](sim) {
+		for target := range sightline.All[Posture](sim) {
+			at, seen := sim.SeenInWorld(in.Player, target, in.ViewTick)
+			posture, _ := sightline.Seen[Posture](sim, in.Player, target, in.ViewTick)
+			if seen && math.Abs(at.X-in.Value.X) < 0.1 && (in.Value.Height < 1 || !posture.Crouched) {
+				fmt.Println("hit")
+			}
+		}
 	}
-	type Duck struct{}
+}
+
+// The server judges a shot by what the player saw, though the target has moved on and crouched.
+func ExampleSeen() {
 	schema := sightline.NewSchema()
 	sightline.RegisterInput[Shot](schema)
-	sightline.Replicate[Duck](schema)
+	sightline.Replicate[Posture](schema, sightline.Compensated)
 	stage := newPredictionStage(schema, sightline.LagCompensation(300*time.Millisecond))
 	server, client := stage.server, stage.client
-	duck := server.Spawn(nil, sightline.ComponentID[Duck](server), sightline.ComponentID[sightline.Position](server))
+	duck := server.Spawn(nil, sightline.ComponentID[Posture](server), sightline.ComponentID[sightline.Position](server))
 
+	server.AddSystem(hitScan)
 	server.AddSystem(func(sim *sightline.Sim) {
-		for in := range sightline.Inputs[Shot](sim) {
-			at, seen := sim.SeenAt(in.Player, in.Value.Target, in.ViewTick)
-			fmt.Println("hit:", seen && math.Abs(at.X-in.Value.AimX) < 0.5)
-		}
+		sightline.Get[sightline.Position](sim, duck).X++
+		sightline.Get[Posture](sim, duck).Crouched = sim.Now() > 95
 	})
-	server.AddSystem(func(sim *sightline.Sim) { sightline.Get[sightline.Position](sim, duck).X++ })
 	sightline.ProvideInput(client, func(sightline.Entity) (Shot, bool) {
-		target := onlyWith[Duck](client)
-		at, _ := client.DrawAt(target)
-		return Shot{target, at.X}, client.Now() == 100
+		at, _ := client.DrawInWorld(onlyWith[Posture](client))
+		return Shot{X: at.X, Height: 1.6}, client.Now() == 100
 	})
 	stage.step(120)
-	// Output: hit: true
+	// Output: hit
+}
+
+// Rocket flies along X to a wall.
+type Rocket struct{ Speed float64 }
+
+// Blast is where a rocket ends.
+type Blast struct{ Rocket sightline.Entity }
+
+func flyRockets(sim *sightline.Sim) {
+	const wall = 30
+	for e, rocket := range sightline.Simulated[Rocket](sim) {
+		if at := sightline.Get[sightline.Position](sim, e); at.X < wall {
+			at.X += rocket.Speed
+		} else {
+			orExit(sightline.Emit(sim, Blast{e}, sightline.Involving(e)))
+			sim.Despawn(e)
+		}
+	}
+}
+
+// The blast is heard when the rocket is drawn at the wall, and not when its frame comes.
+func ExampleAllDrawn() {
+	schema := sightline.NewSchema()
+	sightline.Replicate[Rocket](schema)
+	sightline.RegisterEvent[Blast](schema)
+	stage := newPredictionStage(schema)
+	server, client := stage.server, stage.client
+	server.AddSystem(flyRockets)
+	server.Spawn(func(e sightline.Entity) { sightline.Set(server, e, Rocket{0.5}) }, sightline.ComponentID[sightline.Position](server))
+
+	var farthest float64
+	sightline.OnEvent(client, func(blast Blast) {
+		at, _ := client.DrawInWorld(blast.Rocket)
+		fmt.Println("drawn as far as", farthest, "and blown up at", at.X)
+	})
+	for range 100 {
+		stage.step(1)
+		for _, position := range sightline.AllDrawn[sightline.Position](client) {
+			farthest = max(farthest, position.X)
+		}
+	}
+	// Output: drawn as far as 30 and blown up at 30
+}
+
+func ExampleSupplyInputs() {
+	schema := sightline.NewSchema()
+	sightline.RegisterInput[Controls](schema)
+	stage := newPredictionStage(schema)
+	server, bot := stage.server, stage.pawn
+	server.AddSystem(walkByControls)
+	sightline.SupplyInputs(server, func(give func(sightline.Entity, Controls)) {
+		give(bot, Controls{X: 1})
+	})
+	stage.step(10)
+	fmt.Println(sightline.Get[sightline.Position](server, bot).X)
+	// Output: 10
 }
 
 func ExampleReplicate_unpredicted() {

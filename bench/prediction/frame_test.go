@@ -3,6 +3,7 @@ package prediction
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -15,7 +16,7 @@ func BenchmarkFrame(b *testing.B) {
 	eachCrowd(b, func(*sightline.Client) func() { return func() {} })
 }
 
-// BenchmarkInterpolatedFrame is that for a client that also keeps trails for DrawAt.
+// BenchmarkInterpolatedFrame is that for a client that also keeps the history of the transforms.
 func BenchmarkInterpolatedFrame(b *testing.B) {
 	eachCrowd(b, func(c *sightline.Client) func() {
 		c.OnSpawned(func(e sightline.Entity) { c.DrawAt(e) })
@@ -25,16 +26,33 @@ func BenchmarkInterpolatedFrame(b *testing.B) {
 
 var drawn float64
 
-// BenchmarkDrawnFrame adds asking where to draw every entity.
+// BenchmarkDrawnFrame adds reading every transform as it is drawn, half way between two ticks.
 func BenchmarkDrawnFrame(b *testing.B) {
 	eachCrowd(b, func(c *sightline.Client) func() {
+		advanceHalfATick(b, c)
 		return func() {
-			for e := range sightline.All[workload.Transform](c) {
-				at, _ := c.DrawAt(e)
-				drawn += at.X
+			for _, transform := range sightline.AllDrawn[workload.Transform](c) {
+				drawn += float64(transform.Pos.X)
 			}
 		}
 	})
+}
+
+// BenchmarkFrameDrawnOneByOne asks for each entity's transform by itself.
+func BenchmarkFrameDrawnOneByOne(b *testing.B) {
+	eachCrowd(b, func(c *sightline.Client) func() {
+		advanceHalfATick(b, c)
+		return func() {
+			for e := range sightline.All[workload.Transform](c) {
+				transform, _ := sightline.Drawn[workload.Transform](c, e)
+				drawn += float64(transform.Pos.X)
+			}
+		}
+	})
+}
+
+func advanceHalfATick(b *testing.B, c *sightline.Client) {
+	require.NoError(b, c.Advance(time.Second/time.Duration(2*c.TickRate())))
 }
 
 func eachCrowd(b *testing.B, prepare func(*sightline.Client) func()) {

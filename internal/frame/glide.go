@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/sightline/sightline/internal/wire"
@@ -21,19 +22,49 @@ func WriteAge(w *wire.Writer, age uint8) { w.Put(uint64(age-1), ageBits) }
 // ReadAge reads what WriteAge wrote.
 func ReadAge(r *wire.Reader) uint8 { return uint8(r.Bits(ageBits)) + 1 }
 
-// WriteTeleportSpeed starts the reply of a client that draws. 0 stands for the default.
-func WriteTeleportSpeed(w *wire.Writer, speed float32) {
-	if w.Flag(speed != 0) {
-		w.Bits(uint64(math.Float32bits(speed)), 32)
-	}
+// A Gap lies between two frames that a client applied in a row.
+type Gap struct{ After, Before uint64 }
+
+// MaxGaps is how many one reply tells of.
+const MaxGaps = 4
+
+// Drawing starts each reply of a client that draws. It has what the server needs to draw the same.
+type Drawing struct {
+	// TeleportSpeed is 0 for the default.
+	TeleportSpeed float32
+	// Gaps are the recent ones, which end by the acked tick.
+	Gaps []Gap
 }
 
-// ReadTeleportSpeed reads what WriteTeleportSpeed wrote. Whatever is not above 0 counts as 0.
-func ReadTeleportSpeed(r *wire.Reader) float32 {
-	if r.Flag() {
-		if speed := math.Float32frombits(uint32(r.Bits(32))); speed > 0 {
-			return speed
+// Write counts ticks back from the acked one.
+func (d *Drawing) Write(w *wire.Writer, acked uint64) {
+	if w.Flag(d.TeleportSpeed != 0) {
+		w.Bits(uint64(math.Float32bits(d.TeleportSpeed)), 32)
+	}
+	for _, gap := range d.Gaps {
+		if gap.Before <= acked {
+			w.Flag(true)
+			w.Uint(acked - gap.Before)
+			w.Uint(gap.Before - gap.After)
 		}
 	}
-	return 0
+	w.Flag(false)
+}
+
+// Read takes a speed that is not above 0 for the default.
+func (d *Drawing) Read(r *wire.Reader, acked uint64) {
+	d.TeleportSpeed, d.Gaps = 0, d.Gaps[:0]
+	if r.Flag() {
+		if speed := math.Float32frombits(uint32(r.Bits(32))); speed > 0 {
+			d.TeleportSpeed = speed
+		}
+	}
+	for r.Flag() {
+		if len(d.Gaps) == MaxGaps {
+			r.Fail(fmt.Errorf("a reply tells of more than %d gaps", MaxGaps))
+			return
+		}
+		before := acked - r.Uint()
+		d.Gaps = append(d.Gaps, Gap{before - min(before, r.Uint()), before})
+	}
 }

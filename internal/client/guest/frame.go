@@ -21,6 +21,7 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 	}
 	g.Commands.ReadAck(r)
 	inputLost := g.Predictor.ReadReport(r, tick)
+	g.noteFrame(g.Mirror.Tick(), tick)
 	g.Mirror.Parse(r, tick)
 	g.Inbox.Parse(r, g.sentSchema(), g.Mirror)
 	if err := r.Finish(); err != nil {

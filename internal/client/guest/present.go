@@ -4,25 +4,37 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/sightline/sightline/internal/blend"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/frame"
 )
 
 // presenting tells a game that draws of each frame once the drawn moment has reached it.
 type presenting struct {
 	FadeTime time.Duration
 
-	teleportSpeed float32 // 0 for the default
-	heldFrames    dense.Queue[uint64]
+	drawing    frame.Drawing
+	heldFrames dense.Queue[uint64]
 	// advancing is set during Advance, which moves the moment once for all its updates.
 	advancing bool
 }
 
 // SetTeleportSpeed takes 0 for the default. The server is told of any other.
 func (g *Guest) SetTeleportSpeed(speed float32) {
-	g.teleportSpeed, g.Drawer.TeleportSpeed = speed, cmp.Or(float64(speed), blend.DefaultTeleportSpeed)
+	g.drawing.TeleportSpeed, g.Drawer.TeleportSpeed = speed, cmp.Or(float64(speed), blend.DefaultTeleportSpeed)
+}
+
+// noteFrame keeps each gap for long enough that some reply will bring it to the server.
+func (g *Guest) noteFrame(last, tick uint64) {
+	const toldFor = 24 // ticks
+	gaps := slices.DeleteFunc(g.drawing.Gaps, func(gap frame.Gap) bool { return tick-gap.Before > toldFor })
+	if last+1 != tick {
+		gaps = append(slices.Delete(gaps, 0, max(0, len(gaps)+1-frame.MaxGaps)), frame.Gap{After: last, Before: tick})
+	}
+	g.drawing.Gaps = gaps
 }
 
 func (g *Guest) present() {

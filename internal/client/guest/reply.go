@@ -1,7 +1,6 @@
 package guest
 
 import (
-	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/wire"
 )
 
@@ -82,7 +81,7 @@ func (g *Guest) ackAlone() {
 func (g *Guest) startReply() {
 	g.writer.Rewind(0)
 	if g.Drawer.Drawing() {
-		frame.WriteTeleportSpeed(&g.writer, g.teleportSpeed)
+		g.drawing.Write(&g.writer, g.assembler.Newest())
 	}
 }
 

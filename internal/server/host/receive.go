@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/internal/stream"
@@ -85,7 +84,7 @@ func (h *Host) readReply(p *peer, header wire.Header, payload []byte) error {
 	r, tick := &h.reader, header.Tick
 	r.Reset(payload)
 	if header.Draws {
-		p.receiver.Drawing, p.receiver.TeleportSpeed = true, frame.ReadTeleportSpeed(r)
+		p.receiver.ReadDrawing(r, tick)
 	}
 	ack := stream.ReadAck(r, tick)
 	if ack.Newest < p.leg && r.OK() { // it was for the room before

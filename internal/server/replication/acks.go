@@ -32,7 +32,7 @@ func (r *Receiver) Acknowledge(tick uint64) error {
 	if tick != 0 && (tick < r.frames.first || tick > r.frames.last) {
 		return fmt.Errorf("it acked tick %d, for which it was sent no frame", tick)
 	}
-	if r.delivery != nil {
+	if r.delivery != nil && !r.Drawing {
 		r.delivery.noteAck(r.frames.acked, tick)
 	}
 	r.frames.acked = max(r.frames.acked, tick)
@@ -76,7 +76,7 @@ func (r *Receiver) restart(scratch *Scratch) {
 	}
 	r.frames.restartedAfter = r.frames.last
 	if r.delivery != nil {
-		r.delivery.noteRestart(r.frames.last)
+		r.delivery.restarting, r.delivery.baseline = true, r.frames.acked
 	}
 	for r.news.journal.Len() > 0 {
 		sent := r.news.journal.Pop()

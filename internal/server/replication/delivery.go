@@ -6,6 +6,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
+	"github.com/sightline/sightline/internal/wire"
 )
 
 // delivery remembers where a client's picture fell behind the world, so that the server can tell what it drew.
@@ -18,9 +19,11 @@ type delivery struct {
 	// waiting has, by slot, the delays that end when a notice goes out.
 	waiting dense.Table[delay]
 	// gaps are the ticks of which the client has no frame.
-	gaps []gap
-	// restarts are the frames that began anew, and that no ack has reached.
-	restarts []uint64
+	gaps []frame.Gap
+	// restarts are the longest gaps that the frames which began anew may have made. The next frame does if restarting.
+	restarts   []frame.Gap
+	restarting bool
+	baseline   uint64
 	// claimed is the newest frame that the player had drawn from, by an input that came after the commit of claimedAt.
 	claimed, claimedAt uint64
 }
@@ -34,10 +37,9 @@ type delay struct {
 	age uint8
 	// absent is set if the client did not have the entity at all.
 	absent bool
+	// parted is set if it ended with the loss of the entity, and the client was sent the state of the tick before.
+	parted bool
 }
-
-// A gap lies between two frames.
-type gap struct{ after, before uint64 }
 
 func (d *delivery) add(entry delay) {
 	if entry.until-entry.from > 1 || entry.absent && entry.until > entry.from {
@@ -46,6 +48,18 @@ func (d *delivery) add(entry delay) {
 		d.delays.Push(entry)
 		*newest = d.dropped + uint64(d.delays.Len())
 	}
+}
+
+// markParted amends the delay that the loss of a slot has just ended.
+func (d *delivery) markParted(at slot, age uint8) {
+	entry := d.delays.At(int(d.newest.Get(at) - d.dropped - 1))
+	entry.parted, entry.age = true, age
+}
+
+// PartedIn reports whether the frame of a tick took an entity away with its state of the tick before.
+func (r *Receiver) PartedIn(e ecs.Entity, tick uint64) bool {
+	delay, delayed := r.delayAt(r.Snap.SlotOf(e), tick-1)
+	return delayed && delay.parted && delay.until == tick
 }
 
 // heldSince describes the delay that an id is in, as of a tick whose frame is not yet written.
@@ -82,11 +96,16 @@ func (r *Receiver) endDelay(id netID, at slot) {
 
 // noteFrame also forgets what is older than a tick.
 func (d *delivery) noteFrame(last, tick, oldest uint64) {
-	if last+1 != tick {
-		d.gaps = append(d.gaps, gap{last, tick})
+	const mostRestarts = 64
+	if d.restarting {
+		d.restarts = slices.Delete(d.restarts, 0, max(0, len(d.restarts)-mostRestarts))
+		d.restarts, d.restarting = append(d.restarts, frame.Gap{After: d.baseline, Before: tick}), false
 	}
-	if len(d.gaps) > 0 && d.gaps[0].before < oldest {
-		d.gaps = slices.DeleteFunc(d.gaps, func(g gap) bool { return g.before < oldest })
+	if last+1 != tick {
+		d.gaps = append(d.gaps, frame.Gap{After: last, Before: tick})
+	}
+	if len(d.gaps) > 0 && d.gaps[0].Before < oldest {
+		d.gaps = slices.DeleteFunc(d.gaps, func(g frame.Gap) bool { return g.Before < oldest })
 	}
 	for d.delays.Len() > 0 && d.delays.At(0).until < oldest {
 		d.dropped++
@@ -96,27 +115,42 @@ func (d *delivery) noteFrame(last, tick, oldest uint64) {
 	}
 }
 
-// noteRestart is told the last frame before it.
-func (d *delivery) noteRestart(last uint64) {
-	const most = 64
-	d.restarts = append(slices.Delete(d.restarts, 0, max(0, len(d.restarts)-most)), last+1)
-}
-
-// noteAck takes the first ack past a restart to mean that the client skipped all since the ack before.
-func (d *delivery) noteAck(before, tick uint64) {
-	passed, _ := slices.BinarySearch(d.restarts, tick+1)
-	if passed > 0 {
-		d.gaps = append(d.gaps, gap{before, d.restarts[passed-1]})
-		d.restarts = slices.Delete(d.restarts, 0, passed)
+// noteGap believes only a gap that a restart can have made, and only once.
+func (d *delivery) noteGap(gap frame.Gap) {
+	if at := slices.IndexFunc(d.restarts, func(restart frame.Gap) bool { return restart.Before == gap.Before }); at >= 0 {
+		gap.After = max(gap.After, d.restarts[at].After)
+		d.gaps, d.restarts = append(d.gaps, gap), slices.Delete(d.restarts, 0, at+1)
 	}
 }
+
+// noteAck is for a client that tells of no gaps. Its first ack past a restart most likely skips all since the one before.
+func (d *delivery) noteAck(before, tick uint64) {
+	for _, restart := range slices.Backward(d.restarts) {
+		if restart.Before <= tick {
+			d.noteGap(frame.Gap{After: before, Before: restart.Before})
+			return
+		}
+	}
+}
+
+// ReadDrawing reads the start of a reply from a client that draws.
+func (r *Receiver) ReadDrawing(reader *wire.Reader, acked uint64) {
+	r.Drawing = true
+	r.drawing.Read(reader, acked)
+	for i := 0; i < len(r.drawing.Gaps) && r.delivery != nil; i++ {
+		r.delivery.noteGap(r.drawing.Gaps[i])
+	}
+}
+
+// TeleportSpeed is the client's, or 0 for the default.
+func (r *Receiver) TeleportSpeed() float32 { return r.drawing.TeleportSpeed }
 
 // frameAt returns the last frame that the client applied up to a tick.
 func (r *Receiver) frameAt(tick uint64) uint64 {
 	tick = min(tick, r.frames.last)
 	for i := 0; i < len(r.delivery.gaps); i++ {
-		if g := r.delivery.gaps[i]; g.after < tick && tick < g.before {
-			tick, i = g.after, -1
+		if g := r.delivery.gaps[i]; g.After < tick && tick < g.Before {
+			tick, i = g.After, -1
 		}
 	}
 	return tick

@@ -31,6 +31,9 @@ func (r *Receiver) lose(lost []slot, scratch *Scratch) {
 		r.values.dropAll(id, e.granted)
 		_, remembered := r.stale[node.Birth]
 		r.noteDeparture(id, node.Entity, remembered)
+		if !remembered {
+			r.noteParting(id, at)
+		}
 		if r.Snap.Keys.Len()+r.Snap.Keys.Changed.Len() > 0 && !r.isSpawnAcked(id) {
 			r.LostUnacked = append(r.LostUnacked, at)
 		}

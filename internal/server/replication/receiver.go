@@ -6,6 +6,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/systems/visibility"
@@ -27,16 +28,16 @@ type Receiver struct {
 	partial []netID
 	joined  bool
 	// Drawing is set for a client that interpolates. It is told how many ticks each lagging update spans.
-	Drawing bool
-	// TeleportSpeed is that client's, or 0 for the default.
-	TeleportSpeed float32
-	delivery      *delivery
+	Drawing  bool
+	delivery *delivery
 
 	// What few games need comes last, so that a tick need not fetch it.
 	values   values
 	refs     references
 	stale    map[uint64]staleEntry // by birth
 	departed departures
+	partings []parting
+	drawing  frame.Drawing
 }
 
 // NewReceiver starts a client from nothing, at the next Follow.
@@ -80,8 +81,10 @@ func (r *Receiver) Follow(restart bool, scratch *Scratch) {
 	if !r.joined {
 		r.joined, gained, lost = true, r.viewer.AppendHeld(nil), nil
 	}
+	r.partings = r.partings[:0]
 	r.lose(lost, scratch)
 	if restart {
+		r.partings = r.partings[:0] // the client may lack their spawns
 		r.restart(scratch)
 	}
 	r.gain(gained, scratch)

@@ -19,6 +19,7 @@ type tracks struct {
 
 type track struct {
 	slot     slot
+	dead     bool
 	wantedAt uint64
 	// Each version has the words of all the entity's public components, and holds from its tick on. They form a ring.
 	ticks         [historyTicks + 1]uint64
@@ -32,7 +33,9 @@ func (ts *tracks) follow(snap *snapshot.Snapshot) {
 	kept := ts.all[:0]
 	for _, t := range ts.all {
 		switch node := &snap.Nodes[t.slot]; {
-		case !node.Alive || snap.Tick-t.wantedAt > 2*historyTicks:
+		case !node.Alive && !t.dead:
+			t.dead = true // it serves the partings of this tick
+		case t.dead || snap.Tick-t.wantedAt > 2*historyTicks:
 			ts.bySlot.Delete(t.slot)
 			ts.spare = append(ts.spare, t)
 			continue
@@ -58,7 +61,7 @@ func (ts *tracks) want(snap *snapshot.Snapshot, at slot) {
 			ts.spare = append(ts.spare, &track{})
 		}
 		t := dense.Pop(&ts.spare)
-		t.slot, t.count, *kept, ts.all = at, 0, t, append(ts.all, t)
+		t.slot, t.dead, t.count, *kept, ts.all = at, false, 0, t, append(ts.all, t)
 		undoLastStep(snap, at, t.add(snap, snap.Tick-1))
 		t.add(snap, snap.Tick)
 	}

@@ -151,6 +151,7 @@ func (u *updates) write(r *Receiver, w *wire.Writer, room Room, scratch *Scratch
 		currentBits = 0
 	}
 	if u.lagging != nil {
+		r.writePartings(w, room.Limit)
 		u.lagging.write(r, w, room.Limit, load{currentBits: currentBits, share: share}, scratch)
 	}
 	w.Flag(false)

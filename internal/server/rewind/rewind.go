@@ -124,15 +124,31 @@ func (rw *Rewinder) Drawn(r *replication.Receiver, e ecs.Entity, tick float64) (
 	from, held := r.HeldAt(e, whole)
 	claimed, _ := r.Claimed()
 	last := min(max(claimed, uint64(math.Ceil(tick))), whole+frame.MaxGlide, rw.snap.Tick)
-	for to := whole + 1; held && to <= last; to++ {
-		if asOf, stillHeld := r.HeldAt(e, to); !stillHeld {
+	for next := whole + 1; held && next <= last; next++ {
+		asOf, stillHeld := r.HeldAt(e, next)
+		if !stillHeld && r.PartedIn(e, next) {
+			asOf = next - 1
+		} else if !stillHeld {
 			break
-		} else if asOf == to {
-			speed := cmp.Or(float64(r.TeleportSpeed), blend.DefaultTeleportSpeed)
-			return rw.between(at, from, to, tick, r.GlideTo(e, to), speed), true
+		} else if asOf != next {
+			continue
 		}
+		if !rw.receivedThroughout(r, e, from, asOf) { // it left and came back in frames that were lost
+			break
+		}
+		took, speed := r.GlideTo(e, next), cmp.Or(float64(r.TeleportSpeed()), blend.DefaultTeleportSpeed)
+		return rw.unlessBroken(View{at, from, asOf, blend.Share(tick, next, took), speed * float64(took)}), true
 	}
 	return View{slot: at, from: from, to: from}, held
+}
+
+func (rw *Rewinder) receivedThroughout(r *replication.Receiver, e ecs.Entity, from, to uint64) bool {
+	for tick := max(from, to-min(to, uint64(len(rw.breaks)))); tick < to; tick++ {
+		if !r.Received(e, tick) {
+			return false
+		}
+	}
+	return true
 }
 
 // Everything returns a living entity as a client would draw it that was sent every tick.
@@ -142,14 +158,16 @@ func (rw *Rewinder) Everything(e ecs.Entity, tick float64) (View, bool) {
 		return View{}, false
 	}
 	tick = max(rw.clamp(tick), float64(rw.slots[at].bornAt))
-	return rw.between(at, uint64(tick), min(uint64(tick)+1, rw.snap.Tick), tick, 1, blend.DefaultTeleportSpeed), true
+	from := uint64(tick)
+	return rw.unlessBroken(View{at, from, min(from+1, rw.snap.Tick), blend.Share(tick, from+1, 1), blend.DefaultTeleportSpeed}), true
 }
 
-func (rw *Rewinder) between(at snapshot.Slot, from, to uint64, tick float64, took uint8, speed float64) View {
-	if from == to || rw.teleported(at, from, to) || rw.aboveAt(at, from) != rw.aboveAt(at, to) {
-		return View{slot: at, from: from, to: from}
+// unlessBroken keeps a view from gliding across a teleport or a change of parent.
+func (rw *Rewinder) unlessBroken(v View) View {
+	if rw.teleported(v.slot, v.from, v.to) || rw.aboveAt(v.slot, v.from) != rw.aboveAt(v.slot, v.to) {
+		v.to, v.share = v.from, 0
 	}
-	return View{at, from, to, blend.Share(tick, to, took), speed * float64(took)}
+	return v
 }
 
 func (rw *Rewinder) teleported(at snapshot.Slot, after, upTo uint64) bool {

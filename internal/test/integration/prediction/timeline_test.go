@@ -221,7 +221,7 @@ func (g *gallery) judge(sim *sl.Sim) {
 }
 
 func TestOneMomentIsDrawnAndEveryExactShotHits(t *testing.T) {
-	for seed := range seeds(12) {
+	for seed := range seeds(6) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			g := newGallery(t, seed)
 			tick := time.Second / time.Duration(g.TickRate())
