@@ -43,8 +43,9 @@ func (s *Sim) Despawn(e Entity) {
 }
 
 // Attach puts e's object under parent, in place of any earlier attachment. The zero parent detaches it. It fails, and
-// changes nothing, if that would make a cycle. On a client it does nothing.
-func (s *Sim) Attach(e, parent Entity) error { return s.side.attach(e, parent) }
+// changes nothing, if that would make a cycle. On a client it does nothing. In a cluster, if e is another worker's or
+// parent is too far away to be a ghost, it counts a few ticks later, and a cycle is reported to [OnFault].
+func (s *Sim) Attach(e, parent Entity) error { return s.side.Attach(e, parent) }
 
 // Teleport says that e got to where it is at this tick's commit without passing between, so that no client draws it
 // on its way.

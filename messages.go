@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/sightline/sightline/internal/client/sender"
+	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/server/events"
 	"github.com/sightline/sightline/spatial"
@@ -66,8 +66,9 @@ func OnEvent[T any](c *Client, handle func(T)) {
 	}
 }
 
-// ErrBacklog is wrapped by the error of a [Send] that must wait until the server has acked earlier commands.
-var ErrBacklog = sender.ErrBacklog
+// ErrBacklog is wrapped by the error of a [Send] that must wait until the server has acked earlier commands, and of a
+// [Tell] that must wait for a cluster's other workers.
+var ErrBacklog = message.ErrBacklog
 
 // Send queues a command, which leaves with the next update and outlasts a resume.
 func Send[T any](c *Client, command T) error {

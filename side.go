@@ -2,7 +2,6 @@ package sightline
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"reflect"
 
@@ -29,7 +28,6 @@ type side interface {
 	hasPlayer(player PlayerID) bool
 	adopt(e Entity)
 	despawn(e Entity)
-	attach(e, parent Entity) error
 	markChanged(typ reflect.Type, e Entity)
 	markAudienceDirty(e Entity)
 	rejectSpawn(key ecs.SpawnKey) error
@@ -86,13 +84,6 @@ func (s *serverSide) pawn(player PlayerID) Entity {
 	return s.e.Audiences.Pawns.Entity(s.e.Scene, player)
 }
 
-func (s *serverSide) attach(e, parent Entity) error {
-	if s.IsGhost(e) {
-		return &EntityError{Entity: e, Err: errors.New("it is a ghost, so only its own worker can attach it: use Tell")}
-	}
-	return s.e.Scene.Attach(e, parent)
-}
-
 func (s *serverSide) emit(kind *schema.Message, event reflect.Value, to Recipients) error {
 	return s.e.Events.Emit(kind, event.UnsafePointer(), to)
 }
@@ -106,10 +97,8 @@ func (s *serverSide) tell(to Entity, value reflect.Value) error {
 		return scene.Await(to, func(to Entity) { _ = s.tell(to, value) }) // a new entity is on this server
 	case ecs.IsPlaceholder(unmade):
 		return scene.Await(unmade, func(Entity) { s.e.Misuse(s.tell(to, value)) })
-	case s.elsewhere(to):
-		return s.Tell(to, value)
 	}
-	return s.e.Tell(to, value)
+	return s.Tell(to, value)
 }
 
 // clientSide predicts what it can. What only a server decides, it leaves alone.
@@ -125,7 +114,7 @@ func (clientSide) Release(Reveal)                                        {}
 func (clientSide) Tell(Entity, reflect.Value) error                      { return nil }
 func (clientSide) hasPlayer(PlayerID) bool                               { return false }
 func (clientSide) adopt(Entity)                                          {}
-func (clientSide) attach(_, _ Entity) error                              { return nil }
+func (clientSide) Attach(_, _ Entity) error                              { return nil }
 func (clientSide) markChanged(reflect.Type, Entity)                      {}
 func (clientSide) markAudienceDirty(Entity)                              {}
 func (clientSide) rejectSpawn(ecs.SpawnKey) error                        { return nil }

@@ -21,15 +21,31 @@ import (
 
 var writeFixture = flag.Bool("write-fixture", false, "write the checkpoint of a new format version")
 
-const fixture = "testdata/checkpoint-v1.bin"
+const checkpointV1, checkpointV2, logV2 = "checkpoint-v1.bin", "checkpoint-v2.bin", "log-v2.bin"
 
+func readFixture(t testing.TB, name string) []byte {
+	data, err := os.ReadFile("testdata/" + name)
+	require.NoError(t, err)
+	return data
+}
+
+func onePage(data []byte) []store.Page { return []store.Page{{Data: data, Chunks: []uint64{1}}} }
+
+// The checkpoint has only the walls. All else is in the one page of the log.
 func TestWriteFixture(t *testing.T) {
 	if !*writeFixture {
 		t.Skip("it runs only with -write-fixture")
 	}
-	rig := newRig(t, withWalls(gameConfig(1), 8, 9), 1, 1)
+	config := withWalls(gameConfig(1), 8, 9)
+	config.Checkpoint = localLease
+	rig := newRig(t, config, 1, 1)
 	c, w := rig.join(0), rig.Workers[0].Server
 	removeWall(w, 8)
+	_, err := w.Walls.Add(wallAt(7))
+	require.NoError(t, err)
+	rig.step(2)
+	rig.Workers[0].w.Regions.Held[0].CheckpointAt = 0
+	rig.step(1)
 	cart := spawnWalker(w.Sim, 1, 2, 0.5)
 	wheel, err := w.SpawnPiece(cart, nil)
 	require.NoError(t, err)
@@ -40,28 +56,48 @@ func TestWriteFixture(t *testing.T) {
 	require.NoError(t, sightline.StoreOf[Openers](w).Set(cart, Openers{c.ID: true}))
 	w.HideFrom(c.ID, cart)
 	spawnAt(w.Sim, 3, 4)
-	_, err = w.Walls.Add(wallAt(7))
-	require.NoError(t, err)
 	rig.step(1)
 	require.NoError(t, rig.Settle())
-	pages, _, err := rig.nodes[0].Store.Read(t.Context(), 0)
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(fixture, pages[0].Data, 0o644))
+	checkpoint, log := rig.stored(0)
+	require.NoError(t, os.WriteFile("testdata/"+checkpointV2, journal.Marshal(journal.Version, &checkpoint), 0o644))
+	require.NoError(t, os.WriteFile("testdata/"+logV2, log[len(log)-1].Data, 0o644))
 }
 
-func TestACheckpointOfVersion1Opens(t *testing.T) {
-	data, err := os.ReadFile(fixture)
-	require.NoError(t, err)
+// stored returns a region's one checkpoint, and the log that it names.
+func (r *rig) stored(region uint16) (journal.Checkpoint, []store.Page) {
+	pages, _, err := r.nodes[0].Store.Read(r.t.Context(), store.OfRegion(region))
+	require.NoError(r.t, err)
+	require.Len(r.t, pages, 1)
+	checkpoint, err := journal.Unmarshal[journal.Checkpoint](journal.Version, pages[0].Data)
+	require.NoError(r.t, err)
+	log, _, err := r.nodes[0].Store.Read(r.t.Context(), checkpoint.Log)
+	require.NoError(r.t, err)
+	return checkpoint, log
+}
+
+func TestAWorldOfVersion1Opens(t *testing.T) { openFixture(t, readFixture(t, checkpointV1), nil) }
+
+func TestAWorldOfVersion2Opens(t *testing.T) {
+	openFixture(t, readFixture(t, checkpointV2), readFixture(t, logV2))
+}
+
+func openFixture(t *testing.T, checkpoint, log []byte) {
 	rig := newRig(t, withWalls(gameConfig(1), 8, 9), 1, 1)
 	c, w := rig.join(0), rig.Workers[0].w
-	// Another writer's record fences the worker, which then takes the region from its journal again.
-	_, err = w.Store.Append(t.Context(), 0, store.Last(w.Regions.Held[0].Chunks), data)
+	if log != nil {
+		read, err := journal.Unmarshal[journal.Checkpoint](journal.Version, checkpoint)
+		require.NoError(t, err)
+		_, err = w.Store.Append(t.Context(), read.Log, 0, log)
+		require.NoError(t, err)
+	}
+	// Another writer's page fences the worker, which then takes the region from its journal again.
+	_, err := w.Store.Append(t.Context(), store.OfRegion(0), store.Last(w.Regions.Held[0].Chunks), checkpoint)
 	require.NoError(t, err)
 	for tagged(w.Server, 1).IsZero() {
 		require.NoError(t, rig.Tick())
 		require.NoError(t, rig.Settle())
 	}
-	require.ErrorContains(t, rig.faults[0], "region 0 was taken")
+	require.ErrorContains(t, rig.faults[0], "a region was taken")
 	rig.faults = rig.faults[1:]
 
 	s, cart, wheel := w.Server, tagged(w.Server, 1), tagged(w.Server, 2)
@@ -80,17 +116,15 @@ func TestACheckpointOfVersion1Opens(t *testing.T) {
 }
 
 func TestACheckpointThatCannotBeReadIsNotTakenForAnEmptyOne(t *testing.T) {
-	data, err := os.ReadFile(fixture)
-	require.NoError(t, err)
+	old, current := readFixture(t, checkpointV1), readFixture(t, checkpointV2)
 	w, err := newWorker(unconnected())
 	require.NoError(t, err)
-	for want, record := range map[string][]byte{
-		"version 2 of the format": append([]byte{2, 0}, data[2:]...),
-		"with other components":   append([]byte{1, 0, ^data[2]}, data[3:]...),
-		"malformed":               data[:len(data)/2],
+	for want, page := range map[string][]byte{
+		"version 3 of the format": append([]byte{3, 0}, current[2:]...),
+		"with other components":   append([]byte{1, 0, ^old[2]}, old[3:]...),
+		"malformed":               current[:len(current)/2],
 	} {
-		_, err := journal.Replay([]store.Page{{Data: record}}, w.World.Index)
-		assert.ErrorContains(t, err, want)
+		assert.ErrorContains(t, journal.NewImage(w.World.Index, 0).ReadJournal(onePage(page)), want)
 	}
 }
 
@@ -108,7 +142,7 @@ func TestAClaimThatWasLeftHalfDoneIsFinished(t *testing.T) {
 	assert.Same(t, rightful.Server, server)
 }
 
-func TestARestoreEndsTheAcquisitionsWhoseHandlesWereLost(t *testing.T) {
+func TestOnlyTheAcquisitionsOfStoredTicksOutlastACrash(t *testing.T) {
 	config := gameConfig(2)
 	config.Checkpoint = localLease
 	rig := newRig(t, config, 2, 1)
@@ -118,13 +152,9 @@ func TestARestoreEndsTheAcquisitionsWhoseHandlesWereLost(t *testing.T) {
 	}
 	rig.step(2)
 	victim.Server.AcquireVisibility(c.ID, tagged(victim.Server, 0))
-	victim.Regions.Held[0].CheckpointAt = 0
 	rig.step(2)
 	victim.Server.AcquireVisibility(c.ID, tagged(victim.Server, 1))
-	rig.step(1)
-	require.NotZero(t, tagged(c, 1))
-
-	rig.rollBack(rig.Workers[0])
+	rig.crash(rig.Workers[0])
 	assert.NotZero(t, tagged(c, 0))
 	assert.Zero(t, tagged(c, 1))
 }
@@ -157,16 +187,10 @@ func TestAJournalKeepsNothingFromBeforeItsLastCheckpoint(t *testing.T) {
 	spawnWalker(rig.Workers[0].Server.Sim, 1, 9, 3)
 	rig.step(20)
 	rig.retire(rig.Workers[1])
-	rig.step(20)
+	rig.step(120)
 	require.NoError(t, rig.Settle())
-	for region := range 2 {
-		pages, chunks, err := rig.nodes[0].Store.Read(t.Context(), region)
-		require.NoError(t, err)
-		require.Len(t, chunks, len(pages))
-		for i, stored := range pages {
-			read, err := journal.Unmarshal[journal.Page](stored.Data)
-			require.NoError(t, err)
-			assert.Equal(t, i == 0, read.Whole)
-		}
+	for region := range uint16(2) {
+		_, log := rig.stored(region)
+		assert.Less(t, len(log), 40, "the walker changed its steps in each of 140 ticks")
 	}
 }

@@ -44,6 +44,9 @@ type Config struct {
 	// Carry are the unregistered components and stored types that go with an entity in handovers and checkpoints, but
 	// not to ghosts. Leave are those that may be lost.
 	Carry, Leave []reflect.Type
+	// Volatile are the registered or carried types that change in most ticks, and that a crash may take back to the last
+	// checkpoint, as it may the transform. Any other change is logged before another node or a client hears of it.
+	Volatile []reflect.Type
 
 	// URL is that of NATS, or several with commas between. A Local without one embeds a server.
 	URL string
@@ -95,7 +98,8 @@ func (c Config) withDefaults() (Config, error) {
 func (c *Config) forNode() node.Config {
 	return node.Config{
 		Schema: c.Schema, Options: c.Options, Setup: c.Setup, Grid: grid.Grid(c.Grid), Band: c.Band, Carry: c.Carry, Leave: c.Leave,
-		Store: store.Config{Name: c.Name, URL: c.URL, Options: c.NATS, Replicas: c.Replicas, Memory: c.local, Lease: c.Lease},
-		Slack: uint64(c.Slack),
+		Volatile: c.Volatile,
+		Store:    store.Config{Name: c.Name, URL: c.URL, Options: c.NATS, Replicas: c.Replicas, Memory: c.local, Lease: c.Lease},
+		Slack:    uint64(c.Slack),
 	}
 }

@@ -1,14 +1,12 @@
 package cluster
 
 import (
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/cluster/internal/journal"
-	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/link"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
@@ -41,9 +39,7 @@ func recordTraffic(f *testing.F) (packets []*link.Packet) {
 	for range queued {
 		message, err := all.NextMsg(localPatience)
 		require.NoError(f, err)
-		if header := 8 + 1; message.Data[8] == node.ParcelMessage {
-			packets = append(packets, &link.Packet{Letters: [][]byte{letter.Letter{Kind: letter.Parcel, Body: message.Data[header:]}.Bytes()}})
-		} else if fragment := message.Data[header:]; len(fragment) > 17 {
+		if fragment := message.Data[8:]; len(fragment) > 17 {
 			fragment[17] = 1 // as if it began a full packet, so that a new link takes it
 			if packet, _ := link.New().Receive(fragment); packet != nil {
 				packets = append(packets, packet)
@@ -69,7 +65,9 @@ func FuzzPacket(f *testing.F) {
 		require.NoError(t, err)
 		w.Members.Lease = &store.Lease{} // it is not held, so nothing is claimed
 		for number := range uint16(2) {
-			w.Restore(number, 1, &journal.Image{Page: journal.Page{Received: map[uint16]uint64{}}, Chunks: []uint64{1}})
+			empty := journal.NewImage(w.World.Index, number)
+			empty.Chunks = []uint64{1}
+			w.Restore(1, empty)
 		}
 		g.Members.Lease, g.Walls.Unheard = &store.Lease{}, 0
 		packet := &link.Packet{State: state, Letters: [][]byte{data}}
@@ -85,14 +83,14 @@ func FuzzPacket(f *testing.F) {
 }
 
 func FuzzJournal(f *testing.F) {
-	data, err := os.ReadFile(fixture)
-	require.NoError(f, err)
-	f.Add(data)
-	f.Fuzz(func(t *testing.T, record []byte) {
+	f.Add(readFixture(f, checkpointV1), []byte{})
+	f.Add(readFixture(f, checkpointV2), readFixture(f, logV2))
+	f.Fuzz(func(t *testing.T, checkpoint, log []byte) {
 		w, err := newWorker(unconnected())
 		require.NoError(t, err)
-		if found, err := journal.Replay([]store.Page{{Data: record, Chunks: []uint64{1}}}, w.World.Index); err == nil {
-			w.Restore(0, 1, found)
+		found := journal.NewImage(w.World.Index, 0)
+		if found.ReadJournal(onePage(checkpoint)) == nil && (len(log) == 0 || found.ReadLog(onePage(log)) == nil) {
+			w.Restore(1, found)
 			w.Publish()
 		}
 	})

@@ -191,9 +191,14 @@ func (r *rig) retire(w *Worker) {
 	require.Zero(r.t, w.Stats().Regions)
 }
 
-// rollBack has a worker drop its first region, and take it from the journal as it would a dead worker's.
+// rollBack has a worker drop its regions, and take them from JetStream as it would a dead worker's.
 func (r *rig) rollBack(w *Worker) {
 	require.NoError(r.t, r.Settle())
+	r.crash(w)
+}
+
+// crash is rollBack with no chance to store the calls made since the last tick.
+func (r *rig) crash(w *Worker) {
 	w.w.Claims.Lose(w.w.Regions.Held[0])
 	r.faults = nil
 	r.step(int(w.w.Clock.Heartbeat) + 3)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/sightlinetest"
 )
@@ -179,7 +180,8 @@ func TestGhosts(t *testing.T) {
 	for e := range sightline.Simulated[Tag](next) {
 		assert.Equal(t, archer, e)
 	}
-	assert.ErrorContains(t, next.Attach(ghost, archer), "it is a ghost")
+	assert.ErrorContains(t, sightline.StoreOf[Loot](next).Edit(ghost, func(*Loot) { t.Error("it was edited") }), "another worker simulates it")
+	assert.ErrorContains(t, sightline.StoreOf[Openers](next).Set(ghost, nil), "another worker simulates it")
 
 	require.NoError(t, sightline.Tell(next, ghost, Damage{3, archer}))
 	rig.step(3)
@@ -225,7 +227,7 @@ func TestARegionLargerThanOneMessage(t *testing.T) {
 		loot, _ := sightline.StoreOf[Loot](server).Get(e)
 		require.Len(t, loot.Items[0], 600<<10)
 	}
-	found, err := rig.Workers[0].w.Claims.Load(t.Context(), 1)
+	found, err := journal.Load(t.Context(), rig.nodes[0].Store, rig.nodes[0].World.Index, 1, "")
 	require.NoError(t, err)
 	assert.Len(t, found.Entities, 3)
 }

@@ -38,7 +38,10 @@ func TestMain(m *testing.M) {
 		os.Exit(3)
 	}()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
-	err := map[string]func(context.Context, []string) error{"nats": beNATS, "replica": beReplica, "worker": beWorker, "gateway": beGateway}[role[0]](ctx, role[1:])
+	err := map[string]func(context.Context, []string) error{
+		"nats": beNATS, "replica": beReplica, "worker": beWorker, "gateway": beGateway,
+		"bank-worker": beBankWorker, "bank-gateway": beBankGateway,
+	}[role[0]](ctx, role[1:])
 	if stop(); err != nil {
 		fmt.Println("failed", err)
 		os.Exit(1)
@@ -139,7 +142,11 @@ func beWorker(ctx context.Context, arguments []string) error {
 }
 
 func beGateway(ctx context.Context, arguments []string) error {
-	g, err := NewGateway(ctx, faultConfig(arguments[0]))
+	return serveGateway(ctx, faultConfig(arguments[0]))
+}
+
+func serveGateway(ctx context.Context, config Config) error {
+	g, err := NewGateway(ctx, config)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ type Store[T any] struct{ table table }
 // A table is the untyped memory behind a Store, which a server or a client keeps.
 type table interface {
 	Alive(Entity) bool
+	Writable(Entity) error
 	Find(Entity) unsafe.Pointer
 	Put(Entity, unsafe.Pointer)
 	Remove(Entity) bool
@@ -32,7 +33,7 @@ func (s Store[T]) Get(e Entity) (value T, ok bool) {
 	return value, false
 }
 
-// Set gives e a value. It fails, and changes nothing, if e is dead or a replicated value is past the size limit.
+// Set gives e a value. It fails, and changes nothing, if e is dead or a cluster's ghost, or a replicated value is past the size limit.
 func (s Store[T]) Set(e Entity, value T) error {
 	if err := s.admit(e); err != nil {
 		return err
@@ -46,7 +47,7 @@ func (s Store[T]) Set(e Entity, value T) error {
 }
 
 // Edit changes e's value in place, starting from the zero value if it has none, and marks it to be sent. It fails if
-// e is dead. It also fails if the edit took a replicated value past the size limit: the edit stands, and no player
+// e is dead or a cluster's ghost. It also fails if the edit took a replicated value past the size limit: the edit stands, and no player
 // has the value until it fits again.
 func (s Store[T]) Edit(e Entity, edit func(value *T)) error {
 	if err := s.admit(e); err != nil {
@@ -68,7 +69,7 @@ func (s Store[T]) admit(e Entity) error {
 	} else if !s.table.Alive(e) {
 		return &EntityError{e, ErrDead}
 	}
-	return nil
+	return s.table.Writable(e)
 }
 
 // Remove takes e's value away, if it has one.

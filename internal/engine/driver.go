@@ -59,7 +59,8 @@ type Entities interface {
 	Call(verb Verb, player ecs.PlayerID, e ecs.Entity) bool
 	Acquire(player ecs.PlayerID, e ecs.Entity) visibility.Handle
 	Release(handle visibility.Handle)
-	// Tell is for an entity that is a ghost, or distant. It is given a pointer to the message.
+	Attach(e, parent ecs.Entity) error
+	// Tell is given a pointer to the message.
 	Tell(to ecs.Entity, message reflect.Value) error
 	LookBack(player ecs.PlayerID, e ecs.Entity, tick float64) (rewind.View, bool)
 }

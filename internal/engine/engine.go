@@ -59,7 +59,9 @@ type Engine struct {
 	Host      *host.Host
 	Sight     visibility.SightOptions
 	// Tells are the game's handlers of messages between entities, by type. Each is given a pointer to the message.
-	Tells  map[reflect.Type][]func(to ecs.Entity, message reflect.Value)
+	Tells map[reflect.Type][]func(to ecs.Entity, message reflect.Value)
+	// Joint are those types whose handlers need authority over every entity that the message names.
+	Joint  map[reflect.Type]bool
 	Misuse func(error)
 	// Identified are called when this node learns a player's identity, before the game's OnJoin.
 	Identified []func(player ecs.PlayerID, identity string)
@@ -69,6 +71,7 @@ type Engine struct {
 func New(c Config) *Engine {
 	snap, pool := snapshot.New(c.Schema, c.DefaultScope, c.Scene.Report), parallel.NewPool(c.Threads)
 	e := &Engine{Scene: c.Scene, Walls: c.Walls, Snap: snap, Sight: c.Sight, Misuse: c.Misuse}
+	e.Joint = map[reflect.Type]bool{}
 	e.Tells, e.Inputs = map[reflect.Type][]func(ecs.Entity, reflect.Value){}, input.NewInputs(c.Schema)
 	e.Capture = capture.New(c.Scene, snap, pool)
 	e.Viewers = visibility.New(c.Scene, snap, pool, c.Walls, c.Sight)

@@ -64,6 +64,8 @@ func (e entities) Acquire(id ecs.PlayerID, target ecs.Entity) visibility.Handle 
 	return e.Viewers.Acquire(id, target)
 }
 
+func (e entities) Attach(child, parent ecs.Entity) error { return e.Scene.Attach(child, parent) }
+
 func (e entities) Release(handle visibility.Handle) { e.Viewers.Release(handle) }
 
 // NoBorders are those of a single server, and of a client.

@@ -2,6 +2,7 @@ package message
 
 import (
 	"encoding/binary"
+	"errors"
 
 	"github.com/sightline/sightline/internal/wire"
 )
@@ -22,6 +23,9 @@ const (
 	// CommandHeaderMax is the most bytes that a command has beside its value.
 	CommandHeaderMax = 3 * binary.MaxVarintLen64
 )
+
+// ErrBacklog is for a message that must wait, because too many before it have not been acked.
+var ErrBacklog = errors.New("too many messages wait for an ack")
 
 // AppendCommandHeader starts a command's body, which its value then follows.
 func AppendCommandHeader(body []byte, kind int, seenAt uint64) []byte {

@@ -33,6 +33,9 @@ const (
 	SkippedKind
 	// StandingKind has the player's own team and pawn.
 	StandingKind
+	// StampKind has 64 bits that name the event after it, which a cluster may send again through another gateway. It has
+	// no sequence number of its own.
+	StampKind
 	builtInKinds
 )
 

@@ -21,7 +21,8 @@ type Values struct {
 	fits   func(unsafe.Pointer) error
 	edited []ecs.Entity
 	// Set on a cluster's worker.
-	touched func(ecs.Entity)
+	writable func(ecs.Entity) error
+	touched  func(ecs.Entity)
 }
 
 type valueItem struct {
@@ -65,6 +66,17 @@ func (s *Scene) ForgetValues(e ecs.Entity) {
 
 // Observe has touched called with each entity whose value is about to be set, edited or removed.
 func (v *Values) Observe(touched func(ecs.Entity)) { v.touched = touched }
+
+// Restrict has Set and Edit fail for the entities that writable refuses.
+func (v *Values) Restrict(writable func(ecs.Entity) error) { v.writable = writable }
+
+// Writable fails for an entity whose value another server keeps.
+func (v *Values) Writable(e ecs.Entity) error {
+	if v.writable == nil {
+		return nil
+	}
+	return v.writable(e)
+}
 
 // Track starts recording edits, and has Set and Edit ask fits about each value.
 func (v *Values) Track(fits func(unsafe.Pointer) error) { v.fits = fits }

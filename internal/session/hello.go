@@ -32,6 +32,8 @@ type Hello struct {
 	Schema     []schema.Entry
 	// Adapted is 0, or the digest of the description by which the client will read and write.
 	Adapted uint64
+	// Stream is that of the last Welcome. If it is not 0, CommandsAcked counts the bytes of commands that were acked.
+	Stream, CommandsAcked uint64
 	// Leg is 0 unless the client follows a [Move]. It is in the packets' headers, so ParseHello does not return it.
 	Leg uint64
 }
@@ -46,6 +48,10 @@ func (h *Hello) Packets() (packets [][]byte, err error) {
 	w.Uint(h.InputsDone)
 	if w.Flag(h.Adapted != 0) {
 		w.Bits(h.Adapted, 64)
+	}
+	if w.Flag(h.Stream != 0) {
+		w.Uint(h.Stream)
+		w.Uint(h.CommandsAcked)
 	}
 	entries, _ := abridge(h.Schema)
 	for _, entry := range entries {
@@ -79,6 +85,9 @@ func ParseHello(message []byte) (*Hello, *transport.Closed) {
 	h := &Hello{Credential: r.AppendBlob(nil), Token: readToken(&r), Tick: r.Uint(), InputsDone: r.Uint()}
 	if r.Flag() {
 		h.Adapted = r.Bits(64)
+	}
+	if r.Flag() {
+		h.Stream, h.CommandsAcked = r.Uint(), r.Uint()
 	}
 	for r.Flag() {
 		h.Schema = append(h.Schema, schema.Entry{Name: string(r.AppendBlob(nil)), Checksum: uint32(r.Bits(32))})

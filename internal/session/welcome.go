@@ -32,6 +32,8 @@ type Welcome struct {
 	KeptCommands, KeptWorld bool
 	// Room is "" on a server that is none.
 	Room string
+	// Stream names the client's commands in a cluster, so that another gateway can go on with them. Elsewhere it is 0.
+	Stream uint64
 }
 
 // Write appends the welcome.
@@ -42,6 +44,9 @@ func (m *Welcome) Write(w *wire.Writer) {
 	w.Flag(m.KeptCommands)
 	w.Flag(m.KeptWorld)
 	w.Blob([]byte(m.Room))
+	if w.Flag(m.Stream != 0) {
+		w.Uint(m.Stream)
+	}
 }
 
 // ReadWelcome reads what Write wrote.
@@ -50,5 +55,9 @@ func ReadWelcome(r *wire.Reader) Welcome {
 	if player == 0 || player > math.MaxUint32 || rate == 0 || rate > MaxTickRate {
 		r.Fail(errors.New("the welcome has no valid player or tick rate"))
 	}
-	return Welcome{ecs.PlayerID(player), int(rate), readToken(r), r.Flag(), r.Flag(), string(r.AppendBlob(nil))}
+	m := Welcome{ecs.PlayerID(player), int(rate), readToken(r), r.Flag(), r.Flag(), string(r.AppendBlob(nil)), 0}
+	if r.Flag() {
+		m.Stream = r.Uint()
+	}
+	return m
 }

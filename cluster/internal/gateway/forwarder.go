@@ -23,18 +23,20 @@ type forwarder struct {
 	anchors map[ecs.PlayerID]*replica.Entry
 	// inputsTo has the worker that each player's last input went to.
 	inputsTo map[ecs.PlayerID]uint64
+	commands *commands
 }
 
 // newForwarder tells of resumes and disconnections only if the game has callbacks for them.
 func newForwarder(n *node.Node, game *host.Callbacks) *forwarder {
-	f := &forwarder{n.Engine, n.World.Index, n.Mailer, n.Members, map[ecs.PlayerID]*replica.Entry{}, map[ecs.PlayerID]uint64{}}
+	f := &forwarder{n.Engine, n.World.Index, n.Mailer, n.Members, map[ecs.PlayerID]*replica.Entry{}, map[ecs.PlayerID]uint64{}, nil}
 	h := n.Engine.Host
+	f.commands = &commands{h, n.Mailer, n.Members, n.Sessions, n.Clock, f.anchor, map[ecs.PlayerID]*commandQueue{}}
 	// Inputs leave early by the slack that the gateway lags the workers, as much for the way back, and a tick for a worker
 	// to pass them on after a handover.
 	h.Feeder.Lead = 2*n.Config.Slack + 1
 	for _, kind := range h.Snap.Schema.Commands {
 		h.Dispatcher.Handlers.Add(kind, letter.Encoding(kind, func(from ecs.PlayerID, command letter.Value) {
-			f.send(letter.New(letter.Command, from, command, f.index))
+			f.commands.add(letter.New(letter.Command, from, command, f.index))
 		}))
 	}
 	h.Resumed = append(h.Resumed, func(id ecs.PlayerID) {

@@ -25,6 +25,7 @@ type Gateway struct {
 	interest  *interest
 	forwarder *forwarder
 	players   *players
+	owed      *owedEvents
 	// early has each worker's packets of the ticks that the gateway has not reached.
 	early map[*node.Peer][]*link.Packet
 	died  []snapshot.Slot
@@ -57,6 +58,13 @@ func (g *Gateway) Compose(n *node.Node) engine.Driver {
 		engine: e, directory: n.Directory, roster: n.Roster, sessions: n.Sessions, self: n.Members.Self, unloaded: map[ecs.PlayerID]bool{},
 	}
 	e.Host.Registry = &registry{n.Store, n.Members, n.Directory, n.Sessions, g.Joins}
+	g.players.commands = g.forwarder.commands
+	g.owed = &owedEvents{
+		engine: e, refs: n.World, network: n.Network, clock: n.Clock, report: n.Report,
+		joining: func(id ecs.PlayerID) bool { return g.Joins.waiting[id] != nil },
+		debts:   map[ecs.PlayerID]*debts{}, heard: map[uint64]map[uint64][]ecs.PlayerID{},
+	}
+	e.Host.Relay = g.owed
 	e.Host.Left = append(e.Host.Left, g.players.endSession)
 	return engine.Driver{
 		Stages: stages{g}, Players: n.Sessions, Entities: readOnly{e, n.World.Index},
@@ -85,6 +93,7 @@ func (g *Gateway) Step() (err error) {
 	if g.Walls.Unheard == 0 {
 		err = g.Server.Tick()
 	}
+	g.forwarder.commands.resend()
 	g.Flush()
 	return err
 }
@@ -130,6 +139,7 @@ func (g stages) Commit() error {
 		clear(g.players.unloaded)
 	}
 	g.Sweep()
+	g.owed.update()
 	g.died = g.Engine.CaptureChanges().Died
 	err := g.Engine.Commit()
 	g.Engine.Events.Commit()

@@ -31,20 +31,38 @@ type join struct {
 	awaited map[uint64]bool
 	// failed is set when a worker dies, and perhaps some hides with it.
 	failed bool
+	// login waits until the unsettled workers have run OnLeave for the sessions that have ended. It is nil once it is sent.
+	login     *letter.Letter
+	unsettled map[uint64]bool
 }
 
 // admit answers the host for a player whose session is stored: at once if there is nothing to wait for.
 func (js *joins) admit(id ecs.PlayerID, claim host.Claim, resumed bool, answer func(host.Seat)) {
 	switch {
 	case !resumed && (!js.InStep || claim.Player == 0 || len(js.game.Joined) > 0):
-		js.waiting[id] = &join{answer: answer, beganAt: js.clock.Tick}
+		j := &join{answer: answer, beganAt: js.clock.Tick}
+		js.waiting[id] = j
 		js.identify(id, claim.Login.Identity)
-		js.mailer.Send(nil, letter.New(letter.Join, id, letter.JoinBody{Identity: js.sessions.Identity(id), Data: claim.Login.Data}, nil))
+		login := letter.New(letter.Join, id, letter.JoinBody{Identity: js.sessions.Identity(id), Data: claim.Login.Data}, nil)
+		if js.sessions.Identity(id) != "" && len(js.game.Left) > 0 {
+			j.login = &login
+			js.askToSettle(id, j)
+		} else {
+			js.mailer.Send(nil, login)
+		}
 	case js.waiting[id] != nil:
 		js.waiting[id].answer = answer // the game has connected the player again meanwhile
 	default:
 		answer(host.Seat{Player: id, Resumed: resumed})
 	}
+}
+
+func (js *joins) askToSettle(id ecs.PlayerID, j *join) {
+	j.unsettled = map[uint64]bool{}
+	for _, p := range js.network.Peers {
+		j.unsettled[p.Node] = true
+	}
+	js.network.TellWorkers(letter.Letter{Kind: letter.Settle, Player: id})
 }
 
 func (js *joins) identify(id ecs.PlayerID, identity string) {
@@ -68,6 +86,8 @@ func (js *joins) callRollsAgain() {
 	for id, j := range js.waiting {
 		if j.awaited != nil {
 			js.callRoll(id, j)
+		} else if j.login != nil {
+			js.askToSettle(id, j)
 		}
 	}
 }
@@ -81,6 +101,8 @@ func (js *joins) failAll() {
 func (js *joins) takeReply(p *node.Peer, l *letter.Letter) {
 	switch j := js.waiting[l.Player]; {
 	case j == nil:
+	case l.Kind == letter.Settled:
+		delete(j.unsettled, p.Node)
 	case l.Kind == letter.Joined:
 		js.callRoll(l.Player, j)
 	default:
@@ -91,6 +113,10 @@ func (js *joins) takeReply(p *node.Peer, l *letter.Letter) {
 // finish answers the host for the joins that are done, or never will be.
 func (js *joins) finish() {
 	for id, j := range js.waiting {
+		if j.login != nil && len(j.unsettled) == 0 && js.network.AllHeld() {
+			js.mailer.Send(nil, *j.login)
+			j.login = nil
+		}
 		switch {
 		case js.directory.Players[id] == nil:
 			j.answer(host.Seat{})

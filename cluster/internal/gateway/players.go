@@ -16,6 +16,7 @@ type players struct {
 	directory *node.Directory
 	roster    *node.Roster
 	sessions  *node.Sessions
+	commands  *commands
 	self      uint64
 	// unloaded are the players whose hides and acquisitions visibility has yet to be told.
 	unloaded map[ecs.PlayerID]bool
@@ -91,7 +92,9 @@ func (ps *players) endSession(id ecs.PlayerID) {
 	if p != nil {
 		p.Ending = true
 	}
-	ps.sessions.End(id, func(_ context.Context, s node.Session) bool { return p == nil || s.Gateway == ps.self })
+	ps.commands.whenDrained(id, func() { // a client may send a last command and leave
+		ps.sessions.End(id, func(_ context.Context, s node.Session) bool { return p == nil || s.Gateway == ps.self })
+	})
 }
 
 // evictAll lets the clients go, so that they resume at another gateway.

@@ -30,7 +30,12 @@ func hashOf(token session.Token) (hash node.TokenHash) {
 }
 
 // Register asks JetStream about a token only if the directory has it, so that strangers cost nothing there.
-func (r *registry) Register(claim host.Claim, answer func(host.Seat)) {
+func (r *registry) Register(claim host.Claim, seated func(host.Seat)) {
+	holder := r.directory.ByToken[hashOf(claim.Offered)]
+	answer := func(seat host.Seat) {
+		seat.ByToken = seat.Player == holder
+		seated(seat)
+	}
 	id, offered, fresh := claim.Player, hashOf(claim.Offered), hashOf(claim.Fresh)
 	if id == 0 && offered != (node.TokenHash{}) {
 		id = r.directory.ByToken[offered]

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 
+	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/link"
 	"github.com/sightline/sightline/cluster/internal/node"
@@ -30,6 +31,9 @@ func (g *Gateway) Part(p *node.Peer) {
 		g.forwarder.loseInputsTo(p.Node)
 		g.Joins.failAll()
 	}
+	if _, held := g.Members.Lease.Term(); held && !p.Retiring && g.Store.Conn.IsConnected() {
+		g.forwarder.commands.blame(p.Node)
+	}
 	g.Joins.callRollsAgain()
 }
 
@@ -43,7 +47,11 @@ func (g *Gateway) TakeLetter(p *node.Peer, l *letter.Letter) error {
 	switch l.Kind {
 	case letter.News:
 		return letter.Try(l, nil, g.takeNews)
-	case letter.Joined, letter.Present:
+	case letter.Acks:
+		return letter.Open(l, nil, g.forwarder.commands.takeAcks)
+	case letter.OwedEvent:
+		return letter.Open(l, nil, func(event journal.Event) { g.owed.take(p.Node, event) })
+	case letter.Joined, letter.Present, letter.Settled:
 		g.Joins.takeReply(p, l)
 	case letter.InputLost:
 		g.LoseInput(l.Player)
@@ -65,6 +73,7 @@ func (g *Gateway) takeNews(news letter.NewsBody) error {
 	}
 	if news.Claim > g.Walls.news[news.Region].Claim {
 		g.World.Copies.Supersede(news.Region, news.Claim)
+		g.forwarder.commands.hasten()
 	}
 	return g.Walls.follow(news)
 }
@@ -98,6 +107,8 @@ func (g *Gateway) PlayerChanged(now, before *node.Player) {
 	g.interest.current = false
 	if before.Gateway == g.Members.Self && now.Gateway != before.Gateway {
 		g.forwarder.forget(now.ID)
+		g.forwarder.commands.forget(now.ID)
+		delete(g.owed.debts, now.ID)
 	}
 	g.players.changed(now, before)
 }
@@ -105,6 +116,7 @@ func (g *Gateway) PlayerChanged(now, before *node.Player) {
 // PlayerLeft ends the player's connection.
 func (g *Gateway) PlayerLeft(p *node.Player, why transport.Closed) {
 	g.interest.current = false
+	g.forwarder.commands.forget(p.ID)
 	g.players.left(p.ID, why)
 }
 
@@ -130,6 +142,8 @@ func (r readOnly) Acquire(ecs.PlayerID, ecs.Entity) (inert visibility.Handle) {
 }
 
 func (r readOnly) Release(visibility.Handle) { r.engine.Misuse(errReadOnly) }
+
+func (r readOnly) Attach(_, _ ecs.Entity) error { return errReadOnly }
 
 func (r readOnly) Tell(ecs.Entity, reflect.Value) error { return errReadOnly }
 

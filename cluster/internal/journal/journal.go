@@ -1,60 +1,81 @@
-// Package journal is the format in which a cluster stores its regions. Its types are that format, field by field:
-// docs/cluster.md describes it, and any change needs a new version.
+// Package journal is the format in which a cluster stores its world: a checkpoint for each region, and a log for each worker.
+// Its types are that format, field by field. docs/cluster-format.md describes it, and any change needs a new version.
 package journal
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
-	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/spatial"
 )
 
-// version is that of all that a cluster stores and sends. It is the first two bytes of each checkpoint.
-const version = 1
+// Version is that of checkpoints and logs. It is the first two bytes of each page.
+const Version = 2
 
-// Marshal encodes a value after the format's version.
-func Marshal[T any](value *T) []byte {
+// Marshal encodes a value after a version.
+func Marshal[T any](version uint16, value *T) []byte {
 	return codec.Marshal(binary.LittleEndian.AppendUint16(nil, version), value, nil)
 }
 
 // Unmarshal refuses any other version.
-func Unmarshal[T any](data []byte) (value T, err error) {
+func Unmarshal[T any](version uint16, data []byte) (value T, err error) {
 	if len(data) < 2 {
 		return value, codec.ErrMalformed
 	}
 	if found := binary.LittleEndian.Uint16(data); found != version {
-		return value, fmt.Errorf("it has version %d of the format, and this node reads version %d", found, version)
+		return value, fmt.Errorf("it has version %d of the format, and this node reads up to version %d", found, version)
 	}
 	return codec.Unmarshal[T](data[2:], nil)
 }
 
-// A Page is one write to a region's journal: a checkpoint, or what could not wait for the next.
-// A worker's claim is a page with no bytes.
-type Page struct {
-	// Fingerprint is that of the kinds of part that Records have.
-	Fingerprint uint32
-	// Whole is set for a checkpoint, and Final for the last of a worker that gave the region up.
-	Whole, Final         bool
+// A Checkpoint is all of a region, as of an entry of its worker's log. A worker claims a region by writing one.
+type Checkpoint struct {
+	// Catalog is the stored.Catalog of the kinds of part, for the records here and in the Log.
+	Catalog []byte
+	// Log has what happened since, in the entries whose Number is above Covers. It is empty once the region is given up.
+	Log                  store.Journal
+	Covers               uint64
 	Writer, Tick, Serial uint64
-	// Holders are, in a final checkpoint, the nodes that have copies of its entities.
+	// Holders are, once it is given up, the nodes that have copies of its entities.
 	Holders []uint64
-	// Walls are, in a checkpoint, those that were raised in the region, and RemovedWalls those of Setup that are gone.
-	Walls, RemovedWalls []spatial.Wall
-	// Records are the replica.Records of all the entities, or of those that must not wait for the next checkpoint.
-	Records []byte
-	// Parcels are all that have no receipt, or those that leave with this page.
-	Parcels []Parcel
-	// Received has the Sequence of the last parcel from each region.
-	Received map[uint16]uint64
+	Section
+	// Outbox is all of the worker's, so that whoever takes any of its regions sends that before anything newer.
+	Outbox
 }
 
-// A Parcel is entities on their way between two regions. It is stored in the first's journal before it is sent, so a
+// An Entry is what a worker did in one tick, in all its regions. A page of a log is a list of them.
+type Entry struct {
+	Number, Tick, Serial uint64
+	// Regions are all that the worker held, and Sections are for those that changed.
+	Regions  []uint16
+	Sections []Section
+	// Sent is what the tick added to the worker's outbox, and Delivered what it took out.
+	Sent      Outbox
+	Delivered Delivered
+}
+
+// A Section is a change to one region. In a checkpoint it is the change from nothing.
+type Section struct {
+	Region    uint16
+	Populated bool
+	// Removed are the ids of the entities that died or left. It counts before Records, which are whole replica.Records.
+	Removed []uint64
+	Records []byte
+	// Parcels are those that leave, and Received has the Sequence of the last from each region.
+	Parcels  []*Parcel
+	Received map[uint16]uint64
+	Players  []Player
+	// Walls replace the region's, unless nil.
+	Walls *Walls
+}
+
+// Walls says how those of a region differ from Setup's.
+type Walls struct{ Raised, Removed []spatial.Wall }
+
+// A Parcel is entities on their way between two regions. It is stored as part of the first before it is sent, so a
 // crash of either worker neither loses nor doubles it. A region has one at a time for each other.
 type Parcel struct {
 	From, To uint16
@@ -64,77 +85,49 @@ type Parcel struct {
 	Tick    uint64
 	Holders []uint64
 	// Cargo is their replica.Records.
-	Cargo []byte
+	Cargo   []byte
+	Cursors []Player
 }
 
-// An Image is a region as its journal has it.
-type Image struct {
-	Page
-	Entities       []replica.Record
-	CheckpointTick uint64
-	// Chunks are the numbers of all its messages, of which the last is the claim.
-	Chunks []uint64
+// Player is what a region keeps of one. With neither flag it keeps nothing.
+type Player struct {
+	ID ecs.PlayerID
+	// Issued is set in the player's home once that has made the Cursor, and HasCursor in the one region that has it.
+	Issued, HasCursor bool
+	Cursor
 }
 
-// Replay starts from the last checkpoint, and follows the pages since. Any goroutine may call it.
-func Replay(pages []store.Page, index *replica.Index) (*Image, error) {
-	r := replay{index: index, entities: map[uint64]replica.Record{}, parcels: map[uint16]Parcel{}}
-	for _, stored := range pages {
-		if err := r.follow(stored); err != nil {
-			return nil, fmt.Errorf("page %d: %w", store.Last(stored.Chunks), err)
-		}
-	}
-	r.Entities, r.Parcels = slices.Collect(maps.Values(r.entities)), slices.Collect(maps.Values(r.parcels))
-	if r.Received == nil {
-		r.Received = map[uint16]uint64{}
-	}
-	return &r.Image, nil
+// A Cursor says how far a player's commands have been handled. A client numbers the bytes of its commands from 0, and
+// each client that the player has gets a higher Stream.
+type Cursor struct{ Stream, Next uint64 }
+
+// Outbox is what a worker has sent, and must send again until it hears that it took effect.
+type Outbox struct {
+	// Mail is encoded letters.
+	Mail   [][]byte
+	Events []Event
 }
 
-type replay struct {
-	Image
-	index    *replica.Index
-	entities map[uint64]replica.Record
-	parcels  map[uint16]Parcel
+// Delivered is what took effect.
+type Delivered struct {
+	Mail   []Ack
+	Events []Heard
 }
 
-func (r *replay) follow(stored store.Page) error {
-	if len(stored.Data) == 0 {
-		return nil
-	}
-	page, err := Unmarshal[Page](stored.Data)
-	switch {
-	case err != nil:
-		return err
-	case page.Fingerprint != r.index.Fingerprint:
-		return errors.New("it was written with other components")
-	case page.Whole:
-		clear(r.entities)
-		clear(r.parcels)
-		r.CheckpointTick = page.Tick
-	default:
-		page.Whole, page.Walls, page.RemovedWalls = r.Whole, r.Walls, r.RemovedWalls
-	}
-	r.Page = page
-	records, err := r.index.ParseRecords(page.Records)
-	if err != nil {
-		return err
-	}
-	for _, record := range records {
-		r.entities[record.ID] = record
-	}
-	for _, p := range page.Parcels {
-		if p.Sequence == 0 {
-			p.Sequence = store.Last(stored.Chunks)
-			cargo, err := r.index.ParseRecords(p.Cargo)
-			if err != nil {
-				return err
-			}
-			for _, record := range cargo {
-				delete(r.entities, record.ID)
-			}
-		}
-		r.parcels[p.To] = p
-	}
-	return nil
+// An Ack is for all the letters from one sender to one entity, up to a serial.
+type Ack struct{ Sender, Entity, Serial uint64 }
+
+// An Event is a reliable one, with the players whose clients have yet to ack it.
+type Event struct {
+	// Stamp is random, so it tells the event from all others, and tells a client nothing.
+	Stamp, Tick uint64
+	Players     []ecs.PlayerID
+	// Value is a letter.Value.
+	Value []byte
+}
+
+// Heard names some players who are no longer owed an event.
+type Heard struct {
+	Stamp   uint64
+	Players []ecs.PlayerID
 }

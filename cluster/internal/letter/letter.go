@@ -19,7 +19,10 @@ type Letter struct {
 	Region       uint16
 	Entity, Tick uint64
 	// Each sender numbers its mail, and names the one before to the same entity, since a handover can reorder them.
+	// A command's Sender is its client's stream, in which it lies between the bytes After and Serial.
 	Sender, Serial, After uint64
+	// From is the node that keeps the letter, and sends it again until it is acked. It is 0 for one that is sent once.
+	From uint64
 }
 
 // Kind says what a letter's body is.
@@ -32,6 +35,7 @@ const (
 	Tell
 	Call
 	Acquire
+	Attach
 	Join // from here on, it is read whatever became of its entity
 	Resume
 	Disconnect
@@ -41,6 +45,7 @@ const (
 	// These are for any node,
 	Setting
 	News
+	Acks
 	// for workers,
 	Interest
 	Parcel
@@ -48,11 +53,18 @@ const (
 	Release
 	PawnChanged
 	RollCall
+	Settle
+	Summons
+	Whereabouts
+	CursorWanted
+	Heard
 	// and for gateways.
 	Event
+	OwedEvent
 	Spawned
 	Joined
 	Present
+	Settled
 	InputLost
 )
 
@@ -87,10 +99,10 @@ func (l Letter) IsMail() bool { return l.Kind < mailKinds }
 
 // Bytes encodes a letter.
 func (l Letter) Bytes() []byte {
-	data := append(make([]byte, 0, 24+len(l.Body)), byte(l.Kind))
+	data := append(make([]byte, 0, 64+len(l.Body)), byte(l.Kind))
 	data = binary.AppendUvarint(data, uint64(l.Player))
 	if l.IsMail() {
-		for _, number := range [...]uint64{uint64(l.Region), l.Entity, l.Tick, l.Sender, l.Serial, l.After} {
+		for _, number := range [...]uint64{uint64(l.Region), l.Entity, l.Tick, l.Sender, l.Serial, l.After, l.From} {
 			data = binary.AppendUvarint(data, number)
 		}
 	}
@@ -103,7 +115,7 @@ func Parse(data []byte) (Letter, error) {
 	l := Letter{Kind: Kind(r.Uvarint()), Player: ecs.PlayerID(r.Uvarint())}
 	if l.IsMail() {
 		l.Region, l.Entity, l.Tick = uint16(r.Uvarint()), r.Uvarint(), r.Uvarint()
-		l.Sender, l.Serial, l.After = r.Uvarint(), r.Uvarint(), r.Uvarint()
+		l.Sender, l.Serial, l.After, l.From = r.Uvarint(), r.Uvarint(), r.Uvarint(), r.Uvarint()
 	}
 	l.Body = r.Rest
 	return l, r.Err

@@ -166,6 +166,11 @@ func (d *Directory) followsTeam(spectator *Player, team ecs.TeamID) bool {
 	return team != 0 && (spectator.Watch.Team == team || cmp.Or(d.Players[spectator.Watch.Player], &nobody).Team == team)
 }
 
+// HearsTeam reports a player who gets a team's events: one of the team, or a spectator of it.
+func (d *Directory) HearsTeam(p *Player, team ecs.TeamID) bool {
+	return team != 0 && (p.Team == team || p.Watch.All || d.followsTeam(p, team))
+}
+
 // HasSpectators reports any in the cluster.
 func (d *Directory) HasSpectators() bool { return len(d.spectators) > 0 }
 

@@ -2,7 +2,6 @@ package node
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/sightline/sightline/cluster/internal/letter"
@@ -24,40 +23,29 @@ type Mailer struct {
 	holds     func(region uint16) bool
 	loseInput func(ecs.PlayerID)
 	report    func(error)
-	serial    uint64
-	lastSent  map[uint64]Mark // by entity
 }
 
-// A Mark is the last letter that one sender has sent to one entity.
-type Mark struct{ Sender, Serial, Tick uint64 }
-
-const (
-	// AnyRegion is that of mail for an entity that is too far away to be a ghost. It goes to every worker, and those
-	// that know where the entity is pass it on. Its serial keeps it from being read twice.
-	AnyRegion = replica.NoRegion
-	// MarkSeconds is about the longest that a sender names an earlier letter. An entity remembers one for longer.
-	MarkSeconds = 4
-)
+// AnyRegion is that of mail for an entity that is too far away to be a ghost. It goes to every worker, and those
+// that know where the entity is pass it on. Its serial keeps it from being read twice.
+const AnyRegion = replica.NoRegion
 
 // Home is the region that deals with a player who has no entity.
 func (m *Mailer) Home(id ecs.PlayerID) uint16 { return uint16(int(id) % len(m.members.Holders)) }
 
-// Send sends a letter after all others that this node has sent to the entity. With none it goes to the player's home.
+// Send sends a letter to where an entity is. With none it goes to the player's home.
 func (m *Mailer) Send(to *replica.Entry, l letter.Letter) {
-	l.Tick, l.Region, l.Sender = m.clock.Tick, m.Home(l.Player), m.members.Self
+	l.Tick, l.Region = m.clock.Tick, m.Home(l.Player)
+	if l.From == 0 {
+		l.Sender = m.members.Self
+	}
 	if to != nil {
-		m.serial++
-		l.Region, l.Entity, l.Serial, l.After = to.Region, to.ID, m.serial, m.LastSent(to)
-		m.lastSent[to.ID] = Mark{l.Sender, l.Serial, l.Tick}
+		l.Region, l.Entity = to.Region, to.ID
 		if !to.Shown {
 			l.Region = AnyRegion
 		}
 	}
 	m.Route(l)
 }
-
-// LastSent is the serial of this node's last letter to an entity, or 0 if it has sent none lately.
-func (m *Mailer) LastSent(to *replica.Entry) uint64 { return m.lastSent[to.ID].Serial }
 
 // Route passes a letter on towards its region.
 func (m *Mailer) Route(l letter.Letter) {
@@ -86,7 +74,8 @@ func (m *Mailer) recall(dead *Peer) {
 	}
 }
 
-func (m *Mailer) reroute() {
+// Reroute tries again the mail whose regions had no worker.
+func (m *Mailer) Reroute() {
 	waiting := m.Unrouted
 	m.Unrouted = nil
 	for _, l := range slices.DeleteFunc(waiting, m.Expire) {
@@ -99,6 +88,8 @@ func (m *Mailer) Expire(l letter.Letter) bool {
 	switch tick := m.clock.Tick; {
 	case l.Kind == letter.Input && l.Tick+m.clock.Second < tick:
 		m.loseInput(l.Player)
+	case l.From != 0: // it will come again
+		return l.Tick+m.clock.Second < tick
 	case l.Kind != letter.Input && max(l.Tick+m.clock.Timeout, m.SparedUntil) < tick:
 		m.report(fmt.Errorf("a letter of kind %d for region %d found no worker, and is lost", l.Kind, l.Region))
 	default:
@@ -107,14 +98,10 @@ func (m *Mailer) Expire(l letter.Letter) bool {
 	return true
 }
 
-// Stall is a tick in which a worker may not act. What other workers have told it must outlast that, since a lost
-// call could be a hide. They stop sending within a lease, so it does not fill up.
+// Stall is a tick in which a worker may not act. The mail that is sent only once must outlast that. Other nodes stop
+// sending within a lease, so it does not fill up.
 func (m *Mailer) Stall() {
 	m.SparedUntil = m.clock.Tick + m.clock.Timeout
 	m.Arrived = slices.DeleteFunc(m.Arrived, m.Expire)
 	m.Unrouted = slices.DeleteFunc(m.Unrouted, m.Expire)
-}
-
-func (m *Mailer) sweep() {
-	maps.DeleteFunc(m.lastSent, func(_ uint64, mark Mark) bool { return mark.Tick+MarkSeconds*m.clock.Second/2 < m.clock.Tick })
 }

@@ -12,7 +12,10 @@ import (
 	"github.com/sightline/sightline/internal/schema"
 )
 
-const manifestKey = "charter"
+const (
+	manifestKey     = "charter"
+	manifestVersion = 1
+)
 
 // A manifest is what the first node stores, and all others must agree with. The cluster's ticks count from then.
 type manifest struct {
@@ -24,11 +27,11 @@ type manifest struct {
 
 // agree stores the manifest if it is the first, and else compares it with that.
 func (m *manifest) agree(ctx context.Context, s *store.Store) error {
-	stored, err := s.Edit(ctx, manifestKey, func(old []byte) ([]byte, bool) { return journal.Marshal(m), len(old) == 0 })
+	stored, err := s.Edit(ctx, manifestKey, func(old []byte) ([]byte, bool) { return journal.Marshal(manifestVersion, m), len(old) == 0 })
 	if err != nil {
 		return err
 	}
-	theirs, err := journal.Unmarshal[manifest](stored.Value)
+	theirs, err := journal.Unmarshal[manifest](manifestVersion, stored.Value)
 	if err == nil {
 		err = m.compare(&theirs)
 	}

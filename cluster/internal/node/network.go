@@ -43,6 +43,10 @@ type Peer struct {
 	// Ready is false for a gateway until it has said which regions it needs. No state is sent to it until then.
 	Ready bool
 
+	// HeardAt is the tick of a worker's last packet to another worker.
+	HeardAt uint64
+
+	queue
 	source  replica.Source
 	subject string
 	sentAt  uint64
@@ -55,21 +59,13 @@ func (p *Peer) Tell(l letter.Letter) {
 	}
 }
 
-// A message starts with the sender's id and one of these.
-const (
-	FragmentMessage = iota
-	ParcelMessage
-)
-
 // Subject is where a node listens.
 func (n *Network) Subject(id uint64) string {
 	return n.store.Name + ".node." + strconv.FormatUint(id, 10)
 }
 
-// Header starts a message of a kind from this node.
-func (n *Network) Header(kind byte) []byte {
-	return append(binary.LittleEndian.AppendUint64(nil, n.members.Self), kind)
-}
+// header starts each message from this node.
+func (n *Network) header() []byte { return binary.LittleEndian.AppendUint64(nil, n.members.Self) }
 
 // Peer returns nil for this node, and for one that has no lease.
 func (n *Network) Peer(id uint64) *Peer { return n.byID[id] }
@@ -108,21 +104,10 @@ func (n *Network) remove(p *Peer) {
 	n.Peers = slices.DeleteFunc(n.Peers, func(other *Peer) bool { return other == p })
 }
 
-// flush sends each peer what there is for it. A quiet link carries a heartbeat, by which a last lost message is noticed.
-func (n *Network) flush() {
-	header, tick := n.Header(FragmentMessage), n.clock.Tick
-	for _, p := range n.Peers {
-		publish := func(fragment []byte) {
-			_ = n.store.Conn.Publish(p.subject, fragment) // a lost message is repaired
-			n.Count(uint64(len(fragment)))
-		}
-		if !p.Ready {
-			p.Answer(header, publish)
-		} else if len(p.State) > 0 || p.Due() || tick >= p.sentAt+n.quietFor(p) {
-			p.Send(header, tick, p.State, n.store.MaxPayload(), publish)
-			p.State, p.sentAt = p.State[:0], tick
-		}
-	}
+func (n *Network) publish(p *Peer, fragment []byte) {
+	_ = n.store.Conn.Publish(p.subject, fragment) // a lost message is repaired
+	n.BytesSent += uint64(len(fragment))
+	n.Published++
 }
 
 // quietFor is shorter while a letter or a full packet is awaited, since each loss would otherwise cost a heartbeat.
@@ -145,13 +130,5 @@ func (n *Network) tellAll(l letter.Letter, gateways bool) {
 		if p.Gateway == gateways {
 			p.Post(data)
 		}
-	}
-}
-
-// Count notes that some bytes were published.
-func (n *Network) Count(bytes uint64) {
-	if bytes > 0 {
-		n.BytesSent += bytes
-		n.Published++
 	}
 }

@@ -31,14 +31,14 @@ const (
 
 // Config is cluster.Config, checked and with its defaults.
 type Config struct {
-	Schema       *sightline.Schema
-	Options      []sightline.ServerOption
-	Setup        func(*sightline.Server) error
-	Grid         grid.Grid
-	Band         float64
-	Carry, Leave []reflect.Type
-	Store        store.Config
-	Slack        uint64
+	Schema                 *sightline.Schema
+	Options                []sightline.ServerOption
+	Setup                  func(*sightline.Server) error
+	Grid                   grid.Grid
+	Band                   float64
+	Carry, Leave, Volatile []reflect.Type
+	Store                  store.Config
+	Slack                  uint64
 }
 
 // Margin is how far past a border an entity goes before it is handed over.
@@ -118,7 +118,6 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 	n.Network = &Network{Inbox: make(chan *nats.Msg, inboxSize), store: n.Store, members: n.Members, clock: n.Clock, byID: map[uint64]*Peer{}}
 	n.Mailer = &Mailer{
 		network: n.Network, members: n.Members, clock: n.Clock, holds: n.role.Holds, loseInput: n.role.LoseInput, report: n.Report,
-		lastSent: map[uint64]Mark{},
 	}
 	n.Directory = newDirectory(n.Clock)
 	n.Directory.identified = e.Identify
@@ -133,7 +132,8 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 	e.Snap.Roster.Missing = n.Roster.EnrolKnown
 	carried, local := shareTypes(c, e.Snap.Schema)
 	n.World, err = replica.New(replica.Config{
-		Engine: e, Gateway: gateway, Carried: carried, Local: local, Now: &n.Clock.Tick, Timeout: n.Clock.Timeout, Enrol: n.Roster.Enrol,
+		Engine: e, Gateway: gateway, Carried: carried, Local: local, Volatile: c.Volatile,
+		Now: &n.Clock.Tick, Timeout: n.Clock.Timeout, Enrol: n.Roster.Enrol,
 	}, n.role.PolicyApplies)
 	if err != nil {
 		return driver, fmt.Errorf("cluster: %w", err)
@@ -186,10 +186,11 @@ func (n *Node) Leave() {
 	n.Store.Close()
 }
 
-// Flush sends all that waits.
+// Flush sends all that waits, for a node that keeps no log.
 func (n *Node) Flush() {
-	n.Mailer.reroute()
-	n.Network.flush()
+	n.Mailer.Reroute()
+	n.Network.Hold(0)
+	n.Network.Release(0)
 }
 
 // Sweep frees what is no longer needed, and reports whether it was time to. It must come just before a capture.
@@ -200,6 +201,5 @@ func (n *Node) Sweep() bool {
 	n.sweptAt = n.Clock.Tick
 	n.Roster.sweep(n.Members.Self, n.World.Sweep())
 	n.Sessions.sweep()
-	n.Mailer.sweep()
 	return true
 }

@@ -63,7 +63,7 @@ func TestMailWaitsForItsRegionToHaveAWorker(t *testing.T) {
 
 	worker := network.add(2)
 	members.FollowRegion(1, store.Change{Value: []byte("2"), Revision: 1})
-	m.reroute()
+	m.Reroute()
 	assert.Equal(t, []ecs.PlayerID{5}, lost, "an input is of no use after a second")
 	assert.Empty(t, m.Unrouted)
 

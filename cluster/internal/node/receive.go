@@ -65,12 +65,8 @@ func (n *Node) followValue(change store.Change) {
 func (n *Node) takeMessage(data []byte) {
 	n.Network.BytesReceived += uint64(len(data))
 	r := codec.Reader{Rest: data}
-	from, kind := r.Uint64(), r.Uvarint()
-	switch p := n.Network.Peer(from); {
-	case r.Err != nil:
-	case kind == ParcelMessage:
-		r.Err = n.role.TakeLetter(p, &letter.Letter{Kind: letter.Parcel, Body: r.Rest})
-	case p != nil:
+	from := r.Uint64()
+	if p := n.Network.Peer(from); r.Err == nil && p != nil {
 		var packet *link.Packet
 		packet, r.Err = p.Receive(r.Rest)
 		if packet != nil {

@@ -200,10 +200,15 @@ func (s *Sessions) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
 	return true
 }
 
+// Verify has a player leave who was only presumed, unless JetStream has a session.
+func (s *Sessions) Verify(id ecs.PlayerID) {
+	s.End(id, func(context.Context, Session) bool { return false })
+}
+
 // sweep ends the players who have no session, and the sessions that were left to a gateway, in case that died first.
 func (s *Sessions) sweep() {
 	for _, id := range s.directory.sweep() {
-		s.End(id, func(context.Context, Session) bool { return false })
+		s.Verify(id)
 	}
 	for id, tick := range s.removals {
 		if tick+s.clock.Second < s.clock.Tick {

@@ -2,7 +2,6 @@ package replica
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"slices"
 
@@ -24,7 +23,7 @@ type Record struct {
 func (x *Index) ParseRecords(data []byte) (records []Record, err error) {
 	r := codec.Reader{Rest: data}
 	for len(r.Rest) > 0 && err == nil {
-		record := Record{ID: r.Uint64(), Parts: r.Blob(), Mail: r.Blob()}
+		record := readRecord(&r)
 		record.Parts, err = x.parseParts(record.Parts, withAuthority)
 		if record.ID == 0 {
 			r.Fail("an entity has no id")
@@ -44,18 +43,36 @@ type Authority struct {
 	whole []byte
 }
 
-// NewAuthority has the world's newborn named by newID, and its engine's capture followed. policyChanged is told of each root
-// whose record has new hides or acquisitions.
-func NewAuthority(w *World, newID func() uint64, ended, policyChanged func(*Entry)) *Authority {
+// NewAuthority has the world's newborn named by newID, and its engine's capture followed.
+func NewAuthority(w *World, newID func() uint64, ended func(*Entry)) *Authority {
 	e := w.config.Engine
-	p := &Publisher{index: w.Index, policies: w.Policies, policyChanged: policyChanged}
+	p := &Publisher{index: w.Index, policies: w.Policies, Unlogged: w.newSet(unlogged)}
 	s := &Scanner{index: w.Index, mirror: w.Mirror, publisher: p, roster: &e.Snap.Roster, spoiled: w.newSet(spoiled), unfit: w.newSet(unfit)}
 	for _, k := range w.stored {
 		k.values.Observe(func(e ecs.Entity) { s.edits = append(s.edits, edit{k, e}) })
 	}
+	for _, k := range w.all {
+		if k.home == inStore {
+			k.values.Restrict(w.refuseGhost)
+		}
+	}
+	for _, k := range w.carried {
+		if k.home == inStore && !k.volatile {
+			k.values.Observe(s.noteCarried)
+		}
+	}
 	w.newID, w.members.publisher = newID, p
 	e.Capture.Share(s)
 	return &Authority{Publisher: p, Scanner: s, world: w, ended: ended}
+}
+
+var errNotOwn = errors.New("another worker simulates it, so its stored values cannot be changed here: use Tell")
+
+func (x *Index) refuseGhost(entity ecs.Entity) error {
+	if e := x.at(entity); e != nil && !e.Own {
+		return &ecs.EntityError{Entity: entity, Err: errNotOwn}
+	}
+	return nil
 }
 
 // AppendRecord appends an entity's. Stored values are read again, which finds the edits that went round the store.
@@ -70,7 +87,7 @@ func (a *Authority) AppendRecord(to []byte, e *Entry, mail []byte) []byte {
 			a.whole = append(appendHeader(a.whole, k.Index, len(s.scratch)), s.scratch...)
 		}
 	}
-	return codec.AppendBlob(codec.AppendBlob(binary.LittleEndian.AppendUint64(to, e.ID), a.whole), mail)
+	return Record{e.ID, a.whole, mail}.append(to)
 }
 
 // LeftOut names what AppendRecord has just left out of some entities, if anything.
@@ -100,6 +117,7 @@ func (a *Authority) LeftOut(entries []*Entry) error {
 // giveUp tells the nodes that have a copy why no more will come from this one.
 func (a *Authority) giveUp(e *Entry, op byte, region uint16) {
 	a.ended(e)
+	a.Publisher.Unlogged.Remove(e)
 	e.Region = region
 	for _, d := range e.deliveries {
 		a.Publisher.endCopy(d, op, e.Identity)
@@ -134,6 +152,19 @@ func (a *Authority) Yield(e *Entry, region uint16) {
 	w.scene.Tag(e.Entity, w.ghost, true)
 	w.Copies.orphan(e, true)
 }
+
+// Move puts an entity in another of the worker's own regions.
+func (a *Authority) Move(e *Entry, region uint16, epoch uint64) {
+	e.Region, e.Epoch, e.Misplaced = region, max(e.Epoch, epoch), false
+	for i := range e.deliveries {
+		e.deliveries[i].whole = true
+	}
+	a.Publisher.Readdress(e)
+	a.Publisher.Unlogged.Add(e)
+}
+
+// Doubt forgets which entities have died, since some of those deaths were never stored.
+func (a *Authority) Doubt() { clear(a.world.tombs) }
 
 func (a *Authority) keepGhostParts(e *Entry) {
 	e.Parts = e.appendIf(e.Parts[:0], func(kind uint16) bool { return a.world.all[kind].goes&toGhosts != 0 })

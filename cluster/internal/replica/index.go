@@ -20,7 +20,8 @@ type Index struct {
 	kinds
 	// Newborn are the entities that a worker has spawned, oldest first. It empties the list.
 	Newborn []*Entry
-	// Fingerprint is a checksum of the kinds of part.
+	// Catalog describes the kinds of part, and Fingerprint is a checksum of them.
+	Catalog     []byte
 	Fingerprint uint32
 
 	config   Config

@@ -34,6 +34,8 @@ type Kind struct {
 	values    *scenes.Values
 	// twin is the same type without the fields that are tagged to stay on the servers.
 	twin *Kind
+	// volatile is set for state that only checkpoints need store.
+	volatile bool
 }
 
 // home is where a part's value lives on a node.
@@ -176,6 +178,19 @@ func (ks *kinds) locate(scene *scenes.Scene) {
 		case inRecord:
 		}
 	}
+}
+
+// markVolatile takes the types that the game lists, beside the transform.
+func (ks *kinds) markVolatile(types []reflect.Type) error {
+	for _, typ := range types {
+		if slices.Contains(builtIn, typ) || !slices.ContainsFunc(ks.all, func(k *Kind) bool { return k.typ == typ }) {
+			return fmt.Errorf("%v cannot be Volatile: only the game's own types can, if they are registered or in Carry", typ)
+		}
+	}
+	for _, k := range ks.all {
+		k.volatile = k.typ == ks.position.typ || slices.Contains(types, k.typ)
+	}
+	return nil
 }
 
 // isColumn reports a component that a worker compares in each tick.

@@ -16,9 +16,11 @@ type change struct {
 
 // Publisher keeps the records of a worker's own entities, and writes their changes into the feeds of the nodes that need them.
 type Publisher struct {
-	index         *Index
-	policies      *Policies
-	policyChanged func(*Entry)
+	// Unlogged have changed in a way that a crash must not undo. The worker's log empties it.
+	Unlogged *Set
+
+	index    *Index
+	policies *Policies
 
 	scratch []byte
 	queue   []*Entry
@@ -46,6 +48,9 @@ func (p *Publisher) record(e *Entry, k *Kind, data []byte, present bool) bool {
 	}
 	e.readdress = e.readdress || k.Index < addressingKinds || k.bit != 0 && (had != present || k.home == inRecord)
 	p.enqueue(e)
+	if !k.volatile {
+		p.Unlogged.Add(e)
+	}
 	if k.Index == ownerKind || k.Index == pawnKind {
 		p.index.config.Enrol(e.player(k.Index))
 	}
@@ -59,9 +64,7 @@ func (p *Publisher) recordPolicies() {
 			continue
 		}
 		p.scratch = p.policies.encode(p.scratch[:0], e, &p.index.config.Engine.Snap.Roster)
-		if p.record(e, p.index.all[policyKind], p.scratch, len(p.scratch) > 0) {
-			p.policyChanged(e)
-		}
+		p.record(e, p.index.all[policyKind], p.scratch, len(p.scratch) > 0)
 	}
 	p.policies.changed = p.policies.changed[:0]
 }

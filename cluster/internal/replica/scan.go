@@ -135,6 +135,13 @@ func (s *Scanner) read(e *Entry, k *Kind, value unsafe.Pointer) (changed bool) {
 	return true
 }
 
+// noteCarried follows a change to a value that is in no record until one is stored.
+func (s *Scanner) noteCarried(entity ecs.Entity) {
+	if e := s.index.at(entity); e != nil && e.Own {
+		s.publisher.Unlogged.Add(e)
+	}
+}
+
 // encode fills the scratch, or else has the tick fail.
 func (s *Scanner) encode(e *Entry, k *Kind, value unsafe.Pointer) bool {
 	var err error
@@ -188,7 +195,7 @@ func (s *Scanner) Open(q *arche.Query) (layout.Rows, []layout.Column) {
 		info, _ := arche.ComponentInfo(s.index.scene.World, id)
 		if k := s.index.byComponent[id]; k == nil && !s.index.local[info.Type] {
 			a.unknown = errLeftBehind(info.Type)
-		} else if k != nil && k.isColumn() {
+		} else if k != nil && (k.isColumn() || !k.volatile) {
 			column := layout.Column{ID: id}
 			column.Size = int(info.Type.Size())
 			columns, a.kinds = append(columns, column), append(a.kinds, k)
@@ -206,6 +213,9 @@ func (a *archetype) Arrived(row int, entity ecs.Entity) {
 	}
 	e.unknown = a.unknown
 	s.unfit.Keep(e, a.unknown != nil)
+	if len(s.index.carried) > 0 { // it may have lost one
+		s.noteCarried(entity)
+	}
 	var lacks []*Kind
 	for kind := range e.all() {
 		if k := s.index.all[kind]; k.isColumn() && !a.mask.Get(k.component) {
@@ -225,8 +235,10 @@ func (a *archetype) Changed(index int, column *layout.Column, first int, rows ui
 	}
 	fetch(fetching)
 	for row := range dense.Ones(rows) {
-		if e := a.entries[first+row]; e != nil {
+		if e := a.entries[first+row]; e != nil && k.isColumn() {
 			a.scanner.read(e, k, column.Row(column.Start, first+row))
+		} else if e != nil {
+			a.scanner.noteCarried(e.Entity)
 		}
 	}
 	if k.Index == ownerKind { // the capture is about to look for a new owner in the roster

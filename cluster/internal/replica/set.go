@@ -9,9 +9,9 @@ type Purpose uint8
 // The first are a worker's.
 const (
 	InRegion Purpose = iota
-	Urgent
 	Straying
 	Naming
+	unlogged
 	withPolicy
 	withSight
 	held

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"errors"
 	"hash/crc32"
 	"maps"
 	"reflect"
@@ -9,14 +10,15 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/codec/stored"
 	"github.com/sightline/sightline/internal/engine"
 )
 
 // Config is what a World needs of its node.
 type Config struct {
-	Engine         *engine.Engine
-	Gateway        bool
-	Carried, Local []reflect.Type
+	Engine                   *engine.Engine
+	Gateway                  bool
+	Carried, Local, Volatile []reflect.Type
 	// Now is the last tick that the node has begun.
 	Now *uint64
 	// Timeout is how many ticks a copy outlasts its source, and a tombstone its entity.
@@ -41,6 +43,11 @@ func New(config Config, applies func(ecs.PlayerID) bool) (*World, error) {
 	if err := x.initKinds(e.Scene, e.Snap.Schema, config.Carried, config.Local); err != nil {
 		return nil, err
 	}
+	catalog, err := stored.NewCatalog(x.storedTypes())
+	if err := errors.Join(err, x.markVolatile(config.Volatile)); err != nil {
+		return nil, err
+	}
+	x.Catalog = catalog.Append(nil)
 	x.ghost = arche.ComponentID[ecs.Ghost](e.Scene.World)
 	x.Fingerprint = crc32.ChecksumIEEE(codec.Marshal(nil, new(x.Describe()), nil))
 	policies := &Policies{scene: e.Scene, viewers: e.Viewers, applies: applies, Roots: x.newSet(withPolicy)}

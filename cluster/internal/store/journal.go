@@ -11,7 +11,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// A region's journal is one subject of a stream. Each write names the message before it, so once a new holder has
+// A journal is one subject of a stream: a region's checkpoints, or a worker's log. Each write names the message before it, so once a new holder has
 // written, every write of the old one fails. A page is cut into chunks, which start with the chunk version (1 byte),
 // a random number for the page (8), the chunk's index (4) and the count of chunks (4), little-endian.
 const (
@@ -22,7 +22,7 @@ const (
 )
 
 // ErrFenced is returned for a write to a journal that another node has written since.
-var ErrFenced = errors.New("another worker has written the region's journal")
+var ErrFenced = errors.New("another worker has written the journal")
 
 // Page is a whole one. Chunks are the sequence numbers of its messages, which rise across all journals.
 type Page struct {
@@ -41,10 +41,16 @@ func Last(chunks []uint64) uint64 {
 // MaxPayload is the most bytes that one message should have.
 func (s *Store) MaxPayload() int { return int(min(s.Conn.MaxPayload(), 1<<20)) - headroom }
 
-func (s *Store) subject(region int) string { return fmt.Sprint(s.Name, ".journal.", region) }
+// A Journal is named by the number of its region, or for a log, by its worker and a count.
+type Journal string
+
+// OfRegion names a region's journal.
+func OfRegion(number uint16) Journal { return Journal(fmt.Sprint(number)) }
+
+func (s *Store) subject(j Journal) string { return s.Name + ".journal." + string(j) }
 
 // Append writes a page after the message numbered after.
-func (s *Store) Append(ctx context.Context, region int, after uint64, data []byte) (Page, error) {
+func (s *Store) Append(ctx context.Context, j Journal, after uint64, data []byte) (Page, error) {
 	size, page := s.MaxPayload()-chunkHeader, Page{Data: data}
 	name, count := rand.Uint64(), max(1, (len(data)+size-1)/size)
 	for index := range count {
@@ -52,7 +58,7 @@ func (s *Store) Append(ctx context.Context, region int, after uint64, data []byt
 		chunk = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(chunk, uint32(index)), uint32(count))
 		chunk = append(chunk, data[index*size:min(len(data), (index+1)*size)]...)
 		var err error
-		after, err = s.appendChunk(ctx, s.subject(region), after, chunk)
+		after, err = s.appendChunk(ctx, s.subject(j), after, chunk)
 		if err != nil {
 			return Page{}, err
 		}
@@ -114,12 +120,12 @@ func (s *Store) Trim(chunks []uint64) {
 }
 
 // Read returns a journal's whole pages, and the numbers of all its messages.
-func (s *Store) Read(ctx context.Context, region int) (pages []Page, chunks []uint64, err error) {
+func (s *Store) Read(ctx context.Context, j Journal) (pages []Page, chunks []uint64, err error) {
 	var open assembly
 	for {
 		var message *jetstream.RawStreamMsg
 		err = s.persist(ctx, func(ctx context.Context) (err error) {
-			message, err = s.journals.GetMsg(ctx, Last(chunks)+1, jetstream.WithGetMsgSubject(s.subject(region)))
+			message, err = s.journals.GetMsg(ctx, Last(chunks)+1, jetstream.WithGetMsgSubject(s.subject(j)))
 			if errors.Is(err, jetstream.ErrMsgNotFound) {
 				return nil
 			}

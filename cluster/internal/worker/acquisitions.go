@@ -20,6 +20,7 @@ type acquisitions struct {
 	roster    *snapshot.Roster
 	directory *node.Directory
 	mailer    *node.Mailer
+	outbox    *outbox
 	network   *node.Network
 	clock     *node.Clock
 	regions   *regions
@@ -31,14 +32,14 @@ type acquisitions struct {
 	undone   []release
 }
 
-// A release ends the acquisition with a Serial. Without one it ends all that a dead worker made after a checkpoint,
+// A release ends the acquisition with a Serial. Without one it ends all that a dead worker made after its last stored tick,
 // since their handles were lost with it.
 type release struct{ Serial, By, After, Until uint64 }
 
-func newAcquisitions(n *node.Node, regions *regions, ids *ids) *acquisitions {
+func newAcquisitions(n *node.Node, regions *regions, ids *ids, outbox *outbox) *acquisitions {
 	return &acquisitions{
 		index: n.World.Index, policies: n.World.Policies, roster: &n.Engine.Snap.Roster, directory: n.Directory, mailer: n.Mailer, network: n.Network,
-		clock: n.Clock, regions: regions, ids: ids, self: n.Members.Self, targets: map[uint64]*replica.Entry{}, released: map[uint64]uint64{},
+		clock: n.Clock, regions: regions, ids: ids, outbox: outbox, self: n.Members.Self, targets: map[uint64]*replica.Entry{}, released: map[uint64]uint64{},
 	}
 }
 
@@ -54,7 +55,7 @@ func (as *acquisitions) Acquire(id ecs.PlayerID, entity ecs.Entity) visibility.H
 
 func (as *acquisitions) add(e *replica.Entry, a replica.Acquisition) {
 	if !e.Own {
-		as.mailer.Send(e, letter.New(letter.Acquire, a.Player, a, nil))
+		as.outbox.send(e, letter.New(letter.Acquire, a.Player, a, nil))
 	} else if !as.isReleased(a) {
 		as.targets[a.Serial] = e
 		as.policies.Acquire(e, a)

@@ -63,9 +63,7 @@ func (b *births) place(populated *region) {
 		e.Region, e.Epoch = r.Number, r.claim
 		r.Entries.Add(e)
 		b.publisher.Readdress(e)
-		if scene.World.HasUnchecked(e.Entity, scene.IDs.Pawn) { // a player would not get another if it were lost
-			b.regions.hurry(e)
-		}
+		b.publisher.Unlogged.Add(e)
 	}
 	b.index.Newborn = b.index.Newborn[:0]
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
+	messages "github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/server/rewind"
 )
@@ -22,7 +23,7 @@ type calls struct {
 	policies  *replica.Policies
 	publisher *replica.Publisher
 	mailbox   *mailbox
-	mailer    *node.Mailer
+	outbox    *outbox
 	network   *node.Network
 	roster    *node.Roster
 }
@@ -47,7 +48,7 @@ func (c *calls) Call(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) bool 
 	case c.mailbox.caughtUp(e):
 		return c.do(verb, id, e)
 	}
-	c.mailer.Send(e, letter.New(letter.Call, id, verb, nil))
+	c.outbox.send(e, letter.New(letter.Call, id, verb, nil))
 	return !verb.OnPolicy() || e.Shown && c.do(verb, id, e)
 }
 
@@ -99,14 +100,58 @@ func (c *calls) dropOtherPawns(id ecs.PlayerID, pawn uint64) {
 	}
 }
 
+// Tell goes by mail unless the handler can have all that it needs at once, with no earlier letter still on its way.
 func (c *calls) Tell(to ecs.Entity, message reflect.Value) error {
-	typ := message.Type().Elem()
-	data, err := codec.ExactFor(typ).Append(nil, message.UnsafePointer(), c.Index)
-	if err != nil {
+	e, typ := c.Of(to), message.Type().Elem()
+	joint := c.engine.Joint[typ]
+	if e == nil || !joint && c.mailbox.caughtUp(e) {
+		return c.engine.Tell(to, message)
+	}
+	refs := &foreignRefs{Index: c.Index}
+	data, err := codec.ExactFor(typ).Append(nil, message.UnsafePointer(), refs)
+	switch {
+	case !refs.found && c.mailbox.caughtUp(e):
+		return c.engine.Tell(to, message)
+	case err != nil:
 		return fmt.Errorf("a %v cannot go to another worker: %w", typ, err)
 	}
-	c.mailer.Send(c.Of(to), letter.New(letter.Tell, 0, letter.TellBody{Type: nameOf(typ), Value: data}, nil))
+	return c.sendUnlessFull(e, letter.New(letter.Tell, 0, letter.TellBody{Type: nameOf(typ), Value: data}, nil))
+}
+
+// foreignRefs notes whether a value names an entity that another worker simulates.
+type foreignRefs struct {
+	*replica.Index
+	found bool
+}
+
+func (f *foreignRefs) RefID(entity ecs.Entity) uint64 {
+	id := f.Index.RefID(entity)
+	f.found = f.found || id != 0 && !f.Find(id).Own
+	return id
+}
+
+func (c *calls) sendUnlessFull(e *replica.Entry, l letter.Letter) error {
+	if c.outbox.full() {
+		return fmt.Errorf("%w: %d, of %d bytes, from other workers", messages.ErrBacklog, c.outbox.count, c.outbox.bytes)
+	}
+	c.outbox.send(e, l)
 	return nil
+}
+
+// Attach has the two meet, if the child is another worker's or the parent is too far away to be a ghost.
+func (c *calls) Attach(child, parent ecs.Entity) error {
+	e := c.Of(child)
+	if e == nil || c.mailbox.caughtUp(e) && !c.IsDistant(parent) {
+		return c.engine.Scene.Attach(child, parent)
+	}
+	if ecs.IsPlaceholder(parent) {
+		return c.engine.Scene.Await(parent, func(made ecs.Entity) { c.engine.Misuse(c.Attach(child, made)) })
+	}
+	id := c.RefID(parent)
+	if id == 0 && !parent.IsZero() {
+		return &ecs.EntityError{Entity: parent, Err: ecs.ErrDead}
+	}
+	return c.sendUnlessFull(e, letter.New(letter.Attach, 0, id, nil))
 }
 
 // LookBack goes by whether the player receives the entity now, as far as this worker can tell from what it has.

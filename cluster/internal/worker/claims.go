@@ -51,8 +51,12 @@ type claims struct {
 	regions   *regions
 	deferred  *deferred
 	walls     *walls
+	cursors   *cursors
 	report    func(error)
-	restore   func(region uint16, term uint64, found *journal.Image)
+	log       *writeAheadLog
+	restore   func(term uint64, found *journal.Image)
+	// lost is called when the worker has had to drop all its regions.
+	lost func()
 
 	// share is as of the Version sharedAt of the members.
 	share    share
@@ -117,7 +121,7 @@ func (c *claims) end(number uint16, retryAt uint64) {
 
 func (c *claims) claim(number uint16, term uint64) {
 	c.begin(number)
-	self := c.members.Self
+	self, log, covers := c.members.Self, c.log.name, c.log.last
 	c.store.Go(func(ctx context.Context) func() {
 		key, err := c.store.Edit(ctx, node.RegionKey(number), func(old []byte) ([]byte, bool) {
 			holder := node.ParseNumber(old)
@@ -125,7 +129,7 @@ func (c *claims) claim(number uint16, term uint64) {
 		})
 		var found *journal.Image
 		if err == nil && node.ParseNumber(key.Value) == self {
-			found, err = c.Load(ctx, number)
+			found, err = c.load(ctx, number, log, covers)
 		}
 		return func() {
 			c.members.FollowRegion(uint64(number), key)
@@ -136,22 +140,28 @@ func (c *claims) claim(number uint16, term uint64) {
 			}
 			c.deferred.after(found.Tick, func() {
 				c.end(number, 0)
-				c.restore(number, term, found)
+				if log == c.log.name && c.members.Holders[number] == self {
+					c.restore(term, found)
+					c.regions.find(number).covered = covers
+				}
 			})
 		}
 	})
 }
 
-// Load reads a journal and then writes to it, which shuts its last writer out. It returns nothing if that one wrote first.
-func (c *claims) Load(ctx context.Context, number uint16) (*journal.Image, error) {
-	pages, chunks, err := c.store.Read(ctx, int(number))
-	var found *journal.Image
-	if err == nil {
-		found, err = journal.Replay(pages, c.index)
+// load reads a region, and stores it as a checkpoint that goes on in this worker's log. That shuts its last writer out.
+// It returns nothing if that one wrote first.
+func (c *claims) load(ctx context.Context, number uint16, log store.Journal, covers uint64) (*journal.Image, error) {
+	found, err := journal.Load(ctx, c.store, c.index, number, log)
+	if errors.Is(err, journal.ErrGap) { // the log is sealed now, so it is not shortened again
+		found, err = journal.Load(ctx, c.store, c.index, number, log)
 	}
 	var claim store.Page
 	if err == nil {
-		claim, err = c.store.Append(ctx, int(number), store.Last(chunks), nil)
+		found.Outbox, found.Delivered = undelivered(found.Outbox, found.Delivered), journal.Delivered{}
+		first := found.Checkpoint()
+		first.Log, first.Covers, first.Outbox = log, covers, found.Outbox
+		claim, err = c.store.Append(ctx, store.OfRegion(number), store.Last(found.Chunks), journal.Marshal(journal.Version, first))
 	}
 	switch {
 	case errors.Is(err, store.ErrFenced) || ctx.Err() != nil:
@@ -159,7 +169,7 @@ func (c *claims) Load(ctx context.Context, number uint16) (*journal.Image, error
 	case err != nil:
 		return nil, fmt.Errorf("cluster: the journal of region %d: %w", number, err)
 	}
-	found.Chunks = append(chunks, claim.Chunks...)
+	found.Chunks = append(found.Chunks, claim.Chunks...)
 	return found, nil
 }
 
@@ -184,14 +194,24 @@ func (c *claims) reassert(r *region, term uint64) {
 	})
 }
 
-// Lose drops a region that another worker has taken from its journal.
+// Lose is for a region that another worker has taken.
 func (c *claims) Lose(r *region) {
 	if c.regions.find(r.Number) == r {
-		c.report(fmt.Errorf("region %d was taken from this worker, whose lease had expired", r.Number))
+		c.loseAll()
+	}
+}
+
+// loseAll drops every region, since the ticks that were not stored may have changed them together. The worker then
+// claims those that are still its own again, as the log has them.
+func (c *claims) loseAll() {
+	c.report(errors.New("a region was taken from this worker, whose lease had expired, so it goes back to its last stored tick"))
+	for _, r := range slices.Clone(c.regions.Held) {
 		c.authority.Abandon(slices.Clone(r.Entries.List()))
 		c.drop(r)
 		c.busyUntil[r.Number] = c.clock.Tick + c.clock.Heartbeat
 	}
+	c.authority.Doubt()
+	c.lost()
 }
 
 // giveUp begins the release of a region, whose entities stay as ghosts until its next worker speaks for them.
@@ -205,5 +225,6 @@ func (c *claims) giveUp(r *region) {
 
 func (c *claims) drop(r *region) {
 	c.walls.dropRegion(r.Number)
+	c.cursors.dropRegion(r)
 	c.regions.remove(r)
 }

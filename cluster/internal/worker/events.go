@@ -1,9 +1,13 @@
 package worker
 
 import (
+	"slices"
+
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
 	addressing "github.com/sightline/sightline/internal/server/events"
 )
@@ -14,12 +18,15 @@ type events struct {
 	network   *node.Network
 	directory *node.Directory
 	interest  *interest
+	owed      *owedEvents
 	pending   []pendingEvent
 }
 
 // A pendingEvent waits until it is known which gateways have the entity that it involves.
 type pendingEvent struct {
+	// letter is, if the event is owed, only its value.
 	letter []byte
+	owed   bool
 	to     addressing.Address
 	// first is the first involved, if it is this worker's, and had the nodes with a copy of it before or after the commit.
 	first *replica.Entry
@@ -37,6 +44,10 @@ func (es *events) collect(from *engine.Engine) {
 		body := letter.EventBody{DropsKey: emitted.Kind == nil, Key: emitted.Key, To: emitted.To}
 		if emitted.Kind != nil {
 			body.Value = letter.Value{Index: uint16(emitted.Kind.Index), Encoded: emitted.Value}
+		}
+		if to := emitted.To; emitted.Kind != nil && !emitted.Kind.Unreliable && len(to.Involved) == 0 && !to.Near {
+			es.pending = append(es.pending, pendingEvent{letter: codec.Marshal(nil, &body.Value, es.index), owed: true, to: to})
+			continue
 		}
 		event := pendingEvent{letter: letter.New(letter.Event, 0, body, es.index).Bytes(), to: emitted.To}
 		if len(event.to.Involved) > 0 {
@@ -56,6 +67,10 @@ func (es *events) collect(from *engine.Engine) {
 func (es *events) send() {
 	for i := range es.pending {
 		event := &es.pending[i]
+		if event.owed {
+			es.owed.add(event.letter, es.playersOf(&event.to))
+			continue
+		}
 		event.noteHolders()
 		for _, p := range es.network.Peers {
 			if p.Gateway && es.mayHear(p, event) {
@@ -65,6 +80,23 @@ func (es *events) send() {
 	}
 	clear(es.pending)
 	es.pending = es.pending[:0]
+}
+
+// playersOf lists those whom an event for a player, a team or everyone is for, if they may have a client.
+func (es *events) playersOf(to *addressing.Address) (players []ecs.PlayerID) {
+	if to.Player != 0 {
+		if p := es.directory.Players[to.Player]; p != nil && es.owed.mayHaveClient(p) {
+			return []ecs.PlayerID{p.ID}
+		}
+		return nil
+	}
+	for id, p := range es.directory.Players {
+		if es.owed.mayHaveClient(p) && (to.Everyone || es.directory.HearsTeam(p, to.Team)) {
+			players = append(players, id)
+		}
+	}
+	slices.Sort(players)
+	return players
 }
 
 func (es *events) mayHear(p *node.Peer, event *pendingEvent) bool {

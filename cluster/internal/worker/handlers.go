@@ -28,6 +28,9 @@ type handlers struct {
 	calls     *calls
 	walls     *walls
 	rollCalls *rollCalls
+	meetings  *meetings
+	players   *players
+	owed      *owedEvents
 	loseInput func(ecs.PlayerID)
 	report    func(error)
 
@@ -38,6 +41,34 @@ type handlers struct {
 	inputs []letter.Letter
 }
 
+// ready reports that this worker has authority over all that a letter's handler needs, and else sees to that.
+func (h *handlers) ready(l *letter.Letter) bool {
+	var named names
+	// What cannot be read is reported when it is handled.
+	switch l.Kind {
+	case letter.Command:
+		_ = letter.Open(l, &named, func(letter.Value) {})
+		if pawn := h.index.Of(h.engine.Audiences.Pawns.Entity(h.engine.Scene, l.Player)); pawn != nil && pawn.ID != l.Entity {
+			named.RefEntity(pawn.ID)
+		}
+	case letter.Attach:
+		_ = letter.Open(l, nil, func(parent uint64) { named.RefEntity(parent) })
+	case letter.Tell:
+		_ = letter.Open(l, nil, func(told letter.TellBody) {
+			if typ := h.typeOf(told); h.engine.Joint[typ] {
+				_, _ = decode(typ, told, &named)
+			}
+		})
+	default:
+	}
+	subject := h.index.Find(l.Entity)
+	if subject != nil && (!subject.Own || !h.engine.Scene.Alive(subject.Entity)) {
+		subject = nil
+	}
+	return len(named) == 0 || h.meetings.ready(l, subject, named)
+}
+
+// read lets no panic in the game's code out. The letter counts as read, so no other worker is given it.
 func (h *handlers) read(l *letter.Letter) {
 	if l.Kind == letter.Input {
 		h.inputs = append(h.inputs, *l)
@@ -47,25 +78,39 @@ func (h *handlers) read(l *letter.Letter) {
 	if left && l.Kind != letter.Command && l.Kind != letter.Disconnect {
 		return
 	}
-	if err := h.handle(h.index.Find(l.Entity), l); err != nil {
+	var err error
+	caught := h.engine.Scene.Catch(func() {
+		err = h.handle(h.index.Find(l.Entity), l)
+		h.engine.Scene.ResumePanic()
+	})
+	if caught != nil {
+		err = caught
+	}
+	if err != nil {
 		h.report(fmt.Errorf("a letter of kind %d: %w", l.Kind, err))
 	}
-	h.engine.Scene.Flush()
+	if caught != nil && l.Kind == letter.Command {
+		h.players.RemovePlayer(l.Player, transport.Closed{Code: transport.HandlerPanicked, Reason: "the server failed to handle a command"})
+	}
 }
 
 func (h *handlers) handle(e *replica.Entry, l *letter.Letter) error {
 	switch l.Kind {
 	case letter.Command:
-		return letter.Try(l, h.index, func(command letter.Value) error { return h.command(l.Player, &command) })
+		return letter.Try(l, ownOnly{h.index}, func(command letter.Value) error { return h.command(l.Player, &command) })
 	case letter.Tell:
 		return letter.Try(l, nil, func(told letter.TellBody) error { return h.tell(e, told) })
 	case letter.Call:
 		return letter.Open(l, nil, func(verb engine.Verb) { h.calls.take(verb, l.Player, e) })
 	case letter.Acquire:
 		return letter.Open(l, nil, func(a replica.Acquisition) { h.calls.add(cmp.Or(h.index.Root(e.Entity), e), a) })
+	case letter.Attach:
+		return letter.Try(l, nil, func(parent uint64) error { return h.attach(e, parent) })
 	case letter.Wall:
 		return letter.Try(l, nil, h.walls.take)
 	case letter.Join:
+		h.players.cursors.find(l.Player)
+		h.owed.joining[l.Player] = true
 		return letter.Open(l, nil, func(login letter.JoinBody) { h.join(l, login) })
 	case letter.Resume:
 		for _, callback := range h.callbacks.Resumed {
@@ -104,19 +149,40 @@ func (h *handlers) command(from ecs.PlayerID, command *letter.Value) error {
 	return nil
 }
 
-func (h *handlers) tell(e *replica.Entry, told letter.TellBody) error {
-	for typ := range h.engine.Tells {
-		if nameOf(typ) != told.Type {
-			continue
-		}
-		value := reflect.New(typ)
-		err := codec.ExactFor(typ).Read(value.UnsafePointer(), told.Value, h.index)
-		if err == nil {
-			h.engine.Deliver(e.Entity, value)
-		}
-		return err
+func (h *handlers) attach(child *replica.Entry, parent uint64) error {
+	above := ownOnly{h.index}.RefEntity(parent)
+	if parent != 0 && above.IsZero() { // it has died
+		return nil
 	}
-	return fmt.Errorf("nothing handles a %.100q", told.Type)
+	return h.engine.Scene.Attach(child.Entity, above)
+}
+
+func (h *handlers) tell(e *replica.Entry, told letter.TellBody) error {
+	typ, refs := h.typeOf(told), codec.Refs(h.index)
+	if typ == nil {
+		return fmt.Errorf("nothing handles a %.100q", told.Type)
+	} else if h.engine.Joint[typ] {
+		refs = ownOnly{h.index}
+	}
+	value, err := decode(typ, told, refs)
+	if err == nil {
+		h.engine.Deliver(e.Entity, value)
+	}
+	return err
+}
+
+func (h *handlers) typeOf(told letter.TellBody) reflect.Type {
+	for typ := range h.engine.Tells {
+		if nameOf(typ) == told.Type {
+			return typ
+		}
+	}
+	return nil
+}
+
+func decode(typ reflect.Type, told letter.TellBody, refs codec.Refs) (reflect.Value, error) {
+	value := reflect.New(typ)
+	return value, codec.ExactFor(typ).Read(value.UnsafePointer(), told.Value, refs)
 }
 
 func nameOf(typ reflect.Type) string { return typ.PkgPath() + " " + typ.String() }

@@ -10,7 +10,6 @@ import (
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
-	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/internal/codec"
 )
 
@@ -26,7 +25,7 @@ type handover struct {
 	mailbox   *mailbox
 	deferred  *deferred
 	network   *node.Network
-	store     *store.Store
+	cursors   *cursors
 	clock     *node.Clock
 	self      uint64
 	// arrived is told of each entity that has become this worker's.
@@ -38,65 +37,115 @@ type handover struct {
 }
 
 type outgoing struct {
-	journal.Parcel
+	*journal.Parcel
 	resendAt uint64
 }
 
-// A receipt says that a parcel is in the journal of the region that it was for.
+// A receipt says that a parcel is stored as part of the region that it was for.
 type receipt struct {
 	From, To uint16
 	Sequence uint64
 }
 
-const (
-	// receiptTicks is twice what a receipt takes.
-	receiptTicks = 6
-	// mostPerParcel bounds the entities of one, unless a single object has more.
-	mostPerParcel = 1 << 14
-)
+// mostPerParcel bounds the entities of one, unless a single object has more.
+const mostPerParcel = 1 << 14
 
-// departures lists, by region and destination, the entities that can go now. One whose destination has no worker stays.
-func (h *handover) departures() map[*region]map[uint16][]*replica.Entry {
+// A route is from one region to another.
+type route struct{ from, to uint16 }
+
+// open reports a route on which something can go now. What is for a region with no worker stays.
+func (h *handover) open(way route) bool {
+	return h.regions.holds(way.to) || h.regions.find(way.from).Parcels[way.to] == nil && h.network.WorkerOf(way.to) != nil
+}
+
+// departures lists the entities that can go now.
+func (h *handover) departures() map[route][]*replica.Entry {
 	straying := &h.interest.Straying
 	if straying.Len() == 0 {
 		return nil
 	}
-	departures := map[*region]map[uint16][]*replica.Entry{}
+	departures := map[route][]*replica.Entry{}
 	for e := range replica.Fetched(slices.Clone(straying.List())) {
-		r, to := h.regions.find(e.Region), h.interest.destination(e)
-		if to == e.Region {
+		if way := (route{e.Region, h.interest.destination(e)}); way.from == way.to {
 			straying.Remove(e)
-		} else if r.Parcels[to] == nil && (h.regions.holds(to) || h.network.WorkerOf(to) != nil) {
-			if departures[r] == nil {
-				departures[r] = map[uint16][]*replica.Entry{}
-			}
-			departures[r][to] = append(departures[r][to], e)
+		} else if h.open(way) {
+			departures[way] = append(departures[way], e)
 		}
 	}
 	return departures
 }
 
-// pack makes ghosts of the entities that leave, each with all beneath it in its region.
-func (h *handover) pack(r *region, departures map[uint16][]*replica.Entry) (parcels []journal.Parcel) {
-	for _, to := range slices.Sorted(maps.Keys(departures)) {
-		var entries []*replica.Entry
-		for e := range replica.Fetched(departures[to]) {
-			if len(entries) < mostPerParcel && e.Own && h.interest.destination(e) == to {
-				entries = h.appendObject(entries, e)
-			}
+// dispatch sends off some entities, each with all beneath it in its region, and the cursors that other workers want.
+// It returns the parcels, which are part of the log's next entry.
+func (h *handover) dispatch(departures map[route][]*replica.Entry) (parcels []*outgoing) {
+	if len(departures)+len(h.cursors.wanted) == 0 {
+		return nil
+	}
+	packed := map[route]*outgoing{}
+	parcelFor := func(way route) *journal.Parcel {
+		if packed[way] == nil {
+			packed[way] = &outgoing{&journal.Parcel{From: way.from, To: way.to, Tick: h.clock.Tick}, never}
+			parcels = append(parcels, packed[way])
 		}
-		cargo := h.records(entries)
-		if len(entries) == 0 || !h.intact(entries) {
-			continue
+		return packed[way].Parcel
+	}
+	for _, way := range slices.SortedFunc(maps.Keys(departures), func(a, b route) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) }) {
+		if entries := h.objects(departures[way], way); h.regions.holds(way.to) {
+			h.move(entries, h.regions.find(way.to))
+		} else if cargo := h.records(entries); len(entries) > 0 && h.intact(entries) {
+			h.pack(parcelFor(way), entries, cargo)
 		}
-		parcels = append(parcels, journal.Parcel{From: r.Number, To: to, Tick: h.clock.Tick, Holders: h.holdersOf(entries), Cargo: cargo})
-		for e := range replica.Fetched(entries) {
-			h.authority.Yield(e, to)
-			h.mailbox.gone[e.ID] = forwarding{to, h.clock.Tick}
+	}
+	for player, to := range h.cursors.wanted {
+		if r := h.cursors.at[player]; r != nil && !h.regions.holds(to) && h.open(route{r.Number, to}) {
+			p := parcelFor(route{r.Number, to})
+			p.Cursors = append(p.Cursors, h.cursors.remove(player))
 		}
-		h.Count += uint64(len(entries))
+	}
+	clear(h.cursors.wanted) // whoever still wants one asks again
+	for _, p := range parcels {
+		r := h.regions.find(p.From)
+		r.Parcels[p.To], r.change().Parcels = p, append(r.change().Parcels, new(*p.Parcel))
 	}
 	return parcels
+}
+
+func (h *handover) objects(tops []*replica.Entry, way route) (entries []*replica.Entry) {
+	taken := map[*replica.Entry]bool{}
+	for e := range replica.Fetched(tops) {
+		if len(entries) < mostPerParcel && e.Own && e.Region == way.from && h.interest.destination(e) == way.to {
+			entries = h.appendObject(entries, e)
+		}
+	}
+	return slices.DeleteFunc(entries, func(e *replica.Entry) bool {
+		again := taken[e]
+		taken[e] = true
+		return again
+	})
+}
+
+// move needs no parcel, since one entry of the log has both regions.
+func (h *handover) move(entries []*replica.Entry, to *region) {
+	for _, e := range entries {
+		h.regions.forget(e)
+		h.authority.Move(e, to.Number, to.claim)
+		to.Entries.Add(e)
+		h.cursors.follow(e, to)
+	}
+	h.Count += uint64(len(entries))
+}
+
+// pack makes ghosts of the entities that leave. A player's cursor goes with the pawn.
+func (h *handover) pack(p *journal.Parcel, entries []*replica.Entry, cargo []byte) {
+	p.Holders, p.Cargo = h.holdersOf(entries), cargo
+	for e := range replica.Fetched(entries) {
+		if player := e.Players()[1]; h.cursors.at[player] != nil {
+			p.Cursors = append(p.Cursors, h.cursors.remove(player))
+		}
+		h.authority.Yield(e, p.To)
+		h.mailbox.gone[e.ID] = forwarding{p.To, h.clock.Tick}
+	}
+	h.Count += uint64(len(entries))
 }
 
 func (h *handover) appendObject(entries []*replica.Entry, top *replica.Entry) []*replica.Entry {
@@ -142,53 +191,34 @@ func (h *handover) holdersOf(entries []*replica.Entry) []uint64 {
 	return holders
 }
 
-func (h *handover) fitsOneMessage(p *journal.Parcel) bool {
-	const header = 64
-	return len(p.Cargo)+8*len(p.Holders)+header <= h.store.MaxPayload()
-}
-
-// rush sends parcels to some workers the moment that they are stored, from the goroutine that stored them, so that their
-// entities miss no tick. It returns the bytes sent.
-func (h *handover) rush(parcels []journal.Parcel, workers []uint64, sequence uint64) (sent uint64) {
-	for i, p := range parcels {
-		p.Sequence = sequence
-		if h.fitsOneMessage(&p) {
-			data := codec.Marshal(h.network.Header(node.ParcelMessage), &p, nil)
-			_ = h.store.Conn.Publish(h.network.Subject(workers[i]), data) // one that is lost is sent again
-			sent += uint64(len(data))
-		}
-	}
-	return sent
-}
-
-// stored follows the write of a page, which had some parcels that leave, and the last that had come from each region.
-func (h *handover) stored(r *region, sequence uint64, leaving []journal.Parcel, received map[uint16]uint64) {
-	for from, last := range received {
-		if r.stored[from] != last {
-			h.sendReceipt(receipt{from, r.Number, last})
-		}
-	}
-	r.stored = received
-	for _, p := range leaving {
-		p.Sequence = sequence
-		r.Parcels[p.To] = &outgoing{Parcel: p}
-		if h.fitsOneMessage(&p) {
-			r.Parcels[p.To].resendAt = h.clock.Tick + min(h.clock.Heartbeat, receiptTicks)
+// stored sends parcels the moment that they are in the log, so that their entities miss no tick.
+func (h *handover) stored(parcels []*outgoing, sequence uint64) {
+	for _, p := range parcels {
+		p.Sequence, p.resendAt = sequence, 0
+		if peer := h.network.WorkerOf(p.To); peer != nil {
+			peer.Link.Post(h.wrap(p).Bytes())
 		}
 	}
 }
 
-func (h *handover) resend(r *region) {
-	for to, sent := range r.Parcels {
-		if int(to) >= len(h.regions.ByNumber) || h.clock.Tick < sent.resendAt {
-			continue
-		}
-		sent.resendAt = h.clock.Tick + h.clock.Heartbeat
-		if l, p := letter.New(letter.Parcel, 0, sent.Parcel, nil), h.network.WorkerOf(to); h.regions.holds(to) {
-			_ = h.takeParcel(l.Body) // it is this worker's own
-		} else if p != nil {
-			p.Tell(l)
-			sent.resendAt += h.clock.Heartbeat * uint64(len(l.Body)>>20)
+// wrap makes the letter by which a parcel is sent.
+func (h *handover) wrap(p *outgoing) letter.Letter {
+	l := letter.New(letter.Parcel, 0, *p.Parcel, nil)
+	p.resendAt = h.clock.Tick + h.clock.Heartbeat*uint64(1+len(l.Body)>>20)
+	return l
+}
+
+// resend is for the parcels that have had no receipt.
+func (h *handover) resend() {
+	for _, r := range h.regions.Held {
+		for to, p := range r.Parcels {
+			switch {
+			case int(to) >= len(h.regions.ByNumber) || h.clock.Tick < p.resendAt:
+			case h.regions.holds(to):
+				_ = h.takeParcel(h.wrap(p).Body) // it is this worker's own
+			case h.network.WorkerOf(to) != nil:
+				h.network.WorkerOf(to).Tell(h.wrap(p))
+			}
 		}
 	}
 }
@@ -204,35 +234,43 @@ func (h *handover) takeParcel(data []byte) error {
 	}
 	// It waits even if its tick is past, since this may be the middle of a packet or the end of a tick.
 	h.deferred.add(p.Tick, func() {
-		switch r := h.regions.find(p.To); {
-		case r == nil:
-		case r.stored[p.From] >= p.Sequence:
-			h.sendReceipt(receipt{p.From, p.To, p.Sequence})
-		case r.received[p.From] < p.Sequence:
-			r.received[p.From] = p.Sequence
-			h.assume(r, cargo, max(p.Sequence, r.claim), p.Holders)
+		r := h.regions.find(p.To)
+		if r == nil {
+			return
 		}
+		if r.received[p.From] < p.Sequence {
+			r.received[p.From] = p.Sequence
+			r.change().Received = maps.Clone(r.received)
+			for _, e := range h.assume(r, cargo, max(p.Sequence, r.claim), p.Holders) {
+				h.authority.Publisher.Unlogged.Add(e)
+			}
+			for _, player := range p.Cursors {
+				h.cursors.put(r, player.ID, player.Cursor)
+			}
+		}
+		h.sendReceipt(receipt{p.From, p.To, p.Sequence})
 	})
 	return nil
 }
 
 // assume makes this worker the authority of some records.
-func (h *handover) assume(r *region, records []replica.Record, epoch uint64, holders []uint64) {
+func (h *handover) assume(r *region, records []replica.Record, epoch uint64, holders []uint64) []*replica.Entry {
 	var feeds []*replica.Feed
 	for _, id := range holders {
 		if p := h.network.Peer(id); p != nil && p.Ready {
 			feeds = append(feeds, &p.Feed)
 		}
 	}
-	for _, e := range h.authority.Assume(records, r.Number, epoch, feeds) {
+	assumed := h.authority.Assume(records, r.Number, epoch, feeds)
+	for _, e := range assumed {
 		r.Entries.Add(e)
-		r.urgent.Add(e)
 		delete(h.mailbox.gone, e.ID)
 		h.arrived(e)
 	}
 	for _, record := range records {
 		h.mailbox.restore(record)
 	}
+	return assumed
 }
 
 // sendReceipt may get nowhere, but the parcel then comes again.
@@ -245,7 +283,7 @@ func (h *handover) sendReceipt(r receipt) {
 }
 
 func (h *handover) takeReceipt(got receipt) {
-	if r := h.regions.find(got.From); r != nil && r.Parcels[got.To] != nil && r.Parcels[got.To].Sequence <= got.Sequence {
+	if r := h.regions.find(got.From); r != nil && r.Parcels[got.To] != nil && r.Parcels[got.To].Sequence == got.Sequence {
 		delete(r.Parcels, got.To)
 	}
 }

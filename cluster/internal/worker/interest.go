@@ -28,6 +28,8 @@ type interest struct {
 	directory *node.Directory
 	grants    func(gateway uint64, id ecs.PlayerID, allies bool) bool
 
+	// visits are those of the meetings.
+	visits map[*replica.Entry]visit
 	// gateways has, by region, those that have asked for it.
 	gateways [][]*replica.Feed
 	// naming are the entities of the objects that name a player or a team.
@@ -81,6 +83,7 @@ func (in *interest) followPlayer(now, before *node.Player, enrolled bool) {
 func (in *interest) forget(e *replica.Entry) {
 	in.Straying.Remove(e)
 	in.naming.Remove(e)
+	delete(in.visits, e)
 }
 
 // publish writes all that the peers have not been told into their feeds.
@@ -127,6 +130,9 @@ func (in *interest) readdressStale(r *region) {
 func (in *interest) destination(e *replica.Entry) uint16 {
 	if above := in.index.Above(e); above != nil && int(above.Region) < len(in.gateways) {
 		return above.Region
+	}
+	if v, visiting := in.visits[e]; visiting {
+		return v.region
 	}
 	g := &in.config.Grid
 	if at, placed := in.index.OwnPlace(e.Entity); placed && (e.Misplaced || !g.Contains(g.Around(at, in.config.Margin()), e.Region)) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
@@ -21,23 +22,38 @@ type mailbox struct {
 	clock     *node.Clock
 	self      uint64
 	loseInput func(ecs.PlayerID)
+	network   *node.Network
+	directory *node.Directory
+	outbox    *outbox
+	cursors   *cursors
+	calm      *calm
+	unlogged  *replica.Set
 
+	// acks have the highest serial that each node is to be told of.
+	acks map[ackKey]uint64
 	// heard has the last letter from each sender, for the entities that have had some lately.
-	heard map[*replica.Entry][]node.Mark
+	heard map[*replica.Entry][]mark
 	// gone has the region that each entity lately left for.
 	gone  map[uint64]forwarding
 	spare []letter.Letter
 }
+
+// A mark is the last letter that an entity has had from one sender.
+type mark struct{ Sender, Serial, Tick uint64 }
+
+// An ackKey has a player in place of the entity for commands.
+type ackKey struct{ node, sender, entity uint64 }
 
 type forwarding struct {
 	region uint16
 	tick   uint64
 }
 
-func newMailbox(n *node.Node, regions *regions, loseInput func(ecs.PlayerID)) *mailbox {
+func newMailbox(n *node.Node, regions *regions, outbox *outbox, cursors *cursors, unlogged *replica.Set, loseInput func(ecs.PlayerID)) *mailbox {
 	return &mailbox{
 		mailer: n.Mailer, index: n.World.Index, scene: n.Engine.Scene, regions: regions, clock: n.Clock, self: n.Members.Self,
-		loseInput: loseInput, heard: map[*replica.Entry][]node.Mark{}, gone: map[uint64]forwarding{},
+		network: n.Network, directory: n.Directory, outbox: outbox, cursors: cursors, calm: outbox.calm, unlogged: unlogged,
+		loseInput: loseInput, heard: map[*replica.Entry][]mark{}, gone: map[uint64]forwarding{}, acks: map[ackKey]uint64{},
 	}
 }
 
@@ -65,7 +81,7 @@ func (m *mailbox) forward() {
 			l.Region = e.Region
 		}
 		switch {
-		case e != nil && e.Own, l.Region == node.AnyRegion && m.regions.changing > 0: // a claim may be about to bring its entity
+		case e != nil && e.Own, l.From != 0 && len(m.regions.Held) > 0 && (m.index.Dead(l.Entity) || l.Entity == 0):
 			m.keep(l)
 		case l.Region != node.AnyRegion && !m.mailer.Expire(*l):
 			m.mailer.Route(*l)
@@ -73,26 +89,26 @@ func (m *mailbox) forward() {
 	}
 }
 
-// read passes on the letters that are due. What is early, or whose entity has not yet come, stays.
-func (m *mailbox) read(handle func(*letter.Letter)) {
+// read passes on the letters that are due, once ready agrees. What is early, or whose entity has not yet come, stays.
+func (m *mailbox) read(ready func(*letter.Letter) bool, handle func(*letter.Letter)) {
 	m.forward()
 	for progress := true; progress; {
 		overtaken := false
 		progress = false
 		for l := range m.take {
-			switch m.judge(l) {
-			case due:
+			switch found := m.judge(l); {
+			case found == due && ready(l):
 				m.noteHeard(l)
 				handle(l)
 				progress = progress || overtaken
-			case outOfTurn:
-				overtaken = true
-				m.keep(l)
-			case early:
-				m.keep(l)
-			case tooLate:
+			case found == done:
+				m.ack(l)
+			case found == tooLate:
 				m.loseInput(l.Player)
-			case void:
+			case found == void, l.From != 0 && m.waited(l): // its keeper has sent it again by now
+			default:
+				overtaken = overtaken || found == outOfTurn
+				m.keep(l)
 			}
 		}
 	}
@@ -105,47 +121,114 @@ const (
 	early
 	outOfTurn
 	tooLate
+	// done has been read before, or never will be. void needs no ack.
+	done
 	void
 )
 
 func (m *mailbox) judge(l *letter.Letter) verdict {
-	e, waited := m.index.Find(l.Entity), m.waited(l)
-	if e == nil || !e.Own || !m.scene.Alive(e.Entity) {
-		switch dead := m.index.Dead(l.Entity) || e != nil && e.Own; {
-		case l.Entity != 0 && !dead && !waited:
-			return early
-		case l.Kind == letter.Command || l.Kind >= letter.Join:
-			return due
-		case dead || l.Entity == 0:
-			return void
-		}
-		return early // until it expires
-	}
-	last := m.lastHeard(e, l.Sender)
+	e := m.index.Find(l.Entity)
+	here := e != nil && e.Own && m.scene.Alive(e.Entity)
+	nowhere := !here && (l.Entity == 0 || m.index.Dead(l.Entity) || e != nil && e.Own)
 	switch {
-	case l.Kind == letter.Input && waited:
-		return tooLate
-	case l.Kind != letter.Input && l.Serial <= last:
+	case l.Kind == letter.Command && m.directory.Presume(l.Player) == nil:
 		return void
+	case l.Kind == letter.Command && here:
+		return m.cursors.judge(l)
+	case l.Kind == letter.Command && nowhere:
+		return m.judgeUnanchored(l)
+	case l.Kind >= letter.Join && (here || nowhere || m.waited(l)):
+		return due
+	case nowhere && l.From != 0:
+		return done
+	case nowhere:
+		return void
+	case !here:
+		return early // until it expires
+	case l.Kind == letter.Input && m.waited(l):
+		return tooLate
 	case l.Kind == letter.Input && l.Tick > m.clock.Tick:
 		return early
-	case l.After > last && !waited:
+	case l.Kind == letter.Input:
+		return due
+	}
+	switch last := m.lastHeard(e, l.Sender); {
+	case l.Serial <= last:
+		return done
+	case l.After > last:
 		return outOfTurn
 	}
 	return due
 }
 
+// judgeUnanchored has a command that is for no living entity handled where the cursor is, since that follows the pawn.
+// Its gateway may only not have heard of the pawn yet.
+func (m *mailbox) judgeUnanchored(l *letter.Letter) verdict {
+	if cursor, here := m.cursors.find(l.Player); here {
+		return place(startOf(l), cursor)
+	}
+	if l.Region != node.AnyRegion {
+		l.Region, l.Entity = node.AnyRegion, 0
+		m.network.TellWorkers(*l)
+	}
+	return void
+}
+
+// callCursors asks for those that the waiting commands need, without waiting for a tick.
+func (m *mailbox) callCursors() {
+	for i := range m.mailer.Arrived {
+		if l := &m.mailer.Arrived[i]; l.Kind == letter.Command {
+			m.judge(l)
+		}
+	}
+}
+
 func (m *mailbox) noteHeard(l *letter.Letter) {
-	if e := m.index.Find(l.Entity); l.Kind != letter.Input && e != nil && e.Own {
-		others := slices.DeleteFunc(m.heard[e], func(mark node.Mark) bool { return mark.Sender == l.Sender })
-		m.heard[e] = append(others, node.Mark{Sender: l.Sender, Serial: l.Serial, Tick: m.clock.Tick})
+	switch {
+	case l.From == 0:
+		return
+	case l.Kind == letter.Command:
+		m.cursors.advance(l)
+	default:
+		if e := m.index.Find(l.Entity); e != nil && e.Own {
+			others := slices.DeleteFunc(m.heard[e], func(heard mark) bool { return heard.Sender == l.Sender })
+			m.heard[e] = append(others, mark{Sender: l.Sender, Serial: l.Serial, Tick: m.clock.Tick})
+			m.unlogged.Add(e)
+		}
+	}
+	m.ack(l)
+}
+
+func (m *mailbox) ack(l *letter.Letter) {
+	key := ackKey{l.From, l.Sender, l.Entity}
+	if l.Kind == letter.Command {
+		key.entity = uint64(l.Player)
+	}
+	m.acks[key] = max(m.acks[key], l.Serial)
+}
+
+// sendAcks ends a tick. Like all else, they leave once it is stored.
+func (m *mailbox) sendAcks() {
+	if len(m.acks) == 0 {
+		return
+	}
+	byNode := map[uint64][]journal.Ack{}
+	for key, serial := range m.acks {
+		byNode[key.node] = append(byNode[key.node], journal.Ack{Sender: key.sender, Entity: key.entity, Serial: serial})
+	}
+	clear(m.acks)
+	for _, ack := range byNode[m.self] {
+		m.outbox.takeAck(ack)
+	}
+	for id, acks := range byNode {
+		m.network.Peer(id).Tell(letter.New(letter.Acks, 0, acks, nil))
 	}
 }
 
 func (m *mailbox) lastHeard(e *replica.Entry, sender uint64) uint64 {
-	for _, mark := range m.heard[e] {
-		if mark.Sender == sender {
-			return mark.Serial
+	for _, heard := range m.heard[e] {
+		if heard.Sender == sender {
+			return heard.Serial
 		}
 	}
 	return 0
@@ -153,8 +236,8 @@ func (m *mailbox) lastHeard(e *replica.Entry, sender uint64) uint64 {
 
 // caughtUp reports an entity of this worker's that has had all that this worker mailed while it was a ghost.
 func (m *mailbox) caughtUp(e *replica.Entry) bool {
-	sent := m.mailer.LastSent(e)
-	return e.Own && (sent == 0 || sent <= m.lastHeard(e, m.self))
+	last := m.outbox.last(e)
+	return e.Own && (last == nil || last.Serial <= m.lastHeard(e, last.Sender))
 }
 
 // save returns the Mail of an entity's record.
@@ -170,7 +253,7 @@ func (m *mailbox) restore(record replica.Record) {
 	if len(record.Mail) == 0 {
 		return
 	}
-	heard, err := codec.Unmarshal[[]node.Mark](record.Mail, nil)
+	heard, err := codec.Unmarshal[[]mark](record.Mail, nil)
 	if e := m.index.Find(record.ID); err == nil && e != nil && e.Own && m.heard[e] == nil {
 		m.heard[e] = heard
 	}
@@ -178,14 +261,12 @@ func (m *mailbox) restore(record replica.Record) {
 
 func (m *mailbox) forget(e *replica.Entry) { delete(m.heard, e) }
 
+// sweep forgets a mark only after a long calm, in which any worker that still had its letter would have sent it again.
 func (m *mailbox) sweep() {
-	now, timeout := m.clock.Tick, 2*m.clock.Timeout
-	if now < m.mailer.SparedUntil {
-		return
-	}
-	maps.DeleteFunc(m.gone, func(_ uint64, f forwarding) bool { return f.tick+timeout < now })
-	for e, heard := range m.heard {
-		m.heard[e] = slices.DeleteFunc(heard, func(mark node.Mark) bool { return mark.Tick+node.MarkSeconds*m.clock.Second+timeout < now })
+	const markTimeouts = 6
+	maps.DeleteFunc(m.gone, func(_ uint64, f forwarding) bool { return f.tick+m.clock.Timeout < m.clock.Tick })
+	for e, marks := range m.heard {
+		m.heard[e] = slices.DeleteFunc(marks, func(heard mark) bool { return m.calm.passed(markTimeouts*m.clock.Timeout, heard.Tick) })
 		if len(m.heard[e]) == 0 {
 			delete(m.heard, e)
 		}

@@ -38,7 +38,7 @@ func TestEveryRegionIsInExactlyOneShare(t *testing.T) {
 
 func TestIDsRiseAndTellTheirTick(t *testing.T) {
 	clock := &node.Clock{Tick: 5}
-	names := &ids{regions: newRegions(4, clock), clock: clock}
+	names := &ids{regions: newRegions(4), clock: clock}
 	names.regions.add(3, 1, &journal.Image{})
 	first, second := names.next(), names.next()
 	clock.Tick = 9

@@ -3,8 +3,10 @@ package worker
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
+	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
@@ -16,12 +18,16 @@ import (
 // players is the game's calls on players, and what a worker does when one leaves.
 type players struct {
 	*node.Sessions
+	directory    *node.Directory
 	roster       *node.Roster
 	policies     *replica.Policies
 	acquisitions *acquisitions
+	cursors      *cursors
 	callbacks    host.Callbacks
 	// leavers wait for the game's OnLeave.
 	leavers []ecs.PlayerID
+	// doubted have no session that this worker knows of. Each is true once JetStream has been asked.
+	doubted map[ecs.PlayerID]bool
 }
 
 func (ps *players) queueLeaver(id ecs.PlayerID) {
@@ -29,6 +35,35 @@ func (ps *players) queueLeaver(id ecs.PlayerID) {
 		ps.leavers = append(ps.leavers, id)
 	}
 }
+
+// recall is for a player whom something that has come to this worker names, and who may have left meanwhile.
+func (ps *players) recall(id ecs.PlayerID, dealtWith bool) {
+	switch p := ps.directory.Presume(id); {
+	case p == nil && dealtWith:
+		ps.queueLeaver(id)
+	case p == nil:
+		ps.cursors.forget(id)
+	case p.Revision == 0 && !ps.doubted[id]:
+		ps.doubted[id] = false
+	}
+}
+
+// verify asks JetStream about those who are doubted.
+func (ps *players) verify() {
+	maps.DeleteFunc(ps.doubted, func(id ecs.PlayerID, _ bool) bool {
+		p := ps.directory.Players[id]
+		return p == nil || p.Revision != 0
+	})
+	for id, asked := range ps.doubted {
+		if !asked {
+			ps.doubted[id] = true
+			ps.Verify(id)
+		}
+	}
+}
+
+// settled reports that OnLeave has run for all who are known or feared to have left.
+func (ps *players) settled() bool { return len(ps.leavers)+len(ps.doubted) == 0 }
 
 // RemovePlayer calls this worker's OnLeave at once, as a single server does.
 func (ps *players) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
@@ -57,6 +92,7 @@ func (ps *players) remove(ids ...ecs.PlayerID) {
 			callback(id)
 		}
 		ps.roster.Remove(id)
+		ps.cursors.forget(id)
 		left[id] = true
 	}
 	ps.roster.Disown(ids...)
@@ -66,7 +102,8 @@ func (ps *players) remove(ids ...ecs.PlayerID) {
 	}
 }
 
-// janitor works for the whole cluster, on the worker of the first region. It ends the sessions of dead gateways.
+// janitor works for the whole cluster, on the worker of the first region. It ends the sessions of dead gateways, and frees the
+// logs of dead workers.
 type janitor struct {
 	store     *store.Store
 	members   *node.Members
@@ -75,8 +112,8 @@ type janitor struct {
 	clock     *node.Clock
 	grace     uint64
 	// missedAt has the tick at which each gateway with sessions was first missed.
-	missedAt    map[uint64]uint64
-	compactedAt uint64
+	missedAt                 map[uint64]uint64
+	compactedAt, collectedAt uint64
 }
 
 func (j *janitor) run() {
@@ -98,4 +135,19 @@ func (j *janitor) run() {
 		j.compactedAt = now
 		j.store.Compact()
 	}
+	if now > j.collectedAt+60*j.clock.Second {
+		j.collectedAt = now
+		j.collectLogs()
+	}
+}
+
+func (j *janitor) collectLogs() {
+	holders := slices.Clone(j.members.Holders)
+	j.store.Go(func(ctx context.Context) func() {
+		// What fails is tried again the next time.
+		_ = journal.Collect(ctx, j.store, func(worker uint64) bool {
+			return !slices.Contains(holders, worker) && j.store.Lapsed(ctx, node.LeaseKey(worker))
+		})
+		return nil
+	})
 }

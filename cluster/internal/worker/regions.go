@@ -2,7 +2,6 @@ package worker
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/sightline/sightline/cluster/internal/grid"
@@ -10,6 +9,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/spatial"
 )
@@ -20,7 +20,6 @@ type regions struct {
 	ByNumber []*region
 	// changing counts the claims and releases that have not finished.
 	changing int
-	clock    *node.Clock
 }
 
 type region struct {
@@ -40,19 +39,27 @@ type region struct {
 
 	Writing      bool
 	CheckpointAt uint64
-	// urgent cannot wait for the next checkpoint. urgentSince and writingSince are the ticks of the oldest such change
-	// that is in no page, and that is in the page under way, or else 0.
-	urgent                    replica.Set
-	urgentSince, writingSince uint64
-	// received has the last parcel from each region, and stored the last that is in the journal.
-	received, stored map[uint16]uint64
+	// covered is the last entry of the log that its stored checkpoint has.
+	covered uint64
+	// unlogged is its part of the log's next entry, or nil.
+	unlogged    *journal.Section
+	loggedWalls journal.Walls
+	players     map[ecs.PlayerID]journal.Player
+	// received has the last parcel from each region.
+	received map[uint16]uint64
 	// Parcels are those that their regions have not yet stored.
 	Parcels map[uint16]*outgoing
 }
 
-func newRegions(count int, clock *node.Clock) *regions {
-	return &regions{ByNumber: make([]*region, count), clock: clock}
+// change returns the section to which a change is to be added.
+func (r *region) change() *journal.Section {
+	if r.unlogged == nil {
+		r.unlogged = &journal.Section{Region: r.Number}
+	}
+	return r.unlogged
 }
+
+func newRegions(count int) *regions { return &regions{ByNumber: make([]*region, count)} }
 
 func (rs *regions) holds(number uint16) bool { return rs.find(number) != nil }
 
@@ -62,12 +69,12 @@ func (rs *regions) find(number uint16) *region { return dense.At(rs.ByNumber, ui
 // add makes a region as its journal has it, but with no entities.
 func (rs *regions) add(number uint16, term uint64, found *journal.Image) *region {
 	r := &region{
-		Number: number, touches: grid.Nowhere, term: term, claim: store.Last(found.Chunks), Chunks: found.Chunks, unpopulated: !found.Whole,
-		Entries: replica.Set{Purpose: replica.InRegion}, urgent: replica.Set{Purpose: replica.Urgent},
-		received: found.Received, stored: maps.Clone(found.Received), Parcels: map[uint16]*outgoing{},
+		Number: number, touches: grid.Nowhere, term: term, claim: store.Last(found.Chunks), Chunks: found.Chunks, unpopulated: !found.Populated,
+		Entries: replica.Set{Purpose: replica.InRegion}, loggedWalls: found.Walls, players: map[ecs.PlayerID]journal.Player{},
+		received: found.Received, Parcels: map[uint16]*outgoing{},
 	}
-	for _, p := range found.Parcels {
-		r.Parcels[p.To] = &outgoing{Parcel: p}
+	for to, p := range found.Parcels {
+		r.Parcels[to] = &outgoing{Parcel: p}
 	}
 	at, _ := slices.BinarySearchFunc(rs.Held, number, func(r *region, number uint16) int { return cmp.Compare(r.Number, number) })
 	rs.ByNumber[number], rs.Held = r, slices.Insert(rs.Held, at, r)
@@ -91,23 +98,8 @@ func (rs *regions) entries(yield func(*replica.Entry) bool) {
 func (rs *regions) forget(e *replica.Entry) {
 	if r := rs.find(e.Region); r != nil {
 		r.Entries.Remove(e)
-		r.urgent.Remove(e)
+		r.change().Removed = append(r.change().Removed, e.ID)
 	}
-}
-
-// hurry has an object stored at the end of the tick. Going back to a checkpoint would otherwise undo a hide, or bring
-// back an acquisition whose handle is gone.
-func (rs *regions) hurry(e *replica.Entry) {
-	if r := rs.find(e.Region); r != nil {
-		r.urgent.Add(e)
-		r.urgentSince = cmp.Or(r.urgentSince, rs.clock.Tick)
-	}
-}
-
-// stored reports that all that was hurried up to a tick is in the journals.
-func (rs *regions) stored(tick uint64) bool {
-	owed := func(since uint64) bool { return since != 0 && since <= tick }
-	return !slices.ContainsFunc(rs.Held, func(r *region) bool { return owed(r.urgentSince) || owed(r.writingSince) })
 }
 
 // deferred is work that waits for this worker to pass the tick that its entities have already been simulated for.

@@ -1,6 +1,9 @@
 package worker
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/link"
@@ -12,6 +15,7 @@ import (
 
 // TakePacket applies a packet at once.
 func (w *Worker) TakePacket(p *node.Peer, packet *link.Packet) {
+	p.HeardAt = w.Clock.Tick
 	w.Apply(p, packet)
 	w.World.Copies.Bury()
 }
@@ -20,6 +24,7 @@ func (w *Worker) TakePacket(p *node.Peer, packet *link.Packet) {
 func (w *Worker) TakeLetter(p *node.Peer, l *letter.Letter) error {
 	switch l.Kind {
 	case letter.News:
+		w.outbox.hasten()
 		return letter.Open(l, nil, func(news letter.NewsBody) { w.World.Copies.Supersede(news.Region, news.Claim) })
 	case letter.Interest:
 		w.Interest.set(p, l.Body)
@@ -28,8 +33,26 @@ func (w *Worker) TakeLetter(p *node.Peer, l *letter.Letter) error {
 		w.Directory.Presume(l.Player)
 		w.Directory.Identify(l.Player, string(l.Body))
 		w.rollCalls.reply(rollCallTicks, p.Node, letter.Letter{Kind: letter.Present, Player: l.Player})
+	case letter.Settle:
+		w.settlements.ask(p.Node, l.Player)
 	case letter.Parcel:
 		return w.Handover.takeParcel(l.Body)
+	case letter.Acks:
+		return letter.Open(l, nil, func(acks []journal.Ack) {
+			for _, ack := range acks {
+				w.outbox.takeAck(ack)
+			}
+		})
+	case letter.Heard:
+		return letter.Open(l, nil, w.owed.takeHeard)
+	case letter.Summons:
+		return letter.Open(l, nil, func(s summons) { w.meetings.takeSummons(p, s) })
+	case letter.Whereabouts:
+		return letter.Open(l, nil, w.meetings.takeSighting)
+	case letter.CursorWanted:
+		if w.Directory.Presume(l.Player) != nil {
+			return letter.Open(l, nil, func(request cursorRequest) { w.cursors.takeRequest(l.Player, request) })
+		}
 	case letter.Receipt:
 		return letter.Open(l, nil, w.Handover.takeReceipt)
 	case letter.Release:
@@ -48,7 +71,9 @@ func (w *Worker) TakeLetter(p *node.Peer, l *letter.Letter) error {
 // Greet repeats what a new peer has missed.
 func (w *Worker) Greet(p *node.Peer) {
 	w.news.repeat(p)
-	if !p.Gateway {
+	if p.Gateway {
+		w.owed.repeat(p.Node)
+	} else {
 		w.acquisitions.repeat(p)
 	}
 }
@@ -83,6 +108,9 @@ func (w *Worker) PolicyApplies(id ecs.PlayerID) bool { return w.Roster.Enrol(id)
 // PlayerChanged may change which gateways need what.
 func (w *Worker) PlayerChanged(now, before *node.Player) {
 	w.Interest.followPlayer(now, before, w.Roster.Enrolled[now.ID])
+	if now.Gateway != before.Gateway {
+		w.owed.follow(now.ID)
+	}
 	// Whoever left a team must be out of it on a gateway before any state that this worker sends from now on.
 	if now.Team != before.Team && before.Team != 0 {
 		w.Network.TellGateways(now.TeamLetter())
@@ -93,7 +121,10 @@ func (w *Worker) PlayerChanged(now, before *node.Player) {
 func (w *Worker) PlayerLeft(p *node.Player, _ transport.Closed) {
 	if w.Roster.Enrolled[p.ID] || w.Holds(w.Mailer.Home(p.ID)) {
 		w.players.queueLeaver(p.ID)
+	} else {
+		w.cursors.forget(p.ID)
 	}
+	w.owed.forget(p.ID)
 	w.Interest.namingStale = true
 	w.Interest.allStale = w.Interest.allStale || p.Watch.All
 }
@@ -102,14 +133,21 @@ func (w *Worker) PlayerLeft(p *node.Player, _ transport.Closed) {
 func (w *Worker) PlayerStayed(ecs.PlayerID) {}
 
 // Restore starts to simulate a region from its journal, under a term of the worker's lease.
-func (w *Worker) Restore(number uint16, term uint64, found *journal.Image) {
-	r := w.Regions.add(number, term, found)
-	w.journals.ids.skipTo(found.Serial)
-	if found.Whole && !found.Final {
-		w.acquisitions.announce(release{By: found.Writer, After: found.CheckpointTick, Until: w.Clock.Tick})
+func (w *Worker) Restore(term uint64, found *journal.Image) {
+	r := w.Regions.add(found.Region, term, found)
+	w.recorder.ids.skipTo(found.Serial)
+	if found.Populated && !found.Final {
+		w.acquisitions.announce(release{By: found.Writer, After: found.Tick, Until: w.Clock.Tick})
 	}
-	w.Handover.assume(r, found.Entities, r.claim, found.Holders)
-	if err := w.walls.restore(found.Walls, found.RemovedWalls); err != nil {
+	w.Handover.assume(r, slices.Collect(maps.Values(found.Entities)), r.claim, found.Holders)
+	w.cursors.restore(r, found.Players)
+	for id, p := range found.Players {
+		w.players.recall(id, p.Issued)
+	}
+	w.outbox.inherit(found.Mail)
+	w.outbox.hasten()
+	w.owed.inherit(found.Events)
+	if err := w.walls.restore(found.Walls.Raised, found.Walls.Removed); err != nil {
 		w.Report(err)
 	}
 	w.Interest.allStale = true
@@ -121,8 +159,28 @@ func (w *Worker) adopt(e *replica.Entry) {
 	if w.arrived != nil {
 		w.arrived(e.Entity)
 	}
-	if owner := e.Players()[0]; owner != 0 && owner != ecs.AbsentPlayer && w.Directory.Presume(owner) == nil {
-		w.players.queueLeaver(owner)
+	w.meetings.arrivedAt[e.ID] = w.Clock.Tick
+	// A command may come with a pawn, before any commit has seen that.
+	if id, pawns := e.Players()[1], &w.Engine.Audiences.Pawns; id != 0 && w.Roster.Enrol(id) && pawns.Entity(w.Engine.Scene, id).IsZero() {
+		pawns.Assign(w.Engine.Scene, id, e.Entity)
+	}
+	if owner := e.Players()[0]; owner != 0 && owner != ecs.AbsentPlayer {
+		w.players.recall(owner, true)
+	}
+}
+
+// startOver follows the loss of all regions. Nothing that the worker did after its last stored tick may be felt.
+func (w *Worker) startOver() {
+	w.log.restart(w.Members.Self)
+	w.outbox.clear()
+	w.owed.clear()
+	clear(w.mailbox.acks)
+	clear(w.mailbox.gone)
+	kept := func(l letter.Letter) bool { return l.From != 0 }
+	w.Mailer.Arrived, w.Mailer.Unrouted = slices.DeleteFunc(w.Mailer.Arrived, kept), slices.DeleteFunc(w.Mailer.Unrouted, kept)
+	w.Network.Discard()
+	for _, p := range w.Network.Peers {
+		w.Greet(p)
 	}
 }
 

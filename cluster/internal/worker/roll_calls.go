@@ -33,8 +33,8 @@ func (rc *rollCalls) reply(afterTicks, gateway uint64, l letter.Letter) {
 	rc.replies = append(rc.replies, reply{l, gateway, rc.clock.Tick + afterTicks, rc.clock.Tick + afterTicks})
 }
 
-// answer holds back the answer to a roll call while a region is being claimed, while a call that names the player
-// is still on its way, and until the hides are stored.
+// answer holds back the answer to a roll call while a region is being claimed, and while a call that names the player
+// is still on its way.
 func (rc *rollCalls) answer() {
 	if len(rc.replies) == 0 {
 		return
@@ -51,7 +51,7 @@ func (rc *rollCalls) answer() {
 		if present && (rc.regions.changing > 0 || cmp.Or(oldestCall[r.Player], never) < r.covers) {
 			r.sendAt = rc.clock.Tick + rollCallTicks
 		}
-		if r.sendAt > rc.clock.Tick || present && !rc.regions.stored(r.sendAt) {
+		if r.sendAt > rc.clock.Tick {
 			waiting = append(waiting, r)
 		} else {
 			rc.network.Peer(r.gateway).Tell(r.Letter)

@@ -1,9 +1,12 @@
 package worker
 
 import (
+	"context"
 	"errors"
 	"time"
 
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
 )
@@ -14,16 +17,49 @@ func (w *Worker) Listen() {
 	w.Receive()
 }
 
-// Advance runs a tick on what has come so far, unless another worker may have one of this one's regions.
+// Advance runs a tick on what has come so far, unless another worker may have one of this one's regions, or the log is
+// a second behind.
 func (w *Worker) Advance() error {
 	defer w.Timed(time.Now())
 	w.Claims.Update()
 	w.Clock.Tick++
-	if !w.Claims.secure() {
-		w.Mailer.Stall()
+	if !w.Claims.secure() || w.log.behind(w.Clock.Tick-min(w.Clock.Second, w.Clock.Tick)) {
+		w.stall()
 		return w.Claims.failure
 	}
+	w.calm.observe()
+	w.meetings.expire()
 	return errors.Join(w.Server.Tick(), w.Claims.failure)
+}
+
+func (w *Worker) stall() {
+	w.Mailer.Stall()
+	if len(w.Regions.Held)+w.Regions.changing == 0 { // its heirs have all this, and by the time it wakes, that may be long past
+		w.outbox.clear()
+		w.owed.clear()
+	}
+}
+
+// step is a tick of Run. A mistake or a panic in the game's code is reported, and ends no worker: a client could have
+// provoked it, and the next worker would meet it too. What is left of the tick's time goes to waiting for the log, so that
+// the tick's packets leave the moment that it is stored.
+func (w *Worker) step() error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second/time.Duration(w.Clock.Second))
+	defer cancel()
+	w.Listen()
+	var err error
+	if caught := w.Engine.Scene.Catch(func() { err = w.Advance() }); caught != nil {
+		err = caught
+	}
+	if w.Claims.failure != nil || errors.Is(err, sightline.ErrNoDefaultScope) {
+		return err
+	}
+	if err != nil && w.Clock.Tick >= w.complainedAt+w.Clock.Second {
+		w.complainedAt = w.Clock.Tick
+		w.Report(err)
+	}
+	_ = w.Store.Await(ctx, w.log.idle) // the next tick does not wait
+	return nil
 }
 
 // Exchange is a step between ticks.
@@ -33,8 +69,30 @@ func (w *Worker) Exchange() {
 	w.Claims.Update()
 	if w.Claims.secure() {
 		w.Publish()
+		w.mailbox.callCursors()
+		w.record(nil)
 		w.Flush()
 	}
+}
+
+// record hands some entities over, and logs all that has happened.
+func (w *Worker) record(departures map[route][]*replica.Entry) {
+	parcels := w.Handover.dispatch(departures)
+	w.recorder.record()
+	if len(parcels) > 0 {
+		w.log.whenStored(func(sequence uint64) {
+			if sequence != 0 {
+				w.Handover.stored(parcels, sequence)
+			}
+		})
+	}
+}
+
+// Flush sends all that waits, as soon as the log has all that has happened.
+func (w *Worker) Flush() {
+	w.Mailer.Reroute()
+	w.Network.Hold(w.log.last)
+	w.Network.Release(w.log.stored)
 }
 
 // ReadWorld has the next Exchange send what the game has changed since the last tick.
@@ -69,7 +127,7 @@ func (w stages) Receive() {
 	w.Engine.Inputs.Clear()
 	w.populate()
 	w.players.removeLeavers()
-	w.mailbox.read(w.handlers.read)
+	w.mailbox.read(w.handlers.ready, w.handlers.read)
 	w.handlers.feedInputs()
 	w.news.survey(0)
 	w.Engine.Host.Feeder.Relay()
@@ -80,12 +138,29 @@ func (w stages) populate() {
 	for _, r := range w.Regions.Held {
 		if r.unpopulated {
 			w.births.place(nil)
-			w.config.Populate(w.Server.Sim, int(r.Number))
+			w.keepingLease(func() { w.config.Populate(w.Server.Sim, int(r.Number)) })
 			w.Engine.Scene.Flush()
 			w.births.place(r)
+			r.unpopulated, r.change().Populated = false, true
 		}
-		r.unpopulated = false
 	}
+}
+
+// keepingLease runs work that may take longer than a lease, which is otherwise renewed only while the worker ticks.
+func (w stages) keepingLease(work func()) {
+	finished := make(chan struct{})
+	defer close(finished)
+	go func() {
+		for {
+			select {
+			case <-finished:
+				return
+			case <-time.After(w.Store.Lease / 4):
+				w.Members.Lease.Term()
+			}
+		}
+	}()
+	work()
 }
 
 func (w stages) Simulate(systems func() error) error {
@@ -113,24 +188,28 @@ func (w stages) sweep() {
 	w.mailbox.sweep()
 	w.acquisitions.sweep()
 	w.walls.sweep()
+	w.owed.sweep(w.calm, w.Engine.Host.Grace)
+	clear(w.cursors.askedAt)
 	if w.Holds(0) {
 		w.janitor.run()
 	}
 }
 
-// Output is all that a tick tells other nodes and stores. Letters wait in the links until Flush.
+// Output logs the tick, and makes the packets that leave once it is stored.
 func (w stages) Output() {
 	w.authority.EndDead(w.died)
 	w.World.Copies.Committed(w.died)
-	if !w.Claims.secure() {
-		return
-	}
 	w.news.survey(w.Clock.Tick + w.Clock.Second)
 	w.news.announce()
 	w.rollCalls.answer()
+	w.players.verify()
+	w.settlements.answer()
 	w.Publish()
-	w.Store.Drain()
-	w.journals.write()
+	w.mailbox.sendAcks()
+	w.outbox.resend()
+	w.Handover.resend()
+	w.record(w.Handover.departures())
+	w.checkpoints.write()
 	w.mailbox.forward()
 	w.Flush()
 }

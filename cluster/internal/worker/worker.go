@@ -1,5 +1,5 @@
 // Package worker drives the engine for a node that simulates some regions. Its input is mail and ghosts, and its output is
-// state for other nodes, mail, and the regions' journals.
+// state for other nodes, mail, and its log.
 package worker
 
 import (
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
@@ -46,10 +47,20 @@ type Worker struct {
 	handlers     *handlers
 	rollCalls    *rollCalls
 	events       *events
-	journals     *journals
+	log          *writeAheadLog
+	recorder     *recorder
+	checkpoints  *checkpoints
+	calm         *calm
+	outbox       *outbox
+	owed         *owedEvents
+	cursors      *cursors
+	meetings     *meetings
+	settlements  *settlements
 	janitor      *janitor
 
 	died []snapshot.Slot
+	// complainedAt is the last tick whose failure was reported.
+	complainedAt uint64
 	// quietSince is the last tick in which a retiring worker still had mail to pass on.
 	quietSince uint64
 	// arrived is set in a persistent world.
@@ -69,35 +80,51 @@ func New(config Config) (*Worker, error) {
 // Compose makes the parts, each from those before it.
 func (w *Worker) Compose(n *node.Node) engine.Driver {
 	e, index, g, clock := n.Engine, n.World.Index, &n.Config.Grid, n.Clock
-	w.Node, w.Regions, w.deferred = n, newRegions(g.Regions(), clock), &deferred{clock: clock}
+	w.Node, w.Regions, w.deferred = n, newRegions(g.Regions()), &deferred{clock: clock}
 	ids := &ids{regions: w.Regions, clock: clock}
-	w.authority = replica.NewAuthority(n.World, ids.next, w.forget, w.Regions.hurry)
+	w.authority = replica.NewAuthority(n.World, ids.next, w.forget)
 	publisher := w.authority.Publisher
 	w.births = &births{e, index, publisher, w.Regions, g}
 	w.walls = newWalls(e.Walls, g, clock)
 	w.news = &news{walls: w.walls, regions: w.Regions, network: n.Network, mailer: n.Mailer, clock: clock}
 	w.Interest = newInterest(n, publisher, w.Regions)
-	w.mailbox = newMailbox(n, w.Regions, w.LoseInput)
-	w.acquisitions = newAcquisitions(n, w.Regions, ids)
-	w.calls = &calls{index, w.acquisitions, e, n.World.Policies, publisher, w.mailbox, n.Mailer, n.Network, n.Roster}
-	w.players = &players{Sessions: n.Sessions, roster: n.Roster, policies: n.World.Policies, acquisitions: w.acquisitions}
+	w.log = &writeAheadLog{store: n.Store, advanced: func() { n.Network.Release(w.log.stored) }, sealed: func() { w.Claims.loseAll() }}
+	w.log.restart(n.Members.Self)
+	w.calm = &calm{clock: clock, network: n.Network}
+	w.outbox = &outbox{index: index, mailer: n.Mailer, clock: clock, calm: w.calm, self: n.Members.Self, queues: mailQueues{}}
+	w.owed = &owedEvents{
+		network: n.Network, directory: n.Directory, clock: clock, byStamp: map[uint64]*journal.Event{},
+		joining: map[ecs.PlayerID]bool{},
+	}
+	w.cursors, w.meetings = newCursors(n, w.Regions), newMeetings(n, publisher, w.Regions, w.calm)
+	w.Interest.visits = w.meetings.visits
+	w.mailbox = newMailbox(n, w.Regions, w.outbox, w.cursors, publisher.Unlogged, w.LoseInput)
+	w.acquisitions = newAcquisitions(n, w.Regions, ids, w.outbox)
+	w.calls = &calls{index, w.acquisitions, e, n.World.Policies, publisher, w.mailbox, w.outbox, n.Network, n.Roster}
+	w.players = &players{
+		Sessions: n.Sessions, directory: n.Directory, roster: n.Roster, policies: n.World.Policies, acquisitions: w.acquisitions,
+		cursors: w.cursors, doubted: map[ecs.PlayerID]bool{},
+	}
+	w.settlements = &settlements{regions: w.Regions, players: w.players, directory: n.Directory, network: n.Network, clock: clock}
 	w.rollCalls = &rollCalls{regions: w.Regions, mailer: n.Mailer, network: n.Network, clock: clock}
 	w.handlers = &handlers{
 		engine: e, index: index, directory: n.Directory, roster: n.Roster, calls: w.calls, walls: w.walls, rollCalls: w.rollCalls,
-		callbacks: &w.players.callbacks, loseInput: w.LoseInput, report: n.Report,
+		meetings: w.meetings, owed: w.owed, players: w.players, callbacks: &w.players.callbacks, loseInput: w.LoseInput, report: n.Report,
 	}
-	w.events = &events{index: index, network: n.Network, directory: n.Directory, interest: w.Interest}
+	w.events = &events{index: index, network: n.Network, directory: n.Directory, interest: w.Interest, owed: w.owed}
 	w.Handover = &handover{
 		index: index, authority: w.authority, regions: w.Regions, interest: w.Interest, mailbox: w.mailbox, deferred: w.deferred,
-		network: n.Network, store: n.Store, clock: clock, self: n.Members.Self, arrived: w.adopt, misuse: e.Misuse,
+		network: n.Network, cursors: w.cursors, clock: clock, self: n.Members.Self, arrived: w.adopt, misuse: e.Misuse,
 	}
 	w.Claims = &claims{
 		store: n.Store, members: n.Members, clock: clock, index: index, authority: w.authority, regions: w.Regions, deferred: w.deferred,
-		walls: w.walls, report: n.Report, restore: w.Restore, term: 1, busyUntil: make([]uint64, g.Regions()),
+		walls: w.walls, report: n.Report, cursors: w.cursors, log: w.log, restore: w.Restore, lost: w.startOver,
+		term: 1, busyUntil: make([]uint64, g.Regions()),
 	}
-	w.journals = &journals{
-		store: n.Store, members: n.Members, clock: clock, index: index, regions: w.Regions, claims: w.Claims, handover: w.Handover,
-		walls: w.walls, ids: ids, every: clock.Ticks(w.config.Checkpoint),
+	w.recorder = &recorder{w.log, e.Scene, clock, w.authority, w.Regions, w.mailbox, w.outbox, w.owed, w.walls, ids}
+	w.checkpoints = &checkpoints{
+		store: n.Store, members: n.Members, clock: clock, index: index, log: w.log, regions: w.Regions, claims: w.Claims, handover: w.Handover,
+		outbox: w.outbox, owed: w.owed, ids: ids, every: clock.Ticks(w.config.Checkpoint),
 	}
 	w.janitor = &janitor{store: n.Store, members: n.Members, directory: n.Directory, sessions: n.Sessions, clock: clock, grace: e.Host.Grace}
 	return engine.Driver{
@@ -109,18 +136,14 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 // Run ticks until a tick fails or ctx ends, and then leaves the cluster. If ctx ended, it first gives its regions up.
 func (w *Worker) Run(ctx context.Context) error {
 	defer w.Leave()
-	step := func() error {
-		w.Listen()
-		return w.Advance()
-	}
-	if err := w.Clock.Run(0, step, func() bool { return ctx.Err() != nil }); err != nil {
+	if err := w.Clock.Run(0, w.step, func() bool { return ctx.Err() != nil }); err != nil {
 		return err
 	}
 	w.Retire()
 	deadline := time.Now().Add(2*w.Store.Lease + time.Second)
-	err := w.Clock.Run(0, step, func() bool { return w.Retired() || time.Now().After(deadline) })
+	err := w.Clock.Run(0, w.step, func() bool { return w.Retired() || time.Now().After(deadline) })
 	if err == nil && len(w.Regions.Held)+w.Regions.changing > 0 {
-		err = errors.New("cluster: the worker could not hand its regions over, so they go back to their last checkpoints")
+		err = errors.New("cluster: the worker could not hand its regions over, so their volatile state goes back to their last checkpoints")
 	}
 	return err
 }

@@ -98,7 +98,7 @@ func (g *Guest) attach(conn transport.Conn) error {
 func (g *Guest) writeHello(leg uint64) (packets [][]byte, err error) {
 	hello := session.Hello{
 		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(),
-		Schema: g.Schema.Handshake(), Leg: leg, Adapted: g.digest(),
+		Schema: g.Schema.Handshake(), Leg: leg, Adapted: g.digest(), Stream: g.Welcome.Stream, CommandsAcked: g.Commands.Acked(),
 	}
 	return hello.Packets()
 }

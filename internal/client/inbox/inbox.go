@@ -24,6 +24,7 @@ type Inbox struct {
 	Adapter *compat.Adapter
 
 	received uint64 // reliable events
+	stamps   stamps
 	arrived  []arrival
 	bytes    []byte
 	foreign  []byte
@@ -54,7 +55,10 @@ func (in *Inbox) Parse(r *wire.Reader, s *schema.Schema, m *mirror.Mirror) {
 		r.Fail(errors.New("events are missing before this frame's"))
 	}
 	for r.Flag() {
-		index, isNew := message.ReadKind(r, s), sequence == in.received
+		index, isNew, stamp := message.ReadKind(r, s), sequence == in.received, uint64(0)
+		if index == len(s.Events)+message.StampKind {
+			stamp, index = r.Bits(64), message.ReadKind(r, s)
+		}
 		if index < len(s.Events) && s.Events[index].Unreliable {
 			in.parseEvent(r, s.Events[index], true)
 			continue
@@ -64,7 +68,7 @@ func (in *Inbox) Parse(r *wire.Reader, s *schema.Schema, m *mirror.Mirror) {
 			in.received++
 		}
 		if index < len(s.Events) {
-			in.parseEvent(r, s.Events[index], isNew)
+			in.parseEvent(r, s.Events[index], isNew && in.stamps.add(stamp))
 		} else {
 			in.parseBuiltIn(r, index-len(s.Events), isNew, m)
 		}
@@ -136,9 +140,13 @@ func (in *Inbox) ParseLast(r *wire.Reader, s *schema.Schema) {
 		if !r.Flag() {
 			continue
 		}
+		var stamp uint64
+		if r.Flag() {
+			stamp = r.Bits(64)
+		}
 		index := r.Below(len(s.Events), "an event's kind")
 		if r.OK() {
-			in.parseEvent(r, s.Events[index], sequence >= in.received)
+			in.parseEvent(r, s.Events[index], sequence >= in.received && in.stamps.add(stamp))
 		}
 	}
 }

@@ -16,9 +16,6 @@ import (
 	"github.com/sightline/sightline/internal/wire"
 )
 
-// ErrBacklog is returned for a command that must wait, because too many before it have not been acked.
-var ErrBacklog = errors.New("too many commands wait for the server")
-
 // Commands is a client's end of the commands.
 type Commands struct {
 	stream  []byte
@@ -37,7 +34,7 @@ func (s *Commands) Send(kind *schema.Message, value unsafe.Pointer, m *mirror.Mi
 		return fmt.Errorf("command %s: %w", kind.Name, err)
 	}
 	if len(s.stream)+len(s.encoded.Bytes) > message.MaxUnackedBytes || len(s.ends) == message.CommandBurst {
-		return fmt.Errorf("command %s: %w", kind.Name, ErrBacklog)
+		return fmt.Errorf("command %s: %w", kind.Name, message.ErrBacklog)
 	}
 	s.value = s.encoded.AppendFor(s.value[:0], m.IDOf)
 	if err := s.queue(kind.Index, m.Tick(), s.value); err != nil {
@@ -81,6 +78,9 @@ func (s *Commands) Adapt(adapter *compat.Adapter, unsent bool) (lost int) {
 
 // Unacked counts the commands that the server may not have.
 func (s *Commands) Unacked() int { return len(s.ends) }
+
+// Acked counts the bytes that the server has.
+func (s *Commands) Acked() uint64 { return s.acked }
 
 // Restart is for a server that knows nothing of this stream. It returns how many commands are lost with it.
 func (s *Commands) Restart() (lost int) {

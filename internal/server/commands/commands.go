@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/frame"
@@ -30,7 +31,36 @@ type Queue struct {
 	spent   float64
 	spentAt uint64
 	chunk   []byte
+
+	// relayed is the stream's name if its commands are passed on, and acked only once that is confirmed. Else it is 0.
+	relayed, confirmed uint64
+	// unconfirmed has where each ends that was passed on.
+	unconfirmed []uint64
 }
+
+// Relayed makes the queue of a cluster's gateway, for a stream of which some bytes have been acked.
+func Relayed(stream, acked uint64) Queue {
+	return Queue{relayed: stream, received: acked, confirmed: acked}
+}
+
+// Stream is 0 unless the queue is relayed.
+func (c *Queue) Stream() uint64 { return c.relayed }
+
+// Confirm has the commands up to a byte acked.
+func (c *Queue) Confirm(stream, end uint64) {
+	if at := slices.Index(c.unconfirmed, end); stream == c.relayed && at >= 0 {
+		c.confirmed, c.unconfirmed, c.mustAck = end, slices.Delete(c.unconfirmed, 0, at+1), true
+	}
+}
+
+// overrun reports more unconfirmed commands than this library's client sends.
+func (c *Queue) overrun() bool {
+	count := len(c.unconfirmed)
+	return count > message.CommandBurst || count > 0 && c.unconfirmed[count-1]-c.confirmed > message.MaxLastCommands
+}
+
+// A Span is where a command lies in a relayed stream.
+type Span struct{ Stream, Start, End uint64 }
 
 // Read takes what Sender.Write wrote. Bytes past a gap are dropped: they will come again.
 func (c *Queue) Read(r *wire.Reader) { c.read(r, !c.held) }
@@ -54,7 +84,11 @@ func (c *Queue) read(r *wire.Reader, wanted bool) {
 
 // WriteAck appends the count of bytes received, if the client is still sending them.
 func (c *Queue) WriteAck(w *wire.Writer) {
-	message.WriteAck(w, c.received, c.mustAck)
+	count := c.received
+	if c.relayed != 0 {
+		count = c.confirmed
+	}
+	message.WriteAck(w, count, c.mustAck)
 	c.mustAck = false
 }
 
@@ -64,6 +98,8 @@ type Dispatcher struct {
 	Scene    *scenes.Scene
 	Schema   *schema.Schema
 	TickRate int
+	// Handling is, for a relayed queue, the command that the handlers are being given.
+	Handling Span
 }
 
 // Dispatch handles each whole command of one client, while wanted says so. After a failure that client must go.
@@ -83,13 +119,17 @@ func (d *Dispatcher) Dispatch(c *Queue, from ecs.PlayerID, r *replication.Receiv
 		if used == 0 || len(rest)-used < int(length) {
 			break
 		}
-		if c.spent+1 > message.CommandBurst {
+		if c.spent+1 > message.CommandBurst || c.overrun() {
 			c.held = true
 			break
 		}
 		c.spent++
 		body := rest[used:][:length]
 		rest = rest[used+len(body):]
+		if c.relayed != 0 {
+			end := c.received - uint64(len(rest))
+			d.Handling, c.unconfirmed = Span{c.relayed, end - uint64(used+len(body)), end}, append(c.unconfirmed, end)
+		}
 		var err error
 		if caught := d.Scene.Catch(func() { err = d.handle(body, from, r) }); caught != nil {
 			d.Scene.Report(fmt.Errorf("a command of player %d: %w", from, caught))

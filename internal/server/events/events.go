@@ -23,6 +23,7 @@ type event struct {
 	kind    *schema.Message // nil for one that is built in
 	builtIn int
 	key     ecs.Key
+	stamp   uint64
 	codec.Encoded
 	to Recipients
 }
@@ -75,6 +76,21 @@ func (es *Events) Emit(kind *schema.Message, value unsafe.Pointer, to Recipients
 	}
 	es.emitted = append(es.emitted, &event{kind: kind, Encoded: encoded, to: to})
 	return nil
+}
+
+// EmitStamped is Emit for an event that a client may have had through another server. The stamp is not 0.
+func (es *Events) EmitStamped(kind *schema.Message, value unsafe.Pointer, to Recipients, stamp uint64) error {
+	before := len(es.emitted)
+	err := es.Emit(kind, value, to)
+	for _, e := range es.emitted[before:] {
+		e.stamp = stamp
+	}
+	return err
+}
+
+// Withdraw takes back the stamped events for a player that no commit has addressed.
+func (es *Events) Withdraw(player ecs.PlayerID) {
+	es.emitted = slices.DeleteFunc(es.emitted, func(e *event) bool { return e.stamp != 0 && e.to.player == player })
 }
 
 // awaitPlaceholders has each placeholder become its entity, which is made before the commit.

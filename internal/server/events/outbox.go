@@ -29,6 +29,8 @@ type Outbox struct {
 	older, olderNames int
 
 	standing standing
+	// heard are the stamps of events that have been acked.
+	heard []uint64
 
 	numbers []int
 	slots   []snapshot.Slot
@@ -161,10 +163,19 @@ func (o *Outbox) ReadAck(r *wire.Reader) {
 		events, names := int(count-o.acked), 0
 		for _, e := range o.queue[:events] {
 			o.size, names = o.size-e.size(), names+e.nameCount()
+			if e.stamp != 0 {
+				o.heard = append(o.heard, e.stamp)
+			}
 		}
 		o.acked, o.queue, o.names = count, slices.Delete(o.queue, 0, events), slices.Delete(o.names, 0, names)
 		o.next = max(o.next, count)
 	}
+}
+
+// TakeHeard returns the stamps of the events that were acked since the last call.
+func (o *Outbox) TakeHeard() (stamps []uint64) {
+	stamps, o.heard = o.heard, nil
+	return stamps
 }
 
 // Write appends the events' part of the frame, after the entities'. It stops at an event that must wait for room or
@@ -213,6 +224,10 @@ func (o *Outbox) writeEvent(w *wire.Writer, q queued, names []replication.Name, 
 	}
 	switch {
 	case q.kind != nil:
+		if q.stamp != 0 {
+			message.WriteKind(w, s, len(s.Events)+message.StampKind)
+			w.Bits(q.stamp, 64)
+		}
 		message.WriteKind(w, s, q.kind.Index)
 		o.bytes = q.AppendFor(o.bytes[:0], address)
 		w.Blob(o.bytes)

@@ -58,7 +58,9 @@ type Host struct {
 	Callbacks
 	// Registry is nil outside a cluster.
 	Registry Registry
-	Lobby    *lobby.Lobby
+	// Relay is nil unless Registry is set too.
+	Relay Relay
+	Lobby *lobby.Lobby
 	// Identified is called for each new player who has an identity, before any of the game's callbacks.
 	Identified func(player ecs.PlayerID, identity string)
 

@@ -33,12 +33,14 @@ type peer struct {
 
 	receiver *replication.Receiver // nil until the first commit of its session
 	outbox   events.Outbox
-	commands commands.Queue
-	inputs   inputqueue.Queue
-	line     line
-	budget   budget
-	flood    session.Flood
-	farewell *session.FarewellInbox // nil unless the client has begun to leave
+	// carriesOn is set while a client is being seated that has shown a token of its session at another gateway.
+	carriesOn bool
+	commands  commands.Queue
+	inputs    inputqueue.Queue
+	line      line
+	budget    budget
+	flood     session.Flood
+	farewell  *session.FarewellInbox // nil unless the client has begun to leave
 	// failure is what a worker thread found, for the tick's own goroutine to act on.
 	failure error
 	traffic traffic
@@ -88,6 +90,9 @@ func (h *Host) attach(p *peer, conn transport.Conn, hello *session.Hello, token 
 	}
 	if !keptCommands {
 		p.commands = commands.Queue{}
+	}
+	if h.Relay != nil {
+		h.relay(p, hello, keptWorld)
 	}
 	if !keptWorld {
 		p.receiver, p.outbox = nil, events.Outbox{}

@@ -92,6 +92,9 @@ func (h *Host) readReply(p *peer, header wire.Header, payload []byte) error {
 	}
 	if tick != 0 { // without a frame, a client has nothing else to say
 		p.outbox.ReadAck(r)
+		if stamps := p.outbox.TakeHeard(); stamps != nil {
+			h.Relay.Heard(p.id, stamps)
+		}
 		p.inputs.Read(r, tick, h.tick)
 		p.commands.Read(r)
 	}

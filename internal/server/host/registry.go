@@ -39,6 +39,8 @@ type Seat struct {
 	Resumed, Unavailable bool
 	// Outdated has the hook asked again.
 	Outdated bool
+	// ByToken is set if the client offered a token of this very session.
+	ByToken bool
 }
 
 // register stands in for seat.
@@ -84,6 +86,9 @@ func (h *Host) takeRegistered(c *lobby.Candidate, token session.Token, seat *Sea
 		return h.Lobby.FallBack(c)
 	}
 	p, offered := h.find(seat.Player), c.Hello.Token
+	if p != nil {
+		p.carriesOn = seat.ByToken
+	}
 	why := h.take(c, p, token, seat.Resumed)
 	if p != nil && p.welcome.Token == token && c.Player == 0 { // another gateway's token must be revoked too, once the new one is acked
 		p.formerToken = offered

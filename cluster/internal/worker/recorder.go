@@ -1,0 +1,85 @@
+package worker
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/sightline/sightline/cluster/internal/journal"
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/internal/scenes"
+)
+
+// recorder makes one entry of the log from all that has changed in a worker's regions and in its outbox.
+type recorder struct {
+	log       *writeAheadLog
+	scene     *scenes.Scene
+	clock     *node.Clock
+	authority *replica.Authority
+	regions   *regions
+	mailbox   *mailbox
+	outbox    *outbox
+	owed      *owedEvents
+	walls     *walls
+	ids       *ids
+}
+
+// record writes nothing if only volatile state has changed.
+func (rc *recorder) record() {
+	rc.recordEntities()
+	entry := journal.Entry{Tick: rc.clock.Tick, Serial: rc.ids.last}
+	for _, r := range rc.regions.Held {
+		rc.recordWalls(r)
+		if r.unlogged != nil {
+			entry.Sections, r.unlogged = append(entry.Sections, *r.unlogged), nil
+		}
+	}
+	entry.Sent.Mail, entry.Delivered.Mail = rc.outbox.takeChanges()
+	entry.Sent.Events, entry.Delivered.Events = rc.owed.takeChanges()
+	if len(entry.Sections)+len(entry.Sent.Mail)+len(entry.Sent.Events)+len(entry.Delivered.Mail)+len(entry.Delivered.Events) == 0 {
+		return
+	}
+	for _, r := range rc.regions.Held {
+		entry.Regions = append(entry.Regions, r.Number)
+	}
+	rc.log.append(entry)
+}
+
+// recordEntities leaves for later those that the game has spawned or despawned since the last commit.
+func (rc *recorder) recordEntities() {
+	changed := rc.authority.Publisher.Unlogged
+	var later []*replica.Entry
+	for e := range replica.Fetched(changed.List()) {
+		if r := rc.regions.find(e.Region); r != nil && rc.scene.IsReplicated(e.Entity) {
+			s := r.change()
+			s.Records = rc.authority.AppendRecord(s.Records, e, rc.mailbox.save(e))
+		} else {
+			later = append(later, e)
+		}
+	}
+	changed.Clear()
+	for _, e := range later {
+		changed.Add(e)
+	}
+}
+
+func (rc *recorder) recordWalls(r *region) {
+	if r.news == nil || len(r.walls)+len(r.loggedWalls.Raised)+len(rc.walls.removed[r.Number]) == 0 {
+		return
+	}
+	now := journal.Walls{Raised: rc.walls.lasting(r.Number, r.walls), Removed: rc.walls.removed[r.Number]}
+	if !slices.Equal(now.Raised, r.loggedWalls.Raised) || !slices.Equal(now.Removed, r.loggedWalls.Removed) {
+		r.loggedWalls, r.change().Walls = now, &now
+	}
+}
+
+// whole is all of a region but its records.
+func whole(r *region) journal.Section {
+	s := journal.Section{Region: r.Number, Populated: !r.unpopulated, Received: maps.Clone(r.received), Walls: new(r.loggedWalls)}
+	s.Players = slices.SortedFunc(maps.Values(r.players), func(a, b journal.Player) int { return cmp.Compare(a.ID, b.ID) })
+	for _, sent := range r.Parcels {
+		s.Parcels = append(s.Parcels, sent.Parcel)
+	}
+	return s
+}

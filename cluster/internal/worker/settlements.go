@@ -1,0 +1,60 @@
+package worker
+
+import (
+	"slices"
+
+	"github.com/sightline/sightline/cluster/internal/letter"
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/ecs"
+)
+
+// settlements tells a gateway when this worker has run OnLeave for every session that ended before a new one began. The
+// new player's OnJoin waits for that, so that it never loads what an old OnLeave is about to save.
+type settlements struct {
+	regions   *regions
+	players   *players
+	directory *node.Directory
+	network   *node.Network
+	clock     *node.Clock
+	asked     []settlement
+}
+
+type settlement struct {
+	gateway uint64
+	player  ecs.PlayerID
+	// knownAt is the tick at which the new session had come, or 0. Sessions come in the order in which they were stored.
+	knownAt uint64
+}
+
+func (ss *settlements) ask(gateway uint64, player ecs.PlayerID) {
+	ss.directory.Presume(player)
+	ss.asked = append(ss.asked, settlement{gateway: gateway, player: player})
+}
+
+func (ss *settlements) answer() {
+	settled := ss.players.settled() && ss.regions.changing == 0
+	for i := range ss.asked {
+		if s, p := &ss.asked[i], ss.directory.Players[ss.asked[i].player]; s.knownAt == 0 && (p == nil || p.Revision != 0) {
+			s.knownAt = ss.clock.Tick
+		}
+	}
+	ss.asked = slices.DeleteFunc(ss.asked, func(s settlement) bool {
+		due := settled && s.knownAt != 0 && !ss.sending(s.knownAt)
+		if due {
+			ss.network.Peer(s.gateway).Tell(letter.Letter{Kind: letter.Settled, Player: s.player})
+		}
+		return due
+	})
+}
+
+// sending reports a parcel from before a tick that has not arrived. It may have an entity of a player who has left.
+func (ss *settlements) sending(before uint64) bool {
+	for _, r := range ss.regions.Held {
+		for _, p := range r.Parcels {
+			if p.Tick < before {
+				return true
+			}
+		}
+	}
+	return false
+}
