@@ -93,8 +93,8 @@ func (m *Mirror) parseState(r *wire.Reader, id LocalID) {
 	}
 	before := remote.shape
 	remote.shape, remote.updatedAt = frame.ReadShape(r, len(m.sent.public)), m.tick
-	for rank := range before.All() {
-		if !remote.shape.Has(rank) {
+	for rank := 0; rank < len(m.sent.public) && before != remote.shape; rank++ {
+		if before.Has(rank) && !remote.shape.Has(rank) {
 			m.dropColumn(id, m.sent.public[rank])
 		}
 	}
