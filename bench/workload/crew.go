@@ -43,20 +43,33 @@ func (c *Crew) Join(players ...sightline.PlayerID) error {
 
 // Tick runs one tick of the server and then the clients, and returns the time that the server took.
 func (c *Crew) Tick() (time.Duration, error) {
+	c.Deliver()
+	start := time.Now()
+	err := c.server.Tick()
+	took := time.Since(start)
+	if err != nil {
+		return took, err
+	}
+	return took, c.Answer()
+}
+
+// Deliver is the part of Tick before the server's: it brings the clients' replies.
+func (c *Crew) Deliver() {
 	c.paper.turn()
 	for _, tray := range c.trays {
 		tray.fill()
 	}
-	start := time.Now()
-	err := c.server.Tick()
-	took := time.Since(start)
+}
+
+// Answer is the part after: the clients take their frames, and reply.
+func (c *Crew) Answer() (err error) {
 	for i := 0; i < len(c.ackers) && err == nil; i++ {
 		if err = c.trays[i].empty(); err == nil {
 			err = c.replier.answer(&c.ackers[i])
 		}
 		c.links[i].Advance()
 	}
-	return took, err
+	return err
 }
 
 // BytesSent is all that the server has handed to the transport.
