@@ -17,16 +17,16 @@ linters:
     depguard:
       rules:
         plumbing:
-          files: ["${base-path}/internal/{boxtree,cache,codec,delta,dense,frame,parity,layout,parallel,schema,shadow,stream,wire}/**", "${base-path}/{spatial,transport}/**", "!$test"]
+          files: ["${base-path}/internal/{boxtree,cache,codec,compat,delta,dense,frame,parity,layout,parallel,schema,shadow,stream,wire}/**", "${base-path}/{spatial,transport}/**", "!$test"]
           deny:
             - {pkg: github.com/sightline/sightline/ecs, desc: imports point down}
         formats:
-          files: ["${base-path}/internal/{boxtree,cache,codec,delta,dense,frame,parity,layout,parallel,schema,shadow,stream,wire}/**", "!$test"]
+          files: ["${base-path}/internal/{boxtree,cache,codec,compat,delta,dense,frame,parity,layout,parallel,schema,shadow,stream,wire}/**", "!$test"]
           deny:
             - {pkg: github.com/sightline/sightline/spatial, desc: imports point down}
             - {pkg: github.com/sightline/sightline/transport, desc: imports point down}
         shared:
-          files: ["${base-path}/internal/{boxtree,cache,codec,delta,dense,frame,parity,layout,parallel,schema,shadow,stream,wire}/**", "${base-path}/{ecs,spatial,transport}/**", "${base-path}/internal/{capture,input,message,pawns,scenes,session,snapshot,blend}/**", "!$test"]
+          files: ["${base-path}/internal/{boxtree,cache,codec,compat,delta,dense,frame,parity,layout,parallel,schema,shadow,stream,wire}/**", "${base-path}/{ecs,spatial,transport}/**", "${base-path}/internal/{capture,input,message,pawns,scenes,session,snapshot,blend}/**", "!$test"]
           deny:
             - {pkg: github.com/sightline/sightline/systems, desc: imports point down}
             - {pkg: github.com/sightline/sightline/internal/server, desc: imports point down}

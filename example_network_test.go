@@ -45,11 +45,11 @@ func ExampleServer_Accept() {
 	schema, accounts := sightline.NewSchema(), map[string]string{"ticket-7": "ada"}
 
 	server, err := sightline.NewServer(sightline.NewWorld(), schema,
-		sightline.Authenticate(func(_ context.Context, ticket []byte) (identity string, err error) {
+		sightline.Admit(func(_ context.Context, ticket []byte) (sightline.Login, error) {
 			if name, known := accounts[string(ticket)]; known {
-				return name, nil
+				return sightline.Login{Identity: name}, nil
 			}
-			return "", errors.New("unknown ticket")
+			return sightline.Login{}, errors.New("unknown ticket")
 		}))
 	orExit(err)
 	server.OnJoin(func(player sightline.PlayerID, name string) { fmt.Println(name, "is player", player) })
