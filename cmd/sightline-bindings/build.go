@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/sightline/sightline/internal/bindings/cheader"
+	"github.com/sightline/sightline/internal/bindings/csharp"
 	"github.com/sightline/sightline/internal/bindings/description"
 	"github.com/sightline/sightline/internal/bindings/source"
 	"github.com/sightline/sightline/internal/bindings/typescript"
@@ -59,10 +62,7 @@ func buildTypeScript(game *description.Game, c config) error {
 	if err != nil {
 		return err
 	}
-	files["sightline/wasm_exec.js"] = string(loader)
-	if err := checkFolder(c.typeScript, files["package.json"]); err != nil {
-		return err
-	}
+	files["sightline/wasm_exec.js"] = source.Header + "\n\n" + string(loader)
 	_, err = goTool([]string{"GOOS=js", "GOARCH=wasm"}, append(release, "-o", filepath.Join(c.typeScript, "client.wasm"), c.main)...)
 	if err != nil {
 		return err
@@ -70,13 +70,34 @@ func buildTypeScript(game *description.Game, c config) error {
 	return files.Write(c.typeScript)
 }
 
-// checkFolder keeps a page's own package.json and index.js from being overwritten.
-func checkFolder(folder, packageFile string) error {
-	for name, start := range map[string]string{"package.json": packageFile, "index.js": source.Header, "index.d.ts": source.Header} {
-		text, err := os.ReadFile(filepath.Join(folder, name))
-		if err == nil && !bytes.HasPrefix(text, []byte(strings.TrimSpace(start))) {
-			return fmt.Errorf("%s has a %s that was not generated: give the bindings a folder of their own", folder, name)
-		}
+func buildCSharp(game *description.Game, c config) error {
+	files, err := csharp.Generate(game, c.namespace)
+	if err != nil {
+		return err
 	}
-	return nil
+	return buildLibrary(c.main, c.cSharp, files)
+}
+
+func buildC(game *description.Game, c config) error {
+	files, err := cheader.Generate(game)
+	if err != nil {
+		return err
+	}
+	return buildLibrary(c.main, c.c, files)
+}
+
+var libraryNames = map[string]string{"windows": "gameclient.dll", "darwin": "libgameclient.dylib"}
+
+// buildLibrary follows GOOS, GOARCH and CC, so that it can build for another machine.
+func buildLibrary(main, folder string, files source.Files) error {
+	system, err := goTool(nil, "env", "GOOS")
+	if err != nil {
+		return err
+	}
+	name := cmp.Or(libraryNames[strings.TrimSpace(string(system))], "libgameclient.so")
+	_, err = goTool([]string{"CGO_ENABLED=1"}, append(release, "-buildmode=c-shared", "-tags=sightline_c", "-o", filepath.Join(folder, name), main)...)
+	if err != nil {
+		return err
+	}
+	return files.Write(folder)
 }

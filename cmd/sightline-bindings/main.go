@@ -6,26 +6,29 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
 )
 
 type config struct {
-	main       string
-	typeScript string
+	main, namespace string
+	// These are folders, or empty.
+	typeScript, cSharp, c string
 }
 
 func main() {
 	var c config
 	flag.StringVar(&c.typeScript, "ts", "", "write the TypeScript bindings and client.wasm to this `folder`")
+	flag.StringVar(&c.cSharp, "cs", "", "write the C# bindings and the C library to this `folder`")
+	flag.StringVar(&c.c, "c", "", "write the C headers and the C library to this `folder`")
+	flag.StringVar(&c.namespace, "namespace", "Netcode", "the `name` of the namespace for the game's types in C#")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: sightline-bindings [flags] [the main package that calls bindings.Export, by default .]")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if flag.NArg() > 1 || c.typeScript == "" {
+	if flag.NArg() > 1 || c.typeScript+c.cSharp+c.c == "" {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -41,5 +44,14 @@ func run(c config) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(buildTypeScript(game, c))
+	if c.typeScript != "" {
+		err = buildTypeScript(game, c)
+	}
+	if c.cSharp != "" && err == nil {
+		err = buildCSharp(game, c)
+	}
+	if c.c != "" && err == nil {
+		err = buildC(game, c)
+	}
+	return err
 }

@@ -110,8 +110,8 @@ func (g *Game) flawIn(index int, met map[int]bool) string {
 		}
 		inner = []int{shape.Elem}
 	case codec.MapForm:
-		if g.Shapes[shape.Key].Bytes == 0 {
-			return "a map whose keys hold nothing"
+		if key := g.Shapes[shape.Key]; key.Bytes == 0 || key.Form == codec.PointerForm {
+			return "a map whose keys are pointers, or hold nothing"
 		}
 		inner = []int{shape.Key, shape.Elem}
 	case codec.ArrayForm, codec.SliceForm:

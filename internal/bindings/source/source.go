@@ -31,8 +31,14 @@ func (f Files) Copy(embedded fs.FS, folder, prefix string) error {
 	return nil
 }
 
-// Write puts the files in a folder, and leaves all else there.
+// Write puts the files in a folder, and leaves all else there. It overwrites none that a person wrote.
 func (f Files) Write(folder string) error {
+	for name, text := range f {
+		old, err := os.ReadFile(filepath.Join(folder, filepath.FromSlash(name)))
+		if err == nil && !strings.Contains(string(old), Header) && strings.TrimSpace(string(old)) != strings.TrimSpace(text) {
+			return fmt.Errorf("%s has a %s that was not generated: give the bindings a folder of their own", folder, name)
+		}
+	}
 	for name, text := range f {
 		path := filepath.Join(folder, filepath.FromSlash(name))
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

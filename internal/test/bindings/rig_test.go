@@ -19,7 +19,10 @@ import (
 	"github.com/sightline/sightline/transport/ws"
 )
 
-const gameMain = "github.com/sightline/sightline/internal/test/bindings/game/client"
+const (
+	gameMain  = "github.com/sightline/sightline/internal/test/bindings/game/client"
+	generator = "github.com/sightline/sightline/cmd/sightline-bindings"
+)
 
 func thorough() bool { return os.Getenv("SIGHTLINE_BINDINGS") == "1" }
 

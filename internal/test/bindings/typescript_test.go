@@ -23,7 +23,7 @@ func buildTypeScript(t *testing.T) string {
 	client := filepath.Join(folder, "client")
 	require.NoError(t, os.CopyFS(folder, os.DirFS("testdata/typescript")))
 	if thorough() {
-		run(t, ".", "go", "run", "github.com/sightline/sightline/cmd/sightline-bindings", "-ts", client, gameMain)
+		run(t, ".", "go", "run", generator, "-ts", client, gameMain)
 		return folder
 	}
 	// This shares the compiled packages with the other tests that use WebAssembly, which the command would not.
