@@ -42,11 +42,10 @@ func OnCleared[T any](c *Client, callback func(Entity)) {
 }
 
 func listen[T any](c *Client, byColumn [][]func(Entity), callback func(Entity)) {
-	switch column := c.schema.Column(reflect.TypeFor[T]()); {
-	case column == nil:
+	if typ := reflect.TypeFor[T](); c.schema.Column(typ) == nil {
 		c.misused(unregistered[T]("Replicate"))
-	case c.schema.Columns[column.Index] == column: // one for the Server audience never comes
-		byColumn[column.Index] = append(byColumn[column.Index], guarded1(c.Sim, callback))
+	} else {
+		erasedClient{c}.listen(byColumn, typ, callback)
 	}
 }
 

@@ -60,19 +60,12 @@ func (c erasedClient) ProvideInput(typ reflect.Type, provide func(e Entity, inpu
 	})
 }
 
-func (c erasedClient) Drawn(typ reflect.Type, e Entity, value unsafe.Pointer) {
-	if typ != c.schema.Position.Type {
-		return
-	}
-	at, drawn := c.DrawAt(e)
-	for i, number := range [...]float64{at.X, at.Y, at.Height} {
-		if !drawn || i == c.schema.Axes {
-			return
-		}
-		if axis := &c.schema.Position.Plan.Fields[i]; axis.Kind == reflect.Float32 {
-			*(*float32)(unsafe.Add(value, axis.Offset)) = float32(number)
-		} else {
-			*(*float64)(unsafe.Add(value, axis.Offset)) = number
-		}
-	}
+func (c erasedClient) Listed(e Entity) bool { return !c.unannounced(e) }
+
+func (c erasedClient) Drawn(typ reflect.Type, e Entity, value unsafe.Pointer) bool {
+	return c.guest.Drawer.Read(c.schema.Column(typ), e, value)
+}
+
+func (c erasedClient) AllDrawn(typ reflect.Type) ([]Entity, unsafe.Pointer) {
+	return c.guest.Drawer.ReadAll(c.schema.Column(typ))
 }

@@ -25,8 +25,8 @@ func RegisterRelayedInput[T any](s *Schema) {
 // owns, and reports whether there is an input for it.
 func ProvideInput[T any](c *Client, provide func(e Entity) (T, bool)) {
 	if kind := inputKind[T](c.Sim); kind != nil {
-		c.guest.Predictor.Provide(kind, func(e Entity, value unsafe.Pointer) (provided bool) {
-			c.scene.Guard(func() { *(*T)(value), provided = provide(e) })
+		erasedClient{c}.ProvideInput(kind.Type, func(e Entity, value unsafe.Pointer) (provided bool) {
+			*(*T)(value), provided = provide(e)
 			return provided
 		})
 	}

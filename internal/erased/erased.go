@@ -13,8 +13,11 @@ import (
 
 // Client takes and gives pointers to values of the type that is named, which must be registered for that use.
 type Client interface {
-	// Drawn writes a component as it should be drawn over a copy of its newest value.
-	Drawn(typ reflect.Type, e arche.Entity, value unsafe.Pointer)
+	// Listed reports whether All would visit an entity.
+	Listed(e arche.Entity) bool
+	Drawn(typ reflect.Type, e arche.Entity, value unsafe.Pointer) bool
+	// AllDrawn returns the first of values that lie one after another.
+	AllDrawn(typ reflect.Type) (entities []arche.Entity, first unsafe.Pointer)
 	Stored(typ reflect.Type, e arche.Entity) unsafe.Pointer
 	Store(typ reflect.Type, e arche.Entity, value unsafe.Pointer)
 	OnChanged(typ reflect.Type, callback func(arche.Entity))

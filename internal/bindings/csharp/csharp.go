@@ -18,7 +18,7 @@ var embedded embed.FS
 // reserved are the names that the bindings declare or use themselves.
 var reserved = []string{
 	"Game", "Components", "Events", "Commands", "Inputs", "Prefabs", "Codecs", "Sightline", "System",
-	"Client", "ClientOptions", "ClientStats", "DropReason", "Entity", "EntityFacts", "ErrorKind", "ILink", "OutlineCorner",
+	"Client", "ClientOptions", "ClientStats", "DropReason", "Entity", "EntityFacts", "ErrorKind", "ILink", "WorldPoint",
 	"RemovalReason", "SightlineException", "ValueReader", "ValueWriter", "LayoutKind", "MemoryMarshal", "StructLayout",
 }
 

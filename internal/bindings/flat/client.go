@@ -18,10 +18,9 @@ import (
 // client is one that a library has opened.
 type client struct {
 	*sightline.Client
-	erased    erased.Client
-	types     []boundType
-	despawned sightline.ID
-	link      *link // nil if it dials
+	erased erased.Client
+	types  []boundType
+	link   *link // nil if it dials
 
 	// inUse is held during a call, but not during its callbacks, which may call in again.
 	inUse     sync.Mutex
@@ -36,9 +35,8 @@ type boundType struct {
 	description.Type
 	name string
 	id   sightline.ID // of a component
-	// drawn has room for so many components.
-	drawn     unsafe.Pointer
-	drawnRoom int
+	// drawn is room for one component.
+	drawn unsafe.Pointer
 }
 
 func (c *client) do(r Request, reply []byte) ([]byte, error) {
@@ -58,13 +56,15 @@ func (c *client) do(r Request, reply []byte) ([]byte, error) {
 		return appendFlag(reply, c.Alive(entityOf(r.Entity))), nil
 	case OpColumn, OpColumnDrawn:
 		return c.appendColumn(reply, r)
+	case OpDrawnTick:
+		return binary.LittleEndian.AppendUint64(reply, math.Float64bits(c.DrawnTick())), nil
 	case OpSend:
 		return reply, c.send(r)
 	case OpAnswer:
 		return reply, c.answer(r.Data)
 	case OpSpawnPredicted:
 		return c.spawnPredicted(reply, r.Data)
-	case OpFacts, OpGet, OpGetDrawn, OpSet, OpDiscard, OpPredict, OpOutline:
+	case OpFacts, OpGet, OpGetDrawn, OpSet, OpDiscard, OpPredict, OpOutline, OpDrawInWorld, OpDrawnParent:
 		return c.doToEntity(r, reply)
 	}
 	return nil, wrongArgument("there is no operation %d", r.Op)
@@ -91,6 +91,7 @@ func (c *client) appendStatus(reply []byte) []byte {
 		Pawn: numberOf(c.Pawn(player)), Now: c.Now(), Token: c.Token(), Room: c.Room(),
 		ServerTick: stats.ServerTick, Frames: stats.Frames, BytesReceived: stats.BytesReceived, BytesSent: stats.BytesSent,
 		Confirmed: stats.Confirmed, Dropped: stats.Dropped, Rollbacks: stats.Rollbacks,
+		RoundTrip: stats.RoundTrip.Seconds(), DrawDelay: stats.DrawDelay.Seconds(), Loss: stats.Loss,
 	}, nil)
 }
 

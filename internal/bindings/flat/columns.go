@@ -12,13 +12,21 @@ import (
 	"github.com/sightline/sightline/internal/layout"
 )
 
-// eachTable visits the entities that have a component, an archetype at a time, with the first of their values.
-func (c *client) eachTable(component sightline.ID, visit func(entities []sightline.Entity, first unsafe.Pointer)) {
-	filter := arche.All(component).Without(c.despawned)
-	query := c.World.Query(&filter)
+// eachRun visits the entities that All would, in runs whose components lie one after another.
+func (c *client) eachRun(component sightline.ID, size uintptr, visit func(entities []sightline.Entity, first unsafe.Pointer)) {
+	query := c.World.Query(arche.All(component))
 	for more := query.Next(); more; {
 		_, entities := layout.Table(&query)
-		visit(entities, query.Get(component))
+		first, from := query.Get(component), 0
+		for to := range len(entities) + 1 {
+			if to < len(entities) && c.erased.Listed(entities[to]) {
+				continue
+			}
+			if from < to {
+				visit(entities[from:to], unsafe.Add(first, uintptr(from)*size))
+			}
+			from = to + 1
+		}
 		more = query.Step(len(entities))
 	}
 }
@@ -32,7 +40,7 @@ func (c *client) appendEntities(reply []byte, index uint32) (_ []byte, err error
 	if err != nil {
 		return nil, err
 	}
-	c.eachTable(sightline.ComponentID[ecs.Replicated](c), func(entities []sightline.Entity, _ unsafe.Pointer) {
+	c.eachRun(sightline.ComponentID[ecs.Replicated](c), 0, func(entities []sightline.Entity, _ unsafe.Pointer) {
 		for _, e := range entities {
 			if t == nil || c.find(t, e) != nil {
 				reply = binary.LittleEndian.AppendUint64(reply, numberOf(e))
@@ -48,22 +56,26 @@ func (c *client) appendColumn(reply []byte, r Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	start, count := len(reply), 0
+	if r.Op == OpColumnDrawn {
+		entities, first := c.erased.AllDrawn(t.Codec.Type())
+		reply = binary.LittleEndian.AppendUint64(reply, uint64(len(entities)))
+		return t.appendRows(appendNumbers(reply, entities), first, len(entities)), nil
+	}
+	start, size := len(reply), t.Codec.Type().Size()
 	reply = binary.LittleEndian.AppendUint64(reply, 0)
-	c.eachTable(t.id, func(entities []sightline.Entity, _ unsafe.Pointer) {
-		for _, e := range entities {
-			reply = binary.LittleEndian.AppendUint64(reply, numberOf(e))
-		}
-		count += len(entities)
-	})
-	binary.LittleEndian.PutUint64(reply[start:], uint64(count))
-	c.eachTable(t.id, func(entities []sightline.Entity, first unsafe.Pointer) {
-		if r.Op == OpColumnDrawn {
-			first = c.drawnRows(t, entities, first)
-		}
+	c.eachRun(t.id, size, func(entities []sightline.Entity, _ unsafe.Pointer) { reply = appendNumbers(reply, entities) })
+	binary.LittleEndian.PutUint64(reply[start:], uint64(len(reply)-start)/8-1)
+	c.eachRun(t.id, size, func(entities []sightline.Entity, first unsafe.Pointer) {
 		reply = t.appendRows(reply, first, len(entities))
 	})
 	return reply, nil
+}
+
+func appendNumbers(reply []byte, entities []sightline.Entity) []byte {
+	for _, e := range entities {
+		reply = binary.LittleEndian.AppendUint64(reply, numberOf(e))
+	}
+	return reply
 }
 
 // appendRows appends components that lie one after another.

@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"encoding/binary"
 	"unsafe"
 
 	"github.com/sightline/sightline"
@@ -59,6 +60,13 @@ func (c *client) doToEntity(r Request, reply []byte) ([]byte, error) {
 		}
 		c.Predict(e, r.Data[0] != 0)
 		return reply, nil
+	case OpDrawnParent:
+		return binary.LittleEndian.AppendUint64(reply, numberOf(c.DrawnParent(e))), nil
+	case OpDrawInWorld:
+		if at, drawn := c.DrawInWorld(e); drawn {
+			return codec.Marshal(appendFlag(reply, true), &at, nil), nil
+		}
+		return appendFlag(reply, false), nil
 	case OpOutline:
 		return codec.Marshal(reply, new(c.SightOutline(nil, e)), nil), nil
 	}
@@ -74,8 +82,11 @@ func (c *client) appendValue(reply []byte, e sightline.Entity, r Request) ([]byt
 		return nil, err
 	}
 	value := c.find(t, e)
-	if r.Op == OpGetDrawn && value != nil && t.Is(description.Component) {
-		value = c.drawnRows(t, []sightline.Entity{e}, value)
+	if r.Op == OpGetDrawn && t.Is(description.Component) {
+		value = nil
+		if c.erased.Drawn(t.Codec.Type(), e, t.drawn) {
+			value = t.drawn
+		}
 	}
 	reply = appendFlag(reply, value != nil)
 	if value == nil {

@@ -2,6 +2,7 @@ package flat
 
 import (
 	"fmt"
+	"reflect"
 	"time"
 
 	arche "github.com/mlange-42/arche/ecs"
@@ -41,11 +42,10 @@ func (l *Library) open(callback Callback, encoded []byte) (_ *client, err error)
 	for _, t := range l.Game.Types {
 		bound := boundType{Type: t, name: l.Game.Name(t)}
 		if t.Is(description.Component) {
-			bound.id = arche.TypeID(c.World, t.Codec.Type())
+			bound.id, bound.drawn = arche.TypeID(c.World, t.Codec.Type()), reflect.New(t.Codec.Type()).UnsafePointer()
 		}
 		c.types = append(c.types, bound)
 	}
-	c.despawned = sightline.ComponentID[sightline.Despawned](c)
 	if l.setUp != nil {
 		err = l.setUp(c.Client)
 	}
@@ -94,6 +94,9 @@ func (o *Options) list() ([]sightline.ClientOption, error) {
 	}
 	if o.Grace != nil {
 		list = append(list, sightline.Grace(duration(*o.Grace)))
+	}
+	if o.FadeTime != nil {
+		list = append(list, sightline.FadeTime(duration(*o.FadeTime)))
 	}
 	return list, nil
 }

@@ -29,6 +29,9 @@ const (
 	OpPredict
 	OpOutline
 	OpDeliver
+	OpDrawInWorld
+	OpDrawnParent
+	OpDrawnTick
 )
 
 // Signal is why the library calls back. It does so only inside a call, on the caller's thread.
@@ -76,10 +79,10 @@ const LeastRoom = 8 << 10
 type Options struct {
 	Manifest string
 	// URL is empty for a link that the caller carries itself, with OpDeliver and SignalPacket.
-	URL, TrustHash                string
-	Credential, Token             []byte
-	InputMargin, PendingExpiry    *int32
-	TeleportSpeed, Timeout, Grace *float64 // times are in seconds
+	URL, TrustHash                          string
+	Credential, Token                       []byte
+	InputMargin, PendingExpiry              *int32
+	TeleportSpeed, Timeout, Grace, FadeTime *float64 // times are in seconds
 }
 
 // status is the reply to OpStatus.
@@ -90,6 +93,7 @@ type status struct {
 	Token                  [16]byte
 
 	ServerTick, Frames, BytesReceived, BytesSent, Confirmed, Dropped, Rollbacks uint64
+	RoundTrip, DrawDelay, Loss                                                  float64
 
 	Room string
 }

@@ -18,7 +18,7 @@ var embedded embed.FS
 
 // reserved are the names that the module exports or uses itself.
 var reserved = []string{
-	"Client", "Column", "Entity", "Link", "Options", "Prefabs", "SightlineError", "Type", "Array", "Map", "Object", "Promise", "URL", "Uint8Array",
+	"Client", "Column", "Entity", "Held", "Stop", "Link", "Options", "Prefabs", "SightlineError", "Type", "Array", "Map", "Object", "Promise", "URL", "Uint8Array",
 }
 
 // Generate returns all files but client.wasm, and sightline/wasm_exec.js, which come from the Go toolchain.
@@ -77,10 +77,10 @@ func (g generator) module(manifest string) string {
 func (g generator) declarations() string {
 	var t source.Text
 	t.Line("%s\n", source.Header)
-	t.Line(`import type { Client } from "./sightline/client.js";`)
+	t.Line(`import type { Client, Held, Stop } from "./sightline/client.js";`)
 	t.Line(`import type { Link, Options } from "./sightline/options.js";`)
 	t.Line(`import type { Entity, Type } from "./sightline/types.js";`)
-	t.Line("\n%s\nexport type { Entity, Link, Options, Type };\n", reexports)
+	t.Line("\n%s\nexport type { Entity, Held, Link, Options, Stop, Type };\n", reexports)
 	t.Line("/** Loads the client, which connects in the background. If that fails, its `advance` throws why. */")
 	t.Line("export function connect(server: string | URL | Link, options?: Options): Promise<Client>;")
 	for _, shape := range g.Shapes {

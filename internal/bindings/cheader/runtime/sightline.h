@@ -42,6 +42,9 @@ enum sightline_op {
     SIGHTLINE_OP_PREDICT,         // an entity and a bool
     SIGHTLINE_OP_OUTLINE,         // an entity -> a slice of corners, each three doubles
     SIGHTLINE_OP_DELIVER,         // a packet, for a client with no URL. Any thread may do this one
+    SIGHTLINE_OP_DRAW_IN_WORLD,   // an entity -> three optional doubles, with one byte for all
+    SIGHTLINE_OP_DRAWN_PARENT,    // an entity -> an entity
+    SIGHTLINE_OP_DRAWN_TICK,      // -> a double
 };
 
 // Each says what it gives. Those before FAULT come only after SIGHTLINE_OP_LISTEN.
@@ -71,6 +74,7 @@ typedef struct {
     uint64_t now;
     uint8_t token[16];
     uint64_t server_tick, frames, bytes_received, bytes_sent, confirmed, dropped, rollbacks;
+    double round_trip, draw_delay, loss; // times are in seconds
 } sightline_status;
 
 typedef struct {
@@ -89,7 +93,7 @@ typedef void (*sightline_callback)(uintptr_t context, uint32_t signal, uint32_t 
 
 // Makes a client, and replies with its handle as a uint32_t. The options are five strings (GAME_MANIFEST, the URL, a
 // certificate's hash to trust, the credential, a token to resume), two optional int32_t (the input margin, the pending
-// expiry) and three optional doubles (the teleport speed, and the timeout and the grace in seconds).
+// expiry) and four optional doubles (the teleport speed; and in seconds the timeout, the grace and the fade time).
 int32_t sightline_open(sightline_callback callback, uintptr_t context, const void *options, int32_t size, void *reply, int32_t room);
 
 int32_t sightline_call(uint32_t client, uint32_t op, uint32_t type, sightline_entity entity, const void *data, int32_t size, void *reply, int32_t room);

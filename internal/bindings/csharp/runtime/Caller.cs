@@ -10,7 +10,7 @@ namespace Sightline
     internal enum Op : uint
     {
         Close, Update, Advance, Status, Listen, Entities, Alive, Facts, Get, Column, GetDrawn, ColumnDrawn, Set, Send, Answer,
-        SpawnPredicted, Discard, Predict, Outline, Deliver,
+        SpawnPredicted, Discard, Predict, Outline, Deliver, DrawInWorld, DrawnParent, DrawnTick,
     }
 
     internal enum Signal : uint

@@ -12,7 +12,7 @@ namespace Sightline
     /// </summary>
     public sealed partial class Client : IDisposable
     {
-        private const int StandingSize = 29, TokenSize = 16, StatsSize = 56, FactsSize = 23, CornerSize = 24, EntitySize = 8;
+        private const int StandingSize = 29, TokenSize = 16, StatsSize = 80, FactsSize = 23, PointSize = 24, EntitySize = 8;
 
         private readonly Caller caller;
         private readonly ILink? link;
@@ -82,7 +82,7 @@ namespace Sightline
         /// <summary>Gives a copy of the newest value, if the entity has one.</summary>
         public bool TryGet<T>(Entity entity, HeldType<T> type, [MaybeNullWhen(false)] out T value) => TryRead(Op.Get, entity, type, out value);
 
-        /// <summary>Is TryGet for the value to draw.</summary>
+        /// <summary>Is TryGet for the value to draw. It is false while the entity is not to be drawn.</summary>
         public bool TryGetDrawn<T>(Entity entity, ComponentType<T> type, out T value) where T : struct => TryRead(Op.GetDrawn, entity, type, out value);
 
         /// <summary>Is TryGet for a value that must be there.</summary>
@@ -95,11 +95,24 @@ namespace Sightline
         /// <summary>Is All for the values to draw.</summary>
         public Column<T> AllDrawn<T>(ComponentType<T> type) where T : struct => ReadColumn(Op.ColumnDrawn, type);
 
+        /// <summary>Returns where to draw an entity, taken through all that it rides on, or null if it is not to be drawn.</summary>
+        public WorldPoint? DrawInWorld(Entity entity)
+        {
+            ValueReader from = caller.Call(Op.DrawInWorld, entity: entity);
+            return from.Flag() ? from.Fixed<WorldPoint>(PointSize) : null;
+        }
+
+        /// <summary>Returns what an entity's drawn position counts from, or none.</summary>
+        public Entity DrawnParent(Entity entity) => caller.Call(Op.DrawnParent, entity: entity).Fixed<Entity>(EntitySize);
+
+        /// <summary>Returns the moment, in the server's ticks, at which all that is not predicted is drawn.</summary>
+        public double DrawnTick() => caller.Call(Op.DrawnTick).Fixed<double>(8);
+
         /// <summary>Returns the corners of what an entity's Sight takes in, anticlockwise.</summary>
-        public OutlineCorner[] SightOutline(Entity entity)
+        public WorldPoint[] SightOutline(Entity entity)
         {
             ValueReader from = caller.Call(Op.Outline, entity: entity);
-            return from.FixedItems<OutlineCorner>(from.Count(), CornerSize);
+            return from.FixedItems<WorldPoint>(from.Count(), PointSize);
         }
 
         /// <summary>Queues a command.</summary>

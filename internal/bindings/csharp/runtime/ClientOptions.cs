@@ -26,6 +26,7 @@ namespace Sightline
         public double? TeleportSpeed { get; set; }
         public TimeSpan? Timeout { get; set; }
         public TimeSpan? Grace { get; set; }
+        public TimeSpan? FadeTime { get; set; }
 
         internal ValueWriter Write(string manifest, string url)
         {
@@ -39,7 +40,7 @@ namespace Sightline
             {
                 if (to.Flag(number.HasValue)) to.Fixed(number.GetValueOrDefault(), 4);
             }
-            foreach (double? number in new[] { TeleportSpeed, Timeout?.TotalSeconds, Grace?.TotalSeconds })
+            foreach (double? number in new[] { TeleportSpeed, Timeout?.TotalSeconds, Grace?.TotalSeconds, FadeTime?.TotalSeconds })
             {
                 if (to.Flag(number.HasValue)) to.Fixed(number.GetValueOrDefault(), 8);
             }

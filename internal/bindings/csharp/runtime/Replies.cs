@@ -30,10 +30,13 @@ namespace Sightline
         public ulong Confirmed { get; }
         public ulong Dropped { get; }
         public ulong Rollbacks { get; }
+        public double RoundTripSeconds { get; }
+        public double DrawDelaySeconds { get; }
+        public double Loss { get; }
     }
 
     [StructLayout(LayoutKind.Sequential, Pack = 1)]
-    public readonly struct OutlineCorner
+    public readonly struct WorldPoint
     {
         public double X { get; }
         public double Y { get; }

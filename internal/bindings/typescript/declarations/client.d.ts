@@ -31,7 +31,7 @@ export declare class Client {
     /**
      * Call it once for each displayed frame. It applies what has come, calls the callbacks, predicts and replies.
      * Once the connection has ended for good it throws why, and the world stays as it was.
-     * @param {number} seconds since the last call
+     * @param {number} seconds since the last call. Less than 0 counts as 0
      */
     advance(seconds: number): void;
     /** Does exactly one tick, for a caller that keeps the server's rate itself. */
@@ -51,6 +51,7 @@ export declare class Client {
     get tickRate(): number;
     /** Lets another client take over this session, through the option `resume`. Keep it secret. */
     get token(): Uint8Array<ArrayBufferLike>;
+    /** Its times are in seconds. */
     get stats(): {
         serverTick: number;
         frames: number;
@@ -59,6 +60,9 @@ export declare class Client {
         confirmed: number;
         dropped: number;
         rollbacks: number;
+        roundTrip: number;
+        drawDelay: number;
+        loss: number;
     };
     /**
      * Lists every entity, or those that have a type.
@@ -89,7 +93,7 @@ export declare class Client {
      */
     get<T>(entity: Entity, type: Held<T>): T | undefined;
     /**
-     * Is `get` for the value to draw.
+     * Is `get` for the value to draw, which is undefined while the entity is not to be drawn.
      * @template T
      * @param {Entity} entity
      * @param {Type<T, "component">} type
@@ -107,6 +111,23 @@ export declare class Client {
      * @param {Type<T, "component">} type
      */
     allDrawn<T>(type: Type<T, "component">): Column<T>;
+    /**
+     * Returns where to draw an entity, taken through all that it rides on, or undefined if it is not to be drawn.
+     * @param {Entity} entity
+     */
+    drawInWorld(entity: Entity): {
+        X: number;
+        Y: number;
+        Height: number;
+    } | undefined;
+    /**
+     * Returns what an entity's drawn position counts from, or 0.
+     * @param {Entity} entity
+     * @returns {Entity}
+     */
+    drawnParent(entity: Entity): Entity;
+    /** Returns the moment, in the server's ticks, at which all that is not predicted is drawn. */
+    drawnTick(): number;
     /**
      * Returns the corners of what an entity's Sight takes in, anticlockwise.
      * @param {Entity} entity

@@ -34,6 +34,9 @@ export declare const Op: Readonly<{
     predict: 17;
     outline: 18;
     deliver: 19;
+    drawInWorld: 20;
+    drawnParent: 21;
+    drawnTick: 22;
 }>;
 export declare const Signal: Readonly<{
     connect: 0;

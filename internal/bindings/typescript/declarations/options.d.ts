@@ -26,6 +26,10 @@ export type Options = {
      */
     grace?: number;
     /**
+     * In seconds.
+     */
+    fadeTime?: number;
+    /**
      * Where client.wasm is, if not beside the bindings.
      */
     wasm?: URL | string;
@@ -47,6 +51,7 @@ export type Options = {
  * @property {number} [teleportSpeed]
  * @property {number} [timeout] In seconds.
  * @property {number} [grace] In seconds.
+ * @property {number} [fadeTime] In seconds.
  * @property {URL | string} [wasm] Where client.wasm is, if not beside the bindings.
  */
 /**

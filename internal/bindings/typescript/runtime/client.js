@@ -62,7 +62,7 @@ export class Client {
   /**
    * Call it once for each displayed frame. It applies what has come, calls the callbacks, predicts and replies.
    * Once the connection has ended for good it throws why, and the world stays as it was.
-   * @param {number} seconds since the last call
+   * @param {number} seconds since the last call. Less than 0 counts as 0
    */
   advance(seconds) {
     const data = this.#data();
@@ -94,6 +94,7 @@ export class Client {
       stats: {
         serverTick: from.uint53(), frames: from.uint53(), bytesReceived: from.uint53(), bytesSent: from.uint53(),
         confirmed: from.uint53(), dropped: from.uint53(), rollbacks: from.uint53(),
+        roundTrip: from.float64(), drawDelay: from.float64(), loss: from.float64(),
       },
       room: from.string(),
     };
@@ -110,6 +111,7 @@ export class Client {
   get tickRate() { return this.#status().tickRate; }
   /** Lets another client take over this session, through the option `resume`. Keep it secret. */
   get token() { return this.#status().token; }
+  /** Its times are in seconds. */
   get stats() { return this.#status().stats; }
 
   /**
@@ -144,7 +146,7 @@ export class Client {
   get(entity, type) { return this.#get(Op.get, entity, type); }
 
   /**
-   * Is `get` for the value to draw.
+   * Is `get` for the value to draw, which is undefined while the entity is not to be drawn.
    * @template T
    * @param {Entity} entity
    * @param {Type<T, "component">} type
@@ -166,12 +168,31 @@ export class Client {
   allDrawn(type) { return this.#column(Op.columnDrawn, type); }
 
   /**
+   * Returns where to draw an entity, taken through all that it rides on, or undefined if it is not to be drawn.
+   * @param {Entity} entity
+   */
+  drawInWorld(entity) {
+    const from = this.#call(Op.drawInWorld, noType, entity);
+    return from.bool() ? readPoint(from) : undefined;
+  }
+
+  /**
+   * Returns what an entity's drawn position counts from, or 0.
+   * @param {Entity} entity
+   * @returns {Entity}
+   */
+  drawnParent(entity) { return this.#call(Op.drawnParent, noType, entity).uint53(); }
+
+  /** Returns the moment, in the server's ticks, at which all that is not predicted is drawn. */
+  drawnTick() { return this.#call(Op.drawnTick).float64(); }
+
+  /**
    * Returns the corners of what an entity's Sight takes in, anticlockwise.
    * @param {Entity} entity
    */
   sightOutline(entity) {
     const from = this.#call(Op.outline, noType, entity);
-    return Array.from({ length: from.count() }, () => ({ X: from.float64(), Y: from.float64(), Height: from.float64() }));
+    return Array.from({ length: from.count() }, () => readPoint(from));
   }
 
   /**
@@ -367,6 +388,9 @@ export class Client {
  * @param {number} type
  */
 function keyOf(kind, type) { return type === noType ? kind : kind + 32 * (type + 1); }
+
+/** @param {Reader} from */
+function readPoint(from) { return { X: from.float64(), Y: from.float64(), Height: from.float64() }; }
 
 /** @param {unknown} callback */
 function checkFunction(callback) {

@@ -19,6 +19,7 @@ import { Writer } from "./writer.js";
  * @property {number} [teleportSpeed]
  * @property {number} [timeout] In seconds.
  * @property {number} [grace] In seconds.
+ * @property {number} [fadeTime] In seconds.
  * @property {URL | string} [wasm] Where client.wasm is, if not beside the bindings.
  */
 
@@ -28,7 +29,7 @@ import { Writer } from "./writer.js";
  * @param {Options} options
  */
 export function writeOptions(manifest, server, options) {
-  const { credential = "", resume = new Uint8Array(), trustHash = "", inputMargin, pendingExpiry, teleportSpeed, timeout, grace, wasm: _, ...unknown } = options;
+  const { credential = "", resume = new Uint8Array(), trustHash = "", inputMargin, pendingExpiry, teleportSpeed, timeout, grace, fadeTime, wasm: _, ...unknown } = options;
   for (const name of Object.keys(unknown)) throw new SightlineError("argument", `there is no option ${name}`);
   const to = new Writer();
   to.string(manifest, "the manifest");
@@ -41,7 +42,7 @@ export function writeOptions(manifest, server, options) {
     to.bool(value !== undefined, name);
     if (value !== undefined) to.integer(value, name, 4, true);
   }
-  for (const [name, value] of Object.entries({ teleportSpeed, timeout, grace })) {
+  for (const [name, value] of Object.entries({ teleportSpeed, timeout, grace, fadeTime })) {
     to.bool(value !== undefined, name);
     if (value !== undefined) to.float(value, name, 8);
   }

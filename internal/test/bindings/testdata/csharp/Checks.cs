@@ -167,8 +167,12 @@ static class Checks
         Until(client, () => steps > 0);
         Position at = client.Get(client.Pawn, Components.Position);
         Same(at.X, 1); // the input has only just left
-        Same(client.TryGetDrawn(client.Pawn, Components.Position, out Position drawn) && drawn.Y == 2, true);
+        Position drawn = default;
+        Until(client, () => client.TryGetDrawn(client.Pawn, Components.Position, out drawn) && drawn.Y == 2);
         Same(client.AllDrawn(Components.Position).Values[0], drawn);
+        Same((client.DrawInWorld(client.Pawn)?.X, client.DrawnParent(client.Pawn).IsNone), (drawn.X, true));
+        Same(client.DrawnTick() <= client.Stats.ServerTick, true);
+        at = client.Get(client.Pawn, Components.Position);
         Same(client.SightOutline(client.Pawn).Any(corner => Math.Abs(double.Hypot(corner.X - at.X, corner.Y - at.Y) - 5) < 0.5), true);
     }
 

@@ -123,9 +123,11 @@ async function inputsArePredicted(client) {
   const stop = client.provideInput(Walk, (e) => e === client.pawn ? { Step: steps++ === 0 ? 1 : 0, Crash: false } : undefined);
   await until(client, () => steps > 0);
   same(x(), 1); // the input has only just left
-  client.advance(1.5 / 60);
-  same(client.allDrawn(Position).value(0), /** @type {game.Position} */ (client.getDrawn(client.pawn, Position)));
-  same(client.getDrawn(client.pawn, Position)?.Y, 2);
+  await until(client, () => client.getDrawn(client.pawn, Position)?.Y === 2);
+  const drawn = client.allDrawn(Position).value(0);
+  same(client.getDrawn(client.pawn, Position), drawn);
+  same(client.drawInWorld(client.pawn), { X: drawn.X, Y: 2, Height: 0 });
+  same([client.drawnParent(client.pawn), client.drawnTick() <= client.stats.serverTick], [0, true]);
   stop();
   const at = client.get(client.pawn, Position) ?? Position.create();
   same(new Set(client.sightOutline(client.pawn).map((corner) => Math.round(Math.hypot(corner.X - at.X, corner.Y - at.Y)))).has(5), true);
@@ -171,6 +173,7 @@ async function callbacksTell(client) {
 async function longRepliesAreWhole(client) {
   client.send(Order, { What: "crowd", Key: 0n });
   await until(client, () => client.entities(game.Map_).length === 1200);
+  await until(client, () => client.allDrawn(game.Map_).length === 1200);
   same([...client.all(game.Map_)].filter(([e, value]) => value.Map === 1 && client.alive(e)).length, 600);
 }
 
