@@ -70,7 +70,10 @@ func (g *Game) Check(manifest string) error {
 			differences = append(differences, name+" is gone")
 		}
 	}
+	// A long message is cut short, so the prefabs, which may be thousands, come last.
 	slices.Sort(differences)
+	others := slices.IndexFunc(differences, func(text string) bool { return !strings.HasPrefix(text, "prefab ") })
+	differences = slices.Concat(differences[max(others, 0):], differences[:max(others, 0)])
 	return fmt.Errorf("these bindings were not made for this library, so generate them again: %s", strings.Join(differences, "; "))
 }
 
