@@ -96,7 +96,7 @@ func (c *Client) Reconnect(conn transport.Conn) error {
 // after a rollback.
 func (c *Client) AddSystem(system func(*Sim)) {
 	c.schedule.Add(system)
-	if c.schedule.Len() == 1 {
+	if c.schedule.Len() == 1 && !c.guest.Replaying() {
 		c.guest.Predictor.Simulate = c.simulate
 		c.scene.Do(c.guest.Predictor.FollowAll)
 	}

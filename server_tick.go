@@ -125,6 +125,9 @@ func (s *Server) EndTick() error {
 	s.phases.lap(&s.phases.current.Commit)
 
 	s.driver.Stages.Output()
+	for _, record := range s.engine.Recorders {
+		(*record)()
+	}
 	s.phases.lap(&s.phases.current.Serialize)
 	s.phases.stop()
 	s.stage, s.settled = betweenTicks, true

@@ -145,3 +145,12 @@ func outlineMessages(types []described) (messages schema.Messages) {
 	}
 	return messages
 }
+
+// Outline returns as much of a described schema as it takes to read and write frames. It has no Go types.
+func Outline(described []byte) (*schema.Schema, error) {
+	d, err := parse(described)
+	if err != nil {
+		return nil, err
+	}
+	return d.outline()
+}

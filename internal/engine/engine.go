@@ -65,6 +65,8 @@ type Engine struct {
 	Misuse func(error)
 	// Identified are called when this node learns a player's identity, before the game's OnJoin.
 	Identified []func(player ecs.PlayerID, identity string)
+	// Recorders are called after each tick's output.
+	Recorders []*func()
 }
 
 // New makes an engine at tick 0.

@@ -74,15 +74,18 @@ func OpenColumns(s *schema.Schema) (open uint64) {
 
 // Commit must follow each commit, once its frames are sent.
 func (e *Encoder) Commit() error {
-	tick, first := e.Snap.Tick, e.last == 0
+	tick, first := e.Snap.Tick, e.keyed == 0
 	if len(e.Snap.Nodes) > maxSlots {
 		return fmt.Errorf("the world is past the limit of %d entities", maxSlots)
 	}
 	e.noteJoins(first)
 	e.findChanges(first)
-	if !first {
+	if e.last != 0 {
 		e.ticks.Uint(tick - e.last - 1)
 		e.writeChanges(&e.ticks)
+	}
+	if first {
+		e.ticks.Rewind(0)
 	}
 	e.last = tick
 	e.active, e.recorded = e.recorded, e.active
@@ -94,6 +97,12 @@ func (e *Encoder) Commit() error {
 		return e.Flush()
 	}
 	return nil
+}
+
+// Prime stands in for Commit before the first tick. It writes nothing, but lets what is lost in the next be remembered.
+func (e *Encoder) Prime() {
+	e.last = e.Snap.Tick
+	e.refreshStanding()
 }
 
 func (e *Encoder) noteJoins(all bool) {

@@ -47,8 +47,9 @@ type Entity struct {
 	// Slot is 0 for one in a Memory.
 	Slot  snapshot.Slot
 	Above Name
-	Piece bool
-	Shape delta.Shape
+	// Withheld is set for a piece that does not go with its root.
+	Piece, Withheld bool
+	Shape           delta.Shape
 	// Public is by rank, and Personal by bit.
 	Public, Personal []Part
 	// ChangedAt is the last tick at which anything of it did.
@@ -186,7 +187,9 @@ func (e *Encoder) writeRest(w *wire.Writer, at snapshot.Slot, personal uint64, b
 	snap := e.Snap
 	link := snap.Link(at)
 	name(snap.Nodes[link.Above].Entity).write(w)
-	w.Flag(link.Piece)
+	if w.Flag(link.Piece) {
+		w.Flag(e.Viewers.Withheld(at))
+	}
 	writeRefs := func(column *snapshot.Column) {
 		for _, target := range column.Refs(at) {
 			name(target).write(w)
@@ -211,6 +214,7 @@ func (e *Encoder) writeRest(w *wire.Writer, at snapshot.Slot, personal uint64, b
 
 func (s *State) readRest(r *wire.Reader, entity *Entity) {
 	entity.Above, entity.Piece = readName(r), r.Flag()
+	entity.Withheld = entity.Piece && r.Flag()
 	readRefs := func(part *Part) {
 		for i := range part.Refs {
 			part.Refs[i] = readName(r)

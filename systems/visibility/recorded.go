@@ -22,3 +22,6 @@ func (v *Viewer) Settle() {
 
 // DroppedMemories reports that DropMemories has ended some since the last commit.
 func (v *Viewer) DroppedMemories() bool { return v.memories.dropped }
+
+// Withheld reports a piece that does not go with its root.
+func (s *System) Withheld(at slot) bool { return s.withheld.Has(at) }

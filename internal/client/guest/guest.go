@@ -52,6 +52,7 @@ type Guest struct {
 	assembler stream.Assembler
 	reader    wire.Reader
 	farewell  session.FarewellInbox
+	recording Recording // nil unless that is the connection
 	replying
 	updating
 	presenting
@@ -85,6 +86,12 @@ func (g *Guest) Connect(conn transport.Conn) error {
 
 // attach starts the handshake on conn, in place of any earlier connection.
 func (g *Guest) attach(conn transport.Conn) error {
+	if recording, is := conn.(Recording); is {
+		g.conn = conn
+		return g.attachRecording(recording)
+	} else if g.Replaying() {
+		return errors.New("a client that plays a replay takes no connection")
+	}
 	hello, err := g.writeHello(0)
 	if err != nil {
 		return err
@@ -136,7 +143,10 @@ func (g *Guest) exchange() (lost, err error) {
 	g.Predictor.BeginUpdate()
 	g.link.updates++
 	received := g.BytesReceived
-	for i := 0; i < maxPacketsPerUpdate && g.conn != nil && err == nil; i++ {
+	if g.Replaying() && g.conn != nil {
+		lost, err = g.playRecording()
+	}
+	for i := 0; i < maxPacketsPerUpdate && g.conn != nil && !g.Replaying() && err == nil; i++ {
 		var packet []byte
 		packet, lost = g.conn.Receive()
 		if packet == nil {

@@ -22,7 +22,7 @@ func (g *Guest) Leave() {
 	switch {
 	case conn == nil && waiting > 0 && g.Ended == nil:
 		g.Predictor.Report(fmt.Errorf("the client was closed with no connection, so the server may not have its last %d commands", waiting))
-	case conn == nil:
+	case conn == nil, g.Replaying():
 	case waiting == 0:
 		g.flush()
 		g.detach(why)

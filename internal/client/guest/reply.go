@@ -43,6 +43,9 @@ func (g *Guest) sayHello() {
 }
 
 func (g *Guest) reply(heard bool) {
+	if g.Replaying() {
+		return
+	}
 	g.quiet++
 	g.probe(heard)
 	switch unacked := g.Commands.Unacked(); {

@@ -31,6 +31,8 @@ type Predictor struct {
 	// Tick is the one being simulated, or the last that was.
 	Tick         uint64
 	Resimulating bool
+	// Passive is set in a replay, which takes no inputs.
+	Passive bool
 	// Rollbacks counts the resimulations that a wrong prediction caused, and not those that only brought a newly
 	// predicted entity from the server's tick up to the client's.
 	Rollbacks uint64
@@ -72,7 +74,7 @@ func NewPredictor(scene *scenes.Scene, s *schema.Schema, mirror *mirror.Mirror, 
 }
 
 // Active reports whether the client has systems or inputs, and so keeps a clock.
-func (p *Predictor) Active() bool { return p.Simulate != nil || len(p.providers) > 0 }
+func (p *Predictor) Active() bool { return !p.Passive && (p.Simulate != nil || len(p.providers) > 0) }
 
 // Restart is for a server that starts this client from nothing. Its ticks may have nothing to do with the last one's.
 func (p *Predictor) Restart() {

@@ -159,17 +159,21 @@ func (o *Outbox) ReadAck(r *wire.Reader) {
 		r.Fail(fmt.Errorf("it acked %d events, but was sent %d", count, o.sent))
 	}
 	if count > o.acked && r.OK() {
-		o.dropUnreliable()
-		events, names := int(count-o.acked), 0
-		for _, e := range o.queue[:events] {
-			o.size, names = o.size-e.size(), names+e.nameCount()
-			if e.stamp != 0 {
-				o.heard = append(o.heard, e.stamp)
-			}
-		}
-		o.acked, o.queue, o.names = count, slices.Delete(o.queue, 0, events), slices.Delete(o.names, 0, names)
-		o.next = max(o.next, count)
+		o.acknowledge(count)
 	}
+}
+
+func (o *Outbox) acknowledge(count uint64) {
+	o.dropUnreliable()
+	events, names := int(count-o.acked), 0
+	for _, e := range o.queue[:events] {
+		o.size, names = o.size-e.size(), names+e.nameCount()
+		if e.stamp != 0 {
+			o.heard = append(o.heard, e.stamp)
+		}
+	}
+	o.acked, o.queue, o.names = count, slices.Delete(o.queue, 0, events), slices.Delete(o.names, 0, names)
+	o.next = max(o.next, count)
 }
 
 // TakeHeard returns the stamps of the events that were acked since the last call.

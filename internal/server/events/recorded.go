@@ -38,3 +38,10 @@ func (es *Events) StandingsChanged() bool { return es.standingsChanged }
 func (es *Events) Replay(kind *schema.Message, value codec.Encoded) {
 	es.emitted = append(es.emitted, &event{kind: kind, Encoded: value, to: ToEveryone()})
 }
+
+// AckAll is for a client in this process, which has all that it was sent.
+func (o *Outbox) AckAll() {
+	if o.sent > o.acked {
+		o.acknowledge(o.sent)
+	}
+}
