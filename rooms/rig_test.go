@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
@@ -95,7 +96,7 @@ func (r *rig) open(name string, signs, age int, options ...sightline.ServerOptio
 	server.OnResume(func(player sightline.PlayerID) { r.note(server.Identity(player), "resumed in", name) })
 	server.OnLeave(func(player sightline.PlayerID) { r.note(server.Identity(player), "left", name) })
 	sightline.OnCommand(server, func(player sightline.PlayerID, travel Travel) {
-		sightline.Emit(server, Goodbye{name}, sightline.ToPlayers(player))
+		assert.NoError(r.t, sightline.Emit(server, Goodbye{name}, sightline.ToPlayers(player)))
 		if err := r.Room(name).Move(player, r.Room(travel.To), []byte(name)); err != nil {
 			r.note(err)
 		}
