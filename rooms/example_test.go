@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"time"
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/rooms"
@@ -54,6 +55,7 @@ func Example() {
 	orExit(err)
 	defer client.Close()
 	for !client.Connected() {
+		time.Sleep(time.Second / 60) // the hook runs on a goroutine of its own
 		hub.Tick()
 		orExit(client.Update())
 	}

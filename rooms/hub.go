@@ -162,7 +162,7 @@ func (h *Hub) Run(ctx context.Context) {
 }
 
 // Tick is for tests, and for a game with a loop of its own. It takes the handshakes a step further, and ticks each room
-// once, whatever its rate. No room may call it.
+// once, whatever its rate. Each call counts as a sixtieth of a second against the HandshakeTimeout. No room may call it.
 func (h *Hub) Tick() {
 	h.ticking.Lock()
 	defer h.ticking.Unlock()

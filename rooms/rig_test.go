@@ -47,6 +47,8 @@ type rig struct {
 	t       *testing.T
 	links   []*transport.Link
 	clients []*client
+	// schema is for the rooms that are opened from now on.
+	schema *sightline.Schema
 	// running is set if Run ticks the hub.
 	running bool
 
@@ -64,7 +66,7 @@ func newRig(t *testing.T) *rig {
 	hub, err := rooms.New(rooms.Config{Admit: admit, Threads: 2, HandshakeTimeout: time.Hour, Logger: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
 	t.Cleanup(func() { hub.Shutdown("the test is over") })
-	return &rig{Hub: hub, t: t}
+	return &rig{Hub: hub, t: t, schema: rigSchema()}
 }
 
 func (r *rig) note(words ...any) {
@@ -82,7 +84,7 @@ func (r *rig) told() []string {
 // open makes a room with so many signs, which has been running for some ticks, and lets its players travel.
 func (r *rig) open(name string, signs, age int, options ...sightline.ServerOption) *rooms.Room {
 	defaults := []sightline.ServerOption{sightline.Timeout(0), sightline.OnFault(func(fault error) { r.t.Errorf("room %s: %v", name, fault) })}
-	server, err := sightline.NewServer(sightline.NewWorld(), rigSchema(), append(defaults, options...)...)
+	server, err := sightline.NewServer(sightline.NewWorld(), r.schema, append(defaults, options...)...)
 	require.NoError(r.t, err)
 	for range signs {
 		server.Spawn(func(e sightline.Entity) { sightline.Set(server, e, Sign{name[0]}) })

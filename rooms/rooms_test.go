@@ -71,6 +71,21 @@ func TestAPlayerMovesOnOneConnectionHoweverBadItIs(t *testing.T) {
 	}
 }
 
+func TestAClientMovesBetweenRoomsOfTwoBuilds(t *testing.T) {
+	type Added struct{ N int }
+	r := newRig(t)
+	r.open("a", 1, 0)
+	sightline.Replicate[Added](r.schema)
+	sightline.RegisterEvent[Added](r.schema)
+	sightline.RegisterCommand[Added](r.schema)
+	r.open("b", 2, 0, sightline.AdmitOlderClients())
+	c := r.reach(r.over(r.link(3, transport.Faults{Loss: 0.2, Repeat: 0.3, Reorder: 0.3}), "ada@b"), "b", 2)
+	r.travel(c, "a", 1)
+	r.travel(c, "b", 2)
+	assert.Equal(t, []string{"b", "a"}, c.goodbyes)
+	r.Room("b").Server().RemovePlayer(c.Player(), "")
+}
+
 func TestARoomMayPassAPlayerOnAsTheyJoin(t *testing.T) {
 	r := newRig(t)
 	a, b, c := r.open("a", 1, 0), r.open("b", 1, 0), r.open("c", 1, 0)
