@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 )
@@ -17,9 +18,9 @@ type nearest struct {
 	tick     uint64
 	pawn     snapshot.Place
 	// described lets receivers share the work of looking things up. Of two that collide, the later stays.
-	described []description
-	keys      []uint64
-	sorted    []gain
+	described   []description
+	keys, spare []uint64
+	sorted      []gain
 }
 
 const mostDescribed = 1 << 12
@@ -84,19 +85,22 @@ func (n *nearest) findPawn(r *Receiver) {
 	}
 }
 
-// sort orders gains by distance and then by birth. It sorts plain integers, which is several times faster.
+// sort orders gains by distance and then by birth.
 func (n *nearest) sort(r *Receiver, gains []gain) []gain {
 	n.findPawn(r)
 	if !n.pawn.Valid {
 		slices.SortFunc(gains, byBirth)
 		return gains
 	}
-	keys, sorted := n.keys[:0], n.sorted[:0]
+	keys, sorted := slices.Grow(n.keys[:0], len(gains)), slices.Grow(n.sorted[:0], len(gains))
 	for i, g := range gains {
-		squared := min(n.squaredDistance(r, n.describe(r.Snap, g.slot)), math.MaxFloat32)
+		var squared float64
+		if place := r.Snap.SentPlace(r.Snap.Nodes[g.slot].Top); place.Valid {
+			squared = min(n.pawn.GroundDistanceSquared(place.Point), math.MaxFloat32)
+		}
 		keys = append(keys, uint64(math.Float32bits(float32(squared)))<<32|uint64(i))
 	}
-	slices.Sort(keys)
+	keys, n.spare = dense.SortByHighHalf(keys, n.spare)
 	for i, tiedFrom := 0, 0; i < len(keys); i++ {
 		sorted = append(sorted, gains[uint32(keys[i])])
 		if i+1 == len(keys) || keys[i+1]>>32 != keys[i]>>32 {

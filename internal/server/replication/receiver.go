@@ -145,7 +145,7 @@ func (r *Receiver) gain(gained []slot, scratch *Scratch) {
 	if len(gained) == 0 {
 		return
 	}
-	gains := scratch.gains[:0]
+	gains := slices.Grow(scratch.gains[:0], len(gained))
 	for _, at := range gained {
 		gains = append(gains, gain{r.Snap.Nodes[at].Birth, at})
 	}
