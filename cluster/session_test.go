@@ -139,7 +139,8 @@ func TestAnyWorkerCanKick(t *testing.T) {
 	require.True(t, rig.Workers[2].Server.RemovePlayer(c.Player(), "for cheating"))
 	assert.ErrorContains(t, rig.run(c, 5), "for cheating")
 	again, _ := rig.accept(0, sightline.Resume(token))
-	assert.ErrorContains(t, rig.run(again, 5), "the session is over")
+	require.NoError(t, rig.until(again, again.Connected))
+	assert.NotEqual(t, c.Player(), again.Player(), "the token is over, so its credential made a new player")
 	assert.False(t, rig.Workers[2].Server.RemovePlayer(c.Player(), "again"))
 }
 

@@ -1,0 +1,244 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/journal"
+	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/transport"
+)
+
+// Each crash comes in the middle of a tick that will never be stored.
+func TestTheBankBalancesThroughCrashesAndLostMessages(t *testing.T) {
+	open, random := true, rand.New(rand.NewPCG(1, 1))
+	config := bankConfig(func() bool { return open })
+	config.Options = append(config.Options, sightline.TickRate(12))
+	rig := newRig(t, config, 3, 1)
+	c, receipts := rig.join(0), 0
+	sightline.OnEvent(c.Client, func(Receipt) { receipts++ })
+	rig.step(5)
+	rig.game.TickAll = func() error { return rig.lossyTick(func() bool { return random.IntN(20) == 0 }) }
+	const commands = 80
+	for number := range commands {
+		var accounts []sightline.Entity
+		for e := range sightline.All[Account](c) {
+			accounts = append(accounts, e)
+		}
+		transfer := Transfer{Number: number}
+		if number%4 == 0 && len(accounts) > 0 {
+			transfer.From, transfer.To = accounts[random.IntN(len(accounts))], accounts[random.IntN(len(accounts))]
+		}
+		require.NoError(t, sightline.Send(c.Client, transfer))
+		rig.step(1)
+		if w := rig.Workers[random.IntN(3)].w; number%8 == 7 && len(w.Regions.Held) > 0 {
+			require.NoError(t, rig.deliver())
+			rig.seal(w.Regions.Held[0].Number)
+			require.NoError(t, errors.Join(w.Advance(), rig.deliver()))
+			require.Empty(t, w.Regions.Held)
+			w.Clock.Tick--
+			rig.faults = nil
+		}
+	}
+	open, rig.game.TickAll = false, rig.Tick
+	for range 600 {
+		rig.step(1)
+		if receipts == commands && audit(c) == balanced(1) {
+			break
+		}
+	}
+	rig.step(10)
+	assert.Equal(t, balanced(1), audit(c))
+	assert.Equal(t, []int{commands, commands}, []int{receipts, sightline.Get[Hero](c, c.Pawn(c.ID)).Deposits})
+}
+
+// seal ends the log of a region's worker, as the next would.
+func (r *rig) seal(region uint16) {
+	_, err := journal.Load(r.t.Context(), r.nodes[0].Store, r.nodes[0].World.Index, region, "")
+	require.NoError(r.t, err)
+}
+
+func TestNoClientFeelsATickThatIsNotStored(t *testing.T) {
+	rig := newRig(t, gameConfig(1), 1, 1)
+	c, w := rig.join(0), rig.Workers[0].Server
+	spawnAt(w.Sim, 1, 5)
+	rig.step(3)
+	c.OnSpawned(func(e sightline.Entity) { assert.Equal(t, &Tag{1}, sightline.Get[Tag](c, e)) })
+	sightline.OnEvent(c.Client, func(Notice) { t.Error("an event came") })
+	rig.seal(0)
+	w.Do(func() {
+		spawnAt(w.Sim, 2, 5)
+		require.NoError(t, sightline.Emit(w, Notice{}, sightline.ToEveryone()))
+	})
+	rig.game.Step(1)
+	require.ErrorContains(t, errors.Join(rig.faults...), "goes back to its last stored tick")
+	rig.faults = nil
+	rig.step(25)
+	assert.Len(t, view(c), 1)
+}
+
+func TestOnlyVolatileStateGoesBackAndItCostsTheLogNothing(t *testing.T) {
+	config := gameConfig(1)
+	config.Checkpoint, config.Volatile = localLease, config.Carry[:1]
+	rig := newRig(t, config, 1, 1)
+	w := rig.Workers[0].Server
+	walker := spawnWalker(w.Sim, 1, 1, 0.125)
+	rig.step(2)
+	require.NoError(t, sightline.StoreOf[Openers](w).Set(walker, Openers{7: true}))
+	rig.step(1)
+	stored := rig.nodes[0].Store.Journaled.Load()
+	rig.step(10)
+	assert.Equal(t, stored, rig.nodes[0].Store.Journaled.Load())
+
+	w.AddSystem(func(sim *sightline.Sim) {
+		if e := tagged(sim, 1); !e.IsZero() && e != walker {
+			walker = e
+			openers, _ := sightline.StoreOf[Openers](sim).Get(e)
+			assert.Equal(t, []any{&Steps{4}, &sightline.Position{X: 1.5}, Openers{7: true}},
+				[]any{sightline.Get[Steps](sim, e), sightline.Get[sightline.Position](sim, e), openers})
+		}
+	})
+	before := walker
+	rig.rollBack(rig.Workers[0])
+	assert.NotEqual(t, before, walker)
+}
+
+func TestAHandlerThatPanicsEndsOnlyItsSendersSession(t *testing.T) {
+	rig, clients := newMarket(t, 5, 6)
+	rig.step(3)
+	require.NoError(t, sightline.Send(clients[0].Client, Admire{}))
+	var ended error
+	for i := 0; i < 10 && ended == nil; i++ {
+		require.NoError(t, rig.Tick())
+		ended = clients[0].Update()
+	}
+	assert.Equal(t, transport.HandlerPanicked, transport.ReasonFor(ended).Code)
+	require.Len(t, rig.faults, 1)
+	assert.ErrorContains(t, rig.faults[0], "nil pointer")
+	assert.NoError(t, clients[1].Update())
+}
+
+func TestATellFailsWhileTooManyWait(t *testing.T) {
+	rig, _ := newMarket(t)
+	rig.stall(1, 21, 0)
+	rig.step(2)
+	west, accepted := rig.Workers[0].Server, 0
+	var err error
+	for ghost := tagged(west, 1); err == nil; accepted++ {
+		err = sightline.Tell(west, ghost, Damage{Points: -1})
+	}
+	require.ErrorIs(t, err, sightline.ErrBacklog)
+	rig.step(2)
+	assert.Equal(t, []int{accepted - 1}, rig.points(1))
+	assert.NoError(t, sightline.Tell(west, tagged(west, 1), Damage{}))
+}
+
+func TestALogIsFreedOnlyOnceNoRegionNeedsIt(t *testing.T) {
+	rig := newRig(t, gameConfig(2), 2, 1)
+	spawnWalker(rig.Workers[1].Server.Sim, 1, 15, 0)
+	rig.step(3)
+	s, gone := rig.nodes[0].Store, rig.Workers[1].w.Members.Self
+	collect := func() (kept bool) {
+		require.NoError(t, journal.Collect(t.Context(), s, func(worker uint64) bool { return worker == gone }))
+		logs, err := s.Logs(t.Context())
+		require.NoError(t, err)
+		return slices.Contains(logs, store.Log(gone, 0))
+	}
+	require.True(t, collect())
+	rig.crash(rig.Workers[1])
+	assert.False(t, collect())
+}
+
+// A save in OnLeave must come before the load in the next OnJoin, though they run on different workers.
+func TestAJoinWaitsForTheLeaveOfItsIdentity(t *testing.T) {
+	var log []string
+	config := also(gameConfig(2), func(server *sightline.Server) {
+		server.OnJoin(func(player sightline.PlayerID, _ string) {
+			log = append(log, "load")
+			sightline.Set(server, spawnAt(server.Sim, 1, 15), sightline.Owner{Player: player})
+		})
+		server.OnLeave(func(sightline.PlayerID) {
+			for e := range sightline.Simulated[Tag](server) {
+				log = append(log, "save")
+				server.Despawn(e)
+			}
+		})
+	})
+	rig := newRig(t, config, 2, 1)
+	first, _ := rig.accept(0, sightline.Credential([]byte("ann")))
+	require.NoError(t, rig.until(first, first.Connected))
+
+	// The worker of the hero is away when the player leaves, and so only learns of that from what was stored.
+	rig.Workers[1].w.Claims.Lose(rig.Workers[1].w.Regions.Held[0])
+	require.True(t, rig.Workers[0].Server.RemovePlayer(first.Player(), ""))
+	second, _ := rig.accept(0, sightline.Credential([]byte("ann")))
+	require.NoError(t, rig.until(second, second.Connected))
+	assert.Equal(t, []string{"load", "save", "load"}, log)
+}
+
+func TestAMistakeOrAPanicEndsNoWorker(t *testing.T) {
+	t.Parallel()
+	server, err := Embed(-1, "")
+	require.NoError(t, err)
+	defer server.Close()
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	type unlisted struct{}
+	ticks := 0
+	var faults []error
+	config := also(gameConfig(1), func(server *sightline.Server) {
+		server.AddSystem(func(sim *sightline.Sim) {
+			ticks++
+			switch ticks {
+			case 1:
+				sightline.Set(sim, tagged(sim, 1), unlisted{})
+			case 2:
+				panic("a system")
+			case 5:
+				stop()
+			}
+		})
+	})
+	config.URL = server.URL()
+	config.Options = append(config.Options, sightline.OnFault(func(err error) { faults = append(faults, err) }))
+	config.Populate = func(sim *sightline.Sim, _ Region) { spawnAt(sim, 1, 5) }
+	w, err := NewWorker(ctx, config)
+	require.NoError(t, err)
+	require.NoError(t, w.Run(ctx))
+	assert.GreaterOrEqual(t, ticks, 5)
+	assert.ErrorContains(t, errors.Join(faults...), "unlisted would be lost")
+}
+
+func TestAPopulateThatOutlastsTheLeaseRunsOnce(t *testing.T) {
+	t.Parallel()
+	server, err := Embed(-1, "")
+	require.NoError(t, err)
+	defer server.Close()
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	config, began := gameConfig(1), make(chan bool, 10)
+	config.URL, config.Lease = server.URL(), time.Second
+	config.Options = append(config.Options, sightline.OnFault(func(error) {}))
+	config.Populate = func(*sightline.Sim, Region) {
+		began <- true
+		time.Sleep(3 * config.Lease)
+		stop()
+	}
+	var running sync.WaitGroup
+	for range 2 {
+		w, err := NewWorker(ctx, config)
+		require.NoError(t, err)
+		running.Go(func() { _ = w.Run(ctx) }) // on a busy machine it may stop before its checkpoint
+	}
+	running.Wait()
+	assert.Len(t, began, 1)
+}

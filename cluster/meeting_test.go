@@ -1,0 +1,156 @@
+package cluster
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/sightlinetest"
+)
+
+type (
+	// Take moves the points of some entities to the sender's pawn, and with Whole, despawns them.
+	Take struct {
+		From  []sightline.Entity
+		Whole bool
+	}
+	// Admire changes only what no client is sent.
+	Admire struct{ What sightline.Entity }
+	// Swap exchanges two entities' points.
+	Swap struct{ With sightline.Entity }
+)
+
+// newMarket has a worker for each two regions, and a client with a pawn at each of some places.
+func newMarket(t *testing.T, places ...float64) (*rig, []*sightlinetest.Client) {
+	config := also(gameConfig(6), func(server *sightline.Server) {
+		sightline.OnCommand(server, func(from sightline.PlayerID, take Take) {
+			for _, e := range take.From {
+				if health := sightline.Get[Health](server, e); health != nil {
+					points := 1
+					if take.Whole {
+						points = health.Points
+						defer server.Despawn(e)
+					}
+					health.Points -= points
+					sightline.Get[Health](server, server.Pawn(from)).Points += points
+				}
+			}
+		})
+		sightline.OnCommand(server, func(_ sightline.PlayerID, admire Admire) { sightline.Get[Secret](server, admire.What).N++ })
+		sightline.OnTellJointly(server, func(to sightline.Entity, swap Swap) {
+			a, b := sightline.Get[Health](server, to), sightline.Get[Health](server, swap.With)
+			*a, *b = *b, *a
+		})
+	})
+	sightline.RegisterCommand[Take](config.Schema)
+	sightline.RegisterCommand[Admire](config.Schema)
+	rig := newRig(t, config, 3, 1)
+	var clients []*sightlinetest.Client
+	for i, x := range places {
+		c := rig.join(0)
+		server, pawn := rig.stall(100+i, x, 0)
+		sightline.Set(server, pawn, sightline.Owner{Player: c.ID})
+		server.SetPawn(c.ID, pawn)
+		clients = append(clients, c)
+	}
+	return rig, clients
+}
+
+// stall spawns an entity that stands still, and counts the ticks for which it is simulated.
+func (r *rig) stall(tag int, x float64, points int) (*sightline.Server, sightline.Entity) {
+	server := r.Workers[int(x)/(2*regionSize)].Server
+	e := spawnWalker(server.Sim, tag, x, 0)
+	sightline.Set(server, e, Health{Points: points})
+	sightline.Set(server, e, Secret{})
+	return server, e
+}
+
+func (r *rig) points(tags ...int) (points []int) {
+	for _, tag := range tags {
+		server, e := r.authority(tag)
+		points = append(points, sightline.Get[Health](server, e).Points)
+	}
+	return points
+}
+
+func (r *rig) steps(tag int) int {
+	server, e := r.authority(tag)
+	return sightline.Get[Steps](server, e).count
+}
+
+func TestOneCoinIsTakenOnce(t *testing.T) {
+	rig, clients := newMarket(t, 18, 22, 55)
+	rig.stall(1, 19, 100)
+	rig.step(5)
+	for _, c := range clients {
+		require.NoError(t, sightline.Send(c.Client, Take{[]sightline.Entity{tagged(c, 1)}, true}))
+	}
+	rig.step(10)
+	assert.ElementsMatch(t, []int{0, 0, 100}, rig.points(100, 101, 102))
+}
+
+func TestBeingNamedAtTheFullRateCostsAnEntityNothing(t *testing.T) {
+	const ticks, perTick = 20, 32
+	bystandersBytes := func(commands int) uint64 {
+		rig, clients := newMarket(t, 16, 55, 30)
+		home, e := rig.stall(1, 23, 0)
+		rig.step(5)
+		for range ticks {
+			for i := range 2 * commands {
+				c := clients[i%2]
+				require.NoError(t, sightline.Send(c.Client, Admire{tagged(c, 1)}))
+			}
+			rig.step(1)
+			require.False(t, home.IsGhost(e))
+		}
+		rig.step(15)
+		assert.Equal(t, 2*commands*ticks, sightline.Get[Secret](home, e).N)
+		assert.Equal(t, []int{ticks + 20, ticks + 20, ticks + 20}, []int{rig.steps(1), rig.steps(100), rig.steps(101)})
+		assert.LessOrEqual(t, rig.handovers(), uint64(2*(ticks+15)), "each player moves one pawn a tick at most")
+		return rig.Gateways[0].Server.Stats().Players[2].BytesSent
+	}
+	assert.Equal(t, bystandersBytes(0), bystandersBytes(perTick))
+}
+
+func TestACommandGathersEntitiesFromEveryWorker(t *testing.T) {
+	rig, clients := newMarket(t, 5, 55)
+	for tag, x := range []float64{6, 30, 50} {
+		rig.stall(tag, x, 10)
+	}
+	rig.step(5)
+	for range 3 {
+		for i, c := range clients { // each also names the other's pawn
+			require.NoError(t, sightline.Send(c.Client, Take{From: []sightline.Entity{tagged(c, 0), tagged(c, 1), tagged(c, 2)}}))
+			require.NoError(t, sightline.Send(c.Client, Take{From: []sightline.Entity{tagged(c, 101-i)}}))
+		}
+	}
+	rig.step(120)
+	assert.Equal(t, []int{4, 4, 4, 9, 9}, rig.points(0, 1, 2, 100, 101))
+	for tag, worker := range map[int]int{0: 0, 1: 1, 2: 2, 100: 0, 101: 2} {
+		server, _ := rig.authority(tag)
+		assert.Same(t, rig.Workers[worker].Server, server, "%d has gone home", tag)
+		assert.Equal(t, 125, rig.steps(tag))
+	}
+}
+
+func TestASystemChangesTwoEntitiesTogetherAndAttachesAtAnyDistance(t *testing.T) {
+	rig, _ := newMarket(t)
+	west, near := rig.stall(1, 5, 1)
+	_, neighbour := rig.stall(2, 6, 2)
+	_, far := rig.stall(3, 55, 3)
+	rig.step(2)
+	require.NoError(t, sightline.Tell(west, near, Swap{neighbour}))
+	assert.Equal(t, 2, sightline.Get[Health](west, near).Points, "it runs at once where it can")
+
+	distant := rig.Workers[0].Entity(rig.Workers[2].ID(far))
+	require.NoError(t, sightline.Tell(west, near, Swap{distant}))
+	require.NoError(t, sightline.Tell(west, near, Damage{Points: 10}))
+	require.NoError(t, west.Attach(distant, neighbour))
+	rig.step(25)
+	assert.Equal(t, []int{-7, 1, 2}, rig.points(1, 2, 3), "the damage waited for the swap")
+	server, far := rig.authority(3)
+	require.Same(t, west, server)
+	assert.Equal(t, tagged(west, 2), west.Parent(far))
+}
