@@ -67,7 +67,7 @@ func OnEvent[T any](c *Client, handle func(T)) {
 }
 
 // ErrBacklog is wrapped by the error of a [Send] that must wait until the server has acked earlier commands, and of a
-// [Tell] that must wait for a cluster's other workers.
+// [Tell] or an [Emit] that must wait for a cluster's other nodes.
 var ErrBacklog = message.ErrBacklog
 
 // Send queues a command, which leaves with the next update and outlasts a resume.

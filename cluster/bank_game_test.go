@@ -203,7 +203,7 @@ func showWallets(sim *sightline.Sim) {
 }
 
 // books are what a client can count.
-type books struct{ Accounts, Gold, Swords, DistinctSwords, Unpaid, OutOfTurn int }
+type books struct{ Accounts, Gold, Swords, DistinctSwords, Unpaid, PaymentsOutOfTurn, CommandsOutOfTurn int }
 
 func balanced(heroes int) books {
 	const founders = bankTellers + bankCustomers
@@ -223,11 +223,22 @@ func audit(c sightline.Side) (b books) {
 		b.Gold += customer.Cash
 	}
 	for _, teller := range sightline.All[Teller](c) {
-		b.Unpaid, b.OutOfTurn = b.Unpaid+teller.Sent-teller.Received, b.OutOfTurn+teller.OutOfTurn
+		b.Unpaid, b.PaymentsOutOfTurn = b.Unpaid+teller.Sent-teller.Received, b.PaymentsOutOfTurn+teller.OutOfTurn
 	}
 	for _, hero := range sightline.All[Hero](c) {
-		b.OutOfTurn += hero.OutOfTurn
+		b.CommandsOutOfTurn += hero.OutOfTurn
 	}
 	b.DistinctSwords = len(swords)
 	return b
+}
+
+// nameable lists the accounts that a transfer may name. A teller could be summoned to another worker by that, and the
+// payments that it made from there would have no order with its others.
+func nameable(c sightline.Side) (accounts []sightline.Entity) {
+	for e := range sightline.All[Account](c) {
+		if sightline.Get[Teller](c, e) == nil {
+			accounts = append(accounts, e)
+		}
+	}
+	return accounts
 }

@@ -221,10 +221,7 @@ func (b *bank) play(steps int) {
 
 // transfer names, one time in three, two accounts from anywhere in the world.
 func (b *bank) transfer(c *bankClient) Transfer {
-	var accounts []sightline.Entity
-	for e := range sightline.All[Account](c) {
-		accounts = append(accounts, e)
-	}
+	accounts := nameable(c)
 	if len(accounts) == 0 || b.choices.IntN(3) > 0 {
 		return Transfer{Number: c.sent}
 	}

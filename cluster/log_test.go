@@ -30,10 +30,7 @@ func TestTheBankBalancesThroughCrashesAndLostMessages(t *testing.T) {
 	rig.game.TickAll = func() error { return rig.lossyTick(func() bool { return random.IntN(20) == 0 }) }
 	const commands = 80
 	for number := range commands {
-		var accounts []sightline.Entity
-		for e := range sightline.All[Account](c) {
-			accounts = append(accounts, e)
-		}
+		accounts := nameable(c)
 		transfer := Transfer{Number: number}
 		if number%4 == 0 && len(accounts) > 0 {
 			transfer.From, transfer.To = accounts[random.IntN(len(accounts))], accounts[random.IntN(len(accounts))]
@@ -103,7 +100,7 @@ func TestOnlyVolatileStateGoesBackAndItCostsTheLogNothing(t *testing.T) {
 		if e := tagged(sim, 1); !e.IsZero() && e != walker {
 			walker = e
 			openers, _ := sightline.StoreOf[Openers](sim).Get(e)
-			assert.Equal(t, []any{&Steps{4}, &sightline.Position{X: 1.5}, Openers{7: true}},
+			assert.Equal(t, []any{&Steps{3}, &sightline.Position{X: 1.375}, Openers{7: true}},
 				[]any{sightline.Get[Steps](sim, e), sightline.Get[sightline.Position](sim, e), openers})
 		}
 	})
@@ -187,7 +184,7 @@ func TestAJoinWaitsForTheLeaveOfItsIdentity(t *testing.T) {
 
 func TestAMistakeOrAPanicEndsNoWorker(t *testing.T) {
 	t.Parallel()
-	server, err := Embed(-1, "")
+	server, err := Embed(0, "")
 	require.NoError(t, err)
 	defer server.Close()
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
@@ -220,7 +217,7 @@ func TestAMistakeOrAPanicEndsNoWorker(t *testing.T) {
 
 func TestAPopulateThatOutlastsTheLeaseRunsOnce(t *testing.T) {
 	t.Parallel()
-	server, err := Embed(-1, "")
+	server, err := Embed(0, "")
 	require.NoError(t, err)
 	defer server.Close()
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)

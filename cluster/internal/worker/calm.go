@@ -11,6 +11,10 @@ import (
 type calm struct {
 	clock   *node.Clock
 	network *node.Network
+	members *node.Members
+	regions *regions
+	// announced has, by region, the worker that has said that it simulates it.
+	announced []uint64
 	// since is the last tick of trouble.
 	since, last uint64
 }
@@ -19,10 +23,35 @@ type calm struct {
 func (c *calm) observe() {
 	now, second := c.clock.Tick, c.clock.Second
 	silent := slices.ContainsFunc(c.network.Peers, func(p *node.Peer) bool { return !p.Gateway && p.HeardAt+second < now })
-	if silent || c.last+second < now || !c.network.AllHeld() {
+	if silent || c.last+second < now || !c.allSimulated() {
 		c.since = now
 	}
 	c.last = now
+}
+
+// allSimulated does not count a region that has been claimed, and is still being loaded.
+func (c *calm) allSimulated() bool {
+	for number, holder := range c.members.Holders {
+		if !c.regions.holds(uint16(number)) && (c.network.Peer(holder) == nil || c.announced[number] != holder) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *calm) takeNews(from uint64, region uint16) {
+	if int(region) < len(c.announced) {
+		c.announced[region] = from
+	}
+}
+
+// forget is for a worker whose link is new. It repeats its news.
+func (c *calm) forget(worker uint64) {
+	for region, announcer := range c.announced {
+		if announcer == worker {
+			c.announced[region] = 0
+		}
+	}
 }
 
 // passed reports that there have been some ticks of calm after a tick.

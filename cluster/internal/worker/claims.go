@@ -208,7 +208,8 @@ func (c *claims) loseAll() {
 	for _, r := range slices.Clone(c.regions.Held) {
 		c.authority.Abandon(slices.Clone(r.Entries.List()))
 		c.drop(r)
-		c.busyUntil[r.Number] = c.clock.Tick + c.clock.Heartbeat
+		c.begin(r.Number) // news of who has it now may be on its way
+		c.deferred.add(c.clock.Tick+c.clock.Heartbeat, func() { c.end(r.Number, 0) })
 	}
 	c.authority.Doubt()
 	c.lost()

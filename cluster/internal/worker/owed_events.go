@@ -2,6 +2,7 @@ package worker
 
 import (
 	"cmp"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/message"
 )
 
 // owedEvents keeps the reliable events for players, teams and everyone until each client has acked them. They are logged,
@@ -26,6 +28,16 @@ type owedEvents struct {
 	// These are for the log's next entry.
 	sent  []journal.Event
 	heard []journal.Heard
+}
+
+// maxOwedEvents is the limit past which Emit fails.
+const maxOwedEvents = 1 << 18
+
+func (o *owedEvents) admit() error {
+	if len(o.events) >= maxOwedEvents {
+		return fmt.Errorf("%w: %d events, from clients", message.ErrBacklog, len(o.events))
+	}
+	return nil
 }
 
 func (o *owedEvents) mayHaveClient(p *node.Player) bool {

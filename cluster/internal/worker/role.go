@@ -25,7 +25,10 @@ func (w *Worker) TakeLetter(p *node.Peer, l *letter.Letter) error {
 	switch l.Kind {
 	case letter.News:
 		w.outbox.hasten()
-		return letter.Open(l, nil, func(news letter.NewsBody) { w.World.Copies.Supersede(news.Region, news.Claim) })
+		return letter.Open(l, nil, func(news letter.NewsBody) {
+			w.World.Copies.Supersede(news.Region, news.Claim)
+			w.calm.takeNews(p.Node, news.Region)
+		})
 	case letter.Interest:
 		w.Interest.set(p, l.Body)
 		p.Ready = true
@@ -74,6 +77,7 @@ func (w *Worker) Greet(p *node.Peer) {
 	if p.Gateway {
 		w.owed.repeat(p.Node)
 	} else {
+		w.calm.forget(p.Node)
 		w.acquisitions.repeat(p)
 	}
 }

@@ -16,6 +16,7 @@ type settlements struct {
 	directory *node.Directory
 	network   *node.Network
 	clock     *node.Clock
+	calm      *calm
 	asked     []settlement
 }
 
@@ -32,7 +33,10 @@ func (ss *settlements) ask(gateway uint64, player ecs.PlayerID) {
 }
 
 func (ss *settlements) answer() {
-	settled := ss.players.settled() && ss.regions.changing == 0
+	if len(ss.asked) == 0 {
+		return
+	}
+	settled := ss.players.settled() && ss.regions.changing == 0 && ss.calm.allSimulated()
 	for i := range ss.asked {
 		if s, p := &ss.asked[i], ss.directory.Players[ss.asked[i].player]; s.knownAt == 0 && (p == nil || p.Revision != 0) {
 			s.knownAt = ss.clock.Tick

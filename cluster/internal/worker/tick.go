@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -52,10 +53,10 @@ func (w *Worker) step() error {
 		err = caught
 	}
 	if w.Claims.failure != nil || errors.Is(err, sightline.ErrNoDefaultScope) {
-		return err
+		return cmp.Or(err, w.Claims.failure)
 	}
-	if err != nil && w.Clock.Tick >= w.complainedAt+w.Clock.Second {
-		w.complainedAt = w.Clock.Tick
+	if err != nil && w.Clock.Tick >= w.quietUntil {
+		w.quietUntil = w.Clock.Tick + w.Clock.Second
 		w.Report(err)
 	}
 	_ = w.Store.Await(ctx, w.log.idle) // the next tick does not wait
@@ -133,12 +134,17 @@ func (w stages) Receive() {
 	w.Engine.Host.Feeder.Relay()
 }
 
+var errPopulate = errors.New("cluster: Populate did not return")
+
 // populate is part of a tick, so that no entity is sent before it has been read.
 func (w stages) populate() {
 	for _, r := range w.Regions.Held {
 		if r.unpopulated {
 			w.births.place(nil)
+			before := w.Claims.failure
+			w.Claims.failure = errPopulate // unless it returns, the worker must end before half a region is stored
 			w.keepingLease(func() { w.config.Populate(w.Server.Sim, int(r.Number)) })
+			w.Claims.failure = before
 			w.Engine.Scene.Flush()
 			w.births.place(r)
 			r.unpopulated, r.change().Populated = false, true

@@ -59,8 +59,8 @@ type Worker struct {
 	janitor      *janitor
 
 	died []snapshot.Slot
-	// complainedAt is the last tick whose failure was reported.
-	complainedAt uint64
+	// quietUntil is the tick from which a tick that fails is reported again.
+	quietUntil uint64
 	// quietSince is the last tick in which a retiring worker still had mail to pass on.
 	quietSince uint64
 	// arrived is set in a persistent world.
@@ -90,12 +90,13 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 	w.Interest = newInterest(n, publisher, w.Regions)
 	w.log = &writeAheadLog{store: n.Store, advanced: func() { n.Network.Release(w.log.stored) }, sealed: func() { w.Claims.loseAll() }}
 	w.log.restart(n.Members.Self)
-	w.calm = &calm{clock: clock, network: n.Network}
+	w.calm = &calm{clock: clock, network: n.Network, members: n.Members, regions: w.Regions, announced: make([]uint64, g.Regions())}
 	w.outbox = &outbox{index: index, mailer: n.Mailer, clock: clock, calm: w.calm, self: n.Members.Self, queues: mailQueues{}}
 	w.owed = &owedEvents{
 		network: n.Network, directory: n.Directory, clock: clock, byStamp: map[uint64]*journal.Event{},
 		joining: map[ecs.PlayerID]bool{},
 	}
+	e.Events.Admit = w.owed.admit
 	w.cursors, w.meetings = newCursors(n, w.Regions), newMeetings(n, publisher, w.Regions, w.calm)
 	w.Interest.visits = w.meetings.visits
 	w.mailbox = newMailbox(n, w.Regions, w.outbox, w.cursors, publisher.Unlogged, w.LoseInput)
@@ -105,7 +106,7 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 		Sessions: n.Sessions, directory: n.Directory, roster: n.Roster, policies: n.World.Policies, acquisitions: w.acquisitions,
 		cursors: w.cursors, doubted: map[ecs.PlayerID]bool{},
 	}
-	w.settlements = &settlements{regions: w.Regions, players: w.players, directory: n.Directory, network: n.Network, clock: clock}
+	w.settlements = &settlements{regions: w.Regions, players: w.players, directory: n.Directory, network: n.Network, clock: clock, calm: w.calm}
 	w.rollCalls = &rollCalls{regions: w.Regions, mailer: n.Mailer, network: n.Network, clock: clock}
 	w.handlers = &handlers{
 		engine: e, index: index, directory: n.Directory, roster: n.Roster, calls: w.calls, walls: w.walls, rollCalls: w.rollCalls,

@@ -30,6 +30,9 @@ type event struct {
 
 // Events collects a tick's events, and sorts them by who may get them.
 type Events struct {
+	// Admit, if it is set, may refuse a reliable event for players, a team or everyone.
+	Admit func() error
+
 	scene   *scenes.Scene
 	snap    *snapshot.Snapshot
 	viewers *visibility.System
@@ -60,6 +63,11 @@ func (es *Events) Emit(kind *schema.Message, value unsafe.Pointer, to Recipients
 	clamped, err := kind.Codec.Encode(&es.encoded, value, message.MaxEventSize)
 	if err := errors.Join(err, clamped, to.check()); err != nil {
 		return fmt.Errorf("event %s: %w", kind.Name, err)
+	}
+	if es.Admit != nil && !kind.Unreliable && to.kind != toViewers && to.kind != toNear {
+		if err := es.Admit(); err != nil {
+			return fmt.Errorf("event %s: %w", kind.Name, err)
+		}
 	}
 	encoded := es.encoded.Clone()
 	to.involved = slices.Clone(to.involved)
