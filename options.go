@@ -23,7 +23,7 @@ type sharedConfig struct {
 
 func defaultSharedConfig() sharedConfig {
 	log := &eventLog{}
-	return sharedConfig{report: log.Report, log: log, timeout: 10 * time.Second, grace: 30 * time.Second}
+	return sharedConfig{report: defaultReport(log), log: log, timeout: 10 * time.Second, grace: 30 * time.Second}
 }
 
 func (c *sharedConfig) require(valid bool, option string, value any, wanted string) {

@@ -1,7 +1,6 @@
 package sightline
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -51,7 +50,7 @@ type composingOption interface {
 
 func newServerConfig(options []ServerOption) (*serverConfig, error) {
 	c := &serverConfig{sharedConfig: defaultSharedConfig(), threads: runtime.GOMAXPROCS(0), compose: engine.Single}
-	c.host = host.Config{TickRate: DefaultTickRate, MaxConnections: 10_000, MaxPending: 1024, Random: rand.Reader}
+	c.host = host.Config{TickRate: DefaultTickRate, MaxConnections: 10_000, MaxPending: 1024, Random: defaultTokenSource}
 	for _, option := range options {
 		if composing, is := option.(composingOption); is {
 			c.compose = composing.Compose

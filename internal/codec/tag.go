@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 )
@@ -76,16 +75,31 @@ func (t tag) checkApplies(n *node) error {
 	return nil
 }
 
-// tagPair matches one key and its value, as package reflect reads them.
-var tagPair = regexp.MustCompile(`^ *([^\x00- :"\x7f]+):("(?:[^"\\]|\\.)*")`)
+// cutPair takes one key and its value off a struct's tag, as package reflect reads them.
+func cutPair(tag string) (key, rest string, found bool) {
+	key, rest, _ = strings.Cut(strings.TrimLeft(tag, " "), ":")
+	badKey := key == "" || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r == '"' || r == 0x7f })
+	if badKey || !strings.HasPrefix(rest, `"`) {
+		return "", tag, false
+	}
+	for i := 1; i < len(rest); i++ {
+		switch rest[i] {
+		case '\\':
+			i++
+		case '"':
+			return key, rest[i+1:], true
+		}
+	}
+	return "", tag, false
+}
 
 // lookUp is StructTag.Lookup, but refuses what that would pass over in silence: a mistyped "-" would send a secret.
 func lookUp(whole reflect.StructTag) (text string, found bool, err error) {
 	mentions := func(text string) bool { return strings.Contains(strings.ToLower(text), tagName) }
 	rest, keys := string(whole), 0
-	for pair := tagPair.FindStringSubmatch(rest); pair != nil; pair = tagPair.FindStringSubmatch(rest) {
-		rest = rest[len(pair[0]):]
-		if mentions(pair[1]) {
+	for key, after, more := cutPair(rest); more; key, after, more = cutPair(rest) {
+		rest = after
+		if mentions(key) {
 			keys++
 		}
 	}
@@ -150,11 +164,17 @@ func parseTag(text string) (s settings, err error) {
 	return s, err
 }
 
-var (
-	turns = map[string]float64{"degrees": 360, "radians": 2 * math.Pi}
-	// validLengths takes nine digits at most, which fit an int on every machine.
-	validLengths = regexp.MustCompile(`^[1-9]\d{0,8}(/[1-9]\d{0,8})*$`)
-)
+var turns = map[string]float64{"degrees": 360, "radians": 2 * math.Pi}
+
+// validLengths takes counts from 1, between slashes. Each has nine digits at most, which fit an int on every machine.
+func validLengths(text string) bool {
+	for count := range strings.SplitSeq(text, "/") {
+		if count == "" || count[0] == '0' || len(count) > 9 || strings.Trim(count, "0123456789") != "" {
+			return false
+		}
+	}
+	return true
+}
 
 func (s *settings) set(key, value string) error {
 	numbers := map[string]*float64{"min": &s.min, "max": &s.max, "step": &s.step, "precision": &s.precision}
@@ -174,7 +194,7 @@ func (s *settings) set(key, value string) error {
 		s.fallback = &value
 	case key == "angle" && turns[value] != 0:
 		s.turn = turns[value]
-	case key == "maxlen" && validLengths.MatchString(value):
+	case key == "maxlen" && validLengths(value):
 		s.lengths = value
 	default:
 		return errors.New("is not min=NUMBER, max=NUMBER, step=NUMBER, maxlen=COUNT (from 1), quaternion, angle=degrees, angle=radians, " +

@@ -2,7 +2,6 @@ package quic
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -53,8 +52,9 @@ func newSession(url, trustedHash string) (session js.Value, err error) {
 	}
 	options := map[string]any{}
 	if trustedHash != "" {
+		const sha256Size = 32 // importing crypto/sha256 would link it
 		hash, err := hex.DecodeString(trustedHash)
-		if err != nil || len(hash) != sha256.Size {
+		if err != nil || len(hash) != sha256Size {
 			return session, fmt.Errorf("the trusted hash %q is not a SHA-256 in hexadecimal", trustedHash)
 		}
 		options["serverCertificateHashes"] = []any{map[string]any{"algorithm": "sha-256", "value": browser.Bytes(hash)}}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -89,15 +88,18 @@ func sizeOf(described codec.Description, at uint32) (size int) {
 	}
 }
 
-var (
-	// qualifier is the import path before a type argument's name.
-	qualifier = regexp.MustCompile(`[^\[\]*, ]*\.`)
-	word      = regexp.MustCompile(`[\pL\pN_]+`)
-)
+// words splits a type's name, and leaves out the import path before each type argument.
+func words(text string) (list []string) {
+	isMark := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' }
+	for _, name := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("[]*, ", r) }) {
+		list = append(list, strings.FieldsFunc(name[strings.LastIndex(name, ".")+1:], isMark)...)
+	}
+	return list
+}
 
 // identifier makes "PairIntVec" of "Pair[int,example.com/game.Vec]". With a capital it is no language's keyword.
 func identifier(text string) (name string) {
-	for _, each := range word.FindAllString(qualifier.ReplaceAllString(text, ""), -1) {
+	for _, each := range words(text) {
 		letters := []rune(each)
 		if name == "" && unicode.IsNumber(letters[0]) {
 			name = "Array"
