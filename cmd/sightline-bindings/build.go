@@ -63,8 +63,7 @@ func buildTypeScript(game *description.Game, c config) error {
 		return err
 	}
 	files["sightline/wasm_exec.js"] = source.Header + "\n\n" + string(loader)
-	_, err = goTool([]string{"GOOS=js", "GOARCH=wasm"}, append(release, "-o", filepath.Join(c.typeScript, "client.wasm"), c.main)...)
-	if err != nil {
+	if err := buildWasm(c); err != nil {
 		return err
 	}
 	return files.Write(c.typeScript)
