@@ -96,6 +96,9 @@ func (g generator) writeEntry(t *source.Text, manifest string) {
 
     /// <summary>Makes a client whose packets the game carries itself.</summary>
     public static Client Connect(ILink link, ClientOptions? options = null) => new Client(Manifest, "", link, options);
+
+    /// <summary>Makes a client that plays a replay.</summary>
+    public static Client Play(byte[] replay, ClientOptions? options = null) => new Client(Manifest, "", null, options, replay);
 }`, manifest)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/internal/bindings/description"
+	"github.com/sightline/sightline/internal/client/film"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/erased"
 )
@@ -60,6 +61,13 @@ func (l *Library) connect(c *client, options Options) error {
 		return err
 	}
 	list = append(list, sightline.OnFault(func(fault error) { c.signal(SignalFault, NoType, sightline.Entity{}, appendFailure(nil, fault)) }))
+	if len(options.Replay) > 0 {
+		player, err := film.Open(options.Replay)
+		if err == nil {
+			c.Client, err = sightline.NewClient(sightline.NewWorld(), l.schema, player, list...)
+		}
+		return err
+	}
 	if options.URL == "" {
 		c.link = &link{callback: c.callback}
 		c.Client, err = sightline.NewClient(sightline.NewWorld(), l.schema, c.link, list...)

@@ -83,6 +83,8 @@ type Options struct {
 	Credential, Token                       []byte
 	InputMargin, PendingExpiry              *int32
 	TeleportSpeed, Timeout, Grace, FadeTime *float64 // times are in seconds
+	// Replay is played in place of a connection, unless it is empty.
+	Replay []byte
 }
 
 // status is the reply to OpStatus.

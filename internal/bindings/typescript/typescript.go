@@ -81,8 +81,8 @@ func (g generator) declarations() string {
 	t.Line(`import type { Link, Options } from "./sightline/options.js";`)
 	t.Line(`import type { Entity, Type } from "./sightline/types.js";`)
 	t.Line("\n%s\nexport type { Entity, Held, Link, Options, Stop, Type };\n", reexports)
-	t.Line("/** Loads the client, which connects in the background. If that fails, its `advance` throws why. */")
-	t.Line("export function connect(server: string | URL | Link, options?: Options): Promise<Client>;")
+	t.Line("/** Loads the client, which connects in the background. If that fails, its `advance` throws why. Bytes are played as a replay. */")
+	t.Line("export function connect(server: string | URL | Link | Uint8Array, options?: Options): Promise<Client>;")
 	for _, shape := range g.Shapes {
 		switch {
 		case shape.Form == codec.StructForm:

@@ -93,7 +93,8 @@ typedef void (*sightline_callback)(uintptr_t context, uint32_t signal, uint32_t 
 
 // Makes a client, and replies with its handle as a uint32_t. The options are five strings (GAME_MANIFEST, the URL, a
 // certificate's hash to trust, the credential, a token to resume), two optional int32_t (the input margin, the pending
-// expiry) and four optional doubles (the teleport speed; and in seconds the timeout, the grace and the fade time).
+// expiry), four optional doubles (the teleport speed; and in seconds the timeout, the grace and the fade time), and a
+// string that is empty, or has a replay to play in place of a connection.
 int32_t sightline_open(sightline_callback callback, uintptr_t context, const void *options, int32_t size, void *reply, int32_t room);
 
 int32_t sightline_call(uint32_t client, uint32_t op, uint32_t type, sightline_entity entity, const void *data, int32_t size, void *reply, int32_t room);

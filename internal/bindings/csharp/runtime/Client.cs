@@ -21,11 +21,14 @@ namespace Sightline
         private Action<Entity>? initialize;
         private bool disposed;
 
-        internal Client(string manifest, string url, ILink? link, ClientOptions? options)
+        internal Client(string manifest, string url, ILink? link, ClientOptions? options, byte[]? replay = null)
         {
-            if (link == null && string.IsNullOrEmpty(url)) throw new SightlineException(ErrorKind.Argument, "the server must be a URL or a link");
+            if (link == null && string.IsNullOrEmpty(url) && (replay == null || replay.Length == 0))
+            {
+                throw new SightlineException(ErrorKind.Argument, "the server must be a URL or a link, or the bytes of a replay");
+            }
             this.link = link;
-            caller = new Caller((options ?? new ClientOptions()).Write(manifest, url).Written, Dispatch);
+            caller = new Caller((options ?? new ClientOptions()).Write(manifest, url, replay).Written, Dispatch);
         }
 
         /// <summary>Is 0 until the first frame.</summary>

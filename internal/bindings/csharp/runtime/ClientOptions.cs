@@ -28,7 +28,7 @@ namespace Sightline
         public TimeSpan? Grace { get; set; }
         public TimeSpan? FadeTime { get; set; }
 
-        internal ValueWriter Write(string manifest, string url)
+        internal ValueWriter Write(string manifest, string url, byte[]? replay)
         {
             var to = new ValueWriter();
             to.Text(manifest, "the manifest");
@@ -44,6 +44,7 @@ namespace Sightline
             {
                 if (to.Flag(number.HasValue)) to.Fixed(number.GetValueOrDefault(), 8);
             }
+            to.Blob(replay);
             return to;
         }
     }

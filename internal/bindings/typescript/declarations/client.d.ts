@@ -9,14 +9,14 @@ export type Listener = (entity: Entity, data: Uint8Array) => void;
 /**
  * The generated `connect` calls this.
  * @param {{manifest: string, types: readonly unknown[], wasm: URL}} game
- * @param {string | URL | Link} server
+ * @param {string | URL | Link | Uint8Array} server
  * @param {Options} options
  */
 export declare function open(game: {
     manifest: string;
     types: readonly unknown[];
     wasm: URL;
-}, server: string | URL | Link, options?: Options): Promise<Client>;
+}, server: string | URL | Link | Uint8Array, options?: Options): Promise<Client>;
 /** A world that holds what one player may know. Each method is the Go client's of the same name. */
 export declare class Client {
     #private;

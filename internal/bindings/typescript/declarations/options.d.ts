@@ -56,7 +56,7 @@ export type Options = {
  */
 /**
  * @param {string} manifest
- * @param {string | URL | Link} server
+ * @param {string | URL | Link | Uint8Array} server
  * @param {Options} options
  */
-export declare function writeOptions(manifest: string, server: string | URL | Link, options: Options): Writer;
+export declare function writeOptions(manifest: string, server: string | URL | Link | Uint8Array, options: Options): Writer;

@@ -19,7 +19,7 @@ const nothing = new Writer();
 /**
  * The generated `connect` calls this.
  * @param {{manifest: string, types: readonly unknown[], wasm: URL}} game
- * @param {string | URL | Link} server
+ * @param {string | URL | Link | Uint8Array} server
  * @param {Options} options
  */
 export async function open(game, server, options = {}) {

@@ -25,7 +25,7 @@ import { Writer } from "./writer.js";
 
 /**
  * @param {string} manifest
- * @param {string | URL | Link} server
+ * @param {string | URL | Link | Uint8Array} server
  * @param {Options} options
  */
 export function writeOptions(manifest, server, options) {
@@ -46,17 +46,19 @@ export function writeOptions(manifest, server, options) {
     to.bool(value !== undefined, name);
     if (value !== undefined) to.float(value, name, 8);
   }
+  to.blob(server instanceof Uint8Array ? server : new Uint8Array(), "the replay");
   return to;
 }
 
 /**
- * Is empty for a link.
- * @param {string | URL | Link} server
+ * Is empty for a link or a replay.
+ * @param {string | URL | Link | Uint8Array} server
  */
 function urlOf(server) {
+  if (server instanceof Uint8Array && server.length > 0) return "";
   const url = typeof server === "string" || server instanceof URL ? String(server) : "";
   if (url === "" && typeof (/** @type {Link} */ (server)?.send) !== "function") {
-    throw wrongArgument("the server", "a URL, or a link that has a send function", server);
+    throw wrongArgument("the server", "a URL, a link that has a send function, or the bytes of a replay", server);
   }
   if (url.startsWith("ws") && !("WebSocket" in globalThis)) {
     throw new SightlineError("error", "there is no WebSocket here: use Node 22, or give Node 20 the flag --experimental-websocket");

@@ -25,7 +25,7 @@ int main(int count, char **words) {
     assert(count == 2);
     const char *strings[] = {GAME_MANIFEST, words[1], "", "sésame", ""};
     for (int i = 0; i < 5; i++) add_string(strings[i]);
-    size += 6; // none of the optional numbers
+    size += 7; // none of the optional numbers, and no replay
     assert(sightline_open(NULL, 0, options, size, NULL, 0) == INT32_MIN);
     assert(sightline_open(NULL, 0, options, size - 1, reply, sizeof reply) < 0);
     assert(sightline_open(NULL, 0, options, size, reply, sizeof reply) == 4);
