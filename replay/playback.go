@@ -25,7 +25,7 @@ type Playback struct {
 }
 
 // Play makes a client, which the first Update or Advance brings to the first tick. The schema may be of a later build:
-// types and fields that the file lacks are absent or have their defaults, and those that the schema lacks are passed over.
+// types that the file lacks are absent and fields are zero, and those that the schema lacks are passed over.
 func (f *File) Play(world *sightline.World, schema *sightline.Schema, view View, options ...sightline.ClientOption) (*Playback, error) {
 	p := &Playback{file: f, projector: playback.NewProjector(f.file, f.outline), speed: 1}
 	if err := p.show(view, f.First()); err != nil {
