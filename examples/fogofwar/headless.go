@@ -91,6 +91,18 @@ func (m *match) world() *sightline.Sim {
 
 // run prints the summary of what it has played, even if ctx ends first.
 func (m *match) run(ctx context.Context, out, progress io.Writer) error {
+	stopRecording, err := startRecording(m.options, m.server)
+	if err != nil {
+		return err
+	}
+	err = m.play(ctx, progress)
+	if err := errors.Join(err, stopRecording()); err != nil {
+		return err
+	}
+	return m.summarize(ctx, out)
+}
+
+func (m *match) play(ctx context.Context, progress io.Writer) error {
 	for due := everyTwoSeconds(); len(m.times) < m.ticks; {
 		if err := m.step(m.bots); err != nil {
 			return err
@@ -108,7 +120,7 @@ func (m *match) run(ctx context.Context, out, progress io.Writer) error {
 			fmt.Fprintf(progress, "tick %d of %d, %d mismatches so far\n", len(m.times), m.ticks, m.checker.Mismatches)
 		}
 	}
-	return m.summarize(ctx, out)
+	return nil
 }
 
 // everyTwoSeconds returns a function that says when to show progress.

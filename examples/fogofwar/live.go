@@ -28,7 +28,12 @@ func runLive(ctx context.Context, o options, out, progress io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return host(ctx, o, server, server.Run, out, progress)
+	stopRecording, err := startRecording(o, server)
+	if err != nil {
+		return err
+	}
+	err = host(ctx, o, server, server.Run, out, progress)
+	return errors.Join(err, stopRecording())
 }
 
 // host runs a server until ctx ends, or with -headless until its ticks are up.

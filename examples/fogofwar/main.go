@@ -41,6 +41,9 @@ func run(ctx context.Context, o options, out, progress io.Writer) error {
 	if o.profile != "" {
 		defer profile.Start(profiles[o.profile], profile.ProfilePath("."), profile.NoShutdownHook).Stop()
 	}
+	if o.replay != "" {
+		return runReplay(ctx, o, out, progress)
+	}
 	if o.headless && o.listen == "" && o.connect == "" {
 		return runHeadless(ctx, o, out, progress)
 	}

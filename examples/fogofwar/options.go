@@ -25,6 +25,7 @@ type options struct {
 	connect, cert            string
 	workers                  int
 	role, nats               string
+	record, replay           string
 }
 
 func (o options) town() game.Town { return game.TownFor(o.players, o.entities) }
@@ -49,6 +50,8 @@ func parseOptions(arguments []string, help io.Writer) (o options, err error) {
 	flags.IntVar(&o.workers, "workers", 0, "run a cluster of this many workers and a gateway, in this process")
 	flags.StringVar(&o.role, "role", "", "run one node of a cluster: `worker|gateway`, or nats for a server that they can share")
 	flags.StringVar(&o.nats, "nats", "", "with -role worker or gateway, the `URL` of NATS")
+	flags.StringVar(&o.record, "record", "", "write the match to this `file`")
+	flags.StringVar(&o.replay, "replay", "", "play this `file` on the page, or with -headless check every view of it")
 
 	if err = flags.Parse(arguments); errors.Is(err, flag.ErrHelp) {
 		flags.SetOutput(help)
@@ -89,6 +92,8 @@ func (o options) validate() error {
 		{o.role == "" || o.workers == 0, "-workers is a whole cluster, and -role one node: give one of them"},
 		{o.role == "" && o.workers == 0 || o.connect == "", "-connect runs only bots, so it takes neither -workers nor -role"},
 		{!o.headless || o.role == "" && (o.workers == 0 || o.listen == ""), "-headless checks a cluster only with -workers and without -listen"},
+		{o.record == "" || o.connect+o.role+o.replay == "" && o.workers == 0, "-record needs a single server, so it takes none of -connect, -workers, -role and -replay"},
+		{o.replay == "" || o.listen+o.connect+o.role == "" && o.workers == 0, "-replay runs no server, so it takes none of -listen, -connect, -workers and -role"},
 	} {
 		if !rule.holds {
 			return errors.New(rule.complaint)

@@ -92,12 +92,7 @@ func (c *Checker) Compare(client *sightline.Client) {
 	if tick == 0 || l != nil && tick == l.checked {
 		return
 	}
-	mismatch := func(what string, about any) {
-		c.Mismatches++
-		if len(c.Examples) < maxExamples {
-			c.Examples = append(c.Examples, fmt.Sprintf("player %d at tick %d %s: %v", player, tick, what, about))
-		}
-	}
+	mismatch := func(what string, about any) { c.mismatch(player, tick, what, about) }
 	if l == nil || l.answers[tick].facts == nil {
 		mismatch("holds a frame", "there is no answer for it")
 		return
@@ -123,6 +118,13 @@ func (c *Checker) Compare(client *sightline.Client) {
 		if f.stale {
 			c.past.note(player, f, true, tick)
 		}
+	}
+}
+
+func (c *Checker) mismatch(player sightline.PlayerID, tick uint64, what string, about any) {
+	c.Mismatches++
+	if len(c.Examples) < maxExamples {
+		c.Examples = append(c.Examples, fmt.Sprintf("player %d at tick %d %s: %v", player, tick, what, about))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/examples/fogofwar/game"
 	"github.com/sightline/sightline/examples/fogofwar/lag"
+	"github.com/sightline/sightline/replay"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -25,6 +26,7 @@ const (
 type lobby struct {
 	ctx    context.Context
 	dial   transport.Dialer
+	replay *replay.File
 	places chan struct{}
 }
 
@@ -47,15 +49,22 @@ func (l *lobby) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = socket.Close(websocket.StatusGoingAway, reason)
 }
 
+func (l *lobby) newTab(ctx context.Context) (*tab, error) {
+	if l.replay != nil {
+		return newReplayTab(l.replay)
+	}
+	conn, err := lag.Dial(ctx, l.dial, rand.Uint64())
+	if err != nil {
+		return nil, err
+	}
+	return newTab(conn)
+}
+
 // play ticks the tab's client. Reading and writing have their own goroutines, so a slow tab holds up nothing.
 func (l *lobby) play(socket *websocket.Conn) error {
 	ctx, stop := context.WithCancel(l.ctx)
 	defer stop()
-	conn, err := lag.Dial(ctx, l.dial, rand.Uint64())
-	if err != nil {
-		return err
-	}
-	t, err := newTab(conn)
+	t, err := l.newTab(ctx)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/examples/fogofwar/game"
 	"github.com/sightline/sightline/inspect"
+	"github.com/sightline/sightline/replay"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -25,6 +26,8 @@ type Config struct {
 	Dial transport.Dialer
 	// Server is for the whole world and the inspector. Without it the page has neither.
 	Server *sightline.Server
+	// Replay, if it is set, is what tabs watch in place of playing. It has a player.
+	Replay *replay.File
 	// Latency and Loss are where the sliders start.
 	Latency time.Duration
 	Loss    float64
@@ -36,7 +39,7 @@ func Handler(ctx context.Context, config Config) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
 	mux.HandleFunc("GET /settings", func(w http.ResponseWriter, _ *http.Request) { reply(w, settings(config)) })
-	mux.Handle("GET /play", &lobby{ctx: ctx, dial: config.Dial, places: make(chan struct{}, maxTabs)})
+	mux.Handle("GET /play", &lobby{ctx: ctx, dial: config.Dial, replay: config.Replay, places: make(chan struct{}, maxTabs)})
 	if config.Server != nil {
 		mux.Handle("GET /world", worldHandler{config.Server})
 		mux.Handle("GET /inspect", inspect.Handler(config.Server))

@@ -22,6 +22,7 @@ type wish struct {
 type tab struct {
 	*sightline.Client
 	conn     *lag.Conn
+	remote   *remote // nil unless it watches a replay, which has no conn
 	hero     sightline.Entity
 	controls game.Controls
 	events   []event // since the last view
@@ -44,7 +45,13 @@ func newTab(conn *lag.Conn) (*tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tab{Client: client, conn: conn}
+	t := tabOf(client)
+	t.conn = conn
+	return t, nil
+}
+
+func tabOf(client *sightline.Client) *tab {
+	t := &tab{Client: client}
 	game.SetupClient(client, func(sightline.Entity) game.Controls {
 		controls := t.controls
 		t.controls.Bomb = false
@@ -52,7 +59,7 @@ func newTab(conn *lag.Conn) (*tab, error) {
 	})
 	sightline.OnEvent(client, func(boom game.Boom) { t.note(event{Boom: &boom.At, Seen: !boom.Bomb.IsZero()}) })
 	sightline.OnEvent(client, func(knockout game.KnockedOut) { t.note(event{KnockedOut: &knockout}) })
-	return t, nil
+	return t
 }
 
 func (t *tab) note(e event) {
@@ -77,8 +84,7 @@ func (t *tab) takeWish() wish {
 	return w
 }
 
-func (t *tab) step() (err error) {
-	w := t.takeWish()
+func (t *tab) play(w wish) (err error) {
 	t.conn.Set(time.Duration(w.Latency)*time.Millisecond, w.Loss)
 	t.controls = game.Controls{X: w.X, Y: w.Y, Bomb: w.Bomb || t.controls.Bomb}
 	if w.Use && t.Alive(t.hero) {
@@ -87,13 +93,21 @@ func (t *tab) step() (err error) {
 	if w.Flare {
 		err = errors.Join(err, sightline.Send(t.Client, game.FireFlare{}))
 	}
-	if err = errors.Join(err, t.Update()); err != nil {
+	err = errors.Join(err, t.Update())
+	t.conn.Advance()
+	return err
+}
+
+func (t *tab) step() error {
+	step, heroOf := t.play, game.HeroOf
+	if t.remote != nil {
+		step, heroOf = t.remote.step, recordedHeroOf
+	}
+	if err := step(t.takeWish()); err != nil {
 		return err
 	}
-	t.conn.Advance()
-
 	first := t.hero.IsZero()
-	if hero := game.HeroOf(t.Sim, t.Player()); !hero.IsZero() {
+	if hero := heroOf(t.Sim, t.Player()); !hero.IsZero() {
 		t.hero = hero
 		if first { // the walls are for drawing fog
 			return sightline.Get[game.Town](t, hero).RaiseWalls(t.Walls)
