@@ -80,6 +80,9 @@ func (s *Server) receive() error {
 	for _, f := range posted {
 		s.scene.Guard(f)
 	}
+	for _, f := range s.engine.Begun {
+		f()
+	}
 	s.driver.Stages.Receive()
 	s.supplyInputs()
 	if s.World.IsLocked() {

@@ -16,7 +16,8 @@ type Embedded struct {
 }
 
 // Embed starts a server for the nodes on this machine. It listens on 127.0.0.1 alone, at a free port if port is 0, and
-// asks for no credentials. It keeps its data in folder, or with "" in a temporary one.
+// asks for no credentials. It keeps its data in folder, and syncs each write before it acks it. With "" it uses a
+// temporary folder, and does not sync.
 func Embed(port int, folder string) (*Embedded, error) {
 	if port < 0 || port > 65535 {
 		return nil, fmt.Errorf("cluster: the port is %d, but must be from 0 to 65535", port)
@@ -44,7 +45,8 @@ func (fatalLog) Tracef(string, ...any)  {}
 
 func embed(options *server.Options) (_ *Embedded, err error) {
 	e := &Embedded{}
-	options.JetStream, options.NoSigs = true, true
+	// By default JetStream acks a write up to two minutes before it is on the disk.
+	options.JetStream, options.NoSigs, options.SyncAlways = true, true, options.StoreDir != ""
 	if options.StoreDir == "" {
 		e.temporary, err = os.MkdirTemp("", "sightline-nats-")
 		if err != nil {

@@ -155,14 +155,14 @@ func (l *Local) deliver() (err error) {
 	for i, n := range l.nodes {
 		err = errors.Join(err, n.Store.Await(ctx, n.Store.Idle))
 		if err == nil && n.Network.Published != l.flushed[i] {
-			published, l.flushed[i], err = true, n.Network.Published, n.Store.Conn.FlushWithContext(ctx)
+			published, l.flushed[i], err = true, n.Network.Published, n.Store.Flush(ctx)
 		}
 	}
 	written := l.written()
 	for _, n := range l.nodes {
 		err = errors.Join(err, n.Store.Await(ctx, func() bool { return n.Store.Seen() >= written }))
 		if err == nil && published {
-			err = n.Store.Conn.FlushWithContext(ctx)
+			err = n.Store.Flush(ctx)
 		}
 	}
 	return err

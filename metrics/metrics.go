@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -38,9 +39,9 @@ type collector struct {
 	read func() *sightline.Stats
 }
 
-// NewCollector adds a system to server, so call it before the first tick or on the goroutine that ticks.
+// NewCollector follows the ticks of server, which may be a cluster's worker or gateway. Call it before the first tick or on the goroutine that ticks.
 //
-// The system notes each tick's time, and copies the other figures once a second. A scrape reads that copy, so it
+// It notes each tick's time, and copies the other figures once a second. A scrape reads that copy, so it
 // neither waits for a tick nor holds one up. For the servers of a hub, use [NewRoomsCollector].
 func NewCollector(server *sightline.Server) prometheus.Collector {
 	c := newCollector()
@@ -59,14 +60,15 @@ func newCollector() *collector {
 func (c *collector) follow(server *sightline.Server) *atomic.Pointer[sightline.Stats] {
 	stats := &atomic.Pointer[sightline.Stats]{}
 	stats.Store(new(server.Stats()))
-	server.AddSystem(func(sim *sightline.Sim) {
-		finished := sim.Now() - 1
+	e, finished := engine.Of(server), 0
+	e.Begun = append(e.Begun, func() {
 		if finished > 0 {
 			c.tickSeconds.Observe(server.LastTick().Sum().Seconds())
 		}
-		if finished%uint64(sim.TickRate()) == 0 {
+		if finished%server.TickRate() == 0 {
 			stats.Store(new(server.Stats()))
 		}
+		finished++
 	})
 	return stats
 }

@@ -63,6 +63,8 @@ type Engine struct {
 	// Joint are those types whose handlers need authority over every entity that the message names.
 	Joint  map[reflect.Type]bool
 	Misuse func(error)
+	// Begun are called at the start of each tick, also on a node that runs no systems.
+	Begun []func()
 	// Identified are called when this node learns a player's identity, before the game's OnJoin.
 	Identified []func(player ecs.PlayerID, identity string)
 	// Recorders are called after each tick's output.

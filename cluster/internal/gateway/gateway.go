@@ -77,7 +77,7 @@ func (g *Gateway) Run(ctx context.Context) error {
 	defer g.Leave()
 	defer g.Server.Shutdown("the gateway is stopping")
 	defer g.players.evictAll()
-	return g.Clock.Run(g.Config.Slack, g.Step, func() bool { return ctx.Err() != nil })
+	return g.RunTicks(g.Config.Slack, g.Step, func() bool { return ctx.Err() != nil })
 }
 
 // Step is one tick. Nobody is served until every region has been heard of, since a door might be missing.

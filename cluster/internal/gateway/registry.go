@@ -41,7 +41,7 @@ func (r *registry) Register(claim host.Claim, seated func(host.Seat)) {
 		id = r.directory.ByToken[offered]
 		if id == 0 || r.directory.Players[id].Ending {
 			// A gateway that is cut off may only not know the token yet.
-			answer(host.Seat{Unavailable: !r.members.Alive(r.members.Self) || !r.store.Conn.IsConnected()})
+			answer(host.Seat{Unavailable: !r.members.Alive(r.members.Self) || !r.store.Connected()})
 			return
 		}
 	}

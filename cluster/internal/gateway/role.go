@@ -31,7 +31,7 @@ func (g *Gateway) Part(p *node.Peer) {
 		g.forwarder.loseInputsTo(p.Node)
 		g.Joins.failAll()
 	}
-	if _, held := g.Members.Lease.Term(); held && !p.Retiring && g.Store.Conn.IsConnected() {
+	if _, held := g.Members.Lease.Term(); held && !p.Retiring && g.Store.Connected() {
 		g.forwarder.commands.blame(p.Node)
 	}
 	g.Joins.callRollsAgain()

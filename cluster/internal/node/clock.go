@@ -1,7 +1,9 @@
 package node
 
 import (
+	"context"
 	"math"
+	"strconv"
 	"time"
 
 	"github.com/sightline/sightline/cluster/internal/store"
@@ -16,7 +18,18 @@ type Clock struct {
 
 	// The NATS server's clock read theirs when this node's read ours. Ticks count from founded.
 	theirs, ours, founded time.Time
+	// lead is how far the server's clock has stepped back in all. Ticks go on through such a step.
+	lead time.Duration
+	// storedLead is the greatest that any node has stored, and leadHeard when this one heard of it.
+	storedLead time.Duration
+	leadHeard  time.Time
 }
+
+const (
+	leadKey = "clock"
+	// smallestStep is what counts as a step of the server's clock. Anything less is caught up with slowly.
+	smallestStep = 100 * time.Millisecond
+)
 
 func newClock(tickRate int, lease time.Duration) *Clock {
 	c := &Clock{Second: uint64(tickRate)}
@@ -24,25 +37,50 @@ func newClock(tickRate int, lease time.Duration) *Clock {
 	return c
 }
 
-// observe believes a later time at once, since delays only make a time look early, and an earlier one slowly.
-func (c *Clock) observe(change store.Change) {
+// observe takes a renewal of this node's lease, and reports a lead that should be stored. It believes a later time at
+// once, since delays only make a time look early. But no delay makes it look earlier than when it was sent.
+func (c *Clock) observe(change store.Change, sent time.Time) (stepped bool) {
 	const slew = time.Millisecond
-	if expected := c.theirs.Add(change.Heard.Sub(c.ours)); c.ours.IsZero() || change.At.After(expected.Add(-slew)) {
+	switch step := c.serverTime(sent).Sub(change.At); {
+	case c.ours.IsZero() || change.At.After(c.serverTime(change.Heard).Add(-slew)):
 		c.theirs, c.ours = change.At, change.Heard
-	} else {
+	case step > smallestStep:
+		c.theirs, c.lead, stepped = c.theirs.Add(-step), c.lead+step, true
+	default:
 		c.theirs = c.theirs.Add(-slew)
 	}
+	if sent.After(c.leadHeard) { // an older renewal may be from before the step, which would then count twice
+		c.lead = max(c.lead, c.storedLead)
+	}
+	return stepped
 }
 
-func (c *Clock) now() time.Time { return c.theirs.Add(time.Since(c.ours)) }
+func (c *Clock) followLead(change store.Change) {
+	c.storedLead, c.leadHeard = time.Duration(ParseNumber(change.Value)), change.Heard
+}
+
+// storeLead is for the nodes that start later. It is kept in nanoseconds, in decimal.
+func (c *Clock) storeLead(s *store.Store) {
+	lead := uint64(c.lead)
+	s.Go(func(ctx context.Context) func() {
+		_, _ = s.Edit(ctx, leadKey, func(old []byte) ([]byte, bool) { // it fails only when the node stops
+			return strconv.AppendUint(nil, lead, 10), lead > ParseNumber(old)
+		})
+		return nil
+	})
+}
+
+func (c *Clock) serverTime(at time.Time) time.Time { return c.theirs.Add(at.Sub(c.ours)) }
+
+func (c *Clock) now() time.Time { return c.serverTime(time.Now()).Add(c.lead) }
 
 // Ticks rounds a time up to one tick or more.
 func (c *Clock) Ticks(d time.Duration) uint64 {
 	return max(1, uint64(math.Ceil(d.Seconds()*float64(c.Second))))
 }
 
-// Run calls step for each tick of the cluster's clock, lag ticks late, until it fails or done says so.
-func (c *Clock) Run(lag uint64, step func() error, done func() bool) error {
+// run calls step for each tick of the cluster's clock, lag ticks late, until it fails or done says so.
+func (c *Clock) run(lag uint64, step func() error, done func() bool) error {
 	for !done() {
 		elapsed := c.now().Sub(c.founded)
 		switch now := uint64(max(elapsed, 0).Seconds() * float64(c.Second)); {

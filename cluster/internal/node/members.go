@@ -58,6 +58,9 @@ func (m *Members) Alive(id uint64) bool { return m.State(id) != "" }
 func (m *Members) State(id uint64) string { return string(m.Leases[id].Value) }
 
 func (m *Members) followLease(id uint64, change store.Change) {
+	if known := m.Leases[id]; known.Revision == change.Revision && known.At.Equal(change.At) { // a watch has started again
+		return
+	}
 	if m.State(id) != string(change.Value) {
 		m.Version++
 	}
@@ -68,9 +71,10 @@ func (m *Members) followLease(id uint64, change store.Change) {
 	}
 }
 
+// expire goes by this node's clock, since the server's can step.
 func (m *Members) expire(before time.Time) {
 	for id, renewal := range m.Leases {
-		if renewal.At.Before(before) {
+		if renewal.Heard.Before(before) {
 			m.followLease(id, store.Change{})
 		}
 	}

@@ -105,7 +105,7 @@ func (n *Network) remove(p *Peer) {
 }
 
 func (n *Network) publish(p *Peer, fragment []byte) {
-	_ = n.store.Conn.Publish(p.subject, fragment) // a lost message is repaired
+	n.store.Publish(p.subject, fragment)
 	n.BytesSent += uint64(len(fragment))
 	n.Published++
 }

@@ -81,7 +81,10 @@ type Node struct {
 	Busy time.Duration
 
 	role    Role
+	terms   *terms
 	sweptAt uint64
+	// renewal is one of this node's lease that the clock has yet to be set by.
+	renewal store.Change
 }
 
 // driving is the option by which a node gives its server a driver.
@@ -138,6 +141,7 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 	if err != nil {
 		return driver, fmt.Errorf("cluster: %w", err)
 	}
+	n.terms = termsOf(c, e, carried)
 	driver = n.role.Compose(n)
 	driver.Layers = layers{n.Store}
 	return driver, nil
@@ -163,10 +167,19 @@ func (n *Node) Connect(ctx context.Context) error {
 		_, err = n.Store.Conn.ChanSubscribe(n.Network.Subject(n.Members.Self), n.Network.Inbox)
 	}
 	if err == nil {
+		err = n.Store.Watch(ctx, n.followLease, n.followValue)
+	}
+	if err == nil {
+		err = n.terms.agree(ctx, n.Store, len(n.Members.Leases) == 0)
+	}
+	if err == nil {
 		n.Members.Lease, err = n.Store.Hold(ctx, LeaseKey(n.Members.Self))
 	}
 	if err == nil {
-		err = n.Store.Watch(ctx, n.followLease, n.followValue)
+		err = n.Store.Await(ctx, func() bool {
+			n.setClock()
+			return !n.Clock.ours.IsZero()
+		})
 	}
 	if err != nil {
 		n.Store.Close()
@@ -175,11 +188,20 @@ func (n *Node) Connect(ctx context.Context) error {
 	return nil
 }
 
+// RunTicks calls step for each tick of the cluster's clock, lag ticks late, until it or NATS fails, or done says so.
+func (n *Node) RunTicks(lag uint64, step func() error, done func() bool) error {
+	err := n.Clock.run(lag, step, func() bool { return n.Store.Err() != nil || done() })
+	if failure := n.Store.Err(); failure != nil {
+		return fmt.Errorf("cluster: %w", failure)
+	}
+	return err
+}
+
 // Leave gives up the lease, and closes the connection.
 func (n *Node) Leave() {
 	ctx, cancel := context.WithTimeout(context.Background(), min(n.Store.Lease, DefaultLease))
 	defer cancel()
-	if n.Store.Conn.IsConnected() {
+	if n.Store.Connected() {
 		_ = n.Store.Await(ctx, n.Store.Idle) // whatever is cut short counts as a crash, which the cluster survives
 		_ = n.Members.Lease.Drop(ctx)
 	}

@@ -3,6 +3,7 @@ package node
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/link"
@@ -14,7 +15,8 @@ import (
 // Receive takes in all that has come from JetStream and from other nodes.
 func (n *Node) Receive() {
 	n.Store.Drain()
-	n.Members.expire(n.Clock.now().Add(-n.Store.Lease))
+	n.setClock()
+	n.Members.expire(time.Now().Add(-n.Store.Lease))
 	gone, joined := n.Network.differences()
 	for _, p := range gone {
 		n.Unlink(p)
@@ -38,7 +40,7 @@ func (n *Node) Unlink(p *Peer) {
 func (n *Node) followLease(change store.Change) {
 	id := ParseNumber(strings.TrimPrefix(change.Key, "node."))
 	if id == n.Members.Self {
-		n.Clock.observe(change)
+		n.renewal = change
 	}
 	n.Members.followLease(id, change)
 	if p := n.Network.Peer(id); p != nil && string(change.Value) == store.Retiring {
@@ -46,10 +48,31 @@ func (n *Node) followLease(change store.Change) {
 	}
 }
 
+// setClock uses the last renewal of this node's lease, once both its ack and its time have come.
+func (n *Node) setClock() {
+	if n.renewal.Revision == 0 {
+		return
+	}
+	sent, acked := n.Members.Lease.SentAt(n.renewal.Revision)
+	if !acked {
+		return
+	}
+	if n.Clock.observe(n.renewal, sent) {
+		n.Clock.storeLead(n.Store)
+	}
+	n.renewal = store.Change{}
+}
+
 func (n *Node) followValue(change store.Change) {
 	switch kind, number, _ := strings.Cut(change.Key, "."); kind {
 	case manifestKey:
 		n.Clock.founded = change.At
+	case leadKey:
+		n.Clock.followLead(change)
+	case termsKey:
+		n.terms.follow(n.Store, change)
+	case "players":
+		n.Sessions.ids.Follow(change)
 	case "region":
 		n.Members.FollowRegion(ParseNumber(number), change)
 	case "seat":

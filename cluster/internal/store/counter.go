@@ -2,11 +2,22 @@ package store
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"math"
 	"strconv"
 	"sync/atomic"
+
+	"github.com/nats-io/nats.go/jetstream"
 )
 
+// highestNumber leaves the last of 32 bits' numbers free, since that has a meaning of its own as a player's id.
+const highestNumber = math.MaxUint32 - 1
+
 // Counter hands out numbers from 1, each once in the life of a cluster. Any goroutine may use it.
+//
+// The last number that was reserved is stored twice, in decimal: as a shared value, and among the journals. Each stream
+// can lose its end in a power cut, but one that still has a use of a number then also has its reservation.
 type Counter struct {
 	store *Store
 	key   string
@@ -15,11 +26,20 @@ type Counter struct {
 	turn       chan struct{}
 	waiting    atomic.Int64
 	given, end uint64
+	heard      atomic.Uint64
 }
 
-// Counter keeps the last number that was reserved, in decimal, as a shared value.
+// Counter has a key that is no number.
 func (s *Store) Counter(key string) *Counter {
 	return &Counter{store: s, key: key, turn: make(chan struct{}, 1)}
+}
+
+// Follow takes a change to the counter's key, so that this node never goes back behind it.
+func (c *Counter) Follow(change Change) { c.heard.Store(max(c.heard.Load(), parseCount(change.Value))) }
+
+func parseCount(text []byte) uint64 {
+	count, _ := strconv.ParseUint(string(text), 10, 64) // nothing is 0
+	return count
 }
 
 // Next returns a number.
@@ -34,16 +54,58 @@ func (c *Counter) Next(ctx context.Context) (uint64, error) {
 		return 0, ctx.Err()
 	}
 	if c.given == c.end {
-		count, last := uint64(c.waiting.Load()), uint64(0)
-		_, err := c.store.Edit(ctx, c.key, func(old []byte) ([]byte, bool) {
-			last, _ = strconv.ParseUint(string(old), 10, 64) // nothing is 0
-			return strconv.AppendUint(nil, last+count, 10), true
-		})
-		if err != nil {
+		if err := c.reserve(ctx, uint64(c.waiting.Load())); err != nil {
 			return 0, err
 		}
-		c.given, c.end = last, last+count
+	}
+	if c.given >= highestNumber {
+		return 0, fmt.Errorf("all %d ids of %s have been used", uint64(highestNumber), c.key)
 	}
 	c.given++
 	return c.given, nil
+}
+
+func (c *Counter) reserve(ctx context.Context, count uint64) error {
+	marked, err := c.raiseMark(ctx, 0)
+	if err != nil {
+		return err
+	}
+	var last uint64
+	_, err = c.store.Edit(ctx, c.key, func(old []byte) ([]byte, bool) {
+		last = max(parseCount(old), marked, c.end, c.heard.Load())
+		return strconv.AppendUint(nil, last+count, 10), true
+	})
+	if err == nil {
+		_, err = c.raiseMark(ctx, last+count)
+	}
+	if err == nil {
+		c.given, c.end = last, last+count
+	}
+	return err
+}
+
+// raiseMark makes the number among the journals at least so high, and returns what it was.
+func (c *Counter) raiseMark(ctx context.Context, to uint64) (was uint64, err error) {
+	s := c.store
+	subject := s.Name + ".journal." + c.key
+	err = s.persist(ctx, func(ctx context.Context) error {
+		mark, err := s.journals.GetLastMsgForSubject(ctx, subject)
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
+			mark = &jetstream.RawStreamMsg{}
+		} else if err != nil {
+			return err
+		}
+		was = parseCount(mark.Data)
+		if was >= to {
+			return nil
+		}
+		_, err = s.js.Publish(ctx, subject, strconv.AppendUint(nil, to, 10), jetstream.WithExpectLastSequencePerSubject(mark.Sequence))
+		if isConflict(err) {
+			return errAgain
+		} else if err == nil && mark.Sequence != 0 {
+			_ = s.journals.DeleteMsg(ctx, mark.Sequence) // one that stays takes a few bytes
+		}
+		return err
+	})
+	return was, err
 }

@@ -39,7 +39,7 @@ func Last(chunks []uint64) uint64 {
 }
 
 // MaxPayload is the most bytes that one message should have.
-func (s *Store) MaxPayload() int { return int(min(s.Conn.MaxPayload(), 1<<20)) - headroom }
+func (s *Store) MaxPayload() int { return int(min(s.maxPayload.Load(), 1<<20)) - headroom }
 
 // A Journal is named by the number of its region, or for a log, by its worker and a count.
 type Journal string

@@ -30,6 +30,13 @@ type Lease struct {
 	// until is a little before the soonest that the key can expire.
 	until, askedAt time.Time
 	term           uint64
+	last           renewal
+}
+
+// A renewal is a revision of a lease, and a time by this node's clock.
+type renewal struct {
+	revision uint64
+	at       time.Time
 }
 
 // Hold takes a lease, and renews it in the background for as long as Term is being asked.
@@ -77,7 +84,7 @@ func (l *Lease) renew(ctx context.Context) error {
 	l.revision = revision
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.until = sent.Add(l.store.Lease - l.store.Lease/8)
+	l.until, l.last = sent.Add(l.store.Lease-l.store.Lease/8), renewal{revision, sent}
 	return nil
 }
 
@@ -105,6 +112,13 @@ func (l *Lease) Term() (term uint64, held bool) {
 	return l.term, l.askedAt.Before(l.until)
 }
 
+// SentAt returns when the last renewal that succeeded was sent, if it has a revision.
+func (l *Lease) SentAt(revision uint64) (time.Time, bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.last.at, l.last.revision == revision
+}
+
 // Retire tells the other nodes that this one is about to stop.
 func (l *Lease) Retire() {
 	l.retiring.Store(true)
@@ -118,8 +132,22 @@ func (l *Lease) Drop(ctx context.Context) error {
 	return l.store.persist(ctx, func(ctx context.Context) error { return l.store.leases.Delete(ctx, l.key) })
 }
 
-// Lapsed reports that a lease is surely not there.
+// Lapsed reports that a lease is surely not there. NATS expires one by its wall clock, so late if that has stepped back.
+// One that has not been renewed for a whole lease since an earlier call is therefore removed here.
 func (s *Store) Lapsed(ctx context.Context, key string) bool {
-	_, err := s.leases.Get(ctx, key)
-	return errors.Is(err, jetstream.ErrKeyNotFound)
+	entry, err := s.leases.Get(ctx, key)
+	if errors.Is(err, jetstream.ErrKeyNotFound) {
+		s.renewals.Delete(key)
+		return true
+	} else if err != nil {
+		return false
+	}
+	seen, _ := s.renewals.Load(key)
+	if first, _ := seen.(renewal); first.revision != entry.Revision() {
+		s.renewals.Store(key, renewal{entry.Revision(), time.Now()})
+	} else if time.Since(first.at) > s.Lease {
+		// The next call finds out whether this worked.
+		_ = s.leases.stream.Purge(ctx, jetstream.WithPurgeSubject(s.leases.subject(key)), jetstream.WithPurgeSequence(first.revision+1))
+	}
+	return false
 }

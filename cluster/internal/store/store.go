@@ -37,8 +37,16 @@ type Store struct {
 	journals      jetstream.Stream
 
 	ctx     context.Context
-	stop    context.CancelFunc
+	stop    context.CancelCauseFunc
 	running sync.WaitGroup
+
+	sender     sender
+	connected  atomic.Bool
+	maxPayload atomic.Int64
+	// newest is the last change to a shared value that the node has heard of.
+	newest atomic.Pointer[Change]
+	// renewals has, by key, the last that Lapsed saw of a lease.
+	renewals sync.Map
 
 	mu      sync.Mutex
 	results []func()
@@ -57,29 +65,17 @@ const retryWait = 50 * time.Millisecond
 func New(config Config, report func(error)) *Store {
 	s := &Store{Config: config, report: report, wake: make(chan struct{}, 1)}
 	s.leases.rewatch, s.state.rewatch = make(chan struct{}, 1), make(chan struct{}, 1)
+	s.sender.wake = make(chan struct{}, 1)
+	s.ctx, s.stop = context.WithCancelCause(context.Background())
 	return s
 }
 
 // Open connects, and makes whatever the cluster does not have yet.
 func (s *Store) Open(ctx context.Context) error {
-	// Nothing is buffered while the connection is down: what was missed is repaired from newer state.
-	options := append([]nats.Option{
-		nats.MaxReconnects(-1), nats.ReconnectWait(2 * retryWait), nats.ReconnectBufSize(-1),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.fault(err) }),
-	}, s.Options...)
-	var err error
-	s.Conn, err = nats.Connect(s.URL, options...)
+	err := s.connect()
 	if err != nil {
-		return fmt.Errorf("connecting to NATS: %w", err)
+		return err
 	}
-	theirs := s.Conn.ReconnectHandler()
-	s.Conn.SetReconnectHandler(func(conn *nats.Conn) {
-		signal(s.leases.rewatch) // a watcher takes ten seconds to notice a restart by itself
-		signal(s.state.rewatch)
-		if theirs != nil {
-			theirs(conn)
-		}
-	})
 	s.js, err = jetstream.New(s.Conn)
 	if err == nil {
 		err = s.create(ctx)
@@ -88,14 +84,15 @@ func (s *Store) Open(ctx context.Context) error {
 		s.Conn.Close()
 		return fmt.Errorf("preparing JetStream for the cluster %q: %w", s.Name, err)
 	}
-	s.ctx, s.stop = context.WithCancel(context.Background())
+	s.running.Go(func() { s.sender.run(s.ctx, s.Conn) })
 	return nil
 }
 
 // Close ends all that is under way.
 func (s *Store) Close() {
-	s.stop()
+	s.stop(nil)
 	s.running.Wait()
+	s.sender.send(s.Conn)
 	_ = s.Conn.FlushTimeout(s.patience()) // the last packets are a courtesy
 	s.Conn.Close()
 }
@@ -146,6 +143,8 @@ func (s *Store) Await(ctx context.Context, done func() bool) error {
 	for s.Drain(); !done(); s.Drain() {
 		select {
 		case <-s.wake:
+		case <-s.ctx.Done():
+			return s.Err()
 		case <-ctx.Done():
 			return fmt.Errorf("waiting for NATS: %w", ctx.Err())
 		}
@@ -169,6 +168,7 @@ var errAgain = errors.New("another node wrote first")
 
 // persist repeats attempt until it succeeds or ctx ends. It reports only the first failure.
 func (s *Store) persist(ctx context.Context, attempt func(ctx context.Context) error) error {
+	var refused refusal
 	for reported := false; ; {
 		bounded, cancel := context.WithTimeout(ctx, s.patience())
 		err := attempt(bounded)
@@ -176,14 +176,15 @@ func (s *Store) persist(ctx context.Context, attempt func(ctx context.Context) e
 		switch {
 		case err == nil:
 			return nil
-		case ctx.Err() != nil:
-			return errors.Join(ctx.Err(), err)
+		case ctx.Err() != nil || s.Err() != nil:
+			return errors.Join(ctx.Err(), s.Err(), err)
 		case errors.Is(err, errAgain):
 			continue
 		case !reported:
 			reported = true
 			s.fault(err)
 		}
+		refused.judge(ctx, s, err)
 		select {
 		case <-time.After(retryWait):
 		case <-ctx.Done():

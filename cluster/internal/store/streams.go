@@ -17,7 +17,17 @@ type bucket struct {
 	rewatch chan struct{}
 }
 
+func (b *bucket) subject(key string) string { return "$KV." + b.Bucket() + "." + key }
+
+// These follow the cluster's name in those of its streams and buckets.
+const journalsSuffix, stateSuffix, leasesSuffix = "-journals", "-state", "-leases"
+
 const (
+	// mostWatchers replaces the server's default of 1,000 consumers for a stream. Each node is one of each bucket.
+	mostWatchers = 1 << 16
+	// assumedStorage is shared out if an account requires each stream to have a size, but has no limit itself.
+	assumedStorage = 2 << 30
+
 	// A NATS cluster that has just started, or has lost its leader, answers nothing for up to ten seconds.
 	longestCreation = 30 * time.Second
 	longestAttempt  = 3 * time.Second
@@ -39,45 +49,121 @@ func (s *Store) create(ctx context.Context) error {
 }
 
 func isPassing(err error) bool {
-	const tooFewServers, noLeader = 10005, 10008
-	refusal, refused := errors.AsType[*jetstream.APIError](err)
-	return errors.Is(err, context.DeadlineExceeded) || refused && (refusal.ErrorCode == tooFewServers || refusal.ErrorCode == noLeader)
+	return errors.Is(err, context.DeadlineExceeded) || codeOf(err) == tooFewServers || codeOf(err) == noLeader
+}
+
+func (s *Store) streamName(suffix string) string {
+	if suffix == journalsSuffix {
+		return s.Name + suffix
+	}
+	return "KV_" + s.Name + suffix
 }
 
 func (s *Store) createOnce(ctx context.Context) (err error) {
-	s.journals, err = s.js.CreateStream(ctx, s.streamConfig(s.Name+"-journals", s.Name+".journal.*"))
-	if err != nil {
-		return explainClash(err, "its Replicas are not", s.Replicas)
-	}
-	if err = s.createBucket(ctx, &s.state, s.Name+"-state", 0); err != nil {
+	if err = s.checkWhole(ctx); err != nil {
 		return err
 	}
-	return explainClash(s.createBucket(ctx, &s.leases, s.Name+"-leases", s.Lease), "its Lease is not", s.Lease)
-}
-
-func explainClash(err error, what string, ours any) error {
-	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
-		return fmt.Errorf("%s %v: %w", what, ours, err)
+	s.journals, err = s.openStream(ctx, s.streamConfig(journalsSuffix, s.Name+".journal.*"), 2)
+	if err != nil {
+		return err
 	}
-	return err
+	if err = s.openBucket(ctx, &s.state, stateSuffix, 0, 8); err != nil {
+		return err
+	}
+	return s.openBucket(ctx, &s.leases, leasesSuffix, s.Lease, 64)
 }
 
-func (s *Store) streamConfig(name, subjects string) jetstream.StreamConfig {
-	config := jetstream.StreamConfig{Name: name, Subjects: []string{subjects}, Replicas: s.Replicas}
+// checkWhole refuses to make an empty stream beside the rest of a world. The journals are made before the state, and
+// written only after it, so another node that is starting cannot look like that.
+func (s *Store) checkWhole(ctx context.Context) error {
+	journals, state := s.streamName(journalsSuffix), s.streamName(stateSuffix)
+	for _, pair := range [...][2]string{{state, journals}, {journals, state}} {
+		kept, err := s.js.Stream(ctx, pair[0])
+		if err == nil && kept.CachedInfo().State.Msgs > 0 {
+			_, err = s.js.Stream(ctx, pair[1])
+			if errors.Is(err, jetstream.ErrStreamNotFound) {
+				return errMissing(pair[1])
+			}
+		}
+		if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+// streamConfig has a full stream refuse a write. By default it would drop its oldest message.
+func (s *Store) streamConfig(suffix, subjects string) jetstream.StreamConfig {
+	config := jetstream.StreamConfig{Name: s.streamName(suffix), Subjects: []string{subjects}, Replicas: s.Replicas, Discard: jetstream.DiscardNew}
 	if s.Memory {
 		config.Storage = jetstream.MemoryStorage
 	}
 	return config
 }
 
-// createBucket does not use CreateKeyValue, which lets any replica answer a read. One that is behind would take a live
+// openStream leaves the limits of one that exists to its operator.
+func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig, divisor int64) (jetstream.Stream, error) {
+	stream, err := s.js.Stream(ctx, config.Name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		stream, err = s.createStream(ctx, config, divisor)
+	}
+	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) { // by a node that started at the same time
+		stream, err = s.js.Stream(ctx, config.Name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	switch found := stream.CachedInfo().Config; {
+	case found.Replicas != config.Replicas:
+		return nil, fmt.Errorf("its Replicas are not %d, but %d", config.Replicas, found.Replicas)
+	case found.MaxAge != config.MaxAge && config.MaxAge != 0:
+		return nil, fmt.Errorf("its Lease is not %v, but %v", config.MaxAge, found.MaxAge)
+	case found.Storage != config.Storage:
+		return nil, fmt.Errorf("the storage of %s is %v, but must be %v", config.Name, found.Storage, config.Storage)
+	case found.MaxAge != config.MaxAge, found.Discard == jetstream.DiscardOld && max(found.MaxBytes, found.MaxMsgs) > 0:
+		return nil, fmt.Errorf("the stream %s would drop old messages: it must have no greatest age, and discard new ones", config.Name)
+	}
+	return stream, nil
+}
+
+// createStream gives one that must have a size the account's storage over divisor.
+func (s *Store) createStream(ctx context.Context, config jetstream.StreamConfig, divisor int64) (jetstream.Stream, error) {
+	account, err := s.js.AccountInfo(ctx)
+	if err != nil {
+		return nil, err
+	}
+	limits := account.Limits
+	if tier, tiered := account.Tiers[fmt.Sprint("R", s.Replicas)]; tiered {
+		limits = tier.Limits
+	}
+	storage, largest := limits.MaxStore, limits.StoreMaxStreamBytes
+	if s.Memory {
+		storage, largest = limits.MaxMemory, limits.MemoryMaxStreamBytes
+	}
+	config.MaxConsumers = limitOr(limits.MaxConsumers, mostWatchers)
+	if limits.MaxBytesRequired {
+		share := limitOr(storage, assumedStorage) / int64(s.Replicas) / divisor
+		config.MaxBytes = min(share, limitOr(largest, share))
+	}
+	return s.js.CreateStream(ctx, config)
+}
+
+// limitOr returns otherwise for a limit that is not set.
+func limitOr[Number int | int64](limit, otherwise Number) Number {
+	if limit > 0 {
+		return limit
+	}
+	return otherwise
+}
+
+// openBucket does not use CreateKeyValue, which lets any replica answer a read. One that is behind would take a live
 // worker's lease for lapsed, or a new session for unknown.
-func (s *Store) createBucket(ctx context.Context, b *bucket, name string, lifetime time.Duration) (err error) {
-	config := s.streamConfig("KV_"+name, "$KV."+name+".>")
-	config.MaxMsgsPerSubject, config.MaxAge, config.Discard, config.AllowRollup = 1, lifetime, jetstream.DiscardNew, true
-	b.stream, err = s.js.CreateStream(ctx, config)
+func (s *Store) openBucket(ctx context.Context, b *bucket, suffix string, lifetime time.Duration, divisor int64) (err error) {
+	config := s.streamConfig(suffix, "$KV."+s.Name+suffix+".>")
+	config.MaxMsgsPerSubject, config.MaxAge, config.AllowRollup = 1, lifetime, true
+	b.stream, err = s.openStream(ctx, config, divisor)
 	if err == nil {
-		b.KeyValue, err = s.js.KeyValue(ctx, name)
+		b.KeyValue, err = s.js.KeyValue(ctx, s.Name+suffix)
 	}
 	return err
 }

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -31,22 +33,45 @@ func (s *Store) Watch(ctx context.Context, lease, value func(Change)) error {
 
 type watcher struct {
 	*Store
-	bucket  *bucket
-	changed func(Change)
-	newest  uint64 // revision
-	loaded  bool   // it belongs to the goroutine that drains
+	bucket   *bucket
+	changed  func(Change)
+	revision uint64 // the newest
+	started  bool
+	loaded   bool // it belongs to the goroutine that drains
+}
+
+// consumersLinger is longer than NATS keeps the consumer of a watch that has broken.
+const consumersLinger = 15 * time.Second
+
+// start reports only the first failure. Nothing is passed on from a NATS that has lost data.
+func (w *watcher) start() (updates jetstream.KeyWatcher, cancel context.CancelFunc, err error) {
+	began := time.Now()
+	err = w.persist(w.ctx, func(attempt context.Context) error {
+		if err := w.checkHistory(attempt); err != nil {
+			return err
+		}
+		var ctx context.Context
+		ctx, cancel = context.WithCancel(w.ctx)
+		defer context.AfterFunc(attempt, cancel)()
+		var err error
+		updates, err = w.bucket.WatchAll(ctx)
+		if err != nil {
+			cancel()
+		}
+		if codeOf(err) == tooManyConsumers && (!w.started || time.Since(began) > consumersLinger) {
+			w.Fail(fmt.Errorf("each node needs a consumer of the bucket %s: raise the limit of the stream or the account: %w", w.bucket.Bucket(), err))
+		}
+		return err
+	})
+	w.started = true
+	return updates, cancel, err
 }
 
 func (w *watcher) run() {
 	for w.ctx.Err() == nil {
-		ctx, cancel := context.WithCancel(w.ctx)
-		starting := time.AfterFunc(w.patience(), cancel)
-		updates, err := w.bucket.WatchAll(ctx)
-		starting.Stop()
+		updates, cancel, err := w.start()
 		if err != nil {
-			cancel()
-			time.Sleep(retryWait)
-			continue
+			return
 		}
 		w.follow(updates.Updates())
 		cancel()
@@ -90,14 +115,19 @@ func (w *watcher) pass(entry jetstream.KeyValueEntry) {
 		w.post(func() { w.loaded = true })
 		return
 	}
-	w.newest = max(w.newest, entry.Revision())
 	change := Change{entry.Key(), entry.Value(), entry.Revision(), entry.Created(), time.Now()}
+	if w.bucket == &w.leases { // its numbers start again if it is lost, which does no harm
+		w.revision = change.Revision
+	} else if change.Revision > w.revision {
+		w.revision = change.Revision
+		w.newest.Store(&change)
+	}
 	w.post(func() { w.changed(change) })
 }
 
 func (w *watcher) hasNews() bool {
 	ctx, cancel := context.WithTimeout(w.ctx, w.patience()/2)
 	defer cancel()
-	_, err := w.bucket.stream.GetMsg(ctx, w.newest+1, jetstream.WithGetMsgSubject(">"))
-	return err == nil
+	_, err := w.bucket.stream.GetMsg(ctx, w.revision+1, jetstream.WithGetMsgSubject(">"))
+	return err == nil || errors.Is(err, jetstream.ErrStreamNotFound)
 }

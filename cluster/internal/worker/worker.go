@@ -137,12 +137,12 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 // Run ticks until a tick fails or ctx ends, and then leaves the cluster. If ctx ended, it first gives its regions up.
 func (w *Worker) Run(ctx context.Context) error {
 	defer w.Leave()
-	if err := w.Clock.Run(0, w.step, func() bool { return ctx.Err() != nil }); err != nil {
+	if err := w.RunTicks(0, w.step, func() bool { return ctx.Err() != nil }); err != nil {
 		return err
 	}
 	w.Retire()
 	deadline := time.Now().Add(2*w.Store.Lease + time.Second)
-	err := w.Clock.Run(0, w.step, func() bool { return w.Retired() || time.Now().After(deadline) })
+	err := w.RunTicks(0, w.step, func() bool { return w.Retired() || time.Now().After(deadline) })
 	if err == nil && len(w.Regions.Held)+w.Regions.changing > 0 {
 		err = errors.New("cluster: the worker could not hand its regions over, so their volatile state goes back to their last checkpoints")
 	}
