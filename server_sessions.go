@@ -56,6 +56,12 @@ func (s *Server) OnJoin(callback func(player PlayerID, identity string)) {
 	s.driver.Callbacks.Joined = append(s.driver.Callbacks.Joined, guarded2(s.Sim, callback))
 }
 
+// OnJoinEverywhere is called after [Server.OnJoin], and before the player's first frame. It is where to hide what exists
+// from a newcomer. In a cluster it runs on every worker, and again if a region changes hands during the join.
+func (s *Server) OnJoinEverywhere(callback func(PlayerID)) {
+	s.driver.Callbacks.Introduced = append(s.driver.Callbacks.Introduced, guarded1(s.Sim, callback))
+}
+
 // OnDisconnect is called when a player's connection ends, also before a resume that replaces it and before a leave.
 // cause is a *[transport.Closed] if either side gave a reason.
 func (s *Server) OnDisconnect(callback func(player PlayerID, cause error)) {

@@ -1,7 +1,7 @@
 package cluster
 
 // Grid cuts the ground into at most 4,096 square regions. Those at its edge reach outwards without end, and every layer
-// is cut alike. Each worker gets a run of regions, row by row.
+// is cut alike. Each worker gets a run of regions, row by row, or one that is crowded.
 type Grid struct {
 	// X and Y are the corner with the lowest coordinates, and Size is a region's side.
 	X, Y, Size    float64

@@ -161,12 +161,12 @@ func TestARefusedConsumerIsAnError(t *testing.T) {
 	assert.ErrorContains(t, err, "each node needs a consumer")
 }
 
-// A line carries connections to the test's server. Those that it has when it is cut stay open, and fall silent.
-type line struct {
+// A muffler carries connections to the test's server. Those that it has when it is cut stay open, and fall silent.
+type muffler struct {
 	cuts atomic.Int32
 }
 
-func (l *line) Dial(network, address string) (net.Conn, error) {
+func (l *muffler) Dial(network, address string) (net.Conn, error) {
 	far, err := net.Dial(network, address)
 	if err != nil {
 		return nil, err
@@ -190,7 +190,7 @@ func (l *line) Dial(network, address string) (net.Conn, error) {
 
 func TestASilentServerIsLeftAndHoldsUpNoTick(t *testing.T) {
 	b := newBroker(t, "")
-	config, l := b.config(), &line{}
+	config, l := b.config(), &muffler{}
 	config.NATS = append(config.NATS, nats.SetCustomDialer(l))
 	w := b.worker(config)
 	l.cuts.Add(1)

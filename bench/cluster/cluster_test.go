@@ -104,14 +104,14 @@ func BenchmarkHandover(b *testing.B) {
 			w.clear()
 			for range together {
 				e := w.spawn(home.Sim, 10, side-30, 1)
-				sightline.Set(home, e, Velocity{})
+				sightline.Set(home, e, Motion{})
 				sightline.Set(home, e, sightline.ScopeEveryone)
 			}
 			// jump puts them at one place and then at another, and so on.
 			turn, jump := 0, func(turn int, to [2]float64) {
 				for _, worker := range w.Workers {
-					for _, at := range sightline.Simulated[sightline.Position](worker.Server) {
-						at.Y = to[turn%2]
+					for _, at := range sightline.Simulated[Transform](worker.Server) {
+						at.Pos.Z = float32(to[turn%2])
 					}
 				}
 				w.step(ticksEach)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"syscall"
 	"testing"
 	"time"
@@ -13,14 +14,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/bench/workload"
 	"github.com/sightline/sightline/cluster"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/transport"
 )
 
-// Each worker has a square with a tenth of the mmo workload, at the same density: 10,000 entities, of which one in
-// five moves and one in a hundred is hurt in each tick, and 100 players who see 64 m. The squares make a strip.
+// Each worker has a square with a tenth of the mmo3d workload, at the same density: 10,000 entities, of which one in
+// five walks and turns over hills and one in a hundred is hurt in each tick, and 100 players who see 64 m. The squares make a strip.
 const (
 	entitiesEach, playersEach  = 10_000, 100
 	usualSide, sight, tickRate = 648.0, 64, 30
@@ -28,19 +30,25 @@ const (
 )
 
 type (
-	Body     struct{ Kind, Health uint8 }
-	Ammo     struct{ Rounds uint16 }
-	Velocity struct{ X, Y float64 }
-	Stick    struct{ X, Y int8 }
+	Body  struct{ Kind, Health uint8 }
+	Ammo  struct{ Rounds uint16 }
+	Stick struct{ X, Y int8 }
+	// Course is a mover's, in radians and metres for each tick.
+	Course struct{ Heading, Turn, Speed float32 }
+
+	Transform = workload.Transform
+	Motion    = workload.Motion
 )
 
+// unit is how far one step of a Stick moves a pawn.
 const unit = 1.0 / 32
 
 func schema() *sightline.Schema {
-	s := sightline.NewSchema(sightline.Precision(unit))
+	s := sightline.NewSchema(sightline.Transform[Transform]("Pos.X", "Pos.Z", "Pos.Y"), sightline.Precision(workload.PositionStep))
+	sightline.Replicate[Motion](s)
+	sightline.Replicate[workload.Gait](s)
 	sightline.Replicate[Body](s)
 	sightline.Replicate[Ammo](s, audience.Owner)
-	sightline.Replicate[Velocity](s, audience.Server)
 	sightline.RegisterInput[Stick](s)
 	return s
 }
@@ -61,6 +69,7 @@ func newWorld(b *testing.B, workers, gateways int, scale float64) *world {
 	w := &world{b: b, side: side, random: rand.New(rand.NewPCG(1, 0))}
 	config := cluster.Config{
 		Schema: schema(), Band: 16,
+		Carry: []reflect.Type{reflect.TypeFor[Course]()}, Volatile: []reflect.Type{reflect.TypeFor[Course](), reflect.TypeFor[Motion]()},
 		Grid: cluster.Grid{Size: side / regionsASide, Columns: regionsASide, Rows: regionsASide * workers},
 		Options: []sightline.ServerOption{
 			sightline.TickRate(tickRate), sightline.DefaultScope(sightline.ScopeSight), sightline.Threads(1),
@@ -74,7 +83,7 @@ func newWorld(b *testing.B, workers, gateways int, scale float64) *world {
 		Populate: func(sim *sightline.Sim, r cluster.Region) {
 			for i := range int(scale*entitiesEach) / regionsASide / regionsASide {
 				if e := w.spawn(sim, r.X, r.Y, r.Size); i%5 == 0 {
-					sightline.Set(sim, e, Velocity{unit * float64(w.random.IntN(13)-6), unit * float64(w.random.IntN(13)-6)})
+					w.setOff(sim, e)
 				}
 			}
 		},
@@ -87,24 +96,39 @@ func newWorld(b *testing.B, workers, gateways int, scale float64) *world {
 }
 
 func (w *world) spawn(sim *sightline.Sim, x, y, size float64) sightline.Entity {
-	along := func(from float64) float64 { return math.Round((from+size*w.random.Float64())/unit) * unit }
+	along := func(from float64) float32 { return float32(from + size*w.random.Float64()) }
 	return sim.Spawn(func(e sightline.Entity) {
-		sightline.Set(sim, e, sightline.Position{X: along(x), Y: along(y)})
+		sightline.Set(sim, e, Transform{Pos: workload.Vec3{X: along(x), Z: along(y)}, Rot: workload.Quat{W: 1}})
 		sightline.Set(sim, e, Body{uint8(w.random.IntN(8)), 100})
 	})
 }
 
+// setOff makes a mover, which walks, jogs or runs. Half of them turn.
+func (w *world) setOff(sim *sightline.Sim, e sightline.Entity) {
+	gait, turn := 1+w.random.IntN(3), float32(w.random.IntN(2))*(w.random.Float32()-0.5)/10
+	sightline.Set(sim, e, Course{2 * math.Pi * w.random.Float32(), turn, 0.025 * float32(int(1)<<gait)})
+	sightline.Set(sim, e, workload.Gait{ID: uint8(gait)})
+	sightline.Set(sim, e, Motion{})
+}
+
+func (c *Course) walk(t *Transform, m *Motion, width, length float32) {
+	c.Heading += c.Turn
+	halfSin, halfCos := math.Sincos(float64(c.Heading) / 2)
+	sin, cos := float32(2*halfSin*halfCos), float32(1-2*halfSin*halfSin)
+	step := workload.Vec3{X: c.Speed * sin, Y: c.Speed * sin * cos / 4, Z: c.Speed * cos}
+	to := workload.Vec3{X: t.Pos.X + step.X, Y: t.Pos.Y + step.Y, Z: t.Pos.Z + step.Z}
+	if to.X < 0 || to.X >= width || to.Z < 0 || to.Z >= length {
+		c.Heading += math.Pi
+		return
+	}
+	t.Pos, t.Rot = to, workload.Quat{Y: float32(halfSin), W: float32(halfCos)}
+	m.Velocity = workload.Vec3{X: step.X * tickRate, Y: step.Y * tickRate, Z: step.Z * tickRate}
+}
+
 func (w *world) simulate(sim *sightline.Sim, length float64) {
-	places, velocities := sightline.ComponentID[sightline.Position](sim), sightline.ComponentID[Velocity](sim)
-	for q := sim.Query(places, velocities); q.Next(); {
-		at, v := (*sightline.Position)(q.Get(places)), (*Velocity)(q.Get(velocities))
-		if at.X+v.X < 0 || at.X+v.X >= w.side {
-			v.X = -v.X
-		}
-		if at.Y+v.Y < 0 || at.Y+v.Y >= length {
-			v.Y = -v.Y
-		}
-		at.X, at.Y = at.X+v.X, at.Y+v.Y
+	places, motions, courses := sightline.ComponentID[Transform](sim), sightline.ComponentID[Motion](sim), sightline.ComponentID[Course](sim)
+	for q := sim.Query(places, motions, courses); q.Next(); {
+		(*Course)(q.Get(courses)).walk((*Transform)(q.Get(places)), (*Motion)(q.Get(motions)), float32(w.side), float32(length))
 	}
 	bodies := sightline.ComponentID[Body](sim)
 	q := sim.Query(bodies)
@@ -113,8 +137,8 @@ func (w *world) simulate(sim *sightline.Sim, length float64) {
 		body.Health = (body.Health + 99) % 100
 	}
 	for in := range sightline.Inputs[Stick](sim) {
-		at := sightline.Get[sightline.Position](sim, in.Entity)
-		at.X, at.Y = at.X+unit*float64(in.Value.X), at.Y+unit*float64(in.Value.Y)
+		at := &sightline.Get[Transform](sim, in.Entity).Pos
+		at.X, at.Z = at.X+unit*float32(in.Value.X), at.Z+unit*float32(in.Value.Y)
 	}
 }
 

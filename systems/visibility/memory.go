@@ -67,6 +67,15 @@ func (v *Viewer) remembers(e ecs.Entity) bool {
 	return false
 }
 
+// RememberedPlaces visits those where some player remembers an object.
+func (s *System) RememberedPlaces(yield func(snapshot.Place) bool) {
+	for _, place := range s.places.All() {
+		if !yield((*place).Place) {
+			return
+		}
+	}
+}
+
 // DropMemories is for a client that starts from nothing. The server keeps no frozen state that it could send again.
 func (v *Viewer) DropMemories() { v.memories.dropped = len(v.memories.byBirth) > 0 }
 

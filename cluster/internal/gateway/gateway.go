@@ -19,8 +19,9 @@ import (
 // Gateway composes the parts, and runs them in order.
 type Gateway struct {
 	*node.Node
-	Walls *walls
-	Joins *joins
+	Walls   *walls
+	Joins   *joins
+	Horizon *horizon
 
 	interest  *interest
 	forwarder *forwarder
@@ -38,6 +39,9 @@ func New(config node.Config, inStep bool) (*Gateway, error) {
 		return nil, err
 	}
 	g.Walls, g.Joins.InStep = newWalls(g.Engine.Walls, config.Grid.Regions()), inStep
+	if !inStep {
+		g.Horizon.Delay = 2*config.Slack + 1
+	}
 	return g, nil
 }
 
@@ -45,9 +49,10 @@ func New(config node.Config, inStep bool) (*Gateway, error) {
 func (g *Gateway) Compose(n *node.Node) engine.Driver {
 	e, game := n.Engine, &host.Callbacks{}
 	g.Node = n
+	g.Horizon = &horizon{grid: &n.Config.Grid, clock: n.Clock, asked: map[request]span{}}
 	g.interest = &interest{
 		config: &n.Config, engine: e, world: n.World, directory: n.Directory, network: n.Network, clock: n.Clock, self: n.Members.Self,
-		until: make([]uint64, n.Config.Grid.Regions()),
+		until: make([]uint64, n.Config.Grid.Regions()), horizon: g.Horizon,
 	}
 	g.forwarder = newForwarder(n, game)
 	g.Joins = &joins{

@@ -3,6 +3,7 @@ package gateway
 import (
 	"slices"
 
+	"github.com/sightline/sightline/cluster/internal/grid"
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
@@ -20,6 +21,7 @@ type interest struct {
 	network   *node.Network
 	clock     *node.Clock
 	self      uint64
+	horizon   *horizon
 
 	// until has, by region, the tick until which the gateway needs what is in sight there.
 	until []uint64
@@ -27,6 +29,8 @@ type interest struct {
 	declared []byte
 	// current is set while nothing has happened that could change the interest.
 	current bool
+	// recalledAt is the last tick in which the remembered places were asked for.
+	recalledAt uint64
 }
 
 func (in *interest) letter() letter.Letter {
@@ -40,13 +44,14 @@ func (in *interest) update() {
 	}
 	in.current = true
 	e, mirror, margin := in.engine, in.world.Mirror, in.config.Margin()
-	reach := e.Sight.Margin + e.Sight.LookAhead + margin
 	for source := range replica.Fetched(mirror.Sources.List()) {
-		sight, owner := mirror.Sight(source), e.Scene.Owner(source.Entity)
-		seeing := in.directory.Serves(in.self, owner, true) || owner == 0 && in.directory.ServesTeam(in.self, sight.Team)
-		mirror.SetSeeing(source, seeing)
-		if seeing && spatial.ValidRadius(sight.Radius) {
-			in.need(source.Entity, sight.Radius+reach)
+		in.follow(source)
+	}
+	in.horizon.sweep()
+	if in.clock.Tick >= in.recalledAt+in.clock.Second/2 { // or what becomes of them would be known only if another player is near
+		in.recalledAt = in.clock.Tick
+		for place := range e.Viewers.RememberedPlaces {
+			in.needAll(in.config.Grid.Around(place.Point, 0))
 		}
 	}
 	for _, p := range e.Snap.Roster.Players { // for the events near a place
@@ -66,11 +71,41 @@ func (in *interest) update() {
 	}
 }
 
-// need keeps a region for a second longer, so that a source at a border does not have it sent again and again.
+func (in *interest) follow(source *replica.Entry) {
+	e, mirror := in.engine, in.world.Mirror
+	sight, by := mirror.Sight(source), request{owner: e.Scene.Owner(source.Entity)}
+	if by.owner == 0 {
+		by.team = sight.Team
+	}
+	seeing := in.directory.Serves(in.self, by.owner, true) || in.directory.ServesTeam(in.self, by.team)
+	at, placed := in.world.Place(source.Entity)
+	if !seeing || !placed || !spatial.ValidRadius(sight.Radius) {
+		mirror.SetSeeing(source, seeing)
+		return
+	}
+	beyond := e.Sight.Margin + e.Sight.LookAhead
+	needed := in.config.Grid.Around(at, sight.Radius+beyond+in.config.Margin())
+	in.needAll(needed)
+	if in.horizon.Delay == 0 {
+		mirror.SetSeeing(source, true)
+		return
+	}
+	open := in.horizon.distance(by, at, needed) - beyond
+	mirror.SetSeeing(source, open > 0)
+	if shown := (*ecs.Sight)(e.Scene.World.GetUnchecked(source.Entity, e.Scene.IDs.Sight)); shown != nil {
+		shown.Radius = min(sight.Radius, open)
+	}
+}
+
 func (in *interest) need(around ecs.Entity, distance float64) {
 	if at, placed := in.world.Place(around); placed {
-		for region := range in.config.Grid.Each(in.config.Grid.Around(at, distance)) {
-			in.until[region] = in.clock.Tick + in.clock.Second + 1
-		}
+		in.needAll(in.config.Grid.Around(at, distance))
+	}
+}
+
+// needAll keeps regions for a second longer, so that a source at a border does not have one sent again and again.
+func (in *interest) needAll(regions grid.Span) {
+	for region := range in.config.Grid.Each(regions) {
+		in.until[region] = in.clock.Tick + in.clock.Second + 1
 	}
 }

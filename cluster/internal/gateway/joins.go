@@ -39,7 +39,7 @@ type join struct {
 // admit answers the host for a player whose session is stored: at once if there is nothing to wait for.
 func (js *joins) admit(id ecs.PlayerID, claim host.Claim, resumed bool, answer func(host.Seat)) {
 	switch {
-	case !resumed && (!js.InStep || claim.Player == 0 || len(js.game.Joined) > 0):
+	case !resumed && (!js.InStep || claim.Player == 0 || js.hasCallbacks()):
 		j := &join{answer: answer, beganAt: js.clock.Tick}
 		js.waiting[id] = j
 		js.identify(id, claim.Login.Identity)
@@ -92,6 +92,8 @@ func (js *joins) callRollsAgain() {
 	}
 }
 
+func (js *joins) hasCallbacks() bool { return len(js.game.Joined)+len(js.game.Introduced) > 0 }
+
 func (js *joins) failAll() {
 	for _, j := range js.waiting {
 		j.failed = true
@@ -127,7 +129,7 @@ func (js *joins) finish() {
 			j.answer(host.Seat{Player: id})
 		case j.failed || js.clock.Tick > j.beganAt+max(js.clock.Timeout, js.host.HandshakeTime):
 			j.answer(host.Seat{Unavailable: true})
-			if len(js.game.Joined) > 0 { // a resume would skip OnJoin
+			if js.hasCallbacks() { // a resume would skip OnJoin
 				js.sessions.RemovePlayer(id, transport.Closed{Code: transport.Overloaded, Reason: "a worker was lost during the join"})
 			}
 		default:

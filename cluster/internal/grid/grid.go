@@ -45,6 +45,21 @@ func (g *Grid) Around(at spatial.Point, distance float64) Span {
 	return Span{cell(x-distance, g.Columns), cell(x+distance, g.Columns), cell(y-distance, g.Rows), cell(y+distance, g.Rows)}
 }
 
+// Distance is how far a place is from a region. Those at the edge reach outwards without end.
+func (g *Grid) Distance(at spatial.Point, region uint16) float64 {
+	along := func(offset float64, cell int16, count int) (gap float64) {
+		if cell > 0 {
+			gap = max(gap, float64(cell)*g.Size-offset)
+		}
+		if int(cell) < count-1 {
+			gap = max(gap, offset-float64(cell+1)*g.Size)
+		}
+		return gap
+	}
+	s := g.SpanOf(region)
+	return math.Hypot(along(at.X-g.X, s[0], g.Columns), along(at.Y-g.Y, s[2], g.Rows))
+}
+
 // Anywhere is the whole ground.
 var Anywhere = spatial.Box{Min: [2]float64{math.Inf(-1), math.Inf(-1)}, Max: [2]float64{math.Inf(1), math.Inf(1)}}
 

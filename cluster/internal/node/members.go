@@ -19,7 +19,9 @@ type Members struct {
 	Leases map[uint64]store.Change
 	// Holders has, by region, the worker whose claim stands for as long as its own lease does, or 0.
 	Holders []uint64
-	// Version rises when a node comes, goes or begins to retire.
+	// Loads are by region.
+	Loads []Load
+	// Version rises when a node comes, goes or begins to retire, and when a load changes.
 	Version uint64
 
 	revisions     []uint64 // beside Holders
@@ -33,6 +35,7 @@ func newMembers(gateway bool, regions int, regionChanged func(uint16)) *Members 
 	}
 	return &Members{
 		Self: id, Leases: map[uint64]store.Change{}, Holders: make([]uint64, regions), revisions: make([]uint64, regions), regionChanged: regionChanged,
+		Loads: make([]Load, regions),
 	}
 }
 

@@ -124,7 +124,7 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 	}
 	n.Directory = newDirectory(n.Clock)
 	n.Directory.identified = e.Identify
-	n.Roster = &Roster{map[ecs.PlayerID]bool{}, n.Directory, &e.Snap.Roster, e.Scene}
+	n.Roster = &Roster{Enrolled: map[ecs.PlayerID]bool{}, directory: n.Directory, roster: &e.Snap.Roster, scene: e.Scene}
 	n.Sessions = &Sessions{
 		directory: n.Directory, roster: n.Roster, store: n.Store, network: n.Network, clock: n.Clock, listener: n.role, report: n.Report,
 		ids: n.Store.Counter("players"), removals: map[ecs.PlayerID]uint64{},
@@ -132,7 +132,7 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 	if gateway {
 		n.Sessions.gateway = n.Members.Self
 	}
-	e.Snap.Roster.Missing = n.Roster.EnrolKnown
+	n.Roster.sessions, e.Snap.Roster.Missing = n.Sessions, n.Roster.EnrolKnown
 	carried, local := shareTypes(c, e.Snap.Schema)
 	n.World, err = replica.New(replica.Config{
 		Engine: e, Gateway: gateway, Carried: carried, Local: local, Volatile: c.Volatile,
@@ -161,7 +161,7 @@ func (n *Node) Connect(ctx context.Context) error {
 	if err := n.Store.Open(ctx); err != nil {
 		return fmt.Errorf("cluster: %w", err)
 	}
-	ours := manifest{n.Config.Grid, n.Engine.Host.TickRate, slices.Concat(n.World.Describe(), n.Engine.Snap.Schema.Describe())}
+	ours := manifest{n.Config.Grid, n.Engine.Host.TickRate, slices.Concat(n.World.Description, n.Engine.Snap.Schema.Describe())}
 	err := ours.agree(ctx, n.Store)
 	if err == nil {
 		_, err = n.Store.Conn.ChanSubscribe(n.Network.Subject(n.Members.Self), n.Network.Inbox)

@@ -75,6 +75,8 @@ func (n *Node) followValue(change store.Change) {
 		n.Sessions.ids.Follow(change)
 	case "region":
 		n.Members.FollowRegion(ParseNumber(number), change)
+	case "load":
+		n.Members.followLoad(ParseNumber(number), change)
 	case "seat":
 		n.Sessions.Follow(ecs.PlayerID(ParseNumber(number)), change)
 	case "fact":

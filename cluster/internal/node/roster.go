@@ -17,6 +17,7 @@ type Roster struct {
 	directory *Directory
 	roster    *snapshot.Roster
 	scene     *scenes.Scene
+	sessions  *Sessions
 }
 
 // Enrol puts a player in the roster, and reports false for one who has left.
@@ -38,6 +39,12 @@ func (r *Roster) EnrolKnown(id ecs.PlayerID) {
 	if r.directory.Players[id] != nil {
 		r.Enrol(id)
 	}
+}
+
+// Known reports whether an id that the game gave is a player's. It may wait for JetStream.
+func (r *Roster) Known(id ecs.PlayerID) bool {
+	r.sessions.LookUp(id)
+	return r.roster.Known(id)
 }
 
 // Remove takes a player out of the roster.

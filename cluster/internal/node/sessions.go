@@ -60,6 +60,7 @@ type Sessions struct {
 	removals map[ecs.PlayerID]uint64
 	// addedEarly is set by an AddPlayer before the node has connected.
 	addedEarly bool
+	lookUps    lookUps
 }
 
 // A PlayerListener hears of each change to the directory.

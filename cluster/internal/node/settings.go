@@ -75,6 +75,7 @@ func parseWatch(data []byte) visibility.Watch {
 
 // set reports whether there is such a player.
 func (s *Sessions) set(id ecs.PlayerID, kind uint8, value []byte) bool {
+	s.LookUp(id)
 	p := s.directory.Players[id]
 	if p == nil || bytes.Equal(p.settings[kind].Value, value) {
 		return p != nil

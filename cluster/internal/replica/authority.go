@@ -63,6 +63,7 @@ func NewAuthority(w *World, newID func() uint64, ended func(*Entry)) *Authority 
 	}
 	w.newID, w.members.publisher = newID, p
 	e.Capture.Share(s)
+	e.Host.Feeder.IsGhost = w.IsGhost
 	return &Authority{Publisher: p, Scanner: s, world: w, ended: ended}
 }
 
@@ -144,7 +145,7 @@ func (a *Authority) EndDead(died []snapshot.Slot) {
 func (a *Authority) Yield(e *Entry, region uint16) {
 	w := a.world
 	a.giveUp(e, movedOp, region)
-	e.recorded = true
+	e.recorded, e.yieldedAt = true, *w.config.Now
 	for _, k := range w.carried {
 		w.Mirror.apply(e, k, nil, false)
 	}
@@ -225,7 +226,8 @@ func (a *Authority) settleIn(e *Entry, holders []*Feed) bool {
 		}
 	}
 	w.config.Engine.Audiences.MarkDirty(e.Entity)
-	w.unseen = append(w.unseen, e)
+	w.config.Engine.Host.Feeder.Adopt(e.Entity)
+	e.assumedAt, w.unseen = *w.config.Now, append(w.unseen, e)
 	a.Publisher.Readdress(e)
 	return true
 }

@@ -20,6 +20,8 @@ type Entry struct {
 	referencedIn uint64 // the last sweep before something referred to it
 	// For a copy with no source: the tick at which it is given up.
 	expiresAt uint64
+	// These are the last ticks after which the node became its authority, and ceased to be.
+	assumedAt, yieldedAt uint64
 
 	// For the authority: unknown names a component that cannot go with it, and Cover has the regions that its place
 	// touches, and those whose band it is in.
@@ -55,6 +57,21 @@ type Identity struct {
 	// Epoch rises with each change of authority, so that what a former one says can be told apart.
 	Epoch  uint64
 	Region uint16
+}
+
+// CommittedAt returns when a worker committed the state that the entity had at a tick: a tick later while it was a ghost.
+func (e *Entry) CommittedAt(tick float64) float64 {
+	assumed, yielded := float64(e.assumedAt), float64(e.yieldedAt)
+	switch {
+	case !e.Own && tick > yielded:
+		return tick + 1
+	case e.assumedAt == 0 || tick >= assumed+1 || e.Own && e.yieldedAt != 0 && tick <= yielded:
+		return tick
+	case tick <= assumed-1:
+		return tick + 1
+	}
+	// The state that it came with was never committed, so one commit has two ticks' changes.
+	return assumed + (tick-(assumed-1))/2
 }
 
 // NoRegion is that of a newborn until its worker has given it one.

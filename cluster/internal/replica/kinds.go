@@ -83,6 +83,9 @@ var builtIn = []reflect.Type{
 
 // kinds are all those of one game.
 type kinds struct {
+	// Description is what two nodes must agree on to read each other's records.
+	Description []schema.Entry
+
 	schema      *schema.Schema
 	all         []*Kind
 	byComponent map[ecs.ID]*Kind
@@ -196,8 +199,7 @@ func (ks *kinds) markVolatile(types []reflect.Type) error {
 // isColumn reports a component that a worker compares in each tick.
 func (k *Kind) isColumn() bool { return k.home == inArche && k.goes&toGhosts != 0 }
 
-// Describe lists what two nodes must agree on to read each other's records.
-func (ks *kinds) Describe() (entries []schema.Entry) {
+func (ks *kinds) describe() (entries []schema.Entry) {
 	for _, k := range ks.all {
 		layout := fmt.Sprint(k.home, k.goes)
 		if k.codec != nil {

@@ -49,7 +49,11 @@ func New(config Config, applies func(ecs.PlayerID) bool) (*World, error) {
 	}
 	x.Catalog = catalog.Append(nil)
 	x.ghost = arche.ComponentID[ecs.Ghost](e.Scene.World)
-	x.Fingerprint = crc32.ChecksumIEEE(codec.Marshal(nil, new(x.Describe()), nil))
+	x.Description = x.describe()
+	x.Fingerprint = crc32.ChecksumIEEE(codec.Marshal(nil, &x.Description, nil))
+	if e.Sight.Test != nil {
+		x.shareAll()
+	}
 	policies := &Policies{scene: e.Scene, viewers: e.Viewers, applies: applies, Roots: x.newSet(withPolicy)}
 	mirror := &Mirror{
 		index: x, engine: e, policies: policies,

@@ -13,6 +13,7 @@ import (
 	messages "github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/server/rewind"
+	"github.com/sightline/sightline/systems/visibility"
 )
 
 // calls makes the game's calls on entities: at once on the worker's own, and by mail on any other.
@@ -30,7 +31,7 @@ type calls struct {
 
 // Call answers for a ghost from what this worker knows of its policy.
 func (c *calls) Call(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) bool {
-	if (verb.OnPolicy() || verb == engine.MakePawn) && !c.engine.Snap.Roster.Known(id) {
+	if (verb.OnPolicy() || verb == engine.MakePawn) && !c.roster.Known(id) {
 		return false
 	}
 	e := c.Of(entity)
@@ -49,11 +50,22 @@ func (c *calls) Call(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) bool 
 		return c.do(verb, id, e)
 	}
 	c.outbox.send(e, letter.New(letter.Call, id, verb, nil))
+	if verb.OnPolicy() && e.Shown {
+		c.outbox.sendAhead(e, c.network)
+	}
 	return !verb.OnPolicy() || e.Shown && c.do(verb, id, e)
 }
 
 func (c *calls) callWhenAdopted(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) {
 	c.engine.Scene.WhenAdopted(entity, id, func() { c.Call(verb, id, entity) })
+}
+
+// Acquire also knows a player whom another node has just added.
+func (c *calls) Acquire(id ecs.PlayerID, entity ecs.Entity) (inert visibility.Handle) {
+	if !c.roster.Known(id) {
+		return inert
+	}
+	return c.acquisitions.Acquire(id, entity)
 }
 
 // take makes a call that came by mail. It passes one on to the root, if its sender knew only a piece.
@@ -156,5 +168,8 @@ func (c *calls) Attach(child, parent ecs.Entity) error {
 
 // LookBack goes by whether the player receives the entity now, as far as this worker can tell from what it has.
 func (c *calls) LookBack(id ecs.PlayerID, e ecs.Entity, tick float64) (rewind.View, bool) {
+	if entry := c.Of(e); entry != nil {
+		tick = entry.CommittedAt(tick)
+	}
 	return c.engine.LookBackWithoutFrames(id, e, tick)
 }

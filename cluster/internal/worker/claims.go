@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -17,29 +16,6 @@ import (
 )
 
 const never = ^uint64(0)
-
-// A share is the regions that a worker should have: from first up to end.
-type share struct {
-	first, end int
-	// doubtful is set while the worker's own lease is in doubt. It then keeps what it has.
-	doubtful bool
-}
-
-// shareOf deals the regions out in runs, to the workers by age. Each works that out for itself.
-func shareOf(members *node.Members) share {
-	workers := slices.DeleteFunc(slices.Sorted(maps.Keys(members.Leases)), func(id uint64) bool {
-		return node.IsGateway(id) || members.State(id) != store.Serving
-	})
-	at, count := slices.Index(workers, members.Self), len(members.Holders)
-	if at < 0 {
-		return share{doubtful: members.State(members.Self) != store.Retiring}
-	}
-	return share{first: (at*count + len(workers) - 1) / len(workers), end: ((at+1)*count + len(workers) - 1) / len(workers)}
-}
-
-func (s share) empty() bool { return s.first == s.end }
-
-func (s share) has(region int) bool { return region >= s.first && region < s.end }
 
 // claims takes the regions of a worker's share, and drops those that others have taken.
 type claims struct {

@@ -34,6 +34,8 @@ type interest struct {
 	gateways [][]*replica.Feed
 	// naming are the entities of the objects that name a player or a team.
 	naming replica.Set
+	// sight is the longest in the cluster, by which the band is widened.
+	sight float64
 	// These say what must be addressed again.
 	allStale, namingStale bool
 	staleRegions          dense.Bits
@@ -178,7 +180,7 @@ func (in *interest) cover(top *replica.Entry) (changed bool) {
 		if s := (*ecs.Size)(scene.World.GetUnchecked(top.Entity, scene.IDs.Size)); s != nil && spatial.ValidRadius(s.Radius) {
 			size = s.Radius
 		}
-		band := size + in.config.Band + margin
+		band := size + in.config.Band + in.sight + margin
 		top.Cover, top.Leeway = [2]grid.Span{g.Around(at, size), g.Around(at, band)}, g.Leeway(at, 0, size, margin, band)
 	}
 	if r := in.regions.find(top.Region); top.Own && r != nil {

@@ -77,6 +77,8 @@ func (m *mailbox) forward() {
 		e := m.index.Find(l.Entity)
 		if to, left := m.gone[l.Entity]; left {
 			l.Region = to.region
+		} else if l.Kind == letter.Call && l.Region == node.AnyRegion && e != nil && e.Shown && !e.Own && !m.regions.holds(e.Region) {
+			continue // it was sent to all workers, so its entity's has it too
 		} else if e != nil && e.Shown && (l.Region == node.AnyRegion || m.waited(l)) {
 			l.Region = e.Region
 		}

@@ -167,6 +167,22 @@ func (o *outbox) post(q *mailQueue, to *replica.Entry) {
 	}
 }
 
+// sendAhead gives every worker a copy of the letter just sent, since any may be handed the entity in this very tick.
+// Passed on from its last worker, a hide would come a tick late.
+func (o *outbox) sendAhead(to *replica.Entry, network *node.Network) {
+	q := o.queues[to.ID]
+	if q.posted < len(q.letters) {
+		return
+	}
+	l := q.letters[q.posted-1]
+	l.From, l.Region = o.self, node.AnyRegion
+	if q.posted > 1 {
+		l.After = q.letters[q.posted-2].Serial
+	}
+	network.TellWorkers(l)
+	o.mailer.Arrived = append(o.mailer.Arrived, l)
+}
+
 // last returns the newest letter that waits for an entity, or nil.
 func (o *outbox) last(e *replica.Entry) *letter.Letter {
 	if q := o.queues[e.ID]; q != nil {

@@ -18,6 +18,8 @@ import (
 func TestEveryRegionIsInExactlyOneShare(t *testing.T) {
 	for workers := 1; workers <= 9; workers++ {
 		members := &node.Members{Leases: map[uint64]store.Change{1: {Value: []byte(store.Serving)}}, Holders: make([]uint64, 7)}
+		members.Loads = make([]node.Load, 7)
+		members.Loads[2].Entities = workers % 3 * 1000
 		members.Leases[100] = store.Change{Value: []byte(store.Retiring)}
 		for i := range workers {
 			members.Leases[uint64(2+2*i)] = store.Change{Value: []byte(store.Serving)}

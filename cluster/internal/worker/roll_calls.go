@@ -7,6 +7,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/server/host"
 )
 
 // rollCalls tells a gateway when a new player may be sent a first frame, as far as this worker goes.
@@ -16,6 +17,8 @@ type rollCalls struct {
 	network *node.Network
 	clock   *node.Clock
 	replies []reply
+	// newcomers wait for the game's OnJoinEverywhere.
+	newcomers []ecs.PlayerID
 }
 
 // A reply goes to a gateway with the state of a tick.
@@ -30,7 +33,21 @@ type reply struct {
 const rollCallTicks = 2
 
 func (rc *rollCalls) reply(afterTicks, gateway uint64, l letter.Letter) {
+	if l.Kind == letter.Present && !slices.Contains(rc.newcomers, l.Player) {
+		rc.newcomers = append(rc.newcomers, l.Player)
+	}
 	rc.replies = append(rc.replies, reply{l, gateway, rc.clock.Tick + afterTicks, rc.clock.Tick + afterTicks})
+}
+
+// introduce waits for the regions that are being claimed, as the answer does.
+func (rc *rollCalls) introduce(game *host.Callbacks, roster *node.Roster) {
+	if rc.regions.changing > 0 {
+		return
+	}
+	for _, id := range rc.newcomers {
+		game.Introduce(id, func() bool { return roster.Enrol(id) })
+	}
+	rc.newcomers = rc.newcomers[:0]
 }
 
 // answer holds back the answer to a roll call while a region is being claimed, and while a call that names the player

@@ -130,6 +130,7 @@ func (w stages) Receive() {
 	w.players.removeLeavers()
 	w.mailbox.read(w.handlers.ready, w.handlers.read)
 	w.handlers.feedInputs()
+	w.rollCalls.introduce(&w.players.callbacks, w.Roster)
 	w.news.survey(0)
 	w.Engine.Host.Feeder.Relay()
 }

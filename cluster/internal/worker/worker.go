@@ -33,6 +33,7 @@ type Worker struct {
 	Claims   *claims
 	Handover *handover
 	Interest *interest
+	Loads    *loads
 
 	config       Config
 	authority    *replica.Authority
@@ -127,6 +128,8 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 		store: n.Store, members: n.Members, clock: clock, index: index, log: w.log, regions: w.Regions, claims: w.Claims, handover: w.Handover,
 		outbox: w.outbox, owed: w.owed, ids: ids, every: clock.Ticks(w.config.Checkpoint),
 	}
+	w.Loads = newLoads(n, w.Regions, w.Interest)
+	e.Begun = append(e.Begun, w.Loads.update)
 	w.janitor = &janitor{store: n.Store, members: n.Members, directory: n.Directory, sessions: n.Sessions, clock: clock, grace: e.Host.Grace}
 	return engine.Driver{
 		Stages: stages{w}, Players: w.players, Entities: w.calls, Callbacks: &w.players.callbacks, Commands: &w.handlers.commands,

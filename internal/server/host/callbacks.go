@@ -5,6 +5,7 @@ import "github.com/sightline/sightline/ecs"
 // Callbacks are the game's.
 type Callbacks struct {
 	Joined       []func(player ecs.PlayerID, identity string)
+	Introduced   []func(ecs.PlayerID)
 	Resumed      []func(ecs.PlayerID)
 	Disconnected []func(ecs.PlayerID, error)
 	Left         []func(ecs.PlayerID)
@@ -20,6 +21,13 @@ func (c *Callbacks) Join(player ecs.PlayerID, identity string, data []byte, pres
 		c.Joined[i](player, identity)
 	}
 	c.joining, c.joinData = 0, nil
+}
+
+// Introduce calls Introduced, for as long as the player is present.
+func (c *Callbacks) Introduce(player ecs.PlayerID, present func() bool) {
+	for i := 0; i < len(c.Introduced) && present(); i++ {
+		c.Introduced[i](player)
+	}
 }
 
 // JoinData is nil but for the player whose Join is under way.

@@ -97,5 +97,7 @@ func (h *Host) take(c *lobby.Candidate, p *peer, token session.Token, resumed bo
 func (h *Host) announceJoin(p *peer, identity string, data []byte) {
 	h.totals.Joins++
 	p.joined = true
-	h.Join(p.id, identity, data, func() bool { return !p.left })
+	present := func() bool { return !p.left }
+	h.Join(p.id, identity, data, present)
+	h.Introduce(p.id, present)
 }

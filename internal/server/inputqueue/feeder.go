@@ -22,6 +22,8 @@ type Feeder struct {
 	RewindTicks int
 	// Lead is how many ticks early inputs are taken, and so how much further ahead clients run.
 	Lead uint64
+	// IsGhost is set on a cluster's worker.
+	IsGhost func(ecs.Entity) bool
 
 	player   ecs.PlayerID
 	receiver *replication.Receiver
@@ -64,7 +66,7 @@ func (f *Feeder) use(q *Queue, b *input.Batch) error {
 		if err := kind.Codec.DecodeUntrusted(f.Inputs.Spare(kind), value, f.resolve); err != nil {
 			return err
 		}
-		if e := f.resolve(id); f.Scene.Owner(e) == f.player && f.Inputs.Find(kind, e) == nil {
+		if e := f.resolve(id); f.Scene.Owner(e) == f.player && f.Inputs.Find(kind, e) == nil && (f.IsGhost == nil || !f.IsGhost(e)) {
 			f.Inputs.Keep(kind, input.Input{Entity: e, Player: f.player, ViewTick: view}, input.FirstKey(b.Tick, ordinal))
 		} else {
 			q.Refused++
@@ -93,6 +95,19 @@ func (f *Feeder) Relay() {
 				codec.CopyPlain(f.Scene.Ensure(in.Entity, component), in.Value, kind.Codec.Type.Size())
 				*relayed = append(*relayed, in.Entity)
 			}
+		}
+	}
+}
+
+// Adopt has the next Relay end the inputs that an entity has brought from another server.
+func (f *Feeder) Adopt(e ecs.Entity) {
+	for _, kind := range f.Schema.Inputs {
+		if !kind.Relayed {
+			continue
+		}
+		if component, _ := f.Scene.LookUp(kind.Codec.Type); f.Scene.World.Has(e, component) {
+			relayed := dense.Reach(&f.relayed, uint32(kind.Index))
+			*relayed = append(*relayed, e)
 		}
 	}
 }
