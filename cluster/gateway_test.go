@@ -76,8 +76,11 @@ func TestLeavingAGatewaysInterestIsNotDying(t *testing.T) {
 	remembered := tagged(c, 3)
 	sightline.Set(w, fox, sightline.Position{X: 35})
 	sightline.Set(w, eye, sightline.Position{X: 55})
+	rig.step(2)
+	sightline.Set(w, hut, sightline.Position{X: 16}) // the gateway keeps the place where it is remembered
 	rig.step(70)
 	require.Zero(t, tagged(rig.Gateways[0].Server, 3))
+	sightline.Set(w, hut, sightline.Position{X: 6})
 	require.NotNil(t, sightline.Get[sightline.Stale](c, remembered))
 	w, eye = rig.authority(1)
 	sightline.Set(w, eye, sightline.Position{X: 5})

@@ -189,7 +189,7 @@ func TestAWorkerRewindsWhatIsInSightBeyondItsBand(t *testing.T) {
 			}
 		}
 	}
-	require.EqualValues(t, 1, rig.handovers())
+	require.False(t, west.IsGhost(tagged(west, 2)))
 }
 
 func TestACrowdedRegionGetsAWorkerToItself(t *testing.T) {

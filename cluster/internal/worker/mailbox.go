@@ -78,7 +78,11 @@ func (m *mailbox) forward() {
 		if to, left := m.gone[l.Entity]; left {
 			l.Region = to.region
 		} else if l.Kind == letter.Call && l.Region == node.AnyRegion && e != nil && e.Shown && !e.Own && !m.regions.holds(e.Region) {
-			continue // it was sent to all workers, so its entity's has it too
+			// It was sent to all workers, so its entity's has it too, and it counts here only if the entity is about to come.
+			if l.Tick >= m.clock.Tick {
+				m.keep(l)
+			}
+			continue
 		} else if e != nil && e.Shown && (l.Region == node.AnyRegion || m.waited(l)) {
 			l.Region = e.Region
 		}

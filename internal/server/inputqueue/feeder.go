@@ -66,7 +66,7 @@ func (f *Feeder) use(q *Queue, b *input.Batch) error {
 		if err := kind.Codec.DecodeUntrusted(f.Inputs.Spare(kind), value, f.resolve); err != nil {
 			return err
 		}
-		if e := f.resolve(id); f.Scene.Owner(e) == f.player && f.Inputs.Find(kind, e) == nil && (f.IsGhost == nil || !f.IsGhost(e)) {
+		if e := f.resolve(id); f.Scene.Owner(e) == f.player && f.Inputs.Find(kind, e) == nil {
 			f.Inputs.Keep(kind, input.Input{Entity: e, Player: f.player, ViewTick: view}, input.FirstKey(b.Tick, ordinal))
 		} else {
 			q.Refused++
@@ -85,7 +85,7 @@ func (f *Feeder) Relay() {
 		component, _ := f.Scene.LookUp(kind.Codec.Type)
 		relayed := dense.Reach(&f.relayed, uint32(kind.Index))
 		for _, e := range *relayed {
-			if f.Scene.Alive(e) && f.Inputs.Find(kind, e) == nil {
+			if f.Scene.Alive(e) && f.Inputs.Find(kind, e) == nil && (f.IsGhost == nil || !f.IsGhost(e)) {
 				f.Scene.Drop(e, component)
 			}
 		}
