@@ -158,12 +158,14 @@ func TestALogIsFreedOnlyOnceNoRegionNeedsIt(t *testing.T) {
 // A save in OnLeave must come before the load in the next OnJoin, though they run on different workers.
 func TestAJoinWaitsForTheLeaveOfItsIdentity(t *testing.T) {
 	var log []string
+	leaves := map[*sightline.Server]int{}
 	config := also(gameConfig(2), func(server *sightline.Server) {
 		server.OnJoin(func(player sightline.PlayerID, _ string) {
 			log = append(log, "load")
 			sightline.Set(server, spawnAt(server.Sim, 1, 15), sightline.Owner{Player: player})
 		})
 		server.OnLeave(func(sightline.PlayerID) {
+			leaves[server]++
 			for e := range sightline.Simulated[Tag](server) {
 				log = append(log, "save")
 				server.Despawn(e)
@@ -180,6 +182,7 @@ func TestAJoinWaitsForTheLeaveOfItsIdentity(t *testing.T) {
 	second, _ := rig.accept(0, sightline.Credential([]byte("ann")))
 	require.NoError(t, rig.until(second, second.Connected))
 	assert.Equal(t, []string{"load", "save", "load"}, log)
+	assert.Equal(t, 1, leaves[rig.Workers[1].Server])
 }
 
 func TestAMistakeOrAPanicEndsNoWorker(t *testing.T) {

@@ -11,10 +11,11 @@ import (
 // cursors has each command handled once and in order, wherever that is. A player has one cursor, which the home region
 // issues. Only the worker that has it may handle a command, and it logs the cursor with what the command did.
 type cursors struct {
-	regions *regions
-	mailer  *node.Mailer
-	network *node.Network
-	clock   *node.Clock
+	regions   *regions
+	mailer    *node.Mailer
+	network   *node.Network
+	directory *node.Directory
+	clock     *node.Clock
 
 	// at has the region of each that is here, and wanted the region that each has been asked for.
 	at     map[ecs.PlayerID]*region
@@ -31,7 +32,7 @@ type cursorRequest struct {
 
 func newCursors(n *node.Node, regions *regions) *cursors {
 	return &cursors{
-		regions: regions, mailer: n.Mailer, network: n.Network, clock: n.Clock,
+		regions: regions, mailer: n.Mailer, network: n.Network, directory: n.Directory, clock: n.Clock,
 		at: map[ecs.PlayerID]*region{}, wanted: map[ecs.PlayerID]uint16{}, askedAt: map[ecs.PlayerID]uint64{},
 	}
 }
@@ -52,6 +53,13 @@ func (cs *cursors) store(r *region, p journal.Player) {
 func (cs *cursors) put(r *region, id ecs.PlayerID, cursor journal.Cursor) {
 	cs.at[id] = r
 	cs.store(r, journal.Player{ID: id, Issued: r.players[id].Issued, HasCursor: true, Cursor: cursor})
+}
+
+// arrive drops the cursor of a player who left while it was on its way.
+func (cs *cursors) arrive(r *region, p journal.Player) {
+	if cs.directory.Presume(p.ID) != nil {
+		cs.put(r, p.ID, p.Cursor)
+	}
 }
 
 func (cs *cursors) remove(id ecs.PlayerID) journal.Player {

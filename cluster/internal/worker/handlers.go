@@ -110,7 +110,7 @@ func (h *handlers) handle(e *replica.Entry, l *letter.Letter) error {
 		return letter.Try(l, nil, h.walls.take)
 	case letter.Join:
 		h.players.cursors.find(l.Player)
-		h.owed.joining[l.Player] = true
+		h.owed.joining[l.Player] = h.engine.Tick
 		return letter.Open(l, nil, func(login letter.JoinBody) { h.join(l, login) })
 	case letter.Resume:
 		for _, callback := range h.callbacks.Resumed {

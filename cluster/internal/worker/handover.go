@@ -245,7 +245,7 @@ func (h *handover) takeParcel(data []byte) error {
 				h.authority.Publisher.Unlogged.Add(e)
 			}
 			for _, player := range p.Cursors {
-				h.cursors.put(r, player.ID, player.Cursor)
+				h.cursors.arrive(r, player)
 			}
 		}
 		h.sendReceipt(receipt{p.From, p.To, p.Sequence})

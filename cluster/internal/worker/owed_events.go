@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -23,8 +24,8 @@ type owedEvents struct {
 	// events are in their order, and some may have no players left.
 	events  []*journal.Event
 	byStamp map[uint64]*journal.Event
-	// joining have had OnJoin here, perhaps before their sessions have come.
-	joining map[ecs.PlayerID]bool
+	// joining has the tick of each recent OnJoin here, which may have run before the player's session came.
+	joining map[ecs.PlayerID]uint64
 	// These are for the log's next entry.
 	sent  []journal.Event
 	heard []journal.Heard
@@ -41,12 +42,12 @@ func (o *owedEvents) admit() error {
 }
 
 func (o *owedEvents) mayHaveClient(p *node.Player) bool {
-	return p.Joined || p.Revision == 0 || o.joining[p.ID]
+	return p.Joined || p.Revision == 0 || o.joining[p.ID] != 0
 }
 
 // sweep gives up on the events that have waited for longer than any session waits for its client.
 func (o *owedEvents) sweep(calm *calm, grace uint64) {
-	clear(o.joining)
+	maps.DeleteFunc(o.joining, func(_ ecs.PlayerID, tick uint64) bool { return tick+o.clock.Second < o.clock.Tick })
 	for _, event := range o.events {
 		if calm.passed(grace+o.clock.Timeout, event.Tick) {
 			o.takeHeard([]journal.Heard{{Stamp: event.Stamp, Players: event.Players}})

@@ -127,7 +127,9 @@ func (w stages) Next() uint64 { return w.Clock.Tick }
 func (w stages) Receive() {
 	w.Engine.Inputs.Clear()
 	w.populate()
-	w.players.removeLeavers()
+	if w.Regions.changing == 0 { // a region that is being loaded may have entities of theirs
+		w.players.removeLeavers()
+	}
 	w.mailbox.read(w.handlers.ready, w.handlers.read)
 	w.handlers.feedInputs()
 	w.rollCalls.introduce(&w.players.callbacks, w.Roster)

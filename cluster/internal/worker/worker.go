@@ -95,7 +95,7 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 	w.outbox = &outbox{index: index, mailer: n.Mailer, clock: clock, calm: w.calm, self: n.Members.Self, queues: mailQueues{}}
 	w.owed = &owedEvents{
 		network: n.Network, directory: n.Directory, clock: clock, byStamp: map[uint64]*journal.Event{},
-		joining: map[ecs.PlayerID]bool{},
+		joining: map[ecs.PlayerID]uint64{},
 	}
 	e.Events.Admit = w.owed.admit
 	w.cursors, w.meetings = newCursors(n, w.Regions), newMeetings(n, publisher, w.Regions, w.calm)
