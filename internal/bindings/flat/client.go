@@ -18,9 +18,10 @@ import (
 // client is one that a library has opened.
 type client struct {
 	*sightline.Client
-	erased erased.Client
-	types  []boundType
-	link   *link // nil if it dials
+	erased   erased.Client
+	types    []boundType
+	link     *link    // nil if it dials
+	playback Playback // nil unless it plays a recording
 
 	// inUse is held during a call, but not during its callbacks, which may call in again.
 	inUse     sync.Mutex
@@ -58,6 +59,8 @@ func (c *client) do(r Request, reply []byte) ([]byte, error) {
 		return c.appendColumn(reply, r)
 	case OpDrawnTick:
 		return binary.LittleEndian.AppendUint64(reply, math.Float64bits(c.DrawnTick())), nil
+	case OpSeek, OpSetSpeed, OpSetView, OpReplayStatus:
+		return c.doToReplay(r, reply)
 	case OpSend:
 		return reply, c.send(r)
 	case OpAnswer:
@@ -75,13 +78,13 @@ func (c *client) advance(r Request) error {
 		return errors.New("no callback may update or advance its client")
 	}
 	if r.Op == OpUpdate {
-		return c.Update()
+		return c.stepper().Update()
 	}
 	seconds, err := codec.Unmarshal[float64](r.Data, nil)
 	if err != nil || math.IsNaN(seconds) {
 		return wrongArgument("the time that has passed must be a number of seconds")
 	}
-	return c.Advance(duration(seconds))
+	return c.stepper().Advance(duration(seconds))
 }
 
 func (c *client) appendStatus(reply []byte) []byte {

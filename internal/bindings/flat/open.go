@@ -1,6 +1,8 @@
 package flat
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"reflect"
 	"time"
@@ -61,6 +63,13 @@ func (l *Library) connect(c *client, options Options) error {
 		return err
 	}
 	list = append(list, sightline.OnFault(func(fault error) { c.signal(SignalFault, NoType, sightline.Entity{}, appendFailure(nil, fault)) }))
+	if bytes.HasPrefix(options.Replay, []byte(replayMagic)) {
+		if OpenReplay == nil {
+			return errors.New("to play a recording, the client's main must import package bindings/replays")
+		}
+		c.Client, c.playback, err = OpenReplay(options.Replay, l.schema, list)
+		return err
+	}
 	if len(options.Replay) > 0 {
 		player, err := film.Open(options.Replay)
 		if err == nil {

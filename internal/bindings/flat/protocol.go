@@ -32,6 +32,10 @@ const (
 	OpDrawInWorld
 	OpDrawnParent
 	OpDrawnTick
+	OpSeek
+	OpSetSpeed
+	OpSetView
+	OpReplayStatus
 )
 
 // Signal is why the library calls back. It does so only inside a call, on the caller's thread.

@@ -45,6 +45,10 @@ enum sightline_op {
     SIGHTLINE_OP_DRAW_IN_WORLD,   // an entity -> three optional doubles, with one byte for all
     SIGHTLINE_OP_DRAWN_PARENT,    // an entity -> an entity
     SIGHTLINE_OP_DRAWN_TICK,      // -> a double
+    SIGHTLINE_OP_SEEK,            // for a recording: a double, the tick
+    SIGHTLINE_OP_SET_SPEED,       // a double; 0 pauses
+    SIGHTLINE_OP_SET_VIEW,        // a double, the player; 0 is the whole world
+    SIGHTLINE_OP_REPLAY_STATUS,   // -> three uint64_t (the first tick, the last, and the one shown) and a list of uint32_t players
 };
 
 // Each says what it gives. Those before FAULT come only after SIGHTLINE_OP_LISTEN.

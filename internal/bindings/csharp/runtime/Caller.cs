@@ -11,6 +11,7 @@ namespace Sightline
     {
         Close, Update, Advance, Status, Listen, Entities, Alive, Facts, Get, Column, GetDrawn, ColumnDrawn, Set, Send, Answer,
         SpawnPredicted, Discard, Predict, Outline, Deliver, DrawInWorld, DrawnParent, DrawnTick,
+        Seek, SetSpeed, SetView, ReplayStatus,
     }
 
     internal enum Signal : uint

@@ -55,6 +55,22 @@ namespace Sightline
         /// <summary>Does exactly one tick, for a caller that keeps the server's rate itself.</summary>
         public void Update() => caller.Call(Op.Update);
 
+        /// <summary>Goes to a tick of a recording. The next Advance shows it.</summary>
+        public void Seek(ulong tick) => caller.Call(Op.Seek, data: writer.Reset().Fixed((double)tick, 8).Written);
+
+        /// <summary>Sets a recording's speed. 0 pauses it.</summary>
+        public void SetSpeed(double speed) => caller.Call(Op.SetSpeed, data: writer.Reset().Fixed(speed, 8).Written);
+
+        /// <summary>Shows what a recording's player was allowed to know, or with 0 the whole world.</summary>
+        public void SetView(uint player) => caller.Call(Op.SetView, data: writer.Reset().Fixed((double)player, 8).Written);
+
+        /// <summary>Returns a recording's first and last ticks, and the one that is shown.</summary>
+        public (ulong First, ulong Last, ulong Tick) ReplayTicks()
+        {
+            var from = caller.Call(Op.ReplayStatus);
+            return (from.Fixed<ulong>(8), from.Fixed<ulong>(8), from.Fixed<ulong>(8));
+        }
+
         /// <summary>Takes a packet that came over the game's own link. Any thread may call it.</summary>
         public void Deliver(ReadOnlySpan<byte> packet) => caller.Deliver(packet);
 

@@ -36,6 +36,19 @@ export declare class Client {
     advance(seconds: number): void;
     /** Does exactly one tick, for a caller that keeps the server's rate itself. */
     update(): void;
+    /** @param {number} tick of a recording, which the next `advance` shows */
+    seek(tick: number): void;
+    /** @param {number} speed of a recording. 0 pauses it */
+    setSpeed(speed: number): void;
+    /** @param {number} player whose view of a recording to show, or 0 for the whole world */
+    setView(player: number): void;
+    /** Returns a recording's first and last ticks, the one that is shown, and its players. */
+    replayStatus(): {
+        first: number;
+        last: number;
+        tick: number;
+        players: number[];
+    };
     /** Ends the session. Any other call then throws. */
     close(): void;
     /** @param {Uint8Array} packet one that came over the game's own link */

@@ -37,6 +37,10 @@ export declare const Op: Readonly<{
     drawInWorld: 20;
     drawnParent: 21;
     drawnTick: 22;
+    seek: 23;
+    setSpeed: 24;
+    setView: 25;
+    replayStatus: 26;
 }>;
 export declare const Signal: Readonly<{
     connect: 0;

@@ -73,6 +73,32 @@ export class Client {
   /** Does exactly one tick, for a caller that keeps the server's rate itself. */
   update() { this.#call(Op.update); }
 
+  /** @param {number} tick of a recording, which the next `advance` shows */
+  seek(tick) { this.#control(Op.seek, tick, "the tick"); }
+
+  /** @param {number} speed of a recording. 0 pauses it */
+  setSpeed(speed) { this.#control(Op.setSpeed, speed, "the speed"); }
+
+  /** @param {number} player whose view of a recording to show, or 0 for the whole world */
+  setView(player) { this.#control(Op.setView, player, "the player"); }
+
+  /** Returns a recording's first and last ticks, the one that is shown, and its players. */
+  replayStatus() {
+    const from = this.#call(Op.replayStatus);
+    return { first: from.uint53(), last: from.uint53(), tick: from.uint53(), players: Array.from({ length: from.count() }, () => from.uint32()) };
+  }
+
+  /**
+   * @param {number} op
+   * @param {number} number
+   * @param {string} what
+   */
+  #control(op, number, what) {
+    const data = this.#data();
+    data.float(number, what, 8);
+    this.#call(op, noType, 0, data);
+  }
+
   /** Ends the session. Any other call then throws. */
   close() {
     if (this.#closed) return;
