@@ -4,38 +4,29 @@ import (
 	"math/bits"
 
 	"github.com/sightline/sightline/internal/delta"
-	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
 // batch gathers the changed rows of one column of one table, until there are enough for the snapshot to take at once.
 type batch struct {
 	table  *table
-	column int
+	column uint32
 	count  int
 	rows   [delta.BatchSize]uint32
 	slots  [delta.BatchSize]snapshot.Slot
 	values delta.Values
 }
 
-// addToBatch takes rows as a mask whose bit 0 is row first.
-func (c *Capture) addToBatch(t *table, column, first int, rows uint64) {
-	b, slots := &c.batch, t.Data.slots[first:]
-	if b.table != t || b.column != column || b.count+bits.OnesCount64(rows) > delta.BatchSize {
-		c.readBatch()
-		b.table, b.column = t, column
+// add takes a change, and first gives what it has to an intake if the change does not belong or does not fit.
+func (b *batch) add(c *change, to *snapshot.Intake) {
+	if b.table != c.table || b.column != c.column || b.count+bits.OnesCount64(c.rows) > delta.BatchSize {
+		b.flush(to)
+		b.table, b.column = c.table, c.column
 	}
-	for row := range dense.Ones(t.Arrivals(first)) {
-		if slots[row] == 0 {
-			rows &^= 1 << row
-		} else {
-			c.snap.Give(t.Data.readers[column].column, slots[row])
-		}
-	}
-	b.add(uint32(first), rows, slots)
+	b.addRows(c.first, c.rows, c.table.Data.slots[c.first:])
 }
 
-func (b *batch) add(first uint32, rows uint64, slots []snapshot.Slot) {
+func (b *batch) addRows(first uint32, rows uint64, slots []snapshot.Slot) {
 	const many = 24
 	count := uint64(b.count)
 	if bits.OnesCount64(rows) < many {
@@ -52,13 +43,12 @@ func (b *batch) add(first uint32, rows uint64, slots []snapshot.Slot) {
 	b.count = int(count)
 }
 
-func (c *Capture) readBatch() {
-	b := &c.batch
+func (b *batch) flush(to *snapshot.Intake) {
 	if b.count == 0 {
 		return
 	}
 	data, column := &b.table.Data, &b.table.Columns[b.column]
 	b.values = delta.Values{Column: column.Copy(), Size: column.Size, Indexes: b.rows[:b.count]}
-	c.snap.SetComponents(data.readers[b.column].column, data.ordinals[b.column], b.slots[:b.count], &b.values)
+	to.SetComponents(data.readers[b.column].column, data.ordinals[b.column], b.slots[:b.count], &b.values)
 	b.count = 0
 }

@@ -29,7 +29,8 @@ type Capture struct {
 
 	cohorts    map[layout.Archetype]*snapshot.Cohort
 	found      []finding
-	batch      batch
+	changes    changes
+	tables     uint32
 	homes      []home          // by slot
 	suspects   []snapshot.Slot // left a row in this scan
 	scans      uint32
@@ -49,6 +50,7 @@ type archetype struct {
 	readers  []*reader       // by column
 	ordinals []int           // by column: how many public ones come before it
 	mask     arche.Mask
+	number   uint32
 }
 
 // home is where a slot's entity was last found, and in which scan it arrived there.
@@ -130,7 +132,7 @@ func (c *Capture) scan() {
 	c.scans++
 	c.query = c.scene.World.Query(c.scene.Replicated())
 	c.watcher.Scan(&c.query, (*visitor)(c))
-	c.readBatch()
+	c.changes.read(c.snap, c.watcher.Pool)
 	c.readFound()
 	for _, slot := range cache.Head(c.suspects) {
 		cache.Fetch(&c.snap.Nodes[slot])

@@ -16,7 +16,8 @@ import (
 type visitor Capture
 
 func (v *visitor) Open(t *table, q *arche.Query) {
-	t.Data = archetype{mask: q.Mask()}
+	t.Data = archetype{mask: q.Mask(), number: v.tables}
+	v.tables++
 	public := 0
 	for _, r := range v.readers {
 		if q.Has(r.id) {
@@ -63,7 +64,7 @@ const findingsPerBatch = 64
 func (v *visitor) Changed(t *table, index, first int, rows uint64) {
 	r, column, slots := t.Data.readers[index], &t.Columns[index], t.Data.slots[first:]
 	if r.batched() {
-		(*Capture)(v).addToBatch(t, index, first, rows)
+		v.changes.add(v.snap, t, index, first, rows)
 		return
 	}
 	for row := range dense.Ones(rows) {

@@ -61,6 +61,31 @@ func (rs *Records) Open(tick uint64) {
 // Close counts the changes.
 func (rs *Records) Close() { rs.Count = rs.Changed.Len() }
 
+// CanFork reports whether no record is long yet. A fork could not add to one that is.
+func (rs *Records) CanFork() bool { return rs.used == 0 }
+
+// Fork prepares part to take the records of some slots on another goroutine. Join must follow.
+func (rs *Records) Fork(part *Records) {
+	part.Tick, part.BySlot, part.longest, part.Reshaped = rs.Tick, rs.BySlot, rs.longest, false
+	part.Changed = append(part.Changed[:0], make([]uint64, len(rs.Changed))...)
+	part.Reset()
+}
+
+// Join takes in what a fork has recorded.
+func (rs *Records) Join(part *Records) {
+	offset := Record(rs.used) << payloadShift
+	rs.reserve(part.used)
+	rs.used += copy(rs.bytes[rs.used:], part.bytes[:part.used])
+	rs.Reshaped = rs.Reshaped || part.Reshaped
+	for page, changed := range part.Changed {
+		rs.Changed[page] |= changed
+		for ; changed != 0 && part.used > 0; changed &= changed - 1 {
+			record := &rs.BySlot[64*page+bits.TrailingZeros64(changed)]
+			*record += offset * (*record & longFlag / longFlag)
+		}
+	}
+}
+
 // Reshape makes a slot's record Reshaped for the rest of the tick.
 func (rs *Records) Reshape(slot uint32, mayBeHeld bool) {
 	rs.BySlot[slot], rs.Reshaped = Reshaped, rs.Reshaped || mayBeHeld

@@ -42,6 +42,14 @@ func NewPool(workers int) *Pool {
 // Workers bounds the worker numbers that a loop's body is given.
 func (p *Pool) Workers() int { return len(p.helpers) + 1 }
 
+// WorkersFor is how many workers so much work is worth. A nil pool has one.
+func (p *Pool) WorkersFor(work int) int {
+	if p == nil {
+		return 1
+	}
+	return 1 + min(len(p.helpers), work/WorthSharing)
+}
+
 // Run calls body for batches of the indexes below count, each from one index up to another.
 // With little work in all, the caller does it alone.
 func (p *Pool) Run(count, work int, body func(worker, from, to int)) {
@@ -51,16 +59,13 @@ func (p *Pool) Run(count, work int, body func(worker, from, to int)) {
 // RunBeside is Run, but the caller calls own first, while the helpers wake and begin. A nil pool leaves all to the caller.
 func (p *Pool) RunBeside(own func(), count, work int, body func(worker, from, to int)) {
 	const batchesPerWorker = 16
-	var helpers []func()
-	if wanted := min(count-1, work/WorthSharing); p != nil && wanted > 0 {
-		helpers = p.helpers[:min(len(p.helpers), wanted)]
-	}
-	if len(helpers) == 0 {
+	workers := min(count, p.WorkersFor(work))
+	if workers <= 1 {
 		own()
 		body(0, 0, count)
 		return
 	}
-	workers := len(helpers) + 1
+	helpers := p.helpers[:workers-1]
 	p.shares, p.batch, p.body = p.shares[:workers], 1+count/(workers*batchesPerWorker), body
 	for i := range p.shares {
 		p.shares[i].next.Store(int64(count * i / workers))

@@ -6,66 +6,155 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/delta"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/spatial"
 )
 
-// reading is the working space for taking in plain components.
-type reading struct {
+// An Intake reads plain components into the snapshot. Several may work at once, each on slots of its own, since they
+// leave whatever is shared among slots to Merge.
+type Intake struct {
+	snap    *Snapshot
+	records *delta.Records // the snapshot's own for the first intake, and a fork for the others
 	batch   delta.Batch
 	targets delta.Targets
 	starts  [delta.BatchSize + delta.StartsAhead]uint32
 	one     [1]Slot
+
+	moved     []Slot
+	movedTo   []spatial.Point
+	leftovers []leftover
+}
+
+// A leftover is work on one component that waits for Merge.
+type leftover struct {
+	task   task
+	slot   Slot
+	column *Column
+	value  unsafe.Pointer
+	err    error
+}
+
+type task uint8
+
+const (
+	reportFault task = iota
+	setPlace
+	setRefs
+	notePersonal
+)
+
+// Intakes starts up to so many. Merge must follow, before anything else is done to the snapshot.
+func (s *Snapshot) Intakes(count int) []*Intake {
+	if !s.Records.CanFork() {
+		count = 1
+	}
+	for len(s.intakes) < count {
+		in := &Intake{snap: s, records: &s.Records}
+		if len(s.intakes) > 0 {
+			in.records = &delta.Records{}
+		}
+		s.intakes = append(s.intakes, in)
+	}
+	s.intakes[0].moved, s.intakes[0].movedTo = s.Moved, s.MovedTo
+	for _, in := range s.intakes[1:count] {
+		s.Records.Fork(in.records)
+		in.moved, in.movedTo = in.moved[:0], in.movedTo[:0]
+	}
+	return s.intakes[:count]
+}
+
+// Merge finishes the work of some intakes.
+func (s *Snapshot) Merge(intakes []*Intake) {
+	s.Moved, s.MovedTo = intakes[0].moved, intakes[0].movedTo
+	for _, in := range intakes[1:] {
+		s.Records.Join(in.records)
+		s.Moved, s.MovedTo = append(s.Moved, in.moved...), append(s.MovedTo, in.movedTo...)
+	}
+	for _, in := range intakes {
+		for i := range in.leftovers {
+			s.finish(&in.leftovers[i])
+		}
+		clear(in.leftovers)
+		in.leftovers = dense.Empty(in.leftovers)
+	}
+}
+
+func (s *Snapshot) finish(l *leftover) {
+	switch l.task {
+	case reportFault:
+		s.Fault(l.slot, l.err)
+	case setPlace:
+		s.setPlace(l.slot, l.value)
+	case setRefs:
+		s.setRefs(l.column, l.slot, l.value)
+	case notePersonal:
+		s.notePersonal(l.column, l.slot)
+	}
 }
 
 // SetComponents reads plain components of one type, and records whatever differs at the precision with which it is
 // sent. Each slot must have been given the column. ordinal counts the public columns that each has before this one.
-func (s *Snapshot) SetComponents(c *Column, ordinal int, slots []Slot, values *delta.Values) {
-	s.aim(c, ordinal, slots)
+// The values must stay as they are until Merge.
+func (in *Intake) SetComponents(c *Column, ordinal int, slots []Slot, values *delta.Values) {
+	s := in.snap
+	in.aim(c, ordinal, slots)
 	if s.Large() {
-		cache.FetchEach(s.targets.Cells, s.targets.Starts)
+		cache.FetchEach(in.targets.Cells, in.targets.Starts)
 		cache.FetchEach(s.Records.BySlot, slots)
 		if c.Column == s.Schema.Position {
 			cache.FetchEach(s.Places, slots)
 		}
 	}
-	s.batch.Load(c.Layout, values, func(n int, err error) { s.Fault(slots[n], err) })
-	s.store(c)
+	in.batch.Load(c.Layout, values, func(n int, err error) {
+		in.leftovers = append(in.leftovers, leftover{task: reportFault, slot: slots[n], err: err})
+	})
+	in.store(c)
 	if c.Column == s.Schema.Position {
-		s.setPlaces(slots, values)
+		in.setPlaces(slots, values)
 	}
 	for n := 0; n < len(slots) && len(c.Plan.Refs) > 0; n++ {
-		s.setRefs(c, slots[n], values.At(n))
+		in.leftovers = append(in.leftovers, leftover{task: setRefs, slot: slots[n], column: c, value: values.At(n)})
 	}
 }
 
-// SetComponent is SetComponents for one that is not the position, and that the slot need not have yet.
+// SetComponent reads one component that is not the position, and that the slot need not have yet.
 func (s *Snapshot) SetComponent(c *Column, slot Slot, value unsafe.Pointer) {
+	s.setOne(c, slot, func(batch *delta.Batch) {
+		if err := batch.LoadOne(c.Layout, value); err != nil {
+			s.Fault(slot, err)
+		}
+	})
+	s.setRefs(c, slot, value)
+}
+
+func (s *Snapshot) setOne(c *Column, slot Slot, load func(*delta.Batch)) {
 	s.Give(c, slot)
-	s.one[0] = slot
 	place := 0
 	if shape := &s.Nodes[slot].Shape; c.IsPublic() {
 		place = s.Records.PlaceAfter(slot, shape.Ordinal(c.Rank), shape.Len())
 	}
-	s.aim(c, place, s.one[:])
-	if err := s.batch.LoadOne(c.Layout, value); err != nil {
-		s.Fault(slot, err)
-	}
-	s.store(c)
-	s.setRefs(c, slot, value)
+	intakes := s.Intakes(1)
+	in := intakes[0]
+	in.one[0] = slot
+	in.aim(c, place, in.one[:])
+	load(&in.batch)
+	in.store(c)
+	s.Merge(intakes)
 }
 
-func (s *Snapshot) aim(c *Column, place int, slots []Slot) {
-	s.targets = delta.Targets{Starts: s.starts[:len(slots)], Slots: slots, Place: place}
-	s.targets.Cells = c.rows.Locate(slots, s.targets.Starts)
+func (in *Intake) aim(c *Column, place int, slots []Slot) {
+	in.targets = delta.Targets{Starts: in.starts[:len(slots)], Slots: slots, Place: place}
+	in.targets.Cells = c.rows.Locate(slots, in.targets.Starts)
 }
 
-func (s *Snapshot) store(c *Column) {
+func (in *Intake) store(c *Column) {
 	if c.IsPublic() {
-		s.batch.Record(&s.Records, &s.targets)
+		in.batch.Record(in.records, &in.targets)
 		return
 	}
-	for n, slot := range s.targets.Slots {
-		if s.batch.Store(n, c.Row(slot), s.Tick) {
-			s.notePersonal(c, slot)
+	for n, slot := range in.targets.Slots {
+		if in.batch.Store(n, c.Row(slot), in.snap.Tick) {
+			in.leftovers = append(in.leftovers, leftover{task: notePersonal, slot: slot, column: c})
 		}
 	}
 }

@@ -16,30 +16,29 @@ import (
 var ErrPositionNotFinite = errors.New("its position is not finite, so it neither sees nor is seen")
 
 // setPlaces takes the unrounded axes of some positions, which is what sight goes by.
-func (s *Snapshot) setPlaces(slots []Slot, values *delta.Values) {
-	axes := s.Schema.Position.Plan.Fields[:s.Schema.Axes]
+func (in *Intake) setPlaces(slots []Slot, values *delta.Values) {
+	axes := in.snap.Schema.Position.Plan.Fields[:in.snap.Schema.Axes]
 	left := uint64(1)<<len(slots) - 1
 	switch kind := axes[0].Kind; {
 	case kind != axes[1].Kind || kind != axes[len(axes)-1].Kind:
 	case kind == reflect.Float32:
-		left = move[float32](s, slots, values)
+		left = move[float32](in, slots, values)
 	default:
-		left = move[float64](s, slots, values)
+		left = move[float64](in, slots, values)
 	}
 	for n := range dense.Ones(left) {
-		var at spatial.Point
-		at.X, at.Y, at.Height = s.Schema.Place(values.At(n))
-		s.setPlace(slots[n], at)
+		in.leftovers = append(in.leftovers, leftover{task: setPlace, slot: slots[n], value: values.At(n)})
 	}
 }
 
 // move is setPlace for those that had a finite place and still have. It returns a bit for each of the others.
-func move[Axis float32 | float64](s *Snapshot, slots []Slot, values *delta.Values) (left uint64) {
+func move[Axis float32 | float64](in *Intake, slots []Slot, values *delta.Values) (left uint64) {
+	s := in.snap
 	axes := s.Schema.Position.Plan.Fields[:s.Schema.Axes]
 	x, y, height, hasHeight := axes[0].Offset, axes[1].Offset, axes[len(axes)-1].Offset, len(axes) > 2
-	count, places := uint32(len(s.Moved)), dense.Uncheck(s.Places)
-	s.Moved, s.MovedTo = dense.Spare(s.Moved, len(slots)), dense.Spare(s.MovedTo, len(slots))
-	moved, movedTo := dense.Uncheck(s.Moved), dense.Uncheck(s.MovedTo)
+	count, places := uint32(len(in.moved)), dense.Uncheck(s.Places)
+	in.moved, in.movedTo = dense.Spare(in.moved, len(slots)), dense.Spare(in.movedTo, len(slots))
+	moved, movedTo := dense.Uncheck(in.moved), dense.Uncheck(in.movedTo)
 	for n, slot := range slots {
 		value, place := values.At(n), places.At(slot)
 		at := spatial.Point{X: float64(*(*Axis)(unsafe.Add(value, x))), Y: float64(*(*Axis)(unsafe.Add(value, y)))}
@@ -56,11 +55,13 @@ func move[Axis float32 | float64](s *Snapshot, slots []Slot, values *delta.Value
 			left |= 1 << (n % 64)
 		}
 	}
-	s.Moved, s.MovedTo = s.Moved[:count], s.MovedTo[:count]
+	in.moved, in.movedTo = in.moved[:count], in.movedTo[:count]
 	return left
 }
 
-func (s *Snapshot) setPlace(slot Slot, at spatial.Point) {
+func (s *Snapshot) setPlace(slot Slot, position unsafe.Pointer) {
+	var at spatial.Point
+	at.X, at.Y, at.Height = s.Schema.Place(position)
 	place, valid := &s.Places[slot], at.Finite()
 	if valid != place.Valid {
 		s.Replaced.Add(slot)

@@ -41,7 +41,7 @@ type Place struct {
 	Valid bool
 }
 
-// Snapshot is written by one goroutine during the commit, and only read after it.
+// Snapshot is written during the commit, by one goroutine or by its intakes, and only read after it.
 type Snapshot struct {
 	Schema       *schema.Schema
 	DefaultScope ecs.Scope
@@ -76,10 +76,10 @@ type Snapshot struct {
 	// BirthOf is set in a cluster, where every node must give an entity the same Birth.
 	BirthOf func(ecs.Entity) uint64
 
-	slotOf []Slot // by entity id
-	faults []error
-	births uint64
-	reading
+	slotOf  []Slot // by entity id
+	faults  []error
+	births  uint64
+	intakes []*Intake
 	slots
 	hierarchy
 }
