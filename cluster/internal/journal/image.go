@@ -36,12 +36,14 @@ type Image struct {
 	Delivered Delivered
 	// Chunks are the sequence numbers of all the messages in the region's journal.
 	Chunks []uint64
+	// Undeliverable says why some events of another schema were left out, if any were.
+	Undeliverable error
 
 	index *replica.Index
-	// log has the entries after covers. convert is nil if the stored kinds of part are this node's.
-	log     store.Journal
-	covers  uint64
-	convert replica.Converter
+	// log has the entries after covers. converter is nil if the stored schema is this node's.
+	log       store.Journal
+	covers    uint64
+	converter *replica.Converter
 }
 
 // NewImage is that of a region that was never stored.
@@ -54,20 +56,40 @@ func NewImage(index *replica.Index, region uint16) *Image {
 
 // Load reads a region, and seals the log that its checkpoint names, unless that is own.
 func Load(ctx context.Context, s *store.Store, index *replica.Index, region uint16, own store.Journal) (*Image, error) {
+	return read(ctx, s, index, region, func(log store.Journal) ([]store.Page, error) {
+		if log == own { // it has nothing on a region that its worker does not hold
+			return nil, nil
+		}
+		return s.Seal(ctx, log)
+	})
+}
+
+// Check fails where Load would, but writes nothing.
+func Check(ctx context.Context, s *store.Store, index *replica.Index, region uint16) error {
+	_, err := read(ctx, s, index, region, func(log store.Journal) ([]store.Page, error) {
+		pages, _, err := s.Read(ctx, log)
+		return slices.DeleteFunc(pages, func(seal store.Page) bool { return len(seal.Data) == 0 }), err
+	})
+	return err
+}
+
+func read(ctx context.Context, s *store.Store, index *replica.Index, region uint16, pagesOf func(store.Journal) ([]store.Page, error)) (*Image, error) {
 	pages, chunks, err := s.Read(ctx, store.OfRegion(region))
 	im := NewImage(index, region)
 	if err == nil {
 		err = im.ReadJournal(pages)
 	}
-	im.Chunks = chunks
-	if err != nil || im.log == "" || im.log == own { // the worker's own has nothing on a region that it does not hold
-		return im, err
+	im.Chunks, pages = chunks, nil
+	if err == nil && im.log != "" {
+		pages, err = pagesOf(im.log)
 	}
-	pages, err = s.Seal(ctx, im.log)
-	if err != nil {
-		return im, err
+	if err == nil {
+		err = im.ReadLog(pages)
 	}
-	return im, im.ReadLog(pages)
+	if err == nil {
+		err = im.convertOutbox()
+	}
+	return im, err
 }
 
 // ReadJournal takes the pages of the region's own journal.
@@ -94,7 +116,7 @@ func (im *Image) startFrom(page store.Page) error {
 	*im = *NewImage(im.index, im.Region)
 	im.Writer, im.Tick, im.Serial, im.Holders, im.Outbox = c.Writer, c.Tick, c.Serial, c.Holders, c.Outbox
 	im.log, im.covers, im.Final = c.Log, c.Covers, c.Log == ""
-	im.convert, err = im.index.ConverterFrom(c.Catalog)
+	im.converter, err = im.index.ConverterFrom(c.Catalog)
 	if err != nil {
 		return err
 	}
@@ -162,8 +184,8 @@ func (im *Image) apply(s *Section, page store.Page) error {
 }
 
 func (im *Image) parse(records []byte) (_ []replica.Record, err error) {
-	if im.convert != nil {
-		records, err = im.convert(records)
+	if im.converter != nil {
+		records, err = im.converter.Records(records)
 	}
 	if err != nil {
 		return nil, err

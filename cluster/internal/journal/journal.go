@@ -33,7 +33,7 @@ func Unmarshal[T any](version uint16, data []byte) (value T, err error) {
 
 // A Checkpoint is all of a region, as of an entry of its worker's log. A worker claims a region by writing one.
 type Checkpoint struct {
-	// Catalog is the stored.Catalog of the kinds of part, for the records here and in the Log.
+	// Catalog describes the types and the numbers of the records and the outbox, here and in the Log. Package replica has its format.
 	Catalog []byte
 	// Log has what happened since, in the entries whose Number is above Covers. It is empty once the region is given up.
 	Log                  store.Journal

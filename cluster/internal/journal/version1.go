@@ -33,19 +33,21 @@ func (im *Image) followVersion1(stored store.Page) error {
 	if err != nil {
 		return err
 	}
-	if page.Fingerprint != im.index.Fingerprint {
-		return errors.New("it was written with other components")
+	converter, err := im.index.ConverterFromVersion1(page.Fingerprint)
+	if err != nil {
+		return err
 	}
 	section := Section{Records: page.Records, Received: page.Received, Populated: page.Whole}
 	if page.Whole {
 		*im = *NewImage(im.index, im.Region)
 		section.Walls = &Walls{page.Walls, page.RemovedWalls}
 	}
+	im.converter = converter
 	im.Writer, im.Tick, im.Serial, im.Holders, im.Final = page.Writer, page.Tick, page.Serial, page.Holders, page.Final
 	var left Section
 	for _, p := range page.Parcels {
 		section.Parcels = append(section.Parcels, &Parcel{From: p.From, To: p.To, Sequence: p.Sequence, Tick: p.Tick, Holders: p.Holders, Cargo: p.Cargo})
-		cargo, err := im.index.ParseRecords(p.Cargo)
+		cargo, err := im.parse(p.Cargo)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package letter
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
@@ -96,3 +97,6 @@ type JoinBody struct {
 	Identity string
 	Data     []byte
 }
+
+// TypeName is the Type of a TellBody.
+func TypeName(typ reflect.Type) string { return typ.PkgPath() + " " + typ.String() }

@@ -17,34 +17,37 @@ const (
 	manifestVersion = 1
 )
 
-// A manifest is what the first node stores, and all others must agree with. The cluster's ticks count from then.
+// A manifest is what the first node stores. It is never replaced, since the cluster's ticks count from when it was written.
 type manifest struct {
+	// All nodes must have this Grid and TickRate.
 	Grid     grid.Grid
 	TickRate int
-	// Types are the parts of a record, and then the schema as clients see it.
+	// Types are the first node's parts of a record, and then its schema as clients see it. They are all that says what
+	// is in a page of version 1.
 	Types []schema.Entry
 }
 
-// agree stores the manifest if it is the first, and else compares it with that.
-func (m *manifest) agree(ctx context.Context, s *store.Store) error {
-	stored, err := s.Edit(ctx, manifestKey, func(old []byte) ([]byte, bool) { return journal.Marshal(manifestVersion, m), len(old) == 0 })
-	if err != nil {
-		return err
-	}
-	theirs, err := journal.Unmarshal[manifest](manifestVersion, stored.Value)
-	if err == nil {
-		err = m.compare(&theirs)
-	}
-	if err != nil {
-		return fmt.Errorf("this node cannot join the cluster %q: %w", s.Name, err)
-	}
-	return nil
+func (n *Node) manifest() *manifest {
+	return &manifest{n.Config.Grid, n.Engine.Host.TickRate, slices.Concat(n.World.Description, n.Engine.Snap.Schema.Describe())}
 }
 
-func (m *manifest) compare(stored *manifest) error {
-	if m.Grid != stored.Grid || m.TickRate != stored.TickRate {
-		return fmt.Errorf("it has the grid %+v at %d ticks a second, and this node %+v at %d", stored.Grid, stored.TickRate, m.Grid, m.TickRate)
+// agree stores the manifest if it is the first, and returns the one that is stored.
+func (m *manifest) agree(ctx context.Context, s *store.Store) (*manifest, error) {
+	stored, err := s.Edit(ctx, manifestKey, func(old []byte) ([]byte, bool) { return journal.Marshal(manifestVersion, m), len(old) == 0 })
+	if err != nil {
+		return nil, err
 	}
+	first, err := journal.Unmarshal[manifest](manifestVersion, stored.Value)
+	if err == nil && (m.Grid != first.Grid || m.TickRate != first.TickRate) {
+		err = fmt.Errorf("it has the grid %+v at %d ticks a second, and this node %+v at %d", first.Grid, first.TickRate, m.Grid, m.TickRate)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("this node cannot join the cluster %q: %w", s.Name, err)
+	}
+	return &first, nil
+}
+
+func (m *manifest) compareTypes(stored *manifest) error {
 	if slices.Equal(m.Types, stored.Types) {
 		return nil
 	}

@@ -112,6 +112,11 @@ func New(config Config, gateway bool, role Role) (n *Node, err error) {
 	if reach := n.Engine.Audiences.LongestReach(); reach > config.Band {
 		return nil, fmt.Errorf("cluster: Band is %v, but must be at least %v, the Reach of a rule", config.Band, reach)
 	}
+	if err := n.World.WriteCatalog(); err != nil {
+		return nil, fmt.Errorf("cluster: %w", err)
+	}
+	n.terms.addTypes(n.World)
+	n.World.SetFounding(n.manifest().Types) // until the cluster's own are known
 	return n, nil
 }
 
@@ -161,8 +166,7 @@ func (n *Node) Connect(ctx context.Context) error {
 	if err := n.Store.Open(ctx); err != nil {
 		return fmt.Errorf("cluster: %w", err)
 	}
-	ours := manifest{n.Config.Grid, n.Engine.Host.TickRate, slices.Concat(n.World.Description, n.Engine.Snap.Schema.Describe())}
-	err := ours.agree(ctx, n.Store)
+	founding, err := n.manifest().agree(ctx, n.Store)
 	if err == nil {
 		_, err = n.Store.Conn.ChanSubscribe(n.Network.Subject(n.Members.Self), n.Network.Inbox)
 	}
@@ -170,7 +174,7 @@ func (n *Node) Connect(ctx context.Context) error {
 		err = n.Store.Watch(ctx, n.followLease, n.followValue)
 	}
 	if err == nil {
-		err = n.terms.agree(ctx, n.Store, len(n.Members.Leases) == 0)
+		err = n.agreeOnTerms(ctx, founding)
 	}
 	if err == nil {
 		n.Members.Lease, err = n.Store.Hold(ctx, LeaseKey(n.Members.Self))

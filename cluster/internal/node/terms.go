@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"reflect"
 	"slices"
 
+	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
@@ -42,6 +44,17 @@ func termsOf(c *Config, e *engine.Engine, carried []reflect.Type) *terms {
 	return t
 }
 
+// addTypes adds those that only nodes have, and the versions of all.
+func (t *terms) addTypes(world *replica.World) {
+	for _, entry := range world.Description {
+		t.ours = append(t.ours, term{"the checksum of the part " + entry.Name, fmt.Sprint(entry.Checksum)})
+	}
+	for _, entry := range world.StoredTypes() {
+		checksum := crc32.ChecksumIEEE(codec.Marshal(nil, &entry.Description, nil))
+		t.ours = append(t.ours, term{"the version and fields of " + entry.Name, fmt.Sprint(entry.Version, checksum)})
+	}
+}
+
 // agree stores this node's terms, unless other nodes are running on different ones.
 func (t *terms) agree(ctx context.Context, s *store.Store, alone bool) error {
 	stored, err := s.Edit(ctx, termsKey, func(old []byte) ([]byte, bool) {
@@ -51,10 +64,14 @@ func (t *terms) agree(ctx context.Context, s *store.Store, alone bool) error {
 		return err
 	}
 	if err := t.compare(stored.Value); err != nil {
-		return fmt.Errorf("this node cannot join the cluster %q until its nodes have stopped: %w", s.Name, err)
+		return errRunning(s, err)
 	}
 	t.revision = stored.Revision
 	return nil
+}
+
+func errRunning(s *store.Store, difference error) error {
+	return fmt.Errorf("this node cannot join the cluster %q until its nodes have stopped: %w", s.Name, difference)
 }
 
 // follow ends a node that was taken for stopped, or that started at the same moment as one with other terms.
@@ -75,6 +92,12 @@ func (t *terms) compare(stored []byte) error {
 	theirs, err := codec.Unmarshal[[]term](data, nil)
 	if err != nil || slices.Equal(theirs, t.ours) {
 		return err
+	}
+	for _, one := range slices.Concat(t.ours, theirs) {
+		named := func(other term) bool { return other.Name == one.Name }
+		if !slices.ContainsFunc(t.ours, named) || !slices.ContainsFunc(theirs, named) {
+			return fmt.Errorf("%.200s is missing, from them or from this node", one.Name)
+		}
 	}
 	for i, our := range t.ours[:min(len(t.ours), len(theirs))] {
 		if their := theirs[i]; our != their {

@@ -1,84 +1,120 @@
 package replica
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
-	"fmt"
-	"iter"
+	"errors"
+	"maps"
+	"reflect"
 	"slices"
+	"strings"
 
+	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/codec/stored"
+	"github.com/sightline/sightline/internal/schema"
 )
 
-// storedTypes describes the kinds of part, in their order, so that stored records outlive the types that wrote them.
-func (ks *kinds) storedTypes() (types []*stored.Type) {
-	for _, k := range ks.all {
-		t := &stored.Type{Name: k.Name}
-		if k.typ != nil {
-			t.Package = k.typ.PkgPath()
-		}
-		if k.ownCodec() == nil {
-			t.Codec = k.codec
-		}
-		types = append(types, t)
-	}
-	return types
+// A catalog says what the bytes and numbers in a checkpoint and its log mean, so that they outlive the schema that wrote
+// them. It is stored, field by field.
+type catalog struct {
+	Types stored.Catalog
+	// Kinds are by their numbers in records, Prefabs by their ids from 1, and Events by their indexes.
+	Kinds   []storedKind
+	Prefabs []string
+	Events  []schema.Entry
+	// Tells are the types of the messages between entities, and TellNames what letters call them.
+	Tells     stored.Catalog
+	TellNames []string
 }
 
-// A Converter gives some encoded records this node's kinds of part.
-type Converter func(records []byte) ([]byte, error)
+type storedKind struct {
+	Role role
+	// Type is a place among the catalog's, unless the role is ownRole.
+	Type uint32
+}
 
-// ConverterFrom returns nil for a catalog that is this node's. Any goroutine may call it.
-func (x *Index) ConverterFrom(catalog []byte) (Converter, error) {
-	if bytes.Equal(catalog, x.Catalog) {
-		return nil, nil
+// A role is what a kind of part holds. The numbers are stored.
+type role uint8
+
+const (
+	// ownRole is that of the policy and the teleport, which have the same number and the same bytes in every schema.
+	ownRole role = iota
+	componentRole
+	valueRole
+	// inputRole is a relayed input, which is only good for its tick.
+	inputRole
+	membersRole
+	twinRole
+)
+
+// described is a node's own catalog, with the types that it stands for.
+type described struct {
+	catalog
+	types, tells []*stored.Type
+	// goTypes are beside types, and goTells beside tells.
+	goTypes, goTells []reflect.Type
+}
+
+// WriteCatalog follows the game's Setup, which gives the types of its messages.
+func (x *Index) WriteCatalog() error {
+	d := &x.described
+	for _, k := range x.all {
+		d.Kinds = append(d.Kinds, x.describeKind(k))
 	}
-	theirs, err := stored.ParseCatalog(catalog)
-	if err != nil {
-		return nil, err
+	d.Prefabs = x.schema.Prefabs
+	d.Events = slices.DeleteFunc(x.schema.Handshake(), func(e schema.Entry) bool { return !strings.HasPrefix(e.Name, "event ") })
+	d.goTells = slices.SortedFunc(maps.Keys(x.config.Engine.Tells), func(a, b reflect.Type) int {
+		return cmp.Compare(letter.TypeName(a), letter.TypeName(b))
+	})
+	for _, typ := range d.goTells {
+		d.tells, d.TellNames = append(d.tells, x.storedType(typ)), append(d.TellNames, letter.TypeName(typ))
 	}
-	conversions := theirs.Match(x.storedTypes())
-	return func(data []byte) (converted []byte, err error) {
-		r := codec.Reader{Rest: data}
-		for len(r.Rest) > 0 && err == nil {
-			record := readRecord(&r)
-			record.Parts, err = convertParts(record.Parts, conversions)
-			converted = record.append(converted)
+	var typesErr, tellsErr error
+	d.Types, typesErr = stored.NewCatalog(d.types)
+	d.Tells, tellsErr = stored.NewCatalog(d.tells)
+	x.Catalog = codec.Marshal(nil, &d.catalog, nil)
+	return errors.Join(typesErr, tellsErr)
+}
+
+// describeKind adds the kind's type to the catalog, unless it is there.
+func (x *Index) describeKind(k *Kind) storedKind {
+	d := &x.described
+	if k.Index <= teleportKind {
+		return storedKind{Role: ownRole}
+	}
+	if k.home == inRecord { // the members of an audience follow their type
+		return storedKind{membersRole, uint32(len(d.types) - 1)}
+	}
+	if !slices.Contains(d.goTypes, k.typ) {
+		t := x.storedType(k.typ)
+		if k.ownCodec() != nil {
+			t.Codec = nil
 		}
-		return converted, cmp.Or(r.Err, err)
-	}, nil
-}
-
-func convertParts(data []byte, conversions []*stored.Conversion) (parts Parts, err error) {
-	r := codec.Reader{Rest: data}
-	for len(r.Rest) > 0 {
-		kind, value := r.Uvarint(), r.Blob()
-		if kind >= uint64(len(conversions)) {
-			return nil, fmt.Errorf("%w: a part is of no kind in the catalog", codec.ErrMalformed)
-		}
-		value, err = conversions[kind].Convert(nil, value)
-		if err != nil {
-			return nil, err
-		}
-		parts.put(uint16(conversions[kind].Target), value)
+		d.types, d.goTypes = append(d.types, t), append(d.goTypes, k.typ)
 	}
-	return parts, r.Err
-}
-
-func readRecord(r *codec.Reader) Record {
-	return Record{ID: r.Uint64(), Parts: r.Blob(), Mail: r.Blob()}
-}
-
-func (r Record) append(to []byte) []byte {
-	return codec.AppendBlob(codec.AppendBlob(binary.LittleEndian.AppendUint64(to, r.ID), r.Parts), r.Mail)
-}
-
-// AppendRecords undoes ParseRecords. It sorts them by id.
-func AppendRecords(to []byte, records iter.Seq[Record]) []byte {
-	for _, record := range slices.SortedFunc(records, func(a, b Record) int { return cmp.Compare(a.ID, b.ID) }) {
-		to = record.append(to)
+	kind := storedKind{componentRole, uint32(slices.Index(d.goTypes, k.typ))}
+	switch input := x.schema.Inputs.Find(k.typ); {
+	case k.goes == toGateways:
+		kind.Role = twinRole
+	case k.home == inStore:
+		kind.Role = valueRole
+	case input != nil && input.Relayed:
+		kind.Role = inputRole
 	}
-	return to
+	return kind
+}
+
+func (x *Index) storedType(typ reflect.Type) *stored.Type {
+	t := &stored.Type{Name: codec.NameOf(typ), Package: typ.PkgPath(), Codec: codec.ExactFor(typ), History: x.schema.History(typ)}
+	if slices.Contains(builtIn, typ) { // no type of a game's may be taken for one of these
+		t.Name, t.Package = builtInPrefix+t.Name, ""
+	}
+	return t
+}
+
+const builtInPrefix = "sightline."
+
+// StoredTypes lists the types that a checkpoint may hold. Nodes that run together must agree on them.
+func (x *Index) StoredTypes() stored.Catalog {
+	return slices.Concat(x.described.Types, x.described.Tells)
 }

@@ -20,9 +20,10 @@ type Index struct {
 	kinds
 	// Newborn are the entities that a worker has spawned, oldest first. It empties the list.
 	Newborn []*Entry
-	// Catalog describes the kinds of part, and Fingerprint is a checksum of them.
-	Catalog     []byte
-	Fingerprint uint32
+	// Catalog is the bytes of the catalog in described.
+	Catalog   []byte
+	described described
+	founding  *founding
 
 	config   Config
 	scene    *scenes.Scene

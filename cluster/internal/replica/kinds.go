@@ -5,7 +5,6 @@ package replica
 
 import (
 	"fmt"
-	"hash/crc32"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -201,11 +200,11 @@ func (k *Kind) isColumn() bool { return k.home == inArche && k.goes&toGhosts != 
 
 func (ks *kinds) describe() (entries []schema.Entry) {
 	for _, k := range ks.all {
-		layout := fmt.Sprint(k.home, k.goes)
+		layout := ""
 		if k.codec != nil {
-			layout += k.codec.Layout()
+			layout = k.codec.Layout()
 		}
-		entries = append(entries, schema.Entry{Name: k.Name, Checksum: crc32.ChecksumIEEE([]byte(layout))})
+		entries = append(entries, schema.Entry{Name: k.Name, Checksum: kindChecksum(k.home, k.goes, layout)})
 	}
 	return entries
 }

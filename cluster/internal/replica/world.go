@@ -1,16 +1,12 @@
 package replica
 
 import (
-	"errors"
-	"hash/crc32"
 	"maps"
 	"reflect"
 
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/codec"
-	"github.com/sightline/sightline/internal/codec/stored"
 	"github.com/sightline/sightline/internal/engine"
 )
 
@@ -43,14 +39,11 @@ func New(config Config, applies func(ecs.PlayerID) bool) (*World, error) {
 	if err := x.initKinds(e.Scene, e.Snap.Schema, config.Carried, config.Local); err != nil {
 		return nil, err
 	}
-	catalog, err := stored.NewCatalog(x.storedTypes())
-	if err := errors.Join(err, x.markVolatile(config.Volatile)); err != nil {
+	if err := x.markVolatile(config.Volatile); err != nil {
 		return nil, err
 	}
-	x.Catalog = catalog.Append(nil)
 	x.ghost = arche.ComponentID[ecs.Ghost](e.Scene.World)
 	x.Description = x.describe()
-	x.Fingerprint = crc32.ChecksumIEEE(codec.Marshal(nil, &x.Description, nil))
 	if e.Sight.Test != nil {
 		x.shareAll()
 	}

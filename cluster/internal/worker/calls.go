@@ -127,7 +127,7 @@ func (c *calls) Tell(to ecs.Entity, message reflect.Value) error {
 	case err != nil:
 		return fmt.Errorf("a %v cannot go to another worker: %w", typ, err)
 	}
-	return c.sendUnlessFull(e, letter.New(letter.Tell, 0, letter.TellBody{Type: nameOf(typ), Value: data}, nil))
+	return c.sendUnlessFull(e, letter.New(letter.Tell, 0, letter.TellBody{Type: letter.TypeName(typ), Value: data}, nil))
 }
 
 // foreignRefs notes whether a value names an entity that another worker simulates.

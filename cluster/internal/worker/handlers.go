@@ -173,7 +173,7 @@ func (h *handlers) tell(e *replica.Entry, told letter.TellBody) error {
 
 func (h *handlers) typeOf(told letter.TellBody) reflect.Type {
 	for typ := range h.engine.Tells {
-		if nameOf(typ) == told.Type {
+		if letter.TypeName(typ) == told.Type {
 			return typ
 		}
 	}
@@ -184,8 +184,6 @@ func decode(typ reflect.Type, told letter.TellBody, refs codec.Refs) (reflect.Va
 	value := reflect.New(typ)
 	return value, codec.ExactFor(typ).Read(value.UnsafePointer(), told.Value, refs)
 }
-
-func nameOf(typ reflect.Type) string { return typ.PkgPath() + " " + typ.String() }
 
 // feedInputs lists an input that came late before the tick's own, so that none is lost. InputOf passes it over, so
 // its client is told.

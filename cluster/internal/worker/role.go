@@ -151,6 +151,9 @@ func (w *Worker) Restore(term uint64, found *journal.Image) {
 	w.outbox.inherit(found.Mail)
 	w.outbox.hasten()
 	w.owed.inherit(found.Events)
+	if found.Undeliverable != nil {
+		w.Report(found.Undeliverable)
+	}
 	if err := w.walls.restore(found.Walls.Raised, found.Walls.Removed); err != nil {
 		w.Report(err)
 	}

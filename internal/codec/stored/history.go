@@ -116,3 +116,11 @@ func (t *tokens) RefEntity(id uint64) arche.Entity {
 	}
 	return e
 }
+
+// FirstType returns what the migration from version 1 takes, or nil if there is none.
+func (h *History) FirstType() reflect.Type {
+	if m := h.migrationFrom(1); m != nil {
+		return m.before
+	}
+	return nil
+}

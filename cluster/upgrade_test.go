@@ -1,0 +1,343 @@
+package cluster
+
+import (
+	"errors"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/journal"
+	"github.com/sightline/sightline/cluster/internal/letter"
+	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/sightlinetest"
+	"github.com/sightline/sightline/systems/audience"
+)
+
+// A realm is a NATS server that outlasts its nodes.
+type realm struct {
+	t    *testing.T
+	nats nats.Option
+	tick uint64
+}
+
+func newRealm(t *testing.T) *realm {
+	embedded, err := embed(&server.Options{DontListen: true})
+	require.NoError(t, err)
+	t.Cleanup(embedded.Close)
+	return &realm{t: t, nats: nats.InProcessServer(embedded.server)}
+}
+
+func (m *realm) config(config Config) Config {
+	config.NATS, config.Lease, config.Checkpoint, config.local = []nats.Option{m.nats}, localLease, localLease, true
+	return config
+}
+
+// start runs a gateway and a worker in step.
+func (m *realm) start(config Config) *rig {
+	r := &rig{t: m.t, game: sightlinetest.New(m.t, config.Schema)}
+	config.Options = append(slices.Clip(config.Options), sightline.Timeout(0), sightline.OnFault(func(err error) { r.faults = append(r.faults, err) }))
+	g, err := NewGateway(m.t.Context(), m.config(config))
+	require.NoError(m.t, err)
+	w, err := NewWorker(m.t.Context(), m.config(config))
+	require.NoError(m.t, err)
+	r.Local = &Local{Workers: []*Worker{w}, Gateways: []*Gateway{g}, nodes: []*node.Node{w.w.Node, g.g.Node}, flushed: make([]uint64, 2)}
+	m.t.Cleanup(r.Close)
+	for _, n := range r.nodes {
+		n.Clock.Tick = m.tick
+		require.NoError(m.t, n.Store.Await(m.t.Context(), func() bool { return len(n.Members.Leases) == 2 }))
+	}
+	r.game.TickAll = r.Tick
+	r.step(3)
+	return r
+}
+
+// stop writes no last checkpoint, so whatever happened is in the log.
+func (m *realm) stop(r *rig) {
+	m.tick = r.nodes[0].Clock.Tick + 100
+	for _, n := range r.nodes {
+		n.Leave()
+	}
+	*r.Local = Local{}
+}
+
+// contents changes with any write to the journals or the shared values.
+func (m *realm) contents() (numbers []uint64) {
+	conn, err := nats.Connect("", m.nats)
+	require.NoError(m.t, err)
+	defer conn.Close()
+	js, err := jetstream.New(conn)
+	require.NoError(m.t, err)
+	for _, name := range []string{"sightline-journals", "KV_sightline-state"} {
+		stream, err := js.Stream(m.t.Context(), name)
+		require.NoError(m.t, err)
+		numbers = append(numbers, stream.CachedInfo().State.LastSeq, stream.CachedInfo().State.Msgs)
+	}
+	return numbers
+}
+
+// refusal is what both kinds of node say of a config, neither of which may write anything.
+func (m *realm) refusal(config Config) error {
+	before := m.contents()
+	_, gatewayErr := NewGateway(m.t.Context(), m.config(config))
+	_, workerErr := NewWorker(m.t.Context(), m.config(config))
+	require.Error(m.t, workerErr)
+	require.EqualError(m.t, gatewayErr, workerErr.Error())
+	require.Equal(m.t, before, m.contents())
+	return workerErr
+}
+
+// patched is the tests' game with no systems, and with only the types that register gives it beside Tag.
+func patched(regions int, register func(*sightline.Schema)) Config {
+	config := gameConfig(regions)
+	config.Schema, config.Setup, config.Carry = sightline.NewSchema(), func(*sightline.Server) error { return nil }, nil
+	sightline.Replicate[Tag](config.Schema)
+	register(config.Schema)
+	return config
+}
+
+// storeCart leaves what the fixtures have: a cart that is hidden from player 1, its wheel, and one more object.
+func storeCart(m *realm) {
+	r := m.start(gameConfig(1))
+	c, w := r.join(0), r.Workers[0].Server
+	cart := spawnWalker(w.Sim, 1, 2, 0.5)
+	_, err := w.SpawnPiece(cart, func(wheel sightline.Entity) {
+		sightline.Set(w, wheel, Tag{2})
+		sightline.Set(w, wheel, Target{cart})
+	})
+	require.NoError(m.t, err)
+	sightline.Set(w, cart, Health{5, 9})
+	require.NoError(m.t, sightline.StoreOf[Loot](w).Set(cart, Loot{[]string{"gem", "rope"}}))
+	require.NoError(m.t, sightline.StoreOf[Openers](w).Set(cart, Openers{c.ID: true}))
+	w.HideFrom(c.ID, cart)
+	spawnAt(w.Sim, 3, 4)
+	r.step(1)
+	require.NoError(m.t, r.Settle())
+	m.stop(r)
+}
+
+// storeFixture replaces the world of storeCart with the page of version 1.
+func storeFixture(m *realm) {
+	storeCart(m)
+	g, err := NewGateway(m.t.Context(), m.config(gameConfig(1)))
+	require.NoError(m.t, err)
+	defer g.g.Leave()
+	_, chunks, err := g.g.Store.Read(m.t.Context(), store.OfRegion(0))
+	require.NoError(m.t, err)
+	_, err = g.g.Store.Append(m.t.Context(), store.OfRegion(0), store.Last(chunks), readFixture(m.t, checkpointV1))
+	require.NoError(m.t, err)
+	g.g.Store.Trim(chunks)
+}
+
+var storedWorlds = map[string]func(*realm){"a log": storeCart, "version 1": storeFixture}
+
+func TestAStoredWorldOpensWithAnotherSchema(t *testing.T) {
+	type (
+		Armor  struct{ Plates int }
+		Health struct {
+			Shield        float32
+			Cause, Points int
+		}
+		Aim   struct{ Entity sightline.Entity }
+		Pace  struct{ PerSecond int32 }
+		pace1 struct{ DX float64 }
+		Loot  struct {
+			Gold  int
+			Items []string
+		}
+	)
+	next := func() Config {
+		return patched(1, func(s *sightline.Schema) {
+			sightline.Replicate[Armor](s)
+			sightline.ReplicateStored[Health](s, audience.Team)
+			sightline.Replicate[Aim](s, sightline.Formerly("Target"))
+			sightline.Replicate[Pace](s, sightline.Migrate(1, func(old pace1) (Pace, error) { return Pace{int32(60 * old.DX)}, nil }))
+			sightline.Persist[Loot](s)
+			sightline.Persist[Openers](s)
+			sightline.RegisterEvent[Damage](s)
+			s.Discard("Steps")
+		})
+	}
+	for name, write := range storedWorlds {
+		t.Run(name, func(t *testing.T) {
+			m := newRealm(t)
+			write(m)
+			for range 2 { // the second run must not migrate again
+				r := m.start(next())
+				w := r.Workers[0].Server
+				cart, wheel := tagged(w, 1), tagged(w, 2)
+				health, _ := sightline.StoreOf[Health](w).Get(cart)
+				loot, _ := sightline.StoreOf[Loot](w).Get(cart)
+				openers, _ := sightline.StoreOf[Openers](w).Get(cart)
+				assert.Equal(t, []any{Health{Cause: 9, Points: 5}, Loot{Items: []string{"gem", "rope"}}, Openers{1: true}}, []any{health, loot, openers})
+				assert.Equal(t, []any{cart, &Aim{cart}, &Pace{30}, &sightline.Position{X: 2.5}},
+					[]any{w.Root(wheel), sightline.Get[Aim](w, wheel), sightline.Get[Pace](w, cart), sightline.Get[sightline.Position](w, cart)})
+				assert.True(t, r.nodes[0].Engine.Viewers.WishOf(cart, 1).Hidden)
+
+				c := r.join(0)
+				r.step(2)
+				assert.Equal(t, &Pace{30}, sightline.Get[Pace](c, tagged(c, 1)))
+				m.stop(r)
+			}
+		})
+	}
+}
+
+func TestASchemaThatWouldLoseStoredDataIsRefused(t *testing.T) {
+	rest := func(s *sightline.Schema) {
+		for _, name := range []string{"Target", "Pace", "Loot", "Steps", "Openers"} {
+			s.Discard(name)
+		}
+	}
+	for name, write := range storedWorlds {
+		t.Run(name, func(t *testing.T) {
+			m := newRealm(t)
+			write(m)
+			err := m.refusal(patched(1, rest))
+			require.ErrorIs(t, err, sightline.ErrDataLoss)
+			assert.ErrorContains(t, err, "the type Health is no longer in the schema")
+
+			broken := errors.New("no such health")
+			assert.ErrorIs(t, m.refusal(patched(1, func(s *sightline.Schema) {
+				sightline.Replicate[Health](s, sightline.Migrate(1, func(h Health) (Health, error) { return h, broken }))
+				rest(s)
+			})), broken)
+
+			err = m.refusal(patched(1, func(s *sightline.Schema) {
+				type Health struct{ Points int }
+				sightline.Replicate[Health](s)
+				rest(s)
+			}))
+			require.ErrorIs(t, err, sightline.ErrDataLoss)
+			assert.ErrorContains(t, err, map[string]string{"a log": "no longer a field Health.Cause", "version 1": "Health had other fields"}[name])
+
+			w := m.start(gameConfig(1)).Workers[0].Server
+			assert.Equal(t, &Health{5, 9}, sightline.Get[Health](w, tagged(w, 1)))
+		})
+	}
+}
+
+func TestAnotherSchemaIsRefusedWhileNodesRun(t *testing.T) {
+	m := newRealm(t)
+	withPace := func(options ...sightline.ReplicateOption) Config {
+		return patched(1, func(s *sightline.Schema) { sightline.Replicate[Pace](s, append(options, audience.Server)...) })
+	}
+	r := m.start(withPace())
+	migrated := withPace(sightline.Migrate(1, func(p Pace) (Pace, error) { return p, nil }))
+	assert.ErrorContains(t, m.refusal(migrated), "Pace")
+	added := withPace()
+	sightline.Replicate[Health](added.Schema, audience.Server)
+	assert.ErrorContains(t, m.refusal(added), "Health")
+
+	m.stop(r)
+	m.stop(m.start(migrated))
+}
+
+func TestStoredPrefabsKeepTheirNames(t *testing.T) {
+	type Drops struct{ Chances map[sightline.PrefabID]int }
+	withPrefabs := func(names ...string) Config {
+		return patched(1, func(s *sightline.Schema) {
+			sightline.Persist[Drops](s)
+			for _, name := range names {
+				s.Prefab(name)
+			}
+		})
+	}
+	m := newRealm(t)
+	r := m.start(withPrefabs("wolf", "sheep"))
+	w := r.Workers[0].Server
+	wolf := spawnAt(w.Sim, 1, 5)
+	sightline.Set(w, wolf, sightline.Prefab{ID: 1})
+	require.NoError(t, sightline.StoreOf[Drops](w).Set(wolf, Drops{map[sightline.PrefabID]int{1: 10, 2: 20}}))
+	r.step(2)
+	m.stop(r)
+
+	w = m.start(withPrefabs("sheep", "bear", "wolf")).Workers[0].Server
+	drops, _ := sightline.StoreOf[Drops](w).Get(tagged(w, 1))
+	assert.Equal(t, map[sightline.PrefabID]int{3: 10, 1: 20}, drops.Chances)
+	assert.Equal(t, &sightline.Prefab{ID: 3}, sightline.Get[sightline.Prefab](w, tagged(w, 1)))
+}
+
+// The checkpoint is written by hand, since a Local lets nothing stay under way.
+func TestWhatIsUnderWayOpensWithAnotherSchema(t *testing.T) {
+	m := newRealm(t)
+	r := m.start(gameConfig(2))
+	old := r.Workers[0]
+	stays, leaves := spawnAt(old.Server.Sim, 1, 5), spawnAt(old.Server.Sim, 2, 6)
+	sightline.Set(old.Server, leaves, Health{5, 9})
+	r.step(1)
+	from, to := uint64(old.ID(leaves)), uint64(old.ID(stays))
+	image, err := journal.Load(t.Context(), old.w.Store, old.w.World.Index, 0, "")
+	require.NoError(t, err)
+	cargo := replica.AppendRecords(nil, slices.Values([]replica.Record{image.Entities[from]}))
+	image.Parcels[1] = &journal.Parcel{To: 1, Tick: image.Tick, Cargo: cargo}
+	delete(image.Entities, from)
+	checkpoint := image.Checkpoint()
+	told := letter.New(letter.Tell, 0, letter.TellBody{
+		Type: letter.TypeName(reflect.TypeFor[Damage]()), Value: codec.Marshal(nil, &Damage{3, leaves}, old.w.World),
+	}, nil)
+	told.Entity, told.Sender, told.Serial = to, old.w.Members.Self, 1
+	checkpoint.Mail = [][]byte{told.Bytes()}
+	page := journal.Marshal(journal.Version, checkpoint)
+	_, err = old.w.Store.Append(t.Context(), store.OfRegion(0), store.Last(image.Chunks), page)
+	require.NoError(t, err)
+	m.stop(r)
+
+	type Damage struct {
+		From   sightline.Entity
+		Poison bool
+		Points int
+	}
+	next := patched(2, func(s *sightline.Schema) { sightline.Replicate[Health](s) })
+	assert.ErrorContains(t, m.refusal(next), "a Tell that has yet to be handled: stored data would be lost: the type Damage")
+
+	var handled []Damage
+	next = also(next, func(s *sightline.Server) {
+		sightline.OnTell(s, func(_ sightline.Entity, d Damage) { handled = append(handled, d) })
+	})
+	r = m.start(next)
+	r.step(3)
+	w := r.Workers[0]
+	assert.Equal(t, []Damage{{From: tagged(w.Server, 2), Points: 3}}, handled)
+	assert.Equal(t, &Health{5, 9}, sightline.Get[Health](w.Server, tagged(w.Server, 2)))
+}
+
+func TestAnOwedEventOutlastsAChangeOfOtherEvents(t *testing.T) {
+	m := newRealm(t)
+	r := m.start(patched(1, func(s *sightline.Schema) {
+		sightline.RegisterEvent[Notice](s)
+		sightline.RegisterEvent[Order](s)
+	}))
+	c, w := r.join(0), r.Workers[0].Server
+	r.step(2)
+	require.NoError(t, sightline.Emit(w, Notice{1}, sightline.ToPlayers(c.ID)))
+	require.NoError(t, sightline.Emit(w, Order{2}, sightline.ToPlayers(c.ID)))
+	require.NoError(t, r.Tick()) // the client does not run, and so acks nothing
+	m.stop(r)
+
+	next, err := NewWorker(t.Context(), m.config(patched(1, func(s *sightline.Schema) {
+		sightline.RegisterEvent[Damage](s)
+		sightline.RegisterEvent[Move](s)
+		sightline.RegisterEvent[Notice](s)
+	})))
+	require.NoError(t, err)
+	defer next.w.Leave()
+	image, err := journal.Load(t.Context(), next.w.Store, next.w.World.Index, 0, "")
+	require.NoError(t, err)
+	assert.ErrorContains(t, image.Undeliverable, "event Order has changed or gone")
+	require.Len(t, image.Events, 1)
+	value, err := codec.Unmarshal[letter.Value](image.Events[0].Value, nil)
+	require.NoError(t, err)
+	kind, notice, err := value.Decode(next.w.Engine.Snap.Schema.Events)
+	require.NoError(t, err)
+	assert.Equal(t, &Notice{1}, reflect.NewAt(kind.Type, notice).Interface())
+}
