@@ -230,12 +230,12 @@ func (m *match) act() {
 		sightline.Set(s, e, Rumor{int8(n)})
 		s.MarkAudienceDirty(e)
 	case 7:
-		sightline.StoreOf[Plan](s).Set(e, Plan{fmt.Sprint("a plan that is long enough to patch ", n), m.pick()})
+		require.NoError(m.t, sightline.StoreOf[Plan](s).Set(e, Plan{fmt.Sprint("a plan that is long enough to patch ", n), m.pick()}))
 	case 8:
-		sightline.StoreOf[Sign](s).Set(e, Sign{fmt.Sprint(n, " and a sign that is long enough to patch")})
+		require.NoError(m.t, sightline.StoreOf[Sign](s).Set(e, Sign{fmt.Sprint(n, " and a sign that is long enough to patch")}))
 	case 9:
 		scroll, _ := sightline.StoreOf[Scroll](s).Get(e)
-		sightline.StoreOf[Scroll](s).Set(e, Scroll{fmt.Sprint(scroll.Text, "a further line of the scroll ", n)})
+		require.NoError(m.t, sightline.StoreOf[Scroll](s).Set(e, Scroll{fmt.Sprint(scroll.Text, "a further line of the scroll ", n)}))
 	case 10:
 		s.HideFrom(player, root)
 	case 11:

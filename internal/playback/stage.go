@@ -176,11 +176,11 @@ func (st *stage) lose(r *replica, sc *scene) {
 		return
 	}
 	r.memory = st.memoryOf(r, sc)
-	switch {
-	case r.memory == r:
+	switch r.memory {
+	case r:
 		st.viewer.Remembered = append(st.viewer.Remembered, r.slot)
 		st.Snap.SetLink(r.slot, snapshot.Link{})
-	case r.memory == nil:
+	case nil:
 		st.Snap.SetLink(r.slot, snapshot.Link{})
 		st.hidden = append(st.hidden, r)
 	}
