@@ -139,3 +139,34 @@ func TestAWorkerSavesItsOwnObjectsAndNoGhosts(t *testing.T) {
 	r.step(8)
 	require.Equal(t, &Secret{7}, sightline.Get[Secret](ann, tagged(ann, 1)))
 }
+
+func TestOnJoinFindsAReturningPlayersPawnWhereverItHasWalked(t *testing.T) {
+	var found []bool
+	config := also(persistentConfig(4), func(server *sightline.Server) {
+		server.OnJoin(func(player sightline.PlayerID, _ string) {
+			pawn := server.Pawn(player)
+			found = append(found, server.Alive(pawn) && !server.IsGhost(pawn) && server.Owner(pawn) == player)
+			if len(found) == 1 {
+				pawn = spawnWalker(server.Sim, 1, 5, 3)
+				sightline.Set(server, pawn, sightline.Owner{Player: player})
+				server.SetPawn(player, pawn)
+			}
+		})
+	})
+	r := newRig(t, config, 4, 1)
+	r.step(2)
+	const logins = 16
+	for login := range logins {
+		ann := r.joinAs("ann")
+		r.step(20)
+		require.Len(t, found, login+1)
+		require.NotZero(t, ann.Pawn(ann.ID))
+		r.game.RemovePlayer(ann.ID, "good night")
+		require.NoError(t, r.Settle())
+		if login%2 == 0 { // the others come before any worker has run OnLeave
+			r.step(1 + login/2)
+		}
+	}
+	require.NotContains(t, found[1:], false)
+	require.Greater(t, r.handovers(), uint64(logins))
+}

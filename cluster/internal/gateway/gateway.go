@@ -57,7 +57,7 @@ func (g *Gateway) Compose(n *node.Node) engine.Driver {
 	g.forwarder = newForwarder(n, game)
 	g.Joins = &joins{
 		game: game, host: e.Host, network: n.Network, mailer: n.Mailer, directory: n.Directory, sessions: n.Sessions, clock: n.Clock,
-		waiting: map[ecs.PlayerID]*join{},
+		waiting: map[ecs.PlayerID]*join{}, engine: e, forwarder: g.forwarder,
 	}
 	g.players = &players{
 		engine: e, directory: n.Directory, roster: n.Roster, sessions: n.Sessions, self: n.Members.Self, unloaded: map[ecs.PlayerID]bool{},

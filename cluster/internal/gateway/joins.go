@@ -4,6 +4,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/server/host"
 	"github.com/sightline/sightline/transport"
 )
@@ -22,6 +23,8 @@ type joins struct {
 	sessions  *node.Sessions
 	clock     *node.Clock
 	waiting   map[ecs.PlayerID]*join
+	engine    *engine.Engine
+	forwarder *forwarder
 }
 
 type join struct {
@@ -34,6 +37,8 @@ type join struct {
 	// login waits until the unsettled workers have run OnLeave for the sessions that have ended. It is nil once it is sent.
 	login     *letter.Letter
 	unsettled map[uint64]bool
+	// In a persistent world the login then goes where the identity's pawn is, so it waits for the gateway to learn that.
+	askedAgain, mirrored bool
 }
 
 // admit answers the host for a player whose session is stored: at once if there is nothing to wait for.
@@ -63,6 +68,21 @@ func (js *joins) askToSettle(id ecs.PlayerID, j *join) {
 		j.unsettled[p.Node] = true
 	}
 	js.network.TellWorkers(letter.Letter{Kind: letter.Settle, Player: id})
+}
+
+// sendLogin is for a join whose workers have all settled. In a persistent world, each has then given the player what it
+// had of the identity's, but a pawn that was between two workers has only just arrived. So it asks again.
+func (js *joins) sendLogin(id ecs.PlayerID, j *join) {
+	switch persistent := len(js.engine.Identified) > 0; {
+	case persistent && !j.askedAgain:
+		j.askedAgain = true
+		js.askToSettle(id, j)
+	case persistent && !j.mirrored:
+		j.mirrored = true // the coming tick commits the state that came with the answers
+	default:
+		js.mailer.Send(js.forwarder.anchor(id), *j.login)
+		j.login = nil
+	}
 }
 
 func (js *joins) identify(id ecs.PlayerID, identity string) {
@@ -116,8 +136,7 @@ func (js *joins) takeReply(p *node.Peer, l *letter.Letter) {
 func (js *joins) finish() {
 	for id, j := range js.waiting {
 		if j.login != nil && len(j.unsettled) == 0 && js.network.AllHeld() {
-			js.mailer.Send(nil, *j.login)
-			j.login = nil
+			js.sendLogin(id, j)
 		}
 		switch {
 		case js.directory.Players[id] == nil:

@@ -78,6 +78,14 @@ func (d *Directory) Identify(id ecs.PlayerID, identity string) {
 	}
 }
 
+// IdentifyHeir follows a player's OnLeave. The account's next player may have come before it, and gets what it has kept.
+func (d *Directory) IdentifyHeir(left ecs.PlayerID) {
+	identity := d.identities.Of(left)
+	if heir := d.Players[d.identities.Find(identity)]; heir != nil && heir.HasAccount {
+		d.identified(heir.ID, identity)
+	}
+}
+
 func (d *Directory) index(p *Player) {
 	d.teamSizes[teamAt{p.Team, p.Gateway}]++
 	for _, token := range p.Tokens {

@@ -100,6 +100,9 @@ func (ps *players) remove(ids ...ecs.PlayerID) {
 		ps.acquisitions.end(e, func(a replica.Acquisition) bool { return left[a.Player] })
 		ps.policies.NoteChange(e)
 	}
+	for _, id := range ids {
+		ps.directory.IdentifyHeir(id)
+	}
 }
 
 // janitor works for the whole cluster, on the worker of the first region. It ends the sessions of dead gateways, and frees the

@@ -23,7 +23,7 @@ type settlements struct {
 type settlement struct {
 	gateway uint64
 	player  ecs.PlayerID
-	// knownAt is the tick at which the new session had come, or 0. Sessions come in the order in which they were stored.
+	// knownAt is the tick at which the new session had come with its identity, or 0. Sessions come in the order in which they were stored.
 	knownAt uint64
 }
 
@@ -38,7 +38,7 @@ func (ss *settlements) answer() {
 	}
 	settled := ss.players.settled() && ss.regions.changing == 0 && ss.calm.allSimulated()
 	for i := range ss.asked {
-		if s, p := &ss.asked[i], ss.directory.Players[ss.asked[i].player]; s.knownAt == 0 && (p == nil || p.Revision != 0) {
+		if s, p := &ss.asked[i], ss.directory.Players[ss.asked[i].player]; s.knownAt == 0 && (p == nil || p.Identity != "") {
 			s.knownAt = ss.clock.Tick
 		}
 	}
