@@ -153,3 +153,20 @@ func TestASpectatorAtAnotherGatewayGetsWhatTheWatchedPlayerDoes(t *testing.T) {
 		})
 	}
 }
+
+func TestAnEventNearAPawnThatJustJumpedIsHeard(t *testing.T) {
+	rig := newRig(t, gameConfig(6), 1, 1)
+	c, w := rig.join(0), rig.Workers[0].Server
+	var notices []int
+	sightline.OnEvent(c.Client, func(n Notice) { notices = append(notices, n.N) })
+	hero := spawnAt(w.Sim, 1, 5)
+	sightline.Set(w, hero, sightline.Owner{Player: c.ID})
+	w.SetPawn(c.ID, hero)
+	rig.step(3)
+
+	sightline.Set(w, hero, sightline.Position{X: 55})
+	require.NoError(t, sightline.Emit(w, Notice{1}, sightline.Near(0, spatial.Point{X: 55}, 1)))
+	require.NoError(t, sightline.Emit(w, Notice{2}, sightline.Near(0, spatial.Point{X: 5}, 1)))
+	rig.step(3)
+	assert.Equal(t, []int{1}, notices)
+}

@@ -43,7 +43,7 @@ func (in *interest) update() {
 		return
 	}
 	in.current = true
-	e, mirror, margin := in.engine, in.world.Mirror, in.config.Margin()
+	e, mirror := in.engine, in.world.Mirror
 	for source := range replica.Fetched(mirror.Sources.List()) {
 		in.follow(source)
 	}
@@ -52,11 +52,6 @@ func (in *interest) update() {
 		in.recalledAt = in.clock.Tick
 		for place := range e.Viewers.RememberedPlaces {
 			in.needAll(in.config.Grid.Around(place.Point, 0))
-		}
-	}
-	for _, p := range e.Snap.Roster.Players { // for the events near a place
-		if pawn := e.Audiences.Pawns.Of(p); pawn != 0 && in.directory.Serves(in.self, p.ID, false) {
-			in.need(e.Snap.Nodes[pawn].Entity, margin)
 		}
 	}
 	wanted := make([]byte, (len(in.until)+7)/8)
@@ -94,12 +89,6 @@ func (in *interest) follow(source *replica.Entry) {
 	mirror.SetSeeing(source, open > 0)
 	if shown := (*ecs.Sight)(e.Scene.World.GetUnchecked(source.Entity, e.Scene.IDs.Sight)); shown != nil {
 		shown.Radius = min(sight.Radius, open)
-	}
-}
-
-func (in *interest) need(around ecs.Entity, distance float64) {
-	if at, placed := in.world.Place(around); placed {
-		in.needAll(in.config.Grid.Around(at, distance))
 	}
 }
 

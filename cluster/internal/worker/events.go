@@ -17,7 +17,6 @@ type events struct {
 	index     *replica.Index
 	network   *node.Network
 	directory *node.Directory
-	interest  *interest
 	owed      *owedEvents
 	pending   []pendingEvent
 }
@@ -100,18 +99,13 @@ func (es *events) playersOf(to *addressing.Address) (players []ecs.PlayerID) {
 }
 
 func (es *events) mayHear(p *node.Peer, event *pendingEvent) bool {
-	switch to, g := &event.to, &es.interest.config.Grid; {
+	switch to := &event.to; {
 	case event.first != nil:
 		return event.had[p.Node]
-	case len(to.Involved) > 0 || to.Everyone, (to.Near || to.Team != 0) && es.directory.SeesAll(p.Node):
+	// A pawn may just have jumped to any place, so an event near one goes to every gateway. Sent only to those that have
+	// the region, it would be lost, or its coming would tell that another player is there.
+	case len(to.Involved) > 0 || to.Everyone || to.Near, to.Team != 0 && es.directory.SeesAll(p.Node):
 		return true
-	case to.Near:
-		for region := range g.Each(g.Around(to.Centre, to.Radius)) {
-			if es.interest.wants(p, region) {
-				return true
-			}
-		}
-		return false
 	case to.Team != 0:
 		return es.directory.ServesTeam(p.Node, to.Team)
 	}

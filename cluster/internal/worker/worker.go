@@ -113,7 +113,7 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 		engine: e, index: index, directory: n.Directory, roster: n.Roster, calls: w.calls, walls: w.walls, rollCalls: w.rollCalls,
 		meetings: w.meetings, owed: w.owed, players: w.players, callbacks: &w.players.callbacks, loseInput: w.LoseInput, report: n.Report,
 	}
-	w.events = &events{index: index, network: n.Network, directory: n.Directory, interest: w.Interest, owed: w.owed}
+	w.events = &events{index: index, network: n.Network, directory: n.Directory, owed: w.owed}
 	w.Handover = &handover{
 		index: index, authority: w.authority, regions: w.Regions, interest: w.Interest, mailbox: w.mailbox, deferred: w.deferred,
 		network: n.Network, cursors: w.cursors, clock: clock, self: n.Members.Self, arrived: w.adopt, misuse: e.Misuse,
