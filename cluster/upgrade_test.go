@@ -1,10 +1,14 @@
 package cluster
 
 import (
+	"context"
 	"errors"
+	"hash/crc32"
+	"maps"
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
@@ -261,6 +265,7 @@ func TestStoredPrefabsKeepTheirNames(t *testing.T) {
 	r.step(2)
 	m.stop(r)
 
+	assert.ErrorContains(t, m.refusal(withPrefabs("bear")), "two keys of a map in Drops")
 	w = m.start(withPrefabs("sheep", "bear", "wolf")).Workers[0].Server
 	drops, _ := sightline.StoreOf[Drops](w).Get(tagged(w, 1))
 	assert.Equal(t, map[sightline.PrefabID]int{3: 10, 1: 20}, drops.Chances)
@@ -340,4 +345,94 @@ func TestAnOwedEventOutlastsAChangeOfOtherEvents(t *testing.T) {
 	kind, notice, err := value.Decode(next.w.Engine.Snap.Schema.Events)
 	require.NoError(t, err)
 	assert.Equal(t, &Notice{1}, reflect.NewAt(kind.Type, notice).Interface())
+}
+
+// rewriteInVersion1 stops a rig whose one region has only entities, and stores those in a page of that version.
+func (m *realm) rewriteInVersion1(r *rig) {
+	n := r.nodes[0]
+	image, err := journal.Load(m.t.Context(), n.Store, n.World.Index, 0, "")
+	require.NoError(m.t, err)
+	page := struct {
+		Fingerprint                  uint32
+		Whole, Final                 bool
+		Writer, Tick, Serial         uint64
+		Holders, Walls, RemovedWalls []byte
+		Records, Parcels, Received   []byte
+	}{
+		Fingerprint: crc32.ChecksumIEEE(codec.Marshal(nil, &n.World.Description, nil)), Whole: true, Final: true,
+		Records: replica.AppendRecords(nil, maps.Values(image.Entities)),
+	}
+	_, err = n.Store.Append(m.t.Context(), store.OfRegion(0), store.Last(image.Chunks), journal.Marshal(1, &page))
+	require.NoError(m.t, err)
+	n.Store.Trim(image.Chunks)
+	m.stop(r)
+}
+
+func TestFunctionsRelayedInputsAndPrefabsOpenWithAnotherSchema(t *testing.T) {
+	type Motto struct{ Text string }
+	functions := sightline.Functions(
+		func(to []byte, value, _ *Motto) []byte { return append(to, value.Text...) },
+		func(from []byte, value *Motto, _ bool) error { value.Text = string(from); return nil })
+	for name, stop := range map[string]func(*realm, *rig){"a log": (*realm).stop, "version 1": (*realm).rewriteInVersion1} {
+		t.Run(name, func(t *testing.T) {
+			m := newRealm(t)
+			r := m.start(patched(1, func(s *sightline.Schema) {
+				sightline.ReplicateStored[Motto](s, functions)
+				sightline.RegisterRelayedInput[Move](s)
+				s.Prefab("wolf")
+			}))
+			w := r.Workers[0].Server
+			wolf := spawnAt(w.Sim, 1, 5)
+			sightline.Set(w, wolf, sightline.Prefab{ID: 1})
+			sightline.Set(w, wolf, Move{1})
+			require.NoError(t, sightline.StoreOf[Motto](w).Set(wolf, Motto{"\x02ab"})) // it would also pass for the plain encoding of "ab"
+			r.step(1)
+			require.NoError(t, r.Settle())
+			require.NotNil(t, sightline.Get[Move](w, wolf))
+			stop(m, r)
+
+			type Move struct{ Jump bool }
+			next := func(options ...sightline.ReplicateOption) Config {
+				return patched(1, func(s *sightline.Schema) {
+					sightline.Replicate[Health](s)
+					sightline.ReplicateStored[Motto](s, options...)
+					sightline.RegisterRelayedInput[Move](s)
+					s.Prefab("sheep")
+					s.Prefab("wolf")
+				})
+			}
+			assert.ErrorContains(t, m.refusal(next()), "Motto is written by the game's own functions")
+			w = m.start(next(functions)).Workers[0].Server
+			motto, _ := sightline.StoreOf[Motto](w).Get(tagged(w, 1))
+			assert.Equal(t, []any{Motto{"\x02ab"}, &sightline.Prefab{ID: 2}}, []any{motto, sightline.Get[sightline.Prefab](w, tagged(w, 1))})
+			assert.Nil(t, sightline.Get[Move](w, tagged(w, 1)))
+		})
+	}
+}
+
+func TestTicksCountOnAfterAPatch(t *testing.T) {
+	m := newRealm(t)
+	// run stops a worker cleanly, at the first tick from a given one on in which it has the entity.
+	run := func(config Config, from uint64) (tick uint64) {
+		ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+		defer stop()
+		w, err := NewWorker(ctx, m.config(also(config, func(s *sightline.Server) {
+			s.AddSystem(func(sim *sightline.Sim) {
+				if tick == 0 && sim.Now() >= from && !tagged(sim, 1).IsZero() {
+					tick = sim.Now()
+					stop()
+				}
+			})
+		})))
+		require.NoError(t, err)
+		if err := w.Run(ctx); err != nil {
+			require.ErrorIs(t, err, context.Canceled)
+		}
+		return tick
+	}
+	first := patched(1, func(*sightline.Schema) {})
+	first.Populate = func(sim *sightline.Sim, _ Region) { spawnAt(sim, 1, 5) }
+	stoppedAt := run(first, 20)
+	require.NotZero(t, stoppedAt)
+	assert.Greater(t, run(patched(1, func(s *sightline.Schema) { sightline.Replicate[Health](s) }), 0), stoppedAt)
 }

@@ -149,7 +149,11 @@ func (c *Converter) value(v valueConverter, data []byte) ([]byte, error) {
 	if err := v.codec.Read(value, data, c.prefabs); err != nil {
 		return nil, fmt.Errorf("%s: %w", v.Entry.Name, err)
 	}
-	return v.codec.Append(nil, value, SameIDs)
+	converted, err := v.codec.Append(nil, value, SameIDs)
+	if err == nil && len(converted) < len(data) {
+		err = fmt.Errorf("%w: two keys of a map in %s would be the same, as those of two prefabs that are gone are", stored.ErrDropped, v.Entry.Name)
+	}
+	return converted, err
 }
 
 // Tell converts a message between entities. kept is false if its type is discarded.
