@@ -51,34 +51,34 @@ func nextRelease() game {
 }
 
 func TestTheWorldOutlivesTwoPatches(t *testing.T) {
-	t.Parallel()
-	r := realm{folder: t.TempDir()}
-	r.game = firstRelease()
-	visit(t, r, func(p *party) {
-		_, err := logInAndAwait[sightline.Position](p, "ann")
-		require.NoError(t, err)
-	})
+	onAServerAndACluster(t, func(t *testing.T, r realm) {
+		r.game = firstRelease()
+		visit(t, r, func(p *party) {
+			_, err := logInAndAwait[sightline.Position](p, "ann")
+			require.NoError(t, err)
+		})
 
-	r.game = newGame()
-	visit(t, r, func(p *party) {
-		assert.Equal(t, Bag{Gold: 250}, logIn(t, p, "ann").bag())
-		p.schema = firstRelease().schema
-		_, err := p.logIn("bob")
-		var closed *transport.Closed
-		require.ErrorAs(t, err, &closed)
-		assert.Equal(t, transport.SchemaMismatch, closed.Code)
-		assert.Contains(t, closed.Reason, "Purse")
-	})
+		r.game = newGame()
+		visit(t, r, func(p *party) {
+			assert.Equal(t, Bag{Gold: 250}, logIn(t, p, "ann").bag())
+			p.schema = firstRelease().schema
+			_, err := p.logIn("bob")
+			var closed *transport.Closed
+			require.ErrorAs(t, err, &closed)
+			assert.Equal(t, transport.SchemaMismatch, closed.Code)
+			assert.Contains(t, closed.Reason, "Purse")
+		})
 
-	r.game = nextRelease()
-	visit(t, r, func(p *party) {
-		patched := logIn(t, p, "ann")
-		p.schema = newSchema()
-		older := logIn(t, p, "bob")
-		require.NoError(t, p.await("the titles", func() bool { return count[title](patched) == 2 }))
-		require.NoError(t, delve(p, older, patched, t.Output()))
-		require.NoError(t, trade(p, older, patched, Offer{Gems: 3, Price: 200}, t.Output()))
-		assert.Equal(t, []Bag{{Gold: 50, Gems: 3}, {Gold: 300}}, []Bag{patched.bag(), older.bag()})
-		assert.Zero(t, count[title](older))
+		r.game = nextRelease()
+		visit(t, r, func(p *party) {
+			patched := logIn(t, p, "ann")
+			p.schema = newSchema()
+			older := logIn(t, p, "bob")
+			require.NoError(t, p.await("the titles", func() bool { return count[title](patched) == 2 }))
+			require.NoError(t, delve(p, older, patched, t.Output()))
+			require.NoError(t, trade(p, older, patched, Offer{Gems: 3, Price: 200}, t.Output()))
+			assert.Equal(t, []Bag{{Gold: 50, Gems: 3}, {Gold: 300}}, []Bag{patched.bag(), older.bag()})
+			assert.Zero(t, count[title](older))
+		})
 	})
 }
