@@ -13,8 +13,21 @@ import (
 )
 
 // BenchmarkSave saves mmo3d between its ticks, and loads that into a new server.
+// Its cases give so many entities a stored value, and hide as many from one player each.
 func BenchmarkSave(b *testing.B) {
+	for _, count := range []int{0, 10_000, 100_000} {
+		b.Run(fmt.Sprint("values-and-hides=", count), func(b *testing.B) { benchmarkSave(b, count) })
+	}
+}
+
+type belongings struct {
+	Name  string
+	Items []struct{ Kind, Count uint16 }
+}
+
+func benchmarkSave(b *testing.B, valuesAndHides int) {
 	schema := workload.MMO3D.NewSchema()
+	sightline.Persist[belongings](schema)
 	sightline.Persist[workload.Walker](schema)
 	game, err := workload.New(workload.MMO3D, 1, schema, sightline.Persistent())
 	require.NoError(b, err)
@@ -23,6 +36,11 @@ func BenchmarkSave(b *testing.B) {
 		game.Server.RemovePlayer(player, "")
 		sightline.Set(game.Server, pawn, sightline.Owner{Player: named})
 		game.Server.SetPawn(named, pawn)
+	}
+	players, store := game.Server.Players(), sightline.StoreOf[belongings](game.Server)
+	for i, e := range game.Numbered[:valuesAndHides] {
+		require.NoError(b, store.Set(e, belongings{fmt.Sprint("creature-", i), make([]struct{ Kind, Count uint16 }, 8)}))
+		game.Server.HideFrom(players[(i+1)%len(players)], e)
 	}
 
 	var stall, worstStall, saving, loading, firstTick time.Duration

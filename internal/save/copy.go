@@ -3,6 +3,7 @@ package save
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
@@ -241,7 +242,8 @@ func (c *copier) copyStore(typ reflect.Type, values iter.Seq2[ecs.Entity, unsafe
 			var err error
 			encoded, err = t.encode(encoded[:0], value, c.refs)
 			c.fail(e, err)
-			store.Entities, store.Column.Type = append(store.Entities, idOf(e)), t.index
+			store.Entities, store.Column.Type = append(roomFor(store.Entities, 1), idOf(e)), t.index
+			store.Column.Data = roomFor(store.Column.Data, binary.MaxVarintLen32+len(encoded))
 			store.Column.Add(encoded)
 		}
 	}
@@ -266,16 +268,31 @@ func (c *copier) copyTies(e ecs.Entity, ties Ties) {
 	c.kept = append(c.kept, keptTies{e, ties})
 }
 
+func (c *copier) copyLiveTie(e ecs.Entity, player ecs.PlayerID, share tie) {
+	anonymous := c.identity(player) == ""
+	if !anonymous || share.owner || share.pawn { // these two displace an absent player's
+		c.live = append(roomFor(c.live, 1), liveTie{e, player, share})
+	}
+}
+
+// roomFor doubles a slice that is full. append adds only a quarter to a large one, and so copies it five times over.
+func roomFor[T any](slice []T, count int) []T {
+	if cap(slice)-len(slice) >= count {
+		return slice
+	}
+	return slices.Grow(slice, max(count, len(slice)))
+}
+
 func (c *copier) copyOwner(e ecs.Entity) {
 	if owner := c.ownOwner(e); c.engine.Snap.Roster.Known(owner) && c.has(e) {
-		c.live = append(c.live, liveTie{e, c.identity(owner), tie{owner: true}})
+		c.copyLiveTie(e, owner, tie{owner: true})
 	}
 }
 
 func (c *copier) copyPawn(e ecs.Entity) {
 	if player := c.presentPawn(e); player != 0 && c.has(e) {
 		if current := c.engine.Audiences.Pawns.Entity(c.scene, player); current == e || current.IsZero() {
-			c.live = append(c.live, liveTie{e, c.identity(player), tie{pawn: true}})
+			c.copyLiveTie(e, player, tie{pawn: true})
 		}
 	}
 }
@@ -285,8 +302,8 @@ func (c *copier) copyWishes(root ecs.Entity) {
 		return
 	}
 	for player, wish := range c.engine.Viewers.Wishes(root) {
-		if identity := c.identity(player); identity != "" && (wish.Hidden || wish.Listed) {
-			c.live = append(c.live, liveTie{root, identity, tie{hidden: wish.Hidden, listed: wish.Listed}})
+		if wish.Hidden || wish.Listed {
+			c.copyLiveTie(root, player, tie{hidden: wish.Hidden, listed: wish.Listed})
 		}
 	}
 }

@@ -44,8 +44,8 @@ type (
 		ties   Ties
 	}
 	liveTie struct {
-		entity   ecs.Entity
-		identity string
+		entity ecs.Entity
+		player ecs.PlayerID
 		tie
 	}
 )
@@ -116,7 +116,7 @@ func (s *Snapshot) encodeTies() (err error) {
 		if !found {
 			at, places[live.entity], s.kept = len(s.kept), len(s.kept), append(s.kept, keptTies{entity: live.entity})
 		}
-		s.kept[at].ties.add(live.identity, live.tie)
+		s.kept[at].ties.add(s.playerNames[live.player], live.tie)
 	}
 	store := file.Store{Column: file.Column{Type: s.savedTypes.ties.index}}
 	var encoded []byte
