@@ -162,7 +162,6 @@ func TestOnJoinFindsAReturningPlayersPawnWhereverItHasWalked(t *testing.T) {
 		require.Len(t, found, login+1)
 		require.NotZero(t, ann.Pawn(ann.ID))
 		r.game.RemovePlayer(ann.ID, "good night")
-		require.NoError(t, r.Settle())
 		if login%2 == 0 { // the others come before any worker has run OnLeave
 			r.step(1 + login/2)
 		}

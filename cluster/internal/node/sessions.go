@@ -177,6 +177,12 @@ func (s *Sessions) AddPlayerAs(identity string) ecs.PlayerID {
 	ctx, cancel := context.WithTimeout(context.Background(), min(s.store.Lease/2, DefaultLease))
 	defer cancel()
 	id, change, err := s.add(ctx, identity)
+	if _, left := s.directory.departed[id]; left && err == nil { // the session of one who was just removed is still stored
+		_, err = s.delete(ctx, id, anySession)
+		if err == nil {
+			id, change, err = s.add(ctx, identity)
+		}
+	}
 	if err != nil {
 		s.report(fmt.Errorf("adding a player: %w", err))
 		return 0
