@@ -3,8 +3,10 @@ package inspect
 import (
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/moment"
 )
 
 // newLargeYard has 100,000 entities that all move, and 100 players who each see about 100.
@@ -30,15 +32,15 @@ func newLargeYard(t testing.TB) *yard {
 // BenchmarkLook has the time that one picture takes from a tick, beside that tick's own.
 func BenchmarkLook(b *testing.B) {
 	y := newLargeYard(b)
-	in := Handler(y.Server).(*inspector)
+	camera := moment.NewCamera(y.Server)
 	before := y.Stats()
-	var marks []byte
+	var work time.Duration
+	var size int
 	for b.Loop() {
-		_, marks = in.read(request{player: 3, entity: y.spy, blocks: true}, marks[:0])
-		b.StopTimer()
+		camera.Order(0, func(m *moment.Moment) { work, size = work+m.Work, m.Size() })
 		y.Step(1)
-		b.StartTimer()
 	}
-	b.ReportMetric(float64(y.Stats().Total.Sum()-before.Total.Sum())/float64(b.N), "ns/tick")
-	b.ReportMetric(float64(len(marks)), "B/picture")
+	b.ReportMetric(float64(work)/float64(b.N), "ns/moment")
+	b.ReportMetric(float64(y.Stats().Total.Sum()-before.Total.Sum()-work)/float64(b.N), "ns/tick")
+	b.ReportMetric(float64(size), "B/moment")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/moment"
 	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/audience"
@@ -25,6 +26,7 @@ type (
 	plan   struct{ Step int }
 	motto  struct{ Text string }
 	diary  struct{ Text string }
+	bang   struct{ Loudness int }
 )
 
 const markupName = `<img src=x onerror="document.title='run'">`
@@ -35,13 +37,18 @@ type yard struct {
 	scout, rival, spy, card sightline.Entity
 }
 
-func newYard(t testing.TB) *yard {
+func newSchema() *sightline.Schema {
 	schema := sightline.NewSchema()
 	sightline.Replicate[health](schema)
 	sightline.Replicate[ammo](schema, audience.Owner)
 	sightline.ReplicateStored[motto](schema)
 	sightline.ReplicateStored[diary](schema, audience.Server)
-	y := &yard{Game: sightlinetest.New(t, schema, sightline.DefaultScope(sightline.ScopeSight))}
+	sightline.RegisterEvent[bang](schema)
+	return schema
+}
+
+func newYard(t testing.TB) *yard {
+	y := &yard{Game: sightlinetest.New(t, newSchema(), sightline.DefaultScope(sightline.ScopeSight))}
 	y.scout, y.rival = y.addScout(-5, 0), y.addScout(-5, 6)
 	sightline.Set(y, y.rival, plan{})
 	require.NoError(t, sightline.StoreOf[motto](y).Set(y.rival, motto{markupName}))
@@ -68,18 +75,24 @@ func (y *yard) addScout(x, z float64) sightline.Entity {
 	return e
 }
 
-// run ticks on another goroutine until the test ends.
-func (y *yard) run(t testing.TB, period time.Duration) {
+func (y *yard) run(t testing.TB, period time.Duration) (pause func()) {
+	return keepTicking(t, period, func() { y.Step(1) })
+}
+
+// keepTicking ticks on another goroutine until a pause, or the end of the test.
+func keepTicking(t testing.TB, period time.Duration, tick func()) (pause func()) {
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
 		for ctx.Err() == nil {
-			y.Step(1)
+			tick()
 			time.Sleep(period)
 		}
 	}()
-	t.Cleanup(func() { stop(); <-stopped })
+	pause = func() { stop(); <-stopped }
+	t.Cleanup(pause)
+	return pause
 }
 
 // change returns once a tick has committed it.
@@ -105,24 +118,24 @@ func answer(handler http.Handler, r *http.Request) *httptest.ResponseRecorder {
 }
 
 type seenMark struct {
-	x, y                float32
-	owner, layer, flags uint32
+	x, y                      float32
+	owner, layer, flags, node uint32
 }
 
-func fetch(t testing.TB, handler http.Handler, query string) (f frame, marks map[uint32]seenMark) {
+func fetch(t testing.TB, handler http.Handler, query string) (f frame, marks map[moment.Name]seenMark) {
 	w := answer(handler, localRequest("/?frame&"+query))
 	for try := 0; try < 10 && w.Code == http.StatusServiceUnavailable; try++ { // as the page does, for a busy machine
 		w = answer(handler, localRequest("/?frame&"+query))
 	}
 	require.Equal(t, http.StatusOK, w.Code, w.Body)
 	require.NoError(t, json.Unmarshal(w.Body.Next(int(binary.LittleEndian.Uint32(w.Body.Next(4)))), &f))
-	marks = map[uint32]seenMark{}
+	marks = map[moment.Name]seenMark{}
 	for w.Body.Len() > 0 {
-		mark := w.Body.Next(markSize)
-		word := func(at int) uint32 { return binary.LittleEndian.Uint32(mark[at:]) }
-		marks[word(markID)] = seenMark{
-			math.Float32frombits(word(markX)), math.Float32frombits(word(markY)), word(markOwner), word(markLayer), word(markFlags),
-		}
+		var words [markWords]uint32
+		require.NoError(t, binary.Read(w.Body, binary.LittleEndian, &words))
+		name := moment.Name(words[2])<<32 | moment.Name(words[3])
+		require.Zero(t, marks[name], "it is listed twice")
+		marks[name] = seenMark{math.Float32frombits(words[0]), math.Float32frombits(words[1]), words[4], words[5], words[6], words[8]}
 	}
 	return f, marks
 }

@@ -1,45 +1,92 @@
 package inspect
 
 import (
+	"context"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
+	"math"
 	"net/http"
-	"sync"
-	"time"
 
-	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/moment"
+	"github.com/sightline/sightline/spatial"
 )
 
-// A frame is one commit as the page draws it. It is sent as the length of its JSON, that JSON, and then the marks.
+// A frame is one moment as the page draws it. It is sent as the length of its JSON, that JSON, and then the marks.
 type frame struct {
-	Tick    uint64
-	Pairs   int
-	Players []player
-	// Viewer is missing unless the player that was asked for is in the game.
-	Viewer *sightline.PlayerStats `json:",omitempty"`
-	// The page charts how these totals grow. The first of each list is the whole, and the rest are parts of it.
-	Time, Bytes []total
+	Run, Moment, Tick uint64
+	TickRate          int
+	Clustered         bool
+	// Stalled is the seconds since this moment, if the server has not ticked since.
+	Stalled float64
+	// Steps are the moments that a frozen page can go to.
+	Steps []step
 
-	Sources      []source
-	Blocks       []block
-	Walls        []segment `json:",omitzero"`
+	Nodes   []node
+	Regions []region
+	Players []player
+	Kinds   []moment.Kind
+	Layers  []spatial.Layer
+	Eyes    []moment.Eye
+	Blocks  []moment.Block
+	// Walls is missing if the page has this version of them.
+	Walls        []moment.Segment `json:",omitzero"`
 	WallsVersion string
 	Entity       *entity `json:",omitempty"`
+
+	marks []mark
 }
 
-type player struct {
-	ID   sightline.PlayerID
-	Team sightline.TeamID `json:",omitempty"`
-	Name string           `json:",omitempty"`
+type step struct{ Moment, Tick uint64 }
+
+// A node is a server. With a Failure, its part of the picture is missing.
+type node struct {
+	moment.Load
+	Name, Failure string
+	Gateway       bool
+	Entities      int
 }
 
-type total struct {
-	Name  string
-	Total int64
+// A region's, a player's and a mark's Node is an index of the frame's Nodes. A region with no worker has -1.
+type (
+	region struct {
+		X, Y, Size float64
+		Node       int
+	}
+	player struct {
+		moment.Player
+		Node int
+	}
+	mark struct {
+		moment.Mark
+		node int
+	}
+)
+
+// markWords is the 32-bit words of a mark, which are little-endian. page/marks.js has the same layout.
+const markWords = 9
+
+func (m *mark) append(to []byte) []byte {
+	for _, word := range [markWords]uint32{
+		math.Float32bits(m.X), math.Float32bits(m.Y), uint32(m.Name >> 32), uint32(m.Name),
+		uint32(m.Owner), uint32(m.Layer), m.Flags, m.Kind, uint32(m.node),
+	} {
+		to = binary.LittleEndian.AppendUint32(to, word)
+	}
+	return to
 }
 
-// markBuffers spare the tick the page faults of fresh memory. They are freed when no page is open.
-var markBuffers = sync.Pool{New: func() any { return new([]byte) }}
+var errRoomClosed = errors.New("that room is not open")
+
+func (in *inspector) picture(ctx context.Context, asked request) (*frame, error) {
+	if asked.replay {
+		return in.replay.Load().picture(ctx, asked)
+	}
+	if w := in.find(asked.room); w != nil {
+		return w.picture(ctx, asked)
+	}
+	return nil, errRoomClosed
+}
 
 func (in *inspector) serveFrame(w http.ResponseWriter, r *http.Request) {
 	asked, err := parseRequest(r.URL.Query())
@@ -47,61 +94,24 @@ func (in *inspector) serveFrame(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	var f frame
-	marks := markBuffers.Get().(*[]byte)
-	if err := in.turns.take(r.Context(), func() { f, *marks = in.read(asked, (*marks)[:0]) }); err != nil {
+	f, err := in.picture(r.Context(), asked)
+	if errors.Is(err, errNoTick) {
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return
+	} else if err != nil {
+		http.Error(w, err.Error(), http.StatusGone)
+		return
 	}
-	defer markBuffers.Put(marks)
-	text, err := json.Marshal(&f)
+	text, err := json.Marshal(f)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
+	body := make([]byte, 0, 4+len(text)+4*markWords*len(f.marks))
+	body = append(binary.LittleEndian.AppendUint32(body, uint32(len(text))), text...)
+	for i := range f.marks {
+		body = f.marks[i].append(body)
+	}
 	w.Header().Set("Content-Type", "application/octet-stream")
-	for _, part := range [][]byte{binary.LittleEndian.AppendUint32(nil, uint32(len(text))), text, *marks} {
-		_, _ = w.Write(part) // it fails only if the browser has gone
-	}
-}
-
-// read runs on the goroutine that ticks, so it only copies: the encoding waits for the request's own.
-func (in *inspector) read(asked request, marks []byte) (frame, []byte) {
-	stats, world := in.server.Stats(), newSurvey(in.server, asked)
-	f := frame{Tick: stats.Tick, Pairs: stats.Pairs, Time: in.times(stats.Total), Bytes: bytesSent(stats)}
-	for i, p := range stats.Players {
-		f.Players = append(f.Players, player{ID: p.Player, Team: in.server.Team(p.Player)})
-		if in.playerName != nil {
-			f.Players[i].Name = clip(in.playerName(p.Player), maxName)
-		}
-		if p.Player == asked.player {
-			f.Viewer = &stats.Players[i]
-		}
-	}
-	f.Sources, f.Entity = world.sources(), world.describe(asked.entity)
-	if asked.blocks {
-		f.Blocks = world.blocks()
-	}
-	f.WallsVersion = world.wallsVersion()
-	if f.WallsVersion != asked.walls {
-		f.Walls = world.walls()
-	}
-	return f, world.appendMarks(marks)
-}
-
-// times takes the inspector's own time out of the phase in which it runs.
-func (in *inspector) times(sum sightline.Phases) []total {
-	phase := func(name string, d time.Duration) total { return total{name, d.Nanoseconds()} }
-	return []total{
-		phase("in all", sum.Sum()), phase("receive", sum.Receive-in.turns.spent), phase("simulate", sum.Simulate),
-		phase("commit", sum.Commit), phase("serialize", sum.Serialize), phase("inspector", in.turns.spent),
-	}
-}
-
-func bytesSent(stats sightline.Stats) []total {
-	totals := []total{{"in all", int64(stats.BytesSent)}}
-	for _, c := range stats.Components {
-		totals = append(totals, total{c.Name, int64(c.BytesSent)})
-	}
-	return totals
+	_, _ = w.Write(body) // it fails only if the browser has gone
 }

@@ -14,10 +14,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/moment"
 )
 
 func about(e sightline.Entity) string {
-	return fmt.Sprintf("player=1&entity=%d&generation=%d", e.ID(), e.Generation())
+	return fmt.Sprintf("player=1&entity=%d", moment.NameOf(e))
 }
 
 func TestAFrameHasTheWholeWorldAndMarksWhatThePlayerReceives(t *testing.T) {
@@ -30,23 +31,22 @@ func TestAFrameHasTheWholeWorldAndMarksWhatThePlayerReceives(t *testing.T) {
 	y.run(t, time.Millisecond)
 
 	f, marks := fetch(t, Handler(y.Server), "player=1")
-	assert.Equal(t, map[uint32]seenMark{
-		y.scout.ID(): {-5, 0, 1, 0, flagPlaced | flagReceived},
-		y.rival.ID(): {-5, 6, 2, 0, flagPlaced | flagReceived},
-		turret.ID():  {-5, 6, 2, 0, flagPlaced | flagReceived | flagBeneath},
-		y.spy.ID():   {0, 0, 0, 0, flagPlaced},
-		far.ID():     {1e30, 2, 0, 7, flagPlaced},
-		y.card.ID():  {},
+	assert.Equal(t, map[moment.Name]seenMark{
+		moment.NameOf(y.scout): {-5, 0, 1, 0, moment.Placed | moment.Received, 0},
+		moment.NameOf(y.rival): {-5, 6, 2, 0, moment.Placed | moment.Received, 0},
+		moment.NameOf(turret):  {-5, 6, 2, 0, moment.Placed | moment.Received | moment.Beneath, 0},
+		moment.NameOf(y.spy):   {0, 0, 0, 0, moment.Placed, 0},
+		moment.NameOf(far):     {1e30, 2, 0, 7, moment.Placed, 0},
+		moment.NameOf(y.card):  {},
 	}, marks)
-	assert.Equal(t, []source{{X: -5, Radius: 10}}, f.Sources)
-	assert.Equal(t, []player{{ID: 1}, {ID: 2}}, f.Players)
-	assert.Contains(t, fmt.Sprint(f.Bytes), "health")
+	assert.Equal(t, []moment.Eye{{X: -5, Radius: 10}}, f.Eyes)
+	require.Len(t, f.Players, 2)
+	assert.Equal(t, 3, f.Players[0].Entities)
 
 	_, marks = fetch(t, Handler(y.Server), "player=2")
-	assert.NotZero(t, marks[y.spy.ID()].flags&flagReceived)
-	f, marks = fetch(t, Handler(y.Server), "player=99")
-	assert.Nil(t, f.Viewer)
-	assert.Zero(t, marks[y.scout.ID()].flags&flagReceived)
+	assert.NotZero(t, marks[moment.NameOf(y.spy)].flags&moment.Received)
+	_, marks = fetch(t, Handler(y.Server), "player=99")
+	assert.Zero(t, marks[moment.NameOf(y.scout)].flags&moment.Received)
 }
 
 func TestAnEntityComesWithItsExplanationAndAudiences(t *testing.T) {
@@ -57,17 +57,17 @@ func TestAnEntityComesWithItsExplanationAndAudiences(t *testing.T) {
 
 	f, _ := fetch(t, handler, about(y.spy))
 	assert.False(t, f.Entity.Received)
-	assert.Equal(t, explained, f.Entity.Explanation)
+	assert.Equal(t, &moment.Reason{Words: explained, Source: moment.NameOf(y.scout), WallID: 1, Wall: &moment.Segment{-2, -2, -2, 1}}, f.Entity.Reason)
 	assert.Equal(t, members{1, []sightline.PlayerID{2}}, f.Entity.Receivers)
 
 	f, _ = fetch(t, handler, about(y.rival))
 	both := members{2, []sightline.PlayerID{1, 2}}
 	assert.Subset(t, f.Entity.Components, []component{
-		{"health", "{Points:100}", "Everyone", true, both},
-		{"motto", "{Text:" + markupName + "}", "Everyone", true, both},
-		{"ammo", "{Rounds:30}", "Owner", false, members{1, []sightline.PlayerID{2}}},
-		{Name: "diary", Value: "{Text:rain}", Audience: "Server"},
-		{Name: "plan", Value: "{Step:0}"},
+		{moment.Component{Name: "health", Value: "{Points:100}", Audience: "Everyone"}, true, both},
+		{moment.Component{Name: "motto", Value: "{Text:" + markupName + "}", Audience: "Everyone"}, true, both},
+		{moment.Component{Name: "ammo", Value: "{Rounds:30}", Audience: "Owner"}, false, members{1, []sightline.PlayerID{2}}},
+		{Component: moment.Component{Name: "diary", Value: "{Text:rain}", Audience: "Server"}},
+		{Component: moment.Component{Name: "plan", Value: "{Step:0}"}},
 	})
 
 	var heir sightline.Entity
@@ -100,22 +100,22 @@ func TestWallsAreSentOnlyWhenTheyDiffer(t *testing.T) {
 	y.run(t, time.Millisecond)
 	handler := Handler(y.Server)
 	f, _ := fetch(t, handler, "")
-	assert.Equal(t, []segment{{-2, -2, -2, 1}}, f.Walls)
+	assert.Equal(t, []moment.Segment{{-2, -2, -2, 1}}, f.Walls)
 	had := "walls=" + f.WallsVersion
 	f, _ = fetch(t, handler, had)
 	assert.Nil(t, f.Walls)
 	f, _ = fetch(t, handler, had+"&layer=1")
-	assert.Equal(t, []segment{}, f.Walls)
+	assert.Equal(t, []moment.Segment{}, f.Walls)
 	y.change(func() { y.Walls.Remove(1) })
 	f, _ = fetch(t, handler, had)
-	assert.Equal(t, []segment{}, f.Walls)
+	assert.Equal(t, []moment.Segment{}, f.Walls)
 }
 
 func TestALongNameIsCutBetweenCharacters(t *testing.T) {
 	y := newYard(t)
 	y.run(t, time.Millisecond)
 	f, _ := fetch(t, Handler(y.Server, PlayerNames(func(sightline.PlayerID) string { return strings.Repeat("語", 1000) })), "")
-	assert.Equal(t, strings.Repeat("語", maxName/3)+"…", f.Players[0].Name)
+	assert.Equal(t, strings.Repeat("語", moment.MaxName/3)+"…", f.Players[0].Name)
 }
 
 func TestManyPagesTakeAtMostOneTurnInATick(t *testing.T) {
@@ -138,7 +138,7 @@ func TestManyPagesTakeAtMostOneTurnInATick(t *testing.T) {
 	assert.Len(t, distinct, len(ticks))
 }
 
-func TestRequestsThatGaveUpLeaveNoWorkForTheTick(t *testing.T) {
+func TestRequestsThatGaveUpLeaveOneMomentToTake(t *testing.T) {
 	y, reads := newYard(t), 0
 	handler := Handler(y.Server, PlayerNames(func(sightline.PlayerID) string { reads++; return "" }))
 	for range 3 {
@@ -146,11 +146,8 @@ func TestRequestsThatGaveUpLeaveNoWorkForTheTick(t *testing.T) {
 		w := answer(handler, localRequest("/?frame").WithContext(ctx))
 		cancel()
 		assert.Equal(t, http.StatusServiceUnavailable, w.Code)
-		assert.Equal(t, "waiting for the server to tick\n", w.Body.String())
+		assert.Equal(t, "the server is not ticking\n", w.Body.String())
 	}
 	y.Step(5)
-	assert.Zero(t, reads)
-	y.run(t, time.Millisecond)
-	fetch(t, handler, "")
-	assert.Equal(t, 2, reads)
+	assert.Equal(t, 2, reads, "one for each player")
 }

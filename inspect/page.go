@@ -2,7 +2,7 @@ package inspect
 
 import (
 	"crypto/sha256"
-	_ "embed" // for the page
+	"embed"
 	"encoding/base64"
 	"fmt"
 	"io"
@@ -16,24 +16,28 @@ var (
 	markup string
 	//go:embed page/page.css
 	style string
-	//go:embed page/map.js
-	mapScript string
-	//go:embed page/chart.js
-	chartScript string
-	//go:embed page/entity.js
-	entityScript string
-	//go:embed page/main.js
-	mainScript string
+	//go:embed page/*.js
+	scripts embed.FS
 )
 
 // page is one document, so that it needs no path of its own. Its policy lets nothing else load or run.
 var page = sync.OnceValues(func() (document, policy string) {
 	asParsed := strings.NewReplacer("\r\n", "\n") // a browser hashes the text with its line ends changed
-	css, script := asParsed.Replace(style), asParsed.Replace(mapScript+chartScript+entityScript+mainScript)
+	css, script := asParsed.Replace(style), asParsed.Replace(joinScripts())
 	document = strings.NewReplacer("/* style */", css, "/* script */", script).Replace(markup)
 	return document, fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; connect-src 'self'; img-src data:; "+
 		"base-uri 'none'; form-action 'none'; frame-ancestors 'self'; require-trusted-types-for 'script'", digest(css), digest(script))
 })
+
+// joinScripts puts each after those that it uses.
+func joinScripts() string {
+	var all strings.Builder
+	for _, name := range []string{"dom", "marks", "gestures", "map", "chart", "entity", "legend", "tables", "main"} {
+		script, _ := scripts.ReadFile("page/" + name + ".js") // they are embedded
+		all.Write(script)
+	}
+	return all.String()
+}
 
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))

@@ -6,30 +6,34 @@ import (
 	"strconv"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/moment"
 	"github.com/sightline/sightline/spatial"
 )
 
 // request is what the page is looking at.
 type request struct {
-	player sightline.PlayerID
-	layer  spatial.Layer
-	entity sightline.Entity
-	blocks bool
-	// walls is the version of those that the page has, on this layer.
-	walls string
+	moment.Question
+	room string
+	// run is that of the world or the replay that the page has been showing, or 0.
+	run uint64
+	// moment is the number of a frozen one, or the tick of a replay. frozenAt is the newest that the page can step to.
+	moment, frozenAt uint64
+	replay           bool
 }
 
-func parseRequest(query url.Values) (request, error) {
-	r := request{blocks: query.Has("blocks"), walls: query.Get("walls")}
-	var id, generation uint32
-	for name, into := range map[string]*uint32{
-		"player": (*uint32)(&r.player), "layer": (*uint32)(&r.layer), "entity": &id, "generation": &generation,
-	} {
-		number, err := strconv.ParseUint(query.Get(name), 10, 32)
-		if err != nil && query.Has(name) {
-			return r, fmt.Errorf("%s must be a whole number from 0, of 32 bits", name)
+func parseRequest(query url.Values) (r request, err error) {
+	number := func(name string, bits int) uint64 {
+		value, problem := strconv.ParseUint(query.Get(name), 10, bits)
+		if problem != nil && query.Has(name) {
+			err = fmt.Errorf("%s must be a whole number from 0, of %d bits", name, bits)
 		}
-		*into = uint32(number)
+		return value
 	}
-	return r, r.entity.UnmarshalJSON(fmt.Appendf(nil, "[%d,%d]", id, generation)) // arche has no other way to make one
+	r.Question = moment.Question{
+		Player: sightline.PlayerID(number("player", 32)), Layer: spatial.Layer(number("layer", 32)), Entity: moment.Name(number("entity", 64)),
+		Blocks: query.Has("blocks"), WallsVersion: query.Get("walls"),
+	}
+	r.room, r.replay = query.Get("room"), query.Has("replay")
+	r.run, r.moment, r.frozenAt = number("run", 64), number("moment", 64), number("frozen", 64)
+	return r, err
 }

@@ -1,32 +1,7 @@
-// The words of a mark and its flags, as survey.go writes them.
-const X = 0, Y = 1, ID = 2, GENERATION = 3, OWNER = 4, LAYER = 5, FLAGS = 6, MARK = 7;
-const PLACED = 1, RECEIVED = 2, BENEATH = 4;
-
-const OWNER_COLOURS = ["#5ab0ff", "#ff9350", "#63d69b", "#f277c6", "#f2d45c", "#a98bff", "#4fd8dc", "#ff7070"];
-const NOBODY = "#c3cedd";
 const MAX_DISCS = 3000; // more than this in a pane are drawn as pixels
 const MAX_CHIPS = 200;
-
-const colourOf = owner => owner ? OWNER_COLOURS[(owner - 1) % OWNER_COLOURS.length] : NOBODY;
-const count = number => number.toLocaleString("en");
-
-// element takes its children as nodes or as text, never as markup.
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
-
-// fresh returns a canvas's context, cleared and measured in CSS pixels.
-function fresh(canvas) {
-  const width = canvas.clientWidth, height = canvas.clientHeight;
-  canvas.width = width * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  return {pen, width, height};
-}
+const MAX_LABELS = 400; // with more marks than this in a pane, none is labelled
+const REASON_COLOUR = "#ff5c8a";
 
 class Bounds {
   left = Infinity; top = Infinity; right = -Infinity; bottom = -Infinity;
@@ -47,36 +22,31 @@ class Pane {
   constructor(section, needed, choose, redraw) {
     Object.assign(this, {section, needed, choose, redraw, canvas: section.querySelector("canvas")});
     const [closer, farther, fit] = section.querySelectorAll(".zoom button");
-    closer.onclick = () => this.zoom(2, 0, 0);
-    farther.onclick = () => this.zoom(1 / 2, 0, 0);
+    const middle = () => ({x: this.width / 2, y: this.height / 2});
+    closer.onclick = () => this.zoom(2, middle());
+    farther.onclick = () => this.zoom(1 / 2, middle());
     fit.onclick = () => { this.following = true; redraw(); };
-    this.canvas.onwheel = event => {
-      event.preventDefault();
-      this.zoom(Math.exp(-event.deltaY / 400), event.offsetX - this.width / 2, event.offsetY - this.height / 2);
-    };
-    this.canvas.onpointerdown = event => this.press(event);
+    listenToGestures(this);
   }
 
-  zoom(factor, aboutX, aboutY) {
-    const camera = this.camera, shift = (1 - 1 / factor) / camera.scale;
-    this.moveTo({x: camera.x + aboutX * shift, y: camera.y + aboutY * shift, scale: camera.scale * factor});
+  zoom(factor, about) {
+    const {x, y, scale} = this.camera, shift = (1 - 1 / factor) / scale;
+    this.moveTo({x: x + (about.x - this.width / 2) * shift, y: y + (about.y - this.height / 2) * shift, scale: scale * factor});
   }
+
+  pan(right, down) {
+    const {x, y, scale} = this.camera;
+    this.moveTo({x: x - right / scale, y: y - down / scale, scale});
+  }
+
+  // reveal moves to a place that is out of view.
+  reveal(x, y) { if (!this.shows(this.screenX(x), this.screenY(y))) this.moveTo({...this.camera, x, y}); }
+
+  shows(x, y) { return x >= 0 && y >= 0 && x < this.width && y < this.height; }
 
   moveTo(camera) {
     Object.assign(this, {camera, following: false});
     this.redraw();
-  }
-
-  press(down) {
-    const {canvas, camera: from} = this;
-    let dragged = false;
-    canvas.setPointerCapture(down.pointerId);
-    canvas.onpointermove = event => {
-      const dx = event.clientX - down.clientX, dy = event.clientY - down.clientY;
-      if (dragged ||= Math.hypot(dx, dy) > 5) this.moveTo({...from, x: from.x - dx / from.scale, y: from.y - dy / from.scale});
-    };
-    canvas.onlostpointercapture = () => canvas.onpointermove = null;
-    canvas.onpointerup = event => dragged || this.pick(event.offsetX, event.offsetY);
   }
 
   screenX(x) { return (x - this.camera.x) * this.camera.scale + this.width / 2; }
@@ -84,14 +54,14 @@ class Pane {
 
   // each visits the marks that this pane has on its map.
   each(visit) {
-    const {words, floats, layer} = this.scene, needed = this.needed | PLACED;
+    const {words, floats, layer, listed} = this.scene, needed = this.needed | PLACED;
     for (let at = 0; at < words.length; at += MARK) {
-      if ((words[at + FLAGS] & needed) === needed && words[at + LAYER] === layer) visit(at, floats[at + X], floats[at + Y]);
+      if ((words[at + FLAGS] & needed) === needed && words[at + LAYER] === layer && listed[words[at + KIND]]) visit(at, floats[at + X], floats[at + Y]);
     }
   }
 
   // pick goes on to the next of the entities that share a place when that place is clicked again.
-  pick(x, y) {
+  pick({x, y}) {
     if (!this.scene) return;
     let nearest = [], best = 18;
     this.each((at, worldX, worldY) => {
@@ -121,11 +91,71 @@ class Pane {
     Object.assign(this, fresh(this.canvas));
     if (!this.width || !this.height) return;
     if (this.following) this.follow();
+    if (!this.needed) this.drawRegions();
     if (!this.needed) this.drawBlocks();
     this.drawSources();
     this.drawWalls();
     this.drawMarks();
+    this.drawReason();
     this.drawChosen();
+  }
+
+  drawRegions() {
+    const {pen} = this;
+    for (const {X: x, Y: y, Size, Node} of this.scene.regions) {
+      const left = this.screenX(x), top = this.screenY(y), side = Size * this.camera.scale;
+      const colour = Node < 0 ? REASON_COLOUR : COLOURS[Node % COLOURS.length];
+      pen.fillStyle = `${colour}14`;
+      pen.fillRect(left, top, side, side);
+      pen.strokeStyle = `${colour}55`;
+      pen.strokeRect(left, top, side, side);
+      pen.fillStyle = colour;
+      if (side > 60) pen.fillText(this.scene.nodes[Node]?.Name ?? "no worker", left + 4, top + 13);
+    }
+  }
+
+  // drawReason marks the wall and the source of sight that the reason speaks of.
+  drawReason() {
+    const {pen} = this, {reason, marks, floats, chosen, words, layer} = this.scene;
+    if (!reason || chosen < 0 || words[chosen + LAYER] !== layer) return;
+    const placeOf = at => [this.screenX(floats[at + X]), this.screenY(floats[at + Y])];
+    const line = (from, to, width, dashes) => {
+      pen.beginPath();
+      pen.moveTo(...from);
+      pen.lineTo(...to);
+      pen.lineWidth = width;
+      pen.setLineDash(dashes);
+      pen.stroke();
+    };
+    pen.strokeStyle = pen.fillStyle = REASON_COLOUR;
+    const source = marks.find(reason.Source);
+    if (source >= 0 && words[source + LAYER] === layer) {
+      const [x, y] = placeOf(source);
+      line([x, y], placeOf(chosen), 1, [4, 4]);
+      pen.setLineDash([]);
+      pen.strokeRect(x - 8, y - 8, 16, 16);
+      pen.fillText(`source ${marks.idOf(reason.Source)}`, x + 11, y - 9);
+    }
+    if (reason.Wall) {
+      const [x1, y1, x2, y2] = reason.Wall.map((value, i) => i % 2 ? this.screenY(value) : this.screenX(value));
+      line([x1, y1], [x2, y2], 4, []);
+      pen.fillText(`wall ${reason.WallID}`, x1 + 6, y1 - 4);
+    }
+  }
+
+  // drawLabels leaves out one that would cover another.
+  drawLabels(visible) {
+    const {pen} = this, {floats, words, labelAt, colourAt} = this.scene, taken = [];
+    for (const at of visible) {
+      if (words[at + FLAGS] & BENEATH) continue;
+      const label = labelAt(at), x = this.screenX(floats[at + X]) + 7, y = this.screenY(floats[at + Y]) + 4;
+      const right = x + pen.measureText(label).width + 8;
+      if (taken.some(other => Math.abs(other.y - y) < 13 && other.x < right && x < other.right)) continue;
+      taken.push({x, y, right});
+      pen.globalAlpha = words[at + FLAGS] & RECEIVED ? 0.9 : 0.5;
+      pen.fillStyle = colourAt(at);
+      pen.fillText(label, x, y);
+    }
   }
 
   drawBlocks() {
@@ -173,7 +203,7 @@ class Pane {
     const {pen} = this, {words} = this.scene, withheld = [], received = [];
     this.each((at, worldX, worldY) => {
       const x = this.screenX(worldX), y = this.screenY(worldY);
-      if (x >= 0 && y >= 0 && x < this.width && y < this.height) (words[at + FLAGS] & RECEIVED ? received : withheld).push(at);
+      if (this.shows(x, y)) (words[at + FLAGS] & RECEIVED ? received : withheld).push(at);
     });
     const radius = withheld.length + received.length > MAX_DISCS / 4 ? 1.6 : 3.2;
     for (const [marks, alpha] of [[withheld, 0.38], [received, 1]]) {
@@ -181,23 +211,25 @@ class Pane {
       if (marks.length > MAX_DISCS) this.drawPixels(marks);
       else for (const at of marks) this.drawDisc(at, radius);
     }
+    if (withheld.length + received.length <= MAX_LABELS) this.drawLabels([...received, ...withheld]);
+    pen.globalAlpha = 1;
   }
 
   drawDisc(at, radius) {
     const {pen} = this, {words, floats} = this.scene, beneath = words[at + FLAGS] & BENEATH;
     pen.beginPath();
     pen.arc(this.screenX(floats[at + X]), this.screenY(floats[at + Y]), radius * (beneath ? 2 : words[at + OWNER] ? 1.3 : 1), 0, 2 * Math.PI);
-    pen.fillStyle = pen.strokeStyle = colourOf(words[at + OWNER]);
+    pen.fillStyle = pen.strokeStyle = this.scene.colourAt(at);
     pen.lineWidth = 1;
     if (beneath) pen.stroke(); else pen.fill();
   }
 
   drawPixels(marks) {
     const {words, floats} = this.scene, image = new ImageData(this.width, this.height), pixels = new DataView(image.data.buffer);
-    const opaque = new Map([NOBODY, ...OWNER_COLOURS].map(colour => [colour, parseInt(colour.slice(1) + "ff", 16)]));
+    const opaque = new Map([NOBODY, ...COLOURS].map(colour => [colour, parseInt(colour.slice(1) + "ff", 16)]));
     for (const at of marks) {
       const pixel = Math.floor(this.screenY(floats[at + Y])) * this.width + Math.floor(this.screenX(floats[at + X]));
-      pixels.setUint32(4 * pixel, opaque.get(colourOf(words[at + OWNER])));
+      pixels.setUint32(4 * pixel, opaque.get(this.scene.colourAt(at)));
     }
     const sheet = Object.assign(document.createElement("canvas"), {width: this.width, height: this.height});
     sheet.getContext("2d").putImageData(image, 0, 0);
@@ -217,28 +249,13 @@ class Pane {
   }
 
   listUnplaced() {
-    const {words, chosen} = this.scene, chips = [];
+    const {words, marks, chosen, listed, labelAt, colourAt} = this.scene, chips = [];
     let total = 0;
-    for (let at = 0; at < words.length; at += MARK) {
-      if ((words[at + FLAGS] & (this.needed | PLACED)) !== this.needed || ++total > MAX_CHIPS) continue;
-      const look = `${words[at + FLAGS] & RECEIVED ? "" : "withheld"} ${at === chosen ? "chosen" : ""}`;
-      chips.push({id: words[at + ID], owner: words[at + OWNER], look});
-    }
-    const listed = JSON.stringify([total, chips]);
-    if (listed === this.listed) return; // a button that is replaced under the pointer loses its click
-    this.listed = listed;
-    const buttons = chips.map(({id, owner, look}) => {
-      const button = element("button", look, id);
-      button.style.color = colourOf(owner);
-      button.onclick = () => this.choose(findMark(this.scene.words, id));
-      return button;
+    marks.each(at => {
+      if ((words[at + FLAGS] & (this.needed | PLACED)) !== this.needed || !listed[words[at + KIND]] || ++total > MAX_CHIPS) return;
+      const look = `${words[at + FLAGS] & RECEIVED ? "" : "withheld"} ${at === chosen ? "chosen" : ""}`, name = marks.nameAt(at);
+      chips.push(action("entity", name, look, swatch(colourAt(at)), text(labelAt(at)), ` ${marks.idOf(name)}`));
     });
-    const heading = total ? [element("span", "quiet", `${count(total)} with no position:`)] : [];
-    this.section.querySelector(".unplaced").replaceChildren(...heading, ...buttons);
+    show(this.section.querySelector(".unplaced"), ...total ? [element("span", "quiet", `${count(total)} with no position:`)] : [], ...chips);
   }
-}
-
-function findMark(words, id) {
-  for (let at = 0; at < words.length; at += MARK) if (words[at + ID] === id) return at;
-  return -1;
 }

@@ -55,6 +55,7 @@ type Engine struct {
 	Events    *events.Events
 	Keys      *spawnpred.Keys
 	Inputs    *input.Inputs
+	Cluster   Cluster          // nil on a single server
 	Rewinder  *rewind.Rewinder // nil without lag compensation
 	Host      *host.Host
 	Sight     visibility.SightOptions

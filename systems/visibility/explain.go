@@ -122,7 +122,7 @@ func (s *System) explainForce(x *Explanation, v *Viewer, root slot) {
 }
 
 func (s *System) explainSight(g *group, top slot) *SightLine {
-	line, place, seen := &SightLine{Top: s.snap.Nodes[top].Entity}, &s.snap.Places[top], g.view.Has(&s.index, top)
+	line, place, seen := &SightLine{Top: s.snap.Nodes[top].Entity}, &s.snap.Places[top], s.inView(g, top)
 	line.Lingering = !seen && s.sees(g, top)
 	if !place.Valid {
 		line.Obstacle = NoPlace
@@ -142,7 +142,7 @@ func (s *System) explainSight(g *group, top slot) *SightLine {
 		obstacle := OtherLayer
 		l.turnTo(g, &source)
 		if at.Layer == place.Layer {
-			obstacle = l.geometry(top, l.reaches(place.Point, s.index.Size(top), source.Radius+s.options.Margin) && l.shade(0).Clear(place.Point))
+			obstacle = l.explainGeometry(top, seen)
 		}
 		if obstacle == InSight {
 			unobstructed++
@@ -163,6 +163,18 @@ func (s *System) explainSight(g *group, top slot) *SightLine {
 		line.Wall, _ = s.walls.Blocker(place.Layer, eye, place.Point)
 	}
 	return line
+}
+
+// explainGeometry is geometry without the index, which a frozen system lacks.
+func (l *looking) explainGeometry(top slot, seen bool) Obstacle {
+	at, size, radius := l.snap.Places[top].Point, l.sizeOf(top), l.from.Radius
+	if seen && l.softens(top) {
+		radius += l.options.Margin
+	}
+	if !l.reaches(at, size, radius) {
+		return OutOfRange
+	}
+	return l.shapeObstacle(at, size, radius, l.shade(0).Clear(at))
 }
 
 func (s *System) explainComponents(at slot, granted uint64, received bool) (list []ComponentExplanation) {

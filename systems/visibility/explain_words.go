@@ -8,7 +8,17 @@ import (
 )
 
 // String is a sentence such as "hidden: attached under 12, which is behind wall 7".
-func (x Explanation) String() string {
+func (x Explanation) String() string { return wording{x, localNumber}.sentence() }
+
+// A wording is an explanation, and the numbers by which it names entities.
+type wording struct {
+	Explanation
+	number func(ecs.Entity) uint64
+}
+
+func localNumber(e ecs.Entity) uint64 { return uint64(e.ID()) }
+
+func (x wording) sentence() string {
 	verdict, reason := "hidden", ""
 	if x.Stale {
 		verdict = "remembered"
@@ -23,23 +33,23 @@ func (x Explanation) String() string {
 	case x.Denied == x.Root:
 		reason = x.denialWords()
 	default:
-		reason = fmt.Sprintf("attached under %d, which is %s", x.Denied.ID(), x.denialWords())
+		reason = fmt.Sprintf("attached under %d, which is %s", x.number(x.Denied), x.denialWords())
 	}
 	if !x.Root.IsZero() && x.Root != x.Entity && x.Forced != x.Entity {
-		reason = fmt.Sprintf("a piece of %d, which is %s", x.Root.ID(), reason)
+		reason = fmt.Sprintf("a piece of %d, which is %s", x.number(x.Root), reason)
 	}
 	return verdict + ": " + reason
 }
 
-func (x Explanation) forceWords() string {
+func (x wording) forceWords() string {
 	how := [...]string{Owned: "owned", Acquired: "acquired", Spectated: "watched"}[x.Force]
 	if x.Forced == x.Entity || x.Forced == x.Root {
 		return fmt.Sprintf("%s by player %d", how, x.Player)
 	}
-	return fmt.Sprintf("above %d, which is %s by player %d", x.Forced.ID(), how, x.Player)
+	return fmt.Sprintf("above %d, which is %s by player %d", x.number(x.Forced), how, x.Player)
 }
 
-func (x Explanation) scopeWords() string {
+func (x wording) scopeWords() string {
 	switch x.Scope {
 	case ecs.ScopeSight:
 		return x.sightWords(x.Root)
@@ -52,7 +62,7 @@ func (x Explanation) scopeWords() string {
 	}
 }
 
-func (x Explanation) denialWords() string {
+func (x wording) denialWords() string {
 	switch x.Denial {
 	case Hidden:
 		return fmt.Sprintf("kept from player %d by HideFrom", x.Player)
@@ -71,16 +81,18 @@ func (x Explanation) denialWords() string {
 	}
 }
 
-func (x Explanation) sightWords(root ecs.Entity) string {
+func (x wording) sightWords(root ecs.Entity) string {
 	if x.Sight.Top != root {
-		return fmt.Sprintf("attached under %d, which is %v", x.Sight.Top.ID(), x.Sight)
+		return fmt.Sprintf("attached under %d, which is %s", x.number(x.Sight.Top), x.Sight.words(x.number))
 	}
-	return x.Sight.String()
+	return x.Sight.words(x.number)
 }
 
 // String completes "the top is".
-func (l SightLine) String() (words string) {
-	switch source := l.Source.ID(); {
+func (l SightLine) String() string { return l.words(localNumber) }
+
+func (l SightLine) words(number func(ecs.Entity) uint64) (words string) {
+	switch source := number(l.Source); {
 	case l.Obstacle == NoSource:
 		words = "out of sight, since the player has no source of sight"
 	case l.Obstacle == NoPlace:

@@ -39,6 +39,7 @@ type sight struct {
 	watched      dense.Bits // the tops that belong in the index, if they have a place
 	walls        *spatial.Walls
 	wallsVersion uint64
+	frozenSizes  []float64 // by top, in place of the index's
 
 	sightChanged, groupsShrank bool
 }

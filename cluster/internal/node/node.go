@@ -138,6 +138,7 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 		n.Sessions.gateway = n.Members.Self
 	}
 	n.Roster.sessions, e.Snap.Roster.Missing = n.Sessions, n.Roster.EnrolKnown
+	e.Cluster = inspection{n}
 	carried, local := shareTypes(c, e.Snap.Schema)
 	n.World, err = replica.New(replica.Config{
 		Engine: e, Gateway: gateway, Carried: carried, Local: local, Volatile: c.Volatile,
@@ -167,6 +168,9 @@ func (n *Node) Connect(ctx context.Context) error {
 		return fmt.Errorf("cluster: %w", err)
 	}
 	founding, err := n.manifest().agree(ctx, n.Store)
+	if err == nil {
+		err = inspection{n}.listen()
+	}
 	if err == nil {
 		_, err = n.Store.Conn.ChanSubscribe(n.Network.Subject(n.Members.Self), n.Network.Inbox)
 	}

@@ -42,7 +42,9 @@ func Handler(ctx context.Context, config Config) http.Handler {
 	mux.Handle("GET /play", &lobby{ctx: ctx, dial: config.Dial, replay: config.Replay, places: make(chan struct{}, maxTabs)})
 	if config.Server != nil {
 		mux.Handle("GET /world", worldHandler{config.Server})
-		mux.Handle("GET /inspect", inspect.Handler(config.Server))
+		inspector := inspect.Handler(config.Server)
+		mux.Handle("GET /inspect", inspector)
+		mux.Handle("POST /inspect", inspector)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !inspect.IsLocal(r) {

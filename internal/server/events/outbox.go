@@ -17,6 +17,9 @@ import (
 // Outbox is one client's events. Each goes in one frame. When the stream of frames restarts, the reliable ones go again
 // from the oldest that is not acked.
 type Outbox struct {
+	// Spent, if it is not nil, counts the bits that are written, by the index of the event's type.
+	Spent []uint64
+
 	queue []queued
 	names []replication.Name // those of each queued event in turn: the involved, then the references
 	// acked counts the reliable events that have left the queue, and sent those that have been in a frame.
@@ -202,8 +205,13 @@ func (o *Outbox) Write(w *wire.Writer, limit int, s *schema.Schema, r *replicati
 			if q.reliable() {
 				break
 			}
-		} else if q.reliable() {
+			continue
+		}
+		if q.reliable() {
 			o.next++
+		}
+		if o.Spent != nil && q.kind != nil {
+			o.Spent[q.kind.Index] += uint64(w.Len() - start)
 		}
 	}
 	o.sent = max(o.sent, o.next)

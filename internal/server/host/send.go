@@ -24,7 +24,8 @@ type line struct {
 type sending struct {
 	congestion *congestion.Settings // nil without congestion control
 	served     []*peer
-	counted    *peer // whose frame is measured in this tick
+	counted    *peer  // whose frame is measured in this tick
+	meter      *meter // nil unless an inspector is open
 	workers    []worker
 	serve      func(worker, from, to int)
 }
@@ -55,7 +56,11 @@ func (h *Host) initSending() {
 			if p == h.counted || h.CountEveryFrame {
 				w.scratch.Tally = h.tally
 			}
-			h.sendFrame(p, w)
+			if h.meter != nil && h.meter.chooses(p) {
+				h.sendMetered(p, w, &h.meter.shares[worker])
+			} else {
+				h.sendFrame(p, w)
+			}
 			w.failed = w.failed || p.failure != nil
 		})
 	}
@@ -97,6 +102,7 @@ func (h *Host) Send() {
 		h.followCommit(h.served[i], &h.workers[0])
 	}
 	h.chooseCounted()
+	h.advanceMeter()
 	if h.CountEveryFrame {
 		work = 0 // there is one tally
 	}

@@ -118,7 +118,7 @@ func (r *Receiver) markSent(id netID, scratch *Scratch) {
 			e.spawnedIn = uint32(r.Snap.Tick)
 		}
 		if e.owed&spawnNews != 0 {
-			r.values.markSentWithSpawn(id, e.granted, r.Snap.Tick, scratch.Tally)
+			r.values.markSentWithSpawn(id, e.slot, e.granted, r.Snap.Tick, scratch.Tally)
 		}
 		scratch.Tally.addNotice(r.Snap, e, whole, stepped)
 	}

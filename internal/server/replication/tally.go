@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/delta"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
@@ -15,29 +16,41 @@ type Tally struct {
 	Bits []uint64
 	// Weight is how many times the frame in hand counts.
 	Weight uint64
-	public int
+	// Detail, if it is not nil, counts the frame too, and once.
+	Detail *Detail
+	snap   *snapshot.Snapshot
 	w      wire.Writer
+}
+
+// Detail has bits by column index, and by entity.
+type Detail struct {
+	Columns  []uint64
+	Entities map[ecs.Entity]uint64
 }
 
 // NewTally makes one for a snapshot's columns.
 func NewTally(snap *snapshot.Snapshot) *Tally {
-	return &Tally{Bits: make([]uint64, len(snap.Columns)), public: len(snap.Public)}
+	return &Tally{Bits: make([]uint64, len(snap.Columns)), snap: snap}
 }
 
-func (t *Tally) add(column *snapshot.Column, bits int) {
+func (t *Tally) add(column *snapshot.Column, at slot, bits int) {
 	t.Bits[column.Index] += t.Weight * uint64(bits)
+	if t.Detail != nil {
+		t.Detail.Columns[column.Index] += uint64(bits)
+		t.Detail.Entities[t.snap.Nodes[at].Entity] += uint64(bits)
+	}
 }
 
-func (t *Tally) addChunk(bit, bytes int) {
+func (t *Tally) addChunk(bit int, at slot, bytes int) {
 	if t != nil {
-		t.Bits[t.public+bit] += t.Weight * 8 * uint64(bytes)
+		t.add(personal(t.snap, bit), at, 8*bytes)
 	}
 }
 
 func (t *Tally) addWhole(column *snapshot.Column, at slot) {
 	t.w.Rewind(0)
 	frame.WriteWhole(&t.w, column.Plan, column.Words(at))
-	t.add(column, t.w.Len())
+	t.add(column, at, t.w.Len())
 }
 
 func (t *Tally) addState(snap *snapshot.Snapshot, at slot) {
@@ -61,7 +74,7 @@ func (t *Tally) addNotice(snap *snapshot.Snapshot, e *entry, whole, stepped uint
 		default:
 			t.w.Rewind(0)
 			column.Layout.Write(&t.w, column.Layout.Steps(column.Row(e.slot)))
-			t.add(column, t.w.Len())
+			t.add(column, e.slot, t.w.Len())
 		}
 	}
 }
@@ -99,6 +112,6 @@ func (t *Tally) addRecord(snap *snapshot.Snapshot, at slot, arena *delta.Arena, 
 		rank = delta.ReadComponentHead(&r, &snap.Nodes[at].Shape, rank)
 		left := r.Left()
 		snap.Public[rank].Layout.Skip(&r)
-		t.add(snap.Public[rank], left-r.Left())
+		t.add(snap.Public[rank], at, left-r.Left())
 	}
 }

@@ -101,9 +101,9 @@ func (v *value) nextChunk() (chunk frame.Chunk, waits bool) {
 	}, true
 }
 
-func (v *value) markSent(tick uint64, tally *Tally) {
+func (v *value) markSent(at slot, tick uint64, tally *Tally) {
 	chunk, _ := v.nextChunk()
-	tally.addChunk(v.bit, len(chunk.Bytes))
+	tally.addChunk(v.bit, at, len(chunk.Bytes))
 	t := v.last()
 	if t.sent == 0 {
 		v.begun++

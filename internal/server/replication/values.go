@@ -111,13 +111,13 @@ func (vs *values) writeWithSpawn(snap *snapshot.Snapshot, w *wire.Writer, id net
 	}
 }
 
-func (vs *values) markSentWithSpawn(id netID, granted, tick uint64, tally *Tally) {
+func (vs *values) markSentWithSpawn(id netID, at slot, granted, tick uint64, tally *Tally) {
 	if vs.byKey.Len() == 0 {
 		return
 	}
 	for bit := range dense.Ones(granted) {
 		if v := vs.byKey.Get(valueKey(id, bit)); v != nil && v.withSpawn {
-			v.markSent(tick, tally)
+			v.markSent(at, tick, tally)
 		}
 	}
 }
@@ -152,7 +152,7 @@ func (r *Receiver) writeNextChunk(w *wire.Writer, v *value, limit int, scratch *
 	r.WriteID(w, v.id)
 	w.Put(uint64(v.bit), wire.WidthFor(len(r.Snap.Schema.Personal)))
 	chunk.Write(w, r.Snap.Tick)
-	v.markSent(r.Snap.Tick, scratch.Tally)
+	v.markSent(r.entries[v.id].slot, r.Snap.Tick, scratch.Tally)
 	v.turn = r.values.turn
 	return true
 }

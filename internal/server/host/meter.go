@@ -1,0 +1,82 @@
+package host
+
+import (
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/server/replication"
+)
+
+const (
+	// meteredPairs is about the most visible pairs whose frames are measured in one tick.
+	meteredPairs = 4000
+	// meterSeconds is how long a meter runs on after its last reading.
+	meterSeconds = 3
+)
+
+// Reading says what the bytes of some frames were spent on. The frames are all of them, or else a random sample.
+type Reading struct {
+	// Frames is their whole size, and the rest are parts of it. All are in bits.
+	Frames uint64
+	replication.Detail
+	Events []uint64 // by index
+}
+
+// A meter measures frames in detail, for as long as somebody reads it.
+type meter struct {
+	shares []meterShare // by worker
+	until  uint64
+	// In this tick it measures the players whose ids leave this remainder.
+	divisor, remainder uint64
+}
+
+type meterShare struct {
+	Reading
+	tally *replication.Tally // for the frames that the server's own does not count
+}
+
+func (h *Host) newReading() Reading {
+	detail := replication.Detail{Columns: make([]uint64, len(h.Snap.Columns)), Entities: map[ecs.Entity]uint64{}}
+	return Reading{Detail: detail, Events: make([]uint64, len(h.Snap.Schema.Events))}
+}
+
+// ReadMeter returns what each thread has measured since the last call, or nil if the meter was not running. It then runs
+// for a few seconds more.
+func (h *Host) ReadMeter() (readings []Reading) {
+	if h.meter == nil {
+		h.meter = &meter{shares: make([]meterShare, len(h.workers))}
+	}
+	h.meter.until = h.Snap.Tick + meterSeconds*uint64(h.TickRate)
+	for i := range h.meter.shares {
+		share := &h.meter.shares[i]
+		if share.tally == nil {
+			share.tally = replication.NewTally(h.Snap)
+		} else {
+			readings = append(readings, share.Reading)
+		}
+		share.Reading = h.newReading()
+	}
+	return readings
+}
+
+func (h *Host) advanceMeter() {
+	switch m := h.meter; {
+	case m == nil:
+	case h.Snap.Tick > m.until:
+		h.meter = nil
+	default:
+		m.divisor = 1 + uint64(h.Viewers.Pairs())/meteredPairs
+		m.remainder = h.sample.Uint64() % m.divisor
+	}
+}
+
+func (m *meter) chooses(p *peer) bool { return uint64(p.id)%m.divisor == m.remainder }
+
+func (h *Host) sendMetered(p *peer, w *worker, share *meterShare) {
+	if w.scratch.Tally == nil {
+		w.scratch.Tally = share.tally
+	}
+	before := p.traffic.BytesSent
+	w.scratch.Tally.Detail, p.outbox.Spent = &share.Detail, share.Events
+	h.sendFrame(p, w)
+	w.scratch.Tally.Detail, p.outbox.Spent = nil, nil
+	share.Frames += 8 * (p.traffic.BytesSent - before)
+}
