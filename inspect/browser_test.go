@@ -72,7 +72,8 @@ func TestThePageInABrowser(t *testing.T) {
 	y := newYard(t)
 	y.place(5, -6) // the spy is now in the middle of the world
 	y.AddSystem(func(sim *sightline.Sim) {
-		sightline.Get[health](sim, y.scout).Points++
+		sightline.Get[health](sim, y.scout).Points++ // clients predict this, so it takes no bytes
+		sightline.Get[health](sim, y.rival).Points = int(sim.Now() * sim.Now() % 1000)
 		assert.NoError(t, sightline.Emit(sim, bang{1}, sightline.ToPlayers(1)))
 	})
 	file := record(t, y)
@@ -83,8 +84,6 @@ func TestThePageInABrowser(t *testing.T) {
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		handler.ServeHTTP(w, r)
 	})
-	mux.Handle("/cluster", Handler(newFlock(t).Gateways[0].Server))
-	mux.Handle("/rooms", RoomsHandler(newHub(t)))
 	mux.HandleFunc("/{$}", func(http.ResponseWriter, *http.Request) {})
 	site, otherSite := httptest.NewServer(mux), httptest.NewServer(mux)
 	t.Cleanup(site.Close)
@@ -111,7 +110,7 @@ func TestThePageInABrowser(t *testing.T) {
 	awaitText(ctx, t, "#bytes ul", "health")
 	assert.Zero(t, evaluate[int](ctx, t, "document.images.length"), "a name became markup")
 
-	for split, want := range map[string]string{"event": "bang", "player": markupName, "entity": fmt.Sprint("ammo ", y.scout.ID())} {
+	for split, want := range map[string]string{"event": "bang", "player": markupName, "entity": fmt.Sprint("diary ", y.rival.ID())} {
 		set(ctx, t, "#split", split)
 		awaitText(ctx, t, "#bytes ul", want)
 	}
@@ -172,7 +171,7 @@ func TestThePageInABrowser(t *testing.T) {
 	middle := evaluate[float64](ctx, t, `document.querySelector("#world canvas").getBoundingClientRect().top + 150`)
 	before := evaluate[int](ctx, t, painted)
 	swipe(ctx, t, func(step float64) []*input.TouchPoint {
-		return []*input.TouchPoint{{X: 60 + 20*step, Y: middle}, {X: 330 - 20*step, Y: middle, ID: new(1.0)}}
+		return []*input.TouchPoint{{X: 60 + 20*step, Y: middle, ID: new(2.0)}, {X: 330 - 20*step, Y: middle, ID: new(1.0)}}
 	})
 	awaitTrue(ctx, t, fmt.Sprint(painted, " < ", before/2))
 	swipe(ctx, t, func(step float64) []*input.TouchPoint { return []*input.TouchPoint{{X: 100, Y: middle - 25*step}} })
@@ -181,6 +180,8 @@ func TestThePageInABrowser(t *testing.T) {
 	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1366, 768)))
 
 	t.Log("a cluster, and rooms")
+	mux.Handle("/cluster", Handler(newFlock(t).Gateways[0].Server))
+	mux.Handle("/rooms", RoomsHandler(newHub(t)))
 	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(site.URL+"/cluster")))
 	awaitText(ctx, t, "#world small", fmt.Sprint(flockSize, " entities"))
 	awaitText(ctx, t, "#node-table", "worker 2")

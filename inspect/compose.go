@@ -88,7 +88,7 @@ func (f *frame) joinMarks(pictures []*moment.Picture) {
 		f.Kinds = append(f.Kinds, picture.Kinds...)
 	}
 	for _, m := range f.marks {
-		f.Nodes[m.node].Entities++
+		f.Nodes[m.node].Simulated++
 		delete(leaving, m.Name)
 	}
 	for _, m := range leaving {

@@ -44,7 +44,7 @@ type node struct {
 	moment.Load
 	Name, Failure string
 	Gateway       bool
-	Entities      int
+	Simulated     int
 }
 
 // A region's, a player's and a mark's Node is an index of the frame's Nodes. A region with no worker has -1.

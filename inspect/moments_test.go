@@ -3,9 +3,12 @@ package inspect
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
+	"net/http"
 	"testing"
 	"time"
 
@@ -57,8 +60,10 @@ func newFlock(t *testing.T) *cluster.Local {
 		Options: []sightline.ServerOption{sightline.DefaultScope(sightline.ScopeSight)},
 		Setup: func(server *sightline.Server) error {
 			server.AddSystem(func(sim *sightline.Sim) {
-				for _, at := range sightline.All[sightline.Position](sim) {
-					at.X = 20 + 8*math.Sin(at.Y+float64(sim.Now())/8)
+				for e, at := range sightline.All[sightline.Position](sim) {
+					if !sim.IsGhost(e) {
+						at.X = 20 + 8*math.Sin(at.Y+float64(sim.Now())/8)
+					}
 				}
 			})
 			return nil
@@ -176,5 +181,21 @@ func TestThePartsOfTheBytesAreSteadyAndNeverPassTheTotal(t *testing.T) {
 			assert.Less(t, parts["health"]+parts["bang"], load.Bytes)
 			assert.Equal(t, []moment.Part{{Name: fmt.Sprint(moment.NameOf(y.rival)), Amount: parts["health"]}}, load.Entities)
 		}
+	}
+}
+
+func TestAReplayHasWhatEachPlayerReceived(t *testing.T) {
+	y := newYard(t)
+	handler, upload := Handler(y.Server), localRequest("/?open")
+	upload.Method, upload.Body = http.MethodPost, io.NopCloser(bytes.NewReader(record(t, y)))
+	w := answer(handler, upload)
+	require.Equal(t, http.StatusOK, w.Code, w.Body.String())
+	var opened openedReplay
+	require.NoError(t, json.Unmarshal(w.Body.Bytes(), &opened))
+	y.run(t, time.Millisecond)
+	for _, player := range []int{1, 2} {
+		_, live := fetch(t, handler, fmt.Sprint("player=", player))
+		_, recorded := fetch(t, handler, fmt.Sprintf("replay&run=%d&moment=%d&player=%d", opened.Run, opened.Last, player))
+		assert.Equal(t, live, recorded)
 	}
 }

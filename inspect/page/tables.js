@@ -29,7 +29,7 @@ function showNodes(frame) {
     ["Node", (node, i) => element("span", "", swatch(COLOURS[i % COLOURS.length]), node.Name)],
     ["Tick", node => node.Failure ? element("span", "no", "no answer") : count(node.Tick)],
     ["Regions", (_, i) => count(frame.Regions.filter(region => region.Node === i).length)],
-    ["Simulates", node => count(node.Entities)],
+    ["Simulates", node => count(node.Simulated)],
     ["Players", (_, i) => count(frame.Players.filter(player => player.Node === i).length)],
     ["Time a tick", node => perTick(node.Busy, node, asTime)],
     ["Load", node => node.Ticks ? `${Math.round(100 * node.Busy / node.Seconds)}%` : ""],

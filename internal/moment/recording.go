@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/compat"
 	"github.com/sightline/sightline/internal/playback"
 	"github.com/sightline/sightline/internal/recording"
@@ -22,7 +21,8 @@ import (
 // Recording is a replay, each of whose ticks is a Source.
 type Recording struct {
 	*recording.File
-	outline *schema.Schema
+	outline  *schema.Schema
+	position *schema.Column
 	// typed has, for each of the file's columns, the game's of the same name and fields, or nil.
 	typed []*schema.Column
 }
@@ -34,27 +34,28 @@ func OpenRecording(data []byte, game *schema.Schema) (*Recording, error) {
 		return nil, err
 	}
 	outline, err := compat.Outline(file.Schema)
-	if err == nil {
-		_, err = compat.New(game, file.Schema, compat.Recording)
-	}
 	if err != nil {
 		return nil, err
 	}
-	r := &Recording{File: file, outline: outline, typed: make([]*schema.Column, len(outline.Columns))}
-	for i, theirs := range outline.Columns {
-		if at := slices.IndexFunc(game.Columns, func(ours *schema.Column) bool { return sameFields(ours, theirs) }); at >= 0 {
-			r.typed[i] = game.Columns[at]
+	adapter, err := compat.New(game, file.Schema, compat.Recording)
+	if err != nil {
+		return nil, err
+	}
+	r := &Recording{File: file, outline: outline, position: game.Position, typed: make([]*schema.Column, len(outline.Columns))}
+	for i := range r.typed {
+		if adapter == nil { // the schemas are the same
+			r.typed[i] = game.Columns[i]
+		} else if adapter.Columns[i].Same {
+			r.typed[i] = adapter.Columns[i].Own
+		}
+		if r.typed[i] != nil {
+			outline.Columns[i].Name = r.typed[i].Name // the file has the longer name of the handshake
 		}
 	}
-	if r.typed[0] != game.Position {
+	if !slices.Contains(r.typed, game.Position) {
 		return nil, errors.New("its position has other fields than this game's")
 	}
 	return r, nil
-}
-
-func sameFields(a, b *schema.Column) bool {
-	return a.Name == b.Name && a.Plan != nil && b.Plan != nil && len(a.Plan.Refs) == len(b.Plan.Refs) &&
-		slices.EqualFunc(a.Plan.Sent().Words, b.Plan.Fields, func(a codec.SentWord, b codec.Field) bool { return a.Name == b.Name })
 }
 
 // At returns one tick.
@@ -121,8 +122,8 @@ func (r *Recording) drawMarks(state *recording.State, picture *Picture) {
 		if top != e {
 			mark.Flags |= Beneath
 		}
-		if position := r.find(top, r.typed[0].Type); position.IsValid() {
-			x, y := &r.typed[0].Plan.Fields[0], &r.typed[0].Plan.Fields[1]
+		if position := r.find(top, r.position.Type); position.IsValid() {
+			x, y := &r.position.Plan.Fields[0], &r.position.Plan.Fields[1]
 			mark.X, mark.Y = Drawable(x.Float(position.UnsafePointer())), Drawable(y.Float(position.UnsafePointer()))
 			mark.Layer, mark.Flags = builtIn[ecs.Layer](r, top).ID, mark.Flags|Placed
 			layers[mark.Layer] = true
@@ -158,7 +159,7 @@ func (r *Recording) kindOf(e *recording.Entity) (kind Kind) {
 	for _, part := range slices.Concat(e.Public, e.Personal) {
 		name, typed := r.outline.Columns[part.Column].Name, r.typed[part.Column]
 		kind.Components = append(kind.Components, name)
-		if part.Column != 0 && (typed == nil || !isBuiltIn(typed.Type)) {
+		if typed != r.position && (typed == nil || !isBuiltIn(typed.Type)) {
 			kind.Own = append(kind.Own, name)
 		}
 	}
@@ -170,7 +171,7 @@ func (r *Recording) kindOf(e *recording.Entity) (kind Kind) {
 // valueOf returns a pointer, which is not valid unless the game has the type as it was recorded. References are left out.
 func (r *Recording) valueOf(part *recording.Part) reflect.Value {
 	column := r.typed[part.Column]
-	if column == nil {
+	if column == nil || column.Plan == nil || part.Value != nil {
 		return reflect.Value{}
 	}
 	value := reflect.New(column.Type)
