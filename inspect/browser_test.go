@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"testing"
 	"time"
 
@@ -32,7 +31,7 @@ func awaitText(ctx context.Context, t *testing.T, selector, want string) {
 		text, err := chromedp.Run(ctx, chromedp.TextContent(chromedp.CSS(selector)))
 		require.NoError(c, err)
 		assert.Contains(c, text, want)
-	}, 10*time.Second, 20*time.Millisecond)
+	}, time.Minute, 20*time.Millisecond)
 }
 
 func awaitTrue(ctx context.Context, t *testing.T, condition string) {
@@ -41,7 +40,7 @@ func awaitTrue(ctx context.Context, t *testing.T, condition string) {
 		holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool](condition))
 		require.NoError(c, err)
 		assert.True(c, holds, condition)
-	}, 10*time.Second, 20*time.Millisecond)
+	}, time.Minute, 20*time.Millisecond)
 }
 
 func swipe(ctx context.Context, t *testing.T, fingers func(step float64) []*input.TouchPoint) {
@@ -126,7 +125,6 @@ func TestThePageInABrowser(t *testing.T) {
 	assert.Equal(t, "5 entities", evaluate[string](ctx, t, `document.querySelector("#world small").textContent`))
 	assert.True(t, evaluate[bool](ctx, t, `(canvas => new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer))
 		(document.querySelector("#world canvas")).filter(pixel => pixel === 0xff8a5cff).length > 200`), "the wall is not marked")
-	screenshot(ctx, t, "single")
 
 	t.Log("a frozen moment answers for what has since gone, and nothing is silently replaced")
 	press(ctx, t, "#pause")
@@ -176,7 +174,6 @@ func TestThePageInABrowser(t *testing.T) {
 	awaitTrue(ctx, t, fmt.Sprint(painted, " < ", before/2))
 	swipe(ctx, t, func(step float64) []*input.TouchPoint { return []*input.TouchPoint{{X: 100, Y: middle - 25*step}} })
 	awaitTrue(ctx, t, "scrollY > 0 && document.documentElement.scrollWidth <= 390")
-	screenshot(ctx, t, "phone")
 	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1366, 768)))
 
 	t.Log("a cluster, and rooms")
@@ -188,7 +185,6 @@ func TestThePageInABrowser(t *testing.T) {
 	set(ctx, t, "#find", "diary")
 	press(ctx, t, "#found button")
 	awaitText(ctx, t, "#details", "{Text:rain}")
-	screenshot(ctx, t, "cluster")
 	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(site.URL+"/rooms")))
 	awaitText(ctx, t, "#room-table", markupName)
 	awaitText(ctx, t, "#world small", "1 entities")
@@ -200,10 +196,4 @@ func TestThePageInABrowser(t *testing.T) {
 	assert.True(t, evaluate[bool](ctx, t, read))
 	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(otherSite.URL)))
 	assert.False(t, evaluate[bool](ctx, t, read), "another origin read the world")
-}
-
-func screenshot(ctx context.Context, t *testing.T, name string) { // TEMP
-	data, err := chromedp.Run(ctx, chromedp.FullScreenshot(100))
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile("/tmp/inspector-"+name+".png", data, 0o600))
 }

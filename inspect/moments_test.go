@@ -92,12 +92,14 @@ func TestAnyNodeShowsEachEntityOfAClusterOnce(t *testing.T) {
 	local := newFlock(t)
 	for _, server := range []*sightline.Server{local.Gateways[0].Server, local.Workers[1].Server} {
 		handler := Handler(server)
-		for range 5 {
+		for tries, checked := 0, 0; checked < 5; tries++ {
+			require.Less(t, tries, 200, "the workers never took the same tick")
 			f, marks := fetch(t, handler, "")
 			require.Len(t, f.Nodes, 4)
 			if f.Nodes[0].Tick != f.Nodes[1].Tick { // a busy machine let a question come late
 				continue
 			}
+			checked++
 			require.Len(t, marks, flockSize)
 			assert.ElementsMatch(t, []int{0, 1}, []int{f.Regions[0].Node, f.Regions[1].Node})
 			require.Len(t, f.Players, 1)
