@@ -37,6 +37,9 @@ func AllDrawn[T any](c *Client) iter.Seq2[Entity, *T] {
 		}
 		c.scene.Flush()
 		entities, first := c.guest.Drawer.ReadAll(column)
+		if len(entities) == 0 {
+			return // there is then no room for even one value
+		}
 		values := unsafe.Slice((*T)(first), len(entities))
 		for i, e := range entities {
 			if !yield(e, &values[i]) {
