@@ -138,7 +138,7 @@ func TestAnAccountsLimitsAreMetOrNamed(t *testing.T) {
 			config := b.config()
 			config.Populate = func(sim *sightline.Sim, _ Region) {
 				for tag := range 40 {
-					sightline.StoreOf[Loot](sim).Set(spawnAt(sim, tag, 1), Loot{[]string{string(make([]byte, 20_000))}})
+					assert.NoError(t, sightline.StoreOf[Loot](sim).Set(spawnAt(sim, tag, 1), Loot{[]string{string(make([]byte, 20_000))}}))
 				}
 			}
 			assert.ErrorContains(t, b.worker(config).Run(patiently(t)), "NATS is full")

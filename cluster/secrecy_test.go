@@ -47,7 +47,7 @@ func TestATestOfSightHasAllStateOnEveryGateway(t *testing.T) {
 	sightline.Set(w, spawnAt(w.Sim, 3, 5), Pace{})
 	sightline.Set(w, spawnAt(w.Sim, 4, 5), Steps{})
 	sightline.Set(w, spawnAt(w.Sim, 5, 5), Health{Cause: 1})
-	sightline.StoreOf[Openers](w).Set(spawnAt(w.Sim, 6, 5), Openers{})
+	require.NoError(t, sightline.StoreOf[Openers](w).Set(spawnAt(w.Sim, 6, 5), Openers{}))
 	rig.step(4)
 	assert.Len(t, view(c), 1)
 

@@ -46,7 +46,7 @@ func (s *Store) addHandlers(o *nats.Options) error {
 		if theirs.DisconnectedErrCB != nil {
 			theirs.DisconnectedErrCB(conn, err)
 		} else {
-			callHandler(theirs.DisconnectedCB, conn) //nolint:staticcheck // a game may still set it
+			callHandler(theirs.DisconnectedCB, conn)
 		}
 	}
 	o.ClosedCB = func(conn *nats.Conn) {
