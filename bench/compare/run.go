@@ -96,6 +96,9 @@ func (r *runner) peer(program string, args ...string) (f figures, err error) {
 
 func (r *runner) benchmarks(program, pattern, ticks string, threads int) (results []figures, err error) {
 	words := []string{r.path(program), "-test.run=^$", "-test.bench=" + pattern, "-test.benchtime=" + ticks, fmt.Sprint("-test.cpu=", threads)}
+	if program == scaleProgram {
+		words = append(words, "-test.skip=OneJoin") // it is no steady tick, and has its figures elsewhere
+	}
 	if program == wasmProgram {
 		// A small workload is over before V8 has replaced its first, slow code, so it is told to optimize from the start.
 		words = append([]string{"node", "--no-liftoff", r.wasmScript}, words...)
