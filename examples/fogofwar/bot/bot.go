@@ -107,17 +107,17 @@ func (b *bot) worthOpening(crate sightline.Entity) bool {
 }
 
 func (b *bot) useSomething() {
-	target := game.Usable(b.Sim, b.hero)
-	if target.IsZero() || b.Now() < b.nextUse {
+	offer := game.OfferTo(b.Sim, b.hero)
+	if offer.Obstacle != game.NoObstacle || b.Now() < b.nextUse {
 		return
 	}
 	var wanted bool
-	switch sightline.Get[game.Look](b, target).Kind {
-	case game.KindDoor:
-		wanted = !sightline.Get[game.Door](b, target).Open
-	case game.KindCrate:
-		wanted = b.worthOpening(target)
-	case game.KindTruck:
+	switch offer.Action {
+	case game.OpenDoor:
+		wanted = true
+	case game.OpenCrate, game.Take:
+		wanted = b.worthOpening(offer.Target)
+	case game.Board, game.GetOff:
 		wanted = b.Now() >= b.nextRide
 		if wanted {
 			b.nextRide = b.Now() + 8*game.TickRate
@@ -125,7 +125,7 @@ func (b *bot) useSomething() {
 	}
 	if wanted {
 		b.nextUse = b.Now() + 2*thinkEvery
-		send(b, game.Use{Target: target})
+		send(b, offer.Use)
 	}
 }
 

@@ -23,11 +23,21 @@ type Boom struct {
 	Bomb sightline.Entity
 }
 
+// ObstacleToBombing says why a hero cannot plant a bomb now.
+func ObstacleToBombing(sim *sightline.Sim, hero sightline.Entity) Obstacle {
+	switch reload := sightline.Get[Reload](sim, hero); {
+	case !sim.Parent(hero).IsZero():
+		return Riding
+	case reload == nil || sim.Now() < reload.Ends:
+		return Reloading
+	}
+	return NoObstacle
+}
+
 // plantBombs runs on both sides. On a client the bomb is there at once, pending, and then becomes the server's.
 func plantBombs(sim *sightline.Sim) {
 	for input := range sightline.Inputs[Controls](sim) {
-		reload := sightline.Get[Reload](sim, input.Entity)
-		if !input.Value.Bomb || reload == nil || sim.Now() < reload.Ends || !sim.Parent(input.Entity).IsZero() {
+		if !input.Value.Bomb || ObstacleToBombing(sim, input.Entity) != NoObstacle {
 			continue
 		}
 		at := Place(sim, input.Entity)
@@ -68,7 +78,7 @@ func explode(sim *sightline.Sim) {
 func blast(sim *sightline.Sim, bomb sightline.Entity) {
 	team := sightline.Get[Look](sim, bomb).Team
 	hits := func(e sightline.Entity) bool {
-		return sightline.Get[Look](sim, e).Team != team && reaches(sim, bomb, e, BlastRadius)
+		return sightline.Get[Look](sim, e).Team != team && reaches(sim, Place(sim, bomb), Place(sim, e), BlastRadius)
 	}
 	for e := range sightline.Simulated[Hero](sim) {
 		if sim.Parent(e).IsZero() && hits(e) {

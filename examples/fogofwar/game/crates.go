@@ -46,14 +46,44 @@ func fill(sim *sightline.Sim, crate sightline.Entity) {
 	must(sightline.StoreOf[Loot](sim).Set(crate, Loot{items}))
 }
 
-// useCrate opens it the first time, and then takes as much as the hero can carry.
-func useCrate(sim *sightline.Sim, hero, crate sightline.Entity) {
-	if player := sim.Owner(hero); player == 0 {
+// A rummage is told to a crate, to open it or to take from it.
+type rummage struct {
+	Hero sightline.Entity
+	Take bool
+}
+
+func useCrate(sim *sightline.Sim, crate sightline.Entity, r rummage) {
+	player := sim.Owner(r.Hero)
+	if player == 0 { // they have left meanwhile
 		return
-	} else if !hasOpened(sim)(crate, player, hero) {
+	}
+	switch opened := hasOpened(sim)(crate, player, r.Hero); {
+	case r.Take && opened:
+		takeLoot(sim, r.Hero, crate)
+	case r.Take:
+		refuse(sim, player, CrateShut)
+	case !opened:
 		must(sightline.StoreOf[Openers](sim).Edit(crate, func(o *Openers) { o.Players = append(o.Players, player) }))
 		sightline.Set(sim, crate, Crate{Open: true})
 		startTimer(sim, crate, crateOpenSeconds)
+	}
+}
+
+func obstacleToTaking(sim *sightline.Sim, hero sightline.Entity, loot Loot) Obstacle {
+	switch inventory, _ := sightline.StoreOf[Inventory](sim).Get(hero); {
+	case len(loot.Items) == 0:
+		return CrateEmpty
+	case len(inventory.Items) >= Pockets:
+		return PocketsFull
+	}
+	return NoObstacle
+}
+
+// takeLoot takes as much as the hero can carry.
+func takeLoot(sim *sightline.Sim, hero, crate sightline.Entity) {
+	inside, _ := sightline.StoreOf[Loot](sim).Get(crate)
+	if why := obstacleToTaking(sim, hero, inside); why != NoObstacle {
+		refuse(sim, sim.Owner(hero), why)
 		return
 	}
 	inventory, _ := sightline.StoreOf[Inventory](sim).Get(hero)

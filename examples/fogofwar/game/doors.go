@@ -24,23 +24,58 @@ func spawnDoor(sim *sightline.Sim, tile Tile, eastWest bool) {
 	})
 }
 
-func swingDoor(sim *sightline.Sim, e sightline.Entity) {
-	for hero := range sightline.All[Hero](sim) {
-		if sightline.Get[Door](sim, e).Open && Distance(Place(sim, hero), Place(sim, e)) < TileSize+heroRadius {
-			return // somebody may be in the doorway
+// A swing is told to a door.
+type swing struct {
+	Open bool
+	By   sightline.PlayerID
+}
+
+func doorAt(sim *sightline.Sim, tile Tile) sightline.Entity {
+	for e := range sightline.All[Door](sim) {
+		if TileAt(Place(sim, e)) == tile {
+			return e
 		}
 	}
+	return sightline.Entity{}
+}
+
+func swingDoor(sim *sightline.Sim, e sightline.Entity, s swing) {
 	door := sightline.Get[Door](sim, e)
-	door.Open = !door.Open
+	if door.Open && !s.Open {
+		if why := obstacleToShutting(sim, TileAt(Place(sim, e))); why != NoObstacle {
+			refuse(sim, s.By, why)
+			return
+		}
+	}
+	door.Open = s.Open
 	startTimer(sim, e, doorOpenSeconds)
 }
 
+func obstacleToShutting(sim *sightline.Sim, doorway Tile) Obstacle {
+	for hero := range sightline.All[Hero](sim) {
+		if standsOn(Place(sim, hero), doorway) {
+			return DoorwayBlocked
+		}
+	}
+	return NoObstacle
+}
+
+// shutDoors waits for a hero who is about to step through.
 func shutDoors(sim *sightline.Sim) {
 	for e, door := range sightline.Simulated[Door](sim) {
 		if door.Open && timeIsUp(sim, e) {
-			swingDoor(sim, e)
+			door.Open = isHeroWithin(sim, Place(sim, e), TileSize+heroRadius)
 		}
 	}
+}
+
+func isHeroWithin(sim *sightline.Sim, at sightline.Position, distance float64) bool {
+	for hero := range sightline.All[Hero](sim) {
+		if Distance(Place(sim, hero), at) < distance {
+			return true
+		}
+	}
+	return false
 }
 
 // doorways has the wall of each door that is shut, as far as this side knows.

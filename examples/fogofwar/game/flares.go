@@ -17,6 +17,7 @@ type FireFlare struct{}
 func fireFlare(sim *sightline.Sim, player sightline.PlayerID) {
 	hero := HeroOf(sim, player)
 	if !spend(sim, hero, ItemFlare) {
+		refuse(sim, player, NoFlare)
 		return
 	}
 	spawn(sim, Look{KindFlare, TeamOf(player)}, Place(sim, hero), func(e sightline.Entity) {

@@ -36,19 +36,24 @@ type player struct {
 	t        *testing.T
 	game     *sightlinetest.Game
 	controls Controls
+	refusals []Obstacle
 }
 
-func newDuel(t *testing.T) duel {
+func newDuel(t *testing.T) duel { return newDuelWithDelay(t, 2) }
+
+// newDuelWithDelay delays each packet by so many ticks.
+func newDuelWithDelay(t *testing.T, delay int) duel {
 	g, town := sightlinetest.New(t, Schema(), ServerOptions()...), TownFor(2, 0)
 	require.NoError(t, Setup(g.Server, town))
 	Populate(g.Sim, town, 0, 1)
 	join := func() *player {
-		p := &player{Client: g.Join(transport.Faults{Delay: 2}), t: t, game: g}
+		p := &player{Client: g.Join(transport.Faults{Delay: delay}), t: t, game: g}
 		SetupClient(p.Client.Client, func(sightline.Entity) Controls { return p.controls })
+		sightline.OnEvent(p.Client.Client, func(r Refused) { p.refusals = append(p.refusals, r.Why) })
 		return p
 	}
 	d := duel{g, join(), join()}
-	g.Step(30)
+	g.Step(15 * delay)
 	t.Cleanup(func() { assert.Empty(t, g.TakeFaults()) })
 	return d
 }
@@ -79,8 +84,14 @@ func (p *player) hold(controls Controls, ticks int) {
 
 func (p *player) use(kind Kind, tile Tile) {
 	require.True(p.t, p.sees(kind, tile))
-	require.NoError(p.t, sightline.Send(p.Client.Client, Use{find(p.Sim, kind, tile)}))
-	p.game.Step(settle)
+	p.send(p.offer().Use, settle)
+}
+
+func (p *player) offer() Offer { return OfferTo(p.Sim, HeroOf(p.Sim, p.ID)) }
+
+func (p *player) send(use Use, ticks int) {
+	require.NoError(p.t, sightline.Send(p.Client.Client, use))
+	p.game.Step(ticks)
 }
 
 func (p *player) bomb() {
@@ -185,11 +196,15 @@ func TestABushHidesAHeroUntilAFlare(t *testing.T) {
 	d := newDuel(t)
 	d.blue.goTo(Tile{parkBush.Column, parkBush.Row - 3})
 	d.red.goTo(parkBush)
+	cover := func() Cover { return sightline.Get[Hero](d.red, HeroOf(d.red.Sim, d.red.ID)).Cover }
 	assert.False(t, d.blue.sees(KindHero, parkBush))
+	assert.Equal(t, Hidden, cover())
 	require.NoError(t, sightline.Send(d.blue.Client.Client, FireFlare{}))
 	d.Step(settle)
 	assert.True(t, d.blue.sees(KindHero, parkBush))
+	assert.Equal(t, Exposed, cover())
 	d.Step(FlareTicks)
+	assert.Equal(t, Hidden, cover())
 	assert.False(t, d.blue.sees(KindHero, parkBush))
 }
 

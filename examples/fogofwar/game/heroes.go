@@ -14,6 +14,7 @@ const fullHearts = 3
 // Hero is a player's pawn.
 type Hero struct {
 	Hearts uint8 `sightline:"min=0,max=3"`
+	Cover  Cover `sightline:"min=0,max=2"`
 }
 
 // KnockedOut tells two players that one's bomb has sent the other home.
@@ -26,15 +27,21 @@ func TeamOf(player sightline.PlayerID) sightline.TeamID { return Red - sightline
 func Join(sim *sightline.Sim, town Town, player sightline.PlayerID) {
 	sim.SetTeam(player, TeamOf(player))
 	spawn(sim, Look{KindHero, TeamOf(player)}, home(town, player), func(e sightline.Entity) {
-		sightline.Set(sim, e, Hero{fullHearts})
+		equip(sim, e)
 		sightline.Set(sim, e, sightline.Owner{Player: player})
 		sightline.Set(sim, e, sightline.Sight{Radius: HeroSight})
 		sightline.Set(sim, e, town)
 		sightline.Set(sim, e, Reload{})
 		sightline.Set(sim, e, Lurking{})
-		must(sightline.StoreOf[Inventory](sim).Set(e, Inventory{[]Item{ItemFlare, ItemFlare}}))
 		sim.SetPawn(player, e)
 	})
+}
+
+// equip gives a hero what it starts a match with.
+func equip(sim *sightline.Sim, e sightline.Entity) {
+	sightline.Set(sim, e, Hero{Hearts: fullHearts})
+	must(sightline.StoreOf[Inventory](sim).Set(e, Inventory{[]Item{ItemFlare, ItemFlare}}))
+	awaitNextMatch(sim, e)
 }
 
 func leave(sim *sightline.Sim, player sightline.PlayerID) {

@@ -52,11 +52,15 @@ const BaseRadius = 2.5
 func spawnBase(sim *sightline.Sim, tile Tile, team sightline.TeamID) {
 	spawn(sim, Look{KindBase, team}, tile.Centre(), func(e sightline.Entity) {
 		sightline.Set(sim, e, Base{})
+		awaitNextMatch(sim, e)
 		sightline.Set(sim, e, sightline.ScopeEveryone)
 	})
 }
 
 func bankGems(sim *sightline.Sim) {
+	if over, _ := MatchClock(sim.Now()); over {
+		return
+	}
 	heroes := map[Tile][]sightline.Entity{}
 	districtOf := func(e sightline.Entity) Tile { return TileAt(Place(sim, e)).District() }
 	for hero := range sightline.Simulated[Hero](sim) {

@@ -43,6 +43,7 @@ func Schema() *sightline.Schema {
 	sightline.RegisterCommand[FireFlare](schema)
 	sightline.RegisterUnreliableEvent[Boom](schema)
 	sightline.RegisterEvent[KnockedOut](schema)
+	sightline.RegisterEvent[Refused](schema)
 	schema.Prefab("bomb") // the first, and so bombPrefab
 	return schema
 }
@@ -82,7 +83,7 @@ const (
 	Red
 )
 
-// Timer is the tick at which a door shuts, a crate is filled again, or a tower is rebuilt.
+// Timer is the tick at which a door shuts, a crate is filled again, a tower is rebuilt, or a hero or a base starts a new match.
 type Timer struct{ Ends uint64 }
 
 func startTimer(sim *sightline.Sim, e sightline.Entity, seconds uint64) {

@@ -17,12 +17,12 @@ func Setup(server *sightline.Server, town Town) error {
 	}
 	server.OnJoin(func(player sightline.PlayerID, _ string) { Join(server.Sim, town, player) })
 	server.OnLeave(func(player sightline.PlayerID) { leave(server.Sim, player) })
-	sightline.OnCommand(server, func(player sightline.PlayerID, c Use) { use(server.Sim, player, c.Target) })
+	sightline.OnCommand(server, func(player sightline.PlayerID, c Use) { use(server.Sim, player, c) })
 	sightline.OnCommand(server, func(player sightline.PlayerID, _ FireFlare) { fireFlare(server.Sim, player) })
 
 	// What one entity does to another is told to it, since in a cluster another worker may simulate that one.
-	sightline.OnTell(server, func(door sightline.Entity, _ swing) { swingDoor(server.Sim, door) })
-	sightline.OnTell(server, func(crate sightline.Entity, r rummage) { useCrate(server.Sim, r.Hero, crate) })
+	sightline.OnTell(server, func(door sightline.Entity, s swing) { swingDoor(server.Sim, door, s) })
+	sightline.OnTell(server, func(crate sightline.Entity, r rummage) { useCrate(server.Sim, crate, r) })
 	sightline.OnTell(server, func(hero sightline.Entity, items []Item) { pocket(server.Sim, hero, items) })
 	sightline.OnTell(server, func(base sightline.Entity, _ gem) { sightline.Get[Base](server, base).Gems++ })
 
@@ -34,10 +34,12 @@ func Setup(server *sightline.Server, town Town) error {
 	server.AddSystem(rebuildTowers)
 	server.AddSystem(tendCrates)
 	server.AddSystem(bankGems)
+	server.AddSystem(func(sim *sightline.Sim) { startMatch(sim, town) })
 
 	// These come last, so that they judge by where everything ends the tick.
 	server.AddSystem(func(sim *sightline.Sim) { lurk(sim, town) })
 	server.AddSystem(burnFlares)
+	server.AddSystem(judgeCover)
 
 	return sightline.SetRule[Loot](server, hasOpened(server.Sim), audience.Reach(LootReach), audience.Refresh(0))
 }

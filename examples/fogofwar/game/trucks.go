@@ -11,6 +11,10 @@ const (
 	stepsASide  = 2 * blockTiles * TileSize / truckStride
 	restSteps   = 2 * TickRate // at each corner
 	legSteps    = stepsASide + restSteps
+	roundSteps  = 4 * legSteps
+
+	// boardingTicks is how long ago a player may have seen a truck pass: the slowest round trip, and time to react.
+	boardingTicks = 3 * TickRate / 2
 )
 
 var seats = [...]sightline.Position{{X: -0.375, Y: -0.375}, {X: 0.375, Y: 0.375}, {X: 0.375, Y: -0.375}, {X: -0.375, Y: 0.375}}
@@ -26,15 +30,40 @@ func spawnTrucks(sim *sightline.Sim, corner Tile) {
 
 func driveTrucks(sim *sightline.Sim) {
 	for e, truck := range sightline.Simulated[Truck](sim) {
-		if truck.Step%legSteps >= restSteps {
-			at, heading := sightline.Get[sightline.Position](sim, e), compass[truck.Step/legSteps*2]
-			at.X, at.Y = at.X+heading[0]*truckStride, at.Y+heading[1]*truckStride
-		}
-		truck.Step = (truck.Step + 1) % (4 * legSteps)
+		at := sightline.Get[sightline.Position](sim, e)
+		dx, dy := truck.stride()
+		at.X, at.Y = at.X+dx, at.Y+dy
+		truck.Step = (truck.Step + 1) % roundSteps
 	}
 }
 
-func board(sim *sightline.Sim, hero, truck sightline.Entity) {
+// stride is how far the truck goes in its next step.
+func (t Truck) stride() (dx, dy float64) {
+	if t.Step%legSteps < restSteps {
+		return 0, 0
+	}
+	heading := compass[t.Step/legSteps*2]
+	return heading[0] * truckStride, heading[1] * truckStride
+}
+
+// wasInReach drives a truck backwards, since its player saw it where it was a round trip ago.
+func wasInReach(sim *sightline.Sim, hero, e sightline.Entity) bool {
+	if sightline.Get[Truck](sim, e) == nil {
+		return false
+	}
+	truck, at := *sightline.Get[Truck](sim, e), Place(sim, e)
+	for range boardingTicks {
+		if reaches(sim, Place(sim, hero), at, UseReach+leeway) {
+			return true
+		}
+		truck.Step = (truck.Step + roundSteps - 1) % roundSteps
+		dx, dy := truck.stride()
+		at.X, at.Y = at.X-dx, at.Y-dy
+	}
+	return false
+}
+
+func freeSeat(sim *sightline.Sim, truck sightline.Entity) (seat sightline.Position, found bool) {
 	taken := map[sightline.Position]bool{}
 	for other := range sightline.All[Hero](sim) {
 		if sim.Parent(other) == truck {
@@ -43,9 +72,17 @@ func board(sim *sightline.Sim, hero, truck sightline.Entity) {
 	}
 	for _, seat := range seats {
 		if !taken[seat] {
-			move(sim, hero, truck, seat)
-			return
+			return seat, true
 		}
+	}
+	return seat, false
+}
+
+func board(sim *sightline.Sim, hero, truck sightline.Entity) {
+	if seat, found := freeSeat(sim, truck); found {
+		move(sim, hero, truck, seat)
+	} else {
+		refuse(sim, sim.Owner(hero), TruckFull)
 	}
 }
 

@@ -5,51 +5,69 @@ import "github.com/sightline/sightline"
 // UseReach is how near a hero must be to use something, in metres.
 const UseReach = 3
 
-// Use opens or shuts a door, opens or empties a crate, or boards or leaves a truck.
-// The server reads Target as empty if the sender does not receive it.
-type Use struct{ Target sightline.Entity }
+// leeway is added to the reach on the server, since a command may get there a few steps before or after its hero.
+const leeway = 1
 
-type (
-	swing   struct{}
-	rummage struct{ Hero sightline.Entity }
+// Action is what a player means to do. A command names it, because a door or a crate may change while that is on its way.
+type Action uint8
+
+// The actions.
+const (
+	NoAction Action = iota
+	OpenDoor
+	ShutDoor
+	OpenCrate
+	Take
+	Board
+	GetOff
 )
 
-func use(sim *sightline.Sim, player sightline.PlayerID, target sightline.Entity) {
+// Use asks for an action. The server does it, finds it done already, or answers with [Refused].
+type Use struct {
+	Action Action
+	// Target is the crate or the truck. The server reads it as empty if the sender does not receive it.
+	Target sightline.Entity
+	// Doorway names a door, which the sender may only remember, and so cannot name as an entity.
+	Doorway Tile
+}
+
+func use(sim *sightline.Sim, player sightline.PlayerID, c Use) {
 	hero := HeroOf(sim, player)
+	if hero.IsZero() {
+		return
+	}
+	truck := sim.Parent(hero)
 	switch {
-	case hero.IsZero():
-	case !sim.Parent(hero).IsZero():
+	case c.Action == GetOff && !truck.IsZero():
 		alight(sim, hero)
-	case !sim.Alive(target) || !reaches(sim, hero, target, UseReach+1): // a truck may have moved on
-	case sightline.Get[Door](sim, target) != nil:
-		must(sightline.Tell(sim, target, swing{}))
-	case sightline.Get[Crate](sim, target) != nil:
-		must(sightline.Tell(sim, target, rummage{hero}))
-	case sightline.Get[Truck](sim, target) != nil:
-		board(sim, hero, target)
+	case c.Action == GetOff, c.Action == Board && !truck.IsZero():
+	case !truck.IsZero():
+		refuse(sim, player, Riding)
+	case c.Action == Board && wasInReach(sim, hero, c.Target):
+		board(sim, hero, c.Target)
+	case c.Action == OpenDoor || c.Action == ShutDoor:
+		tellInReach[Door](sim, hero, doorAt(sim, c.Doorway), swing{Open: c.Action == OpenDoor, By: player})
+	case c.Action == OpenCrate || c.Action == Take:
+		tellInReach[Crate](sim, hero, c.Target, rummage{Hero: hero, Take: c.Action == Take})
+	default:
+		refuse(sim, player, OutOfReach)
 	}
 }
 
-// Usable returns what a hero would use: the truck that it rides, or the nearest thing in reach, or the zero entity.
-func Usable(sim *sightline.Sim, hero sightline.Entity) (nearest sightline.Entity) {
-	if truck := sim.Parent(hero); !truck.IsZero() {
-		return truck
+// tellInReach passes a message to a target that has a T. Every other target gets the same refusal, which so tells nothing of it.
+func tellInReach[T, Message any](sim *sightline.Sim, hero, target sightline.Entity, message Message) {
+	if sightline.Get[T](sim, target) == nil || !reaches(sim, Place(sim, hero), Place(sim, target), UseReach+leeway) {
+		refuse(sim, sim.Owner(hero), OutOfReach)
+		return
 	}
-	least := float64(UseReach)
-	for e, look := range sightline.All[Look](sim) {
-		if (look.Kind == KindDoor || look.Kind == KindCrate || look.Kind == KindTruck) && reaches(sim, hero, e, least) {
-			nearest, least = e, Distance(Place(sim, hero), Place(sim, e))
-		}
-	}
-	return nearest
+	must(sightline.Tell(sim, target, message))
 }
 
-// reaches reports whether two entities are within a distance, with none of this side's walls between them.
-func reaches(sim *sightline.Sim, from, to sightline.Entity, distance float64) bool {
-	a, b := Place(sim, from), Place(sim, to)
-	if Distance(a, b) > distance {
+// reaches reports whether two places are within a distance, with none of this side's walls between them.
+func reaches(sim *sightline.Sim, from, to sightline.Position, distance float64) bool {
+	if Distance(from, to) > distance {
 		return false
 	}
-	_, blocked := sim.Walls.Blocker(0, point(a), point(b))
+	_, blocked := sim.Walls.Blocker(0, point(from), point(to))
 	return !blocked
 }

@@ -2,6 +2,7 @@ package game
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sightline/sightline"
 )
@@ -32,7 +33,7 @@ func (shut doorways) walk(sim *sightline.Sim) {
 		at, town := sightline.Get[sightline.Position](sim, input.Entity), *sightline.Get[Town](sim, input.Entity)
 		step := func(dx, dy float64) bool {
 			to := sightline.Position{X: at.X + toGrain(dx), Y: at.Y + toGrain(dy)}
-			fits := shut.hasRoom(town, to)
+			fits := shut.hasRoom(town, *at, to)
 			if fits {
 				*at = to
 			}
@@ -41,21 +42,34 @@ func (shut doorways) walk(sim *sightline.Sim) {
 
 		// One axis at a time, so that a hero slides along a wall. One who catches a corner is eased past it.
 		middle := TileAt(*at).Centre()
-		if !step(x*scale, 0) && y == 0 && shut.hasRoom(town, sightline.Position{X: at.X + x*scale, Y: middle.Y}) {
+		if !step(x*scale, 0) && y == 0 && shut.hasRoom(town, *at, sightline.Position{X: at.X + x*scale, Y: middle.Y}) {
 			step(0, math.Copysign(stride/2, middle.Y-at.Y))
 		}
-		if !step(0, y*scale) && x == 0 && shut.hasRoom(town, sightline.Position{X: middle.X, Y: at.Y + y*scale}) {
+		if !step(0, y*scale) && x == 0 && shut.hasRoom(town, *at, sightline.Position{X: middle.X, Y: at.Y + y*scale}) {
 			step(math.Copysign(stride/2, middle.X-at.X), 0)
 		}
 	}
 }
 
-func (shut doorways) hasRoom(town Town, at sightline.Position) bool {
-	for _, corner := range [...][2]float64{{-1, -1}, {-1, 1}, {1, -1}, {1, 1}} {
-		tile := TileAt(sightline.Position{X: at.X + corner[0]*heroRadius, Y: at.Y + corner[1]*heroRadius})
-		if town.At(tile) == Wall || shut[tile] != 0 {
+// hasRoom lets a hero walk out of a door that has shut on it, as one that another worker simulates can.
+func (shut doorways) hasRoom(town Town, from, to sightline.Position) bool {
+	for _, tile := range footprint(to) {
+		if town.At(tile) == Wall || shut[tile] != 0 && !standsOn(from, tile) {
 			return false
 		}
 	}
 	return true
+}
+
+// footprint returns the tiles under the corners of a hero.
+func footprint(at sightline.Position) (tiles [4]Tile) {
+	for i, corner := range [...][2]float64{{-1, -1}, {-1, 1}, {1, -1}, {1, 1}} {
+		tiles[i] = TileAt(sightline.Position{X: at.X + corner[0]*heroRadius, Y: at.Y + corner[1]*heroRadius})
+	}
+	return tiles
+}
+
+func standsOn(at sightline.Position, tile Tile) bool {
+	tiles := footprint(at)
+	return slices.Contains(tiles[:], tile)
 }
