@@ -28,28 +28,34 @@ type lobby struct {
 	dial   transport.Dialer
 	replay *replay.File
 	places chan struct{}
+	seats  seats
 }
 
 func (l *lobby) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	seat := r.URL.Query().Get("seat")
+	if len(seat) > maxSeatBytes {
+		http.Error(w, "the name of the seat is too long", http.StatusBadRequest)
+		return
+	}
 	socket, err := websocket.Accept(w, r, nil) // it refuses the pages of other origins
 	if err != nil {
 		return
 	}
 	select {
 	case l.places <- struct{}{}:
-		err = l.play(socket)
+		err = l.play(socket, seat)
 		<-l.places
 	default:
 		err = errors.New("too many tabs are playing")
 	}
-	reason := "the game has stopped"
+	reason := "the server has stopped"
 	if err != nil {
 		reason = fmt.Sprintf("%.120s", err) // a close frame holds no more
 	}
 	_ = socket.Close(websocket.StatusGoingAway, reason)
 }
 
-func (l *lobby) newTab(ctx context.Context) (*tab, error) {
+func (l *lobby) newTab(ctx context.Context, seat string) (*tab, error) {
 	if l.replay != nil {
 		return newReplayTab(l.replay)
 	}
@@ -57,18 +63,25 @@ func (l *lobby) newTab(ctx context.Context) (*tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newTab(conn)
+	return newTab(conn, l.seats.resume(seat)...)
 }
 
 // play ticks the tab's client. Reading and writing have their own goroutines, so a slow tab holds up nothing.
-func (l *lobby) play(socket *websocket.Conn) error {
+func (l *lobby) play(socket *websocket.Conn, seat string) error {
 	ctx, stop := context.WithCancel(l.ctx)
 	defer stop()
-	t, err := l.newTab(ctx)
+	t, err := l.newTab(ctx, seat)
 	if err != nil {
 		return err
 	}
-	defer t.Close()
+	if seat == "" || l.replay != nil {
+		defer t.Close()
+	} else {
+		release := l.seats.keep(seat, t.Client)
+		defer release()
+		// With this code the server keeps the session, for the tab to come back to.
+		defer t.conn.Close(transport.Closed{Code: transport.TimedOut, Reason: "the tab has gone"})
+	}
 
 	// A context that ended would close the socket before it could give a reason.
 	open, views := context.WithoutCancel(ctx), make(chan view, 1)
@@ -91,7 +104,7 @@ func (l *lobby) play(socket *websocket.Conn) error {
 		if err := t.step(); err != nil {
 			return err
 		}
-		if t.Alive(t.hero) && len(views) == 0 {
+		if t.hasView() && len(views) == 0 {
 			views <- t.view()
 		}
 		return nil

@@ -72,6 +72,7 @@ func settings(config Config) any {
 		"fuseTicks": game.FuseTicks, "blastTicks": game.BlastTicks, "blastRadius": game.BlastRadius,
 		"flareTicks": game.FlareTicks, "flareRadius": game.FlareRadius, "baseRadius": game.BaseRadius,
 		"latency": config.Latency.Milliseconds(), "loss": config.Loss, "hasServer": config.Server != nil,
+		"isReplay": config.Replay != nil,
 	}
 }
 

@@ -15,10 +15,11 @@ type sprite struct {
 	Team  sightline.TeamID   `json:"team,omitempty"`
 	Owner sightline.PlayerID `json:"owner,omitempty"`
 	// Count is a hero's hearts, a tower's health, a base's gems, or the ticks left to a bomb or a flare.
-	Count    int  `json:"count"`
-	Open     bool `json:"open,omitempty"`
-	EastWest bool `json:"eastWest,omitempty"`
-	Riding   bool `json:"riding,omitempty"`
+	Count    int    `json:"count"`
+	Open     bool   `json:"open,omitempty"`
+	EastWest bool   `json:"eastWest,omitempty"`
+	Riding   bool   `json:"riding,omitempty"`
+	Cover    string `json:"cover,omitempty"`
 
 	// In the player's view only.
 	Stale     bool        `json:"stale,omitempty"`
@@ -42,7 +43,8 @@ func newSprite(sim *sightline.Sim, e sightline.Entity, at spatial.Point, now uin
 	}
 	switch look.Kind {
 	case game.KindHero:
-		s.Count, s.Riding = int(sightline.Get[game.Hero](sim, e).Hearts), !sim.Parent(e).IsZero()
+		hero := sightline.Get[game.Hero](sim, e)
+		s.Count, s.Cover, s.Riding = int(hero.Hearts), hero.Cover.String(), !sim.Parent(e).IsZero()
 	case game.KindTower:
 		s.Count = int(sightline.Get[game.Tower](sim, e).Health)
 	case game.KindBase:

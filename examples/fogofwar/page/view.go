@@ -12,13 +12,16 @@ import (
 type view struct {
 	Player    sightline.PlayerID    `json:"player"`
 	Hero      uint64                `json:"hero"`
-	Usable    uint64                `json:"usable,omitempty"`
 	Districts uint16                `json:"districts"`
-	Reloading bool                  `json:"reloading,omitempty"`
+	Buttons   map[string]button     `json:"buttons"`
+	Choice    choice                `json:"choice"`
 	Sprites   []sprite              `json:"sprites"`
 	Lights    []light               `json:"lights"`
 	Events    []event               `json:"events,omitempty"`
 	Stats     sightline.ClientStats `json:"stats"`
+	// SecondsLeft are those of the match, or once that is over, of the break.
+	SecondsLeft uint64 `json:"secondsLeft"`
+	MatchOver   bool   `json:"matchOver,omitempty"`
 }
 
 // A light is what one of the team's heroes or towers sees.
@@ -35,9 +38,12 @@ const offScreen = 60
 func (t *tab) view() view {
 	stats := t.Stats()
 	v := view{
-		Player: t.Player(), Hero: idOf(t.hero), Usable: idOf(game.Usable(t.Sim, t.hero)), Events: t.events, Stats: stats,
-		Districts: sightline.Get[game.Town](t, t.hero).Districts, Reloading: t.Now() < sightline.Get[game.Reload](t, t.hero).Ends,
+		Player: t.Player(), Hero: idOf(t.hero), Events: t.events, Stats: stats,
+		Districts: sightline.Get[game.Town](t, t.hero).Districts,
 	}
+	v.Buttons, v.Choice = t.buttons()
+	over, ticksLeft := game.MatchClock(stats.ServerTick) // the tick that the score is from
+	v.MatchOver, v.SecondsLeft = over, (ticksLeft+game.TickRate-1)/game.TickRate
 	t.events = nil
 	camera, _ := t.DrawInWorld(t.hero)
 	for e, look := range sightline.All[game.Look](t) {

@@ -67,13 +67,13 @@ export function glow(c, x, y, radius, colour) {
 }
 
 // label scales its text, because browsers will not draw a font under a pixel high.
-export function label(c, text, x, y, colour) {
+export function label(c, text, x, y, colour, background = '#0d1422cc') {
   c.save();
   c.translate(x, y);
   c.scale(1 / 26, 1 / 26);
   Object.assign(c, {font: '600 12px system-ui, "Liberation Sans", sans-serif', textAlign: 'center', textBaseline: 'middle'});
   const width = c.measureText(text).width + 12;
-  box(c, -width / 2, -10, width, 19, '#0d1422cc', 6);
+  box(c, -width / 2, -10, width, 19, background, 6);
   c.fillStyle = colour;
   c.fillText(text, 0, 0);
   c.restore();

@@ -9,11 +9,17 @@ export function setText(id, text) {
 
 let toastTimer;
 
-// toast shows a line for some seconds, or with none for good.
-export function toast(text, seconds) {
+// toast shows a line for a few seconds.
+export function toast(text) {
   clearTimeout(toastTimer);
   Object.assign(element('toast'), {textContent: text, hidden: false});
-  if (seconds) toastTimer = setTimeout(() => element('toast').hidden = true, seconds * 1000);
+  toastTimer = setTimeout(() => element('toast').hidden = true, 4000);
+}
+
+// showTrouble covers the game, and puts its buttons out, until the next view.
+export function showTrouble(text) {
+  setText('trouble', text);
+  for (const button of element('actions').children) button.classList.add('idle');
 }
 
 function setIcons(id, names) {
@@ -26,35 +32,47 @@ function setIcons(id, names) {
   }));
 }
 
-function verb(hero, target) {
-  if (hero.riding) return 'Get off';
-  return {door: target?.open ? 'Shut' : 'Open', crate: target?.lootShown ? 'Take' : 'Open', truck: 'Board'}[target?.kind];
+function showMatch(view, team) {
+  const gems = of => view.sprites.reduce((sum, s) => sum + (s.kind === 'base' && s.team === of ? s.count : 0), 0);
+  const blue = gems(1), red = gems(2), winner = blue > red ? 1 : red > blue ? 2 : 0, seconds = view.secondsLeft;
+  setText('score1', blue);
+  setText('score2', red);
+  setText('clock', view.matchOver ? '0:00' : `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`);
+  element('result').hidden = !view.matchOver;
+  if (!view.matchOver) return;
+  element('winner').className = `team${winner}`;
+  setText('winner', winner ? `${teams[winner].name} wins, ${Math.max(blue, red)} to ${Math.min(blue, red)}` : `A draw, ${blue} all`);
+  setText('next', `${winner === team ? 'Well played! ' : ''}The next match starts in ${seconds} s.`);
+}
+
+function showButtons(buttons) {
+  for (const shown of element('actions').children) {
+    const button = buttons[shown.id];
+    shown.hidden = !button;
+    shown.title = button?.obstacle ?? '';
+    shown.classList.toggle('idle', Boolean(button?.obstacle));
+    if (button && shown.firstChild.textContent !== button.label) shown.firstChild.textContent = button.label;
+  }
 }
 
 let meter = {at: 0, bytes: 0};
 
 export function showHud(view, settings) {
-  const find = id => view.sprites.find(s => s.id === id), hero = find(view.hero), items = hero.items ?? [];
+  const hero = view.sprites.find(s => s.id === view.hero), items = hero.items ?? [];
+  setText('trouble', '');
   setText('name', `${teams[hero.team].name} player ${view.player}`);
   element('name').className = `team${hero.team}`;
   setIcons('hearts', [1, 2, 3].map(n => n <= hero.count ? 'heart' : 'lostHeart'));
   setIcons('pockets', Array.from({length: settings.pockets}, (_, i) => items[i]));
   setIcons('gem', ['gem']);
-  for (const team of [1, 2]) {
-    setText(`score${team}`, view.sprites.reduce((sum, s) => sum + (s.kind === 'base' && s.team === team ? s.count : 0), 0));
-  }
-
-  const action = verb(hero, find(view.usable));
-  element('use').firstChild.textContent = action ?? 'Use';
-  for (const [id, ready] of [['use', action], ['flare', items.includes('flare')], ['bomb', !view.reloading && !hero.riding]]) {
-    element(id).classList.toggle('idle', !ready);
-  }
+  showMatch(view, hero.team);
+  showButtons(view.buttons);
 
   const {Confirmed, Dropped, Rollbacks, BytesReceived} = view.stats, now = performance.now();
   const counts = {pending: view.sprites.filter(s => s.pending).length, confirmed: Confirmed, dropped: Dropped, rollbacks: Rollbacks};
   for (const [id, count] of Object.entries(counts)) setText(id, count);
   if (now - meter.at >= 1000) {
-    setText('rate', ((BytesReceived - meter.bytes) / (now - meter.at)).toFixed(1));
+    setText('rate', (Math.max(0, BytesReceived - meter.bytes) / (now - meter.at)).toFixed(1));
     meter = {at: now, bytes: BytesReceived};
   }
 }

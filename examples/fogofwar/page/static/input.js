@@ -15,7 +15,7 @@ export function listen(tell) {
   function report(press) {
     const keys = [0, 1].map(axis => Math.sign([...held].reduce((sum, code) => sum + directions[code][axis], 0)));
     const [x, y] = (drag?.tilt ?? keys).map(share => Math.round(share * fullTilt));
-    tell({x, y, ...press && {[press]: true}});
+    tell({x, y}, press);
   }
 
   addEventListener('keydown', event => {

@@ -1,52 +1,73 @@
-// Joins the game, and wires the socket, the controls and the two canvases together.
+// Joins the game, and wires the connection, the controls and the two canvases together.
+import {connect} from './connection.js';
 import {paintDistrict} from './ground.js';
-import {element, setText, showHud, toast} from './hud.js';
+import {element, setText, showHud, showTrouble, toast} from './hud.js';
 import {listen} from './input.js';
+import {showTip} from './tips.js';
 import {View} from './view.js';
 import {World} from './world.js';
 
 const settings = await (await fetch('settings')).json();
 const ground = paintDistrict(settings.plan);
 const screen = new View(element('view'), settings, ground);
-const socket = new WebSocket(`ws://${location.host}/play`);
-let view;
+let view, connected = false;
 
+document.body.classList.toggle('replay', settings.isReplay);
 element('latency').value = settings.latency;
 element('loss').value = settings.loss * 100;
-const report = listen(controls => {
+
+const report = listen((stick, press) => {
   const latency = element('latency').valueAsNumber, loss = element('loss').valueAsNumber;
   setText('latencyText', `${latency} ms`);
   setText('lossText', `${loss}%`);
-  if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify({...controls, latency, loss: loss / 100}));
+  send({...stick, ...pressed(press), latency, loss: loss / 100});
 });
 
-socket.onopen = () => report();
-socket.onclose = ({reason}) => toast(`Disconnected: ${reason || 'the game has stopped'}. Reload to join again.`);
+const send = connect({
+  mayBeSilent: settings.isReplay,
+  onOpen: () => report(),
+  onView: show,
+  onTrouble(text) {
+    connected = false;
+    showTrouble(text);
+  },
+});
 
-socket.onmessage = ({data}) => {
-  const first = !view;
-  view = JSON.parse(data);
+// pressed returns what to send for a press. A button that is not lit says why instead.
+function pressed(id) {
+  const button = connected && view.buttons[id];
+  if (!button) return {};
+  if (!button.obstacle) return {[id]: true, ...id === 'use' && {choice: view.choice}};
+  toast(button.obstacle);
+  return {};
+}
+
+function show(next) {
+  const before = view;
+  [view, connected] = [next, true];
   showHud(view, settings);
-  for (const {boom, seen, knockedOut} of view.events ?? []) {
+  showTip(view, before ?? view);
+  for (const {boom, seen, knockedOut, notice} of view.events ?? []) {
     if (boom && !seen) screen.hearBoom(boom);
-    if (knockedOut?.Victim === view.player) toast(`Player ${knockedOut.By} knocked you out, and your gems are lost.`, 4);
-    else if (knockedOut) toast(`You knocked out player ${knockedOut.Victim}.`, 4);
+    if (notice) toast(notice);
+    if (knockedOut?.Victim === view.player) toast(`Player ${knockedOut.By} knocked you out, and your gems are lost.`);
+    else if (knockedOut) toast(`You knocked out player ${knockedOut.Victim}.`);
   }
-  if (first) requestAnimationFrame(draw);
-  if (first && settings.hasServer) watchWorld();
-};
+  if (!before) requestAnimationFrame(draw);
+  if (!before && settings.hasServer) watchWorld();
+}
 
 function draw(milliseconds) {
-  screen.draw(view, milliseconds / 1000);
-  if (socket.readyState === WebSocket.OPEN) requestAnimationFrame(draw);
+  if (connected) screen.draw(view, milliseconds / 1000);
+  requestAnimationFrame(draw);
 }
 
 async function watchWorld() {
   const map = new World(element('world'), settings, ground);
   element('whole').hidden = false;
   if (view.districts > 1) setText('extent', 'All in this district');
-  while (socket.readyState === WebSocket.OPEN) {
-    const wanted = element('whole').open && !document.hidden;
+  for (;;) {
+    const wanted = connected && element('whole').open && !document.hidden;
     const world = wanted && await fetch(`world?player=${view.player}`).then(response => response.json()).catch(() => null);
     if (world) {
       map.draw(world, view.player);

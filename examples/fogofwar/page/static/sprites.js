@@ -19,6 +19,11 @@ export const painters = {
     ring(c, 0, 0, 1.2, teams[s.team].colour, .08, [.25, .25]);
   },
 
+  // unseenDoor stands in a doorway of the map until the server has sent its door.
+  unseenDoor(c) {
+    box(c, -.66, -.66, 1.32, 1.32, '#39415a', .12);
+  },
+
   door(c, s) {
     if (!s.eastWest) c.rotate(Math.PI / 2);
     const leaf = s.open ? .16 : .74;
@@ -90,6 +95,10 @@ export const painters = {
   hero(c, s, {player, inBush}) {
     const team = teams[s.team], size = s.riding ? .4 : .56;
     if (inBush(s)) c.globalAlpha = .6;
+    if (s.owner === player) {
+      glow(c, 0, 0, 1.5, gold);
+      ring(c, 0, 0, size + .2, gold, .12);
+    }
     disc(c, .08, .13, size, shadow);
     disc(c, 0, 0, size + .07, s.owner === player ? '#fff' : team.dark);
     disc(c, 0, 0, size - .02, team.colour);
@@ -111,8 +120,16 @@ export const painters = {
   },
 };
 
+function markAsOwn(c) {
+  c.fillStyle = gold;
+  c.fill(new Path2D('M-.28-1.55h.56L0-1.2z'));
+  label(c, 'YOU', 0, -1.9, '#16203a', gold);
+}
+
 // annotate says what is special about a sprite, above all the others.
-export function annotate(c, s, {usable, team, isLit, inBush}) {
+export function annotate(c, s, {player, usable, isLit, inBush}) {
+  if (s.kind === 'unseenDoor') return label(c, '?', 0, 0, '#97a3b8');
+  if (s.kind === 'hero' && s.owner === player) markAsOwn(c);
   if (s.id === usable && !s.lootShown) ring(c, 0, 0, s.kind === 'truck' ? 2.1 : 1.1, gold, .08, [.3, .19]);
   if (s.lootShown) {
     const items = s.items ?? [], width = items.length * .8 + .3;
@@ -121,8 +138,11 @@ export function annotate(c, s, {usable, team, isLit, inBush}) {
     items.forEach((item, i) => icon(c, item, (i - (items.length - 1) / 2) * .8, -1.55, .68));
   } else if (s.kind === 'tower' && s.stale) {
     label(c, 'remembered', 0, 1.6, '#97a3b8');
-  } else if (s.kind === 'hero' && s.team === team && inBush(s)) {
-    label(c, 'hidden', 0, 1.15, '#8ee86f');
+  } else if (s.cover === 'exposed') {
+    ring(c, 0, 0, 1.3, '#ffb347', .1, [.4, .28]);
+    label(c, 'shown by a flare', 0, 1.8, '#ffb347');
+  } else if (s.cover === 'hidden' && inBush(s)) {
+    label(c, 'hidden', 0, 1.3, '#8ee86f');
   } else if (isLit(s)) {
     ring(c, 0, 0, 1.3, '#ffb347', .1, [.4, .28]);
   }

@@ -40,7 +40,9 @@ export class View {
     this.#drawFog(c, view.lights, area);
 
     const near = s => Math.abs(s.x - area.x - area.width / 2) < area.width / 2 + 5 && Math.abs(s.y - area.y - area.height / 2) < area.height / 2 + 5;
-    const onScreen = sprites.filter(s => s.kind === 'flare' || near(s)).sort((a, b) => layers.indexOf(a.kind) - layers.indexOf(b.kind));
+    const layer = s => s === hero ? layers.length : layers.indexOf(s.kind);
+    const onScreen = [...sprites, ...this.#unseenDoors(sprites, area, town)]
+      .filter(s => s.kind === 'flare' || near(s)).sort((a, b) => layer(a) - layer(b));
     const scene = this.#scene(view, hero, time);
     for (const annotating of [false, true]) {
       for (const s of onScreen) {
@@ -55,11 +57,24 @@ export class View {
     this.#pointHome(c, sprites, hero, area);
   }
 
+  // unseenDoors returns a sprite for each doorway on the screen whose door the player has never been sent.
+  #unseenDoors(sprites, area, town) {
+    const {plan, tileSize} = this.settings, tile = metres => Math.floor(Math.max(0, Math.min(metres, town - 1)) / tileSize);
+    const known = new Set(sprites.filter(s => s.kind === 'door').map(s => `${tile(s.x)} ${tile(s.y)}`)), unseen = [];
+    for (let row = tile(area.y); row <= tile(area.y + area.height); row++) {
+      for (let column = tile(area.x); column <= tile(area.x + area.width); column++) {
+        if (plan[row % plan.length][column % plan.length] !== '+' || known.has(`${column} ${row}`)) continue;
+        unseen.push({kind: 'unseenDoor', x: (column + .5) * tileSize, y: (row + .5) * tileSize, since: -Infinity});
+      }
+    }
+    return unseen;
+  }
+
   #scene(view, hero, time) {
     const {settings} = this, {plan, tileSize} = settings, flares = view.sprites.filter(s => s.kind === 'flare');
     const tile = metres => Math.floor(metres / tileSize) % plan.length;
     return {
-      settings, time, player: view.player, usable: view.usable, team: hero.team,
+      settings, time, player: view.player, usable: !view.buttons.use.obstacle && view.choice.target,
       inBush: s => plan[tile(s.y)]?.[tile(s.x)] === '*',
       isLit: s => (s.kind === 'hero' || s.kind === 'tower') && s.team !== hero.team &&
         flares.some(flare => Math.hypot(flare.x - s.x, flare.y - s.y) <= settings.flareRadius),
