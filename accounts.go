@@ -53,7 +53,7 @@ func (s *Sim) Identity(player PlayerID) string {
 	if s.server == nil {
 		return ""
 	}
-	return s.server.driver.Players.Identity(player)
+	return s.server.(*Server).driver.Players.Identity(player)
 }
 
 // FindPlayer returns the player who has an identity, connected or not, anywhere in a cluster. Of several it returns the
@@ -62,5 +62,5 @@ func (s *Sim) FindPlayer(identity string) PlayerID {
 	if s.server == nil {
 		return 0
 	}
-	return s.server.driver.Players.FindPlayer(identity)
+	return s.server.(*Server).driver.Players.FindPlayer(identity)
 }

@@ -85,19 +85,24 @@ func (s *Sim) lookBack(player PlayerID, e Entity, tick float64, column *schema.C
 	case s.client != nil:
 		view, drawer := s.client.guest.Predictor.ViewAt(tick), s.client.guest.Drawer
 		seen, parent = drawer.Seen(column, e, view, value), drawer.SeenParent(e, view)
-	case s.server.engine.Rewinder == nil:
-		s.misused(errNoLagCompensation)
 	default:
-		if view, held := s.side.LookBack(player, e, tick); held {
-			rewinder := s.server.engine.Rewinder
-			seen, parent = s.server.mayRead(player, e, column) && rewinder.Read(view, column, value), rewinder.Parent(view)
-			s.server.hideReferences(player, column, value)
-		}
+		seen, parent = s.server.readPast(player, e, tick, column, value)
 	}
 	if !seen {
 		return nil, parent
 	}
 	return value, parent
+}
+
+func (s *Server) readPast(player PlayerID, e Entity, tick float64, column *schema.Column, value unsafe.Pointer) (seen bool, parent Entity) {
+	rewinder := s.engine.Rewinder
+	if rewinder == nil {
+		s.misused(errNoLagCompensation)
+	} else if view, held := s.side.LookBack(player, e, tick); held {
+		seen, parent = s.mayRead(player, e, column) && rewinder.Read(view, column, value), rewinder.Parent(view)
+		s.hideReferences(player, column, value)
+	}
+	return seen, parent
 }
 
 // mayRead goes by the component's audience as it is now.

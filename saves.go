@@ -63,7 +63,7 @@ func (s *Sim) keeper() *save.Keeper {
 	if s.server == nil {
 		return nil
 	}
-	return s.server.saves
+	return s.server.(*Server).saves
 }
 
 // Save is a copy of a world or of some objects. It shares nothing with the server, so any goroutine may use it.

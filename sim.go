@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -30,13 +31,21 @@ type Sim struct {
 	schedule ecs.Schedule[*Sim]
 	// misuse is the first mistake in the game's code since the last tick, which returns it.
 	misuse error
-	server *Server
+	server simServer
 	client *Client
 	side   side
 	// simulatedTag has the component that marks what this side simulates, if it needs one.
 	simulatedTag arche.Mask
 	hasBorders   bool
+	// listed has a copy of a spawn's components, so that the caller's list does not escape to the heap.
+	listed []ID
 	rewinding
+}
+
+// simServer is a *Server, or nil on a client. It is an interface so that a client's program links none of the server's types.
+type simServer interface {
+	spawnPredicted(player PlayerID, key Key, prefab PrefabID, init func(Entity), components []ID) (Entity, error)
+	readPast(player PlayerID, e Entity, tick float64, column *schema.Column, value unsafe.Pointer) (seen bool, parent Entity)
 }
 
 // Side is a *[Sim], a *[Server] or a *[Client].
