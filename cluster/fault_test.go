@@ -18,6 +18,7 @@ import (
 
 // The two tests of faults mostly wait for leases to run out, so they run side by side.
 func TestFaultsOfWorkers(t *testing.T) {
+	needTime(t)
 	t.Parallel()
 	s := newSite(t)
 	s.open(startProcess(t, "nats -1 "+t.TempDir(), s.hear).ready)
@@ -28,6 +29,7 @@ func TestFaultsOfWorkers(t *testing.T) {
 }
 
 func TestFaultsOfGatewaysAndNATS(t *testing.T) {
+	needTime(t)
 	t.Parallel()
 	s, folder := newSite(t), t.TempDir()
 	server := startProcess(t, "nats -1 "+folder, s.hear)

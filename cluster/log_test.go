@@ -219,6 +219,7 @@ func TestAMistakeOrAPanicEndsNoWorker(t *testing.T) {
 }
 
 func TestAPopulateThatOutlastsTheLeaseRunsOnce(t *testing.T) {
+	needTime(t)
 	t.Parallel()
 	server, err := Embed(0, "")
 	require.NoError(t, err)

@@ -189,6 +189,7 @@ func (l *muffler) Dial(network, address string) (net.Conn, error) {
 }
 
 func TestASilentServerIsLeftAndHoldsUpNoTick(t *testing.T) {
+	needTime(t)
 	b := newBroker(t, "")
 	config, l := b.config(), &muffler{}
 	config.NATS = append(config.NATS, nats.SetCustomDialer(l))
