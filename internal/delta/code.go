@@ -36,27 +36,32 @@ var widthIndexes = func() (indexes [65]uint8) {
 type residuals [groupLanes]uint64
 
 func (z *residuals) write(w *wire.Writer, count int) {
-	if !w.Flag(z[0]|z[1]|z[2] != 0) {
-		return
-	}
+	all := z[0] | z[1] | z[2]
 	if max(z[0], z[1], z[2]) < smallLimit {
+		if !w.Flag(all != 0) {
+			return
+		}
 		for _, residual := range z[:count] {
 			zeros := uint(bits.Len64(residual+1)) - 1
 			w.Put((residual+1-1<<zeros)<<(zeros+1)|1<<zeros, 2*zeros+1)
 		}
 		return
 	}
-	index := widthIndexes[bits.Len64(z[0]|z[1]|z[2])]
-	w.Put(uint64(index)<<escapeZeros, escapeZeros+widthIndexBits)
-	for _, residual := range z[:count] {
-		w.Flag(residual != 0)
+	index := widthIndexes[bits.Len64(all)]
+	a, b, c := isSome(z[0]), isSome(z[1]), isSome(z[2])
+	w.Put(1|uint64(index)<<(1+escapeZeros)|(a|b<<1|c<<2)<<escapeBits, escapeBits+uint(count))
+	width := uint64(widths[index%16])
+	if groupLanes*width <= wire.MaxPut {
+		w.Put(z[0]|z[1]<<(a*width%64)|z[2]<<((a+b)*width%64), uint((a+b+c)*width))
+		return
 	}
-	for _, residual := range z[:count] {
-		if residual != 0 {
-			w.Bits(residual, uint(widths[index]))
-		}
+	for _, residual := range z {
+		w.Bits(residual, uint(isSome(residual)*width))
 	}
 }
+
+// isSome is 1 for a word that is not zero, without a branch.
+func isSome(word uint64) uint64 { return (word | -word) >> 63 }
 
 func (z *residuals) read(r *wire.Reader, count int) {
 	*z = residuals{}

@@ -102,28 +102,45 @@ shift:
 	LEAL    1(R13), CX
 	JMP     put
 
+// FIND shifts into ids whether the slot at offset is in the set at AX. A gather would take twice as long.
+#define FIND(offset, ids) \
+	MOVL  (4*(offset))(SI), DX \
+	SHRXL R8, DX, R9           \
+	MOVL  (AX)(R9*4), R9       \
+	BTL   DX, R9               \
+	ADCL  ids, ids
+
+#define FINDFOUR(offset) \
+	FIND(offset+3, BX)   \
+	FIND(offset+35, R10) \
+	FIND(offset+2, BX)   \
+	FIND(offset+34, R10) \
+	FIND(offset+1, BX)   \
+	FIND(offset+33, R10) \
+	FIND(offset, BX)     \
+	FIND(offset+32, R10)
+
 // func findIDsAVX2(among, ids *uint64, slots []uint32)
 TEXT ·findIDsAVX2(SB), NOSPLIT, $0-40
-	MOVQ     among+0(FP), AX
-	MOVQ     ids+8(FP), DI
-	MOVQ     slots_base+16(FP), SI
-	MOVQ     slots_len+24(FP), CX
-	VPCMPEQD Y5, Y5, Y5
-	VPSRLD   $27, Y5, Y4
+	MOVQ among+0(FP), AX
+	MOVQ ids+8(FP), DI
+	MOVQ slots_base+16(FP), SI
+	MOVQ slots_len+24(FP), CX
+	MOVL $5, R8
 
-eight:
-	VMOVDQU    (SI), Y0
-	VPSRLD     $5, Y0, Y1
-	VMOVDQA    Y5, Y2
-	VPXOR      Y3, Y3, Y3
-	VPGATHERDD Y2, (AX)(Y1*4), Y3
-	VPANDN     Y4, Y0, Y0
-	VPSLLVD    Y0, Y3, Y3
-	VMOVMSKPS  Y3, BX
-	MOVB       BX, (DI)
-	INCQ       DI
-	ADDQ       $32, SI
-	SUBQ       $8, CX
-	JNZ        eight
-	VZEROUPPER
+word:
+	FINDFOUR(28)
+	FINDFOUR(24)
+	FINDFOUR(20)
+	FINDFOUR(16)
+	FINDFOUR(12)
+	FINDFOUR(8)
+	FINDFOUR(4)
+	FINDFOUR(0)
+	MOVL BX, (DI)
+	MOVL R10, 4(DI)
+	ADDQ $8, DI
+	ADDQ $(64*4), SI
+	SUBQ $64, CX
+	JNZ  word
 	RET

@@ -61,9 +61,9 @@ func (rs *Records) copy(w *wire.Writer, ids dense.Bits, slots []uint32) {
 		rs.copyGo(w, ids, slots)
 		return
 	}
-	run := w.Begin(len(slots) + (min(rs.used, len(slots)*rs.longest)+overrun)/8)
-	run.Length, run.Tail = copyAVX2(rs, ids, &slots[0], run.Start, run.Length, run.Tail)
-	w.End(run)
+	buffer, at := w.Begin(len(slots) + (min(rs.used, len(slots)*rs.longest)+overrun)/8)
+	at.Length, at.Tail = copyAVX2(rs, ids, &slots[0], &buffer[0], at.Length, at.Tail)
+	w.End(at)
 }
 
 //go:noescape

@@ -22,6 +22,8 @@ const (
 
 	// Reshaped stands for a change that differences cannot express, so that the entity must be sent whole. It has no bits.
 	Reshaped Record = 0xff << passedShift
+	// Unchanged has no bits either. Unlike the zero value, it says that someone has looked.
+	Unchanged Record = 1 << passedShift
 )
 
 // Empty reports whether it has no bits.
@@ -37,6 +39,8 @@ type Arena struct {
 
 const (
 	lengthBytes = 8
+	// paddedBytes is how far Keep pads a record with zeros.
+	paddedBytes = 16
 	// overrun is how far past a record's end a kernel may read or write.
 	overrun = 64
 )
@@ -59,12 +63,32 @@ func (a *Arena) Take(w *wire.Writer) Record {
 	if length <= longestInPlace {
 		return Record(w.TakeBack(0))<<payloadShift | Record(length)
 	}
+	return a.Keep(w)
+}
+
+// Keep is Take for records that are as often long as short. It puts all in the arena, so that writing them need not branch.
+// It returns Unchanged if w is empty.
+func (a *Arena) Keep(w *wire.Writer) Record {
+	length := w.Len()
+	if length == 0 {
+		return Unchanged
+	}
 	a.reserve(lengthBytes + len(w.Bytes()))
 	binary.LittleEndian.PutUint64(a.bytes[a.used:], uint64(length))
 	start := a.used + lengthBytes
-	a.used = start + copy(a.bytes[start:], w.Bytes())
+	*(*[paddedBytes]byte)(a.bytes[start:]) = [paddedBytes]byte{}
+	a.used = start + max(copy(a.bytes[start:], w.Bytes()), paddedBytes)
 	w.Rewind(0)
 	return Record(start)<<payloadShift | longFlag
+}
+
+// Tail returns what WriteTail would append of a record that Keep made, as two values for Put. They are all of it if
+// length is at most twice wire.MaxPut.
+func (a *Arena) Tail(r Record) (first, second uint64, length uint) {
+	const mask, half = 1<<wire.MaxPut - 1, wire.MaxPut / 8
+	bytes := (*[lengthBytes + paddedBytes]byte)(a.bytes[r>>payloadShift-lengthBytes:])
+	first, second = binary.LittleEndian.Uint64(bytes[lengthBytes:]), binary.LittleEndian.Uint64(bytes[lengthBytes+half:])
+	return first >> 1 & mask, second >> 1 & mask, uint(binary.LittleEndian.Uint64(bytes[:]))
 }
 
 // Write appends a record's bits.
@@ -83,24 +107,16 @@ func (a *Arena) WriteTail(w *wire.Writer, r Record) {
 		return
 	}
 	bytes, length := a.long(r)
-	if length <= 2*wire.MaxPut { // most are barely long
-		first := min(length, wire.MaxPut)
-		w.Put(binary.LittleEndian.Uint64(bytes)&firstBits(first)>>1, uint(first-1))
-		w.Bits(binary.LittleEndian.Uint64(bytes[wire.MaxPut/8:]), uint(length-first))
-	} else {
+	if length >= 2*wire.MaxPut {
 		w.Put(uint64(bytes[0]>>1), 7)
 		w.Raw(bytes[1:], length-8)
+		w.Flag(false)
+		return
 	}
-	w.Flag(false)
-}
-
-// Len counts a record's bits.
-func (a *Arena) Len(r Record) int {
-	if r&longFlag == 0 {
-		return int(uint8(r))
-	}
-	_, length := a.long(r)
-	return length
+	first := uint(min(length, wire.MaxPut))
+	rest := uint(length) - first
+	w.Put(binary.LittleEndian.Uint64(bytes)&(1<<(first%64)-1)>>1, first-1)
+	w.Put(binary.LittleEndian.Uint64(bytes[wire.MaxPut/8:])&(1<<(rest%64)-1), rest+1)
 }
 
 func (a *Arena) long(r Record) (bytes []byte, length int) {

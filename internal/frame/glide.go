@@ -16,10 +16,7 @@ const (
 	ageBits = 5
 )
 
-// WriteAge appends how many ticks an update spans, from 1 to MaxGlide.
-func WriteAge(w *wire.Writer, age uint8) { w.Put(uint64(age-1), ageBits) }
-
-// ReadAge reads what WriteAge wrote.
+// ReadAge reads the end of a Head: how many ticks an update spans, from 1 to MaxGlide.
 func ReadAge(r *wire.Reader) uint8 { return uint8(r.Bits(ageBits)) + 1 }
 
 // A Gap lies between two frames that a client applied in a row.

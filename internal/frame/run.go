@@ -3,6 +3,7 @@ package frame
 import (
 	"math/bits"
 
+	"github.com/sightline/sightline/internal/delta"
 	"github.com/sightline/sightline/internal/wire"
 )
 
@@ -24,28 +25,97 @@ func NewRun(lagging bool, count, span int) Run {
 	return Run{Lagging: lagging, shift: uint(min(bits.Len(uint(max(span-count, 0)*9/(20*count))), 1<<riceShiftBits-1))}
 }
 
-// GapBits is the part of what WriteNext would append that grows with the gap.
-func (run *Run) GapBits(id NetID) int { return int((id - run.last) >> run.shift) }
+// A Head is the bits between the id of a lagging update and its record or state.
+type Head struct{ bits, length uint32 }
 
-// WriteNext starts the update of the run's next id.
+// Head has an update's basis, and its age if the run needs that.
+func (run *Run) Head(basis Basis, age uint8) Head {
+	head := Head{1 << basis & 3, uint32(min(basis+1, 2))}
+	if run.Aged && basis != Steady {
+		head = Head{head.bits | uint32(age-1)<<head.length, head.length + ageBits}
+	}
+	return head
+}
+
+// WriteNext starts the update of the next id of a run that is not lagging.
 func (run *Run) WriteNext(w *wire.Writer, width IDWidth, id NetID) {
-	gap, first := id-run.last-1, run.last == 0
+	run.WriteNextWith(w, width, id, Head{})
+}
+
+// WriteNextWith starts the update of the run's next id.
+func (run *Run) WriteNextWith(w *wire.Writer, width IDWidth, id NetID, head Head) {
+	gap, first, shift := id-run.last-1, run.last == 0, run.shift
 	run.last = id
-	switch zeros := uint(gap >> run.shift); {
-	case first:
-		w.Flag(true)
+	if code, length := gapCode(gap, shift, head); !first && length <= wire.MaxPut {
+		w.Put(code, length)
+		return
+	}
+	w.Flag(true)
+	if first {
 		w.Flag(run.Lagging)
-		w.Put(uint64(run.shift), riceShiftBits)
+		w.Put(uint64(shift), riceShiftBits)
 		if run.Aged {
 			width.WriteID(w, 0)
 		}
 		width.WriteID(w, id)
-	case zeros < 32:
-		w.Put(1|(uint64(gap&(1<<run.shift-1))<<1|1)<<(zeros+1), zeros+run.shift+2)
-	default:
-		w.Flag(true)
-		w.Rice(gap, run.shift)
+	} else {
+		w.Rice(gap, shift)
 	}
+	w.Put(uint64(head.bits), uint(head.length))
+}
+
+// gapCode starts an update that is not the first of its run. It is right if its length is at most wire.MaxPut.
+func gapCode(gap NetID, shift uint, head Head) (code uint64, length uint) {
+	zeros, low := uint(gap>>(shift%32)), uint64(head.bits)<<(shift%32)|uint64(gap)&(1<<(shift%32)-1)
+	return 1 | (low<<2|2)<<(zeros%64), zeros + shift + 2 + uint(head.length)
+}
+
+// An Entry is an update with a record, which delta.Arena.Keep made.
+type Entry struct {
+	Record delta.Record
+	ID     NetID
+	// Head chooses between two.
+	Head uint32
+}
+
+// WriteAll appends updates for as long as they end before limit, and counts those.
+func (run *Run) WriteAll(w *wire.Writer, width IDWidth, entries []Entry, heads *[2]Head, records *delta.Arena, limit int) (written int) {
+	for ; written < len(entries); written++ {
+		if run.last != 0 {
+			written += run.writeShort(w, entries[written:], heads, records, limit)
+			if written == len(entries) {
+				break
+			}
+		}
+		entry, start, last := &entries[written], w.Len(), run.last
+		run.WriteNextWith(w, width, entry.ID, heads[entry.Head])
+		records.WriteTail(w, entry.Record)
+		if w.Len() >= limit {
+			w.Rewind(start)
+			run.last = last
+			break
+		}
+	}
+	return written
+}
+
+// writeShort is WriteAll until an entry takes more than three puts. The run must have begun.
+func (run *Run) writeShort(w *wire.Writer, entries []Entry, heads *[2]Head, records *delta.Arena, limit int) (written int) {
+	buffer, at := w.Begin(3 * len(entries))
+	last, shift := run.last, run.shift
+	for ; written < len(entries); written++ {
+		entry := &entries[written]
+		code, codeLength := gapCode(entry.ID-last-1, shift, heads[entry.Head%2])
+		first, second, length := records.Tail(entry.Record)
+		if codeLength > wire.MaxPut || length > 2*wire.MaxPut || int(at.Length+codeLength+length) >= limit {
+			break
+		}
+		firstLength := min(length, wire.MaxPut)
+		at, last = at.Put(buffer, code, codeLength).Put(buffer, first, firstLength).Put(buffer, second, length-firstLength), entry.ID
+	}
+	w.End(at)
+	run.last = last
+	return written
 }
 
 // WriteEnd ends a run, unless it never began. A 0 after that ends the list of runs.
@@ -86,10 +156,7 @@ const (
 	Nothing
 )
 
-// Write appends a basis.
-func (b Basis) Write(w *wire.Writer) { w.Put(1<<b&3, uint(min(b+1, 2))) }
-
-// ReadBasis reads what Write wrote.
+// ReadBasis reads the start of a Head.
 func ReadBasis(r *wire.Reader) (b Basis) {
 	for b < Nothing && !r.Flag() {
 		b++

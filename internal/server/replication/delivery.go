@@ -68,9 +68,9 @@ func (r *Receiver) heldSince(id netID, at slot, tick uint64) delay {
 		return *waiting
 	}
 	held := delay{from: tick - 1, slot: at, age: 1}
-	if l := r.updates.lagging; l != nil && dense.At(l.lags, id).slot != 0 {
-		held.from = tick - uint64(uint32(tick)-l.lags[id].base)
-	} else if dense.At(r.updates.current, id) == 0 {
+	if l := &r.updates.lagging; l.has(id) {
+		held.from = tick - uint64(uint32(tick)-l.baseOf(id))
+	} else if dense.At(r.updates.slots, id) == 0 {
 		held.from, held.absent = tick, true
 	}
 	return held

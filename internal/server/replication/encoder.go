@@ -1,24 +1,26 @@
 package replication
 
 import (
-	"math/bits"
-	"slices"
-
 	"github.com/sightline/sightline/internal/delta"
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
 )
 
 // encoder makes what the snapshot's records cannot say: states, and changes over other spans of ticks. Each is the same
-// bits for every receiver, so in a crowd it keeps them for the next.
+// bits for every receiver, so in a crowd it caches them for the next.
 type encoder struct {
+	*System
 	tick   uint64
 	arena  delta.Arena
 	writer wire.Writer
-	kept   []keptUpdate // of two that collide, the later stays
-	spare  keptUpdate
-	misses []uint64
+	// cached is by kind and then by slot. It has 0 for what is not encoded yet, and filled lists the rest.
+	cached [updateKinds][]delta.Record
+	filled []*delta.Record
+	// demand counts what the tiers have asked for in this tick, and lastDemand in the one before.
+	demand, lastDemand [updateKinds]int
+	misses             []uint64
 	// wanted are the slots that lag for someone, so that they need a track.
 	wanted []slot
 }
@@ -29,91 +31,102 @@ type update struct {
 	basis  frame.Basis
 }
 
-type keptUpdate struct {
-	record delta.Record
-	slot   slot
-	kind   updateKind
-	basis  frame.Basis
-	tick   uint16
-}
-
 // An updateKind is one of these, or else twice the ticks by which an entity lags, plus one if it is predicted to be steady.
 type updateKind uint8
 
 const (
 	stateKind     updateKind = 0
-	firstStepKind updateKind = 1
-	wholeKind     updateKind = 2 * (historyTicks + 1)
+	firstStepKind updateKind = 2
+	updateKinds              = 2 * (historyTicks + 1)
 )
 
 func kindOf(age uint32, steady bool) updateKind {
-	switch {
-	case age > historyTicks:
-		return wholeKind
-	case steady && age > 1 && 2*age <= historyTicks:
+	if steady && age > 1 && 2*age <= historyTicks {
 		return updateKind(2*age + 1)
 	}
 	return updateKind(2 * age)
 }
 
-func (e *encoder) placeOf(at slot, kind updateKind) *keptUpdate {
-	const scatter = 2411 // keeps the kinds of one slot apart, and neighbouring slots together
-	if len(e.kept) == 0 {
-		return &e.spare
-	}
-	return &e.kept[(at+uint32(kind)*scatter)&uint32(len(e.kept)-1)]
-}
+func (k updateKind) basis() frame.Basis { return frame.Resting - frame.Basis(k%2) }
 
-// lookUp returns nil unless an update of this tick is kept.
-func (e *encoder) lookUp(tick uint64, at slot, kind updateKind) *keptUpdate {
-	if kept := e.placeOf(at, kind); kept.slot == at && kept.kind == kind && kept.tick == uint16(tick) && e.tick == tick {
-		return kept
-	}
-	return nil
-}
-
-// find returns the place for an update, and whether it is there already.
-func (e *encoder) find(s *System, at slot, kind updateKind) (kept *keptUpdate, found bool) {
-	if e.tick != s.Snap.Tick {
-		e.begin(s)
-	}
-	if kept := e.lookUp(e.tick, at, kind); kept != nil {
-		return kept, true
-	}
-	kept = e.placeOf(at, kind)
-	*kept = keptUpdate{slot: at, kind: kind, tick: uint16(e.tick)}
-	return kept, false
-}
-
+// begin must come before the encoder is used in a tick.
 func (e *encoder) begin(s *System) {
-	const kindsPerSlot, most = 16, 1 << 16
-	if s.Snap.Tick>>16 != e.tick>>16 {
-		clear(e.kept)
-		e.spare = keptUpdate{}
-	}
-	e.tick = s.Snap.Tick
-	e.arena.Reset()
-	if size := min(1<<bits.Len(uint(kindsPerSlot*len(s.Snap.Nodes)-1)), most); !s.crowded {
-		e.kept = nil
-	} else if size > len(e.kept) {
-		e.kept = make([]keptUpdate, size)
-	}
-}
-
-// write appends a record without its first bit, which is always 1, and with the 0 that ends it.
-func (e *encoder) write(w *wire.Writer, record delta.Record) { e.arena.WriteTail(w, record) }
-
-func (e *encoder) writeState(s *System, w *wire.Writer, at slot) {
-	if !s.crowded {
-		encodeState(s.Snap, w, at)
+	if e.System == s && e.tick == s.Snap.Tick {
 		return
 	}
-	kept, found := e.find(s, at, stateKind)
-	if !found {
-		encodeState(s.Snap, &e.writer, at)
-		kept.record = e.arena.Take(&e.writer)
+	for _, record := range e.filled {
+		*record = 0
 	}
-	e.arena.Write(w, kept.record)
+	e.System, e.tick, e.filled = s, s.Snap.Tick, dense.Empty(e.filled)
+	e.arena.Reset()
+	e.lastDemand, e.demand = e.demand, [updateKinds]int{}
+	if !s.crowded {
+		clear(e.cached[:])
+	}
+}
+
+// cache is empty unless the world is crowded.
+func (e *encoder) cache(kind updateKind) []delta.Record {
+	if slots := len(e.Snap.Nodes); e.crowded && len(e.cached[kind]) < slots {
+		e.cached[kind] = make([]delta.Record, slots+slots/4)
+	}
+	return e.cached[kind]
+}
+
+// cacheFor is cache for a tier that needs so many updates. If most tracks will be asked for, it encodes them all now: in
+// the order of their slots that takes half the time.
+func (e *encoder) cacheFor(kind updateKind, count int) []delta.Record {
+	cache := e.cache(kind)
+	if cache != nil && e.lastDemand[kind] > e.tracks.count {
+		for at := range e.tracks.tracked.All() {
+			e.fill(at, kind)
+		}
+	}
+	e.lastDemand[kind], e.demand[kind] = 0, e.demand[kind]+count
+	return cache
+}
+
+// encoded returns a slot's record of some kind. It is delta.Unchanged if there is nothing to say, and delta.Reshaped if
+// differences cannot say it.
+func (e *encoder) encoded(at slot, kind updateKind) delta.Record {
+	cache := e.cache(kind)
+	if cache == nil {
+		return e.encode(at, kind)
+	}
+	e.fill(at, kind)
+	return cache[at]
+}
+
+func (e *encoder) fill(at slot, kind updateKind) {
+	if record := &e.cached[kind][at]; *record == 0 {
+		*record, e.filled = e.encode(at, kind), append(e.filled, record)
+	}
+}
+
+func (e *encoder) encode(at slot, kind updateKind) (record delta.Record) {
+	switch age := uint64(kind / 2); {
+	case kind == stateKind:
+		encodeState(e.Snap, &e.writer, at)
+		record = e.arena.Keep(&e.writer)
+	case e.Snap.Nodes[at].ReshapedAt > e.tick-age || age == 1 && e.Snap.Records.BySlot[at] == delta.Reshaped:
+		record = delta.Reshaped
+	case kind == firstStepKind:
+		record = e.encodeSteps(at)
+	default:
+		record = e.encodeSpan(at, age, kind.basis())
+	}
+	if kind > firstStepKind {
+		e.wanted = append(e.wanted, at)
+	}
+	return record
+}
+
+func (e *encoder) writeState(w *wire.Writer, at slot) {
+	if e.crowded {
+		e.arena.Write(w, e.encoded(at, stateKind))
+	} else {
+		encodeState(e.Snap, w, at)
+	}
 }
 
 func encodeState(snap *snapshot.Snapshot, w *wire.Writer, at slot) {
@@ -126,28 +139,19 @@ func encodeState(snap *snapshot.Snapshot, w *wire.Writer, at slot) {
 }
 
 // firstStep is this tick's change of an entity, for a client that predicts none. It tells nothing of earlier ticks.
-func (e *encoder) firstStep(s *System, at slot) (*delta.Arena, delta.Record) {
+func (e *encoder) firstStep(at slot) (*delta.Arena, delta.Record) {
 	// A shared record that predicted nothing is the same bits, unless a Manual component may have joined it out of order.
-	if records := &s.Snap.Records; !records.ChangedBefore.Has(at) && !s.Snap.HasManual {
+	if records := &e.Snap.Records; !records.ChangedBefore.Has(at) && !e.Snap.HasManual {
 		return &records.Arena, records.BySlot[at]
 	}
-	kept, found := e.find(s, at, firstStepKind)
-	if !found {
-		kept.record = e.encodeSteps(s.Snap, at)
-	}
-	return &e.arena, kept.record
+	return &e.arena, e.encoded(at, firstStepKind)
 }
 
-func (e *encoder) writeFirstStep(s *System, w *wire.Writer, at slot) {
-	arena, record := e.firstStep(s, at)
-	arena.WriteTail(w, record)
-}
-
-func (e *encoder) encodeSteps(snap *snapshot.Snapshot, at slot) delta.Record {
+func (e *encoder) encodeSteps(at slot) delta.Record {
 	passedOver := 0
-	for rank := range snap.Nodes[at].Shape.All() {
-		column := snap.Public[rank]
-		if row := column.Row(at); row.ChangedAt() == snap.Tick {
+	for rank := range e.Snap.Nodes[at].Shape.All() {
+		column := e.Snap.Public[rank]
+		if row := column.Row(at); row.ChangedAt() == e.tick {
 			delta.WriteComponentHead(&e.writer, passedOver)
 			column.Layout.Write(&e.writer, column.Layout.Steps(row))
 			passedOver = 0
@@ -155,52 +159,42 @@ func (e *encoder) encodeSteps(snap *snapshot.Snapshot, at slot) delta.Record {
 			passedOver++
 		}
 	}
-	return e.arena.Take(&e.writer)
+	return e.arena.Keep(&e.writer)
 }
 
 // catchUp is the update for a client that has an entity as of age ticks ago. steady says that its last one spanned as many.
-func (e *encoder) catchUp(s *System, at slot, age uint32, steady, whole bool) update {
-	snap, kind := s.Snap, kindOf(age, steady)
-	if whole {
-		kind = wholeKind
-	}
-	kept, found := e.find(s, at, kind)
-	if !found {
+func (e *encoder) catchUp(at slot, age uint32, steady, whole bool) update {
+	if age <= 1 || age > historyTicks || whole {
 		e.wanted = append(e.wanted, at)
-		kept.basis = frame.Resting
-		switch {
-		case kind == wholeKind || snap.Nodes[at].ReshapedAt > snap.Tick-uint64(age) || age == 1 && snap.Records.BySlot[at] == delta.Reshaped:
-			kept.basis = frame.Nothing
-		case age == 1:
-			kept.record = e.encodeSteps(snap, at)
-		default:
-			if kind%2 == 1 {
-				kept.basis = frame.Steady
-			}
-			kept.record = e.encodeSpan(snap, s.tracks.bySlot.Get(at), uint64(age), kept.basis)
-		}
 	}
-	if kind == wholeKind && !whole && !snap.ChangedAfter(at, snap.Tick-uint64(age)) {
-		return update{basis: frame.Resting}
+	switch {
+	case !whole && age > historyTicks && !e.Snap.ChangedAfter(at, e.tick-uint64(age)):
+		return update{delta.Unchanged, frame.Resting}
+	case whole || age > historyTicks:
+		return update{basis: frame.Nothing}
 	}
-	return update{kept.record, kept.basis}
+	kind := kindOf(age, steady)
+	if record := e.encoded(at, kind); record != delta.Reshaped {
+		return update{record, kind.basis()}
+	}
+	return update{basis: frame.Nothing}
 }
 
-func (e *encoder) encodeSpan(snap *snapshot.Snapshot, t *track, age uint64, basis frame.Basis) delta.Record {
-	now, then := t.at(snap.Tick), t.at(snap.Tick-age)
+func (e *encoder) encodeSpan(at slot, age uint64, basis frame.Basis) delta.Record {
+	now, then := e.tracks.at(at, e.tick), e.tracks.at(at, e.tick-age)
 	before := then
 	if basis == frame.Steady {
-		before = t.at(snap.Tick - 2*age)
+		before = e.tracks.at(at, e.tick-2*age)
 	}
-	e.misses = append(e.misses[:0], now...)
-	for i := range e.misses {
-		e.misses[i] -= 2*then[i] - before[i]
-	}
+	e.misses = dense.Spare(e.misses[:0], len(now))
 	from, passedOver := 0, 0
-	for rank := range snap.Nodes[t.slot].Shape.All() {
-		column := snap.Public[rank]
-		to := from + len(column.Plan.Fields)
-		if slices.Equal(now[from:to], then[from:to]) {
+	for rank := range e.Snap.Nodes[at].Shape.All() {
+		column := e.Snap.Public[rank]
+		to, differ := from+len(column.Plan.Fields), uint64(0)
+		for i := from; i < to; i++ {
+			e.misses[i], differ = now[i]-2*then[i]+before[i], differ|(now[i]^then[i])
+		}
+		if differ == 0 {
 			passedOver++
 		} else {
 			delta.WriteComponentHead(&e.writer, passedOver)
@@ -209,5 +203,5 @@ func (e *encoder) encodeSpan(snap *snapshot.Snapshot, t *track, age uint64, basi
 		}
 		from = to
 	}
-	return e.arena.Take(&e.writer)
+	return e.arena.Keep(&e.writer)
 }

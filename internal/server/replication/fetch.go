@@ -1,7 +1,6 @@
 package replication
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/sightline/sightline/internal/cache"
@@ -15,20 +14,20 @@ const FetchStages = 4
 func (r *Receiver) Fetch(stage int) {
 	switch stage {
 	case 0:
-		cache.FetchAll((*[unsafe.Offsetof(r.stale) + unsafe.Sizeof(r.stale)]byte)(unsafe.Pointer(r)))
+		cache.FetchAll((*[unsafe.Offsetof(r.updates) + unsafe.Offsetof(r.updates.lagging) + unsafe.Offsetof(r.updates.lagging.ids)]byte)(unsafe.Pointer(r)))
 	case 1:
 		cache.Fetch(r.viewer)
 		cache.Fetch(r.player)
 		if r.Snap.Records.Count > 0 {
-			cache.FetchSlice(r.updates.current)
+			cache.FetchSlice(r.updates.slots)
 			cache.FetchSlice(r.updates.active)
 		}
 		r.news.journal.Fetch()
-		if l := r.updates.lagging; l != nil {
+		if l := &r.updates.lagging; l.count > 0 {
 			cache.FetchAll(l)
 		}
 	case 2:
-		if l := r.updates.lagging; l != nil && l.count > 0 {
+		if l := &r.updates.lagging; l.count > 0 {
 			l.fetch(r.Snap.Tick)
 		}
 		if r.news.journal.Len() > 0 && r.news.journal.At(0).final {
@@ -39,12 +38,19 @@ func (r *Receiver) Fetch(stage int) {
 		r.fetchChanges(r.viewer.Gained, spawnClass)
 	default:
 		for _, at := range cache.Head(r.viewer.Lost) {
-			cache.Fetch(&r.entries[r.ids.Get(at)])
+			id := r.ids.Get(at)
+			cache.Fetch(&r.entries[id])
+			if r.updates.lagging.has(id) {
+				cache.Fetch(&r.updates.lagging.lags[id])
+			}
 		}
 		for i := 0; i < len(cache.Head(r.viewer.Gained)) && r.Snap.Large(); i++ {
 			r.Snap.FetchState(r.viewer.Gained[i])
 		}
 		r.fetchFreeEntries(len(cache.Head(r.viewer.Gained)))
+		if l := &r.updates.lagging; l.count > 0 {
+			l.fetchTurns(r.Snap.Tick)
+		}
 	}
 }
 
@@ -74,11 +80,20 @@ func (r *Receiver) fetchFreeEntries(count int) {
 }
 
 func (l *lagging) fetch(tick uint64) {
-	for _, ids := range [...]dense.Bits{l.wheel[tick%wheelTicks], l.due, l.late, l.favoured} {
+	for _, ids := range [...]dense.Bits{l.wheel.at(tick), l.ids, l.due, l.late, l.favoured, l.tiers.steady} {
 		cache.FetchSlice(ids)
 	}
-	const lagsPerFetch = 512
-	for some := range slices.Chunk(l.lags[:min(len(l.lags), 2*lagsPerFetch)], lagsPerFetch) {
-		cache.FetchSlice(some)
+	cache.FetchSlice(l.tiers.all)
+}
+
+func (l *lagging) fetchTurns(tick uint64) {
+	for i := range l.tiers.all {
+		if t := &l.tiers.all[i]; t.count > 0 {
+			cache.FetchSlice(t.at(tick))
+			cache.FetchSlice(t.at(tick - 1))
+		}
+	}
+	for id := range l.wheel.at(tick).All() {
+		cache.Fetch(&l.lags[id])
 	}
 }

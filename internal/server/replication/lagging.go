@@ -5,15 +5,18 @@ import (
 
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
-	"github.com/sightline/sightline/internal/wire"
 )
 
-// lagging holds the entities that a client has as of some earlier tick, each until its turn comes.
+// lagging holds the entities that a client has as of some earlier tick, each until its turn comes. Most are in a tier.
+// The others are scheduled one by one: they wait in the wheel, and are then due, or late.
 type lagging struct {
-	lags  []lag // by id
 	count int
+	pace  pace
+
+	ids  dense.Bits
+	lags []lag // by id
 	// wheel has, by the low bits of a tick, the ids whose turn is then or whole rounds later.
-	wheel    [wheelTicks]dense.Bits
+	wheel    ring
 	turnedTo uint64
 	// due are the ids whose turn has come, and late those that have missed theirs. The late cost more, since a client
 	// cannot predict them. So they go round from cursor in the room that the others leave, and delay none of those.
@@ -21,51 +24,70 @@ type lagging struct {
 	cursor    netID
 	// favoured ids are served first.
 	favoured dense.Bits
-	pace     pace
+	tiers    tiers
 	pawn     snapshot.Place // as of the last frame
 }
 
 const wheelTicks = 16
 
-// A lag has the low bits of ticks.
+// A lag has the low bits of ticks. With a fifth field, the compiler would not keep it in registers.
 type lag struct {
-	slot slot // 0 if the id does not lag
-	// base is the tick as of which the client has the entity. It stays when the id no longer lags.
+	// base is the tick as of which the client has the entity, or had it on entering its tier. It stays when the id no longer lags.
 	base, dueAt uint32
-	// interval is how many ticks its last update spanned, if the client can predict from that.
+	// interval is how many ticks its last update spanned, if the client can predict from that. In a tier it is the period.
 	interval uint8
-	// repeats counts the turns for which it keeps that interval, without asking whether it should.
-	repeats uint8
-	// whole is set if the client's state is not that of base.
-	whole bool
+	state    lagState
 }
 
-func (l *lagging) add(id netID, at slot, tick uint64, turn turn, whole bool) {
-	*dense.Reach(&l.lags, id) = lag{slot: at, base: uint32(tick - 1), whole: whole}
+type lagState uint8
+
+const (
+	waitsAlone lagState = iota
+	// waitsWhole is for an id that the client may not have as of base.
+	waitsWhole
+	waitsInTier
+)
+
+func (l *lagging) has(id netID) bool { return l.count > 0 && l.ids.Has(id) }
+
+// baseOf returns the low bits of the tick as of which the client has an id that lags.
+func (l *lagging) baseOf(id netID) uint32 {
+	lag := &l.lags[id]
+	if lag.state == waitsInTier {
+		return uint32(l.tiers.lastTurn(lag))
+	}
+	return lag.base
+}
+
+// add takes an id that starts to lag. await or schedule must follow.
+func (l *lagging) add(id netID) {
+	if int(id/64) >= len(l.ids) {
+		l.grow(int(id/64 + id/256 + 2))
+	}
+	l.ids[id/64] |= 1 << (id % 64)
 	l.count++
-	if int(id/64) >= len(l.due) {
-		l.grow(len(l.lags)/64 + len(l.lags)/256 + 2)
-	}
-	l.schedule(id, tick, turn.from(tick, id), turn)
 }
 
-// grow keeps all the sets side by side in memory.
+// grow keeps the sets that each frame reads side by side in memory.
 func (l *lagging) grow(words int) {
-	sets := []*dense.Bits{&l.due, &l.late, &l.favoured}
-	for i := range l.wheel {
-		sets = append(sets, &l.wheel[i])
-	}
+	sets := [...]*dense.Bits{&l.ids, &l.due, &l.late, &l.favoured, &l.tiers.steady}
 	room := make(dense.Bits, words*len(sets))
 	for _, set := range sets {
 		copy(room, *set)
 		*set, room = room[:words:words], room[words:]
 	}
-	l.lags = slices.Grow(l.lags, 64*words-len(l.lags))
+	l.wheel.resize(wheelTicks, words)
+	for i := range l.tiers.all {
+		l.tiers.all[i].resize(l.tiers.all[i].period, words)
+	}
+	l.lags = slices.Grow(l.lags, 64*words-len(l.lags))[:64*words]
 }
 
-func (l *lagging) schedule(id netID, tick, dueAt uint64, turn turn) {
-	word, bit := id/64, uint64(1)<<(id%64)
-	l.lags[id].dueAt = uint32(dueAt)
+// schedule has an id wait by itself, for its first turn from a tick on.
+func (l *lagging) schedule(id netID, lag lag, tick, from uint64, turn turn) {
+	word, bit, dueAt := id/64, uint64(1)<<(id%64), turn.from(from, id)
+	lag.dueAt = uint32(dueAt)
+	l.lags[id] = lag
 	l.favoured[word] &^= bit
 	if turn.favoured {
 		l.favoured[word] |= bit
@@ -76,28 +98,91 @@ func (l *lagging) schedule(id netID, tick, dueAt uint64, turn turn) {
 	case dueAt == tick:
 		l.due[word] |= bit
 	default:
-		l.wheel[dueAt%wheelTicks][word] |= bit
+		l.wheel.at(dueAt)[word] |= bit
 	}
+}
+
+// await has an id that the client has as of base wait for its next turn: in a tier, if one takes it. Like leaveTier it only
+// writes the id's lag, since in a crowd a read would wait for memory.
+func (l *lagging) await(id netID, lag lag, tick, base uint64, turn turn) {
+	if l.tiers.servedTo == base && lag.state != waitsWhole && l.tiers.enter(id, base, turn, uint32(lag.interval) == turn.period) {
+		lag.interval, lag.state = uint8(turn.period), waitsInTier
+		l.lags[id] = lag
+	} else {
+		l.schedule(id, lag, tick, base+1, turn)
+	}
+}
+
+// leaveTier makes an id due, for a turn that its tier cannot serve.
+func (l *lagging) leaveTier(id netID, turn uint64, period uint32) {
+	l.lags[id] = l.tiers.leave(id, turn-uint64(period), period)
+	l.due[id/64] |= 1 << (id % 64)
+}
+
+// release ends the lag of an id that waits nowhere, and that the client has as of base.
+func (l *lagging) release(id netID, base uint32) {
+	l.lags[id] = lag{base: base}
+	l.ids.Remove(id)
+	l.count--
+}
+
+// missTurns takes out of the tiers the ids that had a turn up to a tick, and no frame for it.
+func (l *lagging) missTurns(through uint64) {
+	for i := 0; l.count > 0 && l.tiers.servedTo < through && i < len(l.tiers.all); i++ {
+		t := &l.tiers.all[i]
+		for tick := l.tiers.servedTo + 1; tick <= through && t.count > 0; tick++ {
+			for id := range t.at(tick).All() {
+				l.leaveTier(id, tick, t.period)
+			}
+		}
+	}
+	l.tiers.servedTo = through
+}
+
+// emptyTiers makes all their ids due.
+func (l *lagging) emptyTiers() {
+	servedTo := l.tiers.servedTo
+	l.missTurns(servedTo + historyTicks)
+	l.tiers.servedTo = servedTo
 }
 
 func (l *lagging) remove(id netID) {
-	if int(id) < len(l.lags) && l.lags[id].slot != 0 {
-		l.wheel[l.lags[id].dueAt%wheelTicks].Remove(id)
+	if !l.has(id) {
+		return
+	}
+	base := l.baseOf(id)
+	if lag := &l.lags[id]; lag.state == waitsInTier {
+		l.tiers.leave(id, l.tiers.lastTurn(lag), uint32(lag.interval))
+	} else {
+		l.wheel.at(uint64(lag.dueAt)).Remove(id)
 		l.due.Remove(id)
 		l.late.Remove(id)
-		l.lags[id].slot = 0
-		l.count--
 	}
+	l.release(id, base)
 }
 
+// servedAfter is for an id that is in no tier.
 func (l *lagging) servedAfter(id netID, baseline, tick uint64) bool {
 	return int(id) < len(l.lags) && l.lags[id].base != 0 && uint64(uint32(tick)-l.lags[id].base) < tick-baseline
 }
 
+func (l *lagging) overdue() int {
+	if l.count == 0 {
+		return 0
+	}
+	return l.due.Len() + l.late.Len()
+}
+
+// isShort reports whether an entity lags for lack of room.
+func (l *lagging) isShort() bool { return l.count > 0 && (l.pace.level > 0 || l.overdue() > 0) }
+
 // advance makes due what waited for a tick, or for those that were skipped before it.
 func (l *lagging) advance(tick uint64) {
-	for turned := max(l.turnedTo, tick-min(tick, wheelTicks)) + 1; turned <= tick && l.count > 0; turned++ {
-		moveAll(l.wheel[turned%wheelTicks], l.due)
+	if l.count == 0 {
+		return
+	}
+	for turned := max(l.turnedTo, tick-min(tick, wheelTicks)) + 1; turned <= tick; turned++ {
+		moveAll(l.wheel.at(turned), l.due)
 	}
 	l.turnedTo = tick
 }
@@ -110,63 +195,18 @@ func moveAll(from, to dense.Bits) {
 
 // reviewAll has every id asked again when its turn should be.
 func (l *lagging) reviewAll() {
-	for id := range l.lags {
-		l.lags[id].repeats = 0
+	l.emptyTiers()
+	for tick := uint64(0); tick < wheelTicks && l.count > 0; tick++ {
+		moveAll(l.wheel.at(tick), l.due)
 	}
-	for _, ids := range l.wheel {
-		moveAll(ids, l.due)
-	}
-}
-
-// pawnJumped reports a move so long that what is now near should not wait for its turn to be noticed.
-func (l *lagging) pawnJumped(r *Receiver, scratch *Scratch) bool {
-	const shareOfDistance = 8
-	scratch.nearest.findPawn(r)
-	was, jump := l.pawn, r.Intervals.nearest()/shareOfDistance
-	l.pawn = scratch.nearest.pawn
-	return was.Valid != l.pawn.Valid || was.GroundDistanceSquared(l.pawn.Point) > jump*jump
 }
 
 // restart doubts the ids whose base is a frame that may be lost.
 func (l *lagging) restart(baseline, tick uint64) {
-	for id := range l.lags {
-		if l.servedAfter(netID(id), baseline, tick) {
-			l.lags[id].whole, l.lags[id].repeats = true, 0
+	l.emptyTiers()
+	for id := range l.ids.All() {
+		if l.servedAfter(id, baseline, tick) {
+			l.lags[id].state = waitsWhole
 		}
 	}
-}
-
-// write appends runs with the ids whose turn has come, as far as there is room.
-func (l *lagging) write(r *Receiver, w *wire.Writer, limit int, load load, scratch *Scratch) {
-	if l.count == 0 && l.pace.level == 0 {
-		return
-	}
-	l.advance(r.Snap.Tick)
-	if limit == 0 {
-		return
-	}
-	if l.pace.canStop(l.count, load.currentBits, load.share) || r.Intervals != nil && l.pawnJumped(r, scratch) {
-		l.reviewAll()
-	}
-	s := serving{lagging: l, r: r, w: w, scratch: scratch, limit: limit}
-	all, dueStart, behind := netID(64*len(l.due)), w.Len(), l.late.Len() > 0
-	if behind {
-		s.run(l.late, l.favoured, 0, all)
-		dueStart, s.served = w.Len(), 0
-		s.limit -= max(0, limit-w.Len()) / 4
-	}
-	s.run(l.due, l.favoured, 0, all)
-	s.run(l.due, nil, 0, all)
-	load.dueBits, load.served, load.missed = w.Len()-dueStart, s.served, l.due.Len()
-	moveAll(l.due, l.late)
-	if from := l.cursor; behind || load.missed > 0 {
-		s.limit = limit
-		l.cursor = s.run(l.late, nil, from, all)
-		if l.cursor == 0 {
-			l.cursor = s.run(l.late, nil, 0, from)
-		}
-		load.late = l.late.Len()
-	}
-	load.ticks = int(min(r.Snap.Tick-r.frames.last, wheelTicks))
-	l.pace.adjust(load)
 }

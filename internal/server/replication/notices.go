@@ -47,7 +47,7 @@ func (r *Receiver) writeState(w *wire.Writer, e *entry, scratch *Scratch) {
 		jumpedAt = 0
 	}
 	frame.WriteTickBefore(w, jumpedAt, r.Snap.Tick)
-	scratch.encoder.writeState(r.System, w, e.slot)
+	scratch.encoder.writeState(w, e.slot)
 }
 
 func (r *Receiver) writeKey(w *wire.Writer, at slot) {

@@ -51,12 +51,12 @@ func (r *Receiver) turnOf(id netID, at slot, scratch *Scratch) turn {
 		return turn{1, true}
 	}
 	t := turn{1, seen.weightLevel > 0}
-	if l := r.updates.lagging; l != nil && l.pace.level > 0 {
+	if level := r.updates.lagging.pace.level; level > 0 {
 		// Between two whole levels, some groups of eight ids have the one period, and the rest the other. They take
 		// turns, but slowly, since a change of period spoils a prediction.
-		const goldenRatio = 157
-		dither := int32(uint8(id/8*goldenRatio + uint32(r.Snap.Tick)))
-		t.period = 1 << (min(max(l.pace.level-int32(seen.weightLevel)+dither, 0), slowestLevel) / levelSteps)
+		const goldenRatio, roundTicks = 157, 192
+		dither := int32(uint8(id/8*goldenRatio + uint32(r.Snap.Tick*levelSteps/roundTicks)))
+		t.period = 1 << (min(max(level-int32(seen.weightLevel)+dither, 0), slowestLevel) / levelSteps)
 	}
 	if r.Intervals != nil {
 		squared := scratch.nearest.squaredDistance(r, seen)
@@ -95,6 +95,12 @@ func (p *pace) overflow(bits, share int) {
 	}
 }
 
+// roomForLate is how much of some room the due ids must leave to those that are late. More would only make others late.
+func (p *pace) roomForLate(late, room int) int {
+	const lateCost, leastBits = 2, 32
+	return int(min(int64(room/4), int64(late)*lateCost*int64(max(p.updateBits, leastBits))))
+}
+
 // canStop ends the slowing at once if all that lags would easily fit in every tick.
 func (p *pace) canStop(lagging, currentBits, share int) bool {
 	if p.level == 0 || int64(lagging)*int64(p.updateBits)+int64(currentBits) > int64(share/2) {
@@ -104,7 +110,7 @@ func (p *pace) canStop(lagging, currentBits, share int) bool {
 	return true
 }
 
-func (p *pace) adjust(l load) {
+func (p *pace) adjust(l *load) {
 	if l.served > 0 {
 		p.updateBits = int32(l.dueBits / l.served)
 	}

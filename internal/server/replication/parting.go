@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/wire"
 )
@@ -18,12 +17,12 @@ type parting struct {
 }
 
 func (r *Receiver) noteParting(id netID, at slot) {
-	if !r.Drawing || r.updates.lagging == nil {
+	l := &r.updates.lagging
+	if !r.Drawing || !l.has(id) {
 		return
 	}
-	lag := dense.At(r.updates.lagging.lags, id)
-	age := uint32(r.Snap.Tick) - lag.base
-	if lag.slot != 0 && !lag.whole && age > 1 && age <= historyTicks && r.Snap.Nodes[at].ReshapedAt <= r.Snap.Tick-uint64(age) {
+	age := uint32(r.Snap.Tick) - l.baseOf(id)
+	if l.lags[id].state != waitsWhole && age > 1 && age <= historyTicks && r.Snap.Nodes[at].ReshapedAt <= r.Snap.Tick-uint64(age) {
 		r.partings = append(r.partings, parting{id, at, uint8(age)})
 	}
 }
@@ -39,7 +38,7 @@ func (r *Receiver) writePartings(w *wire.Writer, limit int) {
 	limit -= max(0, limit-w.Len()) / 2 // the rest is for those that stay
 	for _, p := range r.partings {
 		start, before := w.Len(), run
-		run.WriteNext(w, r.idWidth(), p.id)
+		run.WriteNextWith(w, r.idWidth(), p.id, run.Head(frame.Nothing, p.age))
 		r.writeLastState(w, p)
 		if w.Len() >= limit {
 			w.Rewind(start)
@@ -54,9 +53,7 @@ func (r *Receiver) writePartings(w *wire.Writer, limit int) {
 }
 
 func (r *Receiver) writeLastState(w *wire.Writer, p parting) {
-	shape, words := &r.Snap.Nodes[p.slot].Shape, r.tracks.bySlot.Get(p.slot).at(r.Snap.Tick-1)
-	frame.Nothing.Write(w)
-	frame.WriteAge(w, p.age)
+	shape, words := &r.Snap.Nodes[p.slot].Shape, r.tracks.at(p.slot, r.Snap.Tick-1)
 	frame.WriteTickBefore(w, 0, r.Snap.Tick)
 	frame.WriteShape(w, shape, len(r.Snap.Public))
 	for rank := range shape.All() {

@@ -20,8 +20,7 @@ type Receiver struct {
 	viewer *visibility.Viewer
 
 	table
-	news    news
-	updates updates
+	news news
 	// LostUnacked are the slots that the last commit took away before their spawn was acked.
 	LostUnacked []slot
 	// partial are the roots whose spawn went out before those of all their pieces.
@@ -30,13 +29,13 @@ type Receiver struct {
 	// Drawing is set for a client that interpolates. It is told how many ticks each lagging update spans.
 	Drawing  bool
 	delivery *delivery
-
-	// What few games need comes last, so that a tick need not fetch it.
+	partings []parting
 	values   values
 	refs     references
 	stale    map[uint64]staleEntry // by birth
+	// What few ticks need comes last, from the middle of updates on, so that the others need not fetch it.
+	updates  updates
 	departed departures
-	partings []parting
 	drawing  frame.Drawing
 }
 
@@ -52,7 +51,7 @@ func (s *System) NewReceiver(player *snapshot.Player, viewer *visibility.Viewer)
 
 // Backlog counts the entities whose spawn, removal or update waits for a frame, and the notices that wait for an ack.
 func (r *Receiver) Backlog() int {
-	return r.news.len() + r.news.journal.Len() + r.updates.overdue()
+	return r.news.len() + r.news.journal.Len() + r.updates.lagging.overdue()
 }
 
 // Player is whom it serves.
@@ -104,6 +103,7 @@ type Room struct {
 // WriteEntities appends the entities' part of this tick's frame. WriteValues and then EndFrame must follow.
 func (r *Receiver) WriteEntities(w *wire.Writer, room Room, scratch *Scratch) {
 	const endMarks = 4 // of the two lists of notices, of the runs, and of the active ids
+	scratch.encoder.begin(r.System)
 	if room.Limit > 0 {
 		room.Limit = max(1, room.Limit-endMarks)
 	}
@@ -124,7 +124,7 @@ func (r *Receiver) EndFrame(scratch *Scratch) (full bool) {
 		r.delivery.noteFrame(r.frames.last, r.Snap.Tick, r.Snap.Tick-min(r.Snap.Tick, r.RewindDepth))
 	}
 	r.frames.add(r.Snap.Tick)
-	return r.news.len() > 0 || r.updates.isShort() || r.values.backlog > 0
+	return r.news.len() > 0 || r.updates.lagging.isShort() || r.values.backlog > 0
 }
 
 // SkipFrame records that this tick has no frame.

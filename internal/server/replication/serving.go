@@ -3,14 +3,13 @@ package replication
 import (
 	"math/bits"
 
+	"github.com/sightline/sightline/internal/cache"
+	"github.com/sightline/sightline/internal/delta"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/stream"
 	"github.com/sightline/sightline/internal/wire"
 )
-
-// reviewTicks is how long a lagging entity may keep its period before that is worked out again.
-const reviewTicks = historyTicks
 
 // serving writes the updates of the lagging entities in one frame.
 type serving struct {
@@ -18,10 +17,54 @@ type serving struct {
 	r       *Receiver
 	w       *wire.Writer
 	scratch *Scratch
+	tick    uint64
 	limit   int
 	served  int
 	// oversized is set once an update has been let past the limit.
 	oversized bool
+}
+
+// serveAll appends runs with the ids whose turn has come, as far as there is room.
+func (s *serving) serveAll(load *load) {
+	s.advance(s.tick)
+	if s.limit == 0 {
+		s.missTurns(s.tick)
+		return
+	}
+	if s.pace.canStop(s.count, load.currentBits, load.share) || s.r.Intervals != nil && s.pawnJumped() {
+		s.reviewAll()
+	}
+	w, limit := s.w, s.limit
+	all, dueStart, late := netID(64*len(s.due)), w.Len(), s.late.Len()
+	if late > 0 {
+		s.run(s.late, s.favoured, 0, all)
+		dueStart, s.served = w.Len(), 0
+		s.limit -= s.pace.roomForLate(late, max(0, limit-w.Len()))
+	}
+	s.run(s.due, s.favoured, 0, all)
+	s.serveTiers()
+	s.run(s.due, nil, 0, all)
+	load.dueBits, load.served, load.missed = w.Len()-dueStart, s.served, s.due.Len()
+	moveAll(s.due, s.late)
+	if from := s.cursor; late > 0 || load.missed > 0 {
+		s.limit = limit
+		s.cursor = s.run(s.late, nil, from, all)
+		if s.cursor == 0 {
+			s.cursor = s.run(s.late, nil, 0, from)
+		}
+		load.late = s.late.Len()
+	}
+	load.ticks = int(min(s.tick-s.r.frames.last, wheelTicks))
+	s.pace.adjust(load)
+}
+
+// pawnJumped reports a move so long that what is now near should not wait for its turn to be noticed.
+func (s *serving) pawnJumped() bool {
+	const shareOfDistance = 8
+	s.scratch.nearest.findPawn(s.r)
+	was, jump := s.pawn, s.r.Intervals.nearest()/shareOfDistance
+	s.pawn = s.scratch.nearest.pawn
+	return was.Valid != s.pawn.Valid || was.GroundDistanceSquared(s.pawn.Point) > jump*jump
 }
 
 // run serves the ids of a set from one up to another, and takes them out of it. If only is not nil, it passes over
@@ -40,86 +83,68 @@ func (s *serving) run(set, only dense.Bits, from, to netID) (stoppedAt netID) {
 	if count == 0 {
 		return 0
 	}
-	run, width := frame.NewRun(true, count, min(int(to), len(s.lags))-int(from)), s.r.idWidth()
-	run.Aged = s.r.Drawing
-	for word := 0; word < len(ids) && stoppedAt == 0; word++ {
-		for waiting := ids[word]; waiting != 0; waiting &= waiting - 1 {
-			id := netID(64*word + bits.TrailingZeros64(waiting))
-			set[word] &^= waiting & -waiting
-			if !s.repeat(id, &run, width) && !s.serve(id, &run, width) {
-				set[word] |= waiting & -waiting
-				stoppedAt = id
-				break
-			}
+	for id := range ids.All() {
+		cache.Fetch(&s.lags[id])
+	}
+	run := s.newRun(count, min(int(to), len(s.r.entries))-int(from))
+	for id := range ids.All() {
+		set.Remove(id)
+		if !s.serve(id, &run) {
+			set.Add(id)
+			stoppedAt = id
+			break
 		}
 	}
 	run.WriteEnd(s.w)
 	return stoppedAt
 }
 
-// repeat is serve for the most common case: an id that keeps its interval, and whose update another receiver has had
-// already. It reports false, and changes nothing, for any other.
-func (s *serving) repeat(id netID, run *frame.Run, width frame.IDWidth) bool {
-	const headBits = 96 // more than those of a run and of an update
-	lag, encoder, tick := &s.lags[id], &s.scratch.encoder, s.r.Snap.Tick
-	if lag.repeats == 0 || lag.dueAt != uint32(tick) || s.scratch.Tally != nil {
-		return false
-	}
-	kept := encoder.lookUp(tick, lag.slot, kindOf(uint32(lag.interval), true))
-	if kept == nil || kept.record.Empty() || s.w.Len()+headBits+encoder.arena.Len(kept.record)+run.GapBits(id) > s.limit {
-		return false
-	}
-	run.WriteNext(s.w, width, id)
-	s.writeBasis(id, kept.basis)
-	s.noteServed(id)
-	encoder.write(s.w, kept.record)
-	s.served++
-	lag.base, lag.dueAt, lag.repeats = uint32(tick), uint32(tick)+uint32(lag.interval), lag.repeats-1
-	s.wheel[lag.dueAt%wheelTicks][id/64] |= 1 << (id % 64)
-	return true
+func (s *serving) newRun(count, span int) frame.Run {
+	run := frame.NewRun(true, count, span)
+	run.Aged = s.r.Drawing
+	return run
 }
 
 // serve reports false, and changes nothing, if the update does not fit.
-func (s *serving) serve(id netID, run *frame.Run, width frame.IDWidth) bool {
-	r, lag, tick := s.r, &s.lags[id], s.r.Snap.Tick
-	turn := r.turnOf(id, lag.slot, s.scratch)
-	if int32(lag.dueAt-uint32(tick)) > 0 && turn.from(tick, id) != tick { // it was only asked, and must go on waiting
-		s.schedule(id, tick, turn.from(tick, id), turn)
+func (s *serving) serve(id netID, run *frame.Run) bool {
+	at, lag := s.r.updates.slots[id], s.lags[id]
+	turn := s.r.turnOf(id, at, s.scratch)
+	if int32(lag.dueAt-uint32(s.tick)) > 0 && turn.from(s.tick, id) != s.tick { // it was only asked, and must go on waiting
+		s.schedule(id, lag, s.tick, s.tick, turn)
 		return true
 	}
-	age := uint32(tick) - lag.base
-	update := s.scratch.encoder.catchUp(r.System, lag.slot, age, uint32(lag.interval) == age, lag.whole)
-	if update.basis != frame.Nothing && update.record.Empty() {
+	age := uint32(s.tick) - lag.base
+	update := s.scratch.encoder.catchUp(at, age, uint32(lag.interval) == age, lag.state == waitsWhole)
+	if update.record == delta.Unchanged {
 		turn.period = 1 // it has come to rest
-	} else if !s.write(id, update, run, width) {
+	} else if !s.write(id, age, update, run) {
 		return false
 	}
-	s.noteServed(id)
-	lag.base, lag.whole, lag.interval, lag.repeats = uint32(tick), false, 0, 0
+	s.noteServed(at, age)
+	lag.base, lag.state, lag.interval = uint32(s.tick), waitsAlone, 0
 	if update.basis != frame.Nothing {
 		lag.interval = uint8(age)
 	}
-	if turn.period > 1 {
-		next := turn.from(tick+1, id)
-		s.schedule(id, tick, next, turn)
-		if uint32(lag.interval) == turn.period && next-tick == uint64(turn.period) && !turn.favoured {
-			lag.repeats = reviewTicks/lag.interval - 1
-		}
-	} else {
-		r.updates.current[id], lag.slot = lag.slot, 0
-		s.count--
-	}
+	s.follow(id, lag, turn)
 	return true
 }
 
-func (s *serving) write(id netID, update update, run *frame.Run, width frame.IDWidth) bool {
+// follow has an id that was just served wait for its next turn, or be current.
+func (s *serving) follow(id netID, lag lag, turn turn) {
+	if turn.period == 1 {
+		s.release(id, lag.base)
+	} else {
+		s.await(id, lag, s.tick, s.tick, turn)
+	}
+}
+
+func (s *serving) write(id netID, age uint32, update update, run *frame.Run) bool {
 	w, start, before := s.w, s.w.Len(), *run
-	run.WriteNext(w, width, id)
-	s.writeBasis(id, update.basis)
+	run.WriteNextWith(w, s.r.idWidth(), id, run.Head(update.basis, s.glideOf(age)))
 	if update.basis == frame.Nothing {
 		s.r.writeState(w, &s.r.entries[id], s.scratch)
 	} else {
-		s.scratch.encoder.write(w, update.record)
+		s.scratch.encoder.arena.WriteTail(w, update.record)
 	}
 	if w.Len() >= s.limit {
 		if s.oversized || start > 8*stream.MaxBytes || !s.mayPassLimit(w.Len()-start) {
@@ -130,7 +155,7 @@ func (s *serving) write(id netID, update update, run *frame.Run, width frame.IDW
 		s.oversized = true
 	}
 	s.served++
-	s.scratch.Tally.addCatchUp(s.r.System, s.lags[id].slot, update, &s.scratch.encoder)
+	s.scratch.Tally.addCatchUp(s.r.updates.slots[id], update, &s.scratch.encoder)
 	return true
 }
 
@@ -140,24 +165,16 @@ func (s *serving) mayPassLimit(bits int) bool {
 	return bits > s.limit/2 || s.served == 0 && isOversized(bits, s.limit)
 }
 
-// ageOf is how many ticks the client takes an id's update in this frame to span.
-func (s *serving) ageOf(id netID) uint8 {
+// glideOf is how many ticks the client takes an update of some age to span.
+func (s *serving) glideOf(age uint32) uint8 {
 	if !s.r.Drawing {
 		return 1
 	}
-	return uint8(min(max(uint32(s.r.Snap.Tick)-s.lags[id].base, 1), frame.MaxGlide))
+	return uint8(min(max(age, 1), frame.MaxGlide))
 }
 
-func (s *serving) writeBasis(id netID, basis frame.Basis) {
-	basis.Write(s.w)
-	if s.r.Drawing && basis != frame.Steady {
-		frame.WriteAge(s.w, s.ageOf(id))
-	}
-}
-
-func (s *serving) noteServed(id netID) {
+func (s *serving) noteServed(at slot, age uint32) {
 	if s.r.delivery != nil {
-		lag, tick := &s.lags[id], s.r.Snap.Tick
-		s.r.delivery.add(delay{from: tick - uint64(uint32(tick)-lag.base), until: tick, slot: lag.slot, age: s.ageOf(id)})
+		s.r.delivery.add(delay{from: s.tick - uint64(age), until: s.tick, slot: at, age: s.glideOf(age)})
 	}
 }

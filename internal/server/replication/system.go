@@ -5,7 +5,7 @@
 //
 //   - Notices tell of spawns, removals, links and private components (news.go, notices.go, filling.go).
 //   - Updates copy the records that all receivers share (updates.go). When those do not fit, or SlowBeyond asks for
-//     it, some entities lag, and are updated at a lower rate (lagging.go, pace.go, encoder.go, tracks.go).
+//     it, some entities lag, and are updated at a lower rate (lagging.go, tiers.go, pace.go, serving.go, tracks.go).
 //   - Stored values go as patches (values.go).
 //
 // It keeps a journal of what is not acked yet. When frames are lost for good, it owes all that again.
@@ -63,6 +63,8 @@ type Scratch struct {
 	changed dense.Bits
 	slots   []slot
 	gains   []gain
+	slowed  []slowed
+	entries []frame.Entry
 	// joined are the ids whose whole state the frame in hand has.
 	joined []netID
 	bytes  []byte

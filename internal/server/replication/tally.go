@@ -80,26 +80,26 @@ func (t *Tally) addNotice(snap *snapshot.Snapshot, e *entry, whole, stepped uint
 }
 
 // addRecords takes the ids that had a record, and those of them for which it was a first step.
-func (t *Tally) addRecords(s *System, slots []slot, active, first dense.Bits, encoder *encoder) {
+func (t *Tally) addRecords(slots []slot, active, first dense.Bits, encoder *encoder) {
 	if t == nil {
 		return
 	}
 	for id := range active.All() {
-		arena, record := &s.Snap.Records.Arena, s.Snap.Records.BySlot[slots[id]]
+		arena, record := &t.snap.Records.Arena, t.snap.Records.BySlot[slots[id]]
 		if first.Has(id) {
-			arena, record = encoder.firstStep(s, slots[id])
+			arena, record = encoder.firstStep(slots[id])
 		}
-		t.addRecord(s.Snap, slots[id], arena, record)
+		t.addRecord(t.snap, slots[id], arena, record)
 	}
 }
 
-func (t *Tally) addCatchUp(s *System, at slot, update update, encoder *encoder) {
+func (t *Tally) addCatchUp(at slot, update update, encoder *encoder) {
 	switch {
 	case t == nil:
 	case update.basis == frame.Nothing:
-		t.addState(s.Snap, at)
+		t.addState(t.snap, at)
 	default:
-		t.addRecord(s.Snap, at, &encoder.arena, update.record)
+		t.addRecord(t.snap, at, &encoder.arena, update.record)
 	}
 }
 

@@ -12,103 +12,122 @@ const historyTicks = 16
 //
 // A receiver reads a track only for ticks at which it asked for one itself. So what it sends never depends on who else did.
 type tracks struct {
-	bySlot dense.Table[*track]
-	all    []*track
-	spare  []*track
+	tick    uint64
+	tracked dense.Bits
+	count   int
+	bySlot  []track
+	// versions are the words of all tracks, each as of one tick. Writing a tick then runs straight through memory.
+	versions [historyTicks + 1][]uint64
+	free     map[uint32][]uint32 // the starts that no track uses, by width
 }
 
+// A track is the same range in each version.
 type track struct {
-	slot     slot
-	dead     bool
-	wantedAt uint64
-	// Each version has the words of all the entity's public components, and holds from its tick on. They form a ring.
-	ticks         [historyTicks + 1]uint64
-	words         []uint64
-	width         int
-	newest, count int
+	start, width, wantedAt uint32
+	dead                   bool
+}
+
+func (ts *tracks) version(tick uint64) []uint64 { return ts.versions[tick%uint64(len(ts.versions))] }
+
+// at returns the words of a slot's public components as of a tick.
+func (ts *tracks) at(at slot, tick uint64) []uint64 {
+	t := &ts.bySlot[at]
+	return ts.version(tick)[t.start:][:t.width]
 }
 
 // follow adds the last commit to each track, and ends those that nobody can need any more.
 func (ts *tracks) follow(snap *snapshot.Snapshot) {
-	kept := ts.all[:0]
-	for _, t := range ts.all {
-		switch node := &snap.Nodes[t.slot]; {
+	last := ts.tick
+	ts.tick = snap.Tick
+	if ts.free == nil {
+		return
+	}
+	for tick := max(last, snap.Tick-min(snap.Tick, historyTicks+1)) + 1; tick <= snap.Tick; tick++ {
+		copy(ts.version(tick), ts.version(last))
+	}
+	for at := range ts.tracked.All() {
+		switch t, node := &ts.bySlot[at], &snap.Nodes[at]; {
 		case !node.Alive && !t.dead:
 			t.dead = true // it serves the partings of this tick
-		case t.dead || snap.Tick-t.wantedAt > 2*historyTicks:
-			ts.bySlot.Delete(t.slot)
-			ts.spare = append(ts.spare, t)
-			continue
+		case t.dead || uint32(snap.Tick)-t.wantedAt > 2*historyTicks:
+			ts.end(at)
 		case node.ReshapedAt == snap.Tick:
-			t.count = 0
-			t.add(snap, snap.Tick)
-		case snap.Records.Changed.Has(t.slot):
-			t.add(snap, snap.Tick)
+			wantedAt := t.wantedAt
+			ts.end(at)
+			ts.begin(snap, at)
+			t.wantedAt = wantedAt
+		case snap.Records.Changed.Has(at):
+			readWords(snap, at, ts.at(at, snap.Tick))
 		}
-		kept = append(kept, t)
 	}
-	ts.all = kept
-	if len(kept) == 0 {
-		ts.spare = dense.Empty(ts.spare)
+	if ts.count == 0 {
+		for i := range ts.versions {
+			ts.versions[i] = dense.Empty(ts.versions[i][:0])
+		}
+		ts.free = nil
 	}
 }
 
-// want keeps a track going, or starts one with this tick and the one before.
+// want keeps a track going, or starts one.
 func (ts *tracks) want(snap *snapshot.Snapshot, at slot) {
-	kept := ts.bySlot.Put(at)
-	if *kept == nil {
-		if len(ts.spare) == 0 {
-			ts.spare = append(ts.spare, &track{})
-		}
-		t := dense.Pop(&ts.spare)
-		t.slot, t.dead, t.count, *kept, ts.all = at, false, 0, t, append(ts.all, t)
-		undoLastStep(snap, at, t.add(snap, snap.Tick-1))
-		t.add(snap, snap.Tick)
+	if !ts.tracked.Has(at) {
+		ts.begin(snap, at)
 	}
-	(*kept).wantedAt = snap.Tick
+	ts.bySlot[at].wantedAt = uint32(snap.Tick)
 }
 
-func undoLastStep(snap *snapshot.Snapshot, at slot, words []uint64) {
-	for rank := range snap.Nodes[at].Shape.All() {
+// begin starts a track with this tick and the one before.
+func (ts *tracks) begin(snap *snapshot.Snapshot, at slot) {
+	shape, width := &snap.Nodes[at].Shape, 0
+	for rank := range shape.All() {
+		width += len(snap.Public[rank].Plan.Fields)
+	}
+	*dense.Reach(&ts.bySlot, at) = track{start: ts.allocate(uint32(width)), width: uint32(width)}
+	ts.tracked.Add(at)
+	ts.count++
+	readWords(snap, at, ts.at(at, snap.Tick))
+	before := ts.at(at, snap.Tick-1)
+	copy(before, ts.at(at, snap.Tick))
+	for rank := range shape.All() {
 		column := snap.Public[rank]
 		row := column.Row(at)
 		steps := column.Layout.Steps(row)
 		for i := 0; i < len(steps) && row.ChangedAt() == snap.Tick; i++ {
-			words[i] -= steps[i]
+			before[i] -= steps[i]
 		}
-		words = words[len(steps):]
+		before = before[len(steps):]
 	}
 }
 
-// add makes the snapshot's words the newest version, and returns it.
-func (t *track) add(snap *snapshot.Snapshot, tick uint64) []uint64 {
-	if t.count == 0 {
-		t.newest, t.words = -1, t.words[:0]
+func (ts *tracks) allocate(width uint32) (start uint32) {
+	if ts.free == nil {
+		ts.free = map[uint32][]uint32{}
 	}
-	t.newest, t.count = (t.newest+1)%len(t.ticks), min(t.count+1, len(t.ticks))
-	t.ticks[t.newest] = tick
-	all := t.words
-	t.words = t.words[:t.newest*t.width]
-	for rank := range snap.Nodes[t.slot].Shape.All() {
-		t.words = append(t.words, snap.Public[rank].Words(t.slot)...)
+	if starts := ts.free[width]; len(starts) > 0 {
+		start = dense.Pop(&starts)
+		ts.free[width] = starts
+		return start
 	}
-	if t.count == 1 {
-		t.width = len(t.words)
+	start = uint32(len(ts.versions[0]))
+	for i := range ts.versions {
+		ts.versions[i] = append(ts.versions[i], make([]uint64, width)...)
 	}
-	version := t.words[t.newest*t.width:]
-	if len(all) > len(t.words) {
-		t.words = all
-	}
-	return version
+	return start
 }
 
-// at returns the words as of a tick.
-func (t *track) at(tick uint64) []uint64 {
-	// Most entities change in every tick, which makes this guess right.
-	back := int(min(t.ticks[t.newest]-min(tick, t.ticks[t.newest]), uint64(t.count-1)))
-	index := (t.newest + len(t.ticks) - back) % len(t.ticks)
-	for ; back > 0 && t.ticks[(index+1)%len(t.ticks)] <= tick; back-- {
-		index = (index + 1) % len(t.ticks)
+func (ts *tracks) end(at slot) {
+	t := &ts.bySlot[at]
+	ts.tracked.Remove(at)
+	ts.count--
+	ts.free[t.width] = append(ts.free[t.width], t.start)
+}
+
+func readWords(snap *snapshot.Snapshot, at slot, into []uint64) {
+	next := 0
+	for rank := range snap.Nodes[at].Shape.All() {
+		for _, word := range snap.Public[rank].Words(at) {
+			into[next] = word
+			next++
+		}
 	}
-	return t.words[index*t.width:][:t.width]
 }
