@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/sightline/sightline/internal/delta"
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
@@ -23,22 +24,14 @@ func (b *batch) add(c *change, to *snapshot.Intake) {
 		b.flush(to)
 		b.table, b.column = c.table, c.column
 	}
-	b.addRows(c.first, c.rows, c.table.Data.slots[c.first:])
+	b.addRows(c.first, c.rows, c.table.Data.slots)
 }
 
 func (b *batch) addRows(first uint32, rows uint64, slots []snapshot.Slot) {
-	const many = 24
-	count := uint64(b.count)
-	if bits.OnesCount64(rows) < many {
-		for ; rows != 0; rows, count = rows&(rows-1), count+1 {
-			row := bits.TrailingZeros64(rows)
-			b.rows[count%delta.BatchSize], b.slots[count%delta.BatchSize] = first+uint32(row), slots[row]
-		}
-	} else { // every row is stored, and only the chosen are counted, so that nothing branches
-		for _, slot := range slots[:bits.Len64(rows)] {
-			b.rows[count%delta.BatchSize], b.slots[count%delta.BatchSize] = first, slot
-			first, rows, count = first+1, rows>>1, count+rows&1
-		}
+	count, chosen, chosenSlots := uint32(b.count), dense.Uncheck(b.rows[:]), dense.Uncheck(b.slots[:])
+	for all := dense.Uncheck(slots); rows != 0; rows, count = rows&(rows-1), count+1 {
+		row := first + uint32(bits.TrailingZeros64(rows))
+		*chosen.At(count), *chosenSlots.At(count) = row, *all.At(row)
 	}
 	b.count = int(count)
 }

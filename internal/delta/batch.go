@@ -12,11 +12,15 @@ const BatchSize = 64
 
 // Batch takes some components of one type from the game's values to their entities' records.
 type Batch struct {
-	layout *Layout
-	words  []uint64
-	stride int
-	misses []uint64
+	layout      *Layout
+	words       []uint64
+	stride      int
+	misses      []uint64
+	differences []difference //nolint:unused // only the kernels need them
 }
+
+// A difference is what one kernel finds of one group of one component, for the next.
+type difference struct{ residuals, formerSteps lanes } //nolint:unused // as above
 
 // Values are components of one type that lie in a column. The column must have 8 readable bytes past its end.
 type Values struct {
@@ -52,9 +56,6 @@ func (b *Batch) LoadOne(l *Layout, value unsafe.Pointer) (clamped error) {
 	b.start(l, 1)
 	return l.Plan.Load(value, b.Words(0))
 }
-
-// StartsAhead is how far past their end the Starts of some Targets may be read, to fetch rows ahead.
-const StartsAhead = 6
 
 // Targets are where a batch goes.
 type Targets struct {

@@ -105,7 +105,7 @@ func (c *testColumn) change(t *testing.T, random *rand.Rand, fast, plain *Record
 			values.Indexes, to.Starts = append(values.Indexes, slot), append(to.Starts, slot*uint32(c.layout.RowWidth()))
 		}
 	}
-	to.Slots, to.Starts = values.Indexes, slices.Grow(to.Starts, StartsAhead)
+	to.Slots = values.Indexes
 	var batch Batch
 	var clamped uint64
 	batch.Load(c.layout, &values, func(n int, _ error) { clamped |= 1 << n })
@@ -223,7 +223,7 @@ func TestASteadyAngleCostsOneBitAcrossItsWrap(t *testing.T) {
 	var batch Batch
 	records.Admit(layout)
 	records.Fit(64)
-	to := Targets{Cells: make([]uint64, layout.RowWidth()+3), Starts: make([]uint32, 1, 1+StartsAhead), Slots: []uint32{1}}
+	to := Targets{Cells: make([]uint64, layout.RowWidth()+3), Starts: []uint32{0}, Slots: []uint32{1}}
 	for tick := uint64(1); tick < 40; tick++ {
 		records.Open(tick)
 		require.NoError(t, batch.LoadOne(layout, unsafe.Pointer(&spinner{45 * float64(tick)})))

@@ -3,6 +3,8 @@
 package delta
 
 import (
+	"math"
+
 	"golang.org/x/sys/cpu"
 
 	"github.com/sightline/sightline/internal/dense"
@@ -26,35 +28,48 @@ func (b *Batch) quantize(values *Values) (left uint64) {
 //go:noescape
 func quantizeAVX2(of *group, values *Values, words *uint64, stride int) (left uint64)
 
-// recording is all that recordAVX2 reads.
+// recording is all that differAVX2 and recordAVX2 read.
 type recording struct {
-	// Rows are compared a register at a time. The last starts at word lastBlock, and lastLanes masks its padding.
-	lastLanes lanes
-	lastBlock int
-
-	batch   *Batch
-	layout  *Layout
-	records *Records
-	to      *Targets
+	batch      *Batch
+	records    *Records
+	to         *Targets
+	tickBefore uint64
+	// A record that equals fresh starts with this head. None does if the head would be long.
+	fresh                  Record
+	freshHead, freshLength uint64
+	// changed is not zero for each component that has.
+	changed [BatchSize]byte //nolint:unused // the kernels use it
 	// discarded takes the place of a record that is Reshaped.
 	discarded Record //nolint:unused // the kernel writes it
 }
 
+// mostPassedAtOnce is the most components that a head passes over within one put.
+const mostPassedAtOnce = 12
+
+// record takes two passes, each with few branches: one finds the residuals of a group, and one packs them.
 func (b *Batch) record(rs *Records, to *Targets) {
 	if !hasKernels || to.Place+1 >= Reshaped.passed() {
 		b.recordGo(rs, to)
 		return
 	}
-	job := recording{lastBlock: (b.layout.fields - 1) &^ 3, batch: b, layout: b.layout, records: rs, to: to}
-	for lane := range b.layout.fields - job.lastBlock {
-		job.lastLanes[lane] = firstBits(64)
+	job := recording{batch: b, records: rs, to: to, tickBefore: rs.Tick - 1, freshHead: 1 | 2<<to.Place, freshLength: uint64(to.Place) + 2}
+	if to.Place > mostPassedAtOnce {
+		job.fresh = math.MaxUint64
+	}
+	groups := b.layout.groups
+	b.differences = dense.Spare(b.differences[:0], len(to.Slots)*len(groups))
+	for i := range groups {
+		differAVX2(&job, &groups[i], &b.words[groups[i].first], &b.differences[i])
 	}
 	rs.reserve(len(to.Slots) * (lengthBytes + rs.longest))
-	recordAVX2(&job)
+	recordAVX2(&job, &b.differences[0])
 }
 
 //go:noescape
-func recordAVX2(job *recording)
+func differAVX2(job *recording, of *group, words *uint64, out *difference)
+
+//go:noescape
+func recordAVX2(job *recording, differences *difference)
 
 func (rs *Records) copy(w *wire.Writer, ids dense.Bits, slots []uint32) {
 	if !hasKernels {

@@ -28,12 +28,19 @@ func (r *Rows) Row(key uint32) []uint64 {
 	return r.words[at : at+r.Width : at+r.Width]
 }
 
-// Locate fills starts with where each key's row begins in words. A register's worth past the end of words may be read.
+// Locate fills starts with where each key's row begins in words. Each must have one.
+// A register's worth past the end of words may be read.
 func (r *Rows) Locate(keys, starts []uint32) (words []uint64) {
-	pages, shift, width := r.start, r.pageShift&31, uint32(r.Width)
+	pages, width := Uncheck(r.start), uint32(r.Width)
 	starts = starts[:len(keys)]
+	if r.pageShift == 0 {
+		for i, key := range keys {
+			starts[i] = *pages.At(key)
+		}
+		return r.words
+	}
 	for i, key := range keys {
-		starts[i] = pages[key>>shift] + key&(1<<shift-1)*width
+		starts[i] = *pages.At(key / 64) + key%64*width
 	}
 	return r.words
 }

@@ -17,7 +17,7 @@ type Intake struct {
 	records *delta.Records // the snapshot's own for the first intake, and a fork for the others
 	batch   delta.Batch
 	targets delta.Targets
-	starts  [delta.BatchSize + delta.StartsAhead]uint32
+	starts  [delta.BatchSize]uint32
 	one     [1]Slot
 
 	moved     []Slot

@@ -76,6 +76,7 @@ type Snapshot struct {
 	// BirthOf is set in a cluster, where every node must give an entity the same Birth.
 	BirthOf func(ecs.Entity) uint64
 
+	axes    axes
 	slotOf  []Slot // by entity id
 	faults  []error
 	births  uint64
@@ -118,7 +119,7 @@ type ColumnChange struct {
 
 // New makes an empty snapshot at tick 0.
 func New(s *schema.Schema, defaultScope ecs.Scope, report func(error)) *Snapshot {
-	snap := &Snapshot{Schema: s, DefaultScope: defaultScope, Report: report}
+	snap := &Snapshot{Schema: s, DefaultScope: defaultScope, Report: report, axes: axesOf(s)}
 	snap.addColumns()
 	snap.NewSlot()
 	return snap
