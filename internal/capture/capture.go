@@ -30,7 +30,7 @@ type Capture struct {
 	cohorts    map[layout.Archetype]*snapshot.Cohort
 	found      []finding
 	changes    changes
-	tables     uint32
+	tables     int
 	homes      []home          // by slot
 	suspects   []snapshot.Slot // left a row in this scan
 	scans      uint32
@@ -50,7 +50,7 @@ type archetype struct {
 	readers  []*reader       // by column
 	ordinals []int           // by column: how many public ones come before it
 	mask     arche.Mask
-	number   uint32
+	number   int
 }
 
 // home is where a slot's entity was last found, and in which scan it arrived there.

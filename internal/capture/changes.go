@@ -1,8 +1,6 @@
 package capture
 
 import (
-	"math/bits"
-
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/parallel"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -17,22 +15,22 @@ type changes struct {
 	body    func(worker, from, to int)
 }
 
-// A change has rows as a mask whose bit 0 is row first.
+// A change is some rows of one column.
 type change struct {
-	table         *table
-	column, first uint32
-	rows          uint64
+	table  *table
+	column int
+	rows   dense.Bits
 }
 
-func (c *changes) add(snap *snapshot.Snapshot, t *table, column, first int, rows uint64) {
-	for row := range dense.Ones(t.Arrivals(first)) {
-		if slot := t.Data.slots[first+row]; slot == 0 {
-			rows &^= 1 << row
+func (c *changes) add(snap *snapshot.Snapshot, t *table, column int, rows dense.Bits) {
+	for _, row := range t.Arrivals {
+		if slot := t.Data.slots[row]; slot == 0 {
+			rows.Remove(row)
 		} else {
 			snap.Give(t.Data.readers[column].column, slot)
 		}
 	}
-	c.list, c.rows = append(c.list, change{t, uint32(column), uint32(first), rows}), c.rows+bits.OnesCount64(rows)
+	c.list, c.rows = append(c.list, change{t, column, rows}), c.rows+rows.Len()
 }
 
 func (c *changes) read(snap *snapshot.Snapshot, pool *parallel.Pool) {
@@ -56,12 +54,13 @@ func (c *changes) read(snap *snapshot.Snapshot, pool *parallel.Pool) {
 
 // readPart takes stripes of rows, and so all the columns of an entity, in their order.
 func (c *changes) readPart(part int) {
-	const stripeRows = 1024
-	b, intake, parts := c.batches[part], c.intakes[part], uint32(len(c.intakes))
+	const stripeChunks = 16
+	b, intake, parts := c.batches[part], c.intakes[part], len(c.intakes)
 	for i := range c.list {
-		if change := &c.list[i]; parts == 1 || (change.first/stripeRows+change.table.Data.number)%parts == uint32(part) {
-			b.add(change, intake)
+		change := &c.list[i]
+		for from := (part + change.table.Data.number) % parts * stripeChunks; from < len(change.rows); from += parts * stripeChunks {
+			b.add(change, from, min(from+stripeChunks, len(change.rows)), intake)
 		}
+		b.flush(change, intake)
 	}
-	b.flush(intake)
 }

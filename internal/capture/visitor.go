@@ -61,17 +61,17 @@ type finding struct {
 
 const findingsPerBatch = 64
 
-func (v *visitor) Changed(t *table, index, first int, rows uint64) {
-	r, column, slots := t.Data.readers[index], &t.Columns[index], t.Data.slots[first:]
+func (v *visitor) Changed(t *table, index int, rows dense.Bits) {
+	r, column := t.Data.readers[index], &t.Columns[index]
 	if r.batched() {
-		v.changes.add(v.snap, t, index, first, rows)
+		v.changes.add(v.snap, t, index, rows)
 		return
 	}
-	for row := range dense.Ones(rows) {
-		v.found = append(v.found, finding{r, &slots[row], column.Row(column.Start, first+row)})
-	}
-	if len(v.found) >= findingsPerBatch {
-		(*Capture)(v).readFound()
+	for row := range rows.All() {
+		v.found = append(v.found, finding{r, &t.Data.slots[row], column.Row(column.Start, int(row))})
+		if len(v.found) == findingsPerBatch {
+			(*Capture)(v).readFound()
+		}
 	}
 }
 

@@ -48,3 +48,65 @@ done:
 	VZEROUPPER
 	MOVQ AX, differ+48(FP)
 	RET
+
+// COMPARE copies 32 bytes at offset, and leaves ones in each of their rows that was the same.
+#define COMPARE(equal, offset, out) \
+	VMOVDQU offset(SI), Y2   \
+	equal   offset(DI), Y2, out \
+	VMOVDQU Y2, offset(DI)
+
+#define NEXT(bytes, maskBytes, loop) \
+	ADDQ $bytes, SI     \
+	ADDQ $bytes, DI     \
+	ADDQ $maskBytes, DX \
+	SUBQ $bytes, CX     \
+	JNZ  loop           \
+	VZEROUPPER          \
+	RET
+
+// func updateNarrowAVX2(now []byte, was *byte, size int, differ *uint64)
+TEXT ·updateNarrowAVX2(SB), NOSPLIT, $0-48
+	MOVQ now_base+0(FP), SI
+	MOVQ now_len+8(FP), CX
+	MOVQ was+24(FP), DI
+	MOVQ size+32(FP), AX
+	MOVQ differ+40(FP), DX
+	CMPQ AX, $2
+	JEQ  twos
+	CMPQ AX, $4
+	JEQ  fours
+	JA   eights
+
+ones:
+	COMPARE(VPCMPEQB, 0, Y0)
+	VPMOVMSKB Y0, AX
+	NOTL      AX
+	ORL       AX, (DX)
+	NEXT(32, 4, ones)
+
+twos:
+	COMPARE(VPCMPEQW, 0, Y0)
+	VEXTRACTI128 $1, Y0, X1
+	VPACKSSWB    X1, X0, X0
+	VPMOVMSKB    X0, AX
+	NOTL         AX
+	ORW          AX, (DX)
+	NEXT(32, 2, twos)
+
+fours:
+	COMPARE(VPCMPEQD, 0, Y0)
+	VMOVMSKPS Y0, AX
+	NOTL      AX
+	ORB       AX, (DX)
+	NEXT(32, 1, fours)
+
+eights:
+	COMPARE(VPCMPEQQ, 0, Y0)
+	COMPARE(VPCMPEQQ, 32, Y1)
+	VMOVMSKPD Y0, AX
+	VMOVMSKPD Y1, BX
+	SHLL      $4, BX
+	ORL       BX, AX
+	NOTL      AX
+	ORB       AX, (DX)
+	NEXT(64, 1, eights)

@@ -57,7 +57,11 @@ func (s *Shadow) Update(column unsafe.Pointer, from, to int, differ []uint64) {
 		if bytes.Equal(s.rows(column, start, end-start)) {
 			continue
 		}
-		for first := start; first < end; first += Chunk {
+		first := start
+		if whole := (end - start) &^ (Chunk - 1); whole > 0 {
+			first += s.updateNarrow(column, start, whole, differ)
+		}
+		for ; first < end; first += Chunk {
 			count := min(Chunk, end-first)
 			if now, was := s.rows(column, first, count); span == Chunk || !bytes.Equal(now, was) {
 				changed := s.differingRows(now, was, count)

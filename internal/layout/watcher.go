@@ -5,6 +5,7 @@ import (
 
 	arche "github.com/mlange-42/arche/ecs"
 
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/parallel"
 )
 
@@ -29,6 +30,8 @@ type Watched[T any] struct {
 	Columns  []Column
 	live     []arche.Entity // valid during a scan
 	arrived  []uint64       // a word for each Chunk
+	// Arrivals lists the rows that arrived in this scan.
+	Arrivals []uint32
 	followed
 }
 
@@ -54,7 +57,7 @@ const (
 	bytesPerPair = 32
 )
 
-// Visitor hears what a scan finds. Rows come as a mask whose bit 0 is row first.
+// Visitor hears what a scan finds.
 type Visitor[T any] interface {
 	// Open fills in the Columns and Data of an archetype that is new.
 	Open(table *Watched[T], q *arche.Query)
@@ -62,7 +65,8 @@ type Visitor[T any] interface {
 	Left(table *Watched[T], row int)
 	// Arrived reports a row whose entity is not the one it held. Changed follows for every column.
 	Arrived(table *Watched[T], row int)
-	Changed(table *Watched[T], column, first int, rows uint64)
+	// Changed is given rows that stay valid until the next scan.
+	Changed(table *Watched[T], column int, rows dense.Bits)
 }
 
 // Scan closes q at its end, so the world stays locked while the visitor is called.
@@ -132,23 +136,22 @@ func (t *Watched[T]) followEntities(visitor Visitor[T]) {
 	if more := len(t.live) - len(t.Entities); more > 0 {
 		t.Entities = append(t.Entities, make([]arche.Entity, more)...)
 	}
-	t.Entities, t.arrived = t.Entities[:len(t.live)], t.arrived[:0]
+	t.Entities, t.arrived, t.Arrivals = t.Entities[:len(t.live)], t.arrived[:0], dense.Empty(t.Arrivals)
 	for first := 0; first < len(t.live); first += Chunk {
 		t.arrived = append(t.arrived, t.compareEntities(t.live[first:min(first+Chunk, len(t.live))], first, visitor))
 	}
 	t.live = nil
 }
 
-// Arrivals returns which rows of the Chunk from first on arrived in this scan.
-func (t *Watched[T]) Arrivals(first int) uint64 { return t.arrived[first/Chunk] }
-
 func (t *Watched[T]) report(visitor Visitor[T]) {
 	for i := 0; i < t.visited && len(t.arrived) > 0; i++ {
-		for chunk, rows := range t.Columns[i].changed {
-			rows |= t.arrived[chunk]
-			if rows != 0 {
-				visitor.Changed(t, i, chunk*Chunk, rows)
-			}
+		rows, some := t.Columns[i].changed[:len(t.arrived)], uint64(0)
+		for chunk, arrived := range t.arrived {
+			rows[chunk] |= arrived
+			some |= rows[chunk]
+		}
+		if some != 0 {
+			visitor.Changed(t, i, rows)
 		}
 	}
 }
@@ -168,7 +171,7 @@ func (t *Watched[T]) compareEntities(now []arche.Entity, first int, visitor Visi
 				t.rows.Arrived(first+i, now[i])
 			}
 			visitor.Arrived(t, first+i)
-			arrived |= 1 << i
+			arrived, t.Arrivals = arrived|1<<i, append(t.Arrivals, uint32(first+i))
 		}
 	}
 	return arrived

@@ -33,11 +33,11 @@ func (c *copier) Left(t *Watched[struct{}], row int) { delete(c.bytes, t.Entitie
 
 func (c *copier) Arrived(*Watched[struct{}], int) {}
 
-func (c *copier) Changed(t *Watched[struct{}], index, first int, rows uint64) {
-	for row := range dense.Ones(rows) {
-		e, column := t.Entities[first+row], &t.Columns[index]
+func (c *copier) Changed(t *Watched[struct{}], index int, rows dense.Bits) {
+	for row := range rows.All() {
+		e, column := t.Entities[row], &t.Columns[index]
 		kept := c.bytes[e]
-		kept[index] = *(*byte)(column.Row(column.Start, first+row))
+		kept[index] = *(*byte)(column.Row(column.Start, int(row)))
 		c.bytes[e], c.told = kept, c.told+1
 	}
 }

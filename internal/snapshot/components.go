@@ -96,10 +96,13 @@ func (s *Snapshot) finish(l *leftover) {
 // sent. Each slot must have been given the column. ordinal counts the public columns that each has before this one.
 // The values must stay as they are until Merge.
 func (in *Intake) SetComponents(c *Column, ordinal int, slots []Slot, values *delta.Values) {
+	const wordsPerLine = 8
 	s := in.snap
 	in.aim(c, ordinal, slots)
 	if s.Large() {
-		cache.FetchEach(in.targets.Cells, in.targets.Starts)
+		for word := 0; word < min(c.rows.Width, 2*wordsPerLine); word += wordsPerLine {
+			cache.FetchEach(in.targets.Cells[word:], in.targets.Starts)
+		}
 		cache.FetchEach(s.Records.BySlot, slots)
 		if c.Column == s.Schema.Position {
 			cache.FetchEach(s.Places, slots)

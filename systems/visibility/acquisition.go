@@ -165,10 +165,10 @@ func (v *acquisitionVisitor) Left(t *acquisitionTable, row int) {
 
 func (v *acquisitionVisitor) Arrived(*acquisitionTable, int) {}
 
-func (v *acquisitionVisitor) Changed(t *acquisitionTable, _, first int, rows uint64) {
+func (v *acquisitionVisitor) Changed(t *acquisitionTable, _ int, rows dense.Bits) {
 	s, column := (*System)(v), &t.Columns[0]
-	for row := range dense.Ones(rows) {
-		e, wanted := t.Entities[first+row], *(*ecs.Acquisition)(column.Row(column.Start, first+row))
+	for row := range rows.All() {
+		e, wanted := t.Entities[row], *(*ecs.Acquisition)(column.Row(column.Start, int(row)))
 		if root := s.scene.Root(wanted.Target); !root.IsZero() && s.snap.Roster.Known(wanted.Player) {
 			s.count(s.record(e), ecs.Acquisition{Player: wanted.Player, Target: root})
 		} else if wanted == (ecs.Acquisition{}) { // the game has yet to fill it in

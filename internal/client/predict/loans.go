@@ -125,11 +125,11 @@ func (v *loanVisitor) Left(t *loanTable, row int) {
 
 func (v *loanVisitor) Arrived(*loanTable, int) {}
 
-func (v *loanVisitor) Changed(t *loanTable, column, first int, rows uint64) {
+func (v *loanVisitor) Changed(t *loanTable, column int, rows dense.Bits) {
 	if !v.lending {
 		return
 	}
-	for row := range dense.Ones(rows) {
-		(*Predictor)(v).noteWrite(t.Entities[first+row], t.Data[column])
+	for row := range rows.All() {
+		(*Predictor)(v).noteWrite(t.Entities[row], t.Data[column])
 	}
 }

@@ -25,9 +25,10 @@ type Outbox struct {
 	// acked counts the reliable events that have left the queue, and sent those that have been in a frame.
 	acked, sent uint64
 	// next counts those that the stream has carried since it last restarted, or that were acked.
-	next       uint64
-	size       int
-	unreliable int
+	next uint64
+	// size is that of the reliable events, and carried that of those before next.
+	size, carried int
+	unreliable    int
 	// older and olderNames count what was queued before the last commit, which is all reliable.
 	older, olderNames int
 
@@ -56,22 +57,16 @@ func (e *event) nameCount() int { return len(e.to.involved) + len(e.Refs) }
 func (e *event) size() int { return len(e.Bytes) + perEvent*(1+len(e.to.involved)) }
 
 // Backlog is about how many bytes wait for a frame.
-func (o *Outbox) Backlog() int {
-	waiting := o.size
-	for _, q := range o.queue[:o.next-o.acked] {
-		waiting -= q.size()
-	}
-	return waiting
-}
+func (o *Outbox) Backlog() int { return o.size - o.carried }
 
 // Restart has all that is not acked sent again.
-func (o *Outbox) Restart() { o.next = o.acked }
+func (o *Outbox) Restart() { o.next, o.carried = o.acked, 0 }
 
 // Follow queues the last commit's events for a player. It must follow the receiver's own Follow. Past the limits it
 // fails, and the client must be disconnected.
 func (o *Outbox) Follow(es *Events, r *replication.Receiver) error {
 	o.dropUnreliable()
-	if len(o.queue) > 0 {
+	if len(o.names) > 0 {
 		o.withdrawHidden(es.snap, r)
 	}
 	o.followStanding(es, r)
@@ -169,7 +164,10 @@ func (o *Outbox) ReadAck(r *wire.Reader) {
 func (o *Outbox) acknowledge(count uint64) {
 	o.dropUnreliable()
 	events, names := int(count-o.acked), 0
-	for _, e := range o.queue[:events] {
+	for i, e := range o.queue[:events] {
+		if uint64(i) < o.next-o.acked {
+			o.carried -= e.size()
+		}
 		o.size, names = o.size-e.size(), names+e.nameCount()
 		if e.stamp != 0 {
 			o.heard = append(o.heard, e.stamp)
@@ -208,7 +206,7 @@ func (o *Outbox) Write(w *wire.Writer, limit int, s *schema.Schema, r *replicati
 			continue
 		}
 		if q.reliable() {
-			o.next++
+			o.next, o.carried = o.next+1, o.carried+q.size()
 		}
 		if o.Spent != nil && q.kind != nil {
 			o.Spent[q.kind.Index] += uint64(w.Len() - start)
