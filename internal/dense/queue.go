@@ -34,8 +34,10 @@ func (q *Queue[T]) Pop() T {
 // Fetch asks for the memory of both ends.
 func (q *Queue[T]) Fetch() {
 	if len(q.ring) > 0 {
-		cache.Fetch(q.At(0))
-		cache.Fetch(q.At(q.Len()))
+		const few = 3 // at each end, which often reach into the next line
+		for _, n := range [...]int{0, few, q.Len(), q.Len() + few} {
+			cache.Fetch(q.At(n))
+		}
 	}
 }
 

@@ -122,13 +122,14 @@ func (s *Sender) Send(to Sink, tick uint64, frame []byte, bytes int, scratch *Sc
 	}
 
 	out := output{to: to, scratch: scratch, long: s.isLong(tick)}
+	var part packet
 	for ; parts > 0; parts-- {
 		size := (len(frame) + parts - 1) / parts // equal parts waste the least parity
 		if parts > 1 {
 			flags |= moreFlag
 		}
 		s.sent++
-		part := packet{flags: flags, sequence: s.sent, payload: frame[:size]}
+		part.flags, part.sequence, part.payload = flags, s.sent, frame[:size]
 		if parity > 0 {
 			s.window.add(tick, &part)
 		}

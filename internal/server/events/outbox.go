@@ -29,6 +29,8 @@ type Outbox struct {
 	// size is that of the reliable events, and carried that of those before next.
 	size, carried int
 	unreliable    int
+	// mayInvolve is false if no queued event involves an entity.
+	mayInvolve bool
 	// older and olderNames count what was queued before the last commit, which is all reliable.
 	older, olderNames int
 
@@ -66,7 +68,7 @@ func (o *Outbox) Restart() { o.next, o.carried = o.acked, 0 }
 // fails, and the client must be disconnected.
 func (o *Outbox) Follow(es *Events, r *replication.Receiver) error {
 	o.dropUnreliable()
-	if len(o.names) > 0 {
+	if o.mayInvolve {
 		o.withdrawHidden(es.snap, r)
 	}
 	o.followStanding(es, r)
@@ -86,8 +88,10 @@ func (o *Outbox) withdrawHidden(snap *snapshot.Snapshot, r *replication.Receiver
 		return
 	}
 	isHidden := func(e ecs.Entity) bool { return snap.SlotOf(e) != 0 && r.IDOf(e) == 0 }
+	o.mayInvolve = false
 	for i := range o.queue {
 		q := &o.queue[i]
+		o.mayInvolve = o.mayInvolve || len(q.to.involved) > 0
 		q.withdrawn = q.withdrawn || slices.ContainsFunc(q.to.involved, isHidden)
 	}
 }
@@ -123,7 +127,7 @@ func (o *Outbox) add(e *event, es *Events, r *replication.Receiver) {
 		name, _ := r.NameOf(ref.Entity)
 		o.names = append(o.names, name)
 	}
-	o.queue = append(o.queue, queued{event: e})
+	o.queue, o.mayInvolve = append(o.queue, queued{event: e}), o.mayInvolve || len(e.to.involved) > 0
 	if e.reliable() {
 		o.size += e.size()
 	} else {

@@ -23,6 +23,7 @@ func (r *Receiver) Fetch(stage int) {
 			cache.FetchSlice(r.updates.active)
 		}
 		r.news.journal.Fetch()
+		cache.FetchSlice(r.used)
 		if l := &r.updates.lagging; l.count > 0 {
 			cache.FetchAll(l)
 		}
@@ -30,10 +31,7 @@ func (r *Receiver) Fetch(stage int) {
 		if l := &r.updates.lagging; l.count > 0 {
 			l.fetch(r.Snap.Tick)
 		}
-		if r.news.journal.Len() > 0 && r.news.journal.At(0).final {
-			cache.Fetch(&r.entries[r.news.journal.At(0).id])
-			cache.FetchSlice(r.used)
-		}
+		r.fetchAcked()
 		r.fetchChanges(r.viewer.Lost, removalClass)
 		r.fetchChanges(r.viewer.Gained, spawnClass)
 	default:
@@ -44,7 +42,7 @@ func (r *Receiver) Fetch(stage int) {
 				cache.Fetch(&r.updates.lagging.lags[id])
 			}
 		}
-		for i := 0; i < len(cache.Head(r.viewer.Gained)) && r.Snap.Large(); i++ {
+		for i := 0; i < len(cache.Head(r.viewer.Gained)); i++ {
 			r.Snap.FetchState(r.viewer.Gained[i])
 		}
 		r.fetchFreeEntries(len(cache.Head(r.viewer.Gained)))
@@ -54,12 +52,21 @@ func (r *Receiver) Fetch(stage int) {
 	}
 }
 
+func (r *Receiver) fetchAcked() {
+	const most = 64
+	journal := &r.news.journal
+	for i := 0; i < min(journal.Len(), most) && journal.At(i).tick <= r.frames.acked; i++ {
+		if sent := journal.At(i); sent.final {
+			cache.Fetch(&r.entries[sent.id])
+		}
+	}
+}
+
 func (r *Receiver) fetchChanges(slots []slot, c class) {
 	if len(slots) == 0 {
 		return
 	}
 	cache.FetchSlice(r.news.queue(c).ids)
-	cache.FetchSlice(r.used)
 	for _, at := range cache.Head(slots) {
 		dense.Fetch(&r.ids, at)
 		cache.Fetch(&r.Snap.Nodes[at])
