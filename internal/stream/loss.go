@@ -15,6 +15,8 @@ type lossMeter struct {
 	suspectFor int16
 	// excusedFor counts those whose losses are put down to congestion, which parity would only make worse.
 	excusedFor int16
+	// forOne is parityFor(1), which each frame asks several times. Whatever changes the fields above renews it.
+	forOne int16
 }
 
 const (
@@ -45,6 +47,21 @@ func (m *lossMeter) note(parts uint64, counted uint8) {
 	if m.lost < forgotten {
 		m.lost = 0
 	}
+	m.renew()
+}
+
+func (m *lossMeter) renew() { m.forOne = int16(m.estimateParity(1)) }
+
+func (m *lossMeter) excuse() {
+	m.excusedFor, m.suspectFor = 2*presumedParts, 0
+	m.renew()
+}
+
+func (m *lossMeter) setThrifty(thrifty bool) {
+	if thrifty != m.thrifty {
+		m.thrifty = thrifty
+		m.renew()
+	}
 }
 
 func (m *lossMeter) noteRestart() {
@@ -55,14 +72,23 @@ func (m *lossMeter) noteRestart() {
 		m.waryFor = rememberedParts
 	}
 	m.suspectFor = presumedParts
+	m.renew()
 }
 
 func (m *lossMeter) share() float64 {
 	return min(float64(m.lost/max(m.parts, presumedParts)), mostLoss)
 }
 
-// parityFor counts the parity packets for a frame of so many parts: the losses to expect, and a margin for chance.
+// parityFor counts the parity packets for a frame of so many parts.
 func (m *lossMeter) parityFor(parts int) int {
+	if parts == 1 {
+		return int(m.forOne)
+	}
+	return m.estimateParity(parts)
+}
+
+// estimateParity is the losses to expect, and a margin for chance.
+func (m *lossMeter) estimateParity(parts int) int {
 	deviations := 2.2
 	if m.thrifty { // parity then reaches over more frames, among which chance evens out
 		deviations = 1.3

@@ -52,7 +52,7 @@ func (s *Sender) Fetch() {
 }
 
 // ExcuseLosses says that the line is congested. It lasts until the client has counted the losses that this causes.
-func (s *Sender) ExcuseLosses() { s.loss.excusedFor, s.loss.suspectFor = 2*presumedParts, 0 }
+func (s *Sender) ExcuseLosses() { s.loss.excuse() }
 
 // Acknowledge takes in an ack. Old and repeated ones do no harm.
 func (s *Sender) Acknowledge(ack Ack) error {
@@ -139,7 +139,7 @@ func (s *Sender) Send(to Sink, tick uint64, frame []byte, bytes int, scratch *Sc
 	for ; parity > 0 && out.bytes+s.window.packetSize() <= bytes; parity-- {
 		out.send(new(s.window.nextParity(scratch)))
 	}
-	s.loss.thrifty = 4*out.bytes >= 3*bytes
+	s.loss.setThrifty(4*out.bytes >= 3*bytes)
 	return out.bytes, out.err
 }
 

@@ -24,10 +24,12 @@ type filling struct {
 var quarters = [classes]int{removalClass: 3, urgentClass: 3, personalClass: 1, spawnClass: 2}
 
 func (f *filling) writeFairShares(r *Receiver, w *wire.Writer, limit int, scratch *Scratch) {
-	*f = filling{r: r, w: w, scratch: scratch, limit: limit, start: w.Len(), path: f.path}
+	f.r, f.w, f.scratch, f.limit, f.start = r, w, scratch, limit, w.Len()
 	for c := removalClass; c < classes && limit > 0; c++ {
-		f.first = true
-		f.drain(r.news.queue(c), w.Len()+(limit-w.Len())*quarters[c]/4)
+		if q := r.news.queue(c); q.count > 0 || q.cursor > 0 {
+			f.first = true
+			f.drain(q, w.Len()+(limit-w.Len())*quarters[c]/4)
+		}
 	}
 	w.Flag(false)
 }
