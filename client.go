@@ -97,8 +97,7 @@ func (c *Client) Reconnect(conn transport.Conn) error {
 func (c *Client) AddSystem(system func(*Sim)) {
 	c.schedule.Add(system)
 	if c.schedule.Len() == 1 && !c.guest.Replaying() {
-		c.guest.Predictor.Simulate = c.simulate
-		c.scene.Do(c.guest.Predictor.FollowAll)
+		c.guest.Predictor.Start(c.simulate)
 	}
 }
 
@@ -148,4 +147,4 @@ func (c *Client) Token() Token { return c.guest.Welcome.Token }
 
 // NetID is an entity's number in this client's frames. It is 0 for one that is pending, or is not the server's.
 // Each player has other numbers, and they are used again.
-func (c *Client) NetID(e Entity) uint32 { return c.guest.Mirror.LastID(e) }
+func (c *Client) NetID(e Entity) uint32 { return c.guest.Mirror.Entities.LastID(e) }

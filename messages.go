@@ -1,7 +1,6 @@
 package sightline
 
 import (
-	"errors"
 	"reflect"
 	"unsafe"
 
@@ -59,8 +58,8 @@ func Emit[T any](side Side, event T, to Recipients) error {
 
 // OnEvent is called for each event of a type, after its frame's spawns and before its removals.
 func OnEvent[T any](c *Client, handle func(T)) {
-	if kind := c.schema.Events.Find(reflect.TypeFor[T]()); kind != nil {
-		c.guest.Inbox.Handlers.Add(kind, func(_ PlayerID, value unsafe.Pointer) { c.scene.Guard(func() { handle(*(*T)(value)) }) })
+	if typ := reflect.TypeFor[T](); c.schema.Events.Find(typ) != nil {
+		erasedClient{c}.OnEvent(typ, func(event unsafe.Pointer) { handle(*(*T)(event)) })
 	} else {
 		c.misused(unregistered[T]("RegisterEvent"))
 	}
@@ -72,14 +71,10 @@ var ErrBacklog = message.ErrBacklog
 
 // Send queues a command, which leaves with the next update and outlasts a resume.
 func Send[T any](c *Client, command T) error {
-	kind := c.schema.Commands.Find(reflect.TypeFor[T]())
-	if kind == nil {
+	if c.schema.Commands.Find(reflect.TypeFor[T]()) == nil {
 		return unregistered[T]("RegisterCommand")
 	}
-	if c.guest.Ended != nil {
-		return errors.Join(errors.New("the command was not sent"), c.guest.Ended)
-	}
-	return c.guest.Commands.Send(kind, unsafe.Pointer(&command), c.guest.Mirror)
+	return erasedClient{c}.Send(reflect.TypeFor[T](), unsafe.Pointer(&command))
 }
 
 // OnCommand is called for each command of a type, before the tick's systems. An entity in it is empty unless the sender

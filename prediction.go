@@ -56,7 +56,7 @@ func (s *Sim) absent(e Entity) bool { return s.client != nil && s.client.guest.P
 
 // unannounced reports that e is in a client's world, though the drawn moment has not reached its spawn. Systems find it.
 func (s *Sim) unannounced(e Entity) bool {
-	return s.client != nil && s.client.guest.Mirror.IsEarly(e) && !s.client.guest.Predictor.Simulating()
+	return s.client != nil && s.client.guest.Mirror.Announcer.IsEarly(e) && !s.client.guest.Predictor.Simulating()
 }
 
 // OnConfirmed is called once when a pending object becomes the server's, with its root.

@@ -3,6 +3,7 @@
 package blend
 
 import (
+	"bytes"
 	"math"
 	"reflect"
 	"unsafe"
@@ -19,6 +20,8 @@ type Form struct {
 	narrow, wide     []uintptr
 	angles, integers []*codec.Field
 	quaternions      []quaternion
+	// allFloats is set if the floats and quaternions are the whole value.
+	allFloats bool
 }
 
 // NewForm takes a column that is not stored. Nothing glides in one that the game encodes itself.
@@ -39,14 +42,19 @@ func NewForm(column *schema.Column) *Form {
 			form.integers = append(form.integers, f)
 		}
 	}
+	floats := 4*len(form.narrow) + 8*len(form.wide)
+	for _, q := range form.quaternions {
+		floats += q.size()
+	}
+	form.allFloats = uintptr(floats) == form.Size
 	return form
 }
 
-// Words is how many hold one value.
-func (f *Form) Words() int { return max(1, int(f.Size+7)/8) }
-
 // New makes room for one value.
-func (f *Form) New() unsafe.Pointer { return unsafe.Pointer(&make([]uint64, f.Words())[0]) }
+func (f *Form) New() unsafe.Pointer { return unsafe.Pointer(&make([]uint64, f.Size/8+1)[0]) }
+
+// Equal reports whether two values have the same bytes.
+func (f *Form) Equal(a, b unsafe.Pointer) bool { return bytes.Equal(f.Bytes(a), f.Bytes(b)) }
 
 // Bytes returns a value's memory.
 func (f *Form) Bytes(value unsafe.Pointer) []byte { return unsafe.Slice((*byte)(value), f.Size) }
@@ -54,33 +62,60 @@ func (f *Form) Bytes(value unsafe.Pointer) []byte { return unsafe.Slice((*byte)(
 // Copy writes from to value.
 func (f *Form) Copy(value, from unsafe.Pointer) { copy(f.Bytes(value), f.Bytes(from)) }
 
-// Mix writes the value that lies a share of the way between two. It may be from, but not to.
-func (f *Form) Mix(value, from, to unsafe.Pointer, share float64) {
-	f.Copy(value, from)
-	if share <= 0 {
-		return
-	}
-	mixFloats[float32](f.narrow, value, to, share)
-	mixFloats[float64](f.wide, value, to, share)
-	for i := range f.quaternions {
-		q := &f.quaternions[i]
-		q.write(value, q.read(from).towards(q.read(to), share))
-	}
-	for _, angle := range f.angles {
-		turnBy(angle, value, float64(shortWay(angle, value, to)*share))
-	}
-	for _, integer := range f.integers {
-		start, _ := integer.Load(value)
-		end, _ := integer.Load(to)
-		integer.Store(value, start+uint64(int64(math.Round(float64(int64(end-start))*share))))
+// A Pair asks for the value that lies a share of the way between two. Into may be From, but not To. Share is above 0.
+type Pair struct {
+	Into, From, To unsafe.Pointer
+	Share          float64
+}
+
+// Mix is MixAll for one pair, whose share may be 0.
+func (f *Form) Mix(into, from, to unsafe.Pointer, share float64) {
+	if share > 0 {
+		f.MixAll([]Pair{{into, from, to, share}})
+	} else {
+		f.Copy(into, from)
 	}
 }
 
-func mixFloats[F float32 | float64](offsets []uintptr, value, to unsafe.Pointer, share float64) {
+// MixAll takes one part of all the pairs at a time, so that its loops are short and call nothing.
+func (f *Form) MixAll(pairs []Pair) {
+	for i := 0; i < len(pairs) && !f.allFloats; i++ {
+		f.Copy(pairs[i].Into, pairs[i].From)
+	}
+	mixFloats[float32](pairs, f.narrow)
+	mixFloats[float64](pairs, f.wide)
+	for i := range f.quaternions {
+		if q := &f.quaternions[i]; q.narrow {
+			mixRotations[float32](pairs, &q.offsets)
+		} else {
+			mixRotations[float64](pairs, &q.offsets)
+		}
+	}
+	for _, angle := range f.angles {
+		for _, p := range pairs {
+			turnBy(angle, p.Into, float64(shortWay(angle, p.Into, p.To)*p.Share))
+		}
+	}
+	for _, integer := range f.integers {
+		for _, p := range pairs {
+			start, _ := integer.Load(p.Into)
+			end, _ := integer.Load(p.To)
+			integer.Store(p.Into, start+uint64(int64(math.Round(float64(int64(end-start))*p.Share))))
+		}
+	}
+}
+
+type float interface{ float32 | float64 }
+
+func mixFloats[F float](pairs []Pair, offsets []uintptr) {
 	for _, offset := range offsets {
-		at := (*F)(unsafe.Add(value, offset))
-		if way := float64(*(*F)(unsafe.Add(to, offset))) - float64(*at); isFinite(way) {
-			*at = F(float64(*at) + float64(way*share))
+		for i := range pairs {
+			p := &pairs[i]
+			mixed := *(*F)(unsafe.Add(p.From, offset))
+			if way := float64(*(*F)(unsafe.Add(p.To, offset))) - float64(mixed); isFinite(way) {
+				mixed = F(float64(mixed) + float64(way*p.Share))
+			}
+			*(*F)(unsafe.Add(p.Into, offset)) = mixed
 		}
 	}
 }

@@ -29,7 +29,7 @@ func (f *Form) Measure(o *Offset, from, to unsafe.Pointer) {
 	}
 }
 
-func appendWays[F float32 | float64](ways []float64, offsets []uintptr, from, to unsafe.Pointer) []float64 {
+func appendWays[F float](ways []float64, offsets []uintptr, from, to unsafe.Pointer) []float64 {
 	for _, offset := range offsets {
 		ways = append(ways, float64(*(*F)(unsafe.Add(to, offset)))-float64(*(*F)(unsafe.Add(from, offset))))
 	}
@@ -48,7 +48,7 @@ func (f *Form) Shift(value unsafe.Pointer, o *Offset, share float64) {
 	}
 }
 
-func shiftFloats[F float32 | float64](ways []float64, offsets []uintptr, value unsafe.Pointer, share float64) (rest []float64) {
+func shiftFloats[F float](ways []float64, offsets []uintptr, value unsafe.Pointer, share float64) (rest []float64) {
 	for i, offset := range offsets {
 		*(*F)(unsafe.Add(value, offset)) += F(ways[i] * share)
 	}

@@ -13,21 +13,37 @@ type rotation struct{ x, y, z, w float64 }
 
 var unturned = rotation{w: 1}
 
-// towards goes the short way, along the chord.
+// mixRotations goes the short way, along the chord. The parts of each quaternion lie at offsets.
+func mixRotations[F float](pairs []Pair, offsets *[4]uintptr) {
+	x, y, z, w := offsets[0], offsets[1], offsets[2], offsets[3]
+	for i := range pairs {
+		p := &pairs[i]
+		a := rotation{float64(*(*F)(unsafe.Add(p.From, x))), float64(*(*F)(unsafe.Add(p.From, y))),
+			float64(*(*F)(unsafe.Add(p.From, z))), float64(*(*F)(unsafe.Add(p.From, w)))}
+		b := rotation{float64(*(*F)(unsafe.Add(p.To, x))), float64(*(*F)(unsafe.Add(p.To, y))),
+			float64(*(*F)(unsafe.Add(p.To, z))), float64(*(*F)(unsafe.Add(p.To, w)))}
+		if a != b {
+			rest, share := 1-p.Share, p.Share
+			if a.dot(b) < 0 {
+				share = -share
+			}
+			mixed := rotation{
+				float64(a.x*rest) + float64(b.x*share), float64(a.y*rest) + float64(b.y*share),
+				float64(a.z*rest) + float64(b.z*share), float64(a.w*rest) + float64(b.w*share),
+			}
+			if scale := 1 / math.Sqrt(mixed.dot(mixed)); isFinite(scale) && scale != 0 {
+				a = rotation{mixed.x * scale, mixed.y * scale, mixed.z * scale, mixed.w * scale}
+			}
+		}
+		*(*F)(unsafe.Add(p.Into, x)), *(*F)(unsafe.Add(p.Into, y)) = F(a.x), F(a.y)
+		*(*F)(unsafe.Add(p.Into, z)), *(*F)(unsafe.Add(p.Into, w)) = F(a.z), F(a.w)
+	}
+}
+
+// towards is mixRotations for one pair.
 func (a rotation) towards(b rotation, share float64) rotation {
-	if a == b {
-		return a
-	}
-	rest, share := 1-share, math.Copysign(share, a.dot(b))
-	mixed := rotation{
-		float64(a.x*rest) + float64(b.x*share), float64(a.y*rest) + float64(b.y*share),
-		float64(a.z*rest) + float64(b.z*share), float64(a.w*rest) + float64(b.w*share),
-	}
-	scale := 1 / math.Sqrt(mixed.dot(mixed))
-	if !isFinite(scale) {
-		return a
-	}
-	return rotation{mixed.x * scale, mixed.y * scale, mixed.z * scale, mixed.w * scale}
+	mixRotations[float64]([]Pair{{unsafe.Pointer(&a), unsafe.Pointer(&a), unsafe.Pointer(&b), share}}, &[4]uintptr{0, 8, 16, 24})
+	return a
 }
 
 func (a rotation) dot(b rotation) float64 {
@@ -57,6 +73,13 @@ type quaternion struct {
 
 func quaternionOf(f *codec.Field) quaternion {
 	return quaternion{f.Quaternion.Offsets, f.Kind == reflect.Float32}
+}
+
+func (q *quaternion) size() int {
+	if q.narrow {
+		return 4 * 4
+	}
+	return 4 * 8
 }
 
 func (q *quaternion) read(value unsafe.Pointer) rotation {

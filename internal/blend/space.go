@@ -2,6 +2,7 @@ package blend
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"unsafe"
 
@@ -20,15 +21,34 @@ type Space struct {
 	order [3]int
 	// facing is the position's rotation, if it has exactly one.
 	facing *codec.Field
+	// axes are the first so many.
+	axes  [3]axis
+	count int
+}
+
+type axis struct {
+	offset uintptr
+	narrow bool
+}
+
+// squaredWay is the square of the distance along the axis.
+func (a axis) squaredWay(from, to unsafe.Pointer) (way float64) {
+	from, to = unsafe.Add(from, a.offset), unsafe.Add(to, a.offset)
+	if a.narrow {
+		way = float64(*(*float32)(to)) - float64(*(*float32)(from))
+	} else {
+		way = *(*float64)(to) - *(*float64)(from)
+	}
+	return float64(way * way)
 }
 
 // NewSpace describes a schema's position.
 func NewSpace(s *schema.Schema) *Space {
-	space, fields := &Space{schema: s, order: [3]int{0, 1, 2}}, s.Position.Plan.Fields
-	for i, axis := range fields[:s.Axes] {
-		space.order[i] = 0
+	space, fields := &Space{schema: s, order: [3]int{0, 1, 2}, count: s.Axes}, s.Position.Plan.Fields
+	for i, field := range fields[:s.Axes] {
+		space.order[i], space.axes[i] = 0, axis{field.Offset, field.Kind == reflect.Float32}
 		for _, other := range fields[:s.Axes] {
-			if other.Offset < axis.Offset {
+			if other.Offset < field.Offset {
 				space.order[i]++
 			}
 		}
@@ -50,10 +70,9 @@ func (s *Space) Place(position unsafe.Pointer) (at spatial.Point) {
 
 // IsJump reports whether two positions are farther apart than a distance, or one is not finite.
 func (s *Space) IsJump(from, to unsafe.Pointer, farthest float64) bool {
-	axes, squared := s.schema.Position.Plan.Fields[:s.schema.Axes], 0.0
-	for i := range axes {
-		way := axes[i].Float(to) - axes[i].Float(from)
-		squared += float64(way * way)
+	squared := s.axes[0].squaredWay(from, to) + s.axes[1].squaredWay(from, to)
+	if s.count > 2 {
+		squared += s.axes[2].squaredWay(from, to)
 	}
 	return !(squared <= farthest*farthest)
 }

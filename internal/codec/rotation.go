@@ -155,10 +155,17 @@ func (q *Quaternion) Rotation(value unsafe.Pointer) (p Rodrigues, finite bool) {
 
 // SetRotation writes a unit quaternion.
 func (q *Quaternion) SetRotation(value unsafe.Pointer, p Rodrigues) {
-	squared := p.SquaredLength()
-	for i, part := range [4]float64{2 * p[0], 2 * p[1], 2 * p[2], 1 - squared} {
-		writeFloat(q.parts[0].Kind, unsafe.Add(value, q.Offsets[i]), part/(1+squared))
+	x, y, z, w := FromRodrigues(p[0], p[1], p[2])
+	for i, part := range [4]float64{x, y, z, w} {
+		writeFloat(q.parts[0].Kind, unsafe.Add(value, q.Offsets[i]), part)
 	}
+}
+
+// FromRodrigues returns the unit quaternion with three parameters.
+func FromRodrigues(a, b, c float64) (x, y, z, w float64) {
+	squared := float64(a*a) + float64(b*b) + float64(c*c)
+	sum := 1 + squared
+	return 2 * a / sum, 2 * b / sum, 2 * c / sum, (1 - squared) / sum
 }
 
 // Rounded returns the rotation that three words stand for.

@@ -86,10 +86,11 @@ const testSlots = 64
 
 // testColumn is one component of every slot, with the rows that the kernels, plain Go and a reader each keep.
 type testColumn struct {
-	layout              *Layout
-	values              reflect.Value
-	place               int
-	fast, plain, mirror []uint64
+	layout      *Layout
+	values      reflect.Value
+	place       int
+	fast, plain []uint64
+	mirror      Column
 }
 
 func (c *testColumn) row(cells []uint64, slot uint32) Row {
@@ -123,17 +124,30 @@ func (c *testColumn) change(t *testing.T, random *rand.Rand, fast, plain *Record
 	require.True(t, slices.Equal(c.plain, c.fast), "the rows of %v", c.values.Type())
 }
 
+// store checks the kernel and its twin against the plan.
 func (c *testColumn) store(t *testing.T) {
-	got, want := reflect.MakeSlice(c.values.Type(), testSlots, testSlots), reflect.MakeSlice(c.values.Type(), testSlots, testSlots)
-	storer := Storer{Layout: c.layout}
-	for slot := 1; slot < testSlots; slot++ {
-		row := c.row(c.mirror, uint32(slot))
-		storer.Add(got.Index(slot).Addr().UnsafePointer(), row)
-		require.NoError(t, c.layout.Plan.Store(want.Index(slot).Addr().UnsafePointer(), c.layout.Words(row)))
+	var got, twin, want reflect.Value
+	for _, values := range []*reflect.Value{&got, &twin, &want} {
+		*values = reflect.MakeSlice(c.values.Type(), testSlots, testSlots)
 	}
-	require.NoError(t, storer.Flush())
+	at := func(values reflect.Value, slot uint32) unsafe.Pointer {
+		return values.Index(int(slot)).Addr().UnsafePointer()
+	}
+	var batch Stores
+	for slot := range uint32(testSlots) {
+		batch.Add(slot, at(got, slot))
+		words := c.layout.Words(c.mirror.Rows.Row(slot))
+		require.NoError(t, c.layout.Plan.Store(at(want, slot), words))
+	}
+	require.NoError(t, c.mirror.Store(&batch))
+	for slot := range uint32(testSlots) {
+		batch.Add(slot, at(twin, slot))
+	}
+	require.NoError(t, c.mirror.storeWith(&batch, true))
 	size := testSlots * int(c.values.Type().Elem().Size())
-	require.Equal(t, unsafe.Slice((*byte)(want.UnsafePointer()), size), unsafe.Slice((*byte)(got.UnsafePointer()), size), "%v", got.Type())
+	for _, values := range []reflect.Value{got, twin} {
+		require.Equal(t, unsafe.Slice((*byte)(want.UnsafePointer()), size), unsafe.Slice((*byte)(values.UnsafePointer()), size), "%v", got.Type())
+	}
 }
 
 func TestKernelsAgreeWithGoAndRecordsDecode(t *testing.T) {
@@ -145,20 +159,26 @@ func TestKernelsAgreeWithGoAndRecordsDecode(t *testing.T) {
 			typ := randomType(random)
 			c := &columns[i]
 			*c = testColumn{layout: compile(t, typ), place: place, values: reflect.MakeSlice(reflect.SliceOf(typ), testSlots+8, testSlots+8)}
-			for _, cells := range []*[]uint64{&c.fast, &c.plain, &c.mirror} {
+			for _, cells := range []*[]uint64{&c.fast, &c.plain} {
 				*cells = make([]uint64, testSlots*c.layout.RowWidth()+3)
 			}
 			fast.Admit(c.layout)
+			c.mirror = Column{Layout: c.layout, Rows: dense.Rows{Width: c.layout.RowWidth()}}
+			for slot := range uint32(testSlots) {
+				c.mirror.Rows.Add(slot)
+			}
 		}
 		fast.Fit(testSlots)
 		plain.Fit(testSlots)
+		decoder := newDecoder(columns)
 		for tick := uint64(2); tick < 14; tick++ {
+			decoder.Tick = tick
 			fast.Open(tick)
 			plain.Open(tick)
 			for i := range columns {
 				columns[i].change(t, random, &fast, &plain)
 			}
-			mirrorRecords(t, columns, copyAll(t, random, &fast, &plain), tick)
+			mirrorRecords(t, columns, decoder, copyAll(t, random, &fast, &plain))
 		}
 		for _, c := range columns {
 			c.store(t)
@@ -196,17 +216,29 @@ func copyAll(t *testing.T, random *rand.Rand, fast, plain *Records) *wire.Reader
 	return &r
 }
 
-func mirrorRecords(t *testing.T, columns []testColumn, r *wire.Reader, tick uint64) {
-	for slot := range uint32(testSlots) {
-		for place := -1; r.Flag(); {
-			place += 1 + int(r.Rice(0))
-			c := &columns[slices.IndexFunc(columns, func(c testColumn) bool { return c.place == place })]
-			row := c.row(c.mirror, slot)
-			c.layout.Apply(r, row, row.ChangedAt()+1 == tick)
-			row.Stamp(tick)
+// newDecoder gives every entity all the components up to the last column's, though only the columns change.
+func newDecoder(columns []testColumn) *Decoder {
+	d := &Decoder{Columns: make([]*Column, columns[len(columns)-1].place+1), Entities: make([]Entity, testSlots)}
+	for i := range columns {
+		d.Columns[columns[i].place] = &columns[i].mirror
+	}
+	for slot := range d.Entities {
+		for rank := range d.Columns {
+			d.Entities[slot].Shape.Toggle(rank)
 		}
+	}
+	return d
+}
+
+func mirrorRecords(t *testing.T, columns []testColumn, d *Decoder, r *wire.Reader) {
+	slots := make([]uint32, testSlots)
+	for slot := range slots {
+		slots[slot], d.Entities[slot].UpdatedAt = uint32(slot), d.Tick-1
+	}
+	d.ReadActive(r, slots)
+	for slot := range uint32(testSlots) {
 		for _, c := range columns {
-			if want, got := c.layout.Words(c.row(c.fast, slot)), c.layout.Words(c.row(c.mirror, slot)); !slices.Equal(want, got) {
+			if want, got := c.layout.Words(c.row(c.fast, slot)), c.layout.Words(c.mirror.Rows.Row(slot)); !slices.Equal(want, got) {
 				require.Equal(t, want, got, "%v", c.values.Type())
 			}
 		}

@@ -95,25 +95,12 @@ func findIDs(ids dense.Bits, slots []uint32, among dense.Bits) {
 //go:noescape
 func findIDsAVX2(among, ids *uint64, slots []uint32)
 
-// store returns a bit for each row that it left to the plan.
-func (s *Storer) store() (left uint64) {
+func (s *Stores) store(g *group, words []uint64) (left uint64) {
 	if !hasKernels {
-		return firstBits(s.count)
+		return s.storeGo(g, words)
 	}
-	for i := range s.Layout.groups {
-		g := &s.Layout.groups[i]
-		if g.source != exactSource {
-			left |= storeAVX2(g, s)
-			continue
-		}
-		for field := g.first; field < g.first+g.count; field++ {
-			for n := range s.count {
-				s.Layout.Plan.Fields[field].Store(s.values[n], s.wordsOf(n)[field])
-			}
-		}
-	}
-	return left
+	return storeAVX2(g, s, &words[0])
 }
 
 //go:noescape
-func storeAVX2(of *group, s *Storer) (left uint64)
+func storeAVX2(of *group, s *Stores, words *uint64) (left uint64)

@@ -15,4 +15,4 @@ func (rs *Records) copy(w *wire.Writer, ids dense.Bits, slots []uint32) { rs.cop
 
 func findIDs(ids dense.Bits, slots []uint32, among dense.Bits) { findIDsGo(ids, slots, among) }
 
-func (s *Storer) store() (left uint64) { return firstBits(s.count) }
+func (s *Stores) store(g *group, words []uint64) (left uint64) { return s.storeGo(g, words) }

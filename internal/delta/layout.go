@@ -50,8 +50,10 @@ type group struct {
 	codes        *shortCode // the table for this many lanes
 	first, count int        // of its fields
 	source       source
-	// unwrapped is set if all its lanes are in use, and none wraps before 64 bits.
-	unwrapped bool
+
+	decoded      *decodedTable
+	steps, words uint32 // where its own begin in a row
+	wraps        bool   // before 64 bits, in some lane
 }
 
 // NewLayout compiles a plan.
@@ -60,7 +62,7 @@ func NewLayout(plan *codec.Plan) *Layout {
 	for i := range plan.Fields {
 		field, last := &plan.Fields[i], len(l.groups)-1
 		if last < 0 || l.groups[last].count == groupLanes || l.groups[last].source != sourceOf(field) {
-			l.groups = append(l.groups, newGroup(i, field))
+			l.groups = append(l.groups, l.newGroup(i, field))
 		}
 		l.groups[len(l.groups)-1].add(field)
 	}
@@ -82,8 +84,8 @@ func sourceOf(f *codec.Field) source {
 	return float64Source
 }
 
-func newGroup(first int, f *codec.Field) group {
-	g := group{first: first, source: sourceOf(f)}
+func (l *Layout) newGroup(first int, f *codec.Field) group {
+	g := group{first: first, source: sourceOf(f), steps: uint32(1 + first), words: uint32(1 + l.fields + first)}
 	for lane := range g.offsets {
 		g.offsets[lane], g.lowest[lane], g.highest[lane] = f.Offset, math.MinInt64, math.MaxInt64
 	}
@@ -104,7 +106,7 @@ func (g *group) add(f *codec.Field) {
 	const mostRounded = 1 << 50
 	lane := g.count
 	g.count++
-	g.codes = &shortCodes[g.count][0]
+	g.codes, g.decoded = &shortCodes[g.count][0], &decodedCodes[lane]
 	g.offsets[lane], g.stepsPerUnit[lane], g.mask[lane] = f.Offset, f.StepsPerUnit, math.MaxUint64
 	if f.Bounded {
 		g.lowest[lane], g.highest[lane] = max(f.Lowest, -mostRounded), min(f.Highest, mostRounded)
@@ -128,7 +130,7 @@ func (g *group) add(f *codec.Field) {
 		}
 	}
 	g.half[lane] = g.mask[lane]>>1 + 1
-	g.unwrapped = g.mask[0]&g.mask[1]&g.mask[2] == math.MaxUint64
+	g.wraps = g.wraps || g.mask[lane] != math.MaxUint64
 }
 
 // Row is one component of one entity: the tick at which it last changed, each field's step in that change, a word

@@ -2,7 +2,6 @@ package delta
 
 import (
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/wire"
@@ -138,11 +137,6 @@ func WriteComponentHead(w *wire.Writer, passedOver int) {
 // ReadComponentHead reads what WriteComponentHead wrote, after its first bit. It returns the rank of the component,
 // given that of the record's last one, or -1. The shape is not empty.
 func ReadComponentHead(r *wire.Reader, shape *Shape, last int) (rank int) {
-	// A component that follows the last among the first 64 is the common case.
-	if later := shape[0] >> (uint(last+1) & 63); last < 63 && later != 0 && r.Peek()&1 != 0 {
-		r.Skip(1)
-		return last + 1 + bits.TrailingZeros64(later)
-	}
 	rank = shape.After(last)
 	for !r.Flag() && r.OK() {
 		rank = shape.After(rank)

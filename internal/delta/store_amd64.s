@@ -7,17 +7,17 @@ DATA floats<>+0(SB)/8, $0x4338000000000000 // a small integer that is added to t
 DATA floats<>+8(SB)/8, $1.0
 GLOBL floats<>(SB), RODATA|NOPTR, $16
 
-// func storeAVX2(of *group, s *Storer) (left uint64)
+// func storeAVX2(of *group, s *Stores, words *uint64) (left uint64)
 //
 // A lane past the group's fields has the first lane's offset, so the lanes are stored last to first.
-TEXT ·storeAVX2(SB), NOSPLIT, $0-24
+TEXT ·storeAVX2(SB), NOSPLIT, $0-32
 	MOVQ         of+0(FP), BX
 	MOVQ         s+8(FP), SI
 	MOVQ         group_offsets(BX), R10
 	MOVQ         (group_offsets+8)(BX), R11
 	MOVQ         (group_offsets+16)(BX), R12
 	MOVQ         (group_offsets+24)(BX), R13
-	MOVQ         group_first(BX), R8
+	MOVQ         words+16(FP), R8
 	MOVQ         group_source(BX), R9
 	VMOVDQU      group_highest(BX), Y12
 	VMOVDQU      group_lowest(BX), Y11
@@ -31,9 +31,9 @@ TEXT ·storeAVX2(SB), NOSPLIT, $0-24
 	XORL         R15, R15
 
 row:
-	MOVQ     Storer_words(SI)(CX*8), AX
-	MOVQ     Storer_values(SI)(CX*8), DI
-	VPANDN   (AX)(R8*8), Y7, Y0
+	MOVL     Stores_starts(SI)(CX*4), AX
+	MOVQ     Stores_values(SI)(CX*8), DI
+	VPANDN   (R8)(AX*8), Y7, Y0
 
 	// The first and last words of a range stand for its ends, which the plan knows.
 	VPCMPGTQ  Y11, Y0, Y1
@@ -78,10 +78,10 @@ narrowed:
 
 next:
 	INCQ CX
-	CMPQ CX, Storer_count(SI)
+	CMPQ CX, Stores_count(SI)
 	JLT  row
 	VZEROUPPER
-	MOVQ R15, left+16(FP)
+	MOVQ R15, left+24(FP)
 	RET
 
 wideQuaternion:

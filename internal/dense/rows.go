@@ -28,6 +28,12 @@ func (r *Rows) Row(key uint32) []uint64 {
 	return r.words[at : at+r.Width : at+r.Width]
 }
 
+// UncheckedRow is Row for a loop that runs for every entity.
+func (r *Rows) UncheckedRow(key uint32) Unchecked[uint64] {
+	shift := r.pageShift & 31
+	return Uncheck(r.words).From(r.start[key>>shift] + key&(1<<shift-1)*uint32(r.Width))
+}
+
 // Locate fills starts with where each key's row begins in words. Each must have one.
 // A register's worth past the end of words may be read.
 func (r *Rows) Locate(keys, starts []uint32) (words []uint64) {

@@ -4,11 +4,11 @@ package draw
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/blend"
 	"github.com/sightline/sightline/internal/client/mirror"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/scenes"
@@ -21,7 +21,9 @@ type Predictions interface {
 	Fate(e ecs.Entity) (predicted, despawned bool)
 	// Previous writes a predicted component as it was before the last update, and returns how many ticks ago that was.
 	// It returns 0 if the entity had none, or has teleported since.
-	Previous(e ecs.Entity, column *schema.Column, value unsafe.Pointer) (ticks uint64)
+	Previous(e ecs.Entity, column *schema.Column, value codec.Pointer) (ticks uint64)
+	// Mark adds the id of each entity for which Fate reports anything.
+	Mark(ids *dense.Bits)
 	// Ahead is the last tick that was predicted.
 	Ahead() uint64
 }
@@ -45,24 +47,12 @@ type Drawer struct {
 
 	kept     []*kept
 	byColumn []*kept
-	parents  history
+	parents  links
 	lives    []life // by entity id
 	changing []changing
 	noted    dense.Set // the ids of those
-	values   []uint64  // what they have noted
-}
-
-// kept is a type that the game has asked for.
-type kept struct {
-	history
-	column    *schema.Column
-	component ecs.ID
-	fades     dense.Table[*fade] // by entity id
-	spare     []*fade
-	scratch   unsafe.Pointer
-	// What ReadAll returned last.
-	entities []ecs.Entity
-	packed   []uint64
+	// special has, during ReadAll, the ids of the entities that are predicted or fade.
+	special dense.Bits
 }
 
 // A life is the time for which the client has one of the server's entities.
@@ -73,10 +63,12 @@ type life struct {
 	appears, vanishes float64
 }
 
+func (l *life) covers(view View) bool { return l.appears <= view.Tick && view.Tick < l.vanishes }
+
 // New makes a drawer that is idle.
 func New(scene *scenes.Scene, s *schema.Schema, m *mirror.Mirror) *Drawer {
 	d := &Drawer{scene: scene, schema: s, mirror: m, space: blend.NewSpace(s), byColumn: make([]*kept, len(s.Columns))}
-	d.parents = newHistory(&blend.Form{Size: unsafe.Sizeof(ecs.Entity{})})
+	d.parents.history = newHistory()
 	return d
 }
 
@@ -96,9 +88,9 @@ func (d *Drawer) look() {
 // Restart is for a server whose ticks may have nothing to do with the last one's. The mirror must be empty.
 func (d *Drawer) Restart() {
 	d.moment = moment{updates: d.updates, fraction: d.fraction, hasFraction: d.hasFraction}
-	d.lives, d.parents = d.lives[:0], newHistory(d.parents.form)
+	d.lives, d.parents.history = d.lives[:0], newHistory()
 	for _, k := range d.kept {
-		k.history = newHistory(k.form)
+		k.history = newHistory()
 	}
 }
 
@@ -113,14 +105,13 @@ func (d *Drawer) keep(column *schema.Column) *kept {
 func (d *Drawer) startKeeping(column *schema.Column) *kept {
 	if len(d.kept) == 0 {
 		d.mirror.Recorder = d
-		for id := range mirror.LocalID(d.mirror.Len()) {
-			if e := d.mirror.Held(id); d.scene.Alive(e) {
+		for id := range mirror.LocalID(d.mirror.State.Len()) {
+			if e := d.mirror.Entities.Held(id); d.scene.Alive(e) {
 				d.begin(e, 0)
 			}
 		}
 	}
-	form := blend.NewForm(column)
-	k := &kept{history: newHistory(form), column: column, component: d.mirror.Component(column), scratch: form.New()}
+	k := newKept(column, d.mirror.Writer.Component(column))
 	d.byColumn[column.Index], d.kept = k, append(d.kept, k)
 	for _, l := range d.lives {
 		if d.scene.Alive(l.entity) {
@@ -131,17 +122,24 @@ func (d *Drawer) startKeeping(column *schema.Column) *kept {
 }
 
 func (d *Drawer) startTrail(k *kept, e ecs.Entity) {
-	if id := d.mirror.Local(e); id != 0 {
-		k.start(e.ID(), d.mirror.Value(id, k.column, k.scratch))
-	} else {
-		k.start(e.ID(), d.scene.World.GetUnchecked(e, k.component))
+	value := d.serverValue(k, e)
+	k.put(k.history.start(e.ID(), value != nil, d.oldest()), value)
+}
+
+// serverValue returns the newest that the server has sent, or nil if the entity has none.
+func (d *Drawer) serverValue(k *kept, e ecs.Entity) codec.Pointer {
+	if k.column.Predicted && d.scene.World.HasUnchecked(e, d.scene.IDs.Predicted) {
+		if id := d.mirror.Entities.Local(e); id != 0 {
+			return d.mirror.Writer.Value(id, k.column, k.scratch)
+		}
 	}
+	return d.scene.World.GetUnchecked(e, k.component)
 }
 
 func (d *Drawer) begin(e ecs.Entity, first uint64) *life {
-	l, parent := dense.Reach(&d.lives, e.ID()), d.above(e)
+	l := dense.Reach(&d.lives, e.ID())
 	*l = life{entity: e, first: first, end: math.MaxUint64, vanishes: math.Inf(1)}
-	d.parents.start(e.ID(), unsafe.Pointer(&parent))
+	d.parents.start(e, d.above(e), d.oldest())
 	for _, k := range d.kept {
 		d.startTrail(k, e)
 	}

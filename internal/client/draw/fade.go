@@ -1,11 +1,9 @@
 package draw
 
 import (
-	"bytes"
-	"unsafe"
-
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/blend"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 )
 
@@ -20,11 +18,11 @@ type fade struct {
 type changing struct {
 	entity, parent ecs.Entity
 	kept           *kept
-	at             uint32 // in Drawer.values
+	at             uint32 // in kept.noted
 	predicted      bool
 }
 
-func (k *kept) applyFade(e ecs.Entity, value unsafe.Pointer, now float64) {
+func (k *kept) applyFade(e ecs.Entity, value codec.Pointer, now float64) {
 	if f := k.fades.Get(e.ID()); f != nil && f.entity == e && now < f.until {
 		k.form.Shift(value, &f.offset, min(1, (f.until-now)/(f.until-f.from)))
 	}
@@ -63,7 +61,7 @@ func (d *Drawer) Changing(e ecs.Entity) {
 	if !d.Drawing() || d.FadeTicks == 0 || !d.scene.Alive(e) || !d.noted.Add(e.ID()) {
 		return
 	}
-	if l := d.lifeOf(e); l != nil && l.first >= d.mirror.Tick() && !d.mirror.IsClaimed(d.mirror.Local(e)) {
+	if l := d.lifeOf(e); l != nil && l.first >= d.mirror.Tick() && !d.mirror.Entities.IsClaimed(d.mirror.Entities.Local(e)) {
 		return // it has only just come
 	}
 	predicted, _ := d.Predictions.Fate(e)
@@ -71,9 +69,10 @@ func (d *Drawer) Changing(e ecs.Entity) {
 		if !k.form.Fades() {
 			continue
 		}
-		at := uint32(len(d.values))
-		dense.Reach(&d.values, at+uint32(k.stride)-1)
-		if present, drawn := d.readUnfaded(k, e, unsafe.Pointer(&d.values[at])); present && drawn {
+		at := uint32(len(d.changing))
+		k.noted.Fit(len(d.changing) + 1)
+		present, drawn := d.readUnfaded(k, e, k.noted.At(at))
+		if present && drawn {
 			d.changing = append(d.changing, changing{e, d.parent(e), k, at, predicted})
 		}
 	}
@@ -82,32 +81,33 @@ func (d *Drawer) Changing(e ecs.Entity) {
 // Settle has what Changing noted stay where it was drawn, and fade from there.
 func (d *Drawer) Settle() {
 	for _, c := range d.changing {
-		k, before := c.kept, unsafe.Pointer(&d.values[c.at])
-		switch present, _ := d.readUnfaded(k, c.entity, k.scratch); {
-		case !present || bytes.Equal(k.form.Bytes(before), k.form.Bytes(k.scratch)):
+		k, before := c.kept, c.kept.noted.At(c.at)
+		present, _ := d.readUnfaded(k, c.entity, k.scratch)
+		switch {
+		case !present || k.form.Equal(before, k.scratch):
 		case d.hasJumped(c, before, k.scratch):
 			k.endFade(c.entity.ID())
 		default:
 			d.startFade(c, before, k.scratch)
 		}
 	}
-	d.changing, d.values = d.changing[:0], d.values[:0]
+	d.changing = d.changing[:0]
 	d.noted.Clear()
 }
 
 // gap is how many ticks lie between the two timelines.
 func (d *Drawer) gap() float64 { return max(1, float64(d.Predictions.Ahead())-d.view.Tick) }
 
-func (d *Drawer) hasJumped(c changing, before, after unsafe.Pointer) bool {
+func (d *Drawer) hasJumped(c changing, before, after codec.Pointer) bool {
 	ticks, since := 1.0, d.view.Frame
 	if predicted, _ := d.Predictions.Fate(c.entity); predicted != c.predicted {
 		ticks, since = d.gap(), uint64(d.view.Tick)
 	}
-	return d.parent(c.entity) != c.parent || d.mirror.TeleportedAt(d.mirror.Local(c.entity)) > since ||
+	return d.parent(c.entity) != c.parent || d.mirror.State.TeleportedAt(d.mirror.Entities.Local(c.entity)) > since ||
 		c.kept.column == d.schema.Position && d.space.IsJump(before, after, d.TeleportSpeed*ticks)
 }
 
-func (d *Drawer) startFade(c changing, before, after unsafe.Pointer) {
+func (d *Drawer) startFade(c changing, before, after codec.Pointer) {
 	k, now := c.kept, d.now()
 	k.applyFade(c.entity, before, now)
 	slot := k.fades.Put(c.entity.ID())

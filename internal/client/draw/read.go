@@ -1,42 +1,41 @@
 package draw
 
 import (
-	"unsafe"
-
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/blend"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
 )
 
 // Read writes a component as it is drawn, and reports whether it is. For an entity that is in the world but is not
 // drawn, it writes the nearest value that it has. The column must not be stored.
-func (d *Drawer) Read(column *schema.Column, e ecs.Entity, value unsafe.Pointer) bool {
+func (d *Drawer) Read(column *schema.Column, e ecs.Entity, value codec.Pointer) bool {
 	d.look()
 	present, drawn := d.read(d.keep(column), e, value)
 	return present && drawn
 }
 
 // read leaves value zero if the component is not present.
-func (d *Drawer) read(k *kept, e ecs.Entity, value unsafe.Pointer) (present, drawn bool) {
+func (d *Drawer) read(k *kept, e ecs.Entity, value codec.Pointer) (present, drawn bool) {
 	present, drawn = d.readUnfaded(k, e, value)
 	if !present {
-		clear(k.form.Bytes(value))
+		codec.ClearPlain(value, k.form.Size)
 	} else if k.fades.Len() > 0 {
 		k.applyFade(e, value, d.now())
 	}
 	return present, drawn
 }
 
-func (d *Drawer) readUnfaded(k *kept, e ecs.Entity, value unsafe.Pointer) (present, drawn bool) {
+func (d *Drawer) readUnfaded(k *kept, e ecs.Entity, value codec.Pointer) (present, drawn bool) {
 	if !d.scene.Alive(e) {
 		return false, false
 	}
 	l := d.lifeOf(e)
 	predicted, despawned := d.Predictions.Fate(e)
-	drawn = !despawned && (l == nil || l.appears <= d.view.Tick && d.view.Tick < l.vanishes)
+	drawn = !despawned && (l == nil || l.covers(d.view))
 	if l != nil && !predicted && l.vanishes != 0 {
 		return k.read(e.ID(), d.view, value), drawn
 	}
@@ -53,7 +52,7 @@ func (d *Drawer) readUnfaded(k *kept, e ecs.Entity, value unsafe.Pointer) (prese
 }
 
 // glidesTo writes a predicted entity's previous value, and reports whether it glides from there.
-func (d *Drawer) glidesTo(k *kept, e ecs.Entity, previous, now unsafe.Pointer) bool {
+func (d *Drawer) glidesTo(k *kept, e ecs.Entity, previous, now codec.Pointer) bool {
 	k.form.Copy(previous, now) // for the fields that are not sent
 	ticks := d.Predictions.Previous(e, k.column, previous)
 	return ticks > 0 && (k.column != d.schema.Position || !d.space.IsJump(previous, now, d.TeleportSpeed*float64(ticks)))
@@ -61,15 +60,10 @@ func (d *Drawer) glidesTo(k *kept, e ecs.Entity, previous, now unsafe.Pointer) b
 
 // ReadAll returns the entities that are drawn with a component, and its values as an array of the column's type.
 // Both are valid until the next call for that column.
-func (d *Drawer) ReadAll(column *schema.Column) (entities []ecs.Entity, values unsafe.Pointer) {
+func (d *Drawer) ReadAll(column *schema.Column) (entities []ecs.Entity, values codec.Pointer) {
 	d.look()
 	k, ids := d.keep(column), &d.scene.IDs
-	k.entities = k.entities[:0]
-	for i := range d.lives {
-		if e := d.lives[i].entity; !e.IsZero() {
-			d.pack(k, e)
-		}
-	}
+	d.packLives(k)
 	for q := d.scene.Query(arche.All(k.component, ids.Pending), arche.Mask{}); q.Next(); {
 		if d.lifeOf(q.Entity()) == nil {
 			d.pack(k, q.Entity())
@@ -78,13 +72,53 @@ func (d *Drawer) ReadAll(column *schema.Column) (entities []ecs.Entity, values u
 	for q := d.scene.Query(arche.All(k.component), arche.All(ids.Replicated, ids.Pending)); q.Next(); {
 		d.pack(k, q.Entity())
 	}
-	return k.entities, unsafe.Pointer(dense.Reach(&k.packed, 0))
+	return k.entities, k.packed.At(0)
+}
+
+// packLives is pack for all the server's entities. Most are neither predicted nor fading, and are mixed in batches.
+func (d *Drawer) packLives(k *kept) {
+	clear(d.special)
+	d.Predictions.Mark(&d.special)
+	for id := range k.fades.All() {
+		d.special.Add(id)
+	}
+	k.entities = k.entities[:0]
+	k.packed.Fit(len(d.lives) + 1) // so that pack moves nothing
+	var room [64]blend.Pair
+	count, view := 0, d.view
+	for i := range d.lives {
+		l := &d.lives[i]
+		switch {
+		case !l.covers(view) || !d.scene.Alive(l.entity):
+			continue
+		case d.special.Has(uint32(i)):
+			d.pack(k, l.entity)
+			continue
+		}
+		from, to, share := k.history.find(uint32(i), view)
+		if !k.history.nodes[from].present {
+			continue
+		}
+		into := k.packed.At(uint32(len(k.entities)))
+		k.entities = append(k.entities, l.entity)
+		if share <= 0 {
+			k.form.Copy(into, k.values.At(from))
+			continue
+		}
+		room[count] = blend.Pair{Into: into, From: k.values.At(from), To: k.values.At(to), Share: share}
+		count++
+		if count == len(room) {
+			k.form.MixAll(room[:])
+			count = 0
+		}
+	}
+	k.form.MixAll(room[:count])
 }
 
 func (d *Drawer) pack(k *kept, e ecs.Entity) {
-	offset := uintptr(len(k.entities)) * k.form.Size
-	dense.Reach(&k.packed, uint32((offset+k.form.Size)/8))
-	if present, drawn := d.read(k, e, unsafe.Add(unsafe.Pointer(&k.packed[0]), offset)); present && drawn {
+	k.packed.Fit(len(k.entities) + 1)
+	present, drawn := d.read(k, e, k.packed.At(uint32(len(k.entities))))
+	if present && drawn {
 		k.entities = append(k.entities, e)
 	}
 }
@@ -129,16 +163,16 @@ func (d *Drawer) PlaceInWorld(e ecs.Entity) (at spatial.Point, drawn bool) {
 }
 
 // Seen writes the server's value of a component as it is in a view, and reports whether the player received it then.
-func (d *Drawer) Seen(column *schema.Column, e ecs.Entity, view View, value unsafe.Pointer) bool {
+func (d *Drawer) Seen(column *schema.Column, e ecs.Entity, view View, value codec.Pointer) bool {
 	d.looksBack = true
 	k, l := d.keep(column), d.lifeOf(e)
 	return l != nil && d.scene.Alive(e) && float64(l.first) <= view.Tick && view.Tick < float64(l.end) && k.read(e.ID(), view, value)
 }
 
 // SeenParent is Seen for what an entity hangs from.
-func (d *Drawer) SeenParent(e ecs.Entity, view View) (parent ecs.Entity) {
-	if d.lifeOf(e) != nil {
-		d.parents.read(e.ID(), view, unsafe.Pointer(&parent))
+func (d *Drawer) SeenParent(e ecs.Entity, view View) ecs.Entity {
+	if d.lifeOf(e) == nil {
+		return ecs.Entity{}
 	}
-	return parent
+	return d.parents.read(e, view)
 }

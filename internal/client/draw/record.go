@@ -1,10 +1,9 @@
 package draw
 
 import (
-	"unsafe"
-
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/client/mirror"
+	"github.com/sightline/sightline/internal/layout"
 )
 
 // This file implements mirror.Recorder.
@@ -23,35 +22,37 @@ func (d *Drawer) Appeared(e ecs.Entity, held bool) {
 
 // Linked records the parent that an entity has from this frame on.
 func (d *Drawer) Linked(e ecs.Entity) {
-	if parent := d.above(e); d.lifeOf(e) != nil && parent != *(*ecs.Entity)(d.parents.newest(e.ID())) {
-		d.parents.add(e.ID(), unsafe.Pointer(&parent), d.mirror.Tick(), 0, d.oldest())
+	if d.lifeOf(e) != nil {
+		d.parents.add(e, d.above(e), d.mirror.Tick(), d.oldest())
 	}
 }
 
 // Changed records the components that the mirror has just written.
 func (d *Drawer) Changed() {
-	tick, oldest := d.mirror.Tick(), d.oldest()
 	for _, k := range d.kept {
-		for id := range d.mirror.Touched(k.column) {
-			d.record(k, id, tick, oldest)
+		for _, ids := range d.mirror.State.Touched(k.column) {
+			d.record(k, ids)
 		}
 	}
 }
 
-func (d *Drawer) record(k *kept, id mirror.LocalID, tick, oldest uint64) {
-	e := d.mirror.Held(id)
-	if d.lifeOf(e) == nil {
-		return
+func (d *Drawer) record(k *kept, ids []mirror.LocalID) {
+	m, oldest, isPosition := d.mirror, d.oldest(), k.column == d.schema.Position
+	for _, id := range ids {
+		e := m.Entities.Held(id)
+		if d.lifeOf(e) == nil || !layout.Alive(d.scene.World, e) {
+			continue
+		}
+		value := d.serverValue(k, e)
+		took, age := m.State.Glide(id)
+		if took > 1 {
+			d.glides[0], d.glidedAt = max(d.glides[0], age), m.Tick()
+		}
+		if isPosition && value != nil && d.space.IsJump(k.newest(e.ID()), value, d.TeleportSpeed*float64(took)) {
+			took = 0
+		}
+		k.put(k.history.add(e.ID(), m.Tick(), took, value != nil, oldest), value)
 	}
-	value := d.mirror.Value(id, k.column, k.scratch)
-	took, age := d.mirror.Glide(id)
-	if took > 1 {
-		d.glides[0], d.glidedAt = max(d.glides[0], age), tick
-	}
-	if k.column == d.schema.Position && value != nil && d.space.IsJump(k.newest(e.ID()), value, d.TeleportSpeed*float64(took)) {
-		took = 0
-	}
-	k.add(e.ID(), value, tick, took, oldest)
 }
 
 // Left ends the life of an entity that the frame in hand removes. A predicted one is past that tick already.

@@ -11,8 +11,9 @@ import (
 // Adapt has the client read and write as another build does, or with nil, as its own. It forgets the world.
 func (g *Guest) Adapt(adapter *compat.Adapter) {
 	g.forgetWorld()
-	g.Mirror.Adapt(adapter)
-	g.adapter, g.Inbox.Adapter, g.Predictor.Adapter = adapter, adapter, adapter
+	g.Mirror.Parser.Adapt(adapter)
+	g.Predictor.Adapt(adapter)
+	g.adapter, g.Inbox.Adapter = adapter, adapter
 	if lost := g.Commands.Adapt(adapter, g.Welcome.Player == 0 || g.moved); lost > 0 {
 		g.Predictor.Report(fmt.Errorf("the server is of another build, and the last %d commands may not have been handled", lost))
 	}

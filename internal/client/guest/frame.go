@@ -22,12 +22,12 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 	g.Commands.ReadAck(r)
 	inputLost := g.Predictor.ReadReport(r, tick)
 	g.noteFrame(g.Mirror.Tick(), tick)
-	g.Mirror.Parse(r, tick)
+	g.Mirror.Parser.Parse(r, tick)
 	g.Inbox.Parse(r, g.sentSchema(), g.Mirror)
 	if err := r.Finish(); err != nil {
 		return err
 	}
-	if err := g.Mirror.RetryUnread(); err != nil {
+	if err := g.Mirror.Parser.Finish(); err != nil {
 		return err
 	}
 
@@ -43,7 +43,7 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 	for i := 0; i < len(g.OnConnected) && first; i++ {
 		g.OnConnected[i]()
 	}
-	g.Mirror.Announce()
+	g.Mirror.Announcer.Announce()
 	if inputLost {
 		g.Pending.DropAll(spawnpred.InputLost)
 	}
@@ -67,7 +67,7 @@ func (g *Guest) begin(welcome session.Welcome) {
 			g.forgetCommands("the server began a new session")
 		}
 	}
-	g.Welcome, g.Predictor.Player, g.welcomed, g.moved = welcome, welcome.Player, true, false
+	g.Welcome, g.welcomed, g.moved = welcome, true, false
 	g.Mirror.Player, g.Drawer.FadeTicks = welcome.Player, g.FadeTime.Seconds()*float64(welcome.TickRate)
 	g.link.noteWelcome()
 }

@@ -54,7 +54,7 @@ func (g *Guest) releaseAll() {
 func (g *Guest) release(upTo uint64) {
 	for g.heldFrames.Len() > 0 && *g.heldFrames.At(0) <= upTo {
 		tick := g.heldFrames.Pop()
-		g.Mirror.ReleaseSpawns(tick)
+		g.Mirror.Announcer.Release(tick)
 		if err := g.Inbox.Release(g.Mirror, tick); err != nil {
 			g.Predictor.Report(fmt.Errorf("an event of tick %d: %w", tick, err))
 		}

@@ -39,7 +39,7 @@ func (in *Inbox) Hold(tick uint64) {
 // Release calls the game for the events of the frames up to a tick.
 func (in *Inbox) Release(m *mirror.Mirror, tick uint64) error {
 	if in.resolveThen == nil {
-		in.resolveThen = func(id frame.NetID) ecs.Entity { return m.EntityThen(id, in.firingTick) }
+		in.resolveThen = func(id frame.NetID) ecs.Entity { return m.Entities.FoundThen(id, in.firingTick) }
 	}
 	for in.waiting.Len() > 0 && in.waiting.At(0).tick <= tick {
 		event := in.waiting.Pop()

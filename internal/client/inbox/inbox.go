@@ -83,7 +83,7 @@ func (in *Inbox) parseBuiltIn(r *wire.Reader, kind int, keep bool, m *mirror.Mir
 			in.DroppedKeys = append(in.DroppedKeys, key)
 		}
 	case message.StandingKind:
-		standing := Standing{ecs.TeamID(r.Uint()), m.ReadID(r), m.Tick()}
+		standing := Standing{ecs.TeamID(r.Uint()), m.State.ReadID(r), m.Tick()}
 		if keep {
 			in.Standing = standing
 		}
@@ -117,7 +117,7 @@ func (in *Inbox) parseForeign(r *wire.Reader, event compat.Message, keep bool) {
 // Fire calls the game for each parsed event.
 func (in *Inbox) Fire(m *mirror.Mirror) error {
 	if in.resolve == nil {
-		in.resolve = m.Entity
+		in.resolve = m.Entities.Find
 	}
 	start := 0
 	for _, a := range in.arrived {
@@ -159,4 +159,4 @@ type Standing struct {
 }
 
 // Pawn returns the zero entity unless the client receives it.
-func (s *Standing) Pawn(m *mirror.Mirror) ecs.Entity { return m.EntityAt(s.pawn, s.namedAt) }
+func (s *Standing) Pawn(m *mirror.Mirror) ecs.Entity { return m.Entities.FindAt(s.pawn, s.namedAt) }

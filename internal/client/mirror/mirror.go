@@ -1,43 +1,47 @@
 // Package mirror keeps a client's copy of what frames have said, and writes the game's world from it.
+//
+// The Parser reads a frame into the State, which knows nothing of the world. Entities pairs the state's ids with the
+// world's entities. The spawner makes those, the Writer fills them in, the Announcer calls the game, and the remover
+// takes them out again.
 package mirror
 
 import (
-	arche "github.com/mlange-42/arche/ecs"
-
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/compat"
-	"github.com/sightline/sightline/internal/delta"
-	"github.com/sightline/sightline/internal/dense"
-	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 )
 
-// Reason is why an entity left a client's world.
-type Reason uint8
+// Mirror takes each frame through its parts: Parser.Parse, and then Show, Announce and Remove. Parsing does not touch
+// the world, so a bad frame leaves it as it was. The world is never read back, so nothing that the game does there can
+// spoil the next difference.
+type Mirror struct {
+	Hooks
 
-// The reasons.
-const (
-	// Hidden means that the player no longer receives it. It may live or not.
-	Hidden Reason = iota
-	// Destroyed means that it was despawned while the player received it.
-	Destroyed
-)
-
-func (r Reason) String() string {
-	if r == Destroyed {
-		return "destroyed"
-	}
-	return "hidden"
+	State     State
+	Parser    Parser
+	Entities  Entities
+	Writer    Writer
+	Announcer Announcer
+	spawner   spawner
+	remover   remover
 }
 
-// Callbacks are the game's, by what they hear of.
-type Callbacks struct {
+// Hooks are how the rest of the client takes part. They outlast Clear.
+type Hooks struct {
 	Spawned []func(ecs.Entity)
 	Removed []func(ecs.Entity, Reason)
 	Stale   []func(e ecs.Entity, stale bool)
 	// Changed and Cleared are by column index.
 	Changed, Cleared [][]func(ecs.Entity)
+
+	Claimer Claimer
+	// Recorder is nil until the game asks about the past.
+	Recorder Recorder
+	// Holding keeps spawns, removals and staleness back until they are released. The world then has each entity from
+	// the frame that brings it until its removal is released.
+	Holding bool
+	// Player's own entities are announced at once.
+	Player ecs.PlayerID
 }
 
 // Claimer lets a predicted entity stand for the one that the server spawned.
@@ -49,158 +53,82 @@ type Claimer interface {
 	Arrived(key ecs.Key, e ecs.Entity, claimed bool)
 }
 
-// Mirror is a client's copy of what frames have said. The game's world is written from it and never read back, so
-// nothing that the game does there can spoil the next difference.
-//
-// A frame goes through Parse, Show, Announce and Remove. Parse does not touch the world, so a bad frame leaves it as it was.
-type Mirror struct {
-	Callbacks
-	Claimer Claimer
-	Delay
-
-	scene   *scenes.Scene
-	schema  *schema.Schema
-	columns []column
-	sent    sent
-	adapter *compat.Adapter
-	activity
-	remotes []remote             // by LocalID
-	locals  dense.Table[LocalID] // by NetID
-	tree    dense.Forest
-	localOf []LocalID // by entity id
-	references
-	unread  []unreadValue
-	prefab  *column
-	overdue []overdue
-	unshown []LocalID
-
-	tick    uint64
-	idWidth frame.IDWidth
-	frameNews
-	held
-	climbs       uint64
-	otherChanges []change
-	scratch      []LocalID
-	components   []ecs.ID
-	err          error
-}
-
-type remote struct {
-	entity ecs.Entity // zero while it is not in the world
-	net    frame.NetID
-	// shape is its public components, and updatedAt the last frame with a record or a state of them.
-	shape     delta.Shape
-	updatedAt uint64
-	known     bool
-	// partial is set for a root that must wait for more of its pieces.
-	partial bool
-	piece   bool
-	// orphan is set when its parent's removal came before its own, or before its new link.
-	orphan, stale  bool
-	keyed, claimed bool
-	leaving        frame.Op // while the frame that removes it is in hand
-	// age is how many ticks the lagging update in the frame agedIn spanned. jumpedIn is the last frame that told of a jump.
-	age              uint8
-	agedIn, jumpedIn uint64
-	key              ecs.Key
-	// freedAt is the last frame that removed an entity with this id. No reference written by then means this one.
-	freedAt               uint64
-	shownAt, teleportedAt uint64
-	climb                 uint64
-}
-
-type column struct {
-	*schema.Column
-	component ecs.ID
-	store     *scenes.Values
-	layout    *delta.Layout
-	storer    *delta.Storer // for one that is nothing but numbers
-	// A row goes on with the references' ids, and the tick at which those were written.
-	rows   dense.Rows
-	values dense.Table[*heldValue]
-	// foreign is nil for a column of the client's own schema.
-	foreign *compat.Column
-}
-
-func (c *column) layOut() {
-	if c.Plan != nil {
-		c.layout = delta.NewLayout(c.Plan)
-		c.rows.Width = c.layout.RowWidth() + len(c.Plan.Refs) + min(len(c.Plan.Refs), 1)
-	}
-}
-
-func (c *column) row(id LocalID) delta.Row { return c.rows.Row(id) }
-
-func (c *column) words(id LocalID) []uint64 { return c.layout.Words(c.row(id)) }
-
-func (c *column) refs(id LocalID) []uint64 { return c.row(id)[c.layout.RowWidth():] }
-
-func (c *column) has(id LocalID) bool {
-	if c.Plan != nil {
-		return c.rows.Has(id)
-	}
-	held := c.values.Get(id)
-	return held != nil && len(held.versions) > 0
-}
-
-func (c *column) forget(id LocalID) (had bool) {
-	had = c.has(id)
-	c.rows.Remove(id)
-	c.values.Delete(id)
-	return had
-}
-
-// frameNews is what the frame in hand changed.
-type frameNews struct {
-	changes  []change
-	links    []newLink
-	revived  []LocalID
-	shown    []LocalID
-	removals []removal
-}
-
-type change struct {
-	id     LocalID
-	column uint16
-	gone   bool
-}
-
-type newLink struct {
-	id    LocalID
-	above frame.NetID
-}
-
-type removal struct {
-	id LocalID
-	op frame.Op
+// Recorder is told what each frame does to the world, before the game is.
+type Recorder interface {
+	// Appeared is told whether the spawn waits for the drawn moment.
+	Appeared(e ecs.Entity, held bool)
+	Linked(e ecs.Entity)
+	// Changed may call State.Touched.
+	Changed()
+	Left(e ecs.Entity)
 }
 
 // New registers the schema's components with the scene's world.
 func New(scene *scenes.Scene, s *schema.Schema) *Mirror {
-	m := &Mirror{scene: scene, schema: s, remotes: make([]remote, 1), columns: make([]column, len(s.Columns))}
+	m := &Mirror{}
 	m.Changed, m.Cleared = make([][]func(ecs.Entity), len(s.Columns)), make([][]func(ecs.Entity), len(s.Columns))
-	for i, column := range s.Columns {
-		c := &m.columns[i]
-		c.Column = column
-		if column.Stored {
-			c.store = scene.Values(column.Type)
-			continue
-		}
-		c.component = arche.TypeID(scene.World, column.Type)
-		if c.component == scene.IDs.Prefab {
-			m.prefab = c
-		}
-		c.layOut()
-		if column.Plan != nil && len(column.Plan.Fields) > 0 && len(column.Plan.Refs) == 0 {
-			c.storer = &delta.Storer{Layout: c.layout}
-		}
-	}
-	m.Adapt(nil)
+	m.start(scene, s)
 	return m
 }
 
-// Component returns the world's id for a column that is not stored.
-func (m *Mirror) Component(column *schema.Column) ecs.ID { return m.columns[column.Index].component }
+// start makes the parts anew, in place, since others point to them.
+func (m *Mirror) start(scene *scenes.Scene, s *schema.Schema) {
+	m.State, m.Parser = newState(s), Parser{state: &m.State}
+	m.Parser.Adapt(nil)
+	m.Entities = Entities{scene: scene, state: &m.State}
+	shared := parts{scene, &m.State, &m.Entities, &m.Hooks}
+	m.Writer, m.Announcer = newWriter(shared), Announcer{parts: shared}
+	m.spawner = spawner{parts: shared, writer: &m.Writer}
+	m.remover = remover{parts: shared, writer: &m.Writer, announcer: &m.Announcer}
+}
+
+// parts are what all that touches the world needs.
+type parts struct {
+	scene    *scenes.Scene
+	state    *State
+	entities *Entities
+	hooks    *Hooks
+}
 
 // Tick is the server's tick in the last frame, or 0.
-func (m *Mirror) Tick() uint64 { return m.tick }
+func (m *Mirror) Tick() uint64 { return m.State.tick }
+
+// Show writes the parsed frame's spawns and changes to the world. It fails if a value cannot be decoded.
+func (m *Mirror) Show() error {
+	m.Writer.writeChanges()
+	m.spawner.spawn()
+	m.Writer.resolveAgain()
+	if m.Recorder == nil {
+		return m.State.err
+	}
+	for _, id := range m.State.shown {
+		m.Recorder.Appeared(m.Entities.Held(id), m.Announcer.holdSpawn(id))
+	}
+	for _, link := range m.State.links {
+		if m.Entities.isOld(link.id) {
+			m.Recorder.Linked(m.Entities.Held(link.id))
+		}
+	}
+	m.Recorder.Changed()
+	return m.State.err
+}
+
+// Remove carries out the parsed frame's removals, after its events have fired. Children go before their parents.
+func (m *Mirror) Remove() error {
+	m.remover.remove()
+	return m.State.err
+}
+
+// ReleaseRemovals carries out the removals that were held back, up to a tick.
+func (m *Mirror) ReleaseRemovals(tick uint64) {
+	m.remover.released = min(tick, m.State.tick)
+	m.remover.takeOutOverdue()
+}
+
+// Clear removes every entity as hidden, and starts again from nothing. Nothing may be held back.
+func (m *Mirror) Clear() {
+	m.remover.takeOutAll()
+	adapter := m.Parser.adapter
+	m.start(m.Entities.scene, m.State.schema)
+	m.Parser.Adapt(adapter)
+}

@@ -5,175 +5,190 @@ import (
 	"fmt"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/compat"
 	"github.com/sightline/sightline/internal/frame"
+	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
 )
 
+// Parser reads frames into a State.
+type Parser struct {
+	state *State
+	// schema and its columns are the sender's. adapter is nil if that is the client's own.
+	schema  *schema.Schema
+	adapter *compat.Adapter
+	columns []*column
+	public  []*column // in the order in which records list them
+	activity
+	climbs uint64
+}
+
 var errCycle = errors.New("attachments form a cycle")
 
-// Parse reads the entities and stored values of a frame. After a fault in r, only Clear may follow.
-func (m *Mirror) Parse(r *wire.Reader, tick uint64) {
-	m.tick, m.applied = tick, m.applied<<(tick-m.tick)|1
-	m.frameNews = frameNews{m.changes[:0], m.links[:0], m.revived[:0], m.shown[:0], m.removals[:0]}
-	m.idWidth = frame.ReadIDWidth(r)
-	m.parseNotices(r)
-	m.parseUpdates(r)
-	m.parseNotices(r)
-	for len(m.sent.schema.Personal) > 0 && r.Flag() {
-		id, bit := m.mustKnow(r, m.ReadID(r)), r.Choice(len(m.sent.schema.Personal), "a stored type's index")
+// Parse reads the entities and stored values of a frame. After a fault in r, only Mirror.Clear may follow.
+func (p *Parser) Parse(r *wire.Reader, tick uint64) {
+	p.state.open(tick)
+	p.state.idWidth = frame.ReadIDWidth(r)
+	p.parseNotices(r)
+	p.parseUpdates(r)
+	p.parseNotices(r)
+	for len(p.schema.Personal) > 0 && r.Flag() {
+		id, bit := p.mustKnow(r, p.state.ReadID(r)), r.Choice(len(p.schema.Personal), "a stored type's index")
 		if id != 0 {
-			m.parseChunk(r, id, m.sent.columns[len(m.sent.schema.Public)+bit])
+			p.parseChunk(r, id, p.columns[len(p.schema.Public)+bit])
 		}
 	}
-	m.relink(r)
+	p.relink(r)
 }
 
-func (m *Mirror) note(id LocalID, c *column, gone bool) {
-	if c.foreign != nil {
-		m.copyForeign(id, c, gone)
-		return
+// Finish follows Parse, once the whole frame has proved sound.
+func (p *Parser) Finish() error {
+	err := p.state.unread.retry()
+	p.state.copyForeign()
+	return err
+}
+
+// mustKnow fails r, and returns 0, for an id that no entity has.
+func (p *Parser) mustKnow(r *wire.Reader, net frame.NetID) LocalID {
+	if id := p.state.locals.Get(net); p.state.remotes[id].known {
+		return id
 	}
-	m.changes = append(m.changes, change{id, uint16(c.Index), gone})
+	r.Fail(fmt.Errorf("entity %d was never spawned", net))
+	return 0
 }
 
-func (m *Mirror) parseNotices(r *wire.Reader) {
+func (p *Parser) parseNotices(r *wire.Reader) {
 	for r.Flag() {
-		net, op := m.idWidth.ReadNotice(r)
+		net, op := p.state.idWidth.ReadNotice(r)
 		switch {
 		case net == 0:
 			r.Fail(errors.New("no entity has id 0"))
 		case op == frame.Spawn:
-			m.parseSpawn(r, m.enrol(net))
+			p.parseSpawn(r, p.state.enrol(net))
 		case op != frame.Change:
-			id := m.enrol(net)
-			m.remotes[id].leaving = op
-			m.removals = append(m.removals, removal{id, op})
+			id := p.state.enrol(net)
+			p.state.remotes[id].leaving = op
+			p.state.removals = append(p.state.removals, removal{id, op})
 		default:
-			if id := m.mustKnow(r, net); id != 0 {
-				m.parseChange(r, id, false)
+			if id := p.mustKnow(r, net); id != 0 {
+				p.parseChange(r, id, false)
 			}
 		}
 	}
 }
 
-func (m *Mirror) parseSpawn(r *wire.Reader, id LocalID) {
-	remote := &m.remotes[id]
-	remote.known, remote.keyed = true, len(m.sent.schema.Prefabs) > 0 && r.Flag()
+func (p *Parser) parseSpawn(r *wire.Reader, id LocalID) {
+	remote := &p.state.remotes[id]
+	remote.known, remote.keyed = true, len(p.schema.Prefabs) > 0 && r.Flag()
 	if remote.keyed {
-		remote.key, remote.keyed = ecs.Key(r.Uint()), m.prefab != nil
+		remote.key, remote.keyed = ecs.Key(r.Uint()), p.state.prefab() != nil
 	}
 	if remote.stale {
-		remote.stale, m.revived = false, append(m.revived, id)
+		remote.stale, p.state.revived = false, append(p.state.revived, id)
 	}
-	m.parseChange(r, id, true)
+	p.parseChange(r, id, true)
 }
 
-func (m *Mirror) parseChange(r *wire.Reader, id LocalID, spawning bool) {
-	remote, partial := &m.remotes[id], r.Flag()
+func (p *Parser) parseChange(r *wire.Reader, id LocalID, spawning bool) {
+	remote, partial := &p.state.remotes[id], r.Flag()
 	if remote.partial && !partial {
-		m.unshown = append(m.unshown, id)
+		p.state.unshown = append(p.state.unshown, id)
 	}
 	remote.partial = partial
 	if spawning || r.Flag() {
-		link := m.idWidth.ReadLink(r)
+		link := p.state.idWidth.ReadLink(r)
 		remote.piece, remote.orphan = link.Piece, false
-		m.links = append(m.links, newLink{id, link.Above})
-		m.parseState(r, id)
+		p.state.links = append(p.state.links, newLink{id, link.Above})
+		p.parseState(r, id)
 	}
-	for len(m.sent.schema.Personal)+len(m.sent.schema.Referring) > 0 && r.Flag() {
-		m.parseItem(r, id)
+	for len(p.schema.Personal)+len(p.schema.Referring) > 0 && r.Flag() {
+		p.parseItem(r, id)
 	}
 }
 
 // parseState replaces all of an entity's public components.
-func (m *Mirror) parseState(r *wire.Reader, id LocalID) {
-	remote := &m.remotes[id]
-	if jumpedAt := frame.ReadTickBefore(r, m.tick); jumpedAt > remote.teleportedAt {
-		remote.teleportedAt, remote.jumpedIn = jumpedAt, m.tick
+func (p *Parser) parseState(r *wire.Reader, id LocalID) {
+	remote := &p.state.remotes[id]
+	if jumpedAt := frame.ReadTickBefore(r, p.state.tick); jumpedAt > remote.teleportedAt {
+		remote.teleportedAt, remote.jumpedIn = jumpedAt, p.state.tick
 	}
-	before := remote.shape
-	remote.shape, remote.updatedAt = frame.ReadShape(r, len(m.sent.public)), m.tick
-	for rank := 0; rank < len(m.sent.public) && before != remote.shape; rank++ {
-		if before.Has(rank) && !remote.shape.Has(rank) {
-			m.dropColumn(id, m.sent.public[rank])
+	entity := &p.state.decoder.Entities[id]
+	before := entity.Shape
+	entity.Shape, entity.UpdatedAt = frame.ReadShape(r, len(p.public)), p.state.tick
+	for rank := 0; rank < len(p.public) && before != entity.Shape; rank++ {
+		if before.Has(rank) && !entity.Shape.Has(rank) {
+			p.public[rank].drop(id)
 		}
 	}
-	for rank := range remote.shape.All() {
-		m.parseWhole(r, id, m.sent.public[rank])
+	for rank := range entity.Shape.All() {
+		p.parseWhole(r, id, p.public[rank])
 	}
 }
 
-func (m *Mirror) parseWhole(r *wire.Reader, id LocalID, c *column) {
-	added := !c.rows.Has(id)
-	if added {
-		c.rows.Add(id)
-	}
+func (p *Parser) parseWhole(r *wire.Reader, id LocalID, c *column) {
+	added := c.addRow(id)
 	c.row(id).Stamp(0)
-	if frame.ReadWhole(r, c.Plan, c.words(id)) || added {
-		m.note(id, c, false)
+	changed := frame.ReadWhole(r, c.Plan, c.words(id))
+	if changed || added {
+		c.noteChange(id)
 	}
 }
 
-func (m *Mirror) dropColumn(id LocalID, c *column) {
-	if c.forget(id) {
-		m.note(id, c, true)
-	}
-}
-
-func (m *Mirror) parseItem(r *wire.Reader, id LocalID) {
-	index, item := frame.ReadItem(r, len(m.sent.columns))
-	c := m.sent.columns[index]
+func (p *Parser) parseItem(r *wire.Reader, id LocalID) {
+	index, item := frame.ReadItem(r, len(p.columns))
+	c := p.columns[index]
 	switch personal := c.Bit != 0; {
-	case item == frame.RefsItem && c.rows.Has(id):
-		m.parseRefs(r, id, c)
+	case item == frame.RefsItem && c.plain.Rows.Has(id):
+		p.parseRefs(r, id, c)
 	case item == frame.GoneItem && personal:
-		m.dropColumn(id, c)
+		c.drop(id)
 	case item == frame.WholeItem && c.Plan == nil:
-		m.parseChunk(r, id, c)
+		p.parseChunk(r, id, c)
 	case item == frame.WholeItem && personal:
-		m.parseWhole(r, id, c)
-	case item == frame.StepItem && personal && c.rows.Has(id):
-		c.layout.Apply(r, c.row(id), false)
-		m.note(id, c, false)
+		p.parseWhole(r, id, c)
+	case item == frame.StepItem && personal && c.plain.Rows.Has(id):
+		c.plain.Layout.Apply(r, c.row(id), false)
+		c.noteChange(id)
 	default:
-		r.Fail(fmt.Errorf("an item does not fit the %s of entity %d", c.Name, m.remotes[id].net))
+		r.Fail(fmt.Errorf("an item does not fit the %s of entity %d", c.Name, p.state.remotes[id].net))
 	}
 }
 
 // parseRefs notes no change, since what counts is whether the references resolve differently.
-func (m *Mirror) parseRefs(r *wire.Reader, id LocalID, c *column) {
+func (p *Parser) parseRefs(r *wire.Reader, id LocalID, c *column) {
 	refs := c.refs(id)
 	for i := range c.Plan.Refs {
-		refs[i] = uint64(m.ReadID(r))
+		refs[i] = uint64(p.state.ReadID(r))
 	}
-	refs[len(c.Plan.Refs)] = m.tick
+	refs[len(c.Plan.Refs)] = p.state.tick
 	if c.foreign != nil {
-		m.copyRefs(id, c)
+		c.noteChange(id) // so that they are copied
 	}
-	m.referrers.Add(id)
-	m.unresolved.Add(id)
+	p.state.refs.referrers.Add(id)
+	p.state.refs.unresolved.Add(id)
 }
 
-func (m *Mirror) relink(r *wire.Reader) {
-	for _, link := range m.links {
+func (p *Parser) relink(r *wire.Reader) {
+	s := p.state
+	for _, link := range s.links {
 		var above LocalID
 		if link.above != 0 {
-			above = m.mustKnow(r, link.above)
+			above = p.mustKnow(r, link.above)
 		}
-		if m.tree.Parent(link.id) != above {
+		if s.tree.Parent(link.id) != above {
 			// Its position now counts from somewhere else.
-			m.remotes[link.id].teleportedAt, m.remotes[link.id].jumpedIn = m.tick, m.tick
+			s.remotes[link.id].teleportedAt, s.remotes[link.id].jumpedIn = s.tick, s.tick
 		}
-		m.tree.SetParent(link.id, above)
+		s.tree.SetParent(link.id, above)
 	}
-	firstClimb := m.climbs + 1
-	for _, link := range m.links {
-		m.climbs++
+	firstClimb := p.climbs + 1
+	for _, link := range s.links {
+		p.climbs++
 		id := link.id
-		for ; id != 0 && m.remotes[id].climb < firstClimb; id = m.tree.Parent(id) {
-			m.remotes[id].climb = m.climbs
+		for ; id != 0 && s.remotes[id].climb < firstClimb; id = s.tree.Parent(id) {
+			s.remotes[id].climb = p.climbs
 		}
-		if m.remotes[id].climb == m.climbs {
+		if s.remotes[id].climb == p.climbs {
 			r.Fail(errCycle)
 		}
 	}

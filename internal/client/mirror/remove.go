@@ -5,65 +5,35 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/frame"
-	"github.com/sightline/sightline/internal/schema"
 )
 
-// Remove carries out the parsed frame's removals, after its events have fired. Children go before their parents.
-func (m *Mirror) Remove() error {
-	m.takeOutOverdue()
-	if len(m.removals) == 0 {
-		return nil
+// Reason is why an entity left a client's world.
+type Reason uint8
+
+// The reasons.
+const (
+	// Hidden means that the player no longer receives it. It may live or not.
+	Hidden Reason = iota
+	// Destroyed means that it was despawned while the player received it.
+	Destroyed
+)
+
+func (r Reason) String() string {
+	if r == Destroyed {
+		return "destroyed"
 	}
-	for _, gone := range m.removals {
-		m.unsettleReferrers(gone.id)
-		if gone.op != frame.Stale {
-			m.remove(gone)
-		}
-	}
-	staled := m.scratch[:0]
-	for _, gone := range m.removals {
-		if r := &m.remotes[gone.id]; gone.op == frame.Stale && r.known && !r.stale {
-			m.freeze(gone.id)
-			staled = append(staled, gone.id)
-		}
-		m.remotes[gone.id].leaving = frame.Change
-	}
-	m.takeOutOverdue()
-	m.writeChanges()
-	m.resolveAgain()
-	if m.Recorder != nil {
-		m.Recorder.Changed()
-	}
-	for _, id := range staled {
-		m.announceStale(id, true)
-	}
-	m.announceChanges()
-	return m.err
+	return "hidden"
 }
 
-func (m *Mirror) freeze(id LocalID) {
-	m.remotes[id].stale = true
-	if !m.remotes[id].piece { // only a top is remembered, though its leaving its parent may have been put off
-		m.tree.SetParent(id, 0)
-		m.remotes[id].orphan = false
-	}
-	if m.isOld(id) {
-		m.writeLink(id)
-		m.scene.Ensure(m.remotes[id].entity, m.scene.IDs.Stale)
-		if m.Recorder != nil {
-			m.Recorder.Linked(m.remotes[id].entity)
-		}
-	}
-	for i := range m.columns {
-		if c := &m.columns[i]; c.Audience != schema.Everyone {
-			m.dropColumn(id, c)
-		}
-	}
-	for _, c := range m.sent.foreign {
-		if c.Audience != schema.Everyone {
-			c.forget(id)
-		}
-	}
+// remover takes entities out of the world, and freezes those that are remembered.
+type remover struct {
+	parts
+	writer    *Writer
+	announcer *Announcer
+	overdue   []overdue
+	// released is the last tick whose removals need not wait for the drawn moment.
+	released uint64
+	ids      []LocalID
 }
 
 // overdue is an entity that has lost its id, but stays in the world for the sake of a child whose own removal or new
@@ -75,105 +45,133 @@ type overdue struct {
 	heldUntil uint64
 }
 
-func (m *Mirror) remove(gone removal) {
-	if !m.remotes[gone.id].entity.IsZero() {
-		m.scratch = m.tree.AppendSubtree(m.scratch[:0], gone.id)
-		for _, id := range slices.Backward(m.scratch) {
-			m.leave(&m.remotes[id])
-		}
-	}
-	for child := m.tree.FirstChild(gone.id); child != 0; child = m.tree.FirstChild(gone.id) {
-		m.tree.SetParent(child, 0)
-		m.remotes[child].orphan = true
-	}
-	m.tree.SetParent(gone.id, 0)
-	for i := range m.columns {
-		m.columns[i].forget(gone.id)
-	}
-	for _, c := range m.sent.foreign {
-		c.forget(gone.id)
-	}
-	m.referrers.Keep(gone.id, false)
-	m.remotes[gone.id] = remote{net: m.remotes[gone.id].net, freedAt: m.tick}
-}
-
-// leave takes an entity out of the world, now or as soon as it can, if the frame in hand removes it.
-func (m *Mirror) leave(r *remote) {
-	if r.leaving != frame.Hidden && r.leaving != frame.Destroyed {
+func (r *remover) remove() {
+	state := r.state
+	r.takeOutOverdue()
+	if len(state.removals) == 0 {
 		return
 	}
-	gone := overdue{entity: r.entity, why: Hidden}
-	if m.Recorder != nil {
-		m.Recorder.Left(r.entity)
+	for _, gone := range state.removals {
+		state.refs.unsettle(state.remotes[gone.id].net)
+		if gone.op != frame.Stale {
+			r.leaveFrom(gone.id)
+			state.forget(gone.id)
+		}
 	}
-	if m.Holding && m.scene.Alive(r.entity) {
-		gone.heldUntil = m.tick
-		m.depart(r)
+	r.ids = r.ids[:0]
+	for _, gone := range state.removals {
+		remote := &state.remotes[gone.id]
+		if gone.op == frame.Stale && remote.known && !remote.stale {
+			r.freeze(gone.id)
+			r.ids = append(r.ids, gone.id)
+		}
+		remote.leaving = frame.Change
 	}
-	if r.leaving == frame.Destroyed {
-		gone.why = Destroyed
+	r.takeOutOverdue()
+	r.writer.writeChanges()
+	r.writer.resolveAgain()
+	if r.hooks.Recorder != nil {
+		r.hooks.Recorder.Changed()
 	}
-	if !m.takeOutIfBare(gone) {
-		m.scene.Drop(gone.entity, m.scene.IDs.Predicted)
-		m.overdue = append(m.overdue, gone)
+	for _, id := range r.ids {
+		r.announcer.announceStale(id, true)
 	}
-	r.entity = ecs.Entity{}
+	r.announcer.announceChanges()
 }
 
-func (m *Mirror) takeOutOverdue() {
-	for before := 0; len(m.overdue) != before; {
-		before = len(m.overdue)
-		m.overdue = slices.DeleteFunc(m.overdue, m.takeOutIfBare)
+func (r *remover) freeze(id LocalID) {
+	r.state.freeze(id)
+	if r.entities.isOld(id) {
+		r.writer.writeLink(id)
+		r.scene.Ensure(r.entities.Held(id), r.scene.IDs.Stale)
+		if r.hooks.Recorder != nil {
+			r.hooks.Recorder.Linked(r.entities.Held(id))
+		}
+	}
+}
+
+// leaveFrom takes out those of an id and all beneath it that the frame in hand removes.
+func (r *remover) leaveFrom(top LocalID) {
+	if r.entities.Held(top).IsZero() {
+		return
+	}
+	r.ids = r.state.tree.AppendSubtree(r.ids[:0], top)
+	for _, id := range slices.Backward(r.ids) {
+		switch r.state.remotes[id].leaving {
+		case frame.Hidden:
+			r.leave(id, Hidden)
+		case frame.Destroyed:
+			r.leave(id, Destroyed)
+		}
+	}
+}
+
+// leave takes an entity out of the world, now or as soon as it can.
+func (r *remover) leave(id LocalID, why Reason) {
+	gone := overdue{entity: r.entities.Held(id), why: why}
+	if gone.entity.IsZero() {
+		return
+	}
+	if r.hooks.Recorder != nil {
+		r.hooks.Recorder.Left(gone.entity)
+	}
+	if r.hooks.Holding && r.scene.Alive(gone.entity) {
+		gone.heldUntil = r.state.tick
+		r.entities.depart(id)
+	}
+	if !r.takeOutIfBare(gone) {
+		r.scene.Drop(gone.entity, r.scene.IDs.Predicted)
+		r.overdue = append(r.overdue, gone)
+	}
+	r.entities.bindings[id] = binding{}
+}
+
+func (r *remover) takeOutOverdue() {
+	for before := 0; len(r.overdue) != before; {
+		before = len(r.overdue)
+		r.overdue = slices.DeleteFunc(r.overdue, r.takeOutIfBare)
 	}
 }
 
 // takeOutIfBare reports false, and does nothing, while an entity of the server's hangs from the one that is gone.
-func (m *Mirror) takeOutIfBare(gone overdue) bool {
-	if gone.heldUntil > m.released {
+func (r *remover) takeOutIfBare(gone overdue) bool {
+	if gone.heldUntil > r.released {
 		return false
 	}
-	if m.scene.Alive(gone.entity) && slices.ContainsFunc(m.scene.AppendChildren(nil, gone.entity), func(child ecs.Entity) bool {
-		return !m.scene.World.HasUnchecked(child, m.scene.IDs.Pending)
+	if r.scene.Alive(gone.entity) && slices.ContainsFunc(r.scene.AppendChildren(nil, gone.entity), func(child ecs.Entity) bool {
+		return !r.scene.World.HasUnchecked(child, r.scene.IDs.Pending)
 	}) {
 		return false
 	}
-	m.takeOut(gone.entity, gone.why)
+	r.takeOut(gone.entity, gone.why)
 	return true
 }
 
 // takeOut calls the game while the entity can still be read.
-func (m *Mirror) takeOut(e ecs.Entity, why Reason) {
-	for _, callback := range m.Removed {
-		if m.scene.Alive(e) {
+func (r *remover) takeOut(e ecs.Entity, why Reason) {
+	for _, callback := range r.hooks.Removed {
+		if r.scene.Alive(e) {
 			callback(e, why)
 		}
 	}
-	m.forgetDeparture(e)
-	m.scene.Despawn(e)
+	r.entities.forgetDeparture(e)
+	r.scene.Despawn(e)
 }
 
-// Clear removes every entity as hidden, and starts again from nothing. Nothing may be held back.
-func (m *Mirror) Clear() {
-	for id := range m.remotes {
-		m.takeOutBeneath(m.remotes[id].entity)
+// takeOutAll goes by the world's links, since a bad frame may have spoilt the state's.
+func (r *remover) takeOutAll() {
+	var beneath []ecs.Entity
+	for _, top := range r.entities.bindings {
+		if !r.scene.Alive(top.entity) {
+			continue
+		}
+		beneath = append(beneath[:0], top.entity)
+		for i := 0; i < len(beneath); i++ {
+			beneath = r.scene.AppendChildren(beneath, beneath[i])
+		}
+		for _, e := range slices.Backward(beneath) {
+			r.takeOut(e, Hidden)
+		}
 	}
-	m.takeOutOverdue()
-	callbacks, claimer, delay, adapter := m.Callbacks, m.Claimer, m.Delay, m.adapter
-	*m = *New(m.scene, m.schema)
-	m.Callbacks, m.Claimer, m.Delay = callbacks, claimer, delay
-	m.Adapt(adapter)
-}
-
-// takeOutBeneath goes by the world's links, since a bad frame may have spoilt the mirror's.
-func (m *Mirror) takeOutBeneath(top ecs.Entity) {
-	if !m.scene.Alive(top) {
-		return
-	}
-	beneath := []ecs.Entity{top}
-	for i := 0; i < len(beneath); i++ {
-		beneath = m.scene.AppendChildren(beneath, beneath[i])
-	}
-	for _, e := range slices.Backward(beneath) {
-		m.takeOut(e, Hidden)
-	}
+	r.takeOutOverdue()
 }

@@ -2,9 +2,8 @@ package mirror
 
 import (
 	"errors"
-	"fmt"
+	"sort"
 
-	"github.com/sightline/sightline/internal/delta"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/wire"
 )
@@ -12,85 +11,61 @@ import (
 // activity lists, by NetID, the entities that had a record in the last frame. The next has a record or a 0 for each.
 type activity struct{ active, started, merged []LocalID }
 
-func (m *Mirror) parseUpdates(r *wire.Reader) {
-	kept := m.active[:0]
+func (p *Parser) parseUpdates(r *wire.Reader) {
 	if r.Flag() {
-		for _, id := range m.active {
-			if r.Flag() {
-				m.parseRecord(r, id, true)
-				kept = append(kept, id)
-			}
-		}
+		p.active = p.state.decoder.ReadActive(r, p.active)
+	} else {
+		p.active = p.active[:0]
 	}
-	m.active, m.started = kept, m.started[:0]
+	p.started = p.started[:0]
 	for r.Flag() {
-		m.parseRun(r)
+		p.parseRun(r)
 	}
-	if len(m.started) > 0 {
-		m.mergeStarted()
+	if len(p.started) > 0 {
+		p.mergeStarted(p.state.remotes)
 	}
 }
 
-func (m *Mirror) parseRun(r *wire.Reader) {
-	run, net := frame.ReadRun(r, m.idWidth)
-	if !run.Lagging && len(m.started) > 0 {
+func (p *Parser) parseRun(r *wire.Reader) {
+	run, net := frame.ReadRun(r, p.state.idWidth)
+	if !run.Lagging && len(p.started) > 0 {
 		r.Fail(errors.New("a frame has two runs of entities that begin to change"))
 	}
 	for more := true; more; net, more = run.ReadNext(r) {
-		id := m.mustKnow(r, net)
+		id := p.mustKnow(r, net)
 		if id == 0 {
 			return
 		}
 		if !run.Lagging {
-			m.parseRecord(r, id, false)
-			m.started = append(m.started, id)
+			p.state.decoder.Read(r, id, false)
+			p.started = append(p.started, id)
 		} else {
-			m.parseLagging(r, id, run.Aged)
+			p.parseLagging(r, id, run.Aged)
 		}
 	}
 }
 
-func (m *Mirror) parseLagging(r *wire.Reader, id LocalID, aged bool) {
-	remote, basis := &m.remotes[id], frame.ReadBasis(r)
+func (p *Parser) parseLagging(r *wire.Reader, id LocalID, aged bool) {
+	s := p.state
+	remote, basis := &s.remotes[id], frame.ReadBasis(r)
 	if aged && basis == frame.Steady {
-		remote.agedIn, remote.age = m.tick, uint8(min(m.tick-remote.updatedAt, frame.MaxGlide))
+		remote.agedIn, remote.age = s.tick, uint8(min(s.tick-s.decoder.Entities[id].UpdatedAt, frame.MaxGlide))
 	} else if aged {
-		remote.agedIn, remote.age = m.tick, frame.ReadAge(r)
+		remote.agedIn, remote.age = s.tick, frame.ReadAge(r)
 	}
 	if basis == frame.Nothing {
-		m.parseState(r, id)
+		p.parseState(r, id)
 	} else {
-		m.parseRecord(r, id, basis == frame.Steady)
+		s.decoder.Read(r, id, basis == frame.Steady)
 	}
 }
 
-func (m *Mirror) mergeStarted() {
-	merged, active := m.merged[:0], m.active
-	for _, id := range m.started {
-		before := 0
-		for before < len(active) && m.remotes[active[before]].net < m.remotes[id].net {
-			before++
-		}
+func (a *activity) mergeStarted(remotes []remote) {
+	merged, active := a.merged[:0], a.active
+	for _, id := range a.started {
+		net := remotes[id].net
+		before := sort.Search(len(active), func(i int) bool { return remotes[active[i]].net >= net })
 		merged, active = append(append(merged, active[:before]...), id), active[before:]
 	}
-	m.active, m.merged = append(merged, active...), m.active
-}
-
-// parseRecord reads a record after its first bit. If steady, the components of the entity's last record are predicted
-// to change as they did then.
-func (m *Mirror) parseRecord(r *wire.Reader, id LocalID, steady bool) {
-	remote := &m.remotes[id]
-	if remote.shape == (delta.Shape{}) {
-		r.Fail(fmt.Errorf("entity %d has no component to change", remote.net))
-		return
-	}
-	for rank, more := -1, true; more; more = r.Flag() {
-		rank = delta.ReadComponentHead(r, &remote.shape, rank)
-		c := m.sent.public[rank]
-		row := c.row(id)
-		c.layout.Apply(r, row, steady && row.ChangedAt() == remote.updatedAt)
-		row.Stamp(m.tick)
-		m.note(id, c, false)
-	}
-	remote.updatedAt = m.tick
+	a.active, a.merged = append(merged, active...), a.active
 }

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -37,28 +38,26 @@ func (h *heldValue) newest() version {
 	return h.versions[len(h.versions)-1]
 }
 
-func (m *Mirror) parseChunk(r *wire.Reader, id LocalID, c *column) {
-	chunk := frame.ReadChunk(r, m.tick)
+func (p *Parser) parseChunk(r *wire.Reader, id LocalID, c *column) {
+	chunk := frame.ReadChunk(r, p.state.tick)
 	if c.Codec == nil {
 		r.Fail(fmt.Errorf("%s takes no chunks", c.Name))
 	}
 	if !r.OK() || c.foreign != nil && c.foreign.Own == nil {
 		return
 	}
-	kept := c.values.Put(id)
-	if *kept == nil {
-		*kept = &heldValue{}
-	}
-	if chunk.Version <= (*kept).newest().tick {
+	held := c.value(id)
+	if chunk.Version <= held.newest().tick {
 		return // a restart has sent it again
 	}
-	whole, err := (*kept).gather(&chunk)
+	whole, err := held.gather(&chunk)
 	if whole {
-		err = m.patch(id, c, chunk)
-		m.note(id, c, false)
+		held.await(chunk)
+		err = p.state.unread.applyWaiting(id, c)
+		c.noteChange(id)
 	}
 	if err != nil {
-		r.Fail(fmt.Errorf("the %s of entity %d: %w", c.Name, m.remotes[id].net, err))
+		r.Fail(fmt.Errorf("the %s of entity %d: %w", c.Name, p.state.remotes[id].net, err))
 	}
 }
 
@@ -80,6 +79,16 @@ func (h *heldValue) gather(chunk *frame.Chunk) (whole bool, err error) {
 	return true, nil
 }
 
+// await queues a patch behind any that wait. A whole value makes those needless.
+func (h *heldValue) await(patch frame.Chunk) {
+	if patch.Base == 0 {
+		h.waiting = h.waiting[:0]
+	}
+	if last := len(h.waiting) - 1; last < 0 || h.waiting[last].Version < patch.Version {
+		h.waiting = append(h.waiting, patch)
+	}
+}
+
 // apply keeps the versions from which the server may yet make a patch.
 func (h *heldValue) apply(codec *codec.Codec, patch frame.Chunk) (err error) {
 	bytes := patch.Bytes
@@ -96,4 +105,46 @@ func (h *heldValue) apply(codec *codec.Codec, patch frame.Chunk) (err error) {
 	h.versions = slices.DeleteFunc(h.versions, func(v version) bool { return v.tick < patch.Oldest })
 	h.versions = append(slices.Delete(h.versions, 0, max(0, len(h.versions)-frame.MaxVersions)), version{patch.Version, bytes})
 	return nil
+}
+
+// unreadValues are those on which a game's own read function panicked. The server will not send them again.
+type unreadValues []change
+
+func (u *unreadValues) applyWaiting(id LocalID, c *column) error {
+	held := c.values.Get(id)
+	for i, next := range held.waiting {
+		if err := held.apply(c.Codec, next); err != nil {
+			held.waiting = held.waiting[i:]
+			if len(held.waiting) > frame.MaxVersions {
+				return err
+			}
+			return u.keepIfPanicked(id, c, err)
+		}
+	}
+	clear(held.waiting)
+	held.waiting = held.waiting[:0]
+	return nil
+}
+
+// keepIfPanicked returns any other error.
+func (u *unreadValues) keepIfPanicked(id LocalID, c *column, err error) error {
+	if !errors.Is(err, codec.ErrPanicked) {
+		return err
+	}
+	if !slices.Contains(*u, change{id, c}) {
+		*u = append(*u, change{id, c})
+	}
+	return nil
+}
+
+func (u *unreadValues) retry() (err error) {
+	unread := *u
+	*u = nil
+	for _, value := range unread {
+		if value.column.values.Get(value.id) != nil {
+			err = errors.Join(err, u.applyWaiting(value.id, value.column))
+			value.column.noteChange(value.id)
+		}
+	}
+	return err
 }

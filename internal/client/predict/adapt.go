@@ -12,44 +12,44 @@ import (
 
 // adapting writes inputs for a server of another build. The batches that the client simulates from stay its own.
 type adapting struct {
-	// Adapter is nil for a server of this build.
-	Adapter *compat.Adapter
+	// adapter is nil for a server of this build.
+	adapter *compat.Adapter
 
 	adapted                    []input.Batch
 	adaptedValue, adaptedEntry []byte
 }
 
-func (p *Predictor) appendAdapted(data []byte, kind *schema.Message, id frame.NetID, value []byte) (_ []byte, err error) {
-	if kind.Index >= len(p.Adapter.Inputs) {
+func (s *sender) appendAdapted(data []byte, kind *schema.Message, id frame.NetID, value []byte) (_ []byte, err error) {
+	if kind.Index >= len(s.adapter.Inputs) {
 		return data, errors.New("a recording takes no inputs")
 	}
-	theirs := p.Adapter.Inputs[kind.Index]
-	p.adaptedValue, err = theirs.Values.Append(p.adaptedValue[:0], value, input.MaxInputSize)
-	return input.NewEntry(p.Adapter.Theirs, theirs.To, id, p.adaptedValue).Append(data), err
+	theirs := s.adapter.Inputs[kind.Index]
+	s.adaptedValue, err = theirs.Values.Append(s.adaptedValue[:0], value, input.MaxInputSize)
+	return input.NewEntry(s.adapter.Theirs, theirs.To, id, s.adaptedValue).Append(data), err
 }
 
 // entrySize is that of the input in hand, in whichever build's form it is larger.
-func (p *Predictor) entrySize(kind *schema.Message, id frame.NetID) (size int, err error) {
-	if p.Adapter == nil {
-		return len(p.entry), nil
+func (s *sender) entrySize(kind *schema.Message, id frame.NetID) (size int, err error) {
+	if s.adapter == nil {
+		return len(s.entry), nil
 	}
-	p.adaptedEntry, err = p.appendAdapted(p.adaptedEntry[:0], kind, id, p.bytes)
-	return max(len(p.entry), len(p.adaptedEntry)), err
+	s.adaptedEntry, err = s.appendAdapted(s.adaptedEntry[:0], kind, id, s.bytes)
+	return max(len(s.entry), len(s.adaptedEntry)), err
 }
 
 // adaptDue replaces the batches that are due with copies for the server.
-func (p *Predictor) adaptDue() {
-	for i, own := range p.due {
-		copied, lastAt := dense.Reach(&p.adapted, uint32(i)), 0
+func (s *sender) adaptDue() {
+	for i, own := range s.due {
+		copied, lastAt := dense.Reach(&s.adapted, uint32(i)), 0
 		data := copied.Data[:0]
 		// Each input was converted once before it was kept, so nothing can fail.
-		_ = own.Each(p.schema, func(_ int, kind *schema.Message, id frame.NetID, value []byte) (err error) {
+		_ = own.Each(s.schema, func(_ int, kind *schema.Message, id frame.NetID, value []byte) (err error) {
 			lastAt = len(data)
-			data, err = p.appendAdapted(data, kind, id, value)
+			data, err = s.appendAdapted(data, kind, id, value)
 			return err
 		})
 		*copied = own
 		copied.Data = input.CloseEntries(data, lastAt)
 	}
-	p.due = p.adapted[:len(p.due)]
+	s.due = s.adapted[:len(s.due)]
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sightline/sightline/internal/client/peak"
 	"github.com/sightline/sightline/internal/input"
+	"github.com/sightline/sightline/internal/wire"
 )
 
 // lossMeter estimates the share of a client's replies that never reach the server.
@@ -55,10 +56,28 @@ type clock struct {
 	redundancy    redundancy
 	leastMargin   int64
 	samples       int
+	lostInputs    uint64 // by the server's count
 }
 
 // warmUp is how many echoes the clock takes before it starts, so that the first inputs allow for jitter too.
 const warmUp = 4
+
+// readReport reads what Queue.WriteReport wrote, and reports whether the server has passed over another input.
+func (c *clock) readReport(r *wire.Reader, frameTick uint64) (inputLost bool) {
+	c.redundancy.heardAt = c.updates
+	report, present := input.ReadReport(r)
+	if !present {
+		return false
+	}
+	if report.Echoes {
+		c.observe(frameTick, wire.Nearest(c.updates, uint64(report.Echo), input.StampBits), report.Missed)
+	}
+	inputLost, c.lostInputs = report.Lost > c.lostInputs, report.Lost
+	if inputLost {
+		c.redundancy.waryUntil = c.updates + waryUpdates
+	}
+	return inputLost
+}
 
 func (c *clock) observe(frameTick, stamp, missed uint64) {
 	c.samples++

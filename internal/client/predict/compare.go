@@ -3,7 +3,6 @@ package predict
 import (
 	"hash/crc32"
 	"math"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/client/mirror"
@@ -15,24 +14,24 @@ import (
 const slack = 1.0 / 64
 
 // agrees reports whether the server's state is what was predicted for its tick. It corrects what rounding explains.
-func (p *Predictor) agrees(t *tracked, id mirror.LocalID, s *state) bool {
+func (h *history) agrees(t *tracked, id mirror.LocalID, s *state) bool {
 	agreed := true
-	for column, predicted := range p.columnsIn(s) {
-		switch has := p.mirror.Has(id, column); {
+	for column, predicted := range h.columnsIn(s) {
+		switch has := h.mirror.State.Has(id, column); {
 		case !has || predicted == nil:
 			agreed = agreed && has == (predicted != nil)
 		case column.Plan == nil:
-			agreed = agreed && predicted[0] == uint64(crc32.ChecksumIEEE(p.mirror.Bytes(id, column)))
+			agreed = agreed && predicted[0] == uint64(crc32.ChecksumIEEE(h.mirror.State.Bytes(id, column)))
 		default:
-			agreed = p.fieldsAgree(t, id, column, predicted) && agreed
+			agreed = h.fieldsAgree(t, id, column, predicted) && agreed
 		}
 	}
 	return agreed
 }
 
-func (p *Predictor) fieldsAgree(t *tracked, id mirror.LocalID, column *schema.Column, predicted []uint64) bool {
+func (h *history) fieldsAgree(t *tracked, id mirror.LocalID, column *schema.Column, predicted []uint64) bool {
 	agreed, fields := true, column.Plan.Fields
-	words := p.mirror.Words(id, column)
+	words := h.mirror.State.Words(id, column)
 	for i, word := range words {
 		switch f := &fields[i]; {
 		case !f.Quantized():
@@ -40,19 +39,19 @@ func (p *Predictor) fieldsAgree(t *tracked, id mirror.LocalID, column *schema.Co
 		case f.Quaternion == nil:
 			by, rounding := roundingError(f, predicted[i], word)
 			if rounding && by != 0 {
-				p.nudge(t, column, i, by)
+				h.nudge(t, column, i, by)
 			}
 			agreed = agreed && rounding
 		case f.Part == 0:
 			by, rounding := rotationError(f, predicted[i:], words[i:])
 			if rounding && by != (codec.Rodrigues{}) {
-				p.nudgeRotation(t, column, i, f.Quaternion.Rounded(words[i:]), by)
+				h.nudgeRotation(t, column, i, f.Quaternion.Rounded(words[i:]), by)
 			}
 			agreed = agreed && rounding
 		}
 	}
 	for i := range column.Plan.Refs {
-		agreed = agreed && p.mirror.Ref(id, column, i) == *(*ecs.Entity)(unsafe.Pointer(&predicted[len(fields)+i]))
+		agreed = agreed && h.mirror.Entities.Ref(id, column, i) == entityIn(predicted[len(fields)+i])
 	}
 	return agreed
 }
@@ -78,34 +77,34 @@ func roundingError(f *codec.Field, recorded, word uint64) (by float64, rounding 
 }
 
 // nudge moves a quantized field in the world, and in every prediction from the last frame on.
-func (p *Predictor) nudge(t *tracked, column *schema.Column, field int, by float64) {
-	for tick := p.mirror.Tick(); t.at(tick) != nil; tick++ {
-		if words := p.wordsOf(t.at(tick), column); words != nil {
+func (h *history) nudge(t *tracked, column *schema.Column, field int, by float64) {
+	for tick := h.mirror.Tick(); t.at(tick) != nil; tick++ {
+		if words := h.wordsOf(t.at(tick), column); words != nil {
 			words[field] = math.Float64bits(math.Float64frombits(words[field]) + by)
 		}
 	}
-	if value, f := p.valueOf(t.entity, column), &column.Plan.Fields[field]; value != nil {
+	if value, f := h.valueOf(t.entity, column), &column.Plan.Fields[field]; value != nil {
 		f.SetFloat(value, f.Float(value)+by)
 	}
 }
 
 // unround follows a restore. It puts back the predictions that were right, which are finer than the server's words.
-func (p *Predictor) unround(e ecs.Entity, id mirror.LocalID, s *state) {
-	for column, predicted := range p.columnsIn(s) {
+func (h *history) unround(e ecs.Entity, id mirror.LocalID, s *state) {
+	for column, predicted := range h.columnsIn(s) {
 		if predicted == nil || column.Plan == nil {
 			continue
 		}
-		words := p.mirror.Words(id, column)
+		words := h.mirror.State.Words(id, column)
 		for i, word := range words {
 			switch f := &column.Plan.Fields[i]; {
 			case !f.Quantized():
 			case f.Quaternion == nil:
 				if by, _ := roundingError(f, predicted[i], word); by == 0 {
-					f.SetFloat(p.valueOf(e, column), math.Float64frombits(predicted[i]))
+					f.SetFloat(h.valueOf(e, column), math.Float64frombits(predicted[i]))
 				}
 			case f.Part == 0:
 				if by, _ := rotationError(f, predicted[i:], words[i:]); by == (codec.Rodrigues{}) {
-					f.Quaternion.SetRotation(p.valueOf(e, column), codec.RodriguesFromBits(predicted[i:]))
+					f.Quaternion.SetRotation(h.valueOf(e, column), codec.RodriguesFromBits(predicted[i:]))
 				}
 			}
 		}

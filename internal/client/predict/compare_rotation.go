@@ -39,9 +39,9 @@ func difference(a, b codec.Rodrigues) codec.Rodrigues {
 
 // nudgeRotation is nudge for a quaternion, whose correction was found at the rotation sent. It waits while the entity
 // turns fast, since the same correction would then point another way.
-func (p *Predictor) nudgeRotation(t *tracked, column *schema.Column, field int, sent, by codec.Rodrigues) {
+func (h *history) nudgeRotation(t *tracked, column *schema.Column, field int, sent, by codec.Rodrigues) {
 	const farthest = 1.0 / 8 // from 14 to 28 degrees
-	value, quaternion := p.valueOf(t.entity, column), column.Plan.Fields[field].Quaternion
+	value, quaternion := h.valueOf(t.entity, column), column.Plan.Fields[field].Quaternion
 	if value == nil {
 		return
 	}
@@ -53,8 +53,8 @@ func (p *Predictor) nudgeRotation(t *tracked, column *schema.Column, field int, 
 		rotation = nearestForm(rotation, sent)
 		return codec.Rodrigues{rotation[0] + by[0], rotation[1] + by[1], rotation[2] + by[2]}
 	}
-	for tick := p.mirror.Tick(); t.at(tick) != nil; tick++ {
-		if words := p.wordsOf(t.at(tick), column); words != nil {
+	for tick := h.mirror.Tick(); t.at(tick) != nil; tick++ {
+		if words := h.wordsOf(t.at(tick), column); words != nil {
 			nudged(codec.RodriguesFromBits(words[field:])).PutBits(words[field:])
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/scenes"
 )
 
 // Despawned tags, on a client, an entity that a system has despawned ahead of the server.
@@ -12,9 +13,10 @@ type Despawned struct{}
 
 // despawns are predictions too. Their entities stay in the world, so that a rollback can bring them back.
 type despawns struct {
-	despawned    []despawn
-	despawnedIDs dense.Table[ecs.Entity]
-	despawnedTag ecs.ID
+	scene *scenes.Scene
+	tag   ecs.ID
+	list  []despawn
+	byID  dense.Table[ecs.Entity]
 }
 
 type despawn struct {
@@ -22,56 +24,38 @@ type despawn struct {
 	tick   uint64
 }
 
-func (p *Predictor) isDespawned(e ecs.Entity) bool {
-	return len(p.despawned) > 0 && p.despawnedIDs.Get(e.ID()) == e
+func (ds *despawns) has(e ecs.Entity) bool {
+	return len(ds.list) > 0 && ds.byID.Get(e.ID()) == e
 }
 
-// Despawn predicts the end of an entity, its pieces, and all that is attached beneath them.
-func (p *Predictor) Despawn(e ecs.Entity) {
-	if p.isDespawned(e) || !p.scene.Alive(e) {
+// add predicts the end of an entity, its pieces, and all that is attached beneath them.
+func (ds *despawns) add(e ecs.Entity, tick uint64) {
+	if ds.has(e) || !ds.scene.Alive(e) {
 		return
 	}
-	*p.despawnedIDs.Put(e.ID()), p.despawned = e, append(p.despawned, despawn{e, p.Tick})
-	p.scene.Do(func() {
-		if p.scene.Alive(e) {
-			p.scene.Drop(e, p.scene.IDs.Predicted)
-			p.scene.Ensure(e, p.despawnedTag)
+	*ds.byID.Put(e.ID()), ds.list = e, append(ds.list, despawn{e, tick})
+	ds.scene.Do(func() {
+		if ds.scene.Alive(e) {
+			ds.scene.Drop(e, ds.scene.IDs.Predicted)
+			ds.scene.Ensure(e, ds.tag)
 		}
 	})
-	for _, child := range p.scene.AppendChildren(nil, e) {
-		p.Despawn(child)
+	for _, child := range ds.scene.AppendChildren(nil, e) {
+		ds.add(child, tick)
 	}
-}
-
-// Simulating reports whether systems are running.
-func (p *Predictor) Simulating() bool { return p.simulating }
-
-// Absent reports that systems are running, and that an entity in the world does not exist at the tick they simulate.
-func (p *Predictor) Absent(e ecs.Entity) bool {
-	if !p.simulating {
-		return false
-	}
-	if p.isDespawned(e) || p.mirror.IsDeparted(e) {
-		return true
-	}
-	if !p.Resimulating {
-		return false
-	}
-	t := p.find(e)
-	return t != nil && t.unborn || p.mirror.IsLeaving(p.mirror.Local(e))
 }
 
 // revive takes back some of the despawns.
-func (p *Predictor) revive(wanted func(despawn) bool) {
-	p.despawned = slices.DeleteFunc(p.despawned, func(d despawn) bool {
+func (ds *despawns) revive(wanted func(despawn) bool) {
+	ds.list = slices.DeleteFunc(ds.list, func(d despawn) bool {
 		if !wanted(d) {
 			return false
 		}
-		if p.despawnedIDs.Get(d.entity.ID()) == d.entity {
-			p.despawnedIDs.Delete(d.entity.ID())
+		if ds.byID.Get(d.entity.ID()) == d.entity {
+			ds.byID.Delete(d.entity.ID())
 		}
-		if p.scene.Alive(d.entity) {
-			p.scene.Drop(d.entity, p.despawnedTag)
+		if ds.scene.Alive(d.entity) {
+			ds.scene.Drop(d.entity, ds.tag)
 		}
 		return true
 	})

@@ -4,22 +4,34 @@ import (
 	"hash/crc32"
 	"iter"
 	"math/bits"
-	"unsafe"
+	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/frame"
+	"github.com/sightline/sightline/internal/layout"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 )
 
-// history records what was predicted.
+// history records what was predicted, compares that with the server's state, and restores it.
 type history struct {
+	scene   *scenes.Scene
+	mirror  *mirror.Mirror
 	columns []*schema.Column // those that systems may change
 	rings   [][]state
 	horizon uint64 // the farthest that the clock has had
+	idOf    func(ecs.Entity) frame.NetID
 	value   codec.Encoded
 	bytes   []byte
 	words   []uint64
+}
+
+func newHistory(scene *scenes.Scene, s *schema.Schema, m *mirror.Mirror) history {
+	unpredicted := func(column *schema.Column) bool { return !column.Predicted }
+	return history{scene: scene, mirror: m, columns: slices.DeleteFunc(slices.Clone(s.Columns), unpredicted), idOf: m.Entities.IDOf}
 }
 
 // A state has, for each column that the entity had, its index and then its words: for a plain column the fields and
@@ -72,62 +84,66 @@ func (h *history) newRing(width int) []state {
 	return ring
 }
 
-func (p *Predictor) valueOf(e ecs.Entity, column *schema.Column) unsafe.Pointer {
+func (h *history) valueOf(e ecs.Entity, column *schema.Column) codec.Pointer {
 	if column.Stored {
-		return p.scene.Values(column.Type).Find(e)
+		return h.scene.Values(column.Type).Find(e)
 	}
-	return p.scene.World.GetUnchecked(e, p.mirror.Component(column))
+	return h.scene.World.GetUnchecked(e, h.mirror.Writer.Component(column))
 }
 
-func (p *Predictor) record(t *tracked, tick uint64) {
-	words := p.words[:0]
-	for _, column := range p.columns {
-		if value := p.valueOf(t.entity, column); value != nil {
-			words = p.appendWords(append(words, uint64(column.Index)), column, value)
+func (h *history) record(t *tracked, tick uint64) {
+	words := h.words[:0]
+	for _, column := range h.columns {
+		if value := h.valueOf(t.entity, column); value != nil {
+			words = h.appendWords(append(words, uint64(column.Index)), column, value)
 		}
 	}
-	p.words = words
+	h.words = words
 	if t.states == nil {
-		t.states = p.newRing(len(words))
+		t.states = h.newRing(len(words))
 	}
-	if p.horizon > uint64(len(t.states)) {
-		t.widen(p.horizon)
+	if h.horizon > uint64(len(t.states)) {
+		t.widen(h.horizon)
 	}
 	s := t.slot(tick)
 	s.tick, s.words = tick, append(s.words[:0], words...)
-	if p.mirror.Local(t.entity) == 0 {
-		p.recordValues(t.entity, s)
+	if h.mirror.Entities.Local(t.entity) == 0 {
+		h.recordValues(t.entity, s)
 	}
 }
 
-func (p *Predictor) recordValues(e ecs.Entity, s *state) {
-	for column, words := range p.columnsIn(s) {
+func (h *history) recordValues(e ecs.Entity, s *state) {
+	for column, words := range h.columnsIn(s) {
 		if column.Plan == nil && words != nil {
-			_, _ = column.Codec.Encode(dense.Reach(&s.values, uint32(column.Index)), p.valueOf(e, column), codec.MaxValueSize)
+			_, _ = column.Codec.Encode(dense.Reach(&s.values, uint32(column.Index)), h.valueOf(e, column), codec.MaxValueSize)
 		}
 	}
 }
 
-func (p *Predictor) appendWords(words []uint64, column *schema.Column, value unsafe.Pointer) []uint64 {
+func (h *history) appendWords(words []uint64, column *schema.Column, value codec.Pointer) []uint64 {
 	if column.Plan == nil {
-		_, _ = column.Codec.Encode(&p.value, value, codec.MaxValueSize) // one past a limit just fails to agree
-		p.bytes = p.value.AppendFor(p.bytes[:0], p.idOf)
-		return append(words, uint64(crc32.ChecksumIEEE(p.bytes)))
+		_, _ = column.Codec.Encode(&h.value, value, codec.MaxValueSize) // one past a limit just fails to agree
+		h.bytes = h.value.AppendFor(h.bytes[:0], h.idOf)
+		return append(words, uint64(crc32.ChecksumIEEE(h.bytes)))
 	}
 	start := len(words)
 	words = append(words, make([]uint64, len(column.Plan.Fields))...)
 	column.Plan.LoadUnrounded(value, words[start:])
-	for _, offset := range column.Plan.Refs {
-		words = append(words, *(*uint64)(unsafe.Add(value, offset)))
+	for i := range column.Plan.Refs {
+		target := column.Plan.Ref(value, i)
+		words = append(words, uint64(target.Generation())<<32|uint64(target.ID()))
 	}
 	return words
 }
 
+// entityIn undoes what appendWords does to a reference.
+func entityIn(word uint64) ecs.Entity { return layout.EntityOf(uint32(word), uint32(word>>32)) }
+
 // columnsIn visits every column that systems may change, with its words, or nil if the entity did not have it.
-func (p *Predictor) columnsIn(s *state) iter.Seq2[*schema.Column, []uint64] {
+func (h *history) columnsIn(s *state) iter.Seq2[*schema.Column, []uint64] {
 	return func(yield func(*schema.Column, []uint64) bool) {
 		rest := s.words
-		for _, column := range p.columns {
+		for _, column := range h.columns {
 			var words []uint64
 			if len(rest) > 0 && rest[0] == uint64(column.Index) {
 				count := 1
@@ -143,9 +159,9 @@ func (p *Predictor) columnsIn(s *state) iter.Seq2[*schema.Column, []uint64] {
 	}
 }
 
-func (p *Predictor) wordsOf(s *state, wanted *schema.Column) []uint64 {
+func (h *history) wordsOf(s *state, wanted *schema.Column) []uint64 {
 	if s != nil {
-		for column, words := range p.columnsIn(s) {
+		for column, words := range h.columnsIn(s) {
 			if column == wanted {
 				return words
 			}

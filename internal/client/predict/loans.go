@@ -7,6 +7,7 @@ import (
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 )
 
@@ -14,6 +15,11 @@ import (
 // frame would undo a write to one, so each is put back afterwards. Systems may write through plain arche, so the
 // components are compared with a copy from before they ran.
 type loans struct {
+	scene   *scenes.Scene
+	schema  *schema.Schema
+	mirror  *mirror.Mirror
+	tracker *tracker
+
 	watcher layout.Watcher[[]*schema.Column] // a column is nil for a link
 	query   arche.Query
 	lending bool // the copy has been taken
@@ -27,109 +33,100 @@ type writtenColumn struct {
 	column *schema.Column
 }
 
-func (p *Predictor) watchStores() {
-	for _, column := range p.schema.Columns {
-		if column.Stored {
-			p.scene.Values(column.Type).Observe(func(e ecs.Entity) {
-				if p.simulating {
-					p.noteWrite(e, column)
-				}
-			})
-		}
-	}
+func (l *loans) restart() {
+	*l = loans{scene: l.scene, schema: l.schema, mirror: l.mirror, tracker: l.tracker}
 }
 
-func (p *Predictor) noteWrite(e ecs.Entity, column *schema.Column) {
-	if id := p.mirror.Local(e); id != 0 && p.find(e) == nil {
-		p.overwritten = append(p.overwritten, writtenColumn{id, column})
+func (l *loans) noteWrite(e ecs.Entity, column *schema.Column) {
+	if id := l.mirror.Entities.Local(e); id != 0 && l.tracker.find(e) == nil {
+		l.overwritten = append(l.overwritten, writtenColumn{id, column})
 	}
 }
 
 // lend comes before the systems run.
-func (p *Predictor) lend() {
-	if !p.lending && !p.scene.World.IsLocked() {
-		p.scanLoans()
-		p.lending = true
+func (l *loans) lend() {
+	if !l.lending && !l.scene.World.IsLocked() {
+		l.scan()
+		l.lending = true
 	}
 }
 
-func (p *Predictor) scanLoans() {
-	p.query = p.scene.Query(arche.All(p.scene.IDs.Replicated), arche.All(p.scene.IDs.Predicted))
-	p.watcher.Scan(&p.query, (*loanVisitor)(p))
+func (l *loans) scan() {
+	l.query = l.scene.Query(arche.All(l.scene.IDs.Replicated), arche.All(l.scene.IDs.Predicted))
+	l.watcher.Scan(&l.query, l)
 }
 
 // recall waits for a later call if a system has left a query open.
-func (p *Predictor) recall() {
-	if !p.lending || p.scene.World.IsLocked() {
+func (l *loans) recall() {
+	if !l.lending || l.scene.World.IsLocked() {
 		return
 	}
-	p.scanLoans()
-	p.lending = false
-	for _, id := range p.moved.Keys() {
-		p.putBack(id, nil)
-		for _, column := range p.schema.Columns {
+	l.scan()
+	l.lending = false
+	for _, id := range l.moved.Keys() {
+		l.putBack(id, nil)
+		for _, column := range l.schema.Columns {
 			if !column.Stored {
-				p.putBack(id, column)
+				l.putBack(id, column)
 			}
 		}
 	}
-	for _, write := range p.overwritten {
-		p.putBack(write.id, write.column)
+	for _, write := range l.overwritten {
+		l.putBack(write.id, write.column)
 	}
-	p.moved.Clear()
-	p.overwritten = p.overwritten[:0]
+	l.moved.Clear()
+	l.overwritten = l.overwritten[:0]
 }
 
 // putBack takes nil for the entity itself and its link.
-func (p *Predictor) putBack(id mirror.LocalID, column *schema.Column) {
-	switch e := p.mirror.Held(id); {
-	case p.find(e) != nil:
+func (l *loans) putBack(id mirror.LocalID, column *schema.Column) {
+	switch e := l.mirror.Entities.Held(id); {
+	case l.tracker.find(e) != nil:
 	case column == nil:
-		p.mirror.Mend(id)
-	case p.scene.Alive(e):
-		p.mirror.RestoreColumn(id, column)
+		l.mirror.Writer.Mend(id)
+	case l.scene.Alive(e):
+		l.mirror.Writer.RestoreColumn(id, column)
 	}
 }
 
-type (
-	loanVisitor Predictor
-	loanTable   = layout.Watched[[]*schema.Column]
-)
+// The rest implements layout.Visitor.
 
-func (v *loanVisitor) Open(t *loanTable, q *arche.Query) {
+type loanTable = layout.Watched[[]*schema.Column]
+
+func (l *loans) Open(t *loanTable, q *arche.Query) {
 	watch := func(component ecs.ID, column *schema.Column) {
 		if q.Has(component) {
-			info, _ := arche.ComponentInfo(v.scene.World, component)
+			info, _ := arche.ComponentInfo(l.scene.World, component)
 			watched := layout.Column{ID: component}
 			watched.Size = int(info.Type.Size())
 			t.Columns, t.Data = append(t.Columns, watched), append(t.Data, column)
 		}
 	}
-	watch(v.scene.IDs.Parent, nil)
-	watch(v.scene.IDs.Piece, nil)
-	for _, column := range v.schema.Columns {
+	watch(l.scene.IDs.Parent, nil)
+	watch(l.scene.IDs.Piece, nil)
+	for _, column := range l.schema.Columns {
 		if !column.Stored {
-			watch(v.mirror.Component(column), column)
+			watch(l.mirror.Writer.Component(column), column)
 		}
 	}
 }
 
-func (v *loanVisitor) Left(t *loanTable, row int) {
-	if !v.lending {
+func (l *loans) Left(t *loanTable, row int) {
+	if !l.lending {
 		return
 	}
-	if id := v.mirror.Local(t.Entities[row]); id != 0 {
-		v.moved.Add(id)
+	if id := l.mirror.Entities.Local(t.Entities[row]); id != 0 {
+		l.moved.Add(id)
 	}
 }
 
-func (v *loanVisitor) Arrived(*loanTable, int) {}
+func (l *loans) Arrived(*loanTable, int) {}
 
-func (v *loanVisitor) Changed(t *loanTable, column int, rows dense.Bits) {
-	if !v.lending {
+func (l *loans) Changed(t *loanTable, column int, rows dense.Bits) {
+	if !l.lending {
 		return
 	}
 	for row := range rows.All() {
-		(*Predictor)(v).noteWrite(t.Entities[row], t.Data[column])
+		l.noteWrite(t.Entities[row], t.Data[column])
 	}
 }

@@ -5,10 +5,12 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/scenes"
 )
 
 // ownership knows which entities the player owns.
 type ownership struct {
+	scene *scenes.Scene
 	// owned is in the order of coming. Those that have died or changed hands stay in it until it is full.
 	owned  []ecs.Entity
 	titles dense.Table[title] // by entity id, for those in owned
@@ -19,24 +21,24 @@ type title struct {
 	held   bool
 }
 
-func (p *Predictor) owns(e ecs.Entity) bool { return p.titles.Get(e.ID()) == title{e, true} }
+func (o *ownership) owns(e ecs.Entity) bool { return o.titles.Get(e.ID()) == title{e, true} }
 
-func (p *Predictor) setOwned(e ecs.Entity, owned bool) {
-	if t := p.titles.Find(e.ID()); t != nil && t.entity == e {
+func (o *ownership) set(e ecs.Entity, owned bool) {
+	if t := o.titles.Find(e.ID()); t != nil && t.entity == e {
 		t.held = owned
 	} else if owned {
-		if len(p.owned) == cap(p.owned) {
-			p.owned = slices.DeleteFunc(p.owned, p.dropLapsedTitle)
-			p.owned = slices.Grow(p.owned, len(p.owned))
+		if len(o.owned) == cap(o.owned) {
+			o.owned = slices.DeleteFunc(o.owned, o.dropLapsedTitle)
+			o.owned = slices.Grow(o.owned, len(o.owned))
 		}
-		*p.titles.Put(e.ID()), p.owned = title{e, true}, append(p.owned, e)
+		*o.titles.Put(e.ID()), o.owned = title{e, true}, append(o.owned, e)
 	}
 }
 
-func (p *Predictor) dropLapsedTitle(e ecs.Entity) (lapsed bool) {
-	lapsed = !p.owns(e) || !p.scene.Alive(e)
-	if lapsed && p.titles.Get(e.ID()).entity == e {
-		p.titles.Delete(e.ID())
+func (o *ownership) dropLapsedTitle(e ecs.Entity) (lapsed bool) {
+	lapsed = !o.owns(e) || !o.scene.Alive(e)
+	if lapsed && o.titles.Get(e.ID()).entity == e {
+		o.titles.Delete(e.ID())
 	}
 	return lapsed
 }

@@ -3,6 +3,7 @@ package predict
 
 import (
 	"fmt"
+	"math"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -10,6 +11,8 @@ import (
 	"github.com/sightline/sightline/internal/client/draw"
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/compat"
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/input"
 	"github.com/sightline/sightline/internal/scenes"
@@ -21,11 +24,8 @@ const DefaultMargin = 2
 
 // Predictor simulates a client's own entities ahead of the server, and rolls them back when the server disagrees.
 type Predictor struct {
-	// Simulate runs the game's systems once. It is nil while there are none.
-	Simulate func() error
-	Report   func(error)
-	Player   ecs.PlayerID
-	Inputs   *input.Inputs
+	Report func(error)
+	Inputs *input.Inputs
 
 	Drawer *draw.Drawer
 	// Tick is the one being simulated, or the last that was.
@@ -37,50 +37,79 @@ type Predictor struct {
 	// predicted entity from the server's tick up to the client's.
 	Rollbacks uint64
 
+	simulate  func() error // nil while there are no systems
+	providers []Provider   // by kind
+
 	scene  *scenes.Scene
 	schema *schema.Schema
 	mirror *mirror.Mirror
 	clock  clock
-	sender
-	history
-	ownership
-	tracking
-	despawns
-	loans
+
+	sender   sender
+	tracker  tracker
+	history  history
+	despawns despawns
+	loans    loans
 
 	simulating, tooSlow bool
 	stepsFrom           uint64 // the tick before those of the last update
-
-	idOf     func(ecs.Entity) frame.NetID
-	entityOf codec.Resolver
+	// The inputs that are being simulated have the ids of the frame seenAt, and the frames up to drawnFrom in their view.
+	seenAt, drawnFrom uint64
+	entityOf          codec.Resolver // as of seenAt
 }
 
 // NewPredictor makes a client's predictor.
-func NewPredictor(scene *scenes.Scene, s *schema.Schema, mirror *mirror.Mirror, margin int) *Predictor {
+func NewPredictor(scene *scenes.Scene, s *schema.Schema, m *mirror.Mirror, margin int) *Predictor {
 	p := &Predictor{
-		scene: scene, schema: s, mirror: mirror, Inputs: input.NewInputs(s), clock: clock{leastMargin: int64(margin)},
-		idOf: mirror.IDOf, Drawer: draw.New(scene, s, mirror),
+		scene: scene, schema: s, mirror: m, Inputs: input.NewInputs(s), clock: clock{leastMargin: int64(margin)},
+		Drawer: draw.New(scene, s, m), history: newHistory(scene, s, m),
+		despawns: despawns{scene: scene, tag: arche.ComponentID[Despawned](scene.World)},
 	}
 	p.Drawer.Predictions = p
-	p.entityOf = func(id frame.NetID) ecs.Entity { return mirror.EntityAt(id, p.loadingSeenAt) }
-	p.chosen, p.despawnedTag = map[ecs.Entity]bool{}, arche.ComponentID[Despawned](scene.World)
+	p.entityOf = func(id frame.NetID) ecs.Entity { return m.Entities.FindAt(id, p.seenAt) }
+	p.sender = sender{schema: s, mirror: m, clock: &p.clock, drawer: p.Drawer, idOf: m.Entities.IDOf}
+	p.tracker = tracker{
+		scene: scene, mirror: m, drawer: p.Drawer, history: &p.history, despawns: &p.despawns,
+		ownership: ownership{scene: scene}, chosen: map[ecs.Entity]bool{},
+	}
+	p.loans = loans{scene: scene, schema: s, mirror: m, tracker: &p.tracker}
 	for _, column := range s.Columns {
-		if column.Predicted {
-			p.columns = append(p.columns, column)
+		if column.Stored {
+			scene.Values(column.Type).Observe(func(e ecs.Entity) {
+				if p.simulating {
+					p.loans.noteWrite(e, column)
+				}
+			})
 		}
 	}
-	p.watchStores()
 	return p
 }
 
+// Start is for a client that gets its first system. simulate runs the game's systems once.
+func (p *Predictor) Start(simulate func() error) {
+	p.simulate, p.tracker.enabled = simulate, true
+	p.scene.Do(p.tracker.followAll)
+}
+
+// Provide sets where one kind of input comes from.
+func (p *Predictor) Provide(kind *schema.Message, provider Provider) {
+	*dense.Reach(&p.providers, uint32(kind.Index)) = provider
+}
+
+// Adapt has inputs written for a server of another build, or with nil, of this one.
+func (p *Predictor) Adapt(adapter *compat.Adapter) { p.sender.adapter = adapter }
+
+// Choose overrules ownership on whether an object is predicted. For a pending one it counts once that is confirmed.
+func (p *Predictor) Choose(e ecs.Entity, predicted bool) { p.tracker.choose(e, predicted) }
+
 // Active reports whether the client has systems or inputs, and so keeps a clock.
-func (p *Predictor) Active() bool { return !p.Passive && (p.Simulate != nil || len(p.providers) > 0) }
+func (p *Predictor) Active() bool { return !p.Passive && (p.simulate != nil || len(p.providers) > 0) }
 
 // Restart is for a server that starts this client from nothing. Its ticks may have nothing to do with the last one's.
 func (p *Predictor) Restart() {
-	p.clock, p.lost = clock{updates: p.clock.updates, leastMargin: p.clock.leastMargin}, 0
-	p.dropBatches(len(p.batches))
-	p.loans = loans{}
+	p.clock = clock{updates: p.clock.updates, leastMargin: p.clock.leastMargin}
+	p.sender.dropThrough(math.MaxUint64)
+	p.loans.restart()
 	p.Drawer.Restart()
 }
 
@@ -89,11 +118,13 @@ func (p *Predictor) BeginUpdate() { p.clock.updates++ }
 
 // FollowFrame takes in the frame that the mirror has just written, and rolls back if it must.
 func (p *Predictor) FollowFrame() error {
-	for id := range p.mirror.Placed() {
-		p.follow(p.mirror.Received(id))
+	for id := range p.mirror.State.Placed() {
+		p.tracker.follow(p.mirror.Entities.Received(id))
 	}
-	for id := range p.mirror.Touched(p.schema.Owner) {
-		p.followObject(p.mirror.Received(id))
+	for _, ids := range p.mirror.State.Touched(p.schema.Owner) {
+		for _, id := range ids {
+			p.tracker.followObject(p.mirror.Entities.Received(id))
+		}
 	}
 	return p.reconcile()
 }
@@ -105,11 +136,11 @@ func (p *Predictor) Advance() (err error) {
 	if !p.Active() || p.mirror.Tick() == 0 {
 		return nil
 	}
-	p.forgetDead()
+	p.tracker.forgetDead()
 	p.followHorizon()
 	steps, jumped := p.clock.steps(p.mirror.Tick())
-	p.behind = p.behind || jumped
-	if p.behind {
+	p.tracker.behind = p.tracker.behind || jumped
+	if p.tracker.behind {
 		err = p.reconcile()
 	}
 	p.Drawer.Settle()
@@ -120,13 +151,13 @@ func (p *Predictor) Advance() (err error) {
 		p.sample()
 		err = p.step(p.clock.tick)
 	}
-	p.recall()
+	p.loans.recall()
 	return err
 }
 
 // followHorizon reports a link that is too slow for inputs, once each time that it becomes so.
 func (p *Predictor) followHorizon() {
-	p.horizon = max(p.horizon, p.clock.horizon())
+	p.history.horizon = max(p.history.horizon, p.clock.horizon())
 	was := p.tooSlow
 	p.tooSlow = p.clock.tooSlow()
 	if p.tooSlow && !was {
@@ -136,19 +167,55 @@ func (p *Predictor) followHorizon() {
 }
 
 func (p *Predictor) step(tick uint64) error {
-	if p.Simulate == nil {
+	if p.simulate == nil {
 		return nil
 	}
-	p.lend()
+	p.loans.lend()
 	p.Tick, p.simulating = tick, true
 	p.load(tick)
-	err := p.Simulate()
+	err := p.simulate()
 	p.Inputs.Clear()
 	p.simulating = false
-	for _, t := range p.tracked {
-		if p.isSimulated(t.entity) {
-			p.record(t, tick)
+	for _, t := range p.tracker.tracked {
+		if p.tracker.isSimulated(t.entity) {
+			p.history.record(t, tick)
 		}
 	}
 	return err
+}
+
+// Despawn predicts the end of an entity, its pieces, and all that is attached beneath them.
+func (p *Predictor) Despawn(e ecs.Entity) { p.despawns.add(e, p.Tick) }
+
+// Simulating reports whether systems are running.
+func (p *Predictor) Simulating() bool { return p.simulating }
+
+// Absent reports that systems are running, and that an entity in the world does not exist at the tick they simulate.
+func (p *Predictor) Absent(e ecs.Entity) bool {
+	if !p.simulating {
+		return false
+	}
+	if p.despawns.has(e) || p.mirror.Entities.IsDeparted(e) {
+		return true
+	}
+	if !p.Resimulating {
+		return false
+	}
+	t := p.tracker.find(e)
+	return t != nil && t.unborn || p.mirror.State.IsLeaving(p.mirror.Entities.Local(e))
+}
+
+// Born implements spawnpred.Simulator.
+func (p *Predictor) Born(e ecs.Entity) { p.tracker.track(e).bornAt = p.Tick }
+
+// Reborn implements spawnpred.Simulator.
+func (p *Predictor) Reborn(e ecs.Entity, components []ecs.ID) bool {
+	t := p.tracker.find(e)
+	if t == nil || !t.unborn || !p.scene.Alive(e) {
+		return false
+	}
+	t.unborn, t.bornAt = false, p.Tick
+	p.history.blank(e, components)
+	p.scene.Ensure(e, p.scene.IDs.Predicted)
+	return true
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/input"
 	"github.com/sightline/sightline/internal/wire"
 )
@@ -20,17 +19,19 @@ func FuzzReport(f *testing.F) {
 	f.Add(w.Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var r wire.Reader
-		p := Predictor{mirror: &mirror.Mirror{}}
+		var c clock
 		r.Reset(data)
 		for frame := uint64(1); r.Left() > 0; frame += r.Bits(8) {
-			p.BeginUpdate()
-			p.ReadReport(&r, frame)
-			steps, _ := p.clock.steps(frame)
-			if p.clock.tick += uint64(steps); steps > 0 {
-				require.Greater(t, p.clock.tick, frame)
+			c.updates++
+			c.readReport(&r, frame)
+			c.roundTrip.noteFrame(c.updates, frame)
+			steps, _ := c.steps(frame)
+			c.tick += uint64(steps)
+			if steps > 0 {
+				require.Greater(t, c.tick, frame)
 			}
-			require.Less(t, p.clock.tick, frame+farthestHorizon)
-			require.LessOrEqual(t, p.clock.margin(), int64(maxLossMargin))
+			require.Less(t, c.tick, frame+farthestHorizon)
+			require.LessOrEqual(t, c.margin(), int64(maxLossMargin))
 		}
 	})
 }

@@ -4,16 +4,26 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/client/draw"
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/scenes"
 )
 
-// tracking knows which entities the client predicts.
-type tracking struct {
-	tracked  []*tracked
-	byEntity dense.Table[*tracked]
-	chosen   map[ecs.Entity]bool // the roots for which the game has overruled ownership
-	behind   bool                // some tracked entity is still at the server's tick
+// tracker knows which entities the client predicts.
+type tracker struct {
+	scene    *scenes.Scene
+	mirror   *mirror.Mirror
+	drawer   *draw.Drawer
+	history  *history
+	despawns *despawns
+
+	enabled   bool // the client has systems
+	ownership ownership
+	tracked   []*tracked
+	byEntity  dense.Table[*tracked]
+	chosen    map[ecs.Entity]bool // the roots for which the game has overruled ownership
+	behind    bool                // some tracked entity is still at the server's tick
 }
 
 // A tracked entity is predicted, or was until a system despawned it.
@@ -27,122 +37,106 @@ type tracked struct {
 	teleportedAt uint64
 }
 
-func (p *Predictor) isSimulated(e ecs.Entity) bool {
-	return p.scene.Alive(e) && p.scene.World.HasUnchecked(e, p.scene.IDs.Predicted)
+func (tr *tracker) isSimulated(e ecs.Entity) bool {
+	return tr.scene.Alive(e) && tr.scene.World.HasUnchecked(e, tr.scene.IDs.Predicted)
 }
 
-// Choose overrules ownership on whether an object is predicted. For a pending one it counts once that is confirmed.
-func (p *Predictor) Choose(e ecs.Entity, predicted bool) {
-	root := p.scene.Root(e)
-	if was, chosen := p.chosen[root]; !root.IsZero() && (!chosen || was != predicted) {
-		p.chosen[root] = predicted
-		p.scene.Do(func() {
-			p.followObject(root)
-			p.Drawer.Settle()
+func (tr *tracker) choose(e ecs.Entity, predicted bool) {
+	root := tr.scene.Root(e)
+	if was, chosen := tr.chosen[root]; !root.IsZero() && (!chosen || was != predicted) {
+		tr.chosen[root] = predicted
+		tr.scene.Do(func() {
+			tr.followObject(root)
+			tr.drawer.Settle()
 		})
 	}
 }
 
-// FollowAll looks again at all that the client holds, when it gets its first system.
-func (p *Predictor) FollowAll() {
-	for id := range p.mirror.Len() {
-		p.follow(p.mirror.Received(mirror.LocalID(id)))
+// followAll looks again at all that the client holds, when it gets its first system.
+func (tr *tracker) followAll() {
+	for id := range tr.mirror.State.Len() {
+		tr.follow(tr.mirror.Entities.Received(mirror.LocalID(id)))
 	}
-	p.Drawer.Settle()
+	tr.drawer.Settle()
 }
 
 // followObject is follow for an entity and its pieces, which may have their owner from it.
-func (p *Predictor) followObject(e ecs.Entity) {
-	if !p.scene.Alive(e) {
+func (tr *tracker) followObject(e ecs.Entity) {
+	if !tr.scene.Alive(e) {
 		return
 	}
-	p.follow(e)
-	for _, child := range p.scene.AppendChildren(nil, e) {
-		if _, piece := p.scene.Link(child); piece {
-			p.follow(child)
+	tr.follow(e)
+	for _, child := range tr.scene.AppendChildren(nil, e) {
+		if _, piece := tr.scene.Link(child); piece {
+			tr.follow(child)
 		}
 	}
 }
 
 // follow decides whether one of the server's entities is owned, and whether it is predicted.
-func (p *Predictor) follow(e ecs.Entity) {
-	id := p.mirror.Local(e)
-	if id == 0 || !p.scene.Alive(e) {
+func (tr *tracker) follow(e ecs.Entity) {
+	id := tr.mirror.Entities.Local(e)
+	if id == 0 || !tr.scene.Alive(e) {
 		return
 	}
-	received := !p.mirror.IsStale(id)
-	wanted := received && p.scene.Owner(e) == p.Player
-	p.setOwned(e, wanted)
-	if len(p.chosen) > 0 {
-		if choice, chosen := p.chosen[p.scene.Root(e)]; chosen {
+	received := !tr.mirror.State.IsStale(id)
+	wanted := received && tr.scene.Owner(e) == tr.mirror.Player
+	tr.ownership.set(e, wanted)
+	if len(tr.chosen) > 0 {
+		if choice, chosen := tr.chosen[tr.scene.Root(e)]; chosen {
 			wanted = received && choice
 		}
 	}
-	switch t := p.find(e); {
-	case wanted && p.Simulate != nil && t == nil:
-		p.Drawer.Changing(e)
-		p.track(e)
-		p.behind = true
-	case (!wanted || p.Simulate == nil) && t != nil:
-		p.Drawer.Changing(e)
-		p.scene.Drop(e, p.scene.IDs.Predicted)
-		p.mirror.Restore(id)
-		p.untrack(t)
+	switch t := tr.find(e); {
+	case wanted && tr.enabled && t == nil:
+		tr.drawer.Changing(e)
+		tr.track(e)
+		tr.behind = true
+	case (!wanted || !tr.enabled) && t != nil:
+		tr.drawer.Changing(e)
+		tr.scene.Drop(e, tr.scene.IDs.Predicted)
+		tr.mirror.Writer.Restore(id)
+		tr.untrack(t)
 	}
 }
 
-// Born implements spawnpred.Simulator.
-func (p *Predictor) Born(e ecs.Entity) { p.track(e).bornAt = p.Tick }
-
-// Reborn implements spawnpred.Simulator.
-func (p *Predictor) Reborn(e ecs.Entity, components []ecs.ID) bool {
-	t := p.find(e)
-	if t == nil || !t.unborn || !p.scene.Alive(e) {
-		return false
-	}
-	t.unborn, t.bornAt = false, p.Tick
-	p.blank(e, components)
-	p.scene.Ensure(e, p.scene.IDs.Predicted)
-	return true
-}
-
-func (p *Predictor) find(e ecs.Entity) *tracked {
-	if t := p.byEntity.Get(e.ID()); t != nil && t.entity == e {
+func (tr *tracker) find(e ecs.Entity) *tracked {
+	if t := tr.byEntity.Get(e.ID()); t != nil && t.entity == e {
 		return t
 	}
 	return nil
 }
 
-func (p *Predictor) track(e ecs.Entity) *tracked {
+func (tr *tracker) track(e ecs.Entity) *tracked {
 	t := &tracked{entity: e}
-	*p.byEntity.Put(e.ID()), p.tracked = t, append(p.tracked, t)
-	p.scene.Tag(e, p.scene.IDs.Predicted, !p.isDespawned(e))
+	*tr.byEntity.Put(e.ID()), tr.tracked = t, append(tr.tracked, t)
+	tr.scene.Tag(e, tr.scene.IDs.Predicted, !tr.despawns.has(e))
 	return t
 }
 
 // untrack leaves t in the list for forgetDead, since the list may be in use.
-func (p *Predictor) untrack(t *tracked) {
-	if p.byEntity.Get(t.entity.ID()) == t {
-		p.byEntity.Delete(t.entity.ID())
+func (tr *tracker) untrack(t *tracked) {
+	if tr.byEntity.Get(t.entity.ID()) == t {
+		tr.byEntity.Delete(t.entity.ID())
 	}
-	p.recycle(t)
+	tr.history.recycle(t)
 	t.entity = ecs.Entity{}
 }
 
-func (p *Predictor) forgetDead() {
-	for _, t := range p.tracked {
+func (tr *tracker) forgetDead() {
+	for _, t := range tr.tracked {
 		// One with no id that is not pending has been removed, and stays only until its children have gone.
-		if id := p.mirror.Local(t.entity); !p.scene.Alive(t.entity) || id == 0 && !p.scene.World.HasUnchecked(t.entity, p.scene.IDs.Pending) {
-			p.untrack(t)
-		} else if p.mirror.IsStale(id) {
-			p.follow(t.entity)
+		if id := tr.mirror.Entities.Local(t.entity); !tr.scene.Alive(t.entity) || id == 0 && !tr.scene.World.HasUnchecked(t.entity, tr.scene.IDs.Pending) {
+			tr.untrack(t)
+		} else if tr.mirror.State.IsStale(id) {
+			tr.follow(t.entity)
 		}
 	}
-	p.tracked = slices.DeleteFunc(p.tracked, func(t *tracked) bool { return t.entity.IsZero() })
-	for e := range p.chosen {
-		if !p.scene.Alive(e) {
-			delete(p.chosen, e)
+	tr.tracked = slices.DeleteFunc(tr.tracked, func(t *tracked) bool { return t.entity.IsZero() })
+	for e := range tr.chosen {
+		if !tr.scene.Alive(e) {
+			delete(tr.chosen, e)
 		}
 	}
-	p.revive(func(d despawn) bool { return !p.scene.Alive(d.entity) })
+	tr.despawns.revive(func(d despawn) bool { return !tr.scene.Alive(d.entity) })
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
@@ -29,14 +28,14 @@ type Commands struct {
 }
 
 // Send queues a command. Its references go as the ids of the frame in the mirror.
-func (s *Commands) Send(kind *schema.Message, value unsafe.Pointer, m *mirror.Mirror) error {
+func (s *Commands) Send(kind *schema.Message, value codec.Pointer, m *mirror.Mirror) error {
 	if err := kind.Codec.EncodeForServer(&s.encoded, value, message.MaxCommandSize); err != nil {
 		return fmt.Errorf("command %s: %w", kind.Name, err)
 	}
 	if len(s.stream)+len(s.encoded.Bytes) > message.MaxUnackedBytes || len(s.ends) == message.CommandBurst {
 		return fmt.Errorf("command %s: %w", kind.Name, message.ErrBacklog)
 	}
-	s.value = s.encoded.AppendFor(s.value[:0], m.IDOf)
+	s.value = s.encoded.AppendFor(s.value[:0], m.Entities.IDOf)
 	if err := s.queue(kind.Index, m.Tick(), s.value); err != nil {
 		return fmt.Errorf("command %s: %w", kind.Name, err)
 	}

@@ -1,0 +1,27 @@
+package blend
+
+import "unsafe"
+
+// Array holds values of one component, one after another.
+type Array struct {
+	size  uintptr
+	bytes []byte
+}
+
+// NewArray makes an empty one.
+func (f *Form) NewArray() Array { return Array{size: f.Size} }
+
+// Fit makes room for so many values. It keeps those that are there, but may move them.
+func (a *Array) Fit(count int) {
+	if need := count*int(a.size) + 1; need > len(a.bytes) {
+		words := make([]uint64, (need+need/4)/8+1) // words, for their alignment
+		grown := unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))
+		copy(grown, a.bytes)
+		a.bytes = grown
+	}
+}
+
+// At returns a value for which there is room.
+func (a *Array) At(index uint32) unsafe.Pointer {
+	return unsafe.Pointer(&a.bytes[uintptr(index)*a.size])
+}
