@@ -101,6 +101,7 @@ func (t *tape) Send(packet []byte) error {
 func TestParityTellsNothingOlderThanFourTicks(t *testing.T) {
 	record := func(secret byte) (later tape) {
 		sender := Sender{loss: lossMeter{lost: 60, parts: 100, waryFor: 100}}
+		sender.loss.renew()
 		for tick := uint64(1); tick < 20; tick++ {
 			frame := []byte{1, 2, 3}
 			if tick <= 10 {
@@ -121,6 +122,7 @@ func TestParityTellsNothingOlderThanFourTicks(t *testing.T) {
 func FuzzAssembler(f *testing.F) {
 	var sent tape
 	sender := Sender{loss: lossMeter{lost: 20, parts: 100}}
+	sender.loss.renew()
 	var seed []byte
 	for tick := range uint64(6) {
 		_, _ = sender.Send(&sent, tick+1, []byte("a frame"), MaxBytes, &Scratch{})
