@@ -21,14 +21,13 @@ type axes struct {
 
 func axesOf(s *schema.Schema) (a axes) {
 	fields := s.Position.Plan.Fields[:s.Axes]
-	a.size = 8
-	if fields[0].Kind == reflect.Float32 {
-		a.size = 4
-	}
 	for i, field := range fields {
-		a.masks[i], a.offsets[i], a.offsets[2] = math.MaxUint64, field.Offset, field.Offset
 		if field.Kind != fields[0].Kind {
 			return axes{}
+		}
+		a.masks[i], a.offsets[i], a.offsets[2], a.size = math.MaxUint64, field.Offset, field.Offset, 8
+		if field.Kind == reflect.Float32 {
+			a.size = 4
 		}
 	}
 	return a
