@@ -94,12 +94,12 @@ func (s *Sim) SightOutline(corners []spatial.Point, e Entity) []spatial.Point {
 
 // OnGained is called at the commit for each root that a player has begun to receive.
 func (s *Server) OnGained(callback func(player PlayerID, root Entity)) {
-	s.driver.Observe(&s.engine.Viewers.OnGained, guarded2(s.Sim, callback))
+	s.driver.Observe(&s.engine.Viewers.Observers.OnGained, guarded2(s.Sim, callback))
 }
 
 // OnLost is called at the commit for each root that a player no longer receives. It may be dead.
 func (s *Server) OnLost(callback func(player PlayerID, root Entity)) {
-	s.driver.Observe(&s.engine.Viewers.OnLost, guarded2(s.Sim, callback))
+	s.driver.Observe(&s.engine.Viewers.Observers.OnLost, guarded2(s.Sim, callback))
 }
 
 // Watch says whose view a spectator gets: one player's, a team's, or all. The zero value is the player's own.

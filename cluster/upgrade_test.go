@@ -185,7 +185,7 @@ func TestAStoredWorldOpensWithAnotherSchema(t *testing.T) {
 				assert.Equal(t, []any{Health{Cause: 9, Points: 5}, Loot{Items: []string{"gem", "rope"}}, Openers{1: true}}, []any{health, loot, openers})
 				assert.Equal(t, []any{cart, &Aim{cart}, &Pace{30}, &sightline.Position{X: 2.5}},
 					[]any{w.Root(wheel), sightline.Get[Aim](w, wheel), sightline.Get[Pace](w, cart), sightline.Get[sightline.Position](w, cart)})
-				assert.True(t, r.nodes[0].Engine.Viewers.WishOf(cart, 1).Hidden)
+				assert.True(t, r.nodes[0].Engine.Viewers.Policies.WishOf(cart, 1).Hidden)
 
 				c := r.join(0)
 				r.step(2)

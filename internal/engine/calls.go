@@ -32,11 +32,11 @@ func (v Verb) OnPolicy() bool { return v <= Reset }
 func (e *Engine) Call(verb Verb, player ecs.PlayerID, target ecs.Entity) bool {
 	switch verb {
 	case Hide:
-		return e.Viewers.HideFrom(player, target)
+		return e.Viewers.Policies.HideFrom(player, target)
 	case Show:
-		return e.Viewers.ShowTo(player, target)
+		return e.Viewers.Policies.ShowTo(player, target)
 	case Reset:
-		return e.Viewers.Reset(player, target)
+		return e.Viewers.Policies.Reset(player, target)
 	case Despawn:
 		e.Scene.Despawn(target)
 	case MarkDirty:

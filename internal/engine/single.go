@@ -53,7 +53,9 @@ func (p players) SetTeam(id ecs.PlayerID, team ecs.TeamID) bool {
 	return p.Snap.Roster.SetTeam(id, team)
 }
 
-func (p players) Spectate(id ecs.PlayerID, watch visibility.Watch) { p.Viewers.Spectate(id, watch) }
+func (p players) Spectate(id ecs.PlayerID, watch visibility.Watch) {
+	p.Viewers.Watches.Spectate(id, watch)
+}
 
 type entities struct {
 	*Engine
@@ -61,12 +63,12 @@ type entities struct {
 }
 
 func (e entities) Acquire(id ecs.PlayerID, target ecs.Entity) visibility.Handle {
-	return e.Viewers.Acquire(id, target)
+	return e.Viewers.Acquisitions.Acquire(id, target)
 }
 
 func (e entities) Attach(child, parent ecs.Entity) error { return e.Scene.Attach(child, parent) }
 
-func (e entities) Release(handle visibility.Handle) { e.Viewers.Release(handle) }
+func (e entities) Release(handle visibility.Handle) { e.Viewers.Acquisitions.Release(handle) }
 
 // NoBorders are those of a single server, and of a client.
 type NoBorders struct{}

@@ -37,8 +37,8 @@ func (a *Absentees) Leave(player ecs.PlayerID) {
 		}
 	}
 	a.keep(a.e.Audiences.Pawns.Entity(a.scene, player), identity, tie{pawn: true})
-	for root := range a.e.Viewers.Governed() {
-		if wish := a.e.Viewers.WishOf(root, player); wish.Hidden || wish.Listed {
+	for root := range a.e.Viewers.Policies.Governed() {
+		if wish := a.e.Viewers.Policies.WishOf(root, player); wish.Hidden || wish.Listed {
 			a.keep(root, identity, tie{hidden: wish.Hidden, listed: wish.Listed})
 		}
 	}

@@ -71,7 +71,7 @@ func (k *Keeper) World() (*Snapshot, error) {
 	for e := range engine.Each[ecs.Pawn](k.scene, k.scene.IDs.Pawn) {
 		c.copyPawn(e)
 	}
-	for root := range k.engine.Viewers.Governed() {
+	for root := range k.engine.Viewers.Policies.Governed() {
 		c.copyWishes(root)
 	}
 	return c.finish()
@@ -301,7 +301,7 @@ func (c *copier) copyWishes(root ecs.Entity) {
 	if !c.has(root) {
 		return
 	}
-	for player, wish := range c.engine.Viewers.Wishes(root) {
+	for player, wish := range c.engine.Viewers.Policies.Wishes(root) {
 		if wish.Hidden || wish.Listed {
 			c.copyLiveTie(root, player, tie{hidden: wish.Hidden, listed: wish.Listed})
 		}

@@ -18,11 +18,11 @@ func (s *System) grantedAsSpectator(p *snapshot.Player, slot snapshot.Slot) (gra
 
 // followSpectators has each spectator who is shown private components review whatever those it follows do.
 func (s *System) followSpectators() {
-	for _, p := range s.viewers.Rewatching {
+	for _, p := range s.viewers.Watches.Rewatching {
 		s.review(p).All = true
 	}
 	s.privy = s.privy[:0]
-	for _, spectator := range s.viewers.Spectators() {
+	for _, spectator := range s.viewers.Watches.Spectators() {
 		watch, followed := spectator.Watching()
 		if !watch.Private {
 			continue

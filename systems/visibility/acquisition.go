@@ -2,7 +2,7 @@ package visibility
 
 import (
 	"fmt"
-	"unsafe"
+	"reflect"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -10,6 +10,7 @@ import (
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/scenes"
+	"github.com/sightline/sightline/internal/snapshot"
 )
 
 // Handle names an acquisition. It holds no pointer, so a component may keep it. The zero value is inert.
@@ -17,7 +18,12 @@ type Handle struct{ serial uint64 }
 
 // Acquisitions are entities, which games may also make, change and remove through arche. So the commit reads them from
 // the world, as it does everything else.
-type acquisitions struct {
+type Acquisitions struct {
+	scene    *scenes.Scene
+	snap     *snapshot.Snapshot
+	policies *Policies
+
+	epoch   uint32
 	filter  arche.CachedFilter
 	query   arche.Query
 	watcher layout.Watcher[struct{}]
@@ -35,17 +41,21 @@ type acquisition struct {
 	counted ecs.Acquisition // what it adds to a rule, if anything
 }
 
-func (s *System) initAcquisitions() {
-	s.filter = s.scene.World.Cache().Register(new(arche.All(s.scene.IDs.Acquisition)))
-	s.resetAcquisitions()
+func newAcquisitions(scene *scenes.Scene, snap *snapshot.Snapshot, policies *Policies) Acquisitions {
+	filter := scene.World.Cache().Register(new(arche.All(scene.IDs.Acquisition)))
+	return Acquisitions{scene: scene, snap: snap, policies: policies, filter: filter, handles: map[Handle]ecs.Entity{}}
 }
 
-func (s *System) resetAcquisitions() {
-	s.acquisitions = acquisitions{filter: s.filter, serial: s.serial, handles: map[Handle]ecs.Entity{}}
+// followEpoch forgets them all once the world has been reset.
+func (s *Acquisitions) followEpoch() {
+	if epoch := s.scene.Epoch(); epoch != s.epoch {
+		s.epoch, s.watcher, s.records, s.targets = epoch, layout.Watcher[struct{}]{}, nil, dense.Forest{}
+		clear(s.handles)
+	}
 }
 
 // Acquire forces e's root into the player's view until the handle is released.
-func (s *System) Acquire(player ecs.PlayerID, e ecs.Entity) Handle {
+func (s *Acquisitions) Acquire(player ecs.PlayerID, e ecs.Entity) Handle {
 	root := s.scene.Root(e)
 	if root.IsZero() && s.scene.Alive(e) {
 		s.snap.FaultOf(e, fmt.Errorf("%w AcquireVisibility to an entity that is not replicated: Adopt it first", ErrMisplaced))
@@ -65,13 +75,13 @@ func (s *System) Acquire(player ecs.PlayerID, e ecs.Entity) Handle {
 }
 
 // Release ends an acquisition, unless it has ended already.
-func (s *System) Release(handle Handle) {
+func (s *Acquisitions) Release(handle Handle) {
 	s.followEpoch()
 	s.scene.Do(func() { s.end(s.handles[handle]) })
 }
 
 // record returns e's record, after closing that of any earlier entity with the same id.
-func (s *System) record(e ecs.Entity) *acquisition {
+func (s *Acquisitions) record(e ecs.Entity) *acquisition {
 	a := dense.Reach(&s.records, e.ID())
 	if a.entity != e {
 		s.close(a)
@@ -80,29 +90,29 @@ func (s *System) record(e ecs.Entity) *acquisition {
 	return a
 }
 
-func (s *System) close(a *acquisition) {
+func (s *Acquisitions) close(a *acquisition) {
 	s.count(a, ecs.Acquisition{})
 	delete(s.handles, a.handle)
 	*a = acquisition{}
 }
 
 // count makes a record stand for wanted in the rules.
-func (s *System) count(a *acquisition, wanted ecs.Acquisition) {
+func (s *Acquisitions) count(a *acquisition, wanted ecs.Acquisition) {
 	if a.counted == wanted {
 		return
 	}
 	if old := a.counted; s.scene.IsReplicated(old.Target) && s.snap.Roster.Known(old.Player) {
-		s.edit(old.Target, old.Player).acquisitions--
+		s.policies.edit(old.Target, old.Player).acquisitions--
 	}
 	a.counted = wanted
 	if !wanted.Target.IsZero() {
-		s.edit(wanted.Target, wanted.Player).acquisitions++
+		s.policies.edit(wanted.Target, wanted.Player).acquisitions++
 	}
 	s.targets.SetParent(a.entity.ID(), wanted.Target.ID())
 }
 
 // end removes an acquisition's entity, or only the component if the game has put others beside it.
-func (s *System) end(e ecs.Entity) {
+func (s *Acquisitions) end(e ecs.Entity) {
 	if e.IsZero() {
 		return
 	}
@@ -119,7 +129,7 @@ func (s *System) end(e ecs.Entity) {
 	}
 }
 
-func (s *System) commitAcquisitions() {
+func (s *Acquisitions) commit() {
 	s.followEpoch()
 	s.query = s.scene.World.Query(&s.filter)
 	s.watcher.Scan(&s.query, (*acquisitionVisitor)(s))
@@ -150,13 +160,13 @@ func (s *System) commitAcquisitions() {
 }
 
 type (
-	acquisitionVisitor System
+	acquisitionVisitor Acquisitions
 	acquisitionTable   = layout.Watched[struct{}]
 )
 
 func (v *acquisitionVisitor) Open(t *acquisitionTable, _ *arche.Query) {
 	t.Columns = []layout.Column{{ID: v.scene.IDs.Acquisition}}
-	t.Columns[0].Size = int(unsafe.Sizeof(ecs.Acquisition{}))
+	t.Columns[0].Size = int(reflect.TypeFor[ecs.Acquisition]().Size())
 }
 
 func (v *acquisitionVisitor) Left(t *acquisitionTable, row int) {
@@ -166,7 +176,7 @@ func (v *acquisitionVisitor) Left(t *acquisitionTable, row int) {
 func (v *acquisitionVisitor) Arrived(*acquisitionTable, int) {}
 
 func (v *acquisitionVisitor) Changed(t *acquisitionTable, _ int, rows dense.Bits) {
-	s, column := (*System)(v), &t.Columns[0]
+	s, column := (*Acquisitions)(v), &t.Columns[0]
 	for row := range rows.All() {
 		e, wanted := t.Entities[row], *(*ecs.Acquisition)(column.Row(column.Start, int(row)))
 		if root := s.scene.Root(wanted.Target); !root.IsZero() && s.snap.Roster.Known(wanted.Player) {

@@ -18,7 +18,7 @@ type army struct {
 }
 
 // enlist follows a source that was added, changed, or moved to this index.
-func (s *System) enlist(g *group, index int) {
+func (s *sight) enlist(g *group, index int) {
 	if g.army == nil {
 		if len(g.sources) >= armySize {
 			g.army = &army{held: func(top slot) bool { return g.view.Has(&s.index, top) && s.softens(top) }}
@@ -36,7 +36,7 @@ func (s *System) enlist(g *group, index int) {
 	s.followLayer(g, from)
 }
 
-func (s *System) followLayer(g *group, from *source) {
+func (s *sight) followLayer(g *group, from *source) {
 	if layer := s.snap.Places[from.top].Layer; from.layer != layer {
 		g.forsaken, from.layer = append(g.forsaken, from.layer), layer
 	}

@@ -60,60 +60,57 @@ type ComponentExplanation struct {
 // Explain changes nothing, and calls none of the game's code. granted gives the personal columns whose audience a
 // player is in.
 func (s *System) Explain(player ecs.PlayerID, e ecs.Entity, granted func(*snapshot.Player, slot) uint64) Explanation {
+	return s.judge.explain(player, e, granted)
+}
+
+func (j *judge) explain(player ecs.PlayerID, e ecs.Entity, granted func(*snapshot.Player, slot) uint64) Explanation {
 	x := Explanation{Player: player, Entity: e}
-	p, at := s.snap.Roster.Find(player), s.snap.SlotOf(e)
+	p, at := j.snap.Roster.Find(player), j.snap.SlotOf(e)
 	if p == nil {
 		x.Denial = NoSuchPlayer
 		return x
 	}
-	v := s.viewers[p.Index]
+	v := j.sight.viewers.of(p)
 	x.Received = v.Holds(at)
 	x.Stale = !x.Received && v.remembers(e)
 	if at == 0 {
 		x.Denial = NotReplicated
 		return x
 	}
-	root := s.rootOf(at)
-	x.Root, x.Scope = s.snap.Nodes[root].Entity, s.snap.Nodes[root].Scope
-	s.explainDenial(&x, v, root)
-	s.explainForce(&x, v, root)
+	root := rootOf(j.snap, at)
+	x.Root, x.Scope = j.snap.Nodes[root].Entity, j.snap.Nodes[root].Scope
+	j.explainDenial(&x, v, root)
+	j.explainForce(&x, v, root)
 	if !x.Received && v.Holds(root) { // only a piece that is withheld parts from its root
 		x.Denial, x.Denied, x.Force, x.Forced = Misplaced, x.Root, NotForced, ecs.Entity{}
 	}
 	if x.Denial == OutOfSight || x.Scope == ecs.ScopeSight && v.spectator == nil {
-		x.Sight = s.explainSight(v.group, s.snap.Nodes[root].Top)
+		x.Sight = j.sight.explainSight(v.group, j.snap.Nodes[root].Top)
 	}
-	x.Components = s.explainComponents(at, granted(p, at), x.Received)
+	x.Components = j.explainComponents(at, granted(p, at), x.Received)
 	return x
 }
 
-func (s *System) rootOf(at slot) slot {
-	for s.snap.Nodes[at].Piece {
-		at = s.snap.Tree.Parent(at)
-	}
-	return at
-}
-
-func (s *System) explainDenial(x *Explanation, v *Viewer, root slot) {
+func (j *judge) explainDenial(x *Explanation, v *Viewer, root slot) {
 	if v.spectator != nil {
 		x.Denial, x.Denied = Spectating, x.Root
 		return
 	}
-	for ; root != 0; root = s.rootOf(s.snap.Tree.Parent(root)) {
-		x.Denial = s.denial(v, root)
+	for ; root != 0; root = rootOf(j.snap, j.snap.Tree.Parent(root)) {
+		x.Denial = j.denial(v, root)
 		if x.Denial != NotDenied {
-			x.Denied = s.snap.Nodes[root].Entity
+			x.Denied = j.snap.Nodes[root].Entity
 			return
 		}
 	}
 }
 
 // explainForce prefers a force on the object itself to one beneath it.
-func (s *System) explainForce(x *Explanation, v *Viewer, root slot) {
-	for _, at := range s.snap.Tree.AppendSubtree(nil, root) {
-		force, own := s.forced(v, at), s.rootOf(at) == root
+func (j *judge) explainForce(x *Explanation, v *Viewer, root slot) {
+	for _, at := range j.snap.Tree.AppendSubtree(nil, root) {
+		force, own := j.forced(v, at), rootOf(j.snap, at) == root
 		if force != NotForced && (own || x.Force == NotForced) {
-			x.Force, x.Forced = force, s.snap.Nodes[at].Entity
+			x.Force, x.Forced = force, j.snap.Nodes[at].Entity
 			if own {
 				return
 			}
@@ -121,7 +118,30 @@ func (s *System) explainForce(x *Explanation, v *Viewer, root slot) {
 	}
 }
 
-func (s *System) explainSight(g *group, top slot) *SightLine {
+// explainGeometry is geometry without the index, which a frozen system lacks.
+func (l *looking) explainGeometry(top slot, seen bool) Obstacle {
+	at, size, radius := l.snap.Places[top].Point, l.sizeOf(top), l.from.Radius
+	if seen && l.softens(top) {
+		radius += l.options.Margin
+	}
+	if !l.reaches(at, size, radius) {
+		return OutOfRange
+	}
+	return l.shapeObstacle(at, size, radius, l.shade(0).Clear(at))
+}
+
+func (j *judge) explainComponents(at slot, granted uint64, received bool) (list []ComponentExplanation) {
+	for i := range j.snap.Columns {
+		if c := &j.snap.Columns[i]; c.Has(at) {
+			admitted := c.Bit&^granted == 0
+			list = append(list, ComponentExplanation{c.Name, c.Type, c.Audience, admitted, admitted && received})
+		}
+	}
+	slices.SortFunc(list, func(a, b ComponentExplanation) int { return cmp.Compare(a.Name, b.Name) })
+	return list
+}
+
+func (s *sight) explainSight(g *group, top slot) *SightLine {
 	line, place, seen := &SightLine{Top: s.snap.Nodes[top].Entity}, &s.snap.Places[top], s.inView(g, top)
 	line.Lingering = !seen && s.sees(g, top)
 	if !place.Valid {
@@ -163,27 +183,4 @@ func (s *System) explainSight(g *group, top slot) *SightLine {
 		line.Wall, _ = s.walls.Blocker(place.Layer, eye, place.Point)
 	}
 	return line
-}
-
-// explainGeometry is geometry without the index, which a frozen system lacks.
-func (l *looking) explainGeometry(top slot, seen bool) Obstacle {
-	at, size, radius := l.snap.Places[top].Point, l.sizeOf(top), l.from.Radius
-	if seen && l.softens(top) {
-		radius += l.options.Margin
-	}
-	if !l.reaches(at, size, radius) {
-		return OutOfRange
-	}
-	return l.shapeObstacle(at, size, radius, l.shade(0).Clear(at))
-}
-
-func (s *System) explainComponents(at slot, granted uint64, received bool) (list []ComponentExplanation) {
-	for i := range s.snap.Columns {
-		if c := &s.snap.Columns[i]; c.Has(at) {
-			admitted := c.Bit&^granted == 0
-			list = append(list, ComponentExplanation{c.Name, c.Type, c.Audience, admitted, admitted && received})
-		}
-	}
-	slices.SortFunc(list, func(a, b ComponentExplanation) int { return cmp.Compare(a.Name, b.Name) })
-	return list
 }

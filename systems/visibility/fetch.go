@@ -44,9 +44,9 @@ func (w *worker) fetchSighted(g *group) {
 }
 
 // orderGroups now and then puts neighbours next to each other, in strips, so that they find their blocks in the cache.
-func (s *System) orderGroups() {
+func (s *sight) orderGroups() {
 	const everyTicks, radiiPerStrip = 64, 6
-	if s.snap.Tick%everyTicks != 2 || !cache.Outgrown(s.pairs) {
+	if s.snap.Tick%everyTicks != 2 {
 		return
 	}
 	for _, g := range s.groups {

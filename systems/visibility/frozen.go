@@ -12,55 +12,58 @@ import (
 
 // Frozen is a copy of a commit, which explains it however the game has gone on. One goroutine at a time may use it.
 type Frozen struct {
-	Snap   *snapshot.Snapshot
-	system System
+	Snap  *snapshot.Snapshot
+	judge judge
 }
 
-// A frozen system has no index. What a group had in view is listed as lingering until forever.
+// A frozen sight has no index. What a group had in view is listed as lingering until forever.
 const forever = math.MaxUint64
 
 // Freeze copies the last commit. It costs by the number of entities and of visible pairs.
 func (s *System) Freeze() *Frozen {
-	f := &Frozen{Snap: s.snap.Freeze()}
-	f.system.snap, f.system.options = f.Snap, s.options
-	f.system.bySlot = make([]*policy, len(s.bySlot))
-	for at, p := range s.bySlot {
-		if p != nil {
-			f.system.bySlot[at] = &policy{rules: slices.Clone(p.rules)}
+	snap := s.snap.Freeze()
+	frozen := &sight{snap: snap, viewers: s.sight.freezeViewers(&snap.Roster), options: s.sight.options}
+	if index := &s.sight.index; index.HasSizes() {
+		frozen.frozenSizes = make([]float64, len(snap.Nodes))
+		for at := range frozen.frozenSizes {
+			frozen.frozenSizes[at] = index.Size(slot(at))
 		}
 	}
-	if s.index.HasSizes() {
-		f.system.frozenSizes = make([]float64, len(s.snap.Nodes))
-		for at := range f.system.frozenSizes {
-			f.system.frozenSizes[at] = s.index.Size(slot(at))
-		}
-	}
-	f.system.viewers = s.freezeViewers(&f.Snap.Roster)
-	return f
+	return &Frozen{Snap: snap, judge: judge{snap, s.Policies.freeze(), frozen}}
 }
 
-func (s *System) freezeViewers(roster *snapshot.Roster) []*Viewer {
-	viewers, groups := make([]*Viewer, len(s.viewers)), map[*group]*group{}
+func (ps *Policies) freeze() *Policies {
+	frozen := &Policies{bySlot: make([]*policy, len(ps.bySlot))}
+	for at, p := range ps.bySlot {
+		if p != nil {
+			frozen.bySlot[at] = &policy{rules: slices.Clone(p.rules)}
+		}
+	}
+	return frozen
+}
+
+func (s *sight) freezeViewers(roster *snapshot.Roster) *viewers {
+	copies, groups := make([]*Viewer, len(s.viewers.byIndex)), map[*group]*group{}
 	for _, p := range roster.Players {
-		v := s.viewers[p.Index]
+		v := s.viewers.of(p)
 		if groups[v.group] == nil {
 			groups[v.group] = s.freezeGroup(v.group)
 		}
-		viewers[p.Index] = &Viewer{player: p, group: groups[v.group], holds: v.holds.Clone(), memories: v.memories.freeze()}
+		copies[p.Index] = &Viewer{player: p, group: groups[v.group], holds: v.holds.Clone(), memories: v.memories.freeze()}
 	}
 	for _, p := range roster.Players {
-		if watching := s.viewers[p.Index].spectator; watching != nil {
+		if watching := s.viewers.of(p).spectator; watching != nil {
 			copied := &spectator{Watch: watching.Watch}
 			for _, followed := range watching.followed {
-				copied.followed = append(copied.followed, viewers[followed.player.Index])
+				copied.followed = append(copied.followed, copies[followed.player.Index])
 			}
-			viewers[p.Index].spectator = copied
+			copies[p.Index].spectator = copied
 		}
 	}
-	return viewers
+	return &viewers{roster: roster, byIndex: copies}
 }
 
-func (s *System) freezeGroup(g *group) *group {
+func (s *sight) freezeGroup(g *group) *group {
 	frozen := &group{lingering: g.lingering.Clone()}
 	for _, from := range g.sources {
 		frozen.sources = append(frozen.sources, source{at: from.at, top: from.top, layer: from.layer, Sight: from.Sight})
@@ -83,23 +86,23 @@ func (m *memories) freeze() memories {
 	return memories{byBirth: map[uint64]recollection{0: all}}
 }
 
-// inView is sees without the lingering, for a system that may be frozen.
-func (s *System) inView(g *group, top slot) bool {
+// inView is sees without the lingering, for a sight that may be frozen.
+func (s *sight) inView(g *group, top slot) bool {
 	return g.view.Has(&s.index, top) || g.lingering.Get(top).until == forever
 }
 
-// sizeOf is a top's size in the index, for a system that may be frozen.
-func (s *System) sizeOf(top slot) float64 {
+// sizeOf is a top's size in the index, for a sight that may be frozen.
+func (s *sight) sizeOf(top slot) float64 {
 	return max(s.index.Size(top), dense.At(s.frozenSizes, top))
 }
 
 // Viewer returns what one of Snap's players received.
-func (f *Frozen) Viewer(p *snapshot.Player) *Viewer { return f.system.Viewer(p) }
+func (f *Frozen) Viewer(p *snapshot.Player) *Viewer { return f.judge.sight.viewers.of(p) }
 
 // Explain takes the walls as they were. Its answer has no Components.
 func (f *Frozen) Explain(player ecs.PlayerID, e ecs.Entity, walls *spatial.Walls) Explanation {
-	f.system.walls = walls
-	return f.system.Explain(player, e, func(*snapshot.Player, slot) uint64 { return 0 })
+	f.judge.sight.walls = walls
+	return f.judge.explain(player, e, func(*snapshot.Player, slot) uint64 { return 0 })
 }
 
 // Words is an explanation's String, with other numbers for the entities.

@@ -16,7 +16,7 @@ type grave struct {
 }
 
 // digGraves comes before the policies of the dead are dropped, so that a hide in the tick of the death counts.
-func (s *System) digGraves() {
+func (s *memory) digGraves() {
 	if s.standing.Len() == 0 {
 		return
 	}
@@ -25,8 +25,8 @@ func (s *System) digGraves() {
 		if place == nil {
 			continue
 		}
-		*place.grave = grave{place.Place, place.size, node.Scope, node.Owner, dense.At(s.bySlot, at)}
-		if wished := dense.At(s.byEntity, node.Entity.ID()); wished != nil && wished.entity == node.Entity {
+		*place.grave = grave{place.Place, place.size, node.Scope, node.Owner, dense.At(s.policies.bySlot, at)}
+		if wished := dense.At(s.policies.byEntity, node.Entity.ID()); wished != nil && wished.entity == node.Entity {
 			place.grave.policy = wished
 		}
 	}
@@ -34,9 +34,9 @@ func (s *System) digGraves() {
 
 // showsDeath reports whether a player who sees a place would receive its top, had that stayed as it was when it died.
 // If not, the player must hear the same whether it lives or not. The game's own test cannot be asked about the dead.
-func (s *System) showsDeath(v *Viewer, place *lastPlace) bool {
+func (s *memory) showsDeath(v *Viewer, place *lastPlace) bool {
 	g := place.grave
-	if g.Place != place.Place || g.size < place.size || s.options.Test != nil {
+	if g.Place != place.Place || g.size < place.size || s.sight.options.Test != nil {
 		return false
 	}
 	var r rule

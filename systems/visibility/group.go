@@ -39,25 +39,25 @@ type sourcePlace struct {
 	index int
 }
 
-func (s *System) sees(g *group, top slot) bool {
+func (s *sight) sees(g *group, top slot) bool {
 	return g.view.Has(&s.index, top) || g.lingering.Find(top) != nil
 }
 
-func (s *System) newGroup(team ecs.TeamID) *group {
+func (s *sight) newGroup(team ecs.TeamID) *group {
 	g := &group{team: team}
 	s.groups = append(s.groups, g)
 	return g
 }
 
-func (s *System) teamGroup(team ecs.TeamID) *group {
+func (s *sight) teamGroup(team ecs.TeamID) *group {
 	if s.teamGroups[team] == nil {
 		s.teamGroups[team] = s.newGroup(team)
 	}
 	return s.teamGroups[team]
 }
 
-// regroup follows a player who joined, left or changed team. Their sources follow in commitSight.
-func (s *System) regroup(v *Viewer) {
+// regroup follows a player who joined, left or changed team. Their sources follow in commit.
+func (s *sight) regroup(v *Viewer) {
 	if old := v.group; old != nil {
 		last := dense.Pop(&old.members)
 		if last != v {
@@ -77,7 +77,7 @@ func (s *System) regroup(v *Viewer) {
 }
 
 // resyncSources has the sources of the players who left a group looked at again. It passes each group once.
-func (s *System) resyncSources() {
+func (s *sight) resyncSources() {
 	for i := 0; i < len(s.groups) && s.groupsShrank; i++ {
 		g := s.groups[i]
 		for j := 0; j < len(g.sources) && g.deserted; j++ {
@@ -90,12 +90,12 @@ func (s *System) resyncSources() {
 	}
 }
 
-func (s *System) groupFor(at slot, sight *ecs.Sight) *group {
+func (s *sight) groupFor(at slot, sight *ecs.Sight) *group {
 	if sight == nil {
 		return nil
 	}
 	if owner := s.snap.Roster.Find(s.snap.Nodes[at].Owner); owner != nil {
-		return s.viewers[owner.Index].group
+		return s.viewers.of(owner).group
 	}
 	if sight.Team != 0 {
 		return s.teamGroup(sight.Team)
@@ -104,7 +104,7 @@ func (s *System) groupFor(at slot, sight *ecs.Sight) *group {
 }
 
 // syncSource makes the groups agree with whatever sight a slot now gives.
-func (s *System) syncSource(at slot) {
+func (s *sight) syncSource(at slot) {
 	sight, kept := s.snap.Sights.Find(at), s.sources.Get(at)
 	if sight == nil && kept.group == nil {
 		return
@@ -127,7 +127,7 @@ func (s *System) syncSource(at slot) {
 	}
 }
 
-func (s *System) removeSource(kept sourcePlace, changedSides bool) {
+func (s *sight) removeSource(kept sourcePlace, changedSides bool) {
 	g, gone := kept.group, &kept.group.sources[kept.index]
 	if changedSides {
 		g.forsaken = append(g.forsaken, gone.layer)
@@ -140,7 +140,7 @@ func (s *System) removeSource(kept sourcePlace, changedSides bool) {
 	s.groupsShrank = s.groupsShrank || len(g.sources) == 0 && len(g.members) == 0
 }
 
-func (s *System) dropEmptyGroups() {
+func (s *sight) dropEmptyGroups() {
 	s.groups = slices.DeleteFunc(s.groups, func(g *group) bool {
 		empty := len(g.members)+len(g.sources) == 0
 		if empty {

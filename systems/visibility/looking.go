@@ -26,7 +26,7 @@ const (
 
 // looking tests what the index found in range of one source against all else that can hide it.
 type looking struct {
-	*System
+	*sight
 	group  *group
 	from   *source
 	eye    spatial.Point
@@ -36,10 +36,10 @@ type looking struct {
 	points []spatial.Point
 }
 
-func (l *looking) init(s *System) { l.System, l.sieve = s, l.sift }
+func (l *looking) init(s *sight) { l.sight, l.sieve = s, l.sift }
 
 // isRound reports whether nothing but walls can hide what the index finds for a source.
-func (s *System) isRound(from *source) bool {
+func (s *sight) isRound(from *source) bool {
 	return s.options.Margin == 0 && s.options.Test == nil && !from.Sphere && from.Angle == 0
 }
 
@@ -142,7 +142,7 @@ func (l *looking) geometry(top slot, direct bool) Obstacle {
 // softens reports whether the margin and the linger time apply to what is in the index. A new layer or scope acts at
 // once. They never apply to a remembered place or to a top of another scope: how long those have been in the index
 // depends on hidden things.
-func (s *System) softens(top slot) bool {
+func (s *sight) softens(top slot) bool {
 	node := &s.snap.Nodes[top]
 	return node.Alive && node.Scope == ecs.ScopeSight && !s.snap.Relayered.Has(top) && !s.snap.Restructured.Has(top)
 }

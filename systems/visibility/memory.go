@@ -32,12 +32,20 @@ type lastPlace struct {
 	grave   *grave // shared by all the places of one top
 }
 
+// memory keeps the places at which players last saw remembered objects.
 type memory struct {
+	snap     *snapshot.Snapshot
+	viewers  *viewers
+	policies *Policies
+	sight    *sight
+	// wasWithheld are the pieces that did not go with their roots at the commit before.
+	wasWithheld *dense.Set
+
 	standing dense.Table[*lastPlace] // by the slot of each remembered top
 	places   dense.Table[*lastPlace] // by marker
 	// What the index has yet to hear of, and the markers that views may still name.
-	raised, razed, spent       []slot
-	placesChanged, hadMemories bool
+	added, removed, spent []slot
+	hadMemories           bool
 }
 
 // memories are one player's.
@@ -55,8 +63,6 @@ type recollection struct {
 	since    uint64
 }
 
-func (s *System) isPlace(at slot) bool { return s.places.Find(at) != nil }
-
 // remembers reports whether the player's client keeps a stale copy of an entity, which may be dead.
 func (v *Viewer) remembers(e ecs.Entity) bool {
 	for _, m := range v.memories.byBirth {
@@ -67,45 +73,38 @@ func (v *Viewer) remembers(e ecs.Entity) bool {
 	return false
 }
 
-// RememberedPlaces visits those where some player remembers an object.
-func (s *System) RememberedPlaces(yield func(snapshot.Place) bool) {
-	for _, place := range s.places.All() {
-		if !yield((*place).Place) {
-			return
-		}
-	}
-}
-
 // DropMemories is for a client that starts from nothing. The server keeps no frozen state that it could send again.
 func (v *Viewer) DropMemories() { v.memories.dropped = len(v.memories.byBirth) > 0 }
 
-// commitPlaces passes the last commit's markers on to the index.
-func (s *System) commitPlaces() {
+// commitPlaces passes the last commit's markers on to the index, and reports whether there were any.
+func (s *memory) commitPlaces() (changed bool) {
+	changed = len(s.added)+len(s.removed) > 0
 	for _, marker := range s.spent {
 		s.snap.FreeSlot(marker)
 	}
-	for _, marker := range s.raised {
+	for _, marker := range s.added {
 		if p := s.places.Get(marker); p != nil {
 			s.snap.Places[marker] = p.Place
-			_ = s.index.Put(marker, p.Layer, p.Point, p.size) // the snapshot has checked them
+			_ = s.sight.index.Put(marker, p.Layer, p.Point, p.size) // the snapshot has checked them
 		}
 	}
-	for _, marker := range s.razed {
-		s.index.Remove(marker)
+	for _, marker := range s.removed {
+		s.sight.index.Remove(marker)
 	}
-	s.spent, s.raised, s.razed, s.placesChanged = append(s.spent[:0], s.razed...), s.raised[:0], s.razed[:0], false
+	s.spent, s.added, s.removed = append(s.spent[:0], s.removed...), s.added[:0], s.removed[:0]
+	return changed
 }
 
-func (s *System) commitMemories() {
+func (s *memory) commit() {
 	if s.standing.Len()+s.places.Len()+s.snap.Remembered.Len() == 0 && !s.hadMemories {
 		return
 	}
 	s.hadMemories = s.standing.Len()+s.places.Len() > 0
 	for _, p := range s.snap.Roster.Left {
-		s.forgetAll(s.viewers[p.Index])
+		s.forgetAll(s.viewers.of(p))
 	}
 	for _, p := range s.snap.Roster.Players {
-		s.recollect(s.viewers[p.Index])
+		s.recollect(s.viewers.of(p))
 	}
 	snap := s.snap
 	for _, slots := range [...][]slot{
@@ -113,13 +112,13 @@ func (s *System) commitMemories() {
 		snap.Remembered.Changed.Keys(),
 	} {
 		for _, at := range slots {
-			s.restand(at)
+			s.notePlace(at)
 		}
 	}
 }
 
 // recollect starts and ends one player's memories.
-func (s *System) recollect(v *Viewer) {
+func (s *memory) recollect(v *Viewer) {
 	v.Remembered, v.Forgotten = v.Remembered[:0], v.Forgotten[:0]
 	if v.memories.dropped {
 		s.forgetAll(v)
@@ -148,7 +147,7 @@ func (s *System) recollect(v *Viewer) {
 }
 
 // revisit ends the memories whose places are in sight. Only a change of team has it look at them all.
-func (s *System) revisit(v *Viewer) {
+func (s *memory) revisit(v *Viewer) {
 	if v.player.Team != v.player.FormerTeam {
 		for _, m := range v.memories.byBirth {
 			v.memories.untested = append(v.memories.untested, m.marker)
@@ -157,7 +156,7 @@ func (s *System) revisit(v *Viewer) {
 	for _, markers := range [...][]slot{v.memories.untested, v.group.sawPlaces} {
 		for _, marker := range markers {
 			place := s.places.Get(marker)
-			if place != nil && v.memories.byBirth[place.birth].lastPlace == place && v.group.view.Has(&s.index, marker) {
+			if place != nil && v.memories.byBirth[place.birth].lastPlace == place && v.group.view.Has(&s.sight.index, marker) {
 				v.Forgotten = append(v.Forgotten, Forgotten{place.birth, s.showsDeath(v, place)})
 				s.forget(v, place)
 			}
@@ -166,7 +165,7 @@ func (s *System) revisit(v *Viewer) {
 }
 
 // forgetOldest makes room for many more, so that the sorting is seldom. Its order depends on nothing hidden.
-func (s *System) forgetOldest(v *Viewer) {
+func (s *memory) forgetOldest(v *Viewer) {
 	oldestFirst := slices.SortedFunc(maps.Values(v.memories.byBirth), func(a, b recollection) int {
 		return cmp.Or(cmp.Compare(a.since, b.since), cmp.Compare(a.birth, b.birth))
 	})
@@ -176,11 +175,11 @@ func (s *System) forgetOldest(v *Viewer) {
 	}
 }
 
-func (s *System) remember(v *Viewer, root slot, place *lastPlace) {
+func (s *memory) remember(v *Viewer, root slot, place *lastPlace) {
 	place.players++
 	if place.players == 1 {
 		place.marker = s.snap.NewSlot()
-		*s.places.Put(place.marker), s.raised, s.placesChanged = place, append(s.raised, place.marker), true
+		*s.places.Put(place.marker), s.added = place, append(s.added, place.marker)
 	}
 	if v.memories.byBirth == nil {
 		v.memories.byBirth = map[uint64]recollection{}
@@ -196,25 +195,25 @@ func (s *System) remember(v *Viewer, root slot, place *lastPlace) {
 	v.memories.untested = append(v.memories.untested, place.marker)
 }
 
-func (s *System) forget(v *Viewer, place *lastPlace) {
+func (s *memory) forget(v *Viewer, place *lastPlace) {
 	v.memories.entities -= len(v.memories.byBirth[place.birth].entities)
 	delete(v.memories.byBirth, place.birth)
 	place.players--
 	if place.players == 0 {
 		s.places.Delete(place.marker)
-		s.razed, s.placesChanged = append(s.razed, place.marker), true
+		s.removed = append(s.removed, place.marker)
 	}
 }
 
-func (s *System) forgetAll(v *Viewer) {
+func (s *memory) forgetAll(v *Viewer) {
 	for _, place := range v.memories.byBirth {
 		s.forget(v, place.lastPlace)
 	}
 	v.memories.dropped = false
 }
 
-// restand records where a slot stands now, for those who lose it at the next commit.
-func (s *System) restand(at slot) {
+// notePlace records where a slot stands now, for those who lose it at the next commit.
+func (s *memory) notePlace(at slot) {
 	node := &s.snap.Nodes[at]
 	if s.snap.Remembered.Find(at) == nil || node.Top != at {
 		s.standing.Delete(at)

@@ -10,6 +10,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/scenes"
+	"github.com/sightline/sightline/internal/snapshot"
 )
 
 // ErrMisplaced is wrapped by the report of one of Sightline's components on an entity that it cannot apply to.
@@ -24,13 +25,18 @@ type misplacement struct {
 	seenAt map[ecs.Entity]uint64
 }
 
+// misplacements report Sightline's components where they cannot apply.
 type misplacements struct {
+	scene     *scenes.Scene
+	snap      *snapshot.Snapshot
+	query     arche.Query
 	misplaced []*misplacement
 	// withheld are the pieces that the game tried to hide by themselves. Scopes give them to nobody.
 	withheld, wasWithheld dense.Set
 }
 
-func (s *System) initMisplacements() {
+func (s *misplacements) init(scene *scenes.Scene, snap *snapshot.Snapshot) {
+	s.scene, s.snap = scene, snap
 	ids := &s.scene.IDs
 	add := func(filter arche.Filter, judge func(ecs.Entity) (string, bool)) {
 		s.misplaced = append(s.misplaced, &misplacement{s.scene.World.Cache().Register(filter), judge, map[ecs.Entity]uint64{}})
@@ -54,9 +60,9 @@ func (s *System) initMisplacements() {
 	add(new(arche.All(ids.Pawn).Without(ids.Replicated)), always("a Pawn on an entity that is not replicated: Spawn or Adopt it"))
 }
 
-func (s *System) judgeScopeOfPiece(e ecs.Entity) (fault string, hides bool) {
+func (s *misplacements) judgeScopeOfPiece(e ecs.Entity) (fault string, hides bool) {
 	at, scope := s.snap.SlotOf(e), s.scene.Scope(e)
-	root := &s.snap.Nodes[s.rootOf(at)]
+	root := &s.snap.Nodes[rootOf(s.snap, at)]
 	switch {
 	case scope == 0, scope == root.Scope && (scope != ecs.ScopeTeam || s.snap.Nodes[at].Owner == root.Owner):
 		return "", false // it asks for what the root's gives anyway
@@ -67,14 +73,14 @@ func (s *System) judgeScopeOfPiece(e ecs.Entity) (fault string, hides bool) {
 	}
 }
 
-func (s *System) judgeParentOfPiece(e ecs.Entity) (fault string, hides bool) {
+func (s *misplacements) judgeParentOfPiece(e ecs.Entity) (fault string, hides bool) {
 	if parent := scenes.Get[ecs.Parent](s.scene, e); parent == nil || parent.Entity.IsZero() {
 		return "", false
 	}
 	return "a Parent on a piece, which is kept from all but its owner: call Attach, which moves the whole object", true
 }
 
-func (s *System) commitMisplacements() {
+func (s *misplacements) commit() {
 	s.withheld, s.wasWithheld = s.wasWithheld, s.withheld
 	s.withheld.Clear()
 	for _, m := range s.misplaced {
@@ -89,7 +95,7 @@ func (s *System) commitMisplacements() {
 	}
 }
 
-func (s *System) findMisplaced(m *misplacement) {
+func (s *misplacements) findMisplaced(m *misplacement) {
 	for s.query = s.scene.World.Query(&m.filter); s.query.Next(); {
 		e := s.query.Entity()
 		fault, hides := m.judge(e)
@@ -107,22 +113,4 @@ func (s *System) findMisplaced(m *misplacement) {
 	if len(m.seenAt) > 0 {
 		maps.DeleteFunc(m.seenAt, func(_ ecs.Entity, tick uint64) bool { return tick != s.snap.Tick })
 	}
-}
-
-// moveHidesToRoots follows a root that became a piece. Its hides would otherwise lapse, since only a root's count.
-func (s *System) moveHidesToRoots() {
-	if len(s.bySlot) == 0 {
-		return
-	}
-	for _, at := range s.snap.Restructured.Keys() {
-		if rules := s.rulesOf(at); len(rules) > 0 && s.snap.Nodes[at].Piece && s.snap.Nodes[at].Alive {
-			for i := range rules {
-				if rules[i].committed&hiddenFlag != 0 {
-					s.HideFrom(rules[i].player, s.snap.Nodes[at].Entity)
-					s.edit(s.snap.Nodes[at].Entity, rules[i].player).wished &^= hiddenFlag
-				}
-			}
-		}
-	}
-	s.commitPolicies()
 }

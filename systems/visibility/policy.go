@@ -1,89 +1,20 @@
 package visibility
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
-type flags uint8
+// Policies hold what the game has said about roots and players: hides, lists and the count of acquisitions.
+type Policies struct {
+	scene   *scenes.Scene
+	snap    *snapshot.Snapshot
+	viewers *viewers
 
-const (
-	hiddenFlag flags = 1 << iota
-	listedFlag
-	acquiredFlag
-)
-
-// A rule is what the game has said about one root and one player.
-type rule struct {
-	player            ecs.PlayerID
-	acquisitions      int32
-	wished, committed flags
-}
-
-// A policy is one root's rules, by ascending player id. It exists only for the roots that a call has named.
-type policy struct {
-	entity ecs.Entity
-	rules  []rule
-	dirty  []ecs.PlayerID
-	// unmerged are the new rules, by player id, that would have moved many others. The commit merges them all at once.
-	unmerged *dense.Table[rule]
-}
-
-// longestShift is the most rules that a new one moves aside.
-const longestShift = 32
-
-// find returns nil if there is no rule, or no policy.
-func (p *policy) find(player ecs.PlayerID) *rule {
-	if p == nil {
-		return nil
-	}
-	if at, found := search(p.rules, player); found {
-		return &p.rules[at]
-	}
-	if p.unmerged != nil {
-		return p.unmerged.Find(uint32(player))
-	}
-	return nil
-}
-
-// add makes a rule that find did not find.
-func (p *policy) add(player ecs.PlayerID) *rule {
-	at, _ := search(p.rules, player)
-	if len(p.rules)-at <= longestShift {
-		p.rules = slices.Insert(p.rules, at, rule{player: player})
-		return &p.rules[at]
-	}
-	if p.unmerged == nil {
-		p.unmerged = &dense.Table[rule]{}
-	}
-	r := p.unmerged.Put(uint32(player))
-	r.player = player
-	return r
-}
-
-// merge moves the unmerged rules among the others, from the back, so that each moves once.
-func (s *System) merge(p *policy) {
-	added := s.merging[:0]
-	for _, r := range p.unmerged.All() {
-		added = append(added, *r)
-	}
-	slices.SortFunc(added, func(a, b rule) int { return cmp.Compare(a.player, b.player) })
-	unmoved := len(p.rules)
-	p.rules = append(p.rules, added...)
-	for i, r := range slices.Backward(added) {
-		at, _ := search(p.rules[:unmoved], r.player)
-		copy(p.rules[at+i+1:], p.rules[at:unmoved])
-		p.rules[at+i], unmoved = r, at
-		p.unmerged.Delete(uint32(r.player))
-	}
-	s.merging = added
-}
-
-type policies struct {
 	byEntity []*policy // by entity id, for calls: an entity has no slot until its first commit
 	bySlot   []*policy
 	dirty    []*policy
@@ -92,33 +23,15 @@ type policies struct {
 	gone     []ecs.PlayerID
 }
 
-// dirtyFlag, in wished, says that the rule is in its policy's dirty list.
-const dirtyFlag flags = 1 << 7
-
-// search has no branch on what it reads, which a game that names every player in turn would defeat.
-func search(rules []rule, player ecs.PlayerID) (at int, found bool) {
-	if len(rules) == 0 {
-		return 0, false
-	}
-	// Where most players have a rule, few ids are missing, and so few places are possible.
-	first, last := int64(rules[0].player), int64(rules[len(rules)-1].player)
-	at = int(min(max(int64(len(rules)-1)-(last-int64(player)), 0), int64(len(rules))))
-	for span := int(min(max(int64(player)-first, 0), int64(len(rules)))) - at; span > 0; span /= 2 {
-		before := int(uint64(int64(rules[at+(span-1)/2].player)-int64(player)) >> 63)
-		at += (span + 1) / 2 & -before
-	}
-	return at, at < len(rules) && rules[at].player == player
-}
-
-func (s *System) rulesOf(at slot) []rule {
-	if p := dense.At(s.bySlot, at); p != nil {
+func (ps *Policies) rulesOf(at slot) []rule {
+	if p := dense.At(ps.bySlot, at); p != nil {
 		return p.rules
 	}
 	return nil
 }
 
-func (s *System) ruleFor(at slot, player ecs.PlayerID) rule {
-	rules := s.rulesOf(at)
+func (ps *Policies) ruleFor(at slot, player ecs.PlayerID) rule {
+	rules := ps.rulesOf(at)
 	if i, found := search(rules, player); found {
 		return rules[i]
 	}
@@ -126,9 +39,9 @@ func (s *System) ruleFor(at slot, player ecs.PlayerID) rule {
 }
 
 // edit returns a rule to change, which the next commit will look at.
-func (s *System) edit(root ecs.Entity, player ecs.PlayerID) *rule {
-	s.followEpoch()
-	kept := dense.Reach(&s.byEntity, root.ID())
+func (ps *Policies) edit(root ecs.Entity, player ecs.PlayerID) *rule {
+	ps.followEpoch()
+	kept := dense.Reach(&ps.byEntity, root.ID())
 	if *kept == nil || (*kept).entity != root {
 		*kept = &policy{entity: root}
 	}
@@ -139,7 +52,7 @@ func (s *System) edit(root ecs.Entity, player ecs.PlayerID) *rule {
 	}
 	if r.wished&dirtyFlag == 0 {
 		if len(p.dirty) == 0 {
-			s.dirty = append(s.dirty, p)
+			ps.dirty = append(ps.dirty, p)
 		}
 		r.wished, p.dirty = r.wished|dirtyFlag, append(p.dirty, player)
 	}
@@ -147,71 +60,69 @@ func (s *System) edit(root ecs.Entity, player ecs.PlayerID) *rule {
 }
 
 // followEpoch forgets every wish once the world has been reset, since its entities may then come back as new ones.
-func (s *System) followEpoch() {
-	if epoch := s.scene.Epoch(); epoch != s.epoch {
-		s.epoch, s.byEntity, s.dirty = epoch, nil, nil
-		s.resetAcquisitions()
+func (ps *Policies) followEpoch() {
+	if epoch := ps.scene.Epoch(); epoch != ps.epoch {
+		ps.epoch, ps.byEntity, ps.dirty = epoch, nil, nil
 	}
 }
 
 // HideFrom sets the hide and takes the player off the list.
-func (s *System) HideFrom(player ecs.PlayerID, e ecs.Entity) bool {
-	return s.wish(player, e, hiddenFlag, listedFlag)
+func (ps *Policies) HideFrom(player ecs.PlayerID, e ecs.Entity) bool {
+	return ps.wish(player, e, hiddenFlag, listedFlag)
 }
 
 // ShowTo lifts the hide, and puts the player on the list of a listed root.
-func (s *System) ShowTo(player ecs.PlayerID, e ecs.Entity) bool {
-	return s.wish(player, e, listedFlag, hiddenFlag)
+func (ps *Policies) ShowTo(player ecs.PlayerID, e ecs.Entity) bool {
+	return ps.wish(player, e, listedFlag, hiddenFlag)
 }
 
 // Reset lifts the hide and takes the player off the list.
-func (s *System) Reset(player ecs.PlayerID, e ecs.Entity) bool {
-	return s.wish(player, e, 0, hiddenFlag|listedFlag)
+func (ps *Policies) Reset(player ecs.PlayerID, e ecs.Entity) bool {
+	return ps.wish(player, e, 0, hiddenFlag|listedFlag)
 }
 
 // wish reports whether the root went from excluding the player to not, or the other way.
-func (s *System) wish(player ecs.PlayerID, e ecs.Entity, set, unset flags) bool {
-	root := s.scene.Root(e)
-	if !s.snap.Roster.Known(player) {
+func (ps *Policies) wish(player ecs.PlayerID, e ecs.Entity, set, unset flags) bool {
+	root := ps.scene.Root(e)
+	if !ps.snap.Roster.Known(player) {
 		return false
 	} else if root.IsZero() {
-		s.wishWhenAdopted(player, e, set, unset)
+		ps.scene.WhenAdopted(e, player, ps.later(player, e, set, unset))
 		return false
 	}
-	scope := s.scene.Scope(root)
-	listed := scope >= ecs.ScopeListed || scope == 0 && s.snap.DefaultScope == ecs.ScopeListed
+	scope := ps.scene.Scope(root)
+	listed := scope >= ecs.ScopeListed || scope == 0 && ps.snap.DefaultScope == ecs.ScopeListed
 	if !listed {
 		set &^= listedFlag
 	}
 	excludes := func(f flags) bool { return f&hiddenFlag != 0 || listed && f&listedFlag == 0 }
-	before := s.wished(root, player)
+	before := ps.wished(root, player)
 	if before&^unset|set == before { // a game may say the same again in every tick
 		return false
 	}
-	r := s.edit(root, player)
+	r := ps.edit(root, player)
 	r.wished = r.wished&^unset | set
 	return excludes(before) != excludes(r.wished)
 }
 
-func (s *System) wishWhenAdopted(player ecs.PlayerID, e ecs.Entity, set, unset flags) {
-	s.scene.WhenAdopted(e, player, func() { s.wish(player, e, set, unset) })
+// later is apart from wish, whose arguments would otherwise escape in every call.
+func (ps *Policies) later(player ecs.PlayerID, e ecs.Entity, set, unset flags) func() {
+	return func() { ps.wish(player, e, set, unset) }
 }
 
-func (s *System) commitPolicies() {
-	for _, p := range s.dirty {
-		at := s.snap.SlotOf(p.entity)
+func (ps *Policies) commit() {
+	for _, p := range ps.dirty {
+		at := ps.snap.SlotOf(p.entity)
 		if at == 0 { // it died before its first commit, or is about to be dropped
-			s.forgetPolicy(p)
+			ps.forget(p)
 			continue
 		}
-		*dense.Reach(&s.bySlot, at) = p
-		if p.unmerged != nil && p.unmerged.Len() > 0 {
-			s.merge(p)
-		}
+		*dense.Reach(&ps.bySlot, at) = p
+		p.merge(&ps.merging)
 		emptied := false
 		for _, player := range p.dirty {
 			if i, found := search(p.rules, player); found {
-				emptied = s.commitRule(at, &p.rules[i]) || emptied
+				emptied = ps.commitRule(at, &p.rules[i]) || emptied
 			}
 		}
 		p.dirty = p.dirty[:0]
@@ -219,95 +130,109 @@ func (s *System) commitPolicies() {
 			p.rules = slices.DeleteFunc(p.rules, func(r rule) bool { return r.committed == 0 })
 		}
 	}
-	s.dirty = s.dirty[:0]
+	ps.dirty = ps.dirty[:0]
 }
 
-func (s *System) commitRule(at slot, r *rule) (empty bool) {
+func (ps *Policies) commitRule(at slot, r *rule) (empty bool) {
 	r.wished &^= dirtyFlag | acquiredFlag
 	if r.acquisitions > 0 {
 		r.wished |= acquiredFlag
 	}
-	if !s.snap.Roster.Known(r.player) {
+	if !ps.snap.Roster.Known(r.player) {
 		r.wished = 0
 	}
 	if r.wished != r.committed {
 		r.committed = r.wished
-		s.queueFor(r.player, at)
+		ps.viewers.queueFor(r.player, at)
 	}
 	return r.committed == 0
 }
 
-func (s *System) forgetPolicy(p *policy) {
-	if id := p.entity.ID(); dense.At(s.byEntity, id) == p {
-		s.byEntity[id] = nil
+func (ps *Policies) forget(p *policy) {
+	if id := p.entity.ID(); dense.At(ps.byEntity, id) == p {
+		ps.byEntity[id] = nil
 	}
 }
 
-func (s *System) dropPolicy(at slot) {
-	if p := dense.At(s.bySlot, at); p != nil {
-		s.forgetPolicy(p)
-		s.bySlot[at] = nil
+func (ps *Policies) drop(at slot) {
+	if p := dense.At(ps.bySlot, at); p != nil {
+		ps.forget(p)
+		ps.bySlot[at] = nil
 	}
 }
 
 // dropRulesOf passes each policy once, however many players have left.
-func (s *System) dropRulesOf(left []*snapshot.Player) {
+func (ps *Policies) dropRulesOf(left []*snapshot.Player) {
 	if len(left) == 0 {
 		return
 	}
-	s.gone = s.gone[:0]
+	ps.gone = ps.gone[:0]
 	for _, p := range left {
-		s.gone = append(s.gone, p.ID)
+		ps.gone = append(ps.gone, p.ID)
 	}
-	slices.Sort(s.gone)
+	slices.Sort(ps.gone)
 	isGone := func(r rule) bool {
-		_, found := slices.BinarySearch(s.gone, r.player)
+		_, found := slices.BinarySearch(ps.gone, r.player)
 		return found
 	}
-	for _, p := range s.bySlot {
+	for _, p := range ps.bySlot {
 		if p == nil {
 			continue
 		}
-		if len(s.gone) > 1 {
+		if len(ps.gone) > 1 {
 			p.rules = slices.DeleteFunc(p.rules, isGone)
-		} else if at, found := search(p.rules, s.gone[0]); found {
+		} else if at, found := search(p.rules, ps.gone[0]); found {
 			p.rules = slices.Delete(p.rules, at, at+1)
 		}
 	}
 }
 
 // queueRulesOf queues every root that has a rule for the viewer.
-func (s *System) queueRulesOf(v *Viewer) {
-	for at := range s.bySlot {
-		if s.ruleFor(slot(at), v.player.ID).committed != 0 {
+func (ps *Policies) queueRulesOf(v *Viewer) {
+	for at := range ps.bySlot {
+		if ps.ruleFor(slot(at), v.player.ID).committed != 0 {
 			v.queue = append(v.queue, slot(at))
 		}
 	}
 }
 
-func (s *System) wished(root ecs.Entity, player ecs.PlayerID) flags {
-	if r := s.policyOf(root).find(player); r != nil {
+func (ps *Policies) wished(root ecs.Entity, player ecs.PlayerID) flags {
+	if r := ps.policyOf(root).find(player); r != nil {
 		return r.wished
 	}
 	return 0
 }
 
 // policyOf returns nil for a root that no call has named.
-func (s *System) policyOf(root ecs.Entity) *policy {
-	s.followEpoch()
-	if p := dense.At(s.byEntity, root.ID()); p != nil && p.entity == root {
+func (ps *Policies) policyOf(root ecs.Entity) *policy {
+	ps.followEpoch()
+	if p := dense.At(ps.byEntity, root.ID()); p != nil && p.entity == root {
 		return p
 	}
 	return nil
 }
 
-// allRules returns a policy's rules, the unmerged ones among them.
-func (s *System) allRules(p *policy) []rule {
-	if p == nil {
-		return nil
+// moveHidesToRoots follows a root that became a piece. Its hides would otherwise lapse, since only a root's count.
+func (ps *Policies) moveHidesToRoots() {
+	if len(ps.bySlot) == 0 {
+		return
 	}
-	if p.unmerged != nil && p.unmerged.Len() > 0 {
-		s.merge(p)
+	for _, at := range ps.snap.Restructured.Keys() {
+		if rules := ps.rulesOf(at); len(rules) > 0 && ps.snap.Nodes[at].Piece && ps.snap.Nodes[at].Alive {
+			for i := range rules {
+				if rules[i].committed&hiddenFlag != 0 {
+					ps.HideFrom(rules[i].player, ps.snap.Nodes[at].Entity)
+					ps.edit(ps.snap.Nodes[at].Entity, rules[i].player).wished &^= hiddenFlag
+				}
+			}
+		}
 	}
-	return p.rules
+	ps.commit()
+}
+
+func (ps *Policies) queueForNamed(at slot) {
+	ps.viewers.queueFor(ps.snap.Nodes[at].Owner, at)
+	for _, r := range ps.rulesOf(at) {
+		ps.viewers.queueFor(r.player, at)
+	}
 }

@@ -13,7 +13,6 @@ import (
 
 func TestRulesAddedInAnyOrderAreFoundAndMergedInOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var s System
 	var p policy
 	for batch := range slices.Chunk(random.Perm(1000), 250) {
 		for _, id := range batch {
@@ -21,7 +20,7 @@ func TestRulesAddedInAnyOrderAreFoundAndMergedInOrder(t *testing.T) {
 			p.add(ecs.PlayerID(id + 1)).acquisitions = int32(id)
 			require.EqualValues(t, id, p.find(ecs.PlayerID(id+1)).acquisitions)
 		}
-		s.merge(&p)
+		p.merge(new([]rule))
 	}
 	require.Len(t, p.rules, 1000)
 	for i, r := range p.rules {

@@ -8,7 +8,7 @@ import (
 // This file is for replays, whose answers come from a recording. Their System is never committed.
 
 // Seat gives a player a viewer, which others may share.
-func (s *System) Seat(p *snapshot.Player, v *Viewer) { *dense.Reach(&s.viewers, p.Index) = v }
+func (s *System) Seat(p *snapshot.Player, v *Viewer) { *dense.Reach(&s.viewers.byIndex, p.Index) = v }
 
 // Settle makes Gained and Lost part of what the viewer holds.
 func (v *Viewer) Settle() {
@@ -24,4 +24,4 @@ func (v *Viewer) Settle() {
 func (v *Viewer) DroppedMemories() bool { return v.memories.dropped }
 
 // Withheld reports a piece that does not go with its root.
-func (s *System) Withheld(at slot) bool { return s.withheld.Has(at) }
+func (s *System) Withheld(at slot) bool { return s.misplacements.withheld.Has(at) }

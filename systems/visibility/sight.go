@@ -5,6 +5,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 )
 
@@ -29,7 +30,10 @@ type Sighting struct {
 	Layer          spatial.Layer
 }
 
+// sight works out what each group of players sees.
 type sight struct {
+	snap    *snapshot.Snapshot
+	viewers *viewers
 	options SightOptions
 	// index holds the tops that something in the sight scope depends on, and the places that players remember.
 	index        spatial.Index
@@ -49,16 +53,12 @@ type lingerer struct {
 	layer spatial.Layer
 }
 
-// Index returns the index that sight searches, to read.
-func (s *System) Index() *spatial.Index { return &s.index }
-
-// commitSight brings the index and the sources up to date.
-func (s *System) commitSight() {
+// commit brings the index and the sources up to date.
+func (s *sight) commit(placesChanged bool) {
 	snap := s.snap
-	s.sightChanged = s.walls.Version() != s.wallsVersion || s.options.Test != nil || s.placesChanged ||
+	s.sightChanged = s.walls.Version() != s.wallsVersion || s.options.Test != nil || placesChanged ||
 		len(snap.Moved)+len(snap.Died)+snap.Replaced.Len()+snap.Relayered.Len()+snap.Restructured.Len() > 0
 	s.wallsVersion = s.walls.Version()
-	s.commitPlaces()
 	for _, at := range snap.Died {
 		s.watched.Remove(at)
 		s.index.Remove(at)
@@ -87,7 +87,7 @@ func (s *System) commitSight() {
 
 // followWatched keeps out of the index the tops that no sight scope depends on. One with children stays in once it is
 // there, which saves counting the scopes beneath it.
-func (s *System) followWatched() {
+func (s *sight) followWatched() {
 	snap := s.snap
 	for _, at := range snap.Restructured.Keys() {
 		if node := &snap.Nodes[at]; s.watched.Has(at) &&
@@ -106,7 +106,7 @@ func (s *System) followWatched() {
 	}
 }
 
-func (s *System) reindex(at slot) {
+func (s *sight) reindex(at slot) {
 	s.sightChanged = true
 	if place := &s.snap.Places[at]; place.Valid && s.watched.Has(at) {
 		_ = s.index.Put(at, place.Layer, place.Point, s.snap.Sizes.Get(at).Radius) // the snapshot has checked them
@@ -126,7 +126,7 @@ func (w *worker) updateSight(g *group) {
 	}
 	for _, top := range gained {
 		w.sighted = w.appendSighted(w.sighted, top)
-		if w.places.Len() > 0 && w.isPlace(top) {
+		if w.memory.places.Find(top) != nil {
 			g.sawPlaces = append(g.sawPlaces, top)
 		}
 	}
@@ -148,7 +148,7 @@ func (w *worker) look(g *group, from *source) {
 }
 
 // appendSighted appends the roots whose answer depends on whether a top is in sight.
-func (s *System) appendSighted(slots []slot, top slot) []slot {
+func (s *sight) appendSighted(slots []slot, top slot) []slot {
 	if s.snap.Tree.FirstChild(top) == 0 {
 		return append(slots, top)
 	}

@@ -25,7 +25,12 @@ type spectator struct {
 	followed []*Viewer
 }
 
-type spectating struct {
+// Watches say who spectates whom.
+type Watches struct {
+	snap     *snapshot.Snapshot
+	viewers  *viewers
+	policies *Policies
+
 	spectators []*Viewer
 	watches    []watchWish
 	ofAll      []*snapshot.Player
@@ -39,7 +44,7 @@ type watchWish struct {
 }
 
 // Spectate takes effect at the next commit.
-func (s *System) Spectate(player ecs.PlayerID, watch Watch) {
+func (s *Watches) Spectate(player ecs.PlayerID, watch Watch) {
 	if watch == (Watch{Private: true}) { // it names nobody
 		watch = Watch{}
 	}
@@ -47,10 +52,10 @@ func (s *System) Spectate(player ecs.PlayerID, watch Watch) {
 }
 
 // Spectators lists them as of the last commit.
-func (s *System) Spectators() []*Viewer { return s.spectators }
+func (s *Watches) Spectators() []*Viewer { return s.spectators }
 
 // SpectatorsOfAll lists those who watch everything.
-func (s *System) SpectatorsOfAll() []*snapshot.Player { return s.ofAll }
+func (s *Watches) SpectatorsOfAll() []*snapshot.Player { return s.ofAll }
 
 // Watchers lists the spectators who follow this player, by name or by team.
 func (v *Viewer) Watchers() []*snapshot.Player { return v.watchers }
@@ -65,13 +70,13 @@ func (sp *spectator) follows(at slot) bool {
 	return sp.All || slices.ContainsFunc(sp.followed, func(v *Viewer) bool { return v.Holds(at) })
 }
 
-func (s *System) commitWatches() {
+func (s *Watches) commit() {
 	roster := &s.snap.Roster
 	s.Rewatching = s.Rewatching[:0]
 	if len(s.watches)+len(roster.Joined)+len(roster.Left)+len(roster.Reteamed) == 0 {
 		return
 	}
-	s.queued = true // a change of roster or watch has viewers to resolve, spectators or not
+	s.viewers.queued = true // a change of roster or watch has viewers to resolve, spectators or not
 	for _, v := range s.spectators {
 		v.spectatedAt = s.snap.Tick
 		for _, followed := range v.spectator.followed {
@@ -80,7 +85,7 @@ func (s *System) commitWatches() {
 	}
 	for _, wish := range s.watches {
 		if p := roster.Find(wish.player); p != nil {
-			s.setWatch(s.viewers[p.Index], wish.watch)
+			s.setWatch(s.viewers.of(p), wish.watch)
 		}
 	}
 	s.watches = s.watches[:0]
@@ -89,7 +94,7 @@ func (s *System) commitWatches() {
 	}
 	s.spectators, s.ofAll = s.spectators[:0], s.ofAll[:0]
 	for _, p := range roster.Players {
-		if v := s.viewers[p.Index]; v.spectator != nil {
+		if v := s.viewers.of(p); v.spectator != nil {
 			s.spectators = append(s.spectators, v)
 			s.follow(v)
 		}
@@ -97,12 +102,12 @@ func (s *System) commitWatches() {
 }
 
 // follow finds the players that a spectator's watch names now.
-func (s *System) follow(v *Viewer) {
+func (s *Watches) follow(v *Viewer) {
 	roster, watch := &s.snap.Roster, v.spectator.Watch
 	var followed []*Viewer
 	for _, p := range append([]*snapshot.Player{roster.Find(watch.Player)}, roster.Team(watch.Team)...) {
-		if p != nil && s.viewers[p.Index].spectator == nil {
-			other := s.viewers[p.Index]
+		if p != nil && s.viewers.of(p).spectator == nil {
+			other := s.viewers.of(p)
 			followed, other.watchers = append(followed, other), append(other.watchers, v.player)
 		}
 	}
@@ -115,35 +120,15 @@ func (s *System) follow(v *Viewer) {
 	}
 }
 
-func (s *System) setWatch(v *Viewer, watch Watch) {
+func (s *Watches) setWatch(v *Viewer, watch Watch) {
 	switch {
 	case v.spectator == nil && watch == Watch{}, v.spectator != nil && v.spectator.Watch == watch:
 		return
 	case watch == Watch{}:
 		v.spectator = nil
-		s.queueRulesOf(v)
+		s.policies.queueRulesOf(v)
 	default:
 		v.spectator = &spectator{Watch: watch}
 	}
 	v.rescan, s.Rewatching = true, append(s.Rewatching, v.player)
-}
-
-func (s *System) resolveSpectators() {
-	w := &s.workers[0]
-	for _, v := range s.spectators {
-		w.queue = append(w.queue[:0], s.snap.Died...)
-		for _, followed := range v.spectator.followed {
-			w.queue = append(append(w.queue, followed.Gained...), followed.Lost...)
-			if v.rescan {
-				w.queue = followed.AppendHeld(w.queue)
-			}
-		}
-		if v.spectator.All {
-			w.queue = append(w.queue, s.snap.Born...)
-			for at := 1; at < len(s.snap.Nodes) && v.rescan; at++ {
-				w.queue = append(w.queue, slot(at))
-			}
-		}
-		w.resolve(v)
-	}
 }

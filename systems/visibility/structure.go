@@ -2,15 +2,32 @@ package visibility
 
 import (
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/spatial"
 )
 
-// followStructure finds whom each death, birth, link, scope and owner concerns. A top in the sight scope, the common
+// structure turns births, deaths, links, scopes and owners into the slots that viewers must look at again.
+type structure struct {
+	snap     *snapshot.Snapshot
+	viewers  *viewers
+	policies *Policies
+	index    *spatial.Index
+
+	// The tops that a player can come to receive with neither sight nor a call that names them.
+	publicTops, teamTops dense.Set
+	// What this commit's changes ask of every player.
+	forAll     []slot
+	recheck    dense.Set    // whoever holds one of these looks at it again, and at its children in reparented
+	reparented dense.Forest // the restructured slots, under their parents
+}
+
+// commit finds whom each death, birth, link, scope and owner concerns. A top in the sight scope, the common
 // case, concerns only those named by it: the index tells the rest.
-func (s *System) followStructure() {
+func (s *structure) commit() {
 	snap := s.snap
 	for _, at := range snap.Died {
-		s.queueForNamed(at)
+		s.policies.queueForNamed(at)
 		if scope := snap.Nodes[at].Scope; scope == ecs.ScopeEveryone || scope == ecs.ScopeTeam {
 			s.recheck.Add(at)
 		}
@@ -21,8 +38,8 @@ func (s *System) followStructure() {
 		s.recheck.Add(at)
 	}
 	for _, change := range snap.Reowned {
-		s.queueFor(change.Was, change.Slot)
-		s.queueFor(snap.Nodes[change.Slot].Owner, change.Slot)
+		s.viewers.queueFor(change.Was, change.Slot)
+		s.viewers.queueFor(snap.Nodes[change.Slot].Owner, change.Slot)
 		if snap.Nodes[change.Slot].Scope == ecs.ScopeTeam {
 			snap.Restructured.Add(change.Slot)
 		}
@@ -38,11 +55,11 @@ func (s *System) followStructure() {
 }
 
 // offer queues a slot for all who might now come to receive it.
-func (s *System) offer(at slot) {
+func (s *structure) offer(at slot) {
 	node, parent := &s.snap.Nodes[at], s.snap.Tree.Parent(at)
 	s.publicTops.Keep(at, parent == 0 && node.Scope == ecs.ScopeEveryone)
 	s.teamTops.Keep(at, parent == 0 && node.Scope == ecs.ScopeTeam)
-	s.queueForNamed(at)
+	s.policies.queueForNamed(at)
 	switch {
 	case parent != 0:
 		if !s.snap.Nodes[parent].Newborn { // whoever gains a parent looks at all its children anyway
@@ -53,7 +70,22 @@ func (s *System) offer(at slot) {
 		s.forAll = append(s.forAll, at)
 	case node.Scope == ecs.ScopeTeam:
 		for _, ally := range s.snap.Roster.Allies(node.Owner, new([1]*snapshot.Player)) {
-			s.queueFor(ally.ID, at)
+			s.viewers.queueFor(ally.ID, at)
 		}
 	}
+}
+
+func (s *structure) endCommit() {
+	for _, at := range s.snap.Restructured.Keys() {
+		s.reparented.SetParent(at, 0)
+	}
+	s.recheck.Clear()
+	s.forAll = s.forAll[:0]
+}
+
+func rootOf(snap *snapshot.Snapshot, at slot) slot {
+	for snap.Nodes[at].Piece {
+		at = snap.Tree.Parent(at)
+	}
+	return at
 }

@@ -7,6 +7,7 @@ package visibility
 
 import (
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/parallel"
 	"github.com/sightline/sightline/internal/scenes"
@@ -16,51 +17,50 @@ import (
 
 type slot = snapshot.Slot
 
-// System holds what each player receives.
+// System holds what each player receives. Each of its parts has a file of its own.
 type System struct {
-	scene *scenes.Scene
-	snap  *snapshot.Snapshot
-	pool  *parallel.Pool
+	Policies     Policies
+	Acquisitions Acquisitions
+	Watches      Watches
+	Observers    Observers
 
-	policies
-	acquisitions
-	sight
-	memory
-	spectating
-	observers
-	misplacements
+	snap          *snapshot.Snapshot
+	viewers       viewers
+	structure     structure
+	misplacements misplacements
+	sight         sight
+	memory        memory
+	judge         judge
 
-	viewers []*Viewer // by player index
-	// The tops that a player can come to receive with neither sight nor a call that names them.
-	publicTops, teamTops dense.Set
-	// What this commit's changes of structure ask of every player.
-	forAll     []slot
-	recheck    dense.Set    // whoever holds one of these looks at it again, and at its children in reparented
-	reparented dense.Forest // the restructured slots, under their parents
-
+	pool        *parallel.Pool
 	workers     []worker
 	commitBatch func(worker, from, to int)
 	pairs       int
-	queued      bool // some viewer has been asked to look again
 	// unsettled counts the commits in which an answer may still change. After them, a world at rest costs nothing here.
 	unsettled uint64
 }
 
 // New makes the system for a scene and its snapshot.
 func New(scene *scenes.Scene, snap *snapshot.Snapshot, pool *parallel.Pool, walls *spatial.Walls, options SightOptions) *System {
-	s := &System{scene: scene, snap: snap, pool: pool, workers: make([]worker, pool.Workers())}
-	s.walls, s.options, s.teamGroups = walls, options, map[ecs.TeamID]*group{}
-	s.initAcquisitions()
-	s.initMisplacements()
+	s := &System{snap: snap, viewers: viewers{roster: &snap.Roster}, pool: pool, workers: make([]worker, pool.Workers())}
+	s.Policies = Policies{scene: scene, snap: snap, viewers: &s.viewers}
+	s.Acquisitions = newAcquisitions(scene, snap, &s.Policies)
+	s.Watches = Watches{snap: snap, viewers: &s.viewers, policies: &s.Policies}
+	s.misplacements.init(scene, snap)
+	s.sight = sight{snap: snap, viewers: &s.viewers, walls: walls, options: options, teamGroups: map[ecs.TeamID]*group{}}
+	s.structure = structure{snap: snap, viewers: &s.viewers, policies: &s.Policies, index: &s.sight.index}
+	s.memory = memory{snap: snap, viewers: &s.viewers, policies: &s.Policies, sight: &s.sight, wasWithheld: &s.misplacements.wasWithheld}
+	s.judge = judge{snap, &s.Policies, &s.sight}
 	for i := range s.workers {
-		s.workers[i].init(s)
+		s.workers[i] = worker{sight: &s.sight, judge: &s.judge, structure: &s.structure, memory: &s.memory, withheld: &s.misplacements.withheld}
+		s.workers[i].looking.init(&s.sight)
 	}
-	s.commitBatch = func(worker, from, to int) { s.workers[worker].commitGroups(s.groups[from:to]) }
+	s.commitBatch = func(worker, from, to int) { s.workers[worker].commitGroups(s.sight.groups[from:to], s.pairs) }
 	return s
 }
 
 // Viewer returns the state of a player who is in the game.
-func (s *System) Viewer(p *snapshot.Player) *Viewer { return s.viewers[p.Index] }
+func (s *System) Viewer(p *snapshot.Player) *Viewer { return s.viewers.of(p) }
 
 // Pairs counts what all players receive between them.
 func (s *System) Pairs() int { return s.pairs }
@@ -68,48 +68,66 @@ func (s *System) Pairs() int { return s.pairs }
 // Commit turns the snapshot's changes and the wishes since the last commit into each player's gains and losses.
 func (s *System) Commit() {
 	s.followRoster()
-	s.commitWatches()
-	s.digGraves()
-	s.commitAcquisitions()
-	s.commitPolicies()
-	s.moveHidesToRoots()
-	s.commitMisplacements()
-	s.followStructure()
-	s.commitSight()
-	if s.sightChanged || s.queued {
-		s.unsettled = uint64(s.options.LingerTicks) + 2 // one more commit leaves every viewer without gains and losses
+	s.Watches.commit()
+	s.memory.digGraves()
+	s.Acquisitions.commit()
+	s.Policies.commit()
+	s.Policies.moveHidesToRoots()
+	s.misplacements.commit()
+	s.structure.commit()
+	s.sight.commit(s.memory.commitPlaces())
+	if s.sight.sightChanged || s.viewers.queued {
+		s.unsettled = uint64(s.sight.options.LingerTicks) + 2 // one more commit leaves every viewer without gains and losses
 	}
 	if s.unsettled > 0 {
 		s.resolveAll()
-		s.unsettled, s.queued = s.unsettled-1, false
+		s.unsettled, s.viewers.queued = s.unsettled-1, false
 	}
-	s.index.EndStep()
-	s.commitMemories()
-	s.notifyObservers()
-	s.forgetChanges()
+	s.sight.index.EndStep()
+	s.memory.commit()
+	s.Observers.notifyAll(s.snap, &s.viewers)
+	s.endCommit()
+}
+
+func (s *System) resolveAll() {
+	if cache.Outgrown(s.pairs) {
+		s.sight.orderGroups()
+	}
+	for i := range s.workers {
+		s.workers[i].begin()
+	}
+	work := s.pairs + len(s.snap.Born) + s.sight.sources.Len()*pairsPerSource
+	if s.sight.options.Test != nil {
+		work = 0 // the game's code runs on the goroutine that called Tick
+	}
+	s.pool.Run(len(s.sight.groups), work, s.commitBatch)
+	s.workers[0].resolveSpectators(s.Watches.spectators)
+	for i := range s.workers {
+		s.pairs += len(s.workers[i].gained) - len(s.workers[i].lost)
+	}
 }
 
 func (s *System) followRoster() {
 	roster := &s.snap.Roster
 	for _, p := range roster.Joined {
 		v := &Viewer{player: p, rescan: true}
-		*dense.Reach(&s.viewers, p.Index) = v
-		s.regroup(v)
+		*dense.Reach(&s.viewers.byIndex, p.Index) = v
+		s.sight.regroup(v)
 	}
 	for _, p := range roster.Reteamed {
-		s.regroup(s.viewers[p.Index])
-		s.viewers[p.Index].rescan = true
+		s.sight.regroup(s.viewers.of(p))
+		s.viewers.of(p).rescan = true
 	}
 	for _, p := range roster.Left {
-		s.regroup(s.viewers[p.Index])
+		s.sight.regroup(s.viewers.of(p))
 	}
-	s.dropRulesOf(roster.Left)
-	s.resyncSources()
+	s.Policies.dropRulesOf(roster.Left)
+	s.sight.resyncSources()
 	if len(roster.Reteamed) == 0 {
 		return
 	}
 	for _, p := range roster.Reteamed { // what they own with the team scope changes sides with them
-		for at := range s.viewers[p.Index].holds.All() {
+		for at := range s.viewers.of(p).holds.All() {
 			if node := &s.snap.Nodes[at]; node.Alive && node.Owner == p.ID && node.Scope == ecs.ScopeTeam {
 				s.snap.Restructured.Add(at)
 			}
@@ -117,31 +135,25 @@ func (s *System) followRoster() {
 	}
 }
 
-func (s *System) queueFor(id ecs.PlayerID, at slot) {
-	if p := s.snap.Roster.Find(id); p != nil {
-		v := s.viewers[p.Index]
-		v.queue, s.queued = append(v.queue, at), true
-	}
-}
-
-func (s *System) queueForNamed(at slot) {
-	s.queueFor(s.snap.Nodes[at].Owner, at)
-	for _, r := range s.rulesOf(at) {
-		s.queueFor(r.player, at)
-	}
-}
-
-func (s *System) forgetChanges() {
-	for _, at := range s.snap.Restructured.Keys() {
-		s.reparented.SetParent(at, 0)
-	}
-	s.recheck.Clear()
-	s.forAll = s.forAll[:0]
+func (s *System) endCommit() {
+	s.structure.endCommit()
 	for _, at := range s.snap.Died {
-		s.dropPolicy(at)
+		s.Policies.drop(at)
 	}
 	for _, p := range s.snap.Roster.Left {
-		s.pairs -= s.viewers[p.Index].holds.Len()
-		s.viewers[p.Index] = nil
+		s.pairs -= s.viewers.of(p).holds.Len()
+		s.viewers.byIndex[p.Index] = nil
 	}
 }
+
+// RememberedPlaces visits those where some player remembers an object.
+func (s *System) RememberedPlaces(yield func(snapshot.Place) bool) {
+	for _, place := range s.memory.places.All() {
+		if !yield((*place).Place) {
+			return
+		}
+	}
+}
+
+// Index returns the index that sight searches, to read.
+func (s *System) Index() *spatial.Index { return &s.sight.index }

@@ -14,17 +14,22 @@ func (r *rule) wish() Wish {
 }
 
 // WishOf returns one player's.
-func (s *System) WishOf(root ecs.Entity, player ecs.PlayerID) Wish {
-	if r := s.policyOf(root).find(player); r != nil {
+func (ps *Policies) WishOf(root ecs.Entity, player ecs.PlayerID) Wish {
+	if r := ps.policyOf(root).find(player); r != nil {
 		return r.wish()
 	}
 	return Wish{}
 }
 
 // Wishes visits all of a root's, by ascending player. The loop may change those that it is given.
-func (s *System) Wishes(root ecs.Entity) iter.Seq2[ecs.PlayerID, Wish] {
+func (ps *Policies) Wishes(root ecs.Entity) iter.Seq2[ecs.PlayerID, Wish] {
 	return func(yield func(ecs.PlayerID, Wish) bool) {
-		for _, r := range s.allRules(s.policyOf(root)) {
+		p := ps.policyOf(root)
+		if p == nil {
+			return
+		}
+		p.merge(&ps.merging)
+		for _, r := range p.rules {
 			if wish := r.wish(); wish != (Wish{}) && !yield(r.player, wish) {
 				return
 			}
@@ -33,10 +38,10 @@ func (s *System) Wishes(root ecs.Entity) iter.Seq2[ecs.PlayerID, Wish] {
 }
 
 // Governed visits the roots that may have wishes. Some may be dead.
-func (s *System) Governed() iter.Seq[ecs.Entity] {
+func (ps *Policies) Governed() iter.Seq[ecs.Entity] {
 	return func(yield func(ecs.Entity) bool) {
-		s.followEpoch()
-		for _, p := range s.byEntity {
+		ps.followEpoch()
+		for _, p := range ps.byEntity {
 			if p != nil && !yield(p.entity) {
 				return
 			}
@@ -45,8 +50,8 @@ func (s *System) Governed() iter.Seq[ecs.Entity] {
 }
 
 // SetWish replaces all that was said before, acquisitions included. root must be a living root.
-func (s *System) SetWish(root ecs.Entity, player ecs.PlayerID, wish Wish) {
-	r := s.edit(root, player)
+func (ps *Policies) SetWish(root ecs.Entity, player ecs.PlayerID, wish Wish) {
+	r := ps.edit(root, player)
 	r.wished, r.acquisitions = r.wished&^(hiddenFlag|listedFlag), 0
 	if wish.Hidden {
 		r.wished |= hiddenFlag

@@ -8,7 +8,12 @@ import (
 
 // worker is one thread's scratch space.
 type worker struct {
-	*System
+	*sight
+	judge     *judge
+	structure *structure
+	memory    *memory
+	withheld  *dense.Set
+
 	scan    spatial.Scan
 	looking looking
 	queue   []slot
@@ -18,37 +23,16 @@ type worker struct {
 	_                     [64]byte
 }
 
-func (w *worker) init(s *System) {
-	w.System = s
-	w.looking.init(s)
-}
-
 func (w *worker) begin() {
 	w.sighted, w.gained, w.lost = dense.Empty(w.sighted), dense.Empty(w.gained), dense.Empty(w.lost)
-}
-
-func (s *System) resolveAll() {
-	s.orderGroups()
-	for i := range s.workers {
-		s.workers[i].begin()
-	}
-	work := s.pairs + len(s.snap.Born) + s.sources.Len()*pairsPerSource
-	if s.options.Test != nil {
-		work = 0 // the game's code runs on the goroutine that called Tick
-	}
-	s.pool.Run(len(s.groups), work, s.commitBatch)
-	s.resolveSpectators()
-	for i := range s.workers {
-		s.pairs += len(s.workers[i].gained) - len(s.workers[i].lost)
-	}
 }
 
 // pairsPerSource weighs a source of sight against a visible pair, as work to share among threads.
 const pairsPerSource = 32
 
-func (w *worker) commitGroups(groups []*group) {
+func (w *worker) commitGroups(groups []*group, pairs int) {
 	stages := 0
-	if cache.Outgrown(w.pairs) {
+	if cache.Outgrown(pairs) {
 		stages = fetchStages
 	}
 	// Each group is resolved one turn after it has looked, by when what it saw change has been fetched.
@@ -73,14 +57,33 @@ func (w *worker) resolveGroup(g *group) {
 		if v.spectator != nil {
 			continue
 		}
-		w.queue = append(w.queue[:0], w.forAll...)
+		w.queue = append(w.queue[:0], w.structure.forAll...)
 		if v.rescan {
-			w.queue = append(append(w.queue, w.publicTops.Keys()...), w.teamTops.Keys()...)
+			w.queue = append(append(w.queue, w.structure.publicTops.Keys()...), w.structure.teamTops.Keys()...)
 			w.queueAllInSight(g)
 		} else {
 			w.queue = append(w.queue, g.sighted...)
 		}
 		dense.Reserve(&v.holds, v.holds.Len()+len(g.sighted))
+		w.resolve(v)
+	}
+}
+
+func (w *worker) resolveSpectators(spectators []*Viewer) {
+	for _, v := range spectators {
+		w.queue = append(w.queue[:0], w.snap.Died...)
+		for _, followed := range v.spectator.followed {
+			w.queue = append(append(w.queue, followed.Gained...), followed.Lost...)
+			if v.rescan {
+				w.queue = followed.AppendHeld(w.queue)
+			}
+		}
+		if v.spectator.All {
+			w.queue = append(w.queue, w.snap.Born...)
+			for at := 1; at < len(w.snap.Nodes) && v.rescan; at++ {
+				w.queue = append(w.queue, slot(at))
+			}
+		}
 		w.resolve(v)
 	}
 }

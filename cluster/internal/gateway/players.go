@@ -72,7 +72,7 @@ func (ps *players) setWatch(p *node.Player) {
 	if p.Gateway != ps.self && p.Spectates() {
 		watch = visibility.Watch{Player: p.ID}
 	}
-	ps.engine.Viewers.Spectate(p.ID, watch)
+	ps.engine.Viewers.Watches.Spectate(p.ID, watch)
 }
 
 func (ps *players) left(id ecs.PlayerID, why transport.Closed) {

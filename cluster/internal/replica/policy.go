@@ -52,8 +52,8 @@ func (ps *Policies) replace(e *Entry, data []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	for player := range ps.viewers.Wishes(e.Entity) {
-		ps.viewers.SetWish(e.Entity, player, visibility.Wish{})
+	for player := range ps.viewers.Policies.Wishes(e.Entity) {
+		ps.viewers.Policies.SetWish(e.Entity, player, visibility.Wish{})
 	}
 	ps.Roots.Keep(e, len(data) > 0)
 	ps.impose(e, &p, ps.applies)
@@ -70,7 +70,7 @@ func (ps *Policies) impose(e *Entry, p *policy, wanted func(ecs.PlayerID) bool) 
 	}
 	for _, r := range p.Rules {
 		if wanted(r.Player) {
-			ps.viewers.SetWish(e.Entity, r.Player, visibility.Wish{Hidden: r.Hidden, Listed: r.Listed})
+			ps.viewers.Policies.SetWish(e.Entity, r.Player, visibility.Wish{Hidden: r.Hidden, Listed: r.Listed})
 		}
 	}
 	for _, a := range p.Acquisitions {
@@ -81,9 +81,9 @@ func (ps *Policies) impose(e *Entry, p *policy, wanted func(ecs.PlayerID) bool) 
 }
 
 func (ps *Policies) setAcquired(e *Entry, player ecs.PlayerID, acquired bool) {
-	wish := ps.viewers.WishOf(e.Entity, player)
+	wish := ps.viewers.Policies.WishOf(e.Entity, player)
 	wish.Acquired = acquired
-	ps.viewers.SetWish(e.Entity, player, wish)
+	ps.viewers.Policies.SetWish(e.Entity, player, wish)
 }
 
 // Load gives visibility what the records say about players to whom they did not apply until now.
@@ -145,7 +145,7 @@ func (ps *Policies) followAcquisitions(e *Entry, player ecs.PlayerID) {
 // encode appends a root's policy, or nothing if it is empty. It leaves out the players who are not in the roster.
 func (ps *Policies) encode(to []byte, e *Entry, roster *snapshot.Roster) []byte {
 	ps.rules = ps.rules[:0]
-	for player, wish := range ps.viewers.Wishes(e.Entity) {
+	for player, wish := range ps.viewers.Policies.Wishes(e.Entity) {
 		if (wish.Hidden || wish.Listed) && roster.Known(player) {
 			ps.rules = append(ps.rules, rule{player, wish.Hidden, wish.Listed})
 		}

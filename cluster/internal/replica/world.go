@@ -73,7 +73,7 @@ func (w *World) Sweep() (named map[ecs.PlayerID]bool) {
 		}
 	}
 	for e := range w.Policies.Roots.All {
-		for player := range w.Policies.viewers.Wishes(e.Entity) {
+		for player := range w.Policies.viewers.Policies.Wishes(e.Entity) {
 			named[player] = true
 		}
 	}

@@ -86,9 +86,9 @@ func (c *calls) do(verb engine.Verb, id ecs.PlayerID, e *replica.Entry) (changed
 		c.publisher.NoteTeleport(e)
 	default:
 	}
-	before := c.engine.Viewers.WishOf(e.Entity, id)
+	before := c.engine.Viewers.Policies.WishOf(e.Entity, id)
 	changed = c.engine.Call(verb, id, e.Entity)
-	if c.engine.Viewers.WishOf(e.Entity, id) != before {
+	if c.engine.Viewers.Policies.WishOf(e.Entity, id) != before {
 		c.policies.NoteChange(e)
 	}
 	return changed

@@ -229,7 +229,7 @@ func (in *interest) concerns(gateway uint64, top *replica.Entry, scope ecs.Scope
 			sight != nil && owner == 0 && d.ServesTeam(gateway, sight.Team):
 			return true
 		}
-		for player, wish := range in.engine.Viewers.Wishes(e.Entity) {
+		for player, wish := range in.engine.Viewers.Policies.Wishes(e.Entity) {
 			if (wish.Acquired || wish.Listed && e == top && scope >= ecs.ScopeListed) && d.Serves(gateway, player, false) {
 				return true
 			}

@@ -169,10 +169,10 @@ func (es *Events) route(number int, to *Recipients) {
 
 func (es *Events) addressWithSpectators(number int, players []*snapshot.Player) {
 	es.address(number, players...)
-	if len(es.viewers.Spectators()) == 0 {
+	if len(es.viewers.Watches.Spectators()) == 0 {
 		return
 	}
-	es.address(number, es.viewers.SpectatorsOfAll()...)
+	es.address(number, es.viewers.Watches.SpectatorsOfAll()...)
 	for _, p := range players {
 		es.address(number, es.viewers.Viewer(p).Watchers()...)
 	}
