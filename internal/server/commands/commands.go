@@ -147,6 +147,6 @@ func (d *Dispatcher) handle(body []byte, from ecs.PlayerID, r *replication.Recei
 		return errors.New("it is of no known kind")
 	}
 	return d.Handlers.Call(d.Schema.Commands[index], from, value, func(id frame.NetID) ecs.Entity {
-		return r.Resolve(d.Scene, id, seenAt)
+		return r.Names.Resolve(d.Scene, id, seenAt)
 	}, true)
 }

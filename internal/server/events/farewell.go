@@ -19,7 +19,7 @@ func (o *Outbox) WriteLast(w *wire.Writer, es *Events, player ecs.PlayerID, r *r
 		names, own = names[len(own):], own[len(q.to.involved):]
 		if q.reliable() {
 			some = o.writeLast(w, q, func(ecs.Entity) (id frame.NetID) {
-				id, _ = r.Address(own[0])
+				id, _ = r.Names.Address(own[0])
 				own = own[1:]
 				return id
 			}) || some

@@ -115,7 +115,7 @@ func (o *Outbox) DropKey(key ecs.Key) { o.add(&event{key: key}, nil, nil) }
 func (o *Outbox) add(e *event, es *Events, r *replication.Receiver) {
 	start := len(o.names)
 	for _, entity := range e.to.involved {
-		name, received := r.NameOf(entity)
+		name, received := r.Names.Of(entity)
 		// The receiver has no name for one that died before any frame could carry its spawn.
 		if dead := es.dead[entity]; !received && (dead == 0 || !slices.Contains(r.Lost(), dead)) {
 			o.names = o.names[:start]
@@ -124,7 +124,7 @@ func (o *Outbox) add(e *event, es *Events, r *replication.Receiver) {
 		o.names = append(o.names, name)
 	}
 	for _, ref := range e.Refs {
-		name, _ := r.NameOf(ref.Entity)
+		name, _ := r.Names.Of(ref.Entity)
 		o.names = append(o.names, name)
 	}
 	o.queue, o.mayInvolve = append(o.queue, queued{event: e}), o.mayInvolve || len(e.to.involved) > 0
@@ -229,7 +229,7 @@ func (o *Outbox) writeEvent(w *wire.Writer, q queued, names []replication.Name, 
 	}
 	ready = true
 	address := func(ecs.Entity) frame.NetID {
-		id, spawned := r.Address(names[0])
+		id, spawned := r.Names.Address(names[0])
 		names, ready = names[1:], ready && spawned
 		return id
 	}

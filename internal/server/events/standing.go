@@ -22,7 +22,7 @@ func (o *Outbox) followStanding(es *Events, r *replication.Receiver) {
 	at := es.pawns.Of(r.Player())
 	pawn := &es.snap.Nodes[at]
 	now := standing{team: r.Player().Team, settled: at == 0 || pawn.Owner == r.Player().ID}
-	if name, received := r.NameOf(pawn.Entity); at != 0 && received {
+	if name, received := r.Names.Of(pawn.Entity); at != 0 && received {
 		now.pawn = name
 	}
 	if now.team != o.standing.team || now.pawn != o.standing.pawn {

@@ -36,7 +36,7 @@ type Feeder struct {
 // Feed takes one client's inputs for a tick. After an error that client must go, and the bad input is not used.
 func (f *Feeder) Feed(q *Queue, player ecs.PlayerID, receiver *replication.Receiver, tick uint64) error {
 	if f.resolve == nil {
-		f.resolve = func(id frame.NetID) ecs.Entity { return f.receiver.Resolve(f.Scene, id, f.seenAt) }
+		f.resolve = func(id frame.NetID) ecs.Entity { return f.receiver.Names.Resolve(f.Scene, id, f.seenAt) }
 	}
 	f.player, f.receiver, f.ordinal = player, receiver, 0
 	used := 0
@@ -55,7 +55,7 @@ func (f *Feeder) Feed(q *Queue, player ecs.PlayerID, receiver *replication.Recei
 
 func (f *Feeder) use(q *Queue, b *input.Batch) error {
 	f.seenAt = b.SeenAt
-	f.receiver.Claim(b.DrawnFrom())
+	f.receiver.Delivery.Claim(b.DrawnFrom())
 	last := float64(b.Tick - 1)
 	view := max(min(b.ViewTick(), last), last-float64(f.RewindTicks), 0)
 	return b.Each(f.Schema, func(ordinal int, kind *schema.Message, id frame.NetID, value []byte) error {

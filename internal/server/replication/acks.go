@@ -3,6 +3,8 @@ package replication
 import (
 	"fmt"
 	"slices"
+
+	"github.com/sightline/sightline/internal/wire"
 )
 
 // frames has the ticks of some frames, or 0 while there is none.
@@ -32,8 +34,8 @@ func (r *Receiver) Acknowledge(tick uint64) error {
 	if tick != 0 && (tick < r.frames.first || tick > r.frames.last) {
 		return fmt.Errorf("it acked tick %d, for which it was sent no frame", tick)
 	}
-	if r.delivery != nil && !r.Drawing {
-		r.delivery.noteAck(r.frames.acked, tick)
+	if r.Delivery != nil && !r.Drawing {
+		r.Delivery.noteAck(r.frames.acked, tick)
 	}
 	r.frames.acked = max(r.frames.acked, tick)
 	return nil
@@ -75,8 +77,8 @@ func (r *Receiver) restart(scratch *Scratch) {
 		return
 	}
 	r.frames.restartedAfter = r.frames.last
-	if r.delivery != nil {
-		r.delivery.restarting, r.delivery.baseline = true, r.frames.acked
+	if r.Delivery != nil {
+		r.Delivery.restarting, r.Delivery.baseline = true, r.frames.acked
 	}
 	for r.news.journal.Len() > 0 {
 		sent := r.news.journal.Pop()
@@ -100,3 +102,15 @@ func (r *Receiver) restart(scratch *Scratch) {
 	r.updates.restart(r, scratch)
 	r.values.restart()
 }
+
+// ReadDrawing reads the start of a reply from a client that draws.
+func (r *Receiver) ReadDrawing(reader *wire.Reader, acked uint64) {
+	r.Drawing = true
+	r.drawing.Read(reader, acked)
+	for i := 0; i < len(r.drawing.Gaps) && r.Delivery != nil; i++ {
+		r.Delivery.noteGap(r.drawing.Gaps[i])
+	}
+}
+
+// TeleportSpeed is the client's, or 0 for the default.
+func (r *Receiver) TeleportSpeed() float32 { return r.drawing.TeleportSpeed }

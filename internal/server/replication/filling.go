@@ -10,10 +10,8 @@ import (
 // filling chooses the notices of one frame. They come in two lists: each class's fair share before the updates, and
 // after them as many more as fit.
 type filling struct {
-	r       *Receiver
-	w       *wire.Writer
-	scratch *Scratch
-	limit   int
+	noticeWriter
+	limit int
 	// first is set for the first notice of a class, which may pass the limit if no frame could hold it.
 	first bool
 	start int
@@ -24,7 +22,7 @@ type filling struct {
 var quarters = [classes]int{removalClass: 3, urgentClass: 3, personalClass: 1, spawnClass: 2}
 
 func (f *filling) writeFairShares(r *Receiver, w *wire.Writer, limit int, scratch *Scratch) {
-	f.r, f.w, f.scratch, f.limit, f.start = r, w, scratch, limit, w.Len()
+	f.Receiver, f.w, f.scratch, f.limit, f.start = r, w, scratch, limit, w.Len()
 	for c := removalClass; c < classes && limit > 0; c++ {
 		if q := r.news.queue(c); q.count > 0 || q.cursor > 0 {
 			f.first = true
@@ -34,13 +32,14 @@ func (f *filling) writeFairShares(r *Receiver, w *wire.Writer, limit int, scratc
 	w.Flag(false)
 }
 
-func (f *filling) writeRest(r *Receiver, w *wire.Writer, limit int, scratch *Scratch) {
+func (f *filling) writeRest() {
+	r, w, limit := f.Receiver, f.w, f.limit
 	f.first = false
 	for c := removalClass; c < classes && r.news.len() > 0; c++ {
 		f.drain(r.news.queue(c), limit)
 	}
 	for i := len(r.partial) - 1; i >= 0; i = min(i, len(r.partial)) - 1 {
-		if root := r.partial[i]; r.isSpawned(root) && len(r.owedPieces(root, scratch)) == 0 {
+		if root := r.partial[i]; r.isSpawned(root) && len(f.owedPieces(root)) == 0 {
 			r.owe(root, wholeNews)
 			f.take(root)
 		}
@@ -61,15 +60,15 @@ func (f *filling) drain(q *queue, until int) {
 // links and new.
 func (f *filling) take(id netID) bool {
 	const placing = spawnNews | linkNews
-	entries := f.r.entries
-	if entries[id].owed&(placing|wholeNews) != 0 && f.r.news.queue(removalClass).count > 0 {
+	entries := f.entries
+	if entries[id].owed&(placing|wholeNews) != 0 && f.news.queue(removalClass).count > 0 {
 		return false
 	}
 	f.path = f.path[:0]
 	for above := entries[id].above; above != 0 && entries[id].owed&placing != 0; above = entries[above].above {
 		if entries[above].owed&placing != 0 {
 			f.path = append(f.path, above)
-		} else if entries[above].spawnedIn == uint32(f.r.Snap.Tick) && entries[above].since == f.r.Snap.Tick {
+		} else if entries[above].spawnedIn == uint32(f.Snap.Tick) && entries[above].since == f.Snap.Tick {
 			break // it has just brought its own ancestors
 		}
 	}
@@ -83,12 +82,12 @@ func (f *filling) take(id netID) bool {
 
 // takeObject sends a root's spawn with those of its pieces. If no frame can hold them all, the client is told to wait.
 func (f *filling) takeObject(id netID) bool {
-	r, w, start := f.r, f.w, f.w.Len()
+	r, w, start := f.Receiver, f.w, f.w.Len()
 	e := &r.entries[id]
 	if e.class == noClass {
 		return true // it came with its root
 	}
-	partialBit := r.writeNotice(w, id, f.limit, f.scratch)
+	partialBit := f.writeNotice(id, f.limit)
 	if !f.fits(start) {
 		w.Rewind(start)
 		return false
@@ -96,7 +95,7 @@ func (f *filling) takeObject(id netID) bool {
 	waits := slices.Index(r.partial, id)
 	var pieces []netID
 	if e.slot != 0 && r.Snap.Tree.FirstChild(e.slot) != 0 && (!r.isSpawned(id) || waits >= 0) {
-		pieces = r.owedPieces(id, f.scratch)
+		pieces = f.owedPieces(id)
 	}
 	taken := f.writePieces(pieces)
 	switch {
@@ -113,9 +112,9 @@ func (f *filling) takeObject(id netID) bool {
 			r.partial = append(r.partial, id)
 		}
 	}
-	r.markSent(id, f.scratch)
+	f.markSent(id)
 	for _, piece := range pieces[:taken] {
-		r.markSent(piece, f.scratch)
+		f.markSent(piece)
 	}
 	f.first = false
 	return true
@@ -125,10 +124,10 @@ func (f *filling) takeObject(id netID) bool {
 func (f *filling) writePieces(pieces []netID) int {
 	for taken, piece := range pieces {
 		start := f.w.Len()
-		if f.r.news.queue(removalClass).count > 0 {
+		if f.news.queue(removalClass).count > 0 {
 			return taken
 		}
-		f.r.writeNotice(f.w, piece, f.limit, f.scratch)
+		f.writeNotice(piece, f.limit)
 		if f.w.Len() > f.limit {
 			f.w.Rewind(start)
 			return taken

@@ -4,23 +4,36 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/scenes"
+	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/systems/visibility"
 )
+
+// Names turns a client's ids into entities, and entities into its ids, for commands, inputs and events. Those may speak of
+// what the player has lately lost.
+type Names struct {
+	snap   *snapshot.Snapshot
+	viewer *visibility.Viewer
+	*table
+	departed departures
+}
+
+func (n *Names) idOf(e ecs.Entity) netID { return n.ids.Get(n.snap.SlotOf(e)) }
 
 // Resolve returns the living entity that an id named in the frame of tick seenAt, if the player receives it now or did
 // within GraceTicks. Otherwise it returns the zero entity.
-func (r *Receiver) Resolve(scene *scenes.Scene, id netID, seenAt uint64) ecs.Entity {
-	if e := r.lookBack(id, seenAt); scene.Alive(e) {
+func (n *Names) Resolve(scene *scenes.Scene, id netID, seenAt uint64) ecs.Entity {
+	if e := n.lookBack(id, seenAt); scene.Alive(e) {
 		return e
 	}
 	return ecs.Entity{}
 }
 
 // Received reports whether the player received an entity at a tick within GraceTicks.
-func (r *Receiver) Received(e ecs.Entity, tick uint64) bool {
-	if id := r.IDOf(e); id != 0 && r.entries[id].since <= tick {
+func (n *Names) Received(e ecs.Entity, tick uint64) bool {
+	if id := n.idOf(e); id != 0 && n.entries[id].since <= tick {
 		return true
 	}
-	for d := range r.departed.with(byEntityID, e.ID()) {
+	for d := range n.departed.with(byEntityID, e.ID()) {
 		if d.entity == e && d.since <= tick && tick < d.until {
 			return true
 		}
@@ -28,18 +41,18 @@ func (r *Receiver) Received(e ecs.Entity, tick uint64) bool {
 	return false
 }
 
-func (r *Receiver) lookBack(id netID, seenAt uint64) ecs.Entity {
-	if int(id) < len(r.entries) {
-		if e := &r.entries[id]; e.slot != 0 && e.since <= seenAt {
-			return r.Snap.Nodes[e.slot].Entity
+func (n *Names) lookBack(id netID, seenAt uint64) ecs.Entity {
+	if int(id) < len(n.entries) {
+		if e := &n.entries[id]; e.slot != 0 && e.since <= seenAt {
+			return n.snap.Nodes[e.slot].Entity
 		}
 	}
-	for d := range r.departed.with(byNetID, id) {
-		if d.until+frame.GraceTicks <= r.Snap.Tick {
+	for d := range n.departed.with(byNetID, id) {
+		if d.until+frame.GraceTicks <= n.snap.Tick {
 			break
 		}
 		if d.since <= seenAt {
-			if d.remembered && r.IDOf(d.entity) == 0 {
+			if d.remembered && n.idOf(d.entity) == 0 {
 				break // whether the command took effect would tell whether it still stands
 			}
 			return d.entity
@@ -54,17 +67,17 @@ type Name struct {
 	since uint64
 }
 
-// NameOf names an entity that the player receives, or is told in this tick was destroyed. Otherwise it returns false.
-func (r *Receiver) NameOf(e ecs.Entity) (Name, bool) {
-	if id := r.IDOf(e); id != 0 {
-		return Name{id, r.entries[id].since}, true
+// Of names an entity that the player receives, or is told in this tick was destroyed. Otherwise it returns false.
+func (n *Names) Of(e ecs.Entity) (Name, bool) {
+	if id := n.idOf(e); id != 0 {
+		return Name{id, n.entries[id].since}, true
 	}
-	if len(r.viewer.Lost) == 0 {
+	if len(n.viewer.Lost) == 0 {
 		return Name{}, false
 	}
-	for d := range r.departed.with(byEntityID, e.ID()) {
-		if name := (Name{d.id, d.since}); d.entity == e && d.until == r.Snap.Tick {
-			id, _ := r.Address(name)
+	for d := range n.departed.with(byEntityID, e.ID()) {
+		if name := (Name{d.id, d.since}); d.entity == e && d.until == n.snap.Tick {
+			id, _ := n.Address(name)
 			return name, id != 0
 		}
 	}
@@ -73,15 +86,23 @@ func (r *Receiver) NameOf(e ecs.Entity) (Name, bool) {
 
 // Address returns the id under which the frame just written can speak of a name, or 0 if it no longer can.
 // It is not ready while the entity's spawn has been put off.
-func (r *Receiver) Address(name Name) (id netID, ready bool) {
-	if name.id == 0 || int(name.id) >= len(r.entries) || r.entries[name.id].since != name.since {
+func (n *Names) Address(name Name) (id netID, ready bool) {
+	if name.id == 0 || int(name.id) >= len(n.entries) || n.entries[name.id].since != name.since {
 		return 0, true
 	}
-	switch e := &r.entries[name.id]; {
+	switch e := &n.entries[name.id]; {
 	case e.slot != 0:
-		return name.id, r.isShown(name.id)
+		return name.id, n.isShown(name.id)
 	case e.fate == frame.Destroyed:
 		return name.id, true
 	}
 	return 0, true
+}
+
+func (n *Names) noteDeparture(id netID, entity ecs.Entity, remembered bool) {
+	schema := n.snap.Schema
+	if len(schema.Commands)+len(schema.Inputs)+len(schema.Events) == 0 {
+		return
+	}
+	n.departed.add(departure{id: id, entity: entity, since: n.entries[id].since, until: n.snap.Tick, remembered: remembered})
 }

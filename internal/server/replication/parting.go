@@ -45,8 +45,8 @@ func (r *Receiver) writePartings(w *wire.Writer, limit int) {
 			run = before
 			break
 		}
-		if r.delivery != nil {
-			r.delivery.markParted(p.slot, p.age)
+		if r.Delivery != nil {
+			r.Delivery.markParted(p.slot, p.age)
 		}
 	}
 	run.WriteEnd(w)

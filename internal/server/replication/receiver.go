@@ -23,28 +23,27 @@ type Receiver struct {
 	news news
 	// LostUnacked are the slots that the last commit took away before their spawn was acked.
 	LostUnacked []slot
-	// partial are the roots whose spawn went out before those of all their pieces.
-	partial []netID
-	joined  bool
+	joined      bool
 	// Drawing is set for a client that interpolates. It is told how many ticks each lagging update spans.
 	Drawing  bool
-	delivery *delivery
+	Delivery *Delivery
 	partings []parting
 	values   values
 	refs     references
-	stale    map[uint64]staleEntry // by birth
+	stale    staleEntries
 	// What few ticks need comes last, from the middle of updates on, so that the others need not fetch it.
-	updates  updates
-	departed departures
-	drawing  frame.Drawing
+	updates updates
+	Names   Names
+	drawing frame.Drawing
 }
 
 // NewReceiver starts a client from nothing, at the next Follow.
 func (s *System) NewReceiver(player *snapshot.Player, viewer *visibility.Viewer) *Receiver {
 	viewer.DropMemories()
 	r := &Receiver{System: s, player: player, viewer: viewer, table: newTable()}
+	r.Names = Names{snap: s.Snap, viewer: viewer, table: &r.table}
 	if s.RewindDepth > 0 {
-		r.delivery = &delivery{}
+		r.Delivery = &Delivery{snap: s.Snap, frames: &r.frames, ids: &r.ids, updates: &r.updates, names: &r.Names, depth: s.RewindDepth}
 	}
 	return r
 }
@@ -87,8 +86,8 @@ func (r *Receiver) Follow(restart bool, scratch *Scratch) {
 		r.restart(scratch)
 	}
 	r.gain(gained, scratch)
-	r.forget(gained)
-	r.review(gained, lost, scratch)
+	r.stale.forget(r, gained)
+	reviewing{r, scratch}.review(gained, lost)
 	r.values.refresh(r.Snap, scratch)
 }
 
@@ -110,18 +109,18 @@ func (r *Receiver) WriteEntities(w *wire.Writer, room Room, scratch *Scratch) {
 	r.idWidth().Write(w)
 	scratch.filling.writeFairShares(r, w, room.Limit, scratch)
 	r.updates.write(r, w, room, scratch)
-	scratch.filling.writeRest(r, w, room.Limit, scratch)
+	scratch.filling.writeRest()
 }
 
 // EndFrame records that this tick's frame was written, and reports whether it left out some news for lack of room.
 func (r *Receiver) EndFrame(scratch *Scratch) (full bool) {
 	for _, id := range scratch.joined {
-		r.endDelay(id, r.entries[id].slot)
+		r.Delivery.endDelay(id, r.entries[id].slot)
 		r.updates.add(id, r.entries[id].slot)
 	}
 	scratch.joined = scratch.joined[:0]
-	if r.delivery != nil {
-		r.delivery.noteFrame(r.frames.last, r.Snap.Tick, r.Snap.Tick-min(r.Snap.Tick, r.RewindDepth))
+	if r.Delivery != nil {
+		r.Delivery.noteFrame()
 	}
 	r.frames.add(r.Snap.Tick)
 	return r.news.len() > 0 || r.updates.lagging.isShort() || r.values.backlog > 0
@@ -157,7 +156,7 @@ func (r *Receiver) gain(gained []slot, scratch *Scratch) {
 		slices.SortFunc(gains, byBirth)
 	}
 	for _, g := range gains {
-		id, news := r.revive(g.birth)
+		id, news := r.stale.revive(r, g.birth)
 		if id == 0 {
 			id, news = r.newID(), unannounced
 		}
@@ -185,7 +184,7 @@ func (r *Receiver) owe(id netID, news newsFlags) {
 	e := &r.entries[id]
 	e.owed |= news
 	if news&(spawnNews|linkNews|fateNews) != 0 {
-		r.awaitNotice(id, e.slot)
+		r.Delivery.awaitNotice(id, e.slot)
 		r.updates.remove(id) // its state goes with the notice, or not at all
 	}
 	if c := r.classOf(id, e); c != e.class {
@@ -211,3 +210,6 @@ func (r *Receiver) classOf(id netID, e *entry) class {
 }
 
 func (r *Receiver) isKeyed(at slot) bool { return r.Snap.Keys.Get(at).Player == r.player.ID }
+
+// WriteID appends an id. Mirror.ReadID reads it.
+func (r *Receiver) WriteID(w *wire.Writer, id netID) { r.idWidth().WriteID(w, id) }

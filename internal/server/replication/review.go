@@ -14,11 +14,17 @@ type references struct {
 	fingerprints dense.Table[uint64] // by id: of those in its components, in this client's ids
 }
 
+// reviewing finds what a commit has changed for one player alone.
+type reviewing struct {
+	*Receiver
+	scratch *Scratch
+}
+
 // review looks again at every entity whose personal state may have changed. Which ones those are depends on hidden
 // things, so looking must itself change nothing: only a difference in what this player may have makes news.
-func (r *Receiver) review(gained, lost []slot, scratch *Scratch) {
+func (r reviewing) review(gained, lost []slot) {
 	asked := r.Audiences.Review(r.player)
-	slots := append(append(scratch.slots[:0], gained...), asked.Slots...)
+	slots := append(append(r.scratch.slots[:0], gained...), asked.Slots...)
 	if asked.All {
 		slots = r.viewer.AppendHeld(slots)
 	} else if r.Snap.Notable.Len() > 0 {
@@ -32,17 +38,17 @@ func (r *Receiver) review(gained, lost []slot, scratch *Scratch) {
 	for _, at := range slots {
 		if id := r.ids.Get(at); id != 0 {
 			r.reviewLink(id, at)
-			r.reviewColumns(id, at, scratch)
+			r.reviewColumns(id, at)
 		}
 	}
-	scratch.slots = slots
+	r.scratch.slots = slots
 }
 
-func (r *Receiver) isReferenced(at slot) bool {
+func (r reviewing) isReferenced(at slot) bool {
 	return r.Snap.Referenced.Has(r.Snap.Nodes[at].Entity.ID())
 }
 
-func (r *Receiver) reviewLink(id netID, at slot) {
+func (r reviewing) reviewLink(id netID, at slot) {
 	link, e := r.Snap.Link(at), &r.entries[id]
 	if above := r.ids.Get(link.Above); above != e.above || link.Piece != e.piece {
 		e.above, e.piece = above, link.Piece
@@ -50,7 +56,7 @@ func (r *Receiver) reviewLink(id netID, at slot) {
 	}
 }
 
-func (r *Receiver) reviewColumns(id netID, at slot, scratch *Scratch) {
+func (r reviewing) reviewColumns(id netID, at slot) {
 	e, granted, tick := &r.entries[id], r.Audiences.Granted(r.player, at), r.Snap.Tick
 	whole, stepped := granted^e.granted|granted&r.Snap.Added.Get(at), uint64(0)
 	r.values.dropAll(id, e.granted&^granted)
@@ -59,7 +65,7 @@ func (r *Receiver) reviewColumns(id netID, at slot, scratch *Scratch) {
 	for bit := range dense.Ones(granted) {
 		if column := personal(r.Snap, bit); column.Plan == nil {
 			value := column.Values.Get(at)
-			r.values.offer(id, bit, value, tick, r.refer, scratch)
+			r.values.offer(id, bit, value, tick, r.refer, r.scratch)
 			refers = refers || len(value.Refs) > 0
 		} else if column.Row(at).ChangedAt() == tick {
 			stepped |= column.Bit
@@ -78,23 +84,13 @@ func (r *Receiver) reviewColumns(id netID, at slot, scratch *Scratch) {
 
 // refer is IDOf for a reference. The client is then told of the id's removal even if its spawn never went out, or it
 // would take the reference for one to the id's next entity.
-func (r *Receiver) refer(target ecs.Entity) netID {
+func (r reviewing) refer(target ecs.Entity) netID {
 	id := r.IDOf(target)
 	r.entries[id].owed &^= unannounced
 	return id
 }
 
-// eachReferring visits the plain components with references that the player has of an entity.
-func (r *Receiver) eachReferring(id netID, visit func(column *snapshot.Column, refs []ecs.Entity)) {
-	e := &r.entries[id]
-	for _, referring := range r.Snap.Schema.Referring {
-		if column := &r.Snap.Columns[referring.Index]; column.Has(e.slot) && column.Bit&^e.granted == 0 {
-			visit(column, column.Refs(e.slot))
-		}
-	}
-}
-
-func (r *Receiver) reviewRefs(id netID) (refers bool) {
+func (r reviewing) reviewRefs(id netID) (refers bool) {
 	const multiplier = 0x9e3779b97f4a7c15
 	var fingerprint uint64
 	r.eachReferring(id, func(column *snapshot.Column, refs []ecs.Entity) {
@@ -112,4 +108,14 @@ func (r *Receiver) reviewRefs(id netID) (refers bool) {
 		}
 	}
 	return refers
+}
+
+// eachReferring visits the plain components with references that the player has of an entity.
+func (r *Receiver) eachReferring(id netID, visit func(column *snapshot.Column, refs []ecs.Entity)) {
+	e := &r.entries[id]
+	for _, referring := range r.Snap.Schema.Referring {
+		if column := &r.Snap.Columns[referring.Index]; column.Has(e.slot) && column.Bit&^e.granted == 0 {
+			visit(column, column.Refs(e.slot))
+		}
+	}
 }

@@ -142,7 +142,7 @@ func (s *serving) write(id netID, age uint32, update update, run *frame.Run) boo
 	w, start, before := s.w, s.w.Len(), *run
 	run.WriteNextWith(w, s.r.idWidth(), id, run.Head(update.basis, s.glideOf(age)))
 	if update.basis == frame.Nothing {
-		s.r.writeState(w, &s.r.entries[id], s.scratch)
+		s.scratch.filling.writeState(&s.r.entries[id])
 	} else {
 		s.scratch.encoder.arena.WriteTail(w, update.record)
 	}
@@ -174,7 +174,7 @@ func (s *serving) glideOf(age uint32) uint8 {
 }
 
 func (s *serving) noteServed(at slot, age uint32) {
-	if s.r.delivery != nil {
-		s.r.delivery.add(delay{from: s.tick - uint64(age), until: s.tick, slot: at, age: s.glideOf(age)})
+	if s.r.Delivery != nil {
+		s.r.Delivery.add(delay{from: s.tick - uint64(age), until: s.tick, slot: at, age: s.glideOf(age)})
 	}
 }

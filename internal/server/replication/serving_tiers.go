@@ -84,7 +84,7 @@ func (s *serving) encodeForTier(id netID, period uint32, kind updateKind) delta.
 
 // noteTier takes the ids that a tier has served.
 func (s *serving) noteTier(ids dense.Bits, period uint32) {
-	if encoder := &s.scratch.encoder; s.r.delivery != nil || s.scratch.Tally != nil {
+	if encoder := &s.scratch.encoder; s.r.Delivery != nil || s.scratch.Tally != nil {
 		for id := range ids.All() {
 			at := s.r.updates.slots[id]
 			s.noteServed(at, period)

@@ -14,6 +14,8 @@ type table struct {
 	ids       dense.Table[netID] // by slot
 	used      dense.Bits
 	maybeFree netID // no lower id is free
+	// partial are the roots whose spawn went out before those of all their pieces.
+	partial []netID
 }
 
 type entry struct {
@@ -54,4 +56,17 @@ func (t *table) freeID(id netID) {
 	for last := netID(len(t.entries) - 1); !t.used.Has(last); last-- {
 		t.entries = t.entries[:last]
 	}
+}
+
+// isSpawned reports whether a client that applies this tick's frame has a living id.
+func (t *table) isSpawned(id netID) bool { return t.entries[id].owed&spawnNews == 0 }
+
+// isShown is isSpawned for an entity in the client's world, where an object enters only when it is whole.
+func (t *table) isShown(id netID) bool {
+	for above := id; above != 0 && len(t.partial) > 0; above = t.entries[above].above {
+		if slices.Contains(t.partial, above) {
+			return false
+		}
+	}
+	return t.isSpawned(id)
 }

@@ -110,7 +110,7 @@ func (rw *Rewinder) HasFrames(player ecs.PlayerID, r *replication.Receiver) bool
 		return false
 	}
 	_, standsIn := rw.standIns[player]
-	_, byInput := r.Claimed()
+	_, byInput := r.Delivery.Claimed()
 	return byInput || !standsIn
 }
 
@@ -121,12 +121,12 @@ func (rw *Rewinder) Drawn(r *replication.Receiver, e ecs.Entity, tick float64) (
 	if at == 0 {
 		return View{}, false
 	}
-	from, held := r.HeldAt(e, whole)
-	claimed, _ := r.Claimed()
+	from, held := r.Delivery.HeldAt(e, whole)
+	claimed, _ := r.Delivery.Claimed()
 	last := min(max(claimed, uint64(math.Ceil(tick))), whole+frame.MaxGlide, rw.snap.Tick)
 	for next := whole + 1; held && next <= last; next++ {
-		asOf, stillHeld := r.HeldAt(e, next)
-		if !stillHeld && r.PartedIn(e, next) {
+		asOf, stillHeld := r.Delivery.HeldAt(e, next)
+		if !stillHeld && r.Delivery.PartedIn(e, next) {
 			asOf = next - 1
 		} else if !stillHeld {
 			break
@@ -136,7 +136,7 @@ func (rw *Rewinder) Drawn(r *replication.Receiver, e ecs.Entity, tick float64) (
 		if !rw.receivedThroughout(r, e, from, asOf) { // it left and came back in frames that were lost
 			break
 		}
-		took, speed := r.GlideTo(e, next), cmp.Or(float64(r.TeleportSpeed()), blend.DefaultTeleportSpeed)
+		took, speed := r.Delivery.GlideTo(e, next), cmp.Or(float64(r.TeleportSpeed()), blend.DefaultTeleportSpeed)
 		return rw.unlessBroken(View{at, from, asOf, blend.Share(tick, next, took), speed * float64(took)}), true
 	}
 	return View{slot: at, from: from, to: from}, held
@@ -144,7 +144,7 @@ func (rw *Rewinder) Drawn(r *replication.Receiver, e ecs.Entity, tick float64) (
 
 func (rw *Rewinder) receivedThroughout(r *replication.Receiver, e ecs.Entity, from, to uint64) bool {
 	for tick := max(from, to-min(to, uint64(len(rw.breaks)))); tick < to; tick++ {
-		if !r.Received(e, tick) {
+		if !r.Names.Received(e, tick) {
 			return false
 		}
 	}
