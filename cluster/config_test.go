@@ -65,8 +65,8 @@ func TestNodesThatDisagreeAreRefused(t *testing.T) {
 	require.NoError(t, err)
 	defer first.w.Leave()
 	for want, change := range map[string]func(*Config){
-		`component Order is missing`: func(c *Config) { sightline.Replicate[Order](c.Schema) },
-		"Columns:3":                  func(c *Config) { c.Grid.Columns = 3 },
+		"this node lacks the type Openers": func(c *Config) { c.Carry = c.Carry[:1] },
+		"Columns:3":                        func(c *Config) { c.Grid.Columns = 3 },
 		"this node {X:0 Y:0 Size:10 Columns:2 Rows:1} at 30": func(c *Config) { c.Options = append(c.Options, sightline.TickRate(30)) },
 		"its Lease is not 1s":                                func(c *Config) { c.Lease = time.Second },
 	} {

@@ -257,7 +257,7 @@ func TestCarriedTypesOfOneNameAreToldApart(t *testing.T) {
 	config := b.config()
 	config.Lease, config.Carry = time.Minute, []reflect.Type{reflect.TypeFor[Duration](), reflect.TypeFor[time.Duration]()}
 	b.worker(config)
-	config.Carry = []reflect.Type{config.Carry[1], config.Carry[0]}
+	config.Carry = config.Carry[1:]
 	_, err := NewWorker(t.Context(), config)
-	assert.ErrorContains(t, err, "carried type 1")
+	assert.ErrorContains(t, err, "this node lacks the type Duration")
 }

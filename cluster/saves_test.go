@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -168,4 +169,62 @@ func TestOnJoinFindsAReturningPlayersPawnWhereverItHasWalked(t *testing.T) {
 	}
 	require.NotContains(t, found[1:], false)
 	require.Greater(t, r.handovers(), uint64(logins))
+}
+
+// The traders cross borders and pay each other in every tick, so some gold is always in the mail.
+func TestARunningClusterExportsOneMomentOfItsWorld(t *testing.T) {
+	const traders = 6
+	type Payment struct{}
+	config := also(persistentConfig(3), func(server *sightline.Server) {
+		sightline.OnTell(server, func(e sightline.Entity, _ Payment) { sightline.Get[Secret](server, e).N++ })
+		server.AddSystem(func(sim *sightline.Sim) {
+			for e, partner := range sightline.Simulated[Target](sim) {
+				require.NoError(t, sightline.Tell(sim, partner.Entity, Payment{}))
+				sightline.Get[Secret](sim, e).N -= 1 + sightline.Get[Tag](sim, e).N%2
+				if sightline.Get[Tag](sim, e).N%2 == 1 {
+					require.NoError(t, sightline.Tell(sim, partner.Entity, Payment{}))
+				}
+			}
+		})
+	})
+	config.Options = append(config.Options, sightline.TickRate(8))
+	r := newRig(t, config, 3, 1)
+	r.step(2)
+	ann, first := r.joinAs("ann"), r.Workers[0].Server
+	for tag := range traders {
+		sightline.Set(first, spawnWalker(first.Sim, tag, float64(5*tag), 1.5), Secret{100})
+	}
+	for tag := range traders {
+		sightline.Set(first, tagged(first, tag), Target{tagged(first, (tag+2)%traders)})
+	}
+	sightline.Set(first, tagged(first, 0), sightline.Owner{Player: ann.ID})
+	first.HideFrom(ann.ID, tagged(first, 5))
+	r.step(5)
+	ann.OnRemoved(func(sightline.Entity, sightline.Reason) { t.Error("a client lost an entity") })
+
+	var exports [][]byte
+	for _, w := range r.Workers[1:] {
+		w.Export(func(save *sightline.Save, err error) { exports = append(exports, saved(t)(save, err)) })
+	}
+	shared := func() bool {
+		return !slices.ContainsFunc(r.Workers, func(w *Worker) bool { return w.Stats().Regions != 1 })
+	}
+	for ticks := 0; len(exports) < 2 || !shared(); ticks++ {
+		require.Less(t, ticks, 10_000)
+		r.step(1)
+	}
+	for _, data := range exports {
+		single, gold := singleServer(t), 0
+		loaded, err := single.Load(data)
+		require.NoError(t, err)
+		require.Len(t, loaded, traders)
+		for _, purse := range sightline.All[Secret](single) {
+			gold += purse.N
+		}
+		require.Equal(t, 100*traders, gold)
+		player := single.AddPlayerAs("ann")
+		single.Step(1)
+		require.Equal(t, player, single.Owner(tagged(single, 0)))
+		require.Equal(t, []bool{true, false}, []bool{single.Receives(player, tagged(single, 4)), single.Receives(player, tagged(single, 5))})
+	}
 }

@@ -48,21 +48,50 @@ func (m *realm) config(config Config) Config {
 
 // start runs a gateway and a worker in step.
 func (m *realm) start(config Config) *rig {
-	r := &rig{t: m.t, game: sightlinetest.New(m.t, config.Schema)}
-	config.Options = append(slices.Clip(config.Options), sightline.Timeout(0), sightline.OnFault(func(err error) { r.faults = append(r.faults, err) }))
-	g, err := NewGateway(m.t.Context(), m.config(config))
-	require.NoError(m.t, err)
-	w, err := NewWorker(m.t.Context(), m.config(config))
-	require.NoError(m.t, err)
-	r.Local = &Local{Workers: []*Worker{w}, Gateways: []*Gateway{g}, nodes: []*node.Node{w.w.Node, g.g.Node}, flushed: make([]uint64, 2)}
+	r := &rig{Local: &Local{}, t: m.t, game: sightlinetest.New(m.t, config.Schema)}
 	m.t.Cleanup(r.Close)
-	for _, n := range r.nodes {
-		n.Clock.Tick = m.tick
-		require.NoError(m.t, n.Store.Await(m.t.Context(), func() bool { return len(n.Members.Leases) == 2 }))
-	}
+	m.addGateway(r, config)
+	m.addWorker(r, config)
+	slices.Reverse(r.nodes)
 	r.game.TickAll = r.Tick
 	r.step(3)
 	return r
+}
+
+func (m *realm) reporting(r *rig, config Config) Config {
+	config.Options = append(slices.Clip(config.Options), sightline.Timeout(0), sightline.OnFault(func(err error) { r.faults = append(r.faults, err) }))
+	return m.config(config)
+}
+
+func (m *realm) addGateway(r *rig, config Config) {
+	g, err := NewGateway(m.t.Context(), m.reporting(r, config))
+	require.NoError(m.t, err)
+	r.Gateways = append(r.Gateways, g)
+	m.add(r, g.g.Node)
+}
+
+func (m *realm) addWorker(r *rig, config Config) {
+	w, err := NewWorker(m.t.Context(), m.reporting(r, config))
+	require.NoError(m.t, err)
+	r.Workers = append(r.Workers, w)
+	m.add(r, w.w.Node)
+}
+
+func (m *realm) add(r *rig, n *node.Node) {
+	n.Clock.Tick = m.tick
+	if len(r.nodes) > 0 {
+		n.Clock.Tick = r.nodes[0].Clock.Tick
+	}
+	r.nodes = append(r.nodes, n)
+	r.awaitMembers()
+}
+
+// awaitMembers follows a change to the nodes.
+func (r *rig) awaitMembers() {
+	r.flushed = make([]uint64, len(r.nodes))
+	for _, n := range r.nodes {
+		require.NoError(r.t, n.Store.Await(r.t.Context(), func() bool { return len(n.Members.Leases) == len(r.nodes) }))
+	}
 }
 
 // stop writes no last checkpoint, so whatever happened is in the log.
@@ -230,18 +259,42 @@ func TestASchemaThatWouldLoseStoredDataIsRefused(t *testing.T) {
 	}
 }
 
-func TestAnotherSchemaIsRefusedWhileNodesRun(t *testing.T) {
+func TestOnlyAdditionsMayJoinRunningNodes(t *testing.T) {
 	m := newRealm(t)
-	withPace := func(options ...sightline.ReplicateOption) Config {
-		return patched(1, func(s *sightline.Schema) { sightline.Replicate[Pace](s, append(options, audience.Server)...) })
+	with := func(register func(*sightline.Schema)) Config {
+		return patched(1, func(s *sightline.Schema) {
+			s.Prefab("wolf")
+			register(s)
+		})
 	}
-	r := m.start(withPace())
-	migrated := withPace(sightline.Migrate(1, func(p Pace) (Pace, error) { return p, nil }))
-	assert.ErrorContains(t, m.refusal(migrated), "Pace")
-	added := withPace()
-	sightline.Replicate[Health](added.Schema, audience.Server)
-	assert.ErrorContains(t, m.refusal(added), "Health")
-
+	pace := func(s *sightline.Schema) { sightline.Replicate[Pace](s, audience.Server) }
+	order := sightline.RegisterCommand[Order]
+	r := m.start(with(func(s *sightline.Schema) { pace(s); order(s) }))
+	migrated := with(func(s *sightline.Schema) {
+		sightline.Replicate[Pace](s, audience.Server, sightline.Migrate(1, func(p Pace) (Pace, error) { return p, nil }))
+		order(s)
+	})
+	type (
+		Pace  struct{ DX float32 }
+		Order struct{ N, Extra int }
+	)
+	for want, config := range map[string]Config{
+		"Pace has changed in other ways":   migrated,
+		"other ways than by new fields":    with(func(s *sightline.Schema) { sightline.Replicate[Pace](s, audience.Server); order(s) }),
+		"this node lacks the type Pace":    with(order),
+		"has not registered command Order": with(pace),
+		"Order.Extra, for which":           with(func(s *sightline.Schema) { pace(s); sightline.RegisterCommand[Order](s) }),
+		"name new prefabs last":            patched(1, func(s *sightline.Schema) { pace(s); order(s); s.Prefab("bear"); s.Prefab("wolf") }),
+		"Tag has another audience": {Schema: func() *sightline.Schema {
+			s := sightline.NewSchema()
+			sightline.Replicate[Tag](s, audience.Owner)
+			s.Prefab("wolf")
+			pace(s)
+			return s
+		}(), Grid: migrated.Grid, Band: migrated.Band, Options: migrated.Options},
+	} {
+		assert.ErrorContains(t, m.refusal(config), want)
+	}
 	m.stop(r)
 	m.stop(m.start(migrated))
 }
@@ -316,20 +369,36 @@ func TestWhatIsUnderWayOpensWithAnotherSchema(t *testing.T) {
 	assert.Equal(t, &Health{5, 9}, sightline.Get[Health](w.Server, tagged(w.Server, 2)))
 }
 
-func TestAnOwedEventOutlastsAChangeOfOtherEvents(t *testing.T) {
+func TestAnOwedEventOutlastsAChangeOfItsType(t *testing.T) {
+	var notify func(*sightline.Server, sightline.Recipients) error
 	m := newRealm(t)
 	r := m.start(patched(1, func(s *sightline.Schema) {
+		type Notice struct {
+			N, Gone int16
+			Of      sightline.PrefabID
+		}
 		sightline.RegisterEvent[Notice](s)
 		sightline.RegisterEvent[Order](s)
+		wolf := s.Prefab("wolf")
+		notify = func(w *sightline.Server, to sightline.Recipients) error {
+			return sightline.Emit(w, Notice{1, 2, wolf}, to)
+		}
 	}))
 	c, w := r.join(0), r.Workers[0].Server
 	r.step(2)
-	require.NoError(t, sightline.Emit(w, Notice{1}, sightline.ToPlayers(c.ID)))
+	require.NoError(t, notify(w, sightline.ToPlayers(c.ID)))
 	require.NoError(t, sightline.Emit(w, Order{2}, sightline.ToPlayers(c.ID)))
 	require.NoError(t, r.Tick()) // the client does not run, and so acks nothing
 	m.stop(r)
 
+	type Notice struct {
+		Of   sightline.PrefabID
+		Text string
+		N    float64 `sightline:"min=0,max=9,step=0.5"`
+	}
 	next, err := NewWorker(t.Context(), m.config(patched(1, func(s *sightline.Schema) {
+		s.Prefab("sheep")
+		s.Prefab("wolf")
 		sightline.RegisterEvent[Damage](s)
 		sightline.RegisterEvent[Move](s)
 		sightline.RegisterEvent[Notice](s)
@@ -338,13 +407,13 @@ func TestAnOwedEventOutlastsAChangeOfOtherEvents(t *testing.T) {
 	defer next.w.Leave()
 	image, err := journal.Load(t.Context(), next.w.Store, next.w.World.Index, 0, "")
 	require.NoError(t, err)
-	assert.ErrorContains(t, image.Undeliverable, "event Order has changed or gone")
+	assert.ErrorContains(t, image.Undeliverable, "event Order is no longer in the schema")
 	require.Len(t, image.Events, 1)
-	value, err := codec.Unmarshal[letter.Value](image.Events[0].Value, nil)
+	value, err := codec.Unmarshal[letter.OwedBody](image.Events[0].Value, nil)
 	require.NoError(t, err)
-	kind, notice, err := value.Decode(next.w.Engine.Snap.Schema.Events)
+	kind, notice, err := value.Decode(next.w.Engine.Snap.Schema.Events, nil)
 	require.NoError(t, err)
-	assert.Equal(t, &Notice{1}, reflect.NewAt(kind.Type, notice).Interface())
+	assert.Equal(t, &Notice{Of: 2, N: 1}, reflect.NewAt(kind.Type, notice).Interface())
 }
 
 // rewriteInVersion1 stops a rig whose one region has only entities, and stores those in a page of that version.

@@ -58,6 +58,11 @@ func (w *Worker) ID(e sightline.Entity) EntityID { return EntityID(w.w.World.Ref
 // can still be put in a component or an event. Call it outside any query.
 func (w *Worker) Entity(id EntityID) sightline.Entity { return w.w.World.RefEntity(uint64(id)) }
 
+// Export saves the whole world of a running cluster, as of one moment. The other workers hand this one their regions, and
+// get them back once it has saved, so regions stand still for a few ticks twice, and this worker needs room for all.
+// Call it in Server.Do, or a system. done is called between two later ticks, on the goroutine that ticks.
+func (w *Worker) Export(done func(*sightline.Save, error)) { w.w.Export(done) }
+
 // Run ticks until a tick fails or ctx ends, and then leaves the cluster. If ctx ended, it first hands its regions to
 // the other workers, or with none, checkpoints them.
 func (w *Worker) Run(ctx context.Context) error { return w.w.Run(ctx) }

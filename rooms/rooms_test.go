@@ -71,6 +71,23 @@ func TestAPlayerMovesOnOneConnectionHoweverBadItIs(t *testing.T) {
 	}
 }
 
+func TestAClientIsToldHowManyCommandsCameTooLateForItsRoom(t *testing.T) {
+	r := newRig(t)
+	r.open("a", 1, 0)
+	r.open("b", 2, 0)
+	var faults []string
+	c := r.reach(r.keep(sightline.NewClient(sightline.NewWorld(), rigSchema(), r.pipe(), sightline.Credential([]byte("ada@a")),
+		sightline.OnFault(func(fault error) { faults = append(faults, fault.Error()) }))), "a", 1)
+	for _, room := range []string{"closed", "b", "a"} { // they reach the room in one packet
+		require.NoError(t, sightline.Send(c.Client, Travel{room}))
+	}
+	r.travel(c, "b", 2)
+	require.Len(t, faults, 1)
+	assert.Contains(t, faults[0], "the last 2 commands were not handled")
+	r.travel(c, "a", 1)
+	assert.Len(t, faults, 1)
+}
+
 func TestAClientMovesBetweenRoomsOfTwoBuilds(t *testing.T) {
 	type Added struct{ N int }
 	r := newRig(t)

@@ -61,6 +61,19 @@ func (e *Encoded) AppendFor(to []byte, idOf func(arche.Entity) uint32) []byte {
 	return append(to, e.Bytes[from:]...)
 }
 
+// Numbered returns the bytes with a number in each blank, and what finds the entities again.
+func (e *Encoded) Numbered() ([]byte, Resolver) {
+	targets := make([]arche.Entity, 1, 1+len(e.Refs)) // id 0 is no entity
+	data := e.AppendFor(nil, func(target arche.Entity) uint32 {
+		if target == (arche.Entity{}) {
+			return 0
+		}
+		targets = append(targets, target)
+		return uint32(len(targets) - 1)
+	})
+	return data, func(id uint32) arche.Entity { return dense.At(targets, id) }
+}
+
 // New compiles a type. custom is nil unless the game writes and reads it itself.
 func New(typ reflect.Type, custom *Functions) (*Codec, error) {
 	c := &Codec{Type: typ, custom: custom}
@@ -142,12 +155,8 @@ func (c *Codec) DecodeUntrusted(value unsafe.Pointer, data []byte, resolve Resol
 
 // DecodeEncoded is Decode for a value that stays among servers or in one process: each reference keeps its entity.
 func (c *Codec) DecodeEncoded(value unsafe.Pointer, encoded *Encoded) error {
-	targets := make([]arche.Entity, 1, 1+len(encoded.Refs)) // id 0 is no entity
-	data := encoded.AppendFor(nil, func(e arche.Entity) uint32 {
-		targets = append(targets, e)
-		return uint32(len(targets) - 1)
-	})
-	return c.Decode(value, data, func(id uint32) arche.Entity { return dense.At(targets, id) })
+	data, resolve := encoded.Numbered()
+	return c.Decode(value, data, resolve)
 }
 
 func (c *Codec) decode(value unsafe.Pointer, data []byte, d decoder) (err error) {

@@ -52,11 +52,28 @@ type Message struct {
 
 // New names the first difference that the client cannot follow. It returns nil if there is no difference at all.
 func New(own *schema.Schema, described []byte, source Source) (*Adapter, error) {
+	return newAdapter(own, describe(own), described, source)
+}
+
+// CheckAdds names the first difference that would keep a client of the older schema from a server of the newer.
+func CheckAdds(older, newer []byte) error {
+	ours, err := parse(older)
+	if err != nil {
+		return err
+	}
+	own, err := ours.outline()
+	if err == nil {
+		_, err = newAdapter(own, ours, newer, Server)
+	}
+	return err
+}
+
+func newAdapter(own *schema.Schema, ours *description, described []byte, source Source) (*Adapter, error) {
 	theirs, err := parse(described)
 	if err != nil {
 		return nil, err
 	}
-	ours, a := describe(own), &Adapter{Digest: Digest(described)}
+	a := &Adapter{Digest: Digest(described)}
 	a.Theirs, err = theirs.outline()
 	if err != nil {
 		return nil, err
@@ -134,7 +151,7 @@ func (a *Adapter) matchColumns(m matcher, own *schema.Schema, ours, theirs *desc
 		}
 	}
 	position := a.Columns[0]
-	if position.Own != own.Position || theirs.Axes != ours.Axes || !position.Same && !leads(position.Words[:own.Axes]) {
+	if position.Own != own.Position || theirs.Axes != ours.Axes || !position.Same && !leads(position.Words[:min(int(ours.Axes), len(position.Words))]) {
 		return fmt.Errorf("the client has another transform, or other axes in %s", own.Position.Name)
 	}
 	return nil
@@ -168,7 +185,9 @@ func (c *Column) matchPlan(m matcher, ours, theirs codec.SentPlan) error {
 		c.Refs = append(c.Refs, at)
 	}
 	c.Zero = make([]uint64, len(ours.Words))
-	_ = c.Own.Plan.Load(reflect.New(c.Own.Type).UnsafePointer(), c.Zero) // a range without 0 gives the nearest number in it
+	if m.source == Recording {
+		_ = c.Own.Plan.Load(reflect.New(c.Own.Type).UnsafePointer(), c.Zero) // a range without 0 gives the nearest number in it
+	}
 	return nil
 }
 

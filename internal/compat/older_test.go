@@ -3,7 +3,10 @@ package compat_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -236,4 +239,38 @@ func TestAClientGoesBackToAServerOfItsOwnBuild(t *testing.T) {
 	require.NoError(t, r.client.Reconnect(r.link.ClientEnd()))
 	require.NoError(t, r.step(5))
 	assert.Equal(t, oldView(old.server), oldView(r.client))
+}
+
+func TestAnOlderClientThatClosesAtOnceDeliversItsCommandsOrSaysSo(t *testing.T) {
+	for _, admitted := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			var options []sightline.ServerOption
+			if admitted {
+				options = append(options, sightline.AdmitOlderClients())
+			}
+			server, err := sightline.NewServer(sightline.NewWorld(), after.Schema(), append(options, sightline.OnFault(func(error) {}))...)
+			require.NoError(t, err)
+			var said []after.Say
+			sightline.OnCommand(server, func(_ sightline.PlayerID, say after.Say) { said = append(said, say) })
+			serverEnd, clientEnd := transport.Pipe()
+			require.NoError(t, server.Connect(server.AddPlayer(), serverEnd))
+			var fault error
+			client, err := sightline.NewClient(sightline.NewWorld(), before.Schema(), clientEnd, sightline.OnFault(func(err error) { fault = err }))
+			require.NoError(t, err)
+			require.NoError(t, sightline.Send(client, before.Say{Text: "bye"}))
+			var closing sync.WaitGroup
+			closing.Go(client.Close)
+			for range 30 {
+				time.Sleep(time.Second / 60)
+				require.NoError(t, server.Tick())
+			}
+			closing.Wait()
+			if admitted {
+				assert.Equal(t, []after.Say{{Channel: "all", Text: "bye"}}, said)
+				assert.NoError(t, fault)
+			} else {
+				assert.ErrorContains(t, fault, "may not have its last 1 commands")
+			}
+		})
+	}
 }

@@ -24,6 +24,9 @@ const (
 	CommandHeaderMax = 3 * binary.MaxVarintLen64
 )
 
+// Progress is a place between two commands of a stream. The count means the same in any build, though the bytes do not.
+type Progress struct{ Bytes, Commands uint64 }
+
 // ErrBacklog is for a message that must wait, because too many before it have not been acked.
 var ErrBacklog = errors.New("too many messages wait for an ack")
 

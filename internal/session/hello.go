@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/transport"
@@ -32,8 +33,9 @@ type Hello struct {
 	Schema     []schema.Entry
 	// Adapted is 0, or the digest of the description by which the client will read and write.
 	Adapted uint64
-	// Stream is that of the last Welcome. If it is not 0, CommandsAcked counts the bytes of commands that were acked.
-	Stream, CommandsAcked uint64
+	// Stream is that of the last Welcome. If it is not 0, CommandsAcked says how much of it was acked.
+	Stream        uint64
+	CommandsAcked message.Progress
 	// Leg is 0 unless the client follows a [Move]. It is in the packets' headers, so ParseHello does not return it.
 	Leg uint64
 }
@@ -51,7 +53,8 @@ func (h *Hello) Packets() (packets [][]byte, err error) {
 	}
 	if w.Flag(h.Stream != 0) {
 		w.Uint(h.Stream)
-		w.Uint(h.CommandsAcked)
+		w.Uint(h.CommandsAcked.Bytes)
+		w.Uint(h.CommandsAcked.Commands)
 	}
 	entries, _ := abridge(h.Schema)
 	for _, entry := range entries {
@@ -73,9 +76,9 @@ func (h *Hello) Packets() (packets [][]byte, err error) {
 }
 
 // ParseHello returns the reason for turning the client away, if there is one.
-func ParseHello(message []byte) (*Hello, *transport.Closed) {
+func ParseHello(data []byte) (*Hello, *transport.Closed) {
 	var r wire.Reader
-	r.Reset(message)
+	r.Reset(data)
 	if version := r.Bits(versionBits); r.OK() && version != Version {
 		return nil, &transport.Closed{
 			Code:   transport.WrongVersion,
@@ -87,7 +90,7 @@ func ParseHello(message []byte) (*Hello, *transport.Closed) {
 		h.Adapted = r.Bits(64)
 	}
 	if r.Flag() {
-		h.Stream, h.CommandsAcked = r.Uint(), r.Uint()
+		h.Stream, h.CommandsAcked = r.Uint(), message.Progress{Bytes: r.Uint(), Commands: r.Uint()}
 	}
 	for r.Flag() {
 		h.Schema = append(h.Schema, schema.Entry{Name: string(r.AppendBlob(nil)), Checksum: uint32(r.Bits(32))})

@@ -11,16 +11,19 @@ type Move struct {
 	Leg uint64
 	// Token is for the next hello. The client may not have had a welcome yet.
 	Token Token
+	// Handled counts the commands that the room has handled. Any later one is lost, even if it was acked.
+	Handled uint64
 }
 
 // Write appends the move.
 func (m Move) Write(w *wire.Writer) {
 	w.Uint(m.Leg)
 	m.Token.write(w)
+	w.Uint(m.Handled)
 }
 
 // ReadMove reads what Write wrote.
-func ReadMove(r *wire.Reader) Move { return Move{r.Uint(), readToken(r)} }
+func ReadMove(r *wire.Reader) Move { return Move{r.Uint(), readToken(r), r.Uint()} }
 
 // Described starts a farewell that ends only a handshake, in the place of a code. The server's description of its schema
 // follows. The client then says hello again, on the next leg.

@@ -11,7 +11,7 @@ import (
 
 var entries = []schema.Entry{{Name: "component Position", Checksum: 1}, {Name: "event Hit", Checksum: 2}}
 
-func message(t testing.TB, hello *Hello) (joined []byte) {
+func messageOf(t testing.TB, hello *Hello) (joined []byte) {
 	packets, err := hello.Packets()
 	require.NoError(t, err)
 	for _, packet := range packets {
@@ -24,7 +24,7 @@ func message(t testing.TB, hello *Hello) (joined []byte) {
 
 func TestAHelloIsReadWholeOrNotAtAll(t *testing.T) {
 	hello := &Hello{Credential: []byte("secret"), Token: Token{1, 15: 2}, Tick: 1 << 40, InputsDone: 7, Schema: entries}
-	whole := message(t, hello)
+	whole := messageOf(t, hello)
 	got, why := ParseHello(whole)
 	require.Nil(t, why)
 	require.Equal(t, hello, got)
@@ -47,14 +47,14 @@ func TestSchemasDifferByName(t *testing.T) {
 }
 
 func FuzzHello(f *testing.F) {
-	f.Add(message(f, &Hello{}))
-	f.Add(message(f, &Hello{Credential: []byte("secret"), Token: Token{1}, Tick: 9, Schema: entries}))
+	f.Add(messageOf(f, &Hello{}))
+	f.Add(messageOf(f, &Hello{Credential: []byte("secret"), Token: Token{1}, Tick: 9, Schema: entries}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		hello, why := ParseHello(data[:min(len(data), wire.MaxParts*wire.PartSize)])
 		if why != nil {
 			return
 		}
-		again, why := ParseHello(message(t, hello))
+		again, why := ParseHello(messageOf(t, hello))
 		require.Nil(t, why)
 		require.Equal(t, hello, again)
 		if CompareSchemas(entries, hello.Schema) == nil {

@@ -44,8 +44,8 @@ const (
 
 // add is called while the host's dispatcher is handling the command.
 func (cs *commands) add(l letter.Letter) {
-	span := cs.host.Dispatcher.Handling
-	l.Sender, l.After, l.Serial, l.From = span.Stream, span.Start, span.End, cs.members.Self
+	place := cs.host.Dispatcher.Handling
+	l.Sender, l.After, l.Serial, l.From = place.Stream, place.Number-1, place.Number, cs.members.Self
 	if cs.queues[l.Player] == nil {
 		cs.queues[l.Player] = &commandQueue{}
 	}

@@ -66,8 +66,8 @@ func (o *owedEvents) take(keeper uint64, event journal.Event) {
 }
 
 func (o *owedEvents) emit(stamp uint64, data []byte, players ...ecs.PlayerID) {
-	err := letter.Try(&letter.Letter{Body: data}, o.refs, func(encoded letter.Value) error {
-		kind, value, err := encoded.Decode(o.engine.Snap.Schema.Events)
+	err := letter.Try(&letter.Letter{Body: data}, nil, func(body letter.OwedBody) error {
+		kind, value, err := body.Decode(o.engine.Snap.Schema.Events, o.refs)
 		if err != nil {
 			return err
 		}

@@ -97,8 +97,8 @@ type Player struct {
 	Cursor
 }
 
-// A Cursor says how far a player's commands have been handled. A client numbers the bytes of its commands from 0, and
-// each client that the player has gets a higher Stream.
+// A Cursor says how far a player's commands have been handled. Next counts them, and each client
+// that the player has gets a higher Stream.
 type Cursor struct{ Stream, Next uint64 }
 
 // Outbox is what a worker has sent, and must send again until it hears that it took effect.
@@ -122,7 +122,7 @@ type Event struct {
 	// Stamp is random, so it tells the event from all others, and tells a client nothing.
 	Stamp, Tick uint64
 	Players     []ecs.PlayerID
-	// Value is a letter.Value.
+	// Value is a letter.OwedBody.
 	Value []byte
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/cluster/internal/letter"
-	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 )
@@ -48,7 +47,7 @@ func (im *Image) convertMail() error {
 	return nil
 }
 
-// convertEvents gives up on those whose type has changed, since they are kept as a client of the old schema reads them.
+// convertEvents gives up on those that no client of this schema could be sent.
 func (im *Image) convertEvents() {
 	type receipt struct {
 		stamp  uint64
@@ -65,15 +64,12 @@ func (im *Image) convertEvents() {
 		if !slices.ContainsFunc(event.Players, func(player ecs.PlayerID) bool { return !heard[receipt{event.Stamp, player}] }) {
 			continue
 		}
-		value, err := codec.Unmarshal[letter.Value](event.Value, replica.SameIDs)
-		if err == nil {
-			value, err = im.converter.Event(value)
-		}
+		value, err := im.converter.Event(event.Value)
 		if err != nil {
 			im.Undeliverable = cmp.Or(im.Undeliverable, fmt.Errorf("events that were still owed to clients are dropped: %w", err))
 			continue
 		}
-		event.Value = codec.Marshal(nil, &value, replica.SameIDs)
+		event.Value = value
 		events = append(events, event)
 	}
 	im.Events = events

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/compat"
 	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/server/events"
@@ -28,6 +29,11 @@ type (
 	// TellBody is a message between entities.
 	TellBody struct {
 		Type  string
+		Value []byte
+	}
+	// OwedBody is a reliable event that a worker keeps. Its Value is exact, so that the catalog describes it.
+	OwedBody struct {
+		Index uint16
 		Value []byte
 	}
 	// EventBody is an event, or with DropsKey, the end of a predicted spawn.
@@ -90,6 +96,46 @@ func (v *Value) Decode(kinds schema.Messages) (*schema.Message, unsafe.Pointer, 
 	}
 	value := kind.Codec.New()
 	return kind, value, kind.Codec.DecodeEncoded(value, &v.Encoded)
+}
+
+// Translate rewrites a value of another build as this one writes it. known is set if this build has its type, and whole
+// if it also lost nothing but defaults.
+func (v *Value) Translate(kinds *compat.Kinds) (known, whole bool, err error) {
+	theirs, err := v.Check(kinds.Theirs)
+	if err != nil {
+		return false, false, err
+	}
+	data, resolve := v.Encoded.Numbered()
+	kind, data, whole, err := kinds.Translate(theirs, data)
+	if kind == nil || err != nil {
+		return false, false, err
+	}
+	value := kind.Codec.New()
+	if err := kind.Codec.Decode(value, data, resolve); err != nil {
+		return false, false, err
+	}
+	*v = Encode(kind, value)
+	return true, whole, nil
+}
+
+// Owe returns the body by which a worker keeps an event that was just emitted.
+func Owe(kind *schema.Message, encoded *codec.Encoded, refs codec.Refs) ([]byte, error) {
+	value, body := kind.Codec.New(), OwedBody{Index: uint16(kind.Index)}
+	err := kind.Codec.DecodeEncoded(value, encoded)
+	if err == nil {
+		body.Value, err = codec.ExactFor(kind.Type).Append(nil, value, refs)
+	}
+	return codec.Marshal(nil, &body, nil), err
+}
+
+// Decode makes a new value of one of the events.
+func (b *OwedBody) Decode(kinds schema.Messages, refs codec.Refs) (*schema.Message, unsafe.Pointer, error) {
+	if int(b.Index) >= len(kinds) {
+		return nil, nil, ErrUnknownKind
+	}
+	kind := kinds[b.Index]
+	value := kind.Codec.New()
+	return kind, value, codec.ExactFor(kind.Type).Read(value, b.Value, refs)
 }
 
 // JoinBody is what the game's hook said of a new player.

@@ -19,7 +19,7 @@ type Letter struct {
 	Region       uint16
 	Entity, Tick uint64
 	// Each sender numbers its mail, and names the one before to the same entity, since a handover can reorder them.
-	// A command's Sender is its client's stream, in which it lies between the bytes After and Serial.
+	// A command's Sender is its client's stream, and its Serial is its number there.
 	Sender, Serial, After uint64
 	// From is the node that keeps the letter, and sends it again until it is acked. It is 0 for one that is sent once.
 	From uint64

@@ -84,6 +84,6 @@ func (n *Network) send(p *Peer, tick uint64, state []byte) {
 // Discard is for a worker whose last ticks will never be stored. Each link starts again, with full state.
 func (n *Network) Discard() {
 	for _, p := range n.Peers {
-		p.Link, p.queue, p.Feed = link.New(), queue{}, replica.Feed{Node: p.Node, Gateway: p.Gateway}
+		p.Link, p.queue, p.Feed = link.New(), queue{}, replica.Feed{Node: p.Node, Gateway: p.Gateway, Foreign: p.Foreign}
 	}
 }

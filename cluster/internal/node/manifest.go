@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -45,16 +44,4 @@ func (m *manifest) agree(ctx context.Context, s *store.Store) (*manifest, error)
 		return nil, fmt.Errorf("this node cannot join the cluster %q: %w", s.Name, err)
 	}
 	return &first, nil
-}
-
-func (m *manifest) compareTypes(stored *manifest) error {
-	if slices.Equal(m.Types, stored.Types) {
-		return nil
-	}
-	for _, entry := range slices.Concat(m.Types, stored.Types) {
-		if !slices.Contains(m.Types, entry) || !slices.Contains(stored.Types, entry) {
-			return fmt.Errorf("%.100q is missing from one of them, or has other fields or options", entry.Name)
-		}
-	}
-	return errors.New("its prefabs or carried types are in another order")
 }

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"bytes"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -21,7 +23,9 @@ type Members struct {
 	Holders []uint64
 	// Loads are by region.
 	Loads []Load
-	// Version rises when a node comes, goes or begins to retire, and when a load changes.
+	// InForce is the build whose workers have the regions.
+	InForce uint64
+	// Version rises when a node comes, goes or has another state, and when a load or the terms change.
 	Version uint64
 
 	revisions     []uint64 // beside Holders
@@ -55,16 +59,35 @@ func ParseNumber[Text string | []byte](text Text) uint64 {
 }
 
 // Alive reports a node whose lease stands.
-func (m *Members) Alive(id uint64) bool { return m.State(id) != "" }
+func (m *Members) Alive(id uint64) bool { return len(m.Leases[id].Value) > 0 }
 
-// State is store.Serving, store.Retiring, or "" for a node that has no lease.
-func (m *Members) State(id uint64) string { return string(m.Leases[id].Value) }
+// State is that of a node's lease, or "" if it has none.
+func (m *Members) State(id uint64) string {
+	state, _, _ := bytes.Cut(m.Leases[id].Value, []byte(" "))
+	return string(state)
+}
+
+// Build is the number of a living node's.
+func (m *Members) Build(id uint64) uint64 {
+	_, build, _ := bytes.Cut(m.Leases[id].Value, []byte(" "))
+	return ParseNumber(build)
+}
+
+// Works reports a living worker that has not begun to stop.
+func (m *Members) Works(id uint64) bool {
+	return !IsGateway(id) && m.Alive(id) && m.State(id) != store.Retiring
+}
+
+// Workers lists those of a build that have not begun to stop, oldest first.
+func (m *Members) Workers(build uint64) []uint64 {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.Leases)), func(id uint64) bool { return !m.Works(id) || m.Build(id) != build })
+}
 
 func (m *Members) followLease(id uint64, change store.Change) {
 	if known := m.Leases[id]; known.Revision == change.Revision && known.At.Equal(change.At) { // a watch has started again
 		return
 	}
-	if m.State(id) != string(change.Value) {
+	if !bytes.Equal(m.Leases[id].Value, change.Value) {
 		m.Version++
 	}
 	if len(change.Value) == 0 {

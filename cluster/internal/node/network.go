@@ -47,9 +47,11 @@ type Peer struct {
 	HeardAt uint64
 
 	queue
-	source  replica.Source
-	subject string
-	sentAt  uint64
+	// translator is set if the peer is Foreign.
+	translator *translator
+	source     replica.Source
+	subject    string
+	sentAt     uint64
 }
 
 // Tell queues a letter, which arrives once and in order. It does nothing on a nil Peer.
@@ -92,8 +94,11 @@ func (n *Network) differences() (gone []*Peer, joined []uint64) {
 	return slices.DeleteFunc(slices.Clone(n.Peers), func(p *Peer) bool { return n.members.Alive(p.Node) }), joined
 }
 
-func (n *Network) add(id uint64) *Peer {
+func (n *Network) add(id uint64, foreign *translator) *Peer {
 	p := &Peer{Link: link.New(), Feed: replica.Feed{Node: id, Gateway: IsGateway(id)}, subject: n.Subject(id), Ready: !IsGateway(id)}
+	if foreign != nil {
+		p.Foreign, p.translator, p.source.Foreign = true, foreign, foreign.records
+	}
 	n.byID[id], n.Peers = p, append(n.Peers, p)
 	slices.SortFunc(n.Peers, func(a, b *Peer) int { return cmp.Compare(a.Node, b.Node) })
 	return p

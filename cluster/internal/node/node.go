@@ -81,7 +81,7 @@ type Node struct {
 	Busy time.Duration
 
 	role    Role
-	terms   *terms
+	builds  *builds
 	sweptAt uint64
 	// renewal is one of this node's lease that the clock has yet to be set by.
 	renewal store.Change
@@ -115,7 +115,7 @@ func New(config Config, gateway bool, role Role) (n *Node, err error) {
 	if err := n.World.WriteCatalog(); err != nil {
 		return nil, fmt.Errorf("cluster: %w", err)
 	}
-	n.terms.addTypes(n.World)
+	n.builds = newBuilds(n)
 	n.World.SetFounding(n.manifest().Types) // until the cluster's own are known
 	return n, nil
 }
@@ -147,7 +147,6 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 	if err != nil {
 		return driver, fmt.Errorf("cluster: %w", err)
 	}
-	n.terms = termsOf(c, e, carried)
 	driver = n.role.Compose(n)
 	driver.Layers = layers{n.Store}
 	return driver, nil
@@ -178,10 +177,11 @@ func (n *Node) Connect(ctx context.Context) error {
 		err = n.Store.Watch(ctx, n.followLease, n.followValue)
 	}
 	if err == nil {
-		err = n.agreeOnTerms(ctx, founding)
+		n.World.SetFounding(founding.Types)
+		err = n.builds.join(ctx)
 	}
 	if err == nil {
-		n.Members.Lease, err = n.Store.Hold(ctx, LeaseKey(n.Members.Self))
+		n.Members.Lease, err = n.Store.Hold(ctx, LeaseKey(n.Members.Self), n.builds.own.Number)
 	}
 	if err == nil {
 		err = n.Store.Await(ctx, func() bool {

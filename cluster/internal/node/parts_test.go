@@ -61,7 +61,7 @@ func TestMailWaitsForItsRegionToHaveAWorker(t *testing.T) {
 	m.Route(letter.Letter{Kind: letter.Command, Player: 6, Region: 1})
 	clock.Tick += clock.Second + 1
 
-	worker := network.add(2)
+	worker := network.add(2, nil)
 	members.FollowRegion(1, store.Change{Value: []byte("2"), Revision: 1})
 	m.Reroute()
 	assert.Equal(t, []ecs.PlayerID{5}, lost, "an input is of no use after a second")

@@ -17,12 +17,15 @@ func (n *Node) Receive() {
 	n.Store.Drain()
 	n.setClock()
 	n.Members.expire(time.Now().Add(-n.Store.Lease))
+	n.builds.promote()
 	gone, joined := n.Network.differences()
 	for _, p := range gone {
 		n.Unlink(p)
 	}
 	for _, id := range joined {
-		n.role.Greet(n.Network.add(id))
+		if foreign, known := n.builds.translators[n.Members.Build(id)]; known { // or else the terms are about to come
+			n.role.Greet(n.Network.add(id, foreign))
+		}
 	}
 	for range len(n.Network.Inbox) {
 		n.takeMessage((<-n.Network.Inbox).Data)
@@ -43,7 +46,7 @@ func (n *Node) followLease(change store.Change) {
 		n.renewal = change
 	}
 	n.Members.followLease(id, change)
-	if p := n.Network.Peer(id); p != nil && string(change.Value) == store.Retiring {
+	if p := n.Network.Peer(id); p != nil && n.Members.State(id) == store.Retiring {
 		p.Retiring = true
 	}
 }
@@ -70,7 +73,7 @@ func (n *Node) followValue(change store.Change) {
 	case leadKey:
 		n.Clock.followLead(change)
 	case termsKey:
-		n.terms.follow(n.Store, change)
+		n.builds.follow(change)
 	case "players":
 		n.Sessions.ids.Follow(change)
 	case "region":
@@ -110,7 +113,11 @@ func (n *Node) Apply(p *Peer, packet *link.Packet) {
 	} else if packet.Full {
 		n.Network.Repairs++
 	}
-	err := n.World.Copies.Receive(&p.source, packet.State, packet.Full, func() {
+	state := packet.State
+	if p.Foreign && !IsGateway(n.Members.Self) { // it needs no ghosts, since one of the two is giving up its regions
+		state = nil
+	}
+	err := n.World.Copies.Receive(&p.source, state, packet.Full, func() {
 		for _, data := range packet.Letters {
 			n.takeLetter(p, data)
 		}
@@ -123,9 +130,15 @@ func (n *Node) Apply(p *Peer, packet *link.Packet) {
 
 func (n *Node) takeLetter(p *Peer, data []byte) {
 	l, err := letter.Parse(data)
-	if err == nil && l.Kind == letter.Setting {
+	wanted := true
+	if err == nil && p.Foreign {
+		wanted, err = p.translator.translate(p, &l)
+	}
+	switch {
+	case err != nil || !wanted:
+	case l.Kind == letter.Setting:
 		err = letter.Open(&l, nil, n.Sessions.learn)
-	} else if err == nil {
+	default:
 		err = n.role.TakeLetter(p, &l)
 	}
 	if err != nil {

@@ -2,107 +2,99 @@ package node
 
 import (
 	"bytes"
-	"context"
+	"compress/flate"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"reflect"
+	"io"
 	"slices"
 
-	"github.com/sightline/sightline/cluster/internal/replica"
-	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/internal/codec"
-	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/codec/stored"
+	"github.com/sightline/sightline/internal/compat"
 )
 
 const (
 	termsKey     = "terms"
 	termsVersion = 1
+	// maxTerms bounds their size before they are compressed.
+	maxTerms = 64 << 20
 )
 
-// terms are what the nodes that run at one time must agree on. Unlike the manifest, they may change once all have stopped.
+// terms say which builds of the game the running nodes may have. Unlike the manifest, they change with each patch.
 type terms struct {
-	ours []term
-	// revision is that of the stored terms that this node agreed to, or 0 until it has.
-	revision uint64
+	// InForce is the build whose workers have the regions. It never goes back.
+	InForce uint64
+	// Builds are oldest first, and each only adds to those before it.
+	Builds []build
 }
 
-type term struct{ Name, Value string }
-
-func termsOf(c *Config, e *engine.Engine, carried []reflect.Type) *terms {
-	t, sight := &terms{}, e.Sight
-	add := func(name string, values ...any) { t.ours = append(t.ours, term{name, fmt.Sprint(values...)}) }
-	add("DefaultScope", e.Snap.DefaultScope)
-	add("Band", c.Band)
-	add("the sight's Margin, LingerTicks, LookAhead and Test", sight.Margin, sight.LingerTicks, sight.LookAhead, sight.Test != nil)
-	for _, entry := range e.Snap.Schema.Handshake() {
-		add("the checksum of "+entry.Name, entry.Checksum)
-	}
-	for i, typ := range carried {
-		add(fmt.Sprint("carried type ", i+1), typ.PkgPath(), " ", typ.String())
-	}
-	return t
+// A build is all that nodes must know of each other to run together.
+type build struct {
+	Number  uint64
+	Options []option
+	// Catalog and Mirrored are those of package replica, and Sent describes what clients are sent.
+	Catalog  []byte
+	Mirrored stored.Catalog
+	Sent     []byte
 }
 
-// addTypes adds those that only nodes have, and the versions of all.
-func (t *terms) addTypes(world *replica.World) {
-	for _, entry := range world.Description {
-		t.ours = append(t.ours, term{"the checksum of the part " + entry.Name, fmt.Sprint(entry.Checksum)})
-	}
-	for _, entry := range world.StoredTypes() {
-		checksum := crc32.ChecksumIEEE(codec.Marshal(nil, &entry.Description, nil))
-		t.ours = append(t.ours, term{"the version and fields of " + entry.Name, fmt.Sprint(entry.Version, checksum)})
-	}
+type option struct{ Name, Value string }
+
+func buildOf(n *Node) build {
+	e, sight := n.Engine, n.Engine.Sight
+	return build{Catalog: n.World.Catalog, Mirrored: n.World.Mirrored, Sent: compat.Describe(e.Snap.Schema), Options: []option{
+		{"DefaultScope", fmt.Sprint(e.Snap.DefaultScope)},
+		{"Band", fmt.Sprint(n.Config.Band)},
+		{"the sight's Margin, LingerTicks, LookAhead and Test", fmt.Sprint(sight.Margin, sight.LingerTicks, sight.LookAhead, sight.Test != nil)},
+	}}
 }
 
-// agree stores this node's terms, unless other nodes are running on different ones.
-func (t *terms) agree(ctx context.Context, s *store.Store, alone bool) error {
-	stored, err := s.Edit(ctx, termsKey, func(old []byte) ([]byte, bool) {
-		return codec.Marshal([]byte{termsVersion}, &t.ours, nil), len(old) == 0 || alone && t.compare(old) != nil
-	})
-	if err != nil {
-		return err
+// equals does not compare the numbers.
+func (b build) equals(other build) bool {
+	b.Number = other.Number
+	return bytes.Equal(codec.Marshal(nil, &b, nil), codec.Marshal(nil, &other, nil))
+}
+
+// find returns nil unless the terms have the build.
+func (t *terms) find(b build) *build {
+	if at := slices.IndexFunc(t.Builds, b.equals); at >= 0 {
+		return &t.Builds[at]
 	}
-	if err := t.compare(stored.Value); err != nil {
-		return errRunning(s, err)
-	}
-	t.revision = stored.Revision
 	return nil
 }
 
-func errRunning(s *store.Store, difference error) error {
-	return fmt.Errorf("this node cannot join the cluster %q until its nodes have stopped: %w", s.Name, difference)
+func (t *terms) isInForce(b build) bool {
+	found := t.find(b)
+	return found != nil && found.Number == t.InForce
 }
 
-// follow ends a node that was taken for stopped, or that started at the same moment as one with other terms.
-func (t *terms) follow(s *store.Store, change store.Change) {
-	if t.revision == 0 || change.Revision <= t.revision {
-		return
+// nextNumber is one that no build has had.
+func (t *terms) nextNumber() uint64 {
+	if len(t.Builds) == 0 {
+		return 1
 	}
-	if err := t.compare(change.Value); err != nil {
-		s.Fail(fmt.Errorf("the cluster %q has started again without this node: %w", s.Name, err))
-	}
+	return t.Builds[len(t.Builds)-1].Number + 1
 }
 
-func (t *terms) compare(stored []byte) error {
-	data, known := bytes.CutPrefix(stored, []byte{termsVersion})
-	if !known {
-		return errors.New("they are of a later release")
+// marshal compresses them, since a large schema's names would not fit in one of NATS's messages.
+func (t *terms) marshal() []byte {
+	data := bytes.NewBuffer([]byte{termsVersion})
+	w, _ := flate.NewWriter(data, flate.BestSpeed) // the level is valid, and a buffer takes all that is written
+	_, _ = w.Write(codec.Marshal(nil, t, nil))
+	_ = w.Close()
+	return data.Bytes()
+}
+
+// parseTerms returns none for a cluster that has stored none.
+func parseTerms(data []byte) (terms, error) {
+	if len(data) == 0 {
+		return terms{}, nil
+	} else if data[0] != termsVersion {
+		return terms{}, errors.New("its terms are of a later release")
 	}
-	theirs, err := codec.Unmarshal[[]term](data, nil)
-	if err != nil || slices.Equal(theirs, t.ours) {
-		return err
+	plain, err := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(data[1:])), maxTerms))
+	if err != nil {
+		return terms{}, fmt.Errorf("its terms: %w", err)
 	}
-	for _, one := range slices.Concat(t.ours, theirs) {
-		named := func(other term) bool { return other.Name == one.Name }
-		if !slices.ContainsFunc(t.ours, named) || !slices.ContainsFunc(theirs, named) {
-			return fmt.Errorf("%.200s is missing, from them or from this node", one.Name)
-		}
-	}
-	for i, our := range t.ours[:min(len(t.ours), len(theirs))] {
-		if their := theirs[i]; our != their {
-			return fmt.Errorf("they have %.200q for %.200s, and this node %q for %s", their.Value, their.Name, our.Value, our.Name)
-		}
-	}
-	return errors.New("they have another number of types")
+	return codec.Unmarshal[terms](plain, nil)
 }

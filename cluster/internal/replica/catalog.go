@@ -2,16 +2,13 @@ package replica
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/codec/stored"
-	"github.com/sightline/sightline/internal/schema"
 )
 
 // A catalog says what the bytes and numbers in a checkpoint and its log mean, so that they outlive the schema that wrote
@@ -21,7 +18,7 @@ type catalog struct {
 	// Kinds are by their numbers in records, Prefabs by their ids from 1, and Events by their indexes.
 	Kinds   []storedKind
 	Prefabs []string
-	Events  []schema.Entry
+	Events  stored.Catalog
 	// Tells are the types of the messages between entities, and TellNames what letters call them.
 	Tells     stored.Catalog
 	TellNames []string
@@ -50,7 +47,9 @@ const (
 // described is a node's own catalog, with the types that it stands for.
 type described struct {
 	catalog
-	types, tells []*stored.Type
+	types, events, tells []*stored.Type
+	// mirrored are beside types, and have only the fields that gateways are sent.
+	mirrored []*stored.Type
 	// goTypes are beside types, and goTells beside tells.
 	goTypes, goTells []reflect.Type
 }
@@ -62,18 +61,22 @@ func (x *Index) WriteCatalog() error {
 		d.Kinds = append(d.Kinds, x.describeKind(k))
 	}
 	d.Prefabs = x.schema.Prefabs
-	d.Events = slices.DeleteFunc(x.schema.Handshake(), func(e schema.Entry) bool { return !strings.HasPrefix(e.Name, "event ") })
+	for _, event := range x.schema.Events {
+		d.events = append(d.events, x.storedType(event.Type))
+	}
 	d.goTells = slices.SortedFunc(maps.Keys(x.config.Engine.Tells), func(a, b reflect.Type) int {
 		return cmp.Compare(letter.TypeName(a), letter.TypeName(b))
 	})
 	for _, typ := range d.goTells {
 		d.tells, d.TellNames = append(d.tells, x.storedType(typ)), append(d.TellNames, letter.TypeName(typ))
 	}
-	var typesErr, tellsErr error
-	d.Types, typesErr = stored.NewCatalog(d.types)
-	d.Tells, tellsErr = stored.NewCatalog(d.tells)
+	var errs [4]error
+	d.Types, errs[0] = stored.NewCatalog(d.types)
+	d.Events, errs[1] = stored.NewCatalog(d.events)
+	d.Tells, errs[2] = stored.NewCatalog(d.tells)
+	x.Mirrored, errs[3] = stored.NewCatalog(d.mirrored)
 	x.Catalog = codec.Marshal(nil, &d.catalog, nil)
-	return errors.Join(typesErr, tellsErr)
+	return cmp.Or(errs[:]...)
 }
 
 // describeKind adds the kind's type to the catalog, unless it is there.
@@ -90,11 +93,15 @@ func (x *Index) describeKind(k *Kind) storedKind {
 		if k.ownCodec() != nil {
 			t.Codec = nil
 		}
-		d.types, d.goTypes = append(d.types, t), append(d.goTypes, k.typ)
+		mirrored := *t
+		if k.twin != nil {
+			mirrored.Codec = k.twin.codec
+		}
+		d.types, d.goTypes, d.mirrored = append(d.types, t), append(d.goTypes, k.typ), append(d.mirrored, &mirrored)
 	}
 	kind := storedKind{componentRole, uint32(slices.Index(d.goTypes, k.typ))}
 	switch input := x.schema.Inputs.Find(k.typ); {
-	case k.goes == toGateways:
+	case k.goes&withAuthority == 0:
 		kind.Role = twinRole
 	case k.home == inStore:
 		kind.Role = valueRole
@@ -113,8 +120,3 @@ func (x *Index) storedType(typ reflect.Type) *stored.Type {
 }
 
 const builtInPrefix = "sightline."
-
-// StoredTypes lists the types that a checkpoint may hold. Nodes that run together must agree on them.
-func (x *Index) StoredTypes() stored.Catalog {
-	return slices.Concat(x.described.Types, x.described.Tells)
-}

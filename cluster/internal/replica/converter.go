@@ -18,8 +18,8 @@ import (
 type Converter struct {
 	index  *Index
 	theirs *catalog
-	// types and tells are beside those of their catalog.
-	types, tells []valueConverter
+	// These are beside those of their catalog.
+	types, events, tells []valueConverter
 	// prefabs are ours, by their ids. It is nil if every id means what it did.
 	prefabs prefabIDs
 }
@@ -35,12 +35,16 @@ func (x *Index) ConverterFrom(data []byte) (*Converter, error) {
 	if bytes.Equal(data, x.Catalog) {
 		return nil, nil
 	}
+	return x.parseCatalog(data)
+}
+
+func (x *Index) parseCatalog(data []byte) (*Converter, error) {
 	theirs, err := codec.Unmarshal[catalog](data, nil)
 	if err != nil {
 		return nil, err
 	}
 	untyped := func(k storedKind) bool { return k.Role != ownRole && k.Type >= uint32(len(theirs.Types)) }
-	if len(theirs.Types)+len(theirs.Tells) > stored.MaxTypes || len(theirs.Tells) != len(theirs.TellNames) || slices.ContainsFunc(theirs.Kinds, untyped) {
+	if len(theirs.Types)+len(theirs.Events)+len(theirs.Tells) > stored.MaxTypes || len(theirs.Tells) != len(theirs.TellNames) || slices.ContainsFunc(theirs.Kinds, untyped) {
 		return nil, fmt.Errorf("%w: the catalog is too large, or contradicts itself", codec.ErrMalformed)
 	}
 	return x.newConverter(&theirs), nil
@@ -48,7 +52,8 @@ func (x *Index) ConverterFrom(data []byte) (*Converter, error) {
 
 func (x *Index) newConverter(theirs *catalog) *Converter {
 	ours := &x.described
-	c := &Converter{index: x, theirs: theirs, types: match(theirs.Types, ours.types), tells: match(theirs.Tells, ours.tells)}
+	c := &Converter{index: x, theirs: theirs}
+	c.types, c.events, c.tells = match(theirs.Types, ours.types), match(theirs.Events, ours.events), match(theirs.Tells, ours.tells)
 	if !slices.Equal(theirs.Prefabs, ours.Prefabs[:min(len(theirs.Prefabs), len(ours.Prefabs))]) {
 		c.prefabs = prefabIDs{}
 		for i, name := range theirs.Prefabs {
@@ -76,13 +81,13 @@ func (c *Converter) Records(data []byte) (converted []byte, err error) {
 	r := codec.Reader{Rest: data}
 	for len(r.Rest) > 0 && err == nil {
 		record := readRecord(&r)
-		record.Parts, err = c.parts(record.Parts)
+		record.Parts, err = c.parts(record.Parts, c.addPart)
 		converted = record.append(converted)
 	}
 	return converted, cmp.Or(r.Err, err)
 }
 
-func (c *Converter) parts(data []byte) (parts Parts, err error) {
+func (c *Converter) parts(data []byte, add func(*Parts, storedKind, []byte) error) (parts Parts, err error) {
 	r := codec.Reader{Rest: data}
 	for len(r.Rest) > 0 && err == nil {
 		kind, value := r.Uvarint(), r.Blob()
@@ -91,7 +96,7 @@ func (c *Converter) parts(data []byte) (parts Parts, err error) {
 		} else if kind <= teleportKind {
 			parts.put(uint16(kind), value)
 		} else {
-			err = c.addPart(&parts, c.theirs.Kinds[kind], value)
+			err = add(&parts, c.theirs.Kinds[kind], value)
 		}
 	}
 	return parts, cmp.Or(r.Err, err)
@@ -111,7 +116,7 @@ func (c *Converter) addPart(parts *Parts, kind storedKind, data []byte) error {
 	if c.discards(v) {
 		return nil
 	}
-	data, err := c.value(v, data)
+	data, err := c.value(v, v.Convert, data)
 	if err != nil && kind.Role == inputRole {
 		return nil
 	} else if err != nil {
@@ -140,8 +145,8 @@ func (c *Converter) discards(v valueConverter) bool {
 }
 
 // value reads what it has changed and writes it again, which gives prefabs their new ids and puts maps in order.
-func (c *Converter) value(v valueConverter, data []byte) ([]byte, error) {
-	data, err := v.Convert(nil, data)
+func (c *Converter) value(v valueConverter, convert func(to, data []byte) ([]byte, error), data []byte) ([]byte, error) {
+	data, err := convert(nil, data)
 	if err != nil || v.codec == nil || v.Same && c.prefabs == nil {
 		return data, err
 	}
@@ -166,25 +171,26 @@ func (c *Converter) Tell(told letter.TellBody) (_ letter.TellBody, kept bool, er
 	if c.discards(v) {
 		return told, false, nil
 	}
-	value, err := c.value(v, told.Value)
+	value, err := c.value(v, v.Convert, told.Value)
 	if err != nil {
 		return told, false, fmt.Errorf("a Tell that has yet to be handled: %w", err)
 	}
 	return letter.TellBody{Type: c.index.described.TellNames[v.Target], Value: value}, true, nil
 }
 
-// Event renumbers an event. It fails for one that is encoded for clients that this schema does not have.
-func (c *Converter) Event(event letter.Value) (letter.Value, error) {
-	if int(event.Index) >= len(c.theirs.Events) {
-		return event, letter.ErrUnknownKind
+// Event converts a letter.OwedBody. It leaves out the fields that the type no longer has, which no client could be sent.
+func (c *Converter) Event(data []byte) ([]byte, error) {
+	event, err := codec.Unmarshal[letter.OwedBody](data, nil)
+	if err != nil || int(event.Index) >= len(c.events) {
+		return nil, cmp.Or(err, letter.ErrUnknownKind)
 	}
-	entry := c.theirs.Events[event.Index]
-	at := slices.Index(c.index.described.Events, entry)
-	if at < 0 || c.prefabs != nil {
-		return event, fmt.Errorf("the %.100s has changed or gone, or prefabs have new ids", entry.Name)
+	v := c.events[event.Index]
+	if v.Target == stored.Unknown {
+		return nil, fmt.Errorf("the event %.100s is no longer in the schema", v.Entry.Name)
 	}
-	event.Index = uint16(at)
-	return event, nil
+	event.Index = uint16(v.Target)
+	event.Value, err = c.value(v, v.Narrow, event.Value)
+	return codec.Marshal(nil, &event, nil), err
 }
 
 // prefabIDs renumbers the prefabs in a value, unless it is nil. An entity keeps its id, as its own bits.

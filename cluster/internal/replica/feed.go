@@ -10,6 +10,8 @@ import (
 type Feed struct {
 	Node    uint64
 	Gateway bool
+	// Foreign is set for a node of another build. It converts each record, and so is sent only whole ones.
+	Foreign bool
 	// State is the operations for the next packet.
 	State []byte
 	// ends are the operations that ended a copy lately, oldest first.

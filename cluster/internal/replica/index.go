@@ -10,6 +10,7 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec/stored"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -21,7 +22,9 @@ type Index struct {
 	// Newborn are the entities that a worker has spawned, oldest first. It empties the list.
 	Newborn []*Entry
 	// Catalog is the bytes of the catalog in described.
-	Catalog   []byte
+	Catalog []byte
+	// Mirrored describes the catalog's types as gateways are sent them.
+	Mirrored  stored.Catalog
 	described described
 	founding  *founding
 

@@ -118,7 +118,7 @@ func (p *Publisher) Publish(address func(e *Entry, onlyMoved bool)) {
 
 func (p *Publisher) send(e *Entry, d *delivery) {
 	f, parts := d.feed, p.scratch[:0]
-	if d.whole {
+	if d.whole || f.Foreign && e.firstChange != 0 {
 		d.whole = false
 		if d.handle == 0 {
 			d.handle = f.newHandle()

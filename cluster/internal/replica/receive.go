@@ -22,6 +22,8 @@ type Copies struct {
 
 // Source is what a node keeps of a worker that sends it copies. The zero value has sent none.
 type Source struct {
+	// Foreign is set if the worker is of another build.
+	Foreign *Foreign
 	// copies are by handle, from 1. Some may since have ended, or passed to another source.
 	copies []*Entry
 }
@@ -129,7 +131,7 @@ func (c *Copies) receiveWhole(from *Source, op *operation) error {
 	if e := c.index.byID[op.ID]; e != nil && (e.Own || op.Epoch < e.Epoch) || op.Epoch < c.index.tombs[op.ID].epoch {
 		return nil
 	}
-	parts, err := c.index.parseParts(op.parts, reachOf(c.index.config.Gateway))
+	parts, err := c.parse(from, op.parts)
 	if err != nil {
 		return err
 	}
@@ -144,6 +146,13 @@ func (c *Copies) receiveWhole(from *Source, op *operation) error {
 		c.mirror.show(e, former)
 	}
 	return nil
+}
+
+func (c *Copies) parse(from *Source, data []byte) (Parts, error) {
+	if from.Foreign != nil {
+		return from.Foreign.parts(data, from.Foreign.addMirrored)
+	}
+	return c.index.parseParts(data, reachOf(c.index.config.Gateway))
 }
 
 // renew gives an entry a newer record, and returns the parts that it had.

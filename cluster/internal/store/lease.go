@@ -3,17 +3,19 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// The values of a lease.
+// A lease's value is one of these states, and then the number of its node's build.
 const (
-	Serving  = "serving"
-	Retiring = "retiring"
+	Serving = "serving"
+	// Exporting is a worker that wants every region, so as to save the world.
+	Exporting = "exporting"
+	Retiring  = "retiring"
 )
 
 // Lease is a key that JetStream expires unless its node renews it.
@@ -24,9 +26,10 @@ type Lease struct {
 	stop     context.CancelFunc
 	stopped  chan struct{}
 	hurry    chan struct{}
-	retiring atomic.Bool
+	build    uint64
 
-	mu sync.Mutex
+	mu    sync.Mutex
+	state string
 	// until is a little before the soonest that the key can expire.
 	until, askedAt time.Time
 	term           uint64
@@ -40,8 +43,8 @@ type renewal struct {
 }
 
 // Hold takes a lease, and renews it in the background for as long as Term is being asked.
-func (s *Store) Hold(ctx context.Context, key string) (*Lease, error) {
-	l := &Lease{store: s, key: key, term: 1, askedAt: time.Now(), stopped: make(chan struct{}), hurry: make(chan struct{}, 1)}
+func (s *Store) Hold(ctx context.Context, key string, build uint64) (*Lease, error) {
+	l := &Lease{store: s, key: key, build: build, state: Serving, term: 1, askedAt: time.Now(), stopped: make(chan struct{}), hurry: make(chan struct{}, 1)}
 	if err := s.persist(ctx, l.renew); err != nil {
 		return nil, err
 	}
@@ -71,11 +74,10 @@ func (l *Lease) keep(ctx context.Context) {
 }
 
 func (l *Lease) renew(ctx context.Context) error {
-	sent, value := time.Now(), Serving
-	if l.retiring.Load() {
-		value = Retiring
-	}
-	revision, err := l.store.leases.Update(ctx, l.key, []byte(value), l.revision)
+	l.mu.Lock()
+	sent, value := time.Now(), fmt.Appendf(nil, "%s %d", l.state, l.build)
+	l.mu.Unlock()
+	revision, err := l.store.leases.Update(ctx, l.key, value, l.revision)
 	if isConflict(err) {
 		return l.recover(ctx)
 	} else if err != nil {
@@ -119,9 +121,13 @@ func (l *Lease) SentAt(revision uint64) (time.Time, bool) {
 	return l.last.at, l.last.revision == revision
 }
 
-// Retire tells the other nodes that this one is about to stop.
-func (l *Lease) Retire() {
-	l.retiring.Store(true)
+// Announce tells the other nodes of a new state. A node that is Retiring stays so.
+func (l *Lease) Announce(state string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.state != Retiring {
+		l.state = state
+	}
 	signal(l.hurry)
 }
 

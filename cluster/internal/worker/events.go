@@ -7,7 +7,6 @@ import (
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
 	addressing "github.com/sightline/sightline/internal/server/events"
 )
@@ -45,7 +44,9 @@ func (es *events) collect(from *engine.Engine) {
 			body.Value = letter.Value{Index: uint16(emitted.Kind.Index), Encoded: emitted.Value}
 		}
 		if to := emitted.To; emitted.Kind != nil && !emitted.Kind.Unreliable && len(to.Involved) == 0 && !to.Near {
-			es.pending = append(es.pending, pendingEvent{letter: codec.Marshal(nil, &body.Value, es.index), owed: true, to: to})
+			owed, err := letter.Owe(emitted.Kind, &emitted.Value, es.index)
+			from.Misuse(err)
+			es.pending = append(es.pending, pendingEvent{letter: owed, owed: true, to: to})
 			continue
 		}
 		event := pendingEvent{letter: letter.New(letter.Event, 0, body, es.index).Bytes(), to: emitted.To}

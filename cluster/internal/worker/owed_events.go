@@ -55,7 +55,7 @@ func (o *owedEvents) sweep(calm *calm, grace uint64) {
 	}
 }
 
-// add takes an encoded letter.Value, and some players in ascending order.
+// add takes an encoded letter.OwedBody, and some players in ascending order.
 func (o *owedEvents) add(value []byte, players []ecs.PlayerID) {
 	if len(players) == 0 {
 		return

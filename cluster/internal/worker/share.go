@@ -2,7 +2,6 @@ package worker
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/sightline/sightline/cluster/internal/node"
@@ -20,13 +19,15 @@ type share struct {
 }
 
 // shareOf deals the regions out to the workers by age. Each works that out for itself, from the same stored loads.
+// Only the workers of the build in force get any, and the oldest of those that export gets all.
 func shareOf(members *node.Members) share {
-	workers := slices.DeleteFunc(slices.Sorted(maps.Keys(members.Leases)), func(id uint64) bool {
-		return node.IsGateway(id) || members.State(id) != store.Serving
-	})
+	workers := members.Workers(members.InForce)
+	if exporter := slices.IndexFunc(workers, func(id uint64) bool { return members.State(id) == store.Exporting }); exporter >= 0 {
+		workers = workers[exporter:][:1]
+	}
 	at := slices.Index(workers, members.Self)
 	if at < 0 {
-		return share{doubtful: members.State(members.Self) != store.Retiring}
+		return share{doubtful: !members.Alive(members.Self)}
 	}
 	return share{regions: deal(members.Loads, len(workers))[at]}
 }

@@ -30,6 +30,7 @@ func (w *Worker) Advance() error {
 	}
 	w.calm.observe()
 	w.meetings.expire()
+	w.export()
 	return errors.Join(w.Server.Tick(), w.Claims.failure)
 }
 

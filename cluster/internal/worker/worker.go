@@ -66,6 +66,8 @@ type Worker struct {
 	quietSince uint64
 	// arrived is set in a persistent world.
 	arrived func(ecs.Entity)
+	// exports wait for the worker to have the whole world.
+	exports []func(*sightline.Save, error)
 }
 
 // New makes a worker that has not connected.
@@ -140,6 +142,7 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 // Run ticks until a tick fails or ctx ends, and then leaves the cluster. If ctx ended, it first gives its regions up.
 func (w *Worker) Run(ctx context.Context) error {
 	defer w.Leave()
+	defer w.endExports(nil, errors.New("cluster: the worker stopped before it could export the world"))
 	if err := w.RunTicks(0, w.step, func() bool { return ctx.Err() != nil }); err != nil {
 		return err
 	}
@@ -155,7 +158,7 @@ func (w *Worker) Run(ctx context.Context) error {
 // Retire asks the other workers to take this one's regions.
 func (w *Worker) Retire() {
 	w.quietSince = w.Clock.Tick
-	w.Members.Lease.Retire()
+	w.Members.Lease.Announce(store.Retiring)
 }
 
 // Retired reports that the regions are given up, and that their mail has reached their next workers, if there are any.
@@ -163,7 +166,7 @@ func (w *Worker) Retired() bool {
 	if len(w.Regions.Held)+w.Regions.changing > 0 || !w.Claims.share.empty() {
 		return false
 	}
-	heirs := slices.DeleteFunc(slices.Clone(w.Network.Peers), func(p *node.Peer) bool { return p.Gateway || w.Members.State(p.Node) != store.Serving })
+	heirs := slices.DeleteFunc(slices.Clone(w.Network.Peers), func(p *node.Peer) bool { return !w.Members.Works(p.Node) })
 	if len(heirs) == 0 {
 		return true
 	} else if slices.ContainsFunc(heirs, func(p *node.Peer) bool { return len(p.Unacked()) > 0 }) {

@@ -14,7 +14,9 @@ func (g *Guest) Adapt(adapter *compat.Adapter) {
 	g.Mirror.Parser.Adapt(adapter)
 	g.Predictor.Adapt(adapter)
 	g.adapter, g.Inbox.Adapter = adapter, adapter
-	if lost := g.Commands.Adapt(adapter, g.Welcome.Player == 0 || g.moved); lost > 0 {
+	lost := g.Commands.Adapt(adapter)
+	if lost > 0 {
+		g.Welcome.Stream = 0
 		g.Predictor.Report(fmt.Errorf("the server is of another build, and the last %d commands may not have been handled", lost))
 	}
 }
@@ -27,11 +29,11 @@ func (g *Guest) sentSchema() *schema.Schema {
 	return g.Schema
 }
 
-func (g *Guest) digest() uint64 {
-	if g.adapter != nil {
-		return g.adapter.Digest
+func digestOf(adapter *compat.Adapter) uint64 {
+	if adapter == nil {
+		return 0
 	}
-	return 0
+	return adapter.Digest
 }
 
 // takeDescription starts the handshake again, or returns why the client cannot follow this server.

@@ -64,7 +64,7 @@ func (g *Guest) begin(welcome session.Welcome) {
 	if again := g.Welcome.Player != 0; again && !welcome.KeptWorld && !g.moved {
 		g.forgetWorld()
 		if !welcome.KeptCommands {
-			g.forgetCommands("the server began a new session")
+			g.forgetCommands(g.Commands.Acked().Commands, "the server began a new session, and the last %d commands may not have been handled")
 		}
 	}
 	g.Welcome, g.welcomed, g.moved = welcome, true, false
@@ -76,13 +76,16 @@ func (g *Guest) begin(welcome session.Welcome) {
 func (g *Guest) follow(move session.Move) error {
 	g.Welcome.Token, g.moved = move.Token, true
 	g.forgetWorld()
-	g.forgetCommands("the player moved to another room")
+	g.forgetCommands(move.Handled, "the player moved to another room, and the last %d commands were not handled")
 	return g.nextLeg(move.Leg)
 }
 
-func (g *Guest) forgetCommands(why string) {
-	if lost := g.Commands.Restart(); lost > 0 {
-		g.Predictor.Report(fmt.Errorf("%s, and the last %d commands may not have been handled", why, lost))
+// forgetCommands starts a new stream, and reports the commands past the first so many.
+func (g *Guest) forgetCommands(handled uint64, format string) {
+	sent := g.Commands.Acked().Commands + uint64(g.Commands.Unacked())
+	g.Commands.Restart()
+	if sent > handled {
+		g.Predictor.Report(fmt.Errorf(format, sent-handled))
 	}
 }
 

@@ -92,7 +92,7 @@ func (g *Guest) attach(conn transport.Conn) error {
 	} else if g.Replaying() {
 		return errors.New("a client that plays a replay takes no connection")
 	}
-	hello, err := g.writeHello(0)
+	hello, err := g.newHello(0).Packets()
 	if err != nil {
 		return err
 	}
@@ -102,17 +102,16 @@ func (g *Guest) attach(conn transport.Conn) error {
 	return nil
 }
 
-func (g *Guest) writeHello(leg uint64) (packets [][]byte, err error) {
-	hello := session.Hello{
+func (g *Guest) newHello(leg uint64) *session.Hello {
+	return &session.Hello{
 		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(),
-		Schema: g.Schema.Handshake(), Leg: leg, Adapted: g.digest(), Stream: g.Welcome.Stream, CommandsAcked: g.Commands.Acked(),
+		Schema: g.Schema.Handshake(), Leg: leg, Adapted: digestOf(g.adapter), Stream: g.Welcome.Stream, CommandsAcked: g.Commands.Acked(),
 	}
-	return hello.Packets()
 }
 
 // nextLeg says hello again on the same connection, unless a callback has ended that.
 func (g *Guest) nextLeg(leg uint64) error {
-	hello, err := g.writeHello(leg)
+	hello, err := g.newHello(leg).Packets()
 	if err == nil && g.conn != nil {
 		g.beginLeg(leg, hello)
 	}

@@ -2,12 +2,9 @@ package guest
 
 import (
 	"fmt"
-	"math"
 	"runtime"
-	"time"
 
 	"github.com/sightline/sightline/internal/session"
-	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -35,47 +32,6 @@ func (g *Guest) Leave() {
 	g.conn, g.Ended = nil, &why
 }
 
-// lastWords share nothing that the guest will change.
-type lastWords struct {
-	farewell *session.Farewell
-	hello    [][]byte // nil once the handshake is done
-}
-
-func (g *Guest) lastWords() lastWords {
-	var w wire.Writer
-	g.Commands.Write(&w, 0, math.MaxInt)
-	words := lastWords{farewell: session.NewFarewell(w.Bytes(), g.leg)}
-	if !g.welcomed {
-		words.hello = g.hello
-	}
-	return words
-}
-
-func (words lastWords) say(conn transport.Conn, why transport.Closed) {
-	send := func(packet []byte) { _ = conn.Send(packet) } // Receive reports a connection that has ended
-	for step := 0; words.listen(conn); step++ {
-		if len(words.hello) > 0 {
-			send(words.hello[step%len(words.hello)])
-		}
-		words.farewell.Step(send)
-		time.Sleep(session.FarewellStep)
-	}
-	conn.Close(why)
-	<-transport.Linger(conn)
-}
-
-// listen reports whether there is reason to go on.
-func (words lastWords) listen(conn transport.Conn) bool {
-	for range maxPacketsPerUpdate {
-		packet, err := conn.Receive()
-		if packet == nil {
-			return err == nil && !words.farewell.Delivered() && !words.farewell.Hopeless()
-		}
-		words.farewell.Read(packet)
-	}
-	return !words.farewell.Hopeless()
-}
-
 // takeFarewell answers a server that has removed the player. Once all has come it fires the last events, and returns
 // the server's reason, unless the player has only moved to another room.
 func (g *Guest) takeFarewell() (lost error) {
@@ -101,7 +57,6 @@ func (g *Guest) takeFarewell() (lost error) {
 	g.Inbox.ParseLast(r, g.sentSchema())
 	var move session.Move
 	if why.Code == transport.Moved {
-		g.Commands.ReadAck(r)
 		move = session.ReadMove(r)
 	}
 	err := r.Finish()

@@ -2,7 +2,6 @@
 package sender
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,12 +16,15 @@ import (
 
 // Commands is a client's end of the commands.
 type Commands struct {
-	stream  []byte
-	ends    []uint64 // where each unacked command ends
-	acked   uint64
+	// stream has the unacked commands as the server reads them, and ends has where each ends.
+	stream []byte
+	ends   []uint64
+	acked  message.Progress
+	// own has them as this build wrote them, each after its length, for a server of yet another build.
+	own     []byte
 	encoded codec.Encoded
 	body    []byte
-	value   []byte
+	adapted []byte
 	// adapter is nil unless the server is of another build.
 	adapter *compat.Adapter
 }
@@ -35,62 +37,66 @@ func (s *Commands) Send(kind *schema.Message, value codec.Pointer, m *mirror.Mir
 	if len(s.stream)+len(s.encoded.Bytes) > message.MaxUnackedBytes || len(s.ends) == message.CommandBurst {
 		return fmt.Errorf("command %s: %w", kind.Name, message.ErrBacklog)
 	}
-	s.value = s.encoded.AppendFor(s.value[:0], m.Entities.IDOf)
-	if err := s.queue(kind.Index, m.Tick(), s.value); err != nil {
+	s.body = s.encoded.AppendFor(message.AppendCommandHeader(s.body[:0], kind.Index, m.Tick()), m.Entities.IDOf)
+	if err := s.queue(s.body); err != nil {
 		return fmt.Errorf("command %s: %w", kind.Name, err)
 	}
+	s.own = codec.AppendBlob(s.own, s.body)
 	return nil
 }
 
-// queue takes a kind and a value of the client's own schema.
-func (s *Commands) queue(kind int, seenAt uint64, value []byte) (err error) {
-	var values *compat.Conversion
+// queue takes a command of the client's own schema.
+func (s *Commands) queue(body []byte) (err error) {
 	if s.adapter != nil {
-		if kind >= len(s.adapter.Commands) {
+		kind, seenAt, value, _ := message.CutCommandHeader(body)
+		if kind >= uint64(len(s.adapter.Commands)) {
 			return errors.New("a recording takes no commands")
 		}
-		kind, values = s.adapter.Commands[kind].To.Index, s.adapter.Commands[kind].Values
+		theirs := s.adapter.Commands[kind]
+		s.adapted, err = theirs.Values.Append(message.AppendCommandHeader(s.adapted[:0], theirs.To.Index, seenAt), value, message.MaxCommandSize)
+		body = s.adapted
 	}
-	s.body, err = values.Append(message.AppendCommandHeader(s.body[:0], kind, seenAt), value, message.MaxCommandSize)
 	if err == nil {
-		s.stream = append(binary.AppendUvarint(s.stream, uint64(len(s.body))), s.body...)
-		s.ends = append(s.ends, s.acked+uint64(len(s.stream)))
+		s.stream = codec.AppendBlob(s.stream, body)
+		s.ends = append(s.ends, s.acked.Bytes+uint64(len(s.stream)))
 	}
 	return err
 }
 
-// Adapt is for a server of another build, or with nil, of this one. It keeps the commands that wait if they are unsent,
-// and still as this build wrote them. It returns how many are lost.
-func (s *Commands) Adapt(adapter *compat.Adapter, unsent bool) (lost int) {
-	waiting, keep := slices.Clone(s.stream), unsent && s.adapter == nil
-	lost, s.adapter = s.Restart(), adapter
-	for keep && len(waiting) > 0 {
-		length, used := binary.Uvarint(waiting)
-		kind, seenAt, value, _ := message.CutCommandHeader(waiting[used:][:length])
-		waiting = waiting[used+int(length):]
-		if err := s.queue(int(kind), seenAt, value); err == nil {
-			lost--
+// Adapt writes the commands that wait for a server of another build, or with nil, of this one. They keep their places
+// in the stream. If one cannot be written, the stream starts again, and Adapt returns how many are lost.
+func (s *Commands) Adapt(adapter *compat.Adapter) (lost int) {
+	waiting := len(s.ends)
+	s.adapter, s.stream, s.ends = adapter, s.stream[:0], s.ends[:0]
+	for r := (codec.Reader{Rest: s.own}); len(r.Rest) > 0; {
+		if err := s.queue(r.Blob()); err != nil {
+			s.Restart()
+			return waiting
 		}
 	}
-	return lost
+	return 0
+}
+
+// Clone returns a copy that shares nothing that either will change.
+func (s *Commands) Clone() Commands {
+	return Commands{stream: slices.Clone(s.stream), ends: slices.Clone(s.ends), acked: s.acked, own: slices.Clone(s.own), adapter: s.adapter}
 }
 
 // Unacked counts the commands that the server may not have.
 func (s *Commands) Unacked() int { return len(s.ends) }
 
-// Acked counts the bytes that the server has.
-func (s *Commands) Acked() uint64 { return s.acked }
+// Acked is how much the server has.
+func (s *Commands) Acked() message.Progress { return s.acked }
 
-// Restart is for a server that knows nothing of this stream. It returns how many commands are lost with it.
-func (s *Commands) Restart() (lost int) {
-	lost, s.stream, s.ends, s.acked = len(s.ends), s.stream[:0], s.ends[:0], 0
-	return lost
+// Restart is for a server that knows nothing of this stream.
+func (s *Commands) Restart() {
+	s.stream, s.ends, s.own, s.acked = s.stream[:0], s.ends[:0], s.own[:0], message.Progress{}
 }
 
 // Write appends up to room bytes of the stream, from so many past the first not acked, and returns where it stopped.
 func (s *Commands) Write(w *wire.Writer, from, room int) (next int, more bool) {
 	next = min(from+max(room, 0), len(s.stream))
-	message.WriteChunk(w, s.acked+uint64(from), s.stream[min(from, next):next])
+	message.WriteChunk(w, s.acked.Bytes+uint64(from), s.stream[min(from, next):next])
 	return next, next < len(s.stream)
 }
 
@@ -100,10 +106,14 @@ func (s *Commands) ReadAck(r *wire.Reader) {
 	if !present {
 		return
 	}
-	if received < s.acked || received-s.acked > uint64(len(s.stream)) {
+	if received < s.acked.Bytes || received-s.acked.Bytes > uint64(len(s.stream)) {
 		r.Fail(fmt.Errorf("the server acked %d bytes of commands, which is not what it was sent", received))
 		return
 	}
-	s.stream, s.acked = slices.Delete(s.stream, 0, int(received-s.acked)), received
-	s.ends = slices.DeleteFunc(s.ends, func(end uint64) bool { return end <= received })
+	own, count := codec.Reader{Rest: s.own}, 0
+	for ; count < len(s.ends) && s.ends[count] <= received; count++ {
+		own.Blob()
+	}
+	s.stream, s.ends = slices.Delete(s.stream, 0, int(received-s.acked.Bytes)), slices.Delete(s.ends, 0, count)
+	s.own, s.acked = append(s.own[:0], own.Rest...), message.Progress{Bytes: received, Commands: s.acked.Commands + uint64(count)}
 }

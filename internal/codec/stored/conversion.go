@@ -2,9 +2,9 @@ package stored
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/sightline/sightline/internal/codec"
 )
@@ -28,11 +28,12 @@ type Conversion struct {
 	Err error
 	// Same is set if the bytes need no converting.
 	Same bool
-	// Extended is set if all that stands in the way is that the entry has more fields. Narrow and Widen then work.
-	Extended bool
+	// OnlyAdds is set if the type has at most gained fields or reordered them: no name, number type or version has changed.
+	OnlyAdds bool
 
-	steps         []step
-	narrow, widen *plan
+	steps []step
+	// narrows is set if Err is only for fields that the type no longer has.
+	narrows bool
 }
 
 // A step appends a value in its next form.
@@ -45,6 +46,7 @@ func (c *Conversion) compile(t *Type) error {
 	}
 	if t.Codec == nil || description == nil {
 		c.Same = t.Codec == nil && description == nil && version == t.version()
+		c.OnlyAdds = c.Same && c.Entry.Name == name
 		if !c.Same {
 			return fmt.Errorf("%w: %s is written by the game's own functions, now or in the stored data, and cannot be converted", ErrDropped, name)
 		}
@@ -56,44 +58,31 @@ func (c *Conversion) compile(t *Type) error {
 			return fmt.Errorf("%w: %s has no migration from version %d", ErrDropped, name, version)
 		}
 		before, after := codec.NewStored(migration.before), codec.NewStored(migration.after)
-		if _, err := c.reshape(name, description, before.Describe()); err != nil {
+		p := c.reshape(name, description, before.Describe())
+		if err := p.failure(); err != nil {
 			return fmt.Errorf("the migration from version %d: %w", version, err)
 		}
 		c.steps, description = append(c.steps, migration.run(name, before, after)), after.Describe()
 	}
-	narrow, err := c.reshape(name, description, t.describe())
-	if narrow != nil && err != nil && c.Entry.Version == version {
-		back := planner{}
-		c.narrow, c.widen = narrow, back.plan(name, narrow.to, narrow.from)
-		c.Extended = back.err == nil && len(back.dropped) == 0 && !back.altered
-	}
-	c.Same = err == nil && len(c.steps) == 0
+	p := c.reshape(name, description, t.describe())
+	err := p.failure()
+	c.Same, c.narrows = err == nil && len(c.steps) == 0, p.err == nil
+	c.OnlyAdds = err == nil && !p.altered && c.Entry.Version == version && c.Entry.Name == name
 	return err
 }
 
-// reshape adds the step between two descriptions, if they differ. It returns a plan with its error if that only drops fields.
-func (c *Conversion) reshape(name string, from, to codec.Description) (*plan, error) {
+// reshape adds the step between two descriptions, if they differ, and returns what planning it found.
+func (c *Conversion) reshape(name string, from, to codec.Description) (p planner) {
 	if describeAlike(from, to) {
-		return nil, nil
+		return p
 	}
-	source, err := link(from)
-	if err != nil {
-		return nil, fmt.Errorf("the description of %s: %w", name, err)
+	source, sourceErr := link(from)
+	target, targetErr := link(to)
+	if err := cmp.Or(sourceErr, targetErr); err != nil {
+		return planner{err: fmt.Errorf("the description of %s: %w", name, err)}
 	}
-	target, err := link(to)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	p := planner{}
-	root := p.plan(name, source, target)
-	if p.err != nil {
-		return nil, p.err
-	}
-	if len(p.dropped) > 0 {
-		return root, fmt.Errorf("%w: there is no longer a field %s", ErrDropped, strings.Join(p.dropped, ", "))
-	}
-	c.steps = append(c.steps, func(to, data []byte) ([]byte, error) { return root.apply(to, data, nil) })
-	return root, nil
+	c.steps = append(c.steps, p.plan(name, source, target).apply)
+	return p
 }
 
 // describeAlike compares bytes, to which a nil list and an empty one are the same.
@@ -102,8 +91,16 @@ func describeAlike(a, b codec.Description) bool {
 }
 
 // Convert appends one value as the target's codec would have written it, but for the order of a map's entries.
-func (c *Conversion) Convert(to, data []byte) (_ []byte, err error) {
+func (c *Conversion) Convert(to, data []byte) ([]byte, error) {
 	if c.Err != nil {
+		return to, c.Err
+	}
+	return c.Narrow(to, data)
+}
+
+// Narrow is Convert for a copy that nothing is stored from. It leaves out the fields that this program lacks.
+func (c *Conversion) Narrow(to, data []byte) (_ []byte, err error) {
+	if c.Err != nil && !c.narrows {
 		return to, c.Err
 	}
 	if c.Same {
@@ -117,19 +114,4 @@ func (c *Conversion) Convert(to, data []byte) (_ []byte, err error) {
 		}
 	}
 	return c.steps[last](to, data)
-}
-
-// Narrow is Convert for an Extended entry: it leaves out the fields that this program lacks. The caller keeps data for Widen.
-func (c *Conversion) Narrow(to, data []byte) ([]byte, error) { return c.narrow.apply(to, data, nil) }
-
-// Widen appends a value of this program's as a value of an Extended entry. The fields that it lacks come from the
-// original, which was given to Narrow, or are zero if that is nil. They follow a map's keys. In a slice they follow an
-// element that has not changed to wherever it has moved, and stay with one that has changed in its place.
-func (c *Conversion) Widen(to, value, original []byte) ([]byte, error) {
-	if original != nil {
-		if err := c.narrow.from.check(original); err != nil {
-			return to, err
-		}
-	}
-	return c.widen.apply(to, value, &donor{original, c.narrow})
 }

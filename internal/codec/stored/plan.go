@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sightline/sightline/internal/codec"
 )
@@ -36,6 +37,13 @@ type planner struct {
 
 // maxDropped is how many fields an error names.
 const maxDropped = 16
+
+func (p *planner) failure() error {
+	if p.err == nil && len(p.dropped) > 0 {
+		return fmt.Errorf("%w: there is no longer a field %s", ErrDropped, strings.Join(p.dropped, ", "))
+	}
+	return p.err
+}
 
 func (p *planner) plan(path string, from, to *shape) *plan {
 	if known := p.known[[2]*shape{from, to}]; known != nil {
@@ -102,40 +110,35 @@ func (p *planner) planFields(made *plan) {
 }
 
 // apply appends a value that may be malformed.
-func (p *plan) apply(to, data []byte, d *donor) ([]byte, error) {
+func (p *plan) apply(to, data []byte) ([]byte, error) {
 	if err := p.from.check(data); err != nil {
 		return to, fmt.Errorf("%s: %w", p.path, err)
 	}
-	return p.convert(to, data, d)
+	return p.convert(to, data)
 }
 
-// convert appends a value that has been checked. What is new is zero, unless there is a donor.
-func (p *plan) convert(to, data []byte, d *donor) ([]byte, error) {
+// convert appends a value that has been checked. What is new is zero.
+func (p *plan) convert(to, data []byte) ([]byte, error) {
 	switch {
 	case p.to.isNumber():
 		return p.convertNumber(to, data)
 	case p.to.Form == codec.StructForm:
-		return p.convertFields(to, data, d)
+		return p.convertFields(to, data)
 	case p.elem != nil:
-		return p.convertElements(to, data, d)
+		return p.convertElements(to, data)
 	}
 	return append(to, data...), nil
 }
 
-func (p *plan) convertFields(to, data []byte, d *donor) (_ []byte, err error) {
+func (p *plan) convertFields(to, data []byte) (_ []byte, err error) {
 	var room [16][]byte
-	values, kept := p.from.split(room[:0], data), d.fields()
+	values := p.from.split(room[:0], data)
 	for i, field := range p.fields {
-		switch {
-		case field.plan != nil && kept != nil:
-			to, err = field.convert(to, values[field.index], &donor{kept[i], d.narrow.fields[field.index].plan})
-		case field.plan != nil:
-			to, err = field.convert(to, values[field.index], nil)
-		case kept != nil:
-			to = append(to, kept[i]...)
-		default:
+		if field.plan == nil {
 			to = appendZeros(to, p.to.fields[i].least)
+			continue
 		}
+		to, err = field.convert(to, values[field.index])
 		if err != nil {
 			return to, err
 		}
@@ -143,7 +146,7 @@ func (p *plan) convertFields(to, data []byte, d *donor) (_ []byte, err error) {
 	return to, nil
 }
 
-func (p *plan) convertElements(to, data []byte, d *donor) (_ []byte, err error) {
+func (p *plan) convertElements(to, data []byte) (_ []byte, err error) {
 	r := codec.Reader{Rest: data}
 	count, missing := p.from.count(&r), 0
 	if p.to.Form == codec.ArrayForm {
@@ -154,14 +157,13 @@ func (p *plan) convertElements(to, data []byte, d *donor) (_ []byte, err error) 
 	if missing < 0 {
 		return to, fmt.Errorf("%w: %s has %d elements, and now holds %d", ErrDropped, p.path, count, p.to.Size)
 	}
-	donors := d.elements(p.from, data)
-	for i := range count {
+	for range count {
 		key, value := p.from.takeElement(&r, 0)
 		if p.key != nil {
-			to, err = p.key.convert(to, key, donors.ofKey(i))
+			to, err = p.key.convert(to, key)
 		}
 		if err == nil {
-			to, err = p.elem.convert(to, value, donors.ofValue(i))
+			to, err = p.elem.convert(to, value)
 		}
 		if err != nil {
 			return to, err

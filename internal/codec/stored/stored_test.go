@@ -130,7 +130,7 @@ func TestARenamedFieldKeepsItsValueThoughANewOneTakesItsName(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, renamed{0, 4, "x"}, got)
 
-	require.False(t, conversion[renamed, item](t).Extended)
+	require.False(t, conversion[item, renamed](t).OnlyAdds)
 
 	type swapped struct {
 		A int `formerly:"B"`
@@ -229,28 +229,24 @@ func TestMigrationsRunInOrderFromTheStoredVersion(t *testing.T) {
 	require.ErrorContains(t, err, "oops")
 }
 
-func TestAnOlderProgramKeepsTheFieldsThatItLacks(t *testing.T) {
-	original := encode(t, laterBag{
-		Notes: []string{"n"}, Inner: &laterBag{Notes: []string{"m"}}, Gold: 1,
-		Items:  []laterItem{{"a", 1, 1}, {"b", 2, 2}, {"c", 3, 3}},
-		ByName: map[string]laterItem{"k": {"c", 4, 3}, "l": {"d", 5, 4}},
-	})
-	c := conversion[laterBag, bag](t)
-	require.True(t, c.Extended)
-	narrowed, err := c.Narrow(nil, original)
+func TestAnOlderProgramReadsTheFieldsThatItHas(t *testing.T) {
+	narrowed, err := conversion[laterBag, bag](t).Narrow(nil, encode(t, laterBag{
+		Notes: []string{"n"}, Inner: &laterBag{Notes: []string{"m"}, Gold: 3}, Gold: 1,
+		Items:  []laterItem{{"a", 7, 1}, {"b", 8, 2}},
+		ByName: map[string]laterItem{"k": {"c", 4, 3}},
+	}))
 	require.NoError(t, err)
-	value := decode[bag](t, narrowed)
-	value.Gold, value.Inner.Gold = 2, 3
-	value.Items = []item{{3, "c"}, {9, "b"}, {1, "a"}, {7, "new"}}
-	value.ByName = map[string]item{"l": {8, "d"}, "m": {1, "e"}}
-	widened, err := c.Widen(nil, encode(t, value), original)
-	require.NoError(t, err)
-	require.Equal(t, laterBag{
-		Notes: []string{"n"}, Inner: &laterBag{Notes: []string{"m"}, Gold: 3}, Gold: 2,
-		Items:  []laterItem{{"c", 3, 3}, {"b", 2, 9}, {"a", 1, 1}, {"new", 0, 7}},
-		ByName: map[string]laterItem{"l": {"d", 5, 8}, "m": {"e", 0, 1}},
-	}, decode[laterBag](t, widened))
-	require.False(t, conversion[struct{ A, B int }, struct{ A, C int }](t).Extended)
+	require.Equal(t, bag{Gold: 1, Inner: &bag{Gold: 3}, Items: []item{{1, "a"}, {2, "b"}}, ByName: map[string]item{"k": {3, "c"}}}, decode[bag](t, narrowed))
+	_, err = conversion[struct{ A, B int }, struct{ A string }](t).Narrow(nil, encode(t, struct{ A, B int }{}))
+	require.ErrorContains(t, err, "needs a migration")
+}
+
+func TestOnlyNewFieldsCountAsAdditions(t *testing.T) {
+	require.True(t, conversion[struct{ A int }, struct{ B, A int }](t).OnlyAdds)
+	require.False(t, conversion[struct{ B, A int }, struct{ A int }](t).OnlyAdds)
+	require.False(t, conversion[struct{ A int32 }, struct{ A int64 }](t).OnlyAdds)
+	require.False(t, conversion[[1]int, [2]int](t).OnlyAdds)
+	require.False(t, conversion[int, int](t, stored.NewMigration(1, func(n int) (int, error) { return n, nil })).OnlyAdds)
 }
 
 func FuzzConvert(f *testing.F) {
@@ -265,12 +261,8 @@ func FuzzConvert(f *testing.F) {
 			for _, c := range catalog.Match([]*stored.Type{now}) {
 				converted, _ := c.Convert(nil, data)
 				require.LessOrEqual(t, len(converted), 64*(1+len(data)))
-				if !c.Extended {
-					continue
-				}
-				if narrowed, err := c.Narrow(nil, data); err == nil && len(data) > 0 {
-					_, _ = c.Widen(nil, narrowed, data) // it must not panic
-				}
+				narrowed, _ := c.Narrow(nil, data)
+				require.LessOrEqual(t, len(narrowed), 64*(1+len(data)))
 			}
 		}
 	})

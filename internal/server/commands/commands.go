@@ -24,7 +24,9 @@ const commandsPerSecond, commandsPerTick = 500, 32
 type Queue struct {
 	stream   []byte
 	received uint64
-	mustAck  bool
+	// taken counts the commands that have left the stream.
+	taken   uint64
+	mustAck bool
 	// held is set while whole commands wait for their turn. No more are taken in then, so the client's Send holds back.
 	held bool
 	// spent is how much of the burst is used up, as of tick spentAt.
@@ -38,18 +40,23 @@ type Queue struct {
 	unconfirmed []uint64
 }
 
-// Relayed makes the queue of a cluster's gateway, for a stream of which some bytes have been acked.
-func Relayed(stream, acked uint64) Queue {
-	return Queue{relayed: stream, received: acked, confirmed: acked}
+// Relayed makes the queue of a cluster's gateway, for a stream of which some has been acked.
+func Relayed(stream uint64, acked message.Progress) Queue {
+	return Queue{relayed: stream, received: acked.Bytes, confirmed: acked.Bytes, taken: acked.Commands}
 }
+
+// Taken counts the commands that have been given to their handlers.
+func (c *Queue) Taken() uint64 { return c.taken }
 
 // Stream is 0 unless the queue is relayed.
 func (c *Queue) Stream() uint64 { return c.relayed }
 
-// Confirm has the commands up to a byte acked.
-func (c *Queue) Confirm(stream, end uint64) {
-	if at := slices.Index(c.unconfirmed, end); stream == c.relayed && at >= 0 {
-		c.confirmed, c.unconfirmed, c.mustAck = end, slices.Delete(c.unconfirmed, 0, at+1), true
+// Confirm has the first so many commands of a stream acked.
+func (c *Queue) Confirm(stream, count uint64) {
+	if later := c.taken - count; stream == c.relayed && later < uint64(len(c.unconfirmed)) {
+		at := len(c.unconfirmed) - 1 - int(later)
+		c.confirmed, c.mustAck = c.unconfirmed[at], true
+		c.unconfirmed = slices.Delete(c.unconfirmed, 0, at+1)
 	}
 }
 
@@ -59,8 +66,8 @@ func (c *Queue) overrun() bool {
 	return count > message.CommandBurst || count > 0 && c.unconfirmed[count-1]-c.confirmed > message.MaxLastCommands
 }
 
-// A Span is where a command lies in a relayed stream.
-type Span struct{ Stream, Start, End uint64 }
+// A Place is a command's in a relayed stream. Its Number counts from 1.
+type Place struct{ Stream, Number uint64 }
 
 // Read takes what Sender.Write wrote. Bytes past a gap are dropped: they will come again.
 func (c *Queue) Read(r *wire.Reader) { c.read(r, !c.held) }
@@ -99,7 +106,7 @@ type Dispatcher struct {
 	Schema   *schema.Schema
 	TickRate int
 	// Handling is, for a relayed queue, the command that the handlers are being given.
-	Handling Span
+	Handling Place
 }
 
 // Dispatch handles each whole command of one client, while wanted says so. After a failure that client must go.
@@ -124,11 +131,11 @@ func (d *Dispatcher) Dispatch(c *Queue, from ecs.PlayerID, r *replication.Receiv
 			break
 		}
 		c.spent++
+		c.taken++
 		body := rest[used:][:length]
 		rest = rest[used+len(body):]
 		if c.relayed != 0 {
-			end := c.received - uint64(len(rest))
-			d.Handling, c.unconfirmed = Span{c.relayed, end - uint64(used+len(body)), end}, append(c.unconfirmed, end)
+			d.Handling, c.unconfirmed = Place{c.relayed, c.taken}, append(c.unconfirmed, c.received-uint64(len(rest)))
 		}
 		var err error
 		if caught := d.Scene.Catch(func() { err = d.handle(body, from, r) }); caught != nil {

@@ -2,6 +2,7 @@ package host
 
 import (
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/server/commands"
 	"github.com/sightline/sightline/internal/session"
 )
@@ -21,7 +22,7 @@ func (h *Host) relay(p *peer, hello *session.Hello, keptWorld bool) {
 	case p.carriesOn && hello.Stream != 0 && hello.Stream <= h.tick+uint64(h.TickRate):
 		p.commands, p.welcome.KeptCommands = commands.Relayed(hello.Stream, hello.CommandsAcked), true
 	default:
-		p.commands = commands.Relayed(max(h.tick, 1), 0)
+		p.commands = commands.Relayed(max(h.tick, 1), message.Progress{})
 	}
 	p.welcome.Stream, p.carriesOn = p.commands.Stream(), false
 	if !keptWorld {
@@ -29,10 +30,10 @@ func (h *Host) relay(p *peer, hello *session.Hello, keptWorld bool) {
 	}
 }
 
-// ConfirmCommands has a player's commands acked, up to a byte of a stream.
-func (h *Host) ConfirmCommands(id ecs.PlayerID, stream, end uint64) {
+// ConfirmCommands has the first so many commands of a player's stream acked.
+func (h *Host) ConfirmCommands(id ecs.PlayerID, stream, count uint64) {
 	if p := h.find(id); p != nil {
-		p.commands.Confirm(stream, end)
+		p.commands.Confirm(stream, count)
 	}
 }
 

@@ -85,8 +85,7 @@ func (h *Host) Depart(t *Transfer) {
 		var w wire.Writer
 		h.writeFarewell(&w, p, why)
 		t.conn, t.leg = p.conn, p.line.stream.Sent()+1
-		p.commands.WriteAck(&w) // the client reports the rest as lost
-		session.Move{Leg: t.leg, Token: p.welcome.Token}.Write(&w)
+		session.Move{Leg: t.leg, Token: p.welcome.Token, Handled: p.commands.Taken()}.Write(&w)
 		t.farewell = session.NewFarewell(w.Bytes(), p.leg)
 	}
 	h.RemovePlayer(t.player, why)
