@@ -60,3 +60,14 @@ func (s *sight) orderGroups() {
 		return cmp.Or(cmp.Compare(a.order[0], b.order[0]), cmp.Compare(a.order[1], b.order[1]))
 	})
 }
+
+// lookAhead is how many turns early a long loop asks for memory.
+const lookAhead = 12
+
+// fetchHold asks for the hold of one of a long list of slots, as in a large join.
+func (v *Viewer) fetchHold(slots []slot, index int) {
+	const long = 1 << 13
+	if len(slots) > long {
+		dense.Fetch(&v.holds, slots[min(index, len(slots)-1)])
+	}
+}

@@ -8,10 +8,12 @@ func (w *worker) resolve(v *Viewer) {
 	w.queue, v.queue = append(w.queue, v.queue...), v.queue[:0]
 	w.queueHeld(v)
 	for len(w.queue) > 0 {
+		v.fetchHold(w.queue, len(w.queue)-lookAhead)
 		w.evaluate(v, dense.Pop(&w.queue))
 	}
 	firstGained, firstLost := len(w.gained), len(w.lost)
-	for _, at := range w.touched {
+	for i, at := range w.touched {
+		v.fetchHold(w.touched, i+lookAhead)
 		switch h := v.holds.Find(at); {
 		case h == nil:
 		case !h.is:

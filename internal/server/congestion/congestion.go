@@ -58,6 +58,7 @@ type Controller struct {
 	newest       uint64 // the highest sequence number acked
 	roundTrip    roundTrip
 	period       period
+	loss         lossEstimator
 	cuts
 }
 
@@ -76,7 +77,7 @@ type period struct {
 // Allow is called once a tick. It returns how many bytes may be sent now, and how many in each tick from now on.
 func (c *Controller) Allow(s *Settings) (now, sustained int) {
 	if c.rate == 0 {
-		c.rate, c.credit, c.gain, c.usualLoss = s.initialRate, firstBurst-s.initialRate, mostGain, presumedLoss
+		c.rate, c.credit, c.gain, c.loss.usual = s.initialRate, firstBurst-s.initialRate, mostGain, presumedLoss
 	}
 	c.credit = min(c.credit, max(c.rate, stream.MaxPacket, firstBurst*float32(1-min(c.sent, 1)))) + c.rate
 	window := float32(leastInFlight)

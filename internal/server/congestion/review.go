@@ -1,6 +1,7 @@
 package congestion
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/sightline/sightline/internal/stream"
@@ -8,11 +9,8 @@ import (
 
 // cuts is what is remembered of congestion.
 type cuts struct {
-	lastOffered, lastReceived float32 // in the period before
-	gain                      float32
-	// usualLoss is the share of bytes that the line loses when it has room.
-	usualLoss float32
-	reviewed  bool
+	gain     float32
+	reviewed bool
 	// calmAfter is the tick whose frame must be acked before the last cut can be judged.
 	calmAfter uint32
 	// These describe the cuts since the line was last without a queue.
@@ -26,53 +24,57 @@ type cuts struct {
 // review sets the rate from a period's acks, in which the client received so many bytes.
 func (c *Controller) review(s *Settings, now, ackedTick uint32, received float32) (overflowed bool) {
 	offered := float32(c.acked - c.period.acked)
-	latest := min(received, offered+stream.MaxPacket) / float32(now-c.period.start)
-	delivery := latest
-	if c.lastDelivery > 0 {
-		delivery = (latest + c.lastDelivery) / 2
-	}
-	c.lastDelivery = latest
+	delivery := c.noteDelivery(min(received, offered+stream.MaxPacket) / float32(now-c.period.start))
 	c.reviewed = true
-	queue, tolerance := c.period.shortestTrip-c.roundTrip.base, s.tolerance+c.roundTrip.jitter()
-	if !c.period.limited && c.inARow == 0 { // a line that has kept up gets the benefit of the doubt
-		tolerance += c.roundTrip.jitter()
-	}
 	if c.inARow > 0 && int32(ackedTick-c.calmAfter) < 0 {
 		return false
 	}
-	// Reordering moves bytes from one period to the next, which cancels out over both.
-	loss := 1 - min((received+c.lastReceived)/max(offered+c.lastOffered, 1), 1)
-	// Among few packets, chance alone loses a large share.
-	chance := 1.5 * float32(math.Sqrt(float64(c.usualLoss*stream.MaxPacket/max(offered+c.lastOffered, 1))))
-	c.lastReceived, c.lastOffered = received, offered
+	loss, chance := c.loss.measure(offered, received)
+	queue, jitter := c.period.shortestTrip-c.roundTrip.base, c.roundTrip.jitter()
+	tolerance := s.tolerance + jitter
+	if !c.period.limited && c.inARow == 0 { // a line that has kept up gets the benefit of the doubt
+		tolerance += jitter
+	}
 	flatOut := c.inARow == 0 && offered >= 4*stream.MaxPacket && c.period.limited
-	if c.inARow == 0 && (!flatOut || c.rate <= c.capacity || loss < c.usualLoss) {
-		c.usualLoss += float32((loss - c.usualLoss) / 8)
+	if c.inARow == 0 && (!flatOut || c.rate <= c.capacity || loss < c.loss.usual) {
+		c.loss.learn(loss)
 	}
 	switch {
 	case queue >= tolerance && (c.inARow > 0 || float32(queue)*delivery >= leastQueue):
 		c.drain(s, now, queue, delivery)
-	case flatOut && loss > c.usualLoss+excessLoss+chance+float32(c.roundTrip.jitter())/16:
+	case flatOut && loss > c.loss.usual+excessLoss+chance+float32(jitter)/16:
 		c.cut(s, now, delivery, 0.9)
 		c.lossAtCut = loss
 	case c.lossAtCut > 0 && loss > c.lossAtCut/3: // sending less lost as much, so that was chance
-		c.usualLoss = (loss + c.lossAtCut) / 2
+		c.loss.usual = (loss + c.lossAtCut) / 2
 		c.undoCuts()
 	case c.inARow > 0:
 		c.inARow, c.futile, c.lossAtCut, c.rate = 0, 0, 0, max(c.rate, 0.9*c.capacity)
-	case c.roundTrip.last < c.roundTrip.base+tolerance+c.roundTrip.jitter():
-		c.gain = min(c.gain*gainGrowth, mostGain)
-		// On a line that loses much anyway, and never showed a queue, the last cut was probably for chance.
-		if queue == 0 && (delivery > outgrown*c.capacity || c.usualLoss > excessLoss && c.lastQueue == 0) {
-			c.gain = max(c.gain, limitedGain)
-		}
-		gain := c.gain
-		if c.period.limited { // the new rate would be used at once
-			gain = min(gain, limitedGain)
-		}
-		c.rate = max(c.rate, min(gain*delivery/(1-min(c.usualLoss, 0.5)), 2*stream.MaxBytes))
+	case c.roundTrip.last < c.roundTrip.base+tolerance+jitter:
+		c.raise(queue, delivery)
 	}
-	return c.inARow > 0 && loss > c.usualLoss+excessLoss
+	return c.inARow > 0 && loss > c.loss.usual+excessLoss
+}
+
+// noteDelivery takes a period's bytes per tick, and returns the mean of the last two.
+func (c *Controller) noteDelivery(latest float32) float32 {
+	before := cmp.Or(c.lastDelivery, latest)
+	c.lastDelivery = latest
+	return (latest + before) / 2
+}
+
+// raise keeps the rate some way above what is delivered, on a line that shows no congestion.
+func (c *Controller) raise(queue uint32, delivery float32) {
+	c.gain = min(c.gain*gainGrowth, mostGain)
+	// On a line that loses much anyway, and never showed a queue, the last cut was probably for chance.
+	if queue == 0 && (delivery > outgrown*c.capacity || c.loss.usual > excessLoss && c.lastQueue == 0) {
+		c.gain = max(c.gain, limitedGain)
+	}
+	gain := c.gain
+	if c.period.limited { // the new rate would be used at once
+		gain = min(gain, limitedGain)
+	}
+	c.rate = max(c.rate, min(gain*delivery/(1-min(c.loss.usual, 0.5)), 2*stream.MaxBytes))
 }
 
 // drain lowers the rate to empty a queue. A delay that does not yield to that is a longer route, or someone else's queue.
@@ -101,6 +103,6 @@ func (c *Controller) cut(s *Settings, now uint32, delivery, share float32) {
 		c.capacity, c.rateBefore, c.gainBefore = delivery, c.rate, c.gain
 	}
 	c.inARow, c.calmAfter, c.gain = min(c.inARow+1, math.MaxInt8), now+s.period, 1
-	c.lastReceived, c.lastOffered = 0, 0
+	c.loss.forgetPeriod()
 	c.rate, c.credit = max(s.leastRate, delivery*share), min(c.credit, 0)
 }

@@ -10,6 +10,9 @@ import (
 // FetchStages is how many pointers deep a receiver's tick reaches.
 const FetchStages = 4
 
+// A loop over more entities than lookAheadAbove, as in a large join, asks for their memory lookAhead turns early.
+const lookAhead, lookAheadAbove = 8, 1 << 13
+
 // Fetch asks for the memory that Follow and WriteEntities will read. It changes nothing.
 func (r *Receiver) Fetch(stage int) {
 	switch stage {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -77,7 +78,7 @@ func (r *Receiver) Follow(restart bool, scratch *Scratch) {
 	r.LostUnacked = r.LostUnacked[:0]
 	gained, lost := r.viewer.Gained, r.viewer.Lost
 	if !r.joined {
-		r.joined, gained, lost = true, r.viewer.AppendHeld(nil), nil
+		r.joined, gained, lost = true, inSlotOrder(r.viewer.AppendHeld(nil)), nil
 	}
 	r.partings = r.partings[:0]
 	r.lose(lost, scratch)
@@ -89,6 +90,18 @@ func (r *Receiver) Follow(restart bool, scratch *Scratch) {
 	r.stale.forget(r, gained)
 	reviewing{r, scratch}.review(gained, lost)
 	r.values.refresh(r.Snap, scratch)
+}
+
+// inSlotOrder has a large join read the snapshot's tables straight through.
+func inSlotOrder(slots []slot) []slot {
+	if len(slots) < lookAheadAbove {
+		return slots
+	}
+	var set dense.Bits
+	for _, at := range slots {
+		set.Add(at)
+	}
+	return slices.AppendSeq(slots[:0], set.All())
 }
 
 // Room is what a frame may take, in bits.
@@ -155,7 +168,12 @@ func (r *Receiver) gain(gained []slot, scratch *Scratch) {
 	} else if len(gains) > 1 {
 		slices.SortFunc(gains, byBirth)
 	}
-	for _, g := range gains {
+	for i, g := range gains {
+		if len(gains) > lookAheadAbove {
+			next := gains[min(i+lookAhead, len(gains)-1)].slot
+			cache.FetchAll(&r.Snap.Nodes[next])
+			dense.Fetch(&r.ids, next)
+		}
 		id, news := r.stale.revive(r, g.birth)
 		if id == 0 {
 			id, news = r.newID(), unannounced

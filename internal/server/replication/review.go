@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
 )
@@ -35,7 +36,11 @@ func (r reviewing) review(gained, lost []slot) {
 			slots = append(slots, r.entries[id].slot)
 		}
 	}
-	for _, at := range slots {
+	for i, at := range slots {
+		if len(slots) > lookAheadAbove {
+			dense.Fetch(&r.ids, slots[min(i+2*lookAhead, len(slots)-1)])
+			cache.Fetch(&r.entries[r.ids.Get(slots[min(i+lookAhead, len(slots)-1)])])
+		}
 		if id := r.ids.Get(at); id != 0 {
 			r.reviewLink(id, at)
 			r.reviewColumns(id, at)
