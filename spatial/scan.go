@@ -55,8 +55,8 @@ func (s *Scan) Look(ix *Index, eye *Eye, layer Layer, at Point, radius float64, 
 
 // unseen returns the lanes of each block that no earlier eye has seen, and which of them an eye must test.
 func (s *Scan) unseen(ix *Index, near []nearBlock) (probes []probe, rim []uint32) {
-	s.probes, s.rim = dense.Spare(s.probes[:0], len(near)), dense.Spare(s.rim[:0], len(near))
-	probes, rim = s.probes[:len(near)], s.rim
+	s.rim = dense.Spare(s.rim[:0], len(near))
+	probes, rim = s.spareProbes(len(near))[:len(near)], s.rim
 	count := uint64(0)
 	for i, n := range near {
 		unseen := ix.blocks[n.number()].live &^ s.masks[n.number()].now
@@ -123,27 +123,48 @@ func appendIDs(to []uint32, ids *[lanes]uint32, mask uint64) []uint32 {
 // Update makes view hold what was looked at since the last Update. The results are valid until the next one.
 func (s *Scan) Update(ix *Index, view *View) (gained, lost []uint32) {
 	dense.Reach(&s.masks, uint32(len(ix.blocks)))
-	gained, lost = s.gained[:0], s.lost[:0]
-	for _, old := range view.probes {
-		replaced, masks := ix.blocks[old.number].replaced, &s.masks[old.number]
-		masks.before = old.lanes & masks.now &^ replaced
-		if masks.before != old.lanes {
-			lost = appendIDs(lost, &ix.contents[old.number].ids, old.lanes&^masks.now&^replaced)
-			lost = appendIDs(lost, &ix.formerIDs[old.number], old.lanes&replaced)
-		}
-	}
+	s.lost = s.appendLost(s.lost[:0], ix, view)
 	if !slices.IsSorted(s.touched) {
 		slices.Sort(s.touched)
 	}
-	probes := dense.Roomy(view.probes, len(s.touched))[:len(s.touched)]
+	// Which blocks have changes is random, so those are first listed without a branch.
+	probes, changed, count := dense.Roomy(view.probes, len(s.touched))[:len(s.touched)], s.spareProbes(len(s.touched)), uint64(0)
 	for i, number := range s.touched {
 		masks := &s.masks[number]
-		gained = appendIDs(gained, &ix.contents[number].ids, masks.now&^masks.before)
-		probes[i], *masks = probe{number, masks.now}, maskPair{}
+		now, came := masks.now, masks.now&^masks.before
+		probes[i], changed[count], *masks = probe{number, now}, probe{number, came}, maskPair{}
+		count += isSome(came)
+	}
+	gained = s.gained[:0]
+	for _, came := range changed[:count] {
+		gained = appendIDs(gained, &ix.contents[came.number].ids, came.lanes)
 	}
 	view.probes, view.step = probes, ix.step+1
-	s.touched, s.gained, s.lost = s.touched[:0], gained, lost
-	return s.dropTransfers(gained, lost)
+	s.touched, s.gained = s.touched[:0], gained
+	return s.dropTransfers(gained, s.lost)
+}
+
+func (s *Scan) spareProbes(count int) []probe {
+	s.probes = dense.Spare(s.probes[:0], count)
+	return s.probes
+}
+
+// appendLost also notes in masks what a view keeps.
+func (s *Scan) appendLost(lost []uint32, ix *Index, view *View) []uint32 {
+	changed, count := s.spareProbes(len(view.probes)), uint64(0)
+	for _, old := range view.probes {
+		masks := &s.masks[old.number]
+		masks.before = old.lanes & masks.now &^ ix.blocks[old.number].replaced
+		changed[count] = probe{old.number, old.lanes &^ masks.before}
+		count += isSome(old.lanes &^ masks.before)
+	}
+	for _, went := range changed[:count] {
+		replaced, ids := ix.blocks[went.number].replaced, [2]*[lanes]uint32{&ix.contents[went.number].ids, &ix.formerIDs[went.number]}
+		for lane := range dense.Ones(went.lanes) {
+			lost = append(lost, ids[replaced>>(lane%lanes)&1][lane%lanes])
+		}
+	}
+	return lost
 }
 
 // dropTransfers leaves out the items that are in both lists, which only changed lane.

@@ -34,6 +34,26 @@ func (b Bits) All() iter.Seq[uint32] {
 	}
 }
 
+// AppendTo appends the keys in ascending order. It is quicker than All where most words have two keys or fewer.
+func (b Bits) AppendTo(keys []uint32) []uint32 {
+	const unconditional = 2
+	count := uint32(len(keys))
+	keys = Spare(keys, b.Len()+unconditional)
+	room := Uncheck(keys)
+	for i, word := range b {
+		first, end := uint32(64*i), count+uint32(bits.OnesCount64(word))
+		*room.At(count) = first + uint32(bits.TrailingZeros64(word))
+		word &= word - 1
+		*room.At(count + 1) = first + uint32(bits.TrailingZeros64(word))
+		for count += unconditional; count < end; count++ {
+			word &= word - 1
+			*room.At(count) = first + uint32(bits.TrailingZeros64(word))
+		}
+		count = end
+	}
+	return keys[:count]
+}
+
 // Len counts the keys.
 func (b Bits) Len() (count int) {
 	for _, word := range b {

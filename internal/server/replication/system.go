@@ -64,6 +64,7 @@ type Scratch struct {
 	slots   []slot
 	gains   []gain
 	slowed  []slowed
+	started []netID
 	entries []frame.Entry
 	// joined are the ids whose whole state the frame in hand has.
 	joined []netID

@@ -1,7 +1,6 @@
 package replication
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/sightline/sightline/internal/delta"
@@ -194,25 +193,19 @@ func (u *updates) writeCurrent(r *Receiver, w *wire.Writer, changed dense.Bits, 
 	if w.Flag(slices.ContainsFunc(u.active, func(ids uint64) bool { return ids != 0 })) {
 		records.Copy(w, u.active, u.slots)
 	}
-	count, last := 0, 0
 	for word, ids := range changed {
-		ids, u.active[word] = ids&^u.active[word], ids
-		changed[word] = ids
-		if ids != 0 {
-			count, last = count+bits.OnesCount64(ids), 64*word+bits.Len64(ids)
-		}
+		changed[word], u.active[word] = ids&^u.active[word], ids
 	}
-	if count == 0 {
+	started := changed.AppendTo(scratch.started[:0])
+	scratch.started = started
+	if len(started) == 0 {
 		return
 	}
-	run, width := frame.NewRun(false, count, last), r.idWidth()
-	for word, ids := range changed {
-		for ; ids != 0; ids &= ids - 1 {
-			id := netID(64*word + bits.TrailingZeros64(ids))
-			run.WriteNext(w, width, id)
-			arena, record := scratch.encoder.firstStep(u.slots[id])
-			arena.WriteTail(w, record)
-		}
+	run, width := frame.NewRun(false, len(started), int(started[len(started)-1])+1), r.idWidth()
+	for _, id := range started {
+		run.WriteNext(w, width, id)
+		arena, record := scratch.encoder.firstStep(u.slots[id])
+		arena.WriteTail(w, record)
 	}
 	run.WriteEnd(w)
 }
