@@ -1,14 +1,20 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"reflect"
+	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/systems/audience"
@@ -229,4 +235,40 @@ func (r *rig) lossyTick(lose func() bool) error {
 		errs = append(errs, g.g.Step())
 	}
 	return errors.Join(errs...)
+}
+
+// unsettled reports that some entity or letter is on its way, or some node has yet to notice a loss.
+func (r *rig) unsettled() bool {
+	require.NoError(r.t, r.Settle())
+	for _, n := range r.nodes {
+		for _, p := range n.Network.Peers {
+			other := r.nodes[slices.IndexFunc(r.nodes, func(other *node.Node) bool { return other.Members.Self == p.Node })]
+			if !p.InStepWith(other.Network.Peer(n.Members.Self).Link) {
+				return true
+			}
+		}
+	}
+	regions := 0
+	for _, w := range r.Workers {
+		waiting := len(w.w.Mailer.Arrived) + w.w.Unacked() + w.Stats().Leaving
+		for _, region := range w.w.Regions.Held {
+			regions, waiting = regions+1, waiting+len(region.Parcels)
+		}
+		if waiting > 0 {
+			return true
+		}
+	}
+	return regions < r.nodes[0].Config.Grid.Regions()
+}
+
+// forSeeds runs a test with so many seeds, or with as many as SEEDS says.
+func forSeeds(t *testing.T, usual uint64, test func(t *testing.T, seed uint64)) {
+	count, _ := strconv.ParseUint(os.Getenv("SEEDS"), 10, 64)
+	t.Parallel()
+	for seed := range cmp.Or(count, usual) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			test(t, seed)
+		})
+	}
 }

@@ -15,7 +15,7 @@ import (
 
 // Local is a whole cluster in one process, for development and tests. Its nodes talk over NATS as any do, but they
 // tick in turn on one goroutine, and wait for every message to settle, so the game's calls may be made on any
-// node's Server between ticks.
+// node's Server between ticks. What a node hears, and in which order, does not depend on how fast NATS is.
 type Local struct {
 	Workers  []*Worker
 	Gateways []*Gateway
@@ -78,6 +78,7 @@ func (l *Local) start(ctx context.Context, config Config, workers, gateways int)
 	ctx, cancel := context.WithTimeout(ctx, localPatience)
 	defer cancel()
 	for _, n := range l.nodes {
+		n.KeepInStep()
 		if err := n.Store.Await(ctx, func() bool { return len(n.Members.Leases) >= len(l.nodes) }); err != nil {
 			return fmt.Errorf("cluster: %w", err)
 		}
@@ -164,6 +165,7 @@ func (l *Local) deliver() (err error) {
 		if err == nil && published {
 			err = n.Store.Flush(ctx)
 		}
+		n.Network.Admit()
 	}
 	return err
 }

@@ -20,10 +20,20 @@ import (
 
 // Each crash comes in the middle of a tick that will never be stored.
 func TestTheBankBalancesThroughCrashesAndLostMessages(t *testing.T) {
-	open, random := true, rand.New(rand.NewPCG(1, 1))
+	forSeeds(t, 1, func(t *testing.T, seed uint64) { playBank(t, seed) })
+}
+
+func TestASeedFixesARunOfTheBank(t *testing.T) {
+	forSeeds(t, 1, func(t *testing.T, seed uint64) { assert.Equal(t, playBank(t, seed), playBank(t, seed)) })
+}
+
+// playBank returns what the client counted after each tick.
+func playBank(t *testing.T, seed uint64) (counted []books) {
+	open, random := true, rand.New(rand.NewPCG(seed, 1))
 	config := bankConfig(func() bool { return open })
 	config.Options = append(config.Options, sightline.TickRate(12))
 	rig := newRig(t, config, 3, 1)
+	defer rig.Close()
 	c, receipts := rig.join(0), 0
 	sightline.OnEvent(c.Client, func(Receipt) { receipts++ })
 	rig.step(5)
@@ -37,6 +47,7 @@ func TestTheBankBalancesThroughCrashesAndLostMessages(t *testing.T) {
 		}
 		require.NoError(t, sightline.Send(c.Client, transfer))
 		rig.step(1)
+		counted = append(counted, audit(c))
 		if w := rig.Workers[random.IntN(3)].w; number%8 == 7 && len(w.Regions.Held) > 0 {
 			require.NoError(t, rig.deliver())
 			rig.seal(w.Regions.Held[0].Number)
@@ -46,16 +57,16 @@ func TestTheBankBalancesThroughCrashesAndLostMessages(t *testing.T) {
 			rig.faults = nil
 		}
 	}
+	// The books are counted once nothing is on its way. Any sooner, two errors could cancel out.
 	open, rig.game.TickAll = false, rig.Tick
-	for range 600 {
+	for ticks := 0; receipts < commands || rig.unsettled(); ticks++ {
+		require.Less(t, ticks, 600, "the bank never came to rest")
 		rig.step(1)
-		if receipts == commands && audit(c) == balanced(1) {
-			break
-		}
 	}
-	rig.step(10)
+	rig.step(2)
 	assert.Equal(t, balanced(1), audit(c))
 	assert.Equal(t, []int{commands, commands}, []int{receipts, sightline.Get[Hero](c, c.Pawn(c.ID)).Deposits})
+	return counted
 }
 
 // seal ends the log of a region's worker, as the next would.

@@ -126,3 +126,28 @@ func TestAHideThroughAPlaceholderHoldsOnAWorker(t *testing.T) {
 	server, _ := rig.authority(3)
 	assert.Same(t, rig.Workers[1].Server, server)
 }
+
+// The middle worker takes the entity in, passes it on, and crashes before the first has heard of either.
+func TestMailFindsAnEntityWhoseGhostWasLeftBehindInACrash(t *testing.T) {
+	rig, _ := newMarket(t)
+	west, e := rig.stall(1, 19, 0)
+	rig.step(2)
+	sightline.Get[sightline.Position](west, e).X = 30
+	require.NoError(t, rig.lossyTick(func() bool { return false }))
+	middle := rig.Workers[1]
+	middle.w.Listen()
+	middle.w.Claims.Update()
+	sightline.Get[sightline.Position](middle.Server, tagged(middle.Server, 1)).X = 55
+	require.NoError(t, errors.Join(middle.w.Advance(), rig.deliver()))
+	middle.w.Clock.Tick--
+	for range len(rig.nodes[0].Network.Inbox) {
+		<-rig.nodes[0].Network.Inbox
+	}
+	rig.crash(middle)
+	require.True(t, west.IsGhost(e))
+
+	require.NoError(t, sightline.Tell(west, e, Damage{Points: -1}))
+	rig.step(2 * sightline.DefaultTickRate)
+	assert.Equal(t, []int{1}, rig.points(1))
+	assert.False(t, west.Alive(e), "the ghost has lapsed")
+}

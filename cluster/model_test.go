@@ -1,19 +1,15 @@
 package cluster
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/transport"
 )
@@ -30,26 +26,22 @@ type twin struct {
 }
 
 func TestAClusterAgreesWithOneServerUnderLoss(t *testing.T) {
-	t.Parallel()
-	seeds, _ := strconv.Atoi(cmp.Or(os.Getenv("SEEDS"), "2"))
-	for seed := range uint64(seeds) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			config := gameConfig(6)
-			config.Checkpoint = 5 * time.Second
-			config.Options = append(config.Options, sightline.TickRate(8))
-			w := &twin{rig: newRig(t, config, 3, 2), Rand: rand.New(rand.NewPCG(seed, 0)), ids: map[int]EntityID{}}
-			w.single = sightlinetest.New(t, config.Schema)
-			require.NoError(t, config.Setup(w.single.Server))
-			for i := range 4 {
-				w.clients = append(w.clients, [2]*sightlinetest.Client{w.join(i % 2), w.single.Join(transport.Faults{})})
-			}
-			for round := range 40 {
-				w.play(round%4 == 3)
-			}
-			require.NotZero(t, w.handovers())
-			require.NotZero(t, w.Gateways[0].Stats().Repairs+w.Gateways[1].Stats().Repairs)
-		})
-	}
+	forSeeds(t, 2, func(t *testing.T, seed uint64) {
+		config := gameConfig(6)
+		config.Checkpoint = 5 * time.Second
+		config.Options = append(config.Options, sightline.TickRate(8))
+		w := &twin{rig: newRig(t, config, 3, 2), Rand: rand.New(rand.NewPCG(seed, 0)), ids: map[int]EntityID{}}
+		w.single = sightlinetest.New(t, config.Schema)
+		require.NoError(t, config.Setup(w.single.Server))
+		for i := range 4 {
+			w.clients = append(w.clients, [2]*sightlinetest.Client{w.join(i % 2), w.single.Join(transport.Faults{})})
+		}
+		for round := range 40 {
+			w.play(round%4 == 3)
+		}
+		require.NotZero(t, w.handovers())
+		require.NotZero(t, w.Gateways[0].Stats().Repairs+w.Gateways[1].Stats().Repairs)
+	})
 }
 
 func (w *twin) play(lossy bool) {
@@ -69,26 +61,6 @@ func (w *twin) play(lossy bool) {
 	for _, pair := range w.clients {
 		require.Equal(w.t, view(pair[1]), view(pair[0]), "player %d after %v", pair[0].ID, w.log[max(0, len(w.log)-14):])
 	}
-}
-
-// unsettled reports that some entity is on its way, or some node has yet to notice a loss.
-func (w *twin) unsettled() bool {
-	require.NoError(w.t, w.Settle())
-	for _, n := range w.nodes {
-		for _, p := range n.Network.Peers {
-			other := w.nodes[slices.IndexFunc(w.nodes, func(other *node.Node) bool { return other.Members.Self == p.Node })]
-			if !p.InStepWith(other.Network.Peer(n.Members.Self).Link) {
-				return true
-			}
-		}
-	}
-	return slices.ContainsFunc(w.Workers, func(worker *Worker) bool {
-		waiting := len(worker.w.Mailer.Arrived) + worker.Stats().Leaving
-		for _, r := range worker.w.Regions.Held {
-			waiting += len(r.Parcels)
-		}
-		return waiting > 0
-	})
 }
 
 func (w *twin) act() {

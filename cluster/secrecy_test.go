@@ -1,11 +1,8 @@
 package cluster
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"strconv"
 	"testing"
 	"time"
 
@@ -113,18 +110,16 @@ func TestANewcomerIsHiddenFromAtOnceAndEverywhere(t *testing.T) {
 
 // An enemy whom the player never receives shares the gateway, and so changes which regions that has.
 func TestRunsThatDifferOnlyInHiddenThingsSendTheSameBytes(t *testing.T) {
-	t.Parallel()
-	seeds, _ := strconv.Atoi(cmp.Or(os.Getenv("SEEDS"), "1"))
-	for seed := range uint64(seeds) {
+	forSeeds(t, 1, func(t *testing.T, seed uint64) {
 		for _, inStep := range []bool{true, false} {
-			t.Run(fmt.Sprint("seed ", seed, " in step ", inStep), func(t *testing.T) {
+			t.Run(fmt.Sprint("in step ", inStep), func(t *testing.T) {
 				with, without := playBesideAnEnemy(t, seed, inStep, true), playBesideAnEnemy(t, seed, inStep, false)
 				for i := range with {
 					sightlinetest.RequireSameBytes(t, with[i], without[i])
 				}
 			})
 		}
-	}
+	})
 }
 
 func playBesideAnEnemy(t *testing.T, seed uint64, inStep, roaming bool) [2]*sightlinetest.Client {

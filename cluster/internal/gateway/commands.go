@@ -6,6 +6,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/ordered"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/server/host"
@@ -71,7 +72,7 @@ func (cs *commands) post(id ecs.PlayerID, q *commandQueue) {
 
 // resend comes in each tick. The commands that two workers have died with go one player at a time, to find whose it was.
 func (cs *commands) resend() {
-	for id, q := range cs.queues {
+	for id, q := range ordered.Map(cs.queues) {
 		if q.deaths > 1 && (cs.clock.Tick+uint64(id)*3)%cs.clock.Second != 0 {
 			continue
 		}

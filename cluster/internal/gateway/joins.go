@@ -3,6 +3,7 @@ package gateway
 import (
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/ordered"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/server/host"
@@ -103,7 +104,7 @@ func (js *joins) callRoll(id ecs.PlayerID, j *join) {
 
 // callRollsAgain follows a change of workers.
 func (js *joins) callRollsAgain() {
-	for id, j := range js.waiting {
+	for id, j := range ordered.Map(js.waiting) {
 		if j.awaited != nil {
 			js.callRoll(id, j)
 		} else if j.login != nil {
@@ -134,7 +135,7 @@ func (js *joins) takeReply(p *node.Peer, l *letter.Letter) {
 
 // finish answers the host for the joins that are done, or never will be.
 func (js *joins) finish() {
-	for id, j := range js.waiting {
+	for id, j := range ordered.Map(js.waiting) {
 		if j.login != nil && len(j.unsettled) == 0 && js.network.AllHeld() {
 			js.sendLogin(id, j)
 		}

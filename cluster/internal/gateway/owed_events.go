@@ -7,6 +7,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/ordered"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
@@ -110,7 +111,7 @@ func (o *owedEvents) settle(id ecs.PlayerID, paid debt) {
 // update comes before each commit. It emits what has waited for a session, drops what is for a player who has had none
 // here for a while, and tells the workers of the acks.
 func (o *owedEvents) update() {
-	for id, d := range o.debts {
+	for id, d := range ordered.Map(o.debts) {
 		inSession := o.engine.Host.InSession(id)
 		if inSession || o.joining(id) {
 			d.seenAt = o.clock.Tick

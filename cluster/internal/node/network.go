@@ -10,8 +10,10 @@ import (
 
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/link"
+	"github.com/sightline/sightline/cluster/internal/ordered"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/internal/codec"
 )
 
 // Network is a node's links with the others. Its subjects are made of the cluster's name and of numbers, and nothing else.
@@ -29,6 +31,8 @@ type Network struct {
 	byID    map[uint64]*Peer
 	// linked is the Version of the members that Peers follow.
 	linked uint64
+	// arrivals is nil unless the node is kept in step. Messages then wait there for Admit.
+	arrivals chan *nats.Msg
 }
 
 // inboxSize is how many messages may wait. More are lost, and repaired.
@@ -69,6 +73,19 @@ func (n *Network) Subject(id uint64) string {
 // header starts each message from this node.
 func (n *Network) header() []byte { return binary.LittleEndian.AppendUint64(nil, n.members.Self) }
 
+// Admit moves the messages that have arrived to the Inbox, by sender, since NATS keeps no order between two senders.
+func (n *Network) Admit() {
+	messages := make([]*nats.Msg, min(len(n.arrivals), cap(n.Inbox)-len(n.Inbox)))
+	for i := range messages {
+		messages[i] = <-n.arrivals
+	}
+	sender := func(m *nats.Msg) uint64 { return (&codec.Reader{Rest: m.Data}).Uint64() }
+	slices.SortStableFunc(messages, func(a, b *nats.Msg) int { return cmp.Compare(sender(a), sender(b)) })
+	for _, m := range messages {
+		n.Inbox <- m
+	}
+}
+
 // Peer returns nil for this node, and for one that has no lease.
 func (n *Network) Peer(id uint64) *Peer { return n.byID[id] }
 
@@ -86,7 +103,7 @@ func (n *Network) differences() (gone []*Peer, joined []uint64) {
 		return nil, nil
 	}
 	n.linked = n.members.Version
-	for id := range n.members.Leases {
+	for id := range ordered.Map(n.members.Leases) {
 		if n.byID[id] == nil && id != n.members.Self && (!IsGateway(n.members.Self) || !IsGateway(id)) {
 			joined = append(joined, id)
 		}

@@ -142,7 +142,7 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 	carried, local := shareTypes(c, e.Snap.Schema)
 	n.World, err = replica.New(replica.Config{
 		Engine: e, Gateway: gateway, Carried: carried, Local: local, Volatile: c.Volatile,
-		Now: &n.Clock.Tick, Timeout: n.Clock.Timeout, Enrol: n.Roster.Enrol,
+		Now: &n.Clock.Tick, Timeout: n.Clock.Timeout, Transit: n.Clock.Second, Enrol: n.Roster.Enrol,
 	}, n.role.PolicyApplies)
 	if err != nil {
 		return driver, fmt.Errorf("cluster: %w", err)
@@ -194,6 +194,13 @@ func (n *Node) Connect(ctx context.Context) error {
 		return fmt.Errorf("cluster: %w", err)
 	}
 	return nil
+}
+
+// KeepInStep follows Connect. From then on the node hears nothing from JetStream but in Store.Await, and nothing from other
+// nodes but after Network.Admit.
+func (n *Node) KeepInStep() {
+	n.Store.InStep = true
+	n.Network.arrivals, n.Network.Inbox = n.Network.Inbox, make(chan *nats.Msg, inboxSize)
 }
 
 // RunTicks calls step for each tick of the cluster's clock, lag ticks late, until it or NATS fails, or done says so.

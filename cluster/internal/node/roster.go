@@ -3,6 +3,7 @@ package node
 import (
 	"slices"
 
+	"github.com/sightline/sightline/cluster/internal/ordered"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/scenes"
@@ -70,7 +71,7 @@ func (r *Roster) Disown(left ...ecs.PlayerID) {
 // sweep removes some of those whom no record names, and whom the node does not serve.
 func (r *Roster) sweep(self uint64, named map[ecs.PlayerID]bool) {
 	left := 64 // each costs a pass over the hides
-	for id := range r.Enrolled {
+	for id := range ordered.Map(r.Enrolled) {
 		if left > 0 && r.directory.Players[id] != nil && !named[id] && !r.directory.Serves(self, id, false) {
 			r.Remove(id)
 			left--

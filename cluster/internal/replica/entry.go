@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"iter"
 	"math"
 
@@ -49,6 +50,9 @@ type hot struct {
 	// Leeway is where it can move without a change in who needs it.
 	Leeway spatial.Box
 }
+
+// ByAge orders entries by birth.
+func ByAge(a, b *Entry) int { return cmp.Compare(a.ID, b.ID) }
 
 // Identity says which entity a message is about, and on whose authority.
 type Identity struct {

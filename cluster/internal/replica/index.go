@@ -56,7 +56,7 @@ func (x *Index) newSet(purpose Purpose) *Set {
 }
 
 func (x *Index) entries(yield func(*Entry) bool) {
-	for e := range Fetched(slices.AppendSeq(slices.Clip(x.byEntity), maps.Values(x.displaced))) {
+	for e := range Fetched(append(slices.Clip(x.byEntity), slices.SortedFunc(maps.Values(x.displaced), ByAge)...)) {
 		if e != nil && !yield(e) {
 			return
 		}

@@ -73,10 +73,20 @@ func (c *Copies) dropSuperseded() {
 	if len(c.claims) == 0 {
 		return
 	}
+	var superseded []*Entry
 	for _, e := range c.index.byID {
-		if e.recorded && !e.inTransit && e.Epoch < c.claims[e.Region] {
-			c.drop(e)
+		switch claim := c.claims[e.Region]; {
+		case !e.recorded || e.Own || claim == 0:
+		case e.inTransit:
+			// If it arrived before a crash, its worker has forgotten this copy. If not, its parcel is about to be sent again.
+			e.expiresAt = min(e.expiresAt, *c.index.config.Now+c.index.config.Transit)
+		case e.Epoch < claim:
+			superseded = append(superseded, e)
 		}
+	}
+	slices.SortFunc(superseded, ByAge)
+	for _, e := range superseded {
+		c.drop(e)
 	}
 	clear(c.claims)
 }

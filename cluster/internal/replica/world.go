@@ -19,6 +19,8 @@ type Config struct {
 	Now *uint64
 	// Timeout is how many ticks a copy outlasts its source, and a tombstone its entity.
 	Timeout uint64
+	// Transit is how many ticks an entity may take to reach a region that has a worker.
+	Transit uint64
 	// Enrol puts a player in the roster, and reports false for one who has left.
 	Enrol func(ecs.PlayerID) bool
 }

@@ -30,6 +30,9 @@ type Config struct {
 type Store struct {
 	Config
 	Conn *nats.Conn
+	// InStep is set for a node that must act the same however fast NATS answers. Only Await then runs results, and it runs
+	// those of Go first, in the order of the calls.
+	InStep bool
 
 	report        func(error)
 	js            jetstream.JetStream
@@ -52,6 +55,7 @@ type Store struct {
 	results []func()
 	wake    chan struct{}
 	pending int
+	inTurn  []chan func()
 	// written is the newest revision of a value that this node wrote, and seen the newest that Drain has passed on.
 	written atomic.Uint64
 	seen    uint64
@@ -116,9 +120,14 @@ func (s *Store) fault(err error) { s.post(func() { s.report(fmt.Errorf("NATS: %w
 // Go runs work on a goroutine of its own, and has Drain call what it returns, which may be nil.
 func (s *Store) Go(work func(ctx context.Context) (then func())) {
 	s.pending++
+	post := s.post
+	if s.InStep {
+		turn := make(chan func(), 1)
+		s.inTurn, post = append(s.inTurn, turn), func(result func()) { turn <- result }
+	}
 	s.running.Go(func() {
 		then := work(s.ctx)
-		s.post(func() {
+		post(func() {
 			s.pending--
 			if then != nil {
 				then()
@@ -129,6 +138,12 @@ func (s *Store) Go(work func(ctx context.Context) (then func())) {
 
 // Drain runs the results that have come, in order.
 func (s *Store) Drain() {
+	if !s.InStep {
+		s.runResults()
+	}
+}
+
+func (s *Store) runResults() {
 	s.mu.Lock()
 	results := s.results
 	s.results = nil
@@ -140,16 +155,30 @@ func (s *Store) Drain() {
 
 // Await drains until done says so.
 func (s *Store) Await(ctx context.Context, done func() bool) error {
-	for s.Drain(); !done(); s.Drain() {
+	for {
+		var turn chan func()
+		wake := s.wake
+		if len(s.inTurn) > 0 {
+			wake, turn = nil, s.inTurn[0]
+		} else {
+			s.runResults()
+			if done() {
+				return nil
+			} else if len(s.inTurn) > 0 {
+				continue
+			}
+		}
 		select {
-		case <-s.wake:
+		case <-wake:
+		case result := <-turn:
+			s.inTurn = s.inTurn[1:]
+			result()
 		case <-s.ctx.Done():
 			return s.Err()
 		case <-ctx.Done():
 			return fmt.Errorf("waiting for NATS: %w", ctx.Err())
 		}
 	}
-	return nil
 }
 
 // Idle reports that nothing given to Go is under way.

@@ -9,6 +9,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/ordered"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/internal/codec"
 )
@@ -96,7 +97,7 @@ func (h *handover) dispatch(departures map[route][]*replica.Entry) (parcels []*o
 			h.pack(parcelFor(way), entries, cargo)
 		}
 	}
-	for player, to := range h.cursors.wanted {
+	for player, to := range ordered.Map(h.cursors.wanted) {
 		if r := h.cursors.at[player]; r != nil && !h.regions.holds(to) && h.open(route{r.Number, to}) {
 			p := parcelFor(route{r.Number, to})
 			p.Cursors = append(p.Cursors, h.cursors.remove(player))
@@ -211,7 +212,7 @@ func (h *handover) wrap(p *outgoing) letter.Letter {
 // resend is for the parcels that have had no receipt.
 func (h *handover) resend() {
 	for _, r := range h.regions.Held {
-		for to, p := range r.Parcels {
+		for to, p := range ordered.Map(r.Parcels) {
 			switch {
 			case int(to) >= len(h.regions.ByNumber) || h.clock.Tick < p.resendAt:
 			case h.regions.holds(to):

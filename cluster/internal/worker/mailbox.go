@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -223,6 +224,11 @@ func (m *mailbox) sendAcks() {
 		byNode[key.node] = append(byNode[key.node], journal.Ack{Sender: key.sender, Entity: key.entity, Serial: serial})
 	}
 	clear(m.acks)
+	for _, acks := range byNode {
+		slices.SortFunc(acks, func(a, b journal.Ack) int {
+			return cmp.Or(cmp.Compare(a.Entity, b.Entity), cmp.Compare(a.Sender, b.Sender))
+		})
+	}
 	for _, ack := range byNode[m.self] {
 		m.outbox.takeAck(ack)
 	}

@@ -183,11 +183,16 @@ func (ms *meetings) adjourn(subject uint64) {
 }
 
 func (ms *meetings) endVisits(over func(visit) bool) {
+	var ended []*replica.Entry
 	for top, v := range ms.visits {
 		if over(v) {
-			delete(ms.visits, top)
-			ms.publisher.Readdress(top)
+			ended = append(ended, top)
 		}
+	}
+	slices.SortFunc(ended, replica.ByAge)
+	for _, top := range ended {
+		delete(ms.visits, top)
+		ms.publisher.Readdress(top)
 	}
 }
 

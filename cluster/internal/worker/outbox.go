@@ -2,12 +2,12 @@ package worker
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/ordered"
 	"github.com/sightline/sightline/cluster/internal/replica"
 )
 
@@ -43,6 +43,7 @@ type mailQueue struct {
 	// posted counts those that are on their way. movedAt is the tick of the last ack, or of the first letter.
 	posted            int
 	movedAt, resendAt uint64
+	resends           int
 }
 
 func (q *mailQueue) lastOfFirstSender() (serial uint64) {
@@ -99,8 +100,8 @@ func (qs mailQueues) remove(ack journal.Ack) (count, bytes int) {
 }
 
 func (qs mailQueues) encode() (mail [][]byte) {
-	for _, entity := range slices.Sorted(maps.Keys(qs)) {
-		for _, l := range qs[entity].letters {
+	for _, q := range ordered.Map(qs) {
+		for _, l := range q.letters {
 			mail = append(mail, l.Bytes())
 		}
 	}
@@ -211,7 +212,7 @@ func (o *outbox) hasten() {
 
 // resend also gives up on an entity that is dead, or that no worker has answered for in a long calm.
 func (o *outbox) resend() {
-	for id, q := range o.queues {
+	for id, q := range ordered.Map(o.queues) {
 		to := o.index.Find(id)
 		if to == nil {
 			to = &replica.Entry{Identity: replica.Identity{ID: id}}
@@ -221,7 +222,10 @@ func (o *outbox) resend() {
 			continue
 		}
 		if o.clock.Tick >= q.resendAt {
-			q.posted = 0
+			q.posted, q.resends = 0, q.resends+1
+			if q.resends%2 == 0 && !to.Own { // a ghost can be wrong about where its entity is
+				to = &replica.Entry{Identity: to.Identity}
+			}
 		}
 		o.post(q, to)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/link"
 	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/cluster/internal/ordered"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/transport"
@@ -145,7 +146,7 @@ func (w *Worker) Restore(term uint64, found *journal.Image) {
 	}
 	w.Handover.assume(r, slices.Collect(maps.Values(found.Entities)), r.claim, found.Holders)
 	w.cursors.restore(r, found.Players)
-	for id, p := range found.Players {
+	for id, p := range ordered.Map(found.Players) {
 		w.players.recall(id, p.Issued)
 	}
 	w.outbox.inherit(found.Mail)

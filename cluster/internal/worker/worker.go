@@ -155,6 +155,9 @@ func (w *Worker) Run(ctx context.Context) error {
 	return err
 }
 
+// Unacked counts the letters whose effects the worker has yet to hear of.
+func (w *Worker) Unacked() int { return w.outbox.count }
+
 // Retire asks the other workers to take this one's regions.
 func (w *Worker) Retire() {
 	w.quietSince = w.Clock.Tick
