@@ -26,13 +26,13 @@ linters:
             - {pkg: github.com/sightline/sightline/spatial, desc: imports point down}
             - {pkg: github.com/sightline/sightline/transport, desc: imports point down}
         shared:
-          files: ["${base-path}/internal/{boxtree,cache,codec,compat,delta,dense,frame,parity,layout,parallel,schema,shadow,stream,wire}/**", "${base-path}/{ecs,spatial,transport}/**", "${base-path}/internal/{capture,input,message,pawns,scenes,session,snapshot,blend}/**", "!$test"]
+          files: ["${base-path}/internal/{boxtree,cache,codec,compat,delta,dense,frame,parity,layout,parallel,schema,shadow,stream,wire}/**", "${base-path}/{ecs,spatial,transport}/**", "${base-path}/internal/{capture,input,message,pawns,policy,scenes,session,snapshot,blend}/**", "!$test"]
           deny:
             - {pkg: github.com/sightline/sightline/systems, desc: imports point down}
             - {pkg: github.com/sightline/sightline/internal/server, desc: imports point down}
             - {pkg: github.com/sightline/sightline/internal/client, desc: imports point down}
         rules:
-          files: ["${base-path}/{systems/visibility,systems/audience}/**", "!$test"]
+          files: ["${base-path}/systems/**", "!$test"]
           deny:
             - {pkg: github.com/sightline/sightline/internal/server, desc: imports point down}
             - {pkg: github.com/sightline/sightline/internal/client, desc: imports point down}
@@ -71,7 +71,7 @@ linters:
             - {pkg: github.com/sightline/sightline/internal/capture, desc: it reads through engine.View}
         # Only the packages that handle values of any type, or memory for a kernel, use unsafe.
         safe:
-          files: ["$all", "!${base-path}/*.go", "!${base-path}/{ecs,spatial,bench,systems/visibility,cluster/internal/letter,cluster/internal/replica}/**", "!${base-path}/internal/{bindings/clib,bindings/flat,blend,cache,capture,codec,delta,dense,erased,input,layout,message,save,scenes,schema,snapshot,test}/**", "!${base-path}/internal/{server/events,server/replication,server/rewind}/**", "!$test"]
+          files: ["$all", "!${base-path}/*.go", "!${base-path}/{ecs,spatial,bench,cluster/internal/letter,cluster/internal/replica}/**", "!${base-path}/internal/{bindings/clib,bindings/flat,blend,cache,capture,codec,delta,dense,erased,input,layout,message,save,scenes,schema,snapshot,test}/**", "!${base-path}/internal/{server/events,server/replication,server/rewind}/**", "!$test"]
           deny:
             - {pkg: unsafe, desc: use a package whose job that is}
   exclusions:

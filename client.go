@@ -95,15 +95,15 @@ func (c *Client) Reconnect(conn transport.Conn) error {
 // AddSystem appends a system that predicts the server's. It runs for each tick that the client is ahead, and again
 // after a rollback.
 func (c *Client) AddSystem(system func(*Sim)) {
-	c.schedule.Add(system)
-	if c.schedule.Len() == 1 && !c.guest.Replaying() {
+	c.systems = append(c.systems, system)
+	if len(c.systems) == 1 && !c.guest.Replaying() {
 		c.guest.Predictor.Start(c.simulate)
 	}
 }
 
 // simulate runs the systems once. What a panic leaves half done is a wrong prediction, which a rollback mends.
 func (c *Client) simulate() (err error) {
-	c.scene.Guard(func() { err = c.schedule.Run(c.scene.World, c.scene, c.Sim) })
+	c.scene.Guard(func() { err = c.Sim.runSystems() })
 	return err
 }
 

@@ -19,9 +19,9 @@ type Server struct {
 	driver engine.Driver
 	// saves is nil unless the world is Persistent.
 	saves *save.Keeper
-	// runSystems is made once, so that no tick allocates it.
-	runSystems func() error
-	suppliers  []func()
+	// simulateAll is made once, so that no tick allocates it.
+	simulateAll func() error
+	suppliers   []func()
 
 	hasDefaultScope bool
 
@@ -56,7 +56,7 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 		return nil, err
 	}
 	s := &Server{Sim: sim, viewable: e, engine: e, driver: driver, saves: keeper, hasDefaultScope: config.scope != 0}
-	s.runSystems = func() error { return s.schedule.Run(s.scene.World, s.scene, sim) }
+	s.simulateAll = sim.runSystems
 	sim.server, sim.inputs, sim.side = s, e.Inputs, &serverSide{driver.Entities, driver.Players, e}
 	sim.hasBorders = driver.Entities.GhostTag() != arche.Mask{}
 	return s, nil
@@ -66,4 +66,4 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 type viewable = engine.Viewable
 
 // AddSystem appends a system. Each tick runs them in order.
-func (s *Server) AddSystem(system func(*Sim)) { s.schedule.Add(system) }
+func (s *Server) AddSystem(system func(*Sim)) { s.systems = append(s.systems, system) }

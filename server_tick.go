@@ -157,7 +157,7 @@ func (s *Server) resumePanicBetweenTicks() {
 }
 
 func (s *Server) simulate() error {
-	if err := s.driver.Stages.Simulate(s.runSystems); err != nil {
+	if err := s.driver.Stages.Simulate(s.simulateAll); err != nil {
 		return err
 	}
 	return s.checkDefaultScope()

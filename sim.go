@@ -25,10 +25,10 @@ type Sim struct {
 	// Walls block sight on a server, from the next commit on. They are not sent: a client may fill its own, to draw fog.
 	Walls *spatial.Walls
 
-	scene    *scenes.Scene
-	schema   *schema.Schema
-	inputs   *input.Inputs
-	schedule ecs.Schedule[*Sim]
+	scene   *scenes.Scene
+	schema  *schema.Schema
+	inputs  *input.Inputs
+	systems []func(*Sim)
 	// misuse is the first mistake in the game's code since the last tick, which returns it.
 	misuse error
 	server simServer
@@ -100,4 +100,19 @@ func (s *Sim) Resimulating() bool { return s.side.resimulating() }
 func (s *Sim) Query(components ...ID) Query {
 	with := arche.All(components...)
 	return s.scene.Query(with.Or(&s.simulatedTag), s.side.GhostTag())
+}
+
+// runSystems runs each once. After each, it makes the changes that the system's queries held up, and gives the next
+// system entities in the place of placeholders.
+func (s *Sim) runSystems() error {
+	for _, system := range s.systems {
+		s.scene.BeforeSystem()
+		system(s)
+		if s.scene.World.IsLocked() {
+			return ecs.ErrQueryOpen
+		}
+	}
+	s.scene.Flush()
+	s.scene.ResolvePlaceholders()
+	return nil
 }

@@ -1,5 +1,5 @@
-// Package ecs holds what Sightline adds to a game's arche world: its components, the typed store for values that hold
-// pointers, and the schedule. Package sightline has an alias for all that a game needs daily.
+// Package ecs holds what Sightline adds to a game's arche world: its components, and the typed store for values that
+// hold pointers. Package sightline has an alias for all that a game needs daily.
 //
 // Games come here for the components that only their own arche queries name ([Parent], [Piece], [Pawn], [Acquisition],
 // [Replicated], [Ghost]), for the errors, and for [RunAtRate].

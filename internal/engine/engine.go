@@ -17,10 +17,10 @@ import (
 	"github.com/sightline/sightline/internal/server/inputqueue"
 	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/server/rewind"
+	"github.com/sightline/sightline/internal/server/spawnkeys"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/audience"
-	"github.com/sightline/sightline/systems/spawnpred"
 	"github.com/sightline/sightline/systems/visibility"
 )
 
@@ -53,7 +53,7 @@ type Engine struct {
 	Viewers   *visibility.System
 	Audiences *audience.System
 	Events    *events.Events
-	Keys      *spawnpred.Keys
+	Keys      *spawnkeys.Keys
 	Inputs    *input.Inputs
 	Cluster   Cluster          // nil on a single server
 	Rewinder  *rewind.Rewinder // nil without lag compensation
@@ -82,7 +82,7 @@ func New(c Config) *Engine {
 	e.Viewers = visibility.New(c.Scene, snap, pool, c.Walls, c.Sight)
 	e.Audiences = audience.New(snap, e.Viewers)
 	e.Events = events.New(c.Scene, snap, e.Viewers, &e.Audiences.Pawns)
-	e.Keys = spawnpred.NewKeys(c.Scene, snap, e.Events)
+	e.Keys = spawnkeys.New(c.Scene, snap, e.Events)
 	replicator := &replication.System{Snap: snap, Audiences: e.Audiences, Intervals: c.Intervals}
 	if c.LagCompensation {
 		e.Rewinder, replicator.RewindDepth = rewind.New(snap, c.RewindTicks), rewind.Depth(c.RewindTicks)

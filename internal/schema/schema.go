@@ -232,3 +232,11 @@ func atMost(count, limit int, what string) error {
 	}
 	return nil
 }
+
+// CheckPrefab refuses an id that the schema did not give out.
+func (s *Schema) CheckPrefab(id int) error {
+	if id == 0 || id > len(s.Prefabs) {
+		return fmt.Errorf("there is no prefab %d: get one from Schema.Prefab, before making the server or client", id)
+	}
+	return nil
+}

@@ -2,7 +2,7 @@ package spawnpred
 
 import "github.com/sightline/sightline/ecs"
 
-// Claim implements replication.Claimer. It calls no game code, since the frame is only half written.
+// Claim implements mirror.Claimer. It calls no game code, since the frame is only half written.
 func (p *Pending) Claim(key ecs.Key, prefab ecs.PrefabID, pieces int) []ecs.Entity {
 	made := p.byKey[key]
 	if made == nil || made.prefab != prefab || !p.scene.Alive(made.root) {
@@ -23,7 +23,7 @@ func (p *Pending) Claim(key ecs.Key, prefab ecs.PrefabID, pieces int) []ecs.Enti
 	return claimed
 }
 
-// Arrived implements replication.Claimer.
+// Arrived implements mirror.Claimer.
 func (p *Pending) Arrived(key ecs.Key, e ecs.Entity, claimed bool) {
 	p.held[key] = e
 	if !claimed {

@@ -24,6 +24,9 @@ func (d Drop) String() string {
 	return [...]string{"rejected", "wrong prefab", "expired", "input lost", "discarded"}[d]
 }
 
+// ErrKeyInUse is returned on the server for the key of a living entity.
+var ErrKeyInUse = errors.New("a living entity has that key")
+
 // ErrNotPending is returned when a client tries to destroy anything but a pending entity.
 var ErrNotPending = errors.New("it is not pending, so only the server can despawn it")
 

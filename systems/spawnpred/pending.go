@@ -1,3 +1,5 @@
+// Package spawnpred matches the entities that a client spawned ahead of time with the server's. Games use it through
+// package sightline, and come here only for the errors.
 package spawnpred
 
 import (
@@ -71,7 +73,7 @@ func (p *Pending) Len() int { return len(p.list) }
 // Predict returns the entity for a key, making a pending one if there is none. A resimulation gives a pending one to
 // init again, and makes none that has come and gone.
 func (p *Pending) Predict(key ecs.Key, prefab ecs.PrefabID, init func(ecs.Entity), components []ecs.ID, resimulating bool) (ecs.Entity, error) {
-	if err := checkPrefab(p.schema, prefab); err != nil {
+	if err := p.schema.CheckPrefab(int(prefab)); err != nil {
 		return ecs.Entity{}, err
 	}
 	known := p.byKey[key]

@@ -2,7 +2,6 @@ package visibility
 
 import (
 	"math"
-	"slices"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
@@ -29,17 +28,7 @@ func (s *System) Freeze() *Frozen {
 			frozen.frozenSizes[at] = index.Size(slot(at))
 		}
 	}
-	return &Frozen{Snap: snap, judge: judge{snap, s.Policies.freeze(), frozen}}
-}
-
-func (ps *Policies) freeze() *Policies {
-	frozen := &Policies{bySlot: make([]*policy, len(ps.bySlot))}
-	for at, p := range ps.bySlot {
-		if p != nil {
-			frozen.bySlot[at] = &policy{rules: slices.Clone(p.rules)}
-		}
-	}
-	return frozen
+	return &Frozen{Snap: snap, judge: judge{snap, s.Policies.Freeze(), frozen}}
 }
 
 func (s *sight) freezeViewers(roster *snapshot.Roster) *viewers {

@@ -2,7 +2,7 @@ package visibility
 
 import (
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/policy"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
@@ -12,7 +12,7 @@ type grave struct {
 	size           float64
 	scope          ecs.Scope
 	owner          ecs.PlayerID
-	policy         *policy
+	policy         *policy.Policy
 }
 
 // digGraves comes before the policies of the dead are dropped, so that a hide in the tick of the death counts.
@@ -25,10 +25,7 @@ func (s *memory) digGraves() {
 		if place == nil {
 			continue
 		}
-		*place.grave = grave{place.Place, place.size, node.Scope, node.Owner, dense.At(s.policies.bySlot, at)}
-		if wished := dense.At(s.policies.byEntity, node.Entity.ID()); wished != nil && wished.entity == node.Entity {
-			place.grave.policy = wished
-		}
+		*place.grave = grave{place.Place, place.size, node.Scope, node.Owner, s.policies.OfDead(at)}
 	}
 }
 
@@ -39,17 +36,14 @@ func (s *memory) showsDeath(v *Viewer, place *lastPlace) bool {
 	if g.Place != place.Place || g.size < place.size || s.sight.options.Test != nil {
 		return false
 	}
-	var r rule
-	if found := g.policy.find(v.player.ID); found != nil {
-		r = *found
-	}
+	wish := g.policy.Strictest(v.player.ID)
 	switch {
-	case (r.wished|r.committed)&hiddenFlag != 0:
+	case wish.Hidden:
 		return false
 	case g.scope == ecs.ScopeTeam:
 		return s.snap.Roster.Allied(v.player, g.owner)
 	case g.scope == ecs.ScopeListed:
-		return r.wished&r.committed&listedFlag != 0
+		return wish.Listed
 	}
 	return true
 }

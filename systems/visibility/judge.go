@@ -2,13 +2,14 @@ package visibility
 
 import (
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/policy"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
 // judge answers for one entity and one player, without regard to what the entity hangs from.
 type judge struct {
 	snap     *snapshot.Snapshot
-	policies *Policies
+	policies *policy.Policies
 	sight    *sight
 }
 
@@ -30,15 +31,15 @@ const (
 )
 
 func (j *judge) denial(v *Viewer, root slot) Denial {
-	r, node := j.policies.ruleFor(root, v.player.ID), &j.snap.Nodes[root]
+	r, node := j.policies.For(root, v.player.ID), &j.snap.Nodes[root]
 	switch {
-	case r.committed&hiddenFlag != 0:
+	case r.Hidden:
 		return Hidden
 	case node.Scope == ecs.ScopeSight && !j.sight.sees(v.group, node.Top):
 		return OutOfSight
 	case node.Scope == ecs.ScopeTeam && !j.snap.Roster.Allied(v.player, node.Owner):
 		return OtherTeam
-	case node.Scope == ecs.ScopeListed && r.committed&listedFlag == 0:
+	case node.Scope == ecs.ScopeListed && !r.Listed:
 		return Unlisted
 	}
 	return NotDenied
@@ -59,7 +60,7 @@ func (j *judge) forced(v *Viewer, at slot) Force {
 	switch {
 	case j.snap.Nodes[at].Owner == v.player.ID:
 		return Owned
-	case j.policies.ruleFor(at, v.player.ID).committed&acquiredFlag != 0:
+	case j.policies.For(at, v.player.ID).Acquired:
 		return Acquired
 	case v.spectator != nil && v.spectator.follows(at):
 		return Spectated

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/policy"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
@@ -36,7 +37,7 @@ type lastPlace struct {
 type memory struct {
 	snap     *snapshot.Snapshot
 	viewers  *viewers
-	policies *Policies
+	policies *policy.Policies
 	sight    *sight
 	// wasWithheld are the pieces that did not go with their roots at the commit before.
 	wasWithheld *dense.Set

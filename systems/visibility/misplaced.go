@@ -1,7 +1,6 @@
 package visibility
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 
@@ -9,12 +8,13 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/policy"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
 // ErrMisplaced is wrapped by the report of one of Sightline's components on an entity that it cannot apply to.
-var ErrMisplaced = errors.New("cannot apply")
+var ErrMisplaced = policy.ErrMisplaced
 
 // A misplacement is one of Sightline's components on the wrong kind of entity.
 type misplacement struct {

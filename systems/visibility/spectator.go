@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/policy"
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
@@ -29,7 +30,7 @@ type spectator struct {
 type Watches struct {
 	snap     *snapshot.Snapshot
 	viewers  *viewers
-	policies *Policies
+	policies *policy.Policies
 
 	spectators []*Viewer
 	watches    []watchWish
@@ -126,7 +127,7 @@ func (s *Watches) setWatch(v *Viewer, watch Watch) {
 		return
 	case watch == Watch{}:
 		v.spectator = nil
-		s.policies.queueRulesOf(v)
+		v.queue = s.policies.AppendNaming(v.queue, v.player.ID)
 	default:
 		v.spectator = &spectator{Watch: watch}
 	}

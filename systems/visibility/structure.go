@@ -3,6 +3,7 @@ package visibility
 import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/policy"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 )
@@ -11,7 +12,7 @@ import (
 type structure struct {
 	snap     *snapshot.Snapshot
 	viewers  *viewers
-	policies *Policies
+	policies *policy.Policies
 	index    *spatial.Index
 
 	// The tops that a player can come to receive with neither sight nor a call that names them.
@@ -27,7 +28,7 @@ type structure struct {
 func (s *structure) commit() {
 	snap := s.snap
 	for _, at := range snap.Died {
-		s.policies.queueForNamed(at)
+		s.queueForNamed(at)
 		if scope := snap.Nodes[at].Scope; scope == ecs.ScopeEveryone || scope == ecs.ScopeTeam {
 			s.recheck.Add(at)
 		}
@@ -59,7 +60,7 @@ func (s *structure) offer(at slot) {
 	node, parent := &s.snap.Nodes[at], s.snap.Tree.Parent(at)
 	s.publicTops.Keep(at, parent == 0 && node.Scope == ecs.ScopeEveryone)
 	s.teamTops.Keep(at, parent == 0 && node.Scope == ecs.ScopeTeam)
-	s.policies.queueForNamed(at)
+	s.queueForNamed(at)
 	switch {
 	case parent != 0:
 		if !s.snap.Nodes[parent].Newborn { // whoever gains a parent looks at all its children anyway
@@ -88,4 +89,11 @@ func rootOf(snap *snapshot.Snapshot, at slot) slot {
 		at = snap.Tree.Parent(at)
 	}
 	return at
+}
+
+func (s *structure) queueForNamed(at slot) {
+	s.viewers.queueFor(s.snap.Nodes[at].Owner, at)
+	for player := range s.policies.Named(at) {
+		s.viewers.queueFor(player, at)
+	}
 }

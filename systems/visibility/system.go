@@ -10,6 +10,7 @@ import (
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/parallel"
+	"github.com/sightline/sightline/internal/policy"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
@@ -17,10 +18,13 @@ import (
 
 type slot = snapshot.Slot
 
+// Handle names an acquisition. It holds no pointer, so a component may keep it. The zero value is inert.
+type Handle = policy.Handle
+
 // System holds what each player receives. Each of its parts has a file of its own.
 type System struct {
-	Policies     Policies
-	Acquisitions Acquisitions
+	Policies     *policy.Policies
+	Acquisitions *policy.Acquisitions
 	Watches      Watches
 	Observers    Observers
 
@@ -43,14 +47,14 @@ type System struct {
 // New makes the system for a scene and its snapshot.
 func New(scene *scenes.Scene, snap *snapshot.Snapshot, pool *parallel.Pool, walls *spatial.Walls, options SightOptions) *System {
 	s := &System{snap: snap, viewers: viewers{roster: &snap.Roster}, pool: pool, workers: make([]worker, pool.Workers())}
-	s.Policies = Policies{scene: scene, snap: snap, viewers: &s.viewers}
-	s.Acquisitions = newAcquisitions(scene, snap, &s.Policies)
-	s.Watches = Watches{snap: snap, viewers: &s.viewers, policies: &s.Policies}
+	s.Policies = policy.New(scene, snap, s.viewers.queueFor)
+	s.Acquisitions = policy.NewAcquisitions(s.Policies)
+	s.Watches = Watches{snap: snap, viewers: &s.viewers, policies: s.Policies}
 	s.misplacements.init(scene, snap)
 	s.sight = sight{snap: snap, viewers: &s.viewers, walls: walls, options: options, teamGroups: map[ecs.TeamID]*group{}}
-	s.structure = structure{snap: snap, viewers: &s.viewers, policies: &s.Policies, index: &s.sight.index}
-	s.memory = memory{snap: snap, viewers: &s.viewers, policies: &s.Policies, sight: &s.sight, wasWithheld: &s.misplacements.wasWithheld}
-	s.judge = judge{snap, &s.Policies, &s.sight}
+	s.structure = structure{snap: snap, viewers: &s.viewers, policies: s.Policies, index: &s.sight.index}
+	s.memory = memory{snap: snap, viewers: &s.viewers, policies: s.Policies, sight: &s.sight, wasWithheld: &s.misplacements.wasWithheld}
+	s.judge = judge{snap, s.Policies, &s.sight}
 	for i := range s.workers {
 		s.workers[i] = worker{sight: &s.sight, judge: &s.judge, structure: &s.structure, memory: &s.memory, withheld: &s.misplacements.withheld}
 		s.workers[i].looking.init(&s.sight)
@@ -70,9 +74,8 @@ func (s *System) Commit() {
 	s.followRoster()
 	s.Watches.commit()
 	s.memory.digGraves()
-	s.Acquisitions.commit()
-	s.Policies.commit()
-	s.Policies.moveHidesToRoots()
+	s.Acquisitions.Commit()
+	s.Policies.Commit()
 	s.misplacements.commit()
 	s.structure.commit()
 	s.sight.commit(s.memory.commitPlaces())
@@ -121,7 +124,7 @@ func (s *System) followRoster() {
 	for _, p := range roster.Left {
 		s.sight.regroup(s.viewers.of(p))
 	}
-	s.Policies.dropRulesOf(roster.Left)
+	s.Policies.DropRulesOf(roster.Left)
 	s.sight.resyncSources()
 	if len(roster.Reteamed) == 0 {
 		return
@@ -138,7 +141,7 @@ func (s *System) followRoster() {
 func (s *System) endCommit() {
 	s.structure.endCommit()
 	for _, at := range s.snap.Died {
-		s.Policies.drop(at)
+		s.Policies.Drop(at)
 	}
 	for _, p := range s.snap.Roster.Left {
 		s.pairs -= s.viewers.of(p).holds.Len()

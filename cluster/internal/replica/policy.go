@@ -6,13 +6,14 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/policy"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/systems/visibility"
 )
 
-// policy is the part of a root's record that says who receives it. Both lists are by ascending player.
-type policy struct {
+// recordedPolicy is the part of a root's record that says who receives it. Both lists are by ascending player.
+type recordedPolicy struct {
 	Rules        []rule
 	Acquisitions []Acquisition
 }
@@ -45,15 +46,15 @@ type Policies struct {
 
 // replace makes a root's policy the one in some bytes of a record. None are an empty policy.
 func (ps *Policies) replace(e *Entry, data []byte) (err error) {
-	var p policy
+	var p recordedPolicy
 	if len(data) > 0 {
-		p, err = codec.Unmarshal[policy](data, nil)
+		p, err = codec.Unmarshal[recordedPolicy](data, nil)
 	}
 	if err != nil {
 		return err
 	}
 	for player := range ps.viewers.Policies.Wishes(e.Entity) {
-		ps.viewers.Policies.SetWish(e.Entity, player, visibility.Wish{})
+		ps.viewers.Policies.SetWish(e.Entity, player, policy.Wish{})
 	}
 	ps.Roots.Keep(e, len(data) > 0)
 	ps.impose(e, &p, ps.applies)
@@ -64,13 +65,13 @@ func (ps *Policies) replace(e *Entry, data []byte) (err error) {
 	return nil
 }
 
-func (ps *Policies) impose(e *Entry, p *policy, wanted func(ecs.PlayerID) bool) {
+func (ps *Policies) impose(e *Entry, p *recordedPolicy, wanted func(ecs.PlayerID) bool) {
 	if !ps.scene.Alive(e.Entity) {
 		return
 	}
 	for _, r := range p.Rules {
 		if wanted(r.Player) {
-			ps.viewers.Policies.SetWish(e.Entity, r.Player, visibility.Wish{Hidden: r.Hidden, Listed: r.Listed})
+			ps.viewers.Policies.SetWish(e.Entity, r.Player, policy.Wish{Hidden: r.Hidden, Listed: r.Listed})
 		}
 	}
 	for _, a := range p.Acquisitions {
@@ -91,7 +92,7 @@ func (ps *Policies) Load(players map[ecs.PlayerID]bool) {
 	wanted := func(player ecs.PlayerID) bool { return players[player] && ps.applies(player) }
 	for e := range ps.Roots.All {
 		data, _ := e.get(policyKind)
-		if p, err := codec.Unmarshal[policy](data, nil); err == nil { // a fault was reported when it came
+		if p, err := codec.Unmarshal[recordedPolicy](data, nil); err == nil { // a fault was reported when it came
 			ps.impose(e, &p, wanted)
 		}
 	}
@@ -154,5 +155,5 @@ func (ps *Policies) encode(to []byte, e *Entry, roster *snapshot.Roster) []byte 
 		ps.Roots.Remove(e)
 		return to
 	}
-	return codec.Marshal(to, &policy{ps.rules, e.acquisitions}, nil)
+	return codec.Marshal(to, &recordedPolicy{ps.rules, e.acquisitions}, nil)
 }

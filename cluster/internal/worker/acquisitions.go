@@ -8,6 +8,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/policy"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/systems/visibility"
 )
@@ -50,7 +51,7 @@ func (as *acquisitions) Acquire(id ecs.PlayerID, entity ecs.Entity) visibility.H
 	}
 	a := replica.Acquisition{Serial: as.ids.next(), By: as.self, Player: id}
 	as.add(e, a)
-	return visibility.HandleOf(a.Serial)
+	return policy.HandleOf(a.Serial)
 }
 
 func (as *acquisitions) add(e *replica.Entry, a replica.Acquisition) {
@@ -76,7 +77,7 @@ func (as *acquisitions) end(e *replica.Entry, over func(replica.Acquisition) boo
 }
 
 func (as *acquisitions) Release(handle visibility.Handle) {
-	serial := visibility.SerialOf(handle)
+	serial := policy.SerialOf(handle)
 	if e := as.targets[serial]; e != nil {
 		as.end(e, func(a replica.Acquisition) bool { return a.Serial == serial })
 	} else if _, released := as.released[serial]; serial != 0 && !released {

@@ -14,10 +14,10 @@ import (
 	"github.com/sightline/sightline/internal/server/inputqueue"
 	"github.com/sightline/sightline/internal/server/lobby"
 	"github.com/sightline/sightline/internal/server/replication"
+	"github.com/sightline/sightline/internal/server/spawnkeys"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
-	"github.com/sightline/sightline/systems/spawnpred"
 	"github.com/sightline/sightline/systems/visibility"
 	"github.com/sightline/sightline/transport"
 )
@@ -46,7 +46,7 @@ type Systems struct {
 	Viewers     *visibility.System
 	Replication *replication.System
 	Events      *events.Events
-	Keys        *spawnpred.Keys
+	Keys        *spawnkeys.Keys
 	Dispatcher  *commands.Dispatcher
 	Feeder      *inputqueue.Feeder
 }

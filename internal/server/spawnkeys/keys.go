@@ -1,6 +1,5 @@
-// Package spawnpred matches the entities that a client spawned ahead of time with the server's. Games use it through
-// package sightline, and come here only for the errors.
-package spawnpred
+// Package spawnkeys is the server's side of predicted spawns. Package spawnpred is the client's.
+package spawnkeys
 
 import (
 	"errors"
@@ -10,16 +9,13 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/scenes"
-	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/server/events"
 	"github.com/sightline/sightline/internal/snapshot"
+	"github.com/sightline/sightline/systems/spawnpred"
 	"github.com/sightline/sightline/systems/visibility"
 )
 
-// ErrKeyInUse is returned for the key of a living entity.
-var ErrKeyInUse = errors.New("a living entity has that key")
-
-// Keys is the server's side: which keys are in use, and which of them a player must be told to give up.
+// Keys has which keys are in use, and which of them a player must be told to give up.
 type Keys struct {
 	scene  *scenes.Scene
 	snap   *snapshot.Snapshot
@@ -31,17 +27,9 @@ type Keys struct {
 	dead    []snapshot.Slot
 }
 
-// NewKeys makes a server's keys.
-func NewKeys(scene *scenes.Scene, snap *snapshot.Snapshot, events *events.Events) *Keys {
+// New makes a server's keys.
+func New(scene *scenes.Scene, snap *snapshot.Snapshot, events *events.Events) *Keys {
 	return &Keys{scene: scene, snap: snap, events: events, living: map[ecs.SpawnKey]ecs.Entity{}}
-}
-
-// checkPrefab refuses an id that the schema did not give out.
-func checkPrefab(s *schema.Schema, prefab ecs.PrefabID) error {
-	if prefab == 0 || int(prefab) > len(s.Prefabs) {
-		return fmt.Errorf("there is no prefab %d: get one from Schema.Prefab, before making the server or client", prefab)
-	}
-	return nil
 }
 
 func (k *Keys) check(key ecs.SpawnKey) error {
@@ -49,7 +37,7 @@ func (k *Keys) check(key ecs.SpawnKey) error {
 		return fmt.Errorf("key %d: player %d is not in the game, or the schema has no prefabs", key.Key, key.Player)
 	}
 	if e, found := k.living[key]; found && (e.IsZero() || k.isKeyed(e, key)) {
-		return fmt.Errorf("key %d of player %d: %w", key.Key, key.Player, ErrKeyInUse)
+		return fmt.Errorf("key %d of player %d: %w", key.Key, key.Player, spawnpred.ErrKeyInUse)
 	}
 	return nil
 }
@@ -61,7 +49,7 @@ func (k *Keys) isKeyed(e ecs.Entity, key ecs.SpawnKey) bool {
 
 // Spawn returns a placeholder if the spawn waits for a query to end.
 func (k *Keys) Spawn(key ecs.SpawnKey, prefab ecs.PrefabID, init func(ecs.Entity), components []ecs.ID) (ecs.Entity, error) {
-	if err := errors.Join(checkPrefab(k.snap.Schema, prefab), k.check(key)); err != nil {
+	if err := errors.Join(k.snap.Schema.CheckPrefab(int(prefab)), k.check(key)); err != nil {
 		return ecs.Entity{}, err
 	}
 	k.living[key], k.spawned = ecs.Entity{}, append(k.spawned, key)
@@ -74,7 +62,7 @@ func (k *Keys) Spawn(key ecs.SpawnKey, prefab ecs.PrefabID, init func(ecs.Entity
 
 // SpawnUnkeyed is Spawn for an object that no client has predicted.
 func (k *Keys) SpawnUnkeyed(prefab ecs.PrefabID, init func(ecs.Entity), components []ecs.ID) (ecs.Entity, error) {
-	if err := checkPrefab(k.snap.Schema, prefab); err != nil {
+	if err := k.snap.Schema.CheckPrefab(int(prefab)); err != nil {
 		return ecs.Entity{}, err
 	}
 	return k.scene.Spawn(func(e ecs.Entity) { k.build(e, prefab, init) }, components...), nil

@@ -1,6 +1,9 @@
-package visibility
+// Package policy keeps what a game has said about single objects and players: hides, lists and acquisitions. Calls only record
+// wishes, and a commit makes them count.
+package policy
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
@@ -9,18 +12,26 @@ import (
 	"github.com/sightline/sightline/internal/snapshot"
 )
 
+type slot = snapshot.Slot
+
 // Policies hold what the game has said about roots and players: hides, lists and the count of acquisitions.
 type Policies struct {
-	scene   *scenes.Scene
-	snap    *snapshot.Snapshot
-	viewers *viewers
+	scene *scenes.Scene
+	snap  *snapshot.Snapshot
+	// changed is told of each committed change.
+	changed func(ecs.PlayerID, slot)
 
-	byEntity []*policy // by entity id, for calls: an entity has no slot until its first commit
-	bySlot   []*policy
-	dirty    []*policy
+	byEntity []*Policy // by entity id, for calls: an entity has no slot until its first commit
+	bySlot   []*Policy
+	dirty    []*Policy
 	epoch    uint32
 	merging  []rule
 	gone     []ecs.PlayerID
+}
+
+// New makes policies that tell changed of each rule that a commit changes.
+func New(scene *scenes.Scene, snap *snapshot.Snapshot, changed func(ecs.PlayerID, slot)) *Policies {
+	return &Policies{scene: scene, snap: snap, changed: changed}
 }
 
 func (ps *Policies) rulesOf(at slot) []rule {
@@ -30,12 +41,43 @@ func (ps *Policies) rulesOf(at slot) []rule {
 	return nil
 }
 
-func (ps *Policies) ruleFor(at slot, player ecs.PlayerID) rule {
+// For returns what counts, as of the last commit.
+func (ps *Policies) For(at slot, player ecs.PlayerID) Wish {
 	rules := ps.rulesOf(at)
 	if i, found := search(rules, player); found {
-		return rules[i]
+		return rules[i].committed.wish()
 	}
-	return rule{}
+	return Wish{}
+}
+
+// Named visits the players who have a rule for a slot.
+func (ps *Policies) Named(at slot) iter.Seq[ecs.PlayerID] {
+	return func(yield func(ecs.PlayerID) bool) {
+		for _, r := range ps.rulesOf(at) {
+			if !yield(r.player) {
+				return
+			}
+		}
+	}
+}
+
+// AppendNaming appends every slot that has a rule for a player.
+func (ps *Policies) AppendNaming(slots []slot, player ecs.PlayerID) []slot {
+	for at := range ps.bySlot {
+		if ps.For(slot(at), player) != (Wish{}) {
+			slots = append(slots, slot(at))
+		}
+	}
+	return slots
+}
+
+// OfDead returns the policy of a slot that has died in this commit, with the wishes of its last tick. It must come before Commit.
+func (ps *Policies) OfDead(at slot) *Policy {
+	e := ps.snap.Nodes[at].Entity
+	if wished := dense.At(ps.byEntity, e.ID()); wished != nil && wished.entity == e {
+		return wished
+	}
+	return dense.At(ps.bySlot, at)
 }
 
 // edit returns a rule to change, which the next commit will look at.
@@ -43,7 +85,7 @@ func (ps *Policies) edit(root ecs.Entity, player ecs.PlayerID) *rule {
 	ps.followEpoch()
 	kept := dense.Reach(&ps.byEntity, root.ID())
 	if *kept == nil || (*kept).entity != root {
-		*kept = &policy{entity: root}
+		*kept = &Policy{entity: root}
 	}
 	p := *kept
 	r := p.find(player)
@@ -110,6 +152,12 @@ func (ps *Policies) later(player ecs.PlayerID, e ecs.Entity, set, unset flags) f
 	return func() { ps.wish(player, e, set, unset) }
 }
 
+// Commit makes the wishes count.
+func (ps *Policies) Commit() {
+	ps.commit()
+	ps.moveHidesToRoots()
+}
+
 func (ps *Policies) commit() {
 	for _, p := range ps.dirty {
 		at := ps.snap.SlotOf(p.entity)
@@ -143,26 +191,27 @@ func (ps *Policies) commitRule(at slot, r *rule) (empty bool) {
 	}
 	if r.wished != r.committed {
 		r.committed = r.wished
-		ps.viewers.queueFor(r.player, at)
+		ps.changed(r.player, at)
 	}
 	return r.committed == 0
 }
 
-func (ps *Policies) forget(p *policy) {
+func (ps *Policies) forget(p *Policy) {
 	if id := p.entity.ID(); dense.At(ps.byEntity, id) == p {
 		ps.byEntity[id] = nil
 	}
 }
 
-func (ps *Policies) drop(at slot) {
+// Drop forgets a slot that has died.
+func (ps *Policies) Drop(at slot) {
 	if p := dense.At(ps.bySlot, at); p != nil {
 		ps.forget(p)
 		ps.bySlot[at] = nil
 	}
 }
 
-// dropRulesOf passes each policy once, however many players have left.
-func (ps *Policies) dropRulesOf(left []*snapshot.Player) {
+// DropRulesOf passes each policy once, however many players have left.
+func (ps *Policies) DropRulesOf(left []*snapshot.Player) {
 	if len(left) == 0 {
 		return
 	}
@@ -187,15 +236,6 @@ func (ps *Policies) dropRulesOf(left []*snapshot.Player) {
 	}
 }
 
-// queueRulesOf queues every root that has a rule for the viewer.
-func (ps *Policies) queueRulesOf(v *Viewer) {
-	for at := range ps.bySlot {
-		if ps.ruleFor(slot(at), v.player.ID).committed != 0 {
-			v.queue = append(v.queue, slot(at))
-		}
-	}
-}
-
 func (ps *Policies) wished(root ecs.Entity, player ecs.PlayerID) flags {
 	if r := ps.policyOf(root).find(player); r != nil {
 		return r.wished
@@ -204,7 +244,7 @@ func (ps *Policies) wished(root ecs.Entity, player ecs.PlayerID) flags {
 }
 
 // policyOf returns nil for a root that no call has named.
-func (ps *Policies) policyOf(root ecs.Entity) *policy {
+func (ps *Policies) policyOf(root ecs.Entity) *Policy {
 	ps.followEpoch()
 	if p := dense.At(ps.byEntity, root.ID()); p != nil && p.entity == root {
 		return p
@@ -230,9 +270,13 @@ func (ps *Policies) moveHidesToRoots() {
 	ps.commit()
 }
 
-func (ps *Policies) queueForNamed(at slot) {
-	ps.viewers.queueFor(ps.snap.Nodes[at].Owner, at)
-	for _, r := range ps.rulesOf(at) {
-		ps.viewers.queueFor(r.player, at)
+// Freeze copies what For answers.
+func (ps *Policies) Freeze() *Policies {
+	frozen := &Policies{bySlot: make([]*Policy, len(ps.bySlot))}
+	for at, p := range ps.bySlot {
+		if p != nil {
+			frozen.bySlot[at] = &Policy{rules: slices.Clone(p.rules)}
+		}
 	}
+	return frozen
 }

@@ -1,4 +1,4 @@
-package visibility
+package policy
 
 import (
 	"cmp"
@@ -23,8 +23,8 @@ type rule struct {
 	wished, committed flags
 }
 
-// A policy is one root's rules, by ascending player id. It exists only for the roots that a call has named.
-type policy struct {
+// A Policy is one root's rules, by ascending player id. It exists only for the roots that a call has named.
+type Policy struct {
 	entity ecs.Entity
 	rules  []rule
 	dirty  []ecs.PlayerID
@@ -36,7 +36,7 @@ type policy struct {
 const longestShift = 32
 
 // find returns nil if there is no rule, or no policy.
-func (p *policy) find(player ecs.PlayerID) *rule {
+func (p *Policy) find(player ecs.PlayerID) *rule {
 	if p == nil {
 		return nil
 	}
@@ -50,7 +50,7 @@ func (p *policy) find(player ecs.PlayerID) *rule {
 }
 
 // add makes a rule that find did not find.
-func (p *policy) add(player ecs.PlayerID) *rule {
+func (p *Policy) add(player ecs.PlayerID) *rule {
 	at, _ := search(p.rules, player)
 	if len(p.rules)-at <= longestShift {
 		p.rules = slices.Insert(p.rules, at, rule{player: player})
@@ -83,7 +83,7 @@ func search(rules []rule, player ecs.PlayerID) (at int, found bool) {
 }
 
 // merge moves the unmerged rules among the others, from the back, so that each moves once.
-func (p *policy) merge(scratch *[]rule) {
+func (p *Policy) merge(scratch *[]rule) {
 	if p.unmerged == nil || p.unmerged.Len() == 0 {
 		return
 	}

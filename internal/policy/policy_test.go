@@ -1,4 +1,4 @@
-package visibility
+package policy
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ import (
 
 func TestRulesAddedInAnyOrderAreFoundAndMergedInOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var p policy
+	var p Policy
 	for batch := range slices.Chunk(random.Perm(1000), 250) {
 		for _, id := range batch {
 			require.Nil(t, p.find(ecs.PlayerID(id+1)))

@@ -1,6 +1,7 @@
-package visibility
+package policy
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
 )
+
+// ErrMisplaced is that of package visibility.
+var ErrMisplaced = errors.New("cannot apply")
 
 // Handle names an acquisition. It holds no pointer, so a component may keep it. The zero value is inert.
 type Handle struct{ serial uint64 }
@@ -41,9 +45,11 @@ type acquisition struct {
 	counted ecs.Acquisition // what it adds to a rule, if anything
 }
 
-func newAcquisitions(scene *scenes.Scene, snap *snapshot.Snapshot, policies *Policies) Acquisitions {
+// NewAcquisitions makes those that count in some policies.
+func NewAcquisitions(policies *Policies) *Acquisitions {
+	scene, snap := policies.scene, policies.snap
 	filter := scene.World.Cache().Register(new(arche.All(scene.IDs.Acquisition)))
-	return Acquisitions{scene: scene, snap: snap, policies: policies, filter: filter, handles: map[Handle]ecs.Entity{}}
+	return &Acquisitions{scene: scene, snap: snap, policies: policies, filter: filter, handles: map[Handle]ecs.Entity{}}
 }
 
 // followEpoch forgets them all once the world has been reset.
@@ -129,7 +135,8 @@ func (s *Acquisitions) end(e ecs.Entity) {
 	}
 }
 
-func (s *Acquisitions) commit() {
+// Commit must come before that of the policies.
+func (s *Acquisitions) Commit() {
 	s.followEpoch()
 	s.query = s.scene.World.Query(&s.filter)
 	s.watcher.Scan(&s.query, (*acquisitionVisitor)(s))

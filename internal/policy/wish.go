@@ -1,4 +1,4 @@
-package visibility
+package policy
 
 import (
 	"iter"
@@ -6,14 +6,26 @@ import (
 	"github.com/sightline/sightline/ecs"
 )
 
-// Wish is what the game has said about one root and one player, as the next commit will see it.
+// Wish is what the game has said about one root and one player, as one commit sees it.
 type Wish struct{ Hidden, Listed, Acquired bool }
 
+func (f flags) wish() Wish { return Wish{f&hiddenFlag != 0, f&listedFlag != 0, f&acquiredFlag != 0} }
+
 func (r *rule) wish() Wish {
-	return Wish{Hidden: r.wished&hiddenFlag != 0, Listed: r.wished&listedFlag != 0, Acquired: r.acquisitions > 0}
+	wish := r.wished.wish()
+	wish.Acquired = r.acquisitions > 0
+	return wish
 }
 
-// WishOf returns one player's.
+// Strictest is hidden if the last commit or a later wish had it so, and listed only if both did. p may be nil.
+func (p *Policy) Strictest(player ecs.PlayerID) Wish {
+	if r := p.find(player); r != nil {
+		return ((r.wished|r.committed)&hiddenFlag | r.wished&r.committed&listedFlag).wish()
+	}
+	return Wish{}
+}
+
+// WishOf returns one player's, as the next commit will see it.
 func (ps *Policies) WishOf(root ecs.Entity, player ecs.PlayerID) Wish {
 	if r := ps.policyOf(root).find(player); r != nil {
 		return r.wish()
