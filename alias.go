@@ -10,7 +10,7 @@ import (
 type (
 	// World is an arche world.
 	World = ecs.World
-	// Entity is an arche entity. In a replicated type it is a reference, empty while its target is not received.
+	// Entity is an arche entity. In a replicated type it is a reference, which is zero on a client that does not receive it.
 	Entity = ecs.Entity
 	// ID is an arche component id.
 	ID = ecs.ID
@@ -21,24 +21,25 @@ type (
 // NewWorld makes an arche world, for a game that has none of its own yet.
 func NewWorld() *World { return new(arche.NewWorld()) }
 
-// PlayerID names a player. Ids start at 1 and are never used again.
+// PlayerID is a uint32 that identifies a player. Ids start at 1 and are never reused. 0 is nobody.
 type PlayerID = ecs.PlayerID
 
-// TeamID names a team. 0 is no team.
+// TeamID is a uint32 that identifies a team. The game chooses the numbers. 0 is no team.
 type TeamID = ecs.TeamID
 
 // PrefabID is what [Schema.Prefab] returns.
 type PrefabID = ecs.PrefabID
 
-// Key matches a spawn that a client predicted with the server's.
+// Key is a uint64 that matches a spawn which a client predicted with the server's spawn.
 type Key = ecs.Key
 
-// Position is where an entity is, unless the schema has a [Transform].
+// Position is where an entity is, unless the schema has a [Transform]. X and Y span the ground, and Z is up.
 //
 //	type Position struct { X, Y, Z float64 }
 type Position = ecs.Position
 
-// Layer is the floor, interior or instance that an object is on.
+// Layer is the floor, interior or instance that an object is on. Nothing on one layer sees another. The default is layer
+// 0.
 //
 //	type Layer struct { ID spatial.Layer }
 type Layer = ecs.Layer
@@ -48,7 +49,8 @@ type Layer = ecs.Layer
 //	type Owner struct { Player PlayerID }
 type Owner = ecs.Owner
 
-// Scope says who may receive an object.
+// Scope is a component for a root, which says who may receive its object: [ScopeEveryone], [ScopeSight], [ScopeTeam] or
+// [ScopeListed]. A root without one has the server's [DefaultScope].
 type Scope = ecs.Scope
 
 // Sight makes an entity a source of sight for its owner and the owner's team.
@@ -68,20 +70,21 @@ type Scope = ecs.Scope
 //	}
 type Sight = ecs.Sight
 
-// Size makes an object a disc, which is in sight when any of it is.
+// Size makes an object a horizontal disc instead of a point. It is in sight when any part of it is.
 //
 //	type Size struct { Radius float64 }
 type Size = ecs.Size
 
-// Remembered keeps an object on a client that has lost sight of it, frozen and stale.
+// Remembered is a tag for a root. A client that stops receiving the object keeps a frozen copy of it, tagged [Stale].
 type Remembered = ecs.Remembered
 
-// Priority weights an entity's wait when a frame cannot hold everything.
+// Priority multiplies an entity's update rate by Weight when a player's bandwidth is short. With a Weight above 1, its
+// spawn also goes before others. 0 counts as 1, and a negative or NaN weight is a fault.
 //
 //	type Priority struct { Weight float32 }
 type Priority = ecs.Priority
 
-// Prefab is which of the schema's named kinds of object a root is.
+// Prefab says which kind of object a root is, among those named with [Schema.Prefab].
 //
 //	type Prefab struct { ID PrefabID }
 type Prefab = ecs.Prefab
@@ -95,10 +98,17 @@ type Predicted = ecs.Predicted
 // Pending tags, on a client, a predicted spawn that the server has not yet confirmed.
 type Pending = ecs.Pending
 
-// Store keeps values that hold slices, strings, maps or pointers, which arche cannot.
+// Store keeps one value of a type for each entity. Unlike an arche component, the value may hold slices, strings, maps and
+// pointers. [StoreOf] returns one, and [ecs.Store] describes its methods:
+//
+//	Get(e Entity) (value T, ok bool)
+//	Set(e Entity, value T) error
+//	Edit(e Entity, edit func(value *T)) error
+//	Remove(e Entity)
+//	All() iter.Seq2[Entity, T]
 type Store[T any] = ecs.Store[T]
 
-// EntityError is a fault in one entity's state.
+// EntityError is an error or a fault that concerns one entity.
 //
 //	type EntityError struct {
 //		Entity Entity

@@ -7,7 +7,8 @@ import (
 	"github.com/sightline/sightline/systems/audience"
 )
 
-// SetRule says who receives a type that was registered with audience.Custom.
+// SetRule sets the rule that decides who receives a type which was registered with audience.Custom. It fails for any other
+// type.
 func SetRule[T any](s *Server, rule audience.Rule, options ...audience.Option) error {
 	if err := s.engine.Audiences.SetRule(s.schema.Column(reflect.TypeFor[T]()), guardedRule(s, rule), options...); err != nil {
 		return fmt.Errorf("sightline: the rule for %v: %w", reflect.TypeFor[T](), err)
@@ -15,5 +16,5 @@ func SetRule[T any](s *Server, rule audience.Rule, options ...audience.Option) e
 	return nil
 }
 
-// MarkAudienceDirty has e's Custom audiences evaluated at the next commit. On a client it does nothing.
+// MarkAudienceDirty makes the next commit evaluate the rules of e's Custom components again. On a client it does nothing.
 func (s *Sim) MarkAudienceDirty(e Entity) { s.side.markAudienceDirty(e) }

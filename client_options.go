@@ -30,7 +30,11 @@ type clientConfig struct {
 func newClientConfig(options []ClientOption) (*clientConfig, error) {
 	c := &clientConfig{sharedConfig: defaultSharedConfig(), inputMargin: predict.DefaultMargin, fadeTime: defaultFadeTime}
 	for _, option := range options {
-		option.applyToClient(c)
+		if option == nil {
+			c.errs = append(c.errs, errNilOption)
+		} else {
+			option.applyToClient(c)
+		}
 	}
 	return c, errors.Join(c.errs...)
 }

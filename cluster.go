@@ -2,7 +2,8 @@ package sightline
 
 import "errors"
 
-// IsGhost reports whether another worker of a cluster simulates e. What this side writes to it is undone: use [Tell].
+// IsGhost reports whether e is a read-only copy of an entity that another worker of a cluster simulates. Writes to a ghost
+// are undone, so use [Tell] to change it.
 func (s *Sim) IsGhost(e Entity) bool { return s.side.IsGhost(e) }
 
 // isDistant is on the path of every Set, so a game without a cluster does not make the call.

@@ -11,8 +11,8 @@ import (
 	"github.com/sightline/sightline/internal/scenes"
 )
 
-// Get returns e's component, or nil if it is dead or has none. Write through the pointer freely: changes are found by
-// comparison. It is valid until an entity or a component is added or removed.
+// Get returns e's component, or nil if e is dead or lacks it. You may write through the pointer, and need not mark the
+// change. The pointer is valid until any entity or component is added or removed.
 func Get[T any](side Side, e Entity) *T {
 	s := side.sim()
 	s.scene.Flush()
@@ -22,8 +22,8 @@ func Get[T any](side Side, e Entity) *T {
 	return scenes.Get[T](s.scene, e)
 }
 
-// Set writes e's component, adding it if it is missing. It does nothing to a dead entity. A type that holds a pointer
-// is not set, and the next Tick or Update fails: such a value belongs in [StoreOf].
+// Set writes e's component, adding it if it is missing. It does nothing to a dead entity. If the type holds a pointer, it
+// is not set, and the next Tick or Update fails: keep such a value in [StoreOf].
 func Set[T any](side Side, e Entity, value T) {
 	if s := side.sim(); s.isDistant(e) {
 		s.scene.Report(&ecs.EntityError{Entity: e, Err: errDistant})
@@ -49,7 +49,8 @@ func All[T any](side Side) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) { each(side.sim(), false, yield) }
 }
 
-// Simulated is [All] for systems: it skips a cluster's ghosts, and on a client all that is not predicted.
+// Simulated is [All] for systems. It visits only what this side simulates, so it skips a cluster's ghosts, and on a client
+// every entity that is not predicted.
 func Simulated[T any](side Side) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) { each(side.sim(), true, yield) }
 }
@@ -90,8 +91,8 @@ func visit[T any](s *Sim, q *Query, id ID, yield func(Entity, *T) bool) {
 // type was given to [ReplicateStored], and otherwise stay on this side.
 func StoreOf[T any](side Side) Store[T] { return scenes.StoreOf[T](side.sim().scene) }
 
-// MarkChanged has a component or a stored value that was registered with [Manual] read at the next commit. On a client
-// it does nothing.
+// MarkChanged makes the next commit send e's component or stored value, for a type that was registered with [Manual]. On a
+// client it does nothing.
 func MarkChanged[T any](side Side, e Entity) {
 	s := side.sim()
 	if s.schema.Column(reflect.TypeFor[T]()) == nil {

@@ -6,7 +6,7 @@ import (
 	"github.com/sightline/sightline/systems/audience"
 )
 
-// PanicError is the fault that tells of a panic in the game's code, with its stack.
+// PanicError is the fault that reports a panic in the game's code, with its stack.
 //
 //	type PanicError struct {
 //		Value any

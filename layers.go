@@ -6,9 +6,9 @@ import (
 	"github.com/sightline/sightline/spatial"
 )
 
-// NewLayer returns a [Layer]'s ID for an instance, which no other call has returned in the life of this world, on any node of
-// a cluster. They count up from 1<<31, so keep the game's own below that. On a cluster it waits for JetStream, and fails
-// if that does not answer.
+// NewLayer returns a fresh ID for a [Layer], such as a dungeon instance needs. It never returns the same one twice in the
+// life of a world, on any node of a cluster. The IDs count up from 1<<31, so keep your own below that. In a cluster it
+// waits for JetStream, and fails if that does not answer.
 func (s *Server) NewLayer() (spatial.Layer, error) {
 	layer, err := s.driver.Layers.New()
 	if err != nil {

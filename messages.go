@@ -15,7 +15,7 @@ func RegisterEvent[T any](s *Schema) {
 	s.draft.AddMessage(&s.draft.Events, reflect.TypeFor[T](), schema.Message{})
 }
 
-// RegisterUnreliableEvent is for effects: an event that goes in one frame, and is lost with it.
+// RegisterUnreliableEvent registers an event for effects. It goes in one frame if there is room, and is never sent again.
 func RegisterUnreliableEvent[T any](s *Schema) {
 	s.draft.AddMessage(&s.draft.Events, reflect.TypeFor[T](), schema.Message{Unreliable: true})
 }
@@ -25,28 +25,29 @@ func RegisterCommand[T any](s *Schema) {
 	s.draft.AddMessage(&s.draft.Commands, reflect.TypeFor[T](), schema.Message{})
 }
 
-// Recipients says who gets an event.
+// Recipients says who gets an event. Make one with [Involving], [Near], [ToPlayers], [ToTeam] or [ToEveryone].
 type Recipients = events.Recipients
 
-// Involving is the players who receive all of these entities at this tick's commit.
+// Involving addresses the players who receive all of these entities at this tick's commit. It takes from 1 to 64.
 func Involving(entities ...Entity) Recipients { return events.Involving(entities...) }
 
-// Near is the players whose pawns are on a layer, within a ground distance of a place.
+// Near addresses the players whose pawns are on a layer and within radius of centre along the ground, and their
+// spectators.
 func Near(layer spatial.Layer, centre spatial.Point, radius float64) Recipients {
 	return events.Near(layer, centre, radius)
 }
 
-// ToPlayers is these players. One who is named twice gets the event once.
+// ToPlayers addresses these players. One who is named twice gets the event once.
 func ToPlayers(players ...PlayerID) Recipients { return events.ToPlayers(players...) }
 
-// ToTeam is a team's players.
+// ToTeam addresses a team's players and their spectators.
 func ToTeam(team TeamID) Recipients { return events.ToTeam(team) }
 
-// ToEveryone is every player.
+// ToEveryone addresses every player.
 func ToEveryone() Recipients { return events.ToEveryone() }
 
-// Emit sends an event with this tick's frames. An entity in it reads as empty for a player who does not receive it.
-// If Emit fails, nobody gets the event. On a client it does nothing.
+// Emit sends an event with this tick's frames. For a player who does not receive an entity in it, that field is the zero
+// entity. If Emit fails, nobody gets the event. On a client it does nothing.
 func Emit[T any](side Side, event T, to Recipients) error {
 	s := side.sim()
 	kind := s.schema.Events.Find(reflect.TypeFor[T]())
@@ -56,7 +57,7 @@ func Emit[T any](side Side, event T, to Recipients) error {
 	return s.side.emit(kind, reflect.ValueOf(&event), to)
 }
 
-// OnEvent is called for each event of a type, after its frame's spawns and before its removals.
+// OnEvent adds a handler for a type of event. It runs after the spawns of the event's frame, and before its removals.
 func OnEvent[T any](c *Client, handle func(T)) {
 	if typ := reflect.TypeFor[T](); c.schema.Events.Find(typ) != nil {
 		erasedClient{c}.OnEvent(typ, func(event unsafe.Pointer) { handle(*(*T)(event)) })
@@ -65,11 +66,11 @@ func OnEvent[T any](c *Client, handle func(T)) {
 	}
 }
 
-// ErrBacklog is wrapped by the error of a [Send] that must wait until the server has acked earlier commands, and of a
-// [Tell] or an [Emit] that must wait for a cluster's other nodes.
+// ErrBacklog means that a queue is full, and the call may succeed later. The error of [Send] wraps it while too many
+// commands are unacked, and those of [Tell] and [Emit] while too much waits for a cluster's other nodes.
 var ErrBacklog = message.ErrBacklog
 
-// Send queues a command, which leaves with the next update and outlasts a resume.
+// Send queues a command for the next update to send. It arrives even if the connection breaks and the session is resumed.
 func Send[T any](c *Client, command T) error {
 	if c.schema.Commands.Find(reflect.TypeFor[T]()) == nil {
 		return unregistered[T]("RegisterCommand")
@@ -77,8 +78,9 @@ func Send[T any](c *Client, command T) error {
 	return erasedClient{c}.Send(reflect.TypeFor[T](), unsafe.Pointer(&command))
 }
 
-// OnCommand is called for each command of a type, before the tick's systems. An entity in it is empty unless the sender
-// receives it, or did within the last 60 ticks. A panic in handle goes to [OnFault], and ends the sender's session alone.
+// OnCommand adds a handler for a type of command. It runs before the tick's systems. An entity in the command is the zero
+// entity unless the sender receives it, or did within the last 60 ticks. A panic in handle goes to [OnFault], and ends
+// only the sender's session.
 func OnCommand[T any](s *Server, handle func(from PlayerID, command T)) {
 	if kind := s.schema.Commands.Find(reflect.TypeFor[T]()); kind != nil {
 		s.driver.Commands.Add(kind, func(from PlayerID, value unsafe.Pointer) { handle(from, *(*T)(value)) })

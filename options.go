@@ -1,6 +1,7 @@
 package sightline
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -21,6 +22,8 @@ type sharedConfig struct {
 	errs       []error
 }
 
+var errNilOption = errors.New("sightline: an option is nil")
+
 func defaultSharedConfig() sharedConfig {
 	log := &eventLog{}
 	return sharedConfig{report: defaultReport(log), log: log, timeout: 10 * time.Second, grace: 30 * time.Second}
@@ -32,8 +35,9 @@ func (c *sharedConfig) require(valid bool, option string, value any, wanted stri
 	}
 }
 
-// OnFault replaces the logging of the faults that a tick or an update survives: a NaN position, a value out of range,
-// a client that misbehaves. One that concerns an entity is an *[EntityError].
+// OnFault sets a handler for faults, which are otherwise logged. A fault is a problem that Sightline has worked around,
+// such as a NaN position, a value out of range, or a client that misbehaves. One that concerns an entity is an
+// *[EntityError].
 func OnFault(handle func(error)) SharedOption {
 	return func(c *sharedConfig) {
 		c.report = handle
@@ -41,14 +45,14 @@ func OnFault(handle func(error)) SharedOption {
 	}
 }
 
-// Logger replaces slog.Default(). Faults are warnings, up to ten a second. A server also logs each join,
-// disconnection, resume and leave, at the debug level.
+// Logger sets the logger, which is slog.Default() otherwise. Faults are logged as warnings, at most ten a second. A server
+// also logs each join, disconnection, resume and leave, at the debug level.
 func Logger(logger *slog.Logger) SharedOption {
 	return func(c *sharedConfig) { c.log.Logger = logger }
 }
 
-// Timeout is the silence after which a connection is given up, and the time allowed for a handshake: 10 s by
-// default. On a server 0 is never. A client has one only if it was made by [Dial]: [NewClient] refuses it.
+// Timeout is how long a connection may be silent before it is closed, and how long a handshake may take. It is 10 s by
+// default. On a server, 0 means never. Only a client made by [Dial] has a timeout, so [NewClient] refuses this option.
 func Timeout(silence time.Duration) SharedOption {
 	return func(c *sharedConfig) {
 		c.timeout = max(silence, 0)
@@ -59,8 +63,8 @@ func Timeout(silence time.Duration) SharedOption {
 	}
 }
 
-// Grace is how long after a connection breaks a server keeps the session, and a client made by [Dial] tries to resume it.
-// It is 30 s by default. [NewClient] refuses it.
+// Grace is how long a server keeps a session after its connection breaks, and how long a client made by [Dial] keeps
+// trying to resume it. It is 30 s by default. [NewClient] refuses this option.
 func Grace(wait time.Duration) SharedOption {
 	return func(c *sharedConfig) {
 		c.grace = max(wait, 0)

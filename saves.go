@@ -26,8 +26,8 @@ var (
 const AbsentPlayer = ecs.AbsentPlayer
 
 // Persistent makes a world that can be saved, and that outlasts its players' sessions. When a player with an identity
-// leaves, it keeps what they own, their pawn, and what is hidden from them or listed for them. The next player with that
-// identity has all of it back before [Server.OnJoin].
+// leaves, the world remembers what they own, their pawn, and their hides and lists. The next player with that identity
+// gets all of it back before [Server.OnJoin].
 func Persistent() ServerOption {
 	return serverOption(func(c *serverConfig) { c.persist = composePersistent })
 }
@@ -85,8 +85,8 @@ func (s *Save) Bytes() ([]byte, error) {
 	return data, nil
 }
 
-// WriteFile replaces a file with the save, and returns once that is on the disk. If it fails, or the process is killed,
-// the file is the old save or the new one, and whole.
+// WriteFile replaces a file with the save atomically, and returns once it is on the disk. If it fails or the process is
+// killed, the file holds either the whole old save or the whole new one.
 func (s *Save) WriteFile(path string) error {
 	data, err := s.Bytes()
 	if err != nil {
@@ -98,8 +98,8 @@ func (s *Save) WriteFile(path string) error {
 	return nil
 }
 
-// SaveWorld copies the world and its walls. Like all the calls on saves, it is for the goroutine that ticks, outside any query.
-// It fails for a type that is neither registered nor given to [Persist] or [Transient].
+// SaveWorld copies the world and its walls. Call it, like SaveObjects and Load, on the goroutine that ticks and outside
+// any query. It fails if the world holds a type that is neither registered nor given to [Persist] or [Transient].
 func (s *Sim) SaveWorld() (*Save, error) {
 	if s.keeper() == nil {
 		return nil, errNotPersistent
@@ -137,7 +137,7 @@ func (s *Sim) OwnerIdentity(e Entity) string {
 	return s.keeper().OwnerIdentity(e)
 }
 
-// Forget ends what a [Persistent] world keeps for an identity that is not in the game, as for an account that was deleted.
+// Forget drops what a [Persistent] world remembers for an identity that is not in the game, such as a deleted account.
 func (s *Sim) Forget(identity string) {
 	if s.keeper() != nil {
 		s.keeper().Forget(identity)

@@ -10,8 +10,9 @@ import (
 	"github.com/sightline/sightline/internal/schema"
 )
 
-// Schema is what a server and its clients agree on. [NewServer] and [NewClient] report its errors, and take a copy:
-// what is registered later does not reach them. Any number of them may share one.
+// Schema lists the types that a server and its clients exchange. Both sides must build the same one. Mistakes in it are
+// returned by [NewServer] and [NewClient]. Those take a copy, so register every type first. Any number of them may share
+// one schema.
 type Schema struct{ draft schema.Draft }
 
 // SchemaOption is given to [NewSchema].
@@ -30,8 +31,9 @@ func NewSchema(options ...SchemaOption) *Schema {
 	return s
 }
 
-// Precision sends positions in steps of this size. Without it they are exact, and take more bytes.
-// Sight always uses the exact position. An axis with a step by its tag keeps that, and if all have one, this option is refused.
+// Precision quantizes the position that is sent to steps of this size. Without it, positions are exact and take more
+// bytes. Sight always uses the exact position. An axis that has its own step tag keeps that step, and if every axis has
+// one, this option is refused.
 func Precision(step float64) SchemaOption {
 	return func(s *Schema) { s.draft.Transform.Precision = step }
 }
@@ -61,18 +63,20 @@ var (
 	Compensated ReplicateOption = schema.Compensated
 )
 
-// Functions is the option with which the game writes and reads a type itself. write appends value to a buffer: all of
-// it if base is nil, and else its difference from base. read is given the zero value if full is true, and else that base.
-// The functions alone decide what is sent, so a type with tags is refused.
+// Functions is the option with which the game serializes a type itself. write appends value to a buffer: all of it if base
+// is nil, and otherwise a delta from base. read starts from the zero value if full is true, and otherwise from that same
+// base. The functions alone decide what is sent, so a type with tags is refused.
 func Functions[T any](write func(to []byte, value, base *T) []byte, read func(from []byte, value *T, full bool) error) ReplicateOption {
 	return schema.Functions{Functions: codec.NewFunctions(write, read)}
 }
 
-// Replicate registers an arche component: numbers, bools, entities, arrays and nested structs. A tag such as
-// `sightline:"min=0,max=100,step=0.5"` packs a field, and `sightline:"-"` leaves it out. Rotations take
+// Replicate registers an arche component to be sent. It may hold numbers, bools, entities, arrays and nested structs. By
+// default it goes to everyone who receives the entity, and an audience among the options narrows that.
+//
+// A tag such as `sightline:"min=0,max=100,step=0.5"` quantizes a field, and `sightline:"-"` leaves it out. Rotations take
 // `sightline:"quaternion,precision=0.3"` or `sightline:"angle=degrees,precision=1"`. A tag that cannot apply is refused.
 //
-// Replicate[Owner](schema, audience.Owner) keeps who owns an entity to that player.
+// [Owner] is sent to everyone unless you register it: Replicate[Owner](schema, audience.Owner) keeps it secret.
 func Replicate[T any](s *Schema, options ...ReplicateOption) {
 	s.draft.AddColumn(reflect.TypeFor[T](), false, options...)
 }

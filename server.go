@@ -34,7 +34,8 @@ type Server struct {
 	posted []func()
 }
 
-// NewServer takes the game's own world, which no other server or client may use.
+// NewServer makes a server for the game's own world, which no other server or client may use. It fails for a mistake in
+// the schema or the options.
 func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, error) {
 	config, err := newServerConfig(options)
 	if err != nil {

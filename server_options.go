@@ -52,9 +52,12 @@ func newServerConfig(options []ServerOption) (*serverConfig, error) {
 	c := &serverConfig{sharedConfig: defaultSharedConfig(), threads: runtime.GOMAXPROCS(0), compose: engine.Single}
 	c.host = host.Config{TickRate: DefaultTickRate, MaxConnections: 10_000, MaxPending: 1024, Random: defaultTokenSource}
 	for _, option := range options {
-		if composing, is := option.(composingOption); is {
-			c.compose = composing.Compose
-		} else {
+		switch option := option.(type) {
+		case nil:
+			c.errs = append(c.errs, errNilOption)
+		case composingOption:
+			c.compose = option.Compose
+		default:
 			option.applyToServer(c)
 		}
 	}
@@ -73,9 +76,10 @@ func TickRate(perSecond int) ServerOption {
 	})
 }
 
-// DefaultScope is the scope of an object that has none. With [ScopeSight] or [ScopeListed], one that the game forgot to
-// mark does not leak. Without this option it is [ScopeEveryone], but once the game uses [Sight], a tick that finds
-// an object with a position and no scope sends nothing, and fails with [ErrNoDefaultScope].
+// DefaultScope sets the scope of objects that have no [Scope] component. With [ScopeSight] or [ScopeListed], an object
+// that the game forgot to mark does not leak. Without this option the default is [ScopeEveryone], except in a game that
+// uses [Sight]. There, a tick that finds an object with a position and no scope sends nothing, and fails with
+// [ErrNoDefaultScope].
 func DefaultScope(scope Scope) ServerOption {
 	return serverOption(func(c *serverConfig) {
 		c.scope = scope
@@ -83,7 +87,8 @@ func DefaultScope(scope Scope) ServerOption {
 	})
 }
 
-// Threads bounds the goroutines that share a tick's work. It is GOMAXPROCS by default, and never changes the bytes.
+// Threads limits how many goroutines share a tick's work. It is GOMAXPROCS by default. It never changes the bytes that are
+// sent.
 func Threads(count int) ServerOption {
 	return serverOption(func(c *serverConfig) {
 		c.threads = count
@@ -91,25 +96,26 @@ func Threads(count int) ServerOption {
 	})
 }
 
-// SightOptions soften sight with a margin, a linger time or a look-ahead, or narrow it with the game's own test.
+// SightOptions widen sight with a margin, a linger time or a look-ahead, or narrow it with the game's own test.
 //
 //	type SightOptions struct {
-//		// Margin is how far past a source's radius something that is in sight stays so.
+//		// Margin is how far past a source's radius an object that is already in sight stays in sight.
 //		Margin float64
-//		// LingerTicks is how long something counts as in sight after it last was.
+//		// LingerTicks is how long an object still counts as in sight after it has left.
 //		LingerTicks int
-//		// LookAhead is how far a source and a target may each move within a round trip. A target that could come round a
-//		// corner by then is in sight.
+//		// LookAhead is how far a source and a target may each move within a round trip. A target that could come round
+//		// a corner by then counts as in sight.
 //		LookAhead float64
-//		// Test is the game's last word on a pair that is otherwise in sight.
+//		// Test can veto a source and a target that have passed every other check.
 //		Test func(Sighting) bool
 //	}
 type SightOptions = visibility.SightOptions
 
-// Sighting is what the game's own test of sight is asked about.
+// Sighting is the question put to the Test of [SightOptions]: does Source, with its eye at From, see Target at To? Target
+// is the zero entity when To is the last known place of a remembered object.
 //
 //	type Sighting struct {
-//		Source, Target ecs.Entity
+//		Source, Target Entity
 //		From, To       spatial.Point
 //		Layer          spatial.Layer
 //	}
@@ -125,8 +131,8 @@ func TuneSight(options SightOptions) ServerOption {
 	})
 }
 
-// LagCompensation has the server remember what players drew for this long, for [Seen] and [Sim.SeenAt].
-// It is at most 60 ticks.
+// LagCompensation makes the server keep the history that [Seen] and [Sim.SeenAt] rewind through. lookBack is its length,
+// which may be at most 60 ticks.
 func LagCompensation(lookBack time.Duration) ServerOption {
 	return serverOption(func(c *serverConfig) {
 		c.lookBack, c.compensates = max(lookBack, 0), true
@@ -134,14 +140,14 @@ func LagCompensation(lookBack time.Duration) ServerOption {
 	})
 }
 
-// NoCongestionControl stops the server from fitting frames to what each player's line carries. Only a [Budget] and the
-// limit of 32 packets a tick then bound them. It is for tests, and for links that are known to be wide.
+// NoCongestionControl stops the server from fitting frames to each player's bandwidth. Then only a [Budget] and the limit
+// of 32 packets a tick bound them. Use it for tests, and for links that are known to be fast.
 func NoCongestionControl() ServerOption {
 	return serverOption(func(c *serverConfig) { c.host.NoCongestionControl = true })
 }
 
-// Budget bounds the bytes per second that each player is sent. What does not fit waits its turn. It is at least 1,100,
-// or 0 for none, which is the default.
+// Budget caps the bytes per second that each player is sent. What does not fit waits for a later frame. It must be at
+// least 1,100, or 0 for no cap, which is the default.
 func Budget(bytesPerSecond int) ServerOption {
 	return serverOption(func(c *serverConfig) {
 		c.host.Budget = bytesPerSecond
@@ -168,8 +174,8 @@ func AdmitOlderClients() ServerOption {
 	return serverOption(func(c *serverConfig) { c.host.AdmitOlderClients = true })
 }
 
-// MaxConnections bounds the sessions, connected or waiting for a resume, and the handshakes under way.
-// By default they are 10,000 and 1,024.
+// MaxConnections limits the sessions, whether connected or waiting for a resume, and the handshakes in progress. The
+// defaults are 10,000 and 1,024.
 func MaxConnections(sessions, pending int) ServerOption {
 	return serverOption(func(c *serverConfig) {
 		c.host.MaxConnections, c.host.MaxPending = sessions, pending

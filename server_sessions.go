@@ -6,35 +6,35 @@ import (
 	"github.com/sightline/sightline/transport"
 )
 
-// AddPlayer makes a player, who outlives any connection and stays until [Server.RemovePlayer].
+// AddPlayer adds a player who has no connection yet: see [Server.Connect]. The player stays until [Server.RemovePlayer].
 func (s *Server) AddPlayer() PlayerID { return s.driver.Players.AddPlayer() }
 
-// Connect gives a player a connection that the game has authenticated itself. Once its handshake is done it shuts out
-// any other that the player has.
+// Connect gives a player a connection that the game has authenticated itself. When its handshake is done, it replaces any
+// other connection of that player. It fails if there is no such player, or the server has shut down.
 func (s *Server) Connect(player PlayerID, conn transport.Conn) error {
 	return s.engine.Host.Connect(player, conn)
 }
 
-// Accept takes a connection from a listener. Any goroutine may call it. The client resumes a session with its token, or
-// else is a player if the hook given to [Admit] lets it in. A player who is made in that way leaves when the session ends.
+// Accept takes a connection from a listener. Any goroutine may call it. A client with a valid token resumes its session.
+// Any other must be let in by the [Admit] hook, and its player leaves the game when the session ends.
 func (s *Server) Accept(conn transport.Conn) { s.engine.Host.Lobby.Accept(conn) }
 
-// RemovePlayer kicks a player, whose client is told the reason, and reports whether there was such a player. It ends the
-// player's hides, acquisitions and ownership. What the player owned stays, unless the game despawns it in [Server.OnLeave].
-// A [Persistent] world keeps the hides and the ownership for the player's return.
+// RemovePlayer kicks a player, tells their client the reason, and reports whether the player existed. Their hides,
+// acquisitions and ownership end, though a [Persistent] world keeps the hides and the ownership for their return. The
+// entities that they owned stay, unless the game despawns them in [Server.OnLeave].
 //
-// The client first gets the reliable events that were on their way, and those just emitted to the player, the player's
-// team or everyone. The following ticks see to that, for up to 3 seconds.
+// The client first gets the reliable events that were in flight, and those just emitted to the player, their team or
+// everyone. The following ticks deliver those, for up to 3 seconds.
 func (s *Server) RemovePlayer(player PlayerID, reason string) bool {
 	defer s.resumePanicBetweenTicks()
 	return s.driver.Players.RemovePlayer(player, transport.Closed{Code: transport.Kicked, Reason: reason})
 }
 
-// Shutdown ends the game, and turns away all who come later. It goes on sending until the clients hold the last tick and
-// every reliable event, removes every player with a reason, and waits for that to arrive. The process may exit when it
-// returns, which takes a few round trips, and at most 7 seconds.
+// Shutdown ends the game, and refuses new clients. It keeps sending until the clients have the last tick and every
+// reliable event. Then it removes every player, and waits until their clients have the reason. That takes a few round
+// trips, and at most 7 seconds. The process may exit when it returns.
 //
-// Called inside a tick, or after one that was abandoned, it delivers the events but sends no more frames.
+// If it is called inside a tick, or after one that was abandoned, it delivers the events but sends no more frames.
 func (s *Server) Shutdown(reason string) {
 	defer s.resumePanicBetweenTicks()
 	if s.stage == betweenTicks && s.settled && s.driver.Drain != nil && !s.World.IsLocked() {
@@ -45,7 +45,8 @@ func (s *Server) Shutdown(reason string) {
 	s.engine.Host.Shutdown(reason)
 }
 
-// SetBudget replaces the [Budget] for one player. It reports false for an unknown player or a budget that the option would refuse.
+// SetBudget overrides the [Budget] for one player. It reports false, and changes nothing, for an unknown player or a
+// budget that is neither 0 nor at least 1,100.
 func (s *Server) SetBudget(player PlayerID, bytesPerSecond int) bool {
 	return s.driver.Players.SetBudget(player, bytesPerSecond)
 }
@@ -56,8 +57,8 @@ func (s *Server) OnJoin(callback func(player PlayerID, identity string)) {
 	s.driver.Callbacks.Joined = append(s.driver.Callbacks.Joined, guarded2(s.Sim, callback))
 }
 
-// OnJoinEverywhere is called after [Server.OnJoin], and before the player's first frame. It is where to hide what exists
-// from a newcomer. In a cluster it runs on every worker, and again if a region changes hands during the join.
+// OnJoinEverywhere is called after [Server.OnJoin], and before the player's first frame. Use it to hide existing objects
+// from a new player. In a cluster it runs on every worker, and again if a region moves to another worker during the join.
 func (s *Server) OnJoinEverywhere(callback func(PlayerID)) {
 	s.driver.Callbacks.Introduced = append(s.driver.Callbacks.Introduced, guarded1(s.Sim, callback))
 }
@@ -73,7 +74,7 @@ func (s *Server) OnResume(callback func(PlayerID)) {
 	s.driver.Callbacks.Resumed = append(s.driver.Callbacks.Resumed, guarded1(s.Sim, callback))
 }
 
-// OnLeave is called when a player leaves the game, while the player still owns things.
+// OnLeave is called when a player leaves the game, while they still own their entities.
 func (s *Server) OnLeave(callback func(PlayerID)) {
 	at := len(s.driver.Callbacks.Left)
 	if s.saves != nil { // its callback stays last, to keep what the game's have left

@@ -27,12 +27,12 @@ func (s *Server) Do(f func()) {
 	s.posted = append(s.posted, f)
 }
 
-// Tick receives, simulates, commits and sends. It fails only for a mistake in the game's own code, and sends the
-// tick's frames even then unless a query was left open or [DefaultScope] was forgotten.
-// Faults that a tick survives go to [OnFault].
+// Tick reads what clients sent, runs the systems, commits who receives what, and sends the frames. It returns an error
+// only for a mistake in the game's own code. Even then it sends the frames, unless a query was left open or [DefaultScope]
+// was forgotten. Faults go to [OnFault].
 //
-// A panic in the game's code comes out of Tick, and if the game recovers it, the next tick works. One from before the
-// commit abandons the tick, which sends nothing.
+// A panic in the game's code comes out of Tick. If the game recovers it, the next tick works. A panic before the commit
+// abandons the tick, which then sends nothing.
 func (s *Server) Tick() error {
 	if err := s.BeginTick(); err != nil {
 		return err
@@ -48,8 +48,9 @@ func (s *Server) Run(ctx context.Context) error {
 
 var errOutOfTurn = errors.New("sightline: BeginTick and EndTick must take turns, and no system or callback may call them")
 
-// BeginTick is the first half of [Server.Tick], for an engine with a scheduler of its own. It takes in what clients sent.
-// If EndTick was left out, as after a panic in that scheduler, one call fails, and the next abandons that tick.
+// BeginTick is the first half of [Server.Tick], for an engine with its own scheduler. It runs the functions given to Do,
+// and takes in joins, commands and inputs. If EndTick was skipped, as after a panic in that scheduler, the next BeginTick
+// fails, and the one after that abandons the unfinished tick and starts a new one.
 func (s *Server) BeginTick() error {
 	switch s.stage {
 	case begun:

@@ -15,10 +15,10 @@ import (
 	"github.com/sightline/sightline/spatial"
 )
 
-// Sim is a world as systems see it, on a server or on a client. [Server] and [Client] each embed theirs.
+// Sim is a world as systems see it, on a server or on a client. [Server] and [Client] each embed one.
 //
-// Every call works inside an open query. What arche forbids there, such as making an entity, waits until the query
-// has ended, and at the latest until the system returns.
+// Its calls work inside an open query. Changes that arche forbids there, such as creating an entity, are deferred until
+// the query ends, or at the latest until the system returns.
 type Sim struct {
 	// World is the game's arche world.
 	World *World
@@ -92,11 +92,11 @@ func (s *Sim) Now() uint64 { return s.side.now() }
 // TickRate is the server's ticks per second. On a client it is [DefaultTickRate] until the first frame.
 func (s *Sim) TickRate() int { return s.side.tickRate() }
 
-// Resimulating reports that a client is running a tick again after a rollback, so sounds and effects should keep quiet.
+// Resimulating reports whether a client is replaying a tick after a rollback. Systems should then skip sounds and effects.
 func (s *Sim) Resimulating() bool { return s.side.resimulating() }
 
-// Query starts an arche query over the entities with these components that this side simulates: on a server all but
-// a cluster's ghosts, and on a client those that it predicts.
+// Query starts an arche query over the entities that have these components and that this side simulates. On a server that
+// excludes a cluster's ghosts. On a client it is only the predicted entities.
 func (s *Sim) Query(components ...ID) Query {
 	with := arche.All(components...)
 	return s.scene.Query(with.Or(&s.simulatedTag), s.side.GhostTag())

@@ -11,13 +11,13 @@ type Stats struct {
 	Tick uint64
 	// Total is the time that all ticks took. [Server.LastTick] has that of the last.
 	Total Phases
-	// Pairs counts the entities that all players receive between them.
+	// Pairs is the sum, over all players, of the entities that each receives.
 	Pairs int
 	// Handshakes counts the accepted connections that are not yet players.
 	Handshakes int
 	Traffic
 	Players []PlayerStats
-	// Components has the bytes of each replicated type. They are estimated from one frame in some hundreds,
+	// Components has the bytes of each replicated type. They are estimated from a sample of the frames,
 	// unless the server has the option [CountEveryFrame].
 	Components []ComponentStats
 }
@@ -44,7 +44,7 @@ type ComponentStats = host.ComponentStats
 // PlayerStats describes one player's connection.
 //
 //	type PlayerStats struct {
-//		Player    ecs.PlayerID
+//		Player    PlayerID
 //		Connected bool
 //		// BytesSent and BytesReceived count what passed through the transport.
 //		BytesSent, BytesReceived uint64
@@ -52,17 +52,19 @@ type ComponentStats = host.ComponentStats
 //		RoundTrip time.Duration
 //		// Loss is the share of recent packets that did not reach the client.
 //		Loss float64
-//		// Entities counts what the player receives, and Backlog those of them whose news waits for a frame or an ack.
+//		// Entities counts what the player receives, and Backlog those of them with changes that are unsent or unacked.
 //		Entities, Backlog int
-//		// FullFrames counts the frames that had no room for all the news. After any other, the client
-//		// holds just what the player received in that tick, but for what SlowBeyond delays.
+//		// FullFrames counts the frames that had no room for every change. After any other frame, the client has exactly
+//		// the state of that tick, except for what SlowBeyond delays.
 //		FullFrames uint64
-//		// InputsLost counts the inputs passed over, and InputsRefused those too far ahead or for another's entity.
+//		// InputsLost counts the inputs that the server had to skip. InputsRefused counts those that were too far ahead,
+//		// or for an entity that the player does not own.
 //		InputsLost, InputsRefused uint64
 //	}
 type PlayerStats = host.PlayerStats
 
-// Stats costs by the number of players. From another goroutine, call it inside [Server.Do].
+// Stats describes the server as of its last tick. Its cost grows with the number of players. From another goroutine, call
+// it inside [Server.Do].
 func (s *Server) Stats() Stats {
 	stats := Stats{Tick: s.engine.Snap.Tick, Total: s.phases.total, Pairs: s.engine.Viewers.Pairs()}
 	stats.Players, stats.Handshakes = s.engine.Host.Stats()

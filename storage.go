@@ -7,18 +7,19 @@ import (
 	"github.com/sightline/sightline/internal/schema"
 )
 
-// Persist has a type saved, as a component or as a stored value, though it is not registered and never sent. All its
-// fields are saved, exported or not. A client's schema need not list it.
+// Persist makes saves include a type that is not registered, and so is never sent. It may be a component or a stored
+// value. All its fields are saved, exported or not. A client's schema need not list it.
 func Persist[T any](s *Schema, options ...HistoryOption) {
 	s.draft.Storage.AddPersistent(reflect.TypeFor[T](), options)
 }
 
-// Transient has saves leave a type out, registered or not. A save fails for a type that the schema says nothing about.
+// Transient makes saves leave a type out, whether or not it is registered. A save fails on a type that the schema does not
+// mention.
 func Transient[T any](s *Schema) {
 	s.draft.Storage.Transient = append(s.draft.Storage.Transient, reflect.TypeFor[T]())
 }
 
-// Discard has the stored values of a type that the game no longer has passed over. Without it, they fail to load.
+// Discard makes loading skip the saved values of a type that the game no longer has. Without it, the load fails.
 func (s *Schema) Discard(typeName string) {
 	s.draft.Storage.Discarded = append(s.draft.Storage.Discarded, typeName)
 }

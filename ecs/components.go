@@ -84,7 +84,7 @@ type Size struct{ Radius float64 }
 // Remembered keeps a root on a client that has lost sight of it, frozen and stale. It is sent only by its effect.
 type Remembered struct{}
 
-// Priority makes an entity's wait count Weight times as much when a frame cannot hold everything. It is never sent.
+// Priority multiplies an entity's update rate by Weight when a player's bandwidth is short. 0 counts as 1. It is never sent.
 type Priority struct{ Weight float32 }
 
 // Prefab is which of the schema's named kinds of object a root is.

@@ -30,7 +30,7 @@ var (
 	resumes        = describe("resumes_total", "Later connections of players.")
 	closed         = describe("closed_connections_total", "Connections that have ended.", "reason")
 	roundTrip      = describe("round_trip_seconds", "Round trip among the players connected now.", "percentile")
-	loss           = describe("frame_loss_ratio", "Share of frames lost, among the players connected now.", "percentile")
+	loss           = describe("frame_loss_ratio", "Share of packets lost, among the players connected now.", "percentile")
 )
 
 type collector struct {

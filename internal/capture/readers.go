@@ -3,6 +3,7 @@ package capture
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -65,7 +66,7 @@ func (c *Capture) addBuiltInReaders() {
 	watch(c, ids.Size, c.readSize)
 	keep(c, ids.Pawn, &snap.Pawns)
 	keep(c, ids.Remembered, &snap.Remembered)
-	keep(c, ids.Priority, &snap.Priorities)
+	watch(c, ids.Priority, c.readPriority)
 	keep(c, ids.SpawnKey, &snap.Keys)
 }
 
@@ -100,4 +101,12 @@ func (c *Capture) readSize(slot snapshot.Slot, size *ecs.Size) {
 		size = nil
 	}
 	c.snap.Sizes.Set(slot, size)
+}
+
+func (c *Capture) readPriority(slot snapshot.Slot, priority *ecs.Priority) {
+	if weight := orZero(priority).Weight; weight < 0 || math.IsNaN(float64(weight)) {
+		c.snap.Fault(slot, fmt.Errorf("it has the normal priority, since the weight of its Priority is %v", weight))
+		priority = nil
+	}
+	c.snap.Priorities.Set(slot, priority)
 }

@@ -21,7 +21,7 @@ func TestGoDocShowsTheFieldsOfAliases(t *testing.T) {
 		"Size": sightline.Size{}, "Priority": sightline.Priority{}, "Prefab": sightline.Prefab{}, "EntityError": sightline.EntityError{},
 		"SightOptions": sightline.SightOptions{}, "Sighting": sightline.Sighting{}, "Watch": sightline.Watch{},
 		"Explanation": sightline.Explanation{}, "Traffic": sightline.Traffic{}, "ComponentStats": sightline.ComponentStats{},
-		"PlayerStats": sightline.PlayerStats{},
+		"PlayerStats": sightline.PlayerStats{}, "Login": sightline.Login{}, "PanicError": sightline.PanicError{},
 	} {
 		listing := regexp.MustCompile(`(?ms)^\s+type ` + name + ` struct \{.*?\}$`).FindString(string(manual))
 		for field := range reflect.TypeOf(value).Fields() {
@@ -29,5 +29,8 @@ func TestGoDocShowsTheFieldsOfAliases(t *testing.T) {
 				assert.Regexp(t, `\b`+field.Name+`\b`, listing, "the comment on %s", name)
 			}
 		}
+	}
+	for method := range reflect.TypeFor[sightline.Store[int]]().Methods() {
+		assert.Regexp(t, `(?m)^\s+`+method.Name+`\(`, string(manual), "the comment on Store")
 	}
 }
