@@ -103,7 +103,7 @@ func (c *Client) AddSystem(system func(*Sim)) {
 
 // simulate runs the systems once. What a panic leaves half done is a wrong prediction, which a rollback mends.
 func (c *Client) simulate() (err error) {
-	c.scene.Guard(func() { err = c.Sim.runSystems() })
+	c.scene.Guard(func() { err = c.runSystems() })
 	return err
 }
 
