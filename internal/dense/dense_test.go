@@ -92,3 +92,14 @@ func TestForestListsEachKeyUnderItsParent(t *testing.T) {
 		require.Equal(t, parents[key], forest.Parent(key))
 	}
 }
+
+func TestAppendToListsWhatAllVisits(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for count := range 200 {
+		var set Bits
+		for range count {
+			set.Add(random.Uint32N(400))
+		}
+		require.Equal(t, slices.AppendSeq([]uint32{7}, set.All()), set.AppendTo([]uint32{7}))
+	}
+}
