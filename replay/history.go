@@ -38,7 +38,7 @@ func Keep(server *sightline.Server, span time.Duration) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	const slack = time.Second // for a broadcast that ticks a little late
+	const slack = 2 * time.Second // one for a key frame to end, and one for a broadcast that ticks a little late
 	h.tap = t
 	h.ring.Span = h.ticks(span) + h.ticks(slack)
 	t.start(func(error) { h.newest.Store(t.engine.Snap.Tick) })

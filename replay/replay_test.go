@@ -48,6 +48,24 @@ func TestAReplayAndItsExportsShowWhatLiveClientsHad(t *testing.T) {
 	})
 }
 
+// A key frame of so many objects takes four ticks, in which they go on changing.
+func TestASeekMayEndInAnyTickOfAKeyFrame(t *testing.T) {
+	eachSeed(t, func(t *testing.T, m *match) {
+		for range 100 {
+			m.spawnObject()
+		}
+		const second = 1 + 5*tickRate
+		file := open(t, m.recorded(second+8))
+		for _, player := range m.players[2:] {
+			p, w := play(t, file, m.viewOf(player))
+			for tick := uint64(second); tick <= second+5; tick++ {
+				require.NoError(t, p.Seek(tick))
+				requirePlays(t, p, w, m.seen[player], 3)
+			}
+		}
+	})
+}
+
 func TestAClipIsTheLastSeconds(t *testing.T) {
 	eachSeed(t, func(t *testing.T, m *match) {
 		history, err := Keep(m.server, 3*time.Second)

@@ -53,12 +53,14 @@ func BenchmarkRecording(b *testing.B) {
 			var file counter
 			recorder, err := replay.Record(game.Server, &file)
 			require.NoError(b, err)
+			first, _ := run(b, recorded, 1)
+			run(b, plain, 1)
 			rate := game.Server.TickRate()
-			var without, with, worst time.Duration
+			var without, with, plainWorst, worst time.Duration
 			for b.Loop() {
-				took, _ := run(b, plain, 5*rate)
-				without += took
-				took, slowest := run(b, recorded, 5*rate)
+				took, slowest := run(b, plain, 5*rate)
+				without, plainWorst = without+took, max(plainWorst, slowest)
+				took, slowest = run(b, recorded, 5*rate)
 				with, worst = with+took, max(worst, slowest)
 			}
 			require.NoError(b, recorder.Close())
@@ -66,6 +68,8 @@ func BenchmarkRecording(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(without.Seconds()*1e3/ticks, "plain-ms/tick")
 			b.ReportMetric(100*float64(with-without)/float64(without), "added-%")
+			b.ReportMetric(first.Seconds()*1e3, "first-ms")
+			b.ReportMetric(plainWorst.Seconds()*1e3, "plain-worst-ms")
 			b.ReportMetric(worst.Seconds()*1e3, "worst-ms")
 			b.ReportMetric(float64(file.bytes)/ticks*float64(3600*rate)/1e6, "MB/hour")
 		})

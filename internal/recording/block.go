@@ -31,7 +31,7 @@ type Kind byte
 const (
 	// HeaderBlock is the first.
 	HeaderBlock Kind = 'H'
-	// KeyBlock is a key frame: all there is at the tick with which the block before it ended.
+	// KeyBlock begins a key frame, at the tick with which the block before it ended.
 	KeyBlock Kind = 'K'
 	// TicksBlock is the changes in some ticks.
 	TicksBlock Kind = 'T'

@@ -6,6 +6,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/server/events"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -46,6 +47,7 @@ type Encoder struct {
 	// The last tick that was encoded, that ended a block, and that had a key frame.
 	last, flushed, keyed uint64
 
+	keying keying
 	activity
 	memorizer
 	// private has the slots with a column that is not open, or that had one.
@@ -84,15 +86,16 @@ func (e *Encoder) Commit() error {
 		e.ticks.Uint(tick - e.last - 1)
 		e.writeChanges(&e.ticks)
 	}
+	e.last = tick
+	e.active, e.recorded = e.recorded, e.active
+	e.continueKey(&e.ticks)
 	if first {
 		e.ticks.Rewind(0)
 	}
-	e.last = tick
-	e.active, e.recorded = e.recorded, e.active
 	e.refreshStanding()
 	switch {
 	case first || tick-e.keyed >= keySeconds*e.tickRate:
-		return e.emitKey()
+		return e.emitKey(first)
 	case blocksPerSecond*(tick-e.flushed) >= e.tickRate || e.ticks.Len() >= 8*fullBlock:
 		return e.Flush()
 	}
@@ -150,15 +153,6 @@ func (e *Encoder) emitFrom(w *wire.Writer, kind Kind) error {
 	return e.emit(Block{kind, e.last, w.Bytes()})
 }
 
-func (e *Encoder) emitKey() error {
-	if err := e.Flush(); err != nil {
-		return err
-	}
-	e.keyed = e.last
-	e.writeKey(&e.key)
-	return e.emitFrom(&e.key, KeyBlock)
-}
-
 // writeChanges appends one tick. State.readChanges reads it.
 func (e *Encoder) writeChanges(w *wire.Writer) {
 	width := e.writeSlotWidth(w)
@@ -169,27 +163,22 @@ func (e *Encoder) writeChanges(w *wire.Writer) {
 		e.private.Remove(at)
 		e.standing.Delete(at)
 	}
-	for _, at := range e.whole.Keys() {
-		e.writeEntity(w, width, at, e.Snap.Nodes[at].Newborn, true)
-	}
-	for _, at := range e.other.Keys() {
-		e.writeEntity(w, width, at, false, false)
-	}
-	w.Flag(false)
+	e.writeSplit(w, func(slots span) { e.writeChanged(w, width, slots) })
 	e.writeEvents(w)
-	e.writeViews(w, width, false)
+	e.writeViews(w, width, e.Snap.Roster.Players, false)
 }
 
-// writeKey appends all there is. State.readKey reads it.
-func (e *Encoder) writeKey(w *wire.Writer) {
-	width := e.writeSlotWidth(w)
-	for at := range snapshot.Slot(len(e.Snap.Nodes)) {
-		if e.Snap.Nodes[at].Alive {
-			e.writeEntity(w, width, at, true, true)
+// writeChanged appends a list of the entities that have news which no record has.
+func (e *Encoder) writeChanged(w *wire.Writer, width frame.IDWidth, slots span) {
+	for _, at := range e.whole.Keys() {
+		if slots.has(at) {
+			e.writeEntity(w, width, at, e.Snap.Nodes[at].Newborn, true)
+		}
+	}
+	for _, at := range e.other.Keys() {
+		if slots.has(at) {
+			e.writeEntity(w, width, at, false, false)
 		}
 	}
 	w.Flag(false)
-	writeSet(w, e.active)
-	e.writeEvents(w)
-	e.writeViews(w, width, true)
 }

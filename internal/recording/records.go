@@ -68,12 +68,19 @@ func (e *Encoder) writeRecords(w *wire.Writer) {
 	for len(e.identity) < 64*len(e.listed) {
 		e.identity = append(e.identity, snapshot.Slot(len(e.identity)))
 	}
-	e.Snap.Records.Copy(w, e.listed, e.identity)
+	e.writeSplit(w, func(slots span) {
+		e.Snap.Records.Copy(w, slots.of(e.listed), e.identity[min(int(slots.from), len(e.identity)):])
+	})
 }
 
 func (s *State) readRecords(r *wire.Reader) {
-	readSet(r, &s.active)
-	for at := range s.active.All() {
+	readSet(r, &s.active, 0)
+	s.readSplit(r, func(slots span) { s.applyRecords(r, slots) })
+}
+
+func (s *State) applyRecords(r *wire.Reader, slots span) {
+	for at := range slots.of(s.active).All() {
+		at += slots.from
 		if !r.Flag() {
 			s.active.Remove(at)
 			continue

@@ -46,13 +46,13 @@ func writeSet(w *wire.Writer, set dense.Bits) {
 	}
 }
 
-// readSet adds what writeSet wrote to a set.
-func readSet(r *wire.Reader, set *dense.Bits) {
+// readSet adds what writeSet wrote to a set, counting from a slot.
+func readSet(r *wire.Reader, set *dense.Bits, from snapshot.Slot) {
 	count := r.Below(maxSlots, "a count of entities")
 	if count == 0 {
 		return
 	}
-	shift, next := uint(r.Bits(5)), uint64(0)
+	shift, next := uint(r.Bits(5)), uint64(from)
 	for ; count > 0 && r.OK(); count-- {
 		at := next + min(r.Rice(shift), maxSlots)
 		if at >= maxSlots {

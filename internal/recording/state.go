@@ -27,6 +27,8 @@ type State struct {
 	bySlot  dense.Table[*Entity]
 	byName  map[Name]*Entity
 	active  dense.Bits
+	// keying is how far the key frame that it started from has been read.
+	keying keying
 }
 
 // At returns nil for a slot that has no entity.
@@ -57,15 +59,6 @@ func (s *State) add(r *wire.Reader, at snapshot.Slot) *Entity {
 	return entity
 }
 
-func (s *State) readKey(r *wire.Reader) {
-	s.bySlot, s.byName, s.active, s.View = dense.Table[*Entity]{}, map[Name]*Entity{}, nil, View{Player: s.View.Player}
-	width := frame.ReadIDWidth(r)
-	s.readEntities(r, width)
-	readSet(r, &s.active)
-	s.readEvents(r)
-	s.readViews(r, width)
-}
-
 func (s *State) readChanges(r *wire.Reader) {
 	width := frame.ReadIDWidth(r)
 	s.readRecords(r)
@@ -77,9 +70,10 @@ func (s *State) readChanges(r *wire.Reader) {
 			delete(s.byName, entity.Name)
 		}
 	}
-	s.readEntities(r, width)
+	s.readSplit(r, func(span) { s.readEntities(r, width) })
 	s.readEvents(r)
-	s.readViews(r, width)
+	s.readViews(r, width, false)
+	s.continueKey(r)
 }
 
 // Cursor moves a State along a tape. After an error other than io.EOF, only Seek may follow.
@@ -106,13 +100,27 @@ func NewCursor(tape Tape, s *schema.Schema, player ecs.PlayerID) *Cursor {
 // Seek goes to the last tick that is not after this one, or else to the first.
 func (c *Cursor) Seek(tick uint64) error {
 	key, err := c.tape.Key(tick)
-	if err != nil {
+	if err == nil {
+		err = c.seekFrom(key, tick)
+	}
+	if err != nil || !c.keying.underWay {
 		return err
 	}
+	key, err = c.tape.Key(key.Tick - 1) // the newer key frame had not ended by then
+	if err == nil {
+		err = c.seekFrom(key, tick)
+	}
+	if err == nil && c.keying.underWay {
+		return fmt.Errorf("no key frame is whole by tick %d", tick)
+	}
+	return err
+}
+
+func (c *Cursor) seekFrom(key Block, tick uint64) error {
 	c.Tick, c.blockEnd, c.next = key.Tick, key.Tick, 0
 	c.reader.Reset(key.Bytes)
 	c.readKey(&c.reader)
-	err = c.check()
+	err := c.check()
 	for err == nil {
 		err = c.Step(tick)
 	}

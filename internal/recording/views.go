@@ -23,12 +23,12 @@ type View struct {
 	FoundDestroyed []uint64
 }
 
-// writeViews appends a list of the players for whom there is news, or with key, of all that each has.
-func (e *Encoder) writeViews(w *wire.Writer, width frame.IDWidth, key bool) {
+// writeViews appends a list of those of some players for whom there is news, or with key, of all that each has.
+func (e *Encoder) writeViews(w *wire.Writer, width frame.IDWidth, players []*snapshot.Player, key bool) {
 	roster := &e.Snap.Roster
 	standings := key || e.Events.StandingsChanged() || len(roster.Joined) > 0
 	var last ecs.PlayerID
-	for _, p := range roster.Players {
+	for _, p := range players {
 		v, addressed := e.Viewers.Viewer(p), e.Events.AddressedTo(p)
 		gained, lost, review := v.Gained, v.Lost, e.Audiences.Review(p)
 		reviewed := review.Slots
@@ -87,7 +87,7 @@ func (e *Encoder) writeSeldomNews(w *wire.Writer, p *snapshot.Player, addressed 
 	w.Flag(false)
 }
 
-func (s *State) readViews(r *wire.Reader, width frame.IDWidth) {
+func (s *State) readViews(r *wire.Reader, width frame.IDWidth, key bool) {
 	s.View.FoundDestroyed = s.View.FoundDestroyed[:0]
 	var player ecs.PlayerID
 	for r.Flag() {
@@ -95,6 +95,9 @@ func (s *State) readViews(r *wire.Reader, width frame.IDWidth) {
 		var view *View // nil for any other player, whose news is passed over
 		if player == s.View.Player {
 			view = &s.View
+		}
+		if view != nil && key {
+			*view = View{Player: player}
 		}
 		s.readHolds(r, width, view)
 		if r.Flag() {

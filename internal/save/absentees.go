@@ -1,8 +1,6 @@
 package save
 
 import (
-	"slices"
-
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/scenes"
@@ -77,7 +75,7 @@ func (a *Absentees) note(identity string, e ecs.Entity) {
 	}
 	a.tied, a.noted, a.indexed = map[string][]ecs.Entity{}, 0, 0
 	for e, ties := range a.ties.All() {
-		for _, identity := range ties.identities() {
+		for identity := range ties.identities {
 			a.tied[identity] = append(a.tied[identity], e)
 			a.indexed++
 		}
@@ -144,10 +142,13 @@ func (a *Absentees) restore(e ecs.Entity, share tie, player ecs.PlayerID) {
 // admit gives a loaded entity its ties, and hands those of the players who are in the game to them.
 func (a *Absentees) admit(e ecs.Entity, ties Ties, players func(identity string) []ecs.PlayerID) {
 	ties.sort()
-	present := slices.DeleteFunc(ties.identities(), func(identity string) bool { return len(players(identity)) == 0 })
-	for _, identity := range present {
+	for identity := range ties.identities {
+		present := players(identity)
+		if len(present) == 0 {
+			continue
+		}
 		share := ties.take(identity)
-		for _, player := range players(identity) {
+		for _, player := range present {
 			a.restore(e, share, player)
 			share.owner = false
 		}
@@ -156,7 +157,7 @@ func (a *Absentees) admit(e ecs.Entity, ties Ties, players func(identity string)
 		_ = scenes.Set(a.scene, e, ecs.Owner{Player: ecs.AbsentPlayer}) // it is alive
 	}
 	a.put(e, ties)
-	for _, identity := range ties.identities() {
+	for identity := range ties.identities {
 		a.note(identity, e)
 	}
 }
@@ -164,7 +165,7 @@ func (a *Absentees) admit(e ecs.Entity, ties Ties, players func(identity string)
 // arrive is for an entity that was between two workers, or in none, when a player joined.
 func (a *Absentees) arrive(e ecs.Entity) {
 	ties, _ := a.ties.Get(e)
-	for _, identity := range ties.identities() {
+	for identity := range ties.identities {
 		if player := a.d.Players.FindPlayer(identity); player != 0 {
 			a.takeFrom(e, identity, func(e ecs.Entity, share tie) { a.restore(e, share, player) })
 		}

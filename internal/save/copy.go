@@ -26,10 +26,11 @@ import (
 type copier struct {
 	*Keeper
 	*Snapshot
-	// copied is by entity id.
-	copied []bool
-	// identities are those of the players that it has met.
+	// copied has the entities' ids.
+	copied dense.Bits
+	// identities are those of the players that it has met, or with namedAll, of all in the game.
 	identities map[ecs.PlayerID]string
+	namedAll   bool
 	err        error
 }
 
@@ -53,6 +54,7 @@ func (k *Keeper) World() (*Snapshot, error) {
 	for _, player := range k.driver.Players.Players() {
 		c.identity(player)
 	}
+	c.namedAll, c.live = true, make([]liveTie, 0, k.lastTies+k.lastTies/8)
 	for id, wall := range k.engine.Walls.All() {
 		c.contents.Walls = append(c.contents.Walls, file.NewWall(id, wall))
 	}
@@ -63,7 +65,7 @@ func (k *Keeper) World() (*Snapshot, error) {
 		more = q.Step(len(entities))
 	}
 	for typ, values := range k.scene.Stores() {
-		c.copyStore(typ, values.All())
+		c.copyStore(typ, values.Len(), values.All())
 	}
 	for e := range engine.Each[ecs.Owner](k.scene, k.scene.IDs.Owner) {
 		c.copyOwner(e)
@@ -74,6 +76,7 @@ func (k *Keeper) World() (*Snapshot, error) {
 	for root := range k.engine.Viewers.Policies.Governed() {
 		c.copyWishes(root)
 	}
+	k.lastTies = len(c.live)
 	return c.finish()
 }
 
@@ -104,7 +107,7 @@ func (k *Keeper) Objects(chosen []ecs.Entity) (*Snapshot, error) {
 		c.copyWishes(e)
 	}
 	for typ, values := range k.scene.Stores() {
-		c.copyStore(typ, func(yield func(ecs.Entity, unsafe.Pointer) bool) {
+		c.copyStore(typ, min(values.Len(), len(entities)), func(yield func(ecs.Entity, unsafe.Pointer) bool) {
 			for _, e := range entities {
 				if value := values.Find(e); value != nil && !yield(e, value) {
 					return
@@ -160,7 +163,7 @@ func (c *copier) fail(e ecs.Entity, err error) {
 	}
 }
 
-func (c *copier) has(e ecs.Entity) bool { return dense.At(c.copied, e.ID()) && c.scene.Alive(e) }
+func (c *copier) has(e ecs.Entity) bool { return c.copied.Has(e.ID()) && c.scene.Alive(e) }
 
 // copyArchetype leaves out the game's own entities that have nothing to save.
 func (c *copier) copyArchetype(entities []ecs.Entity) {
@@ -194,7 +197,7 @@ func (c *copier) copyTable(entities []ecs.Entity, whole bool) {
 	world, first := c.scene.World, entities[0]
 	copied := table{replicated: c.scene.IsReplicated(first), entities: idsOf(entities)}
 	for _, e := range entities {
-		*dense.Reach(&c.copied, e.ID()) = true
+		c.copied.Add(e.ID())
 		if !copied.replicated && c.scene.AwaitsAdoption(e) {
 			c.fail(e, fmt.Errorf("%w: it has hides or listings, which are saved only once it is adopted", stored.ErrDropped))
 		}
@@ -222,13 +225,16 @@ func (c *copier) copyTable(entities []ecs.Entity, whole bool) {
 	c.tables = append(c.tables, copied)
 }
 
-// copyStore encodes at once, since the game may edit what the values point to.
-func (c *copier) copyStore(typ reflect.Type, values iter.Seq2[ecs.Entity, unsafe.Pointer]) {
+// The first values of a store say about how much room the rest will take. Growing by steps costs more than encoding.
+const sampleSize, mostGuessed = 1024, 64 << 20
+
+// copyStore encodes at once, since the game may edit what the values point to. There are at most count of them.
+func (c *copier) copyStore(typ reflect.Type, count int, values iter.Seq2[ecs.Entity, unsafe.Pointer]) {
 	t, refusal := c.types.find(typ, true)
 	if t == nil && refusal == nil {
 		return
 	}
-	var store file.Store
+	store := file.Store{Entities: make([]uint64, 0, count)}
 	var encoded []byte
 	for e, value := range values {
 		switch {
@@ -242,9 +248,12 @@ func (c *copier) copyStore(typ reflect.Type, values iter.Seq2[ecs.Entity, unsafe
 			var err error
 			encoded, err = t.encode(encoded[:0], value, c.refs)
 			c.fail(e, err)
-			store.Entities, store.Column.Type = append(roomFor(store.Entities, 1), idOf(e)), t.index
+			store.Entities, store.Column.Type = append(store.Entities, idOf(e)), t.index
 			store.Column.Data = roomFor(store.Column.Data, binary.MaxVarintLen32+len(encoded))
 			store.Column.Add(encoded)
+			if len(store.Entities) == sampleSize {
+				store.Column.Data = slices.Grow(store.Column.Data, min(len(store.Column.Data)*(count/sampleSize)*9/8, mostGuessed))
+			}
 		}
 	}
 	if len(store.Entities) > 0 {
@@ -269,10 +278,10 @@ func (c *copier) copyTies(e ecs.Entity, ties Ties) {
 }
 
 func (c *copier) copyLiveTie(e ecs.Entity, player ecs.PlayerID, share tie) {
-	anonymous := c.identity(player) == ""
-	if !anonymous || share.owner || share.pawn { // these two displace an absent player's
-		c.live = append(roomFor(c.live, 1), liveTie{e, player, share})
+	if !c.namedAll {
+		c.identity(player)
 	}
+	c.live = append(roomFor(c.live, 1), liveTie{e, player, share})
 }
 
 // roomFor doubles a slice that is full. append adds only a quarter to a large one, and so copies it five times over.

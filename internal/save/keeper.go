@@ -22,6 +22,8 @@ type Keeper struct {
 	node Node
 	// strangers counts the ids that loads have given to players who are not in the game.
 	strangers ecs.PlayerID
+	// lastTies counts the live ties in the last save of the world, so that the next can make room for them at once.
+	lastTies int
 }
 
 // A Node is the stages of a server that simulates only part of a world, or none of it.

@@ -50,6 +50,8 @@ type loader struct {
 	walls       map[spatial.WallID]spatial.WallID
 	// present is made when it is first needed.
 	present map[string][]ecs.PlayerID
+	// loadedTies wait until all else is in the world.
+	loadedTies []keptTies
 	// unmet counts the references that were read and led out of the save.
 	unmet int
 }
@@ -58,10 +60,9 @@ func (l *loader) load() []ecs.Entity {
 	l.resumeClock()
 	l.translateIDs()
 	l.spawn()
-	ties := map[ecs.Entity]Ties{}
 	var orphans []ecs.Entity
 	for _, run := range l.runs {
-		orphans = append(orphans, l.fill(run, ties)...)
+		orphans = append(orphans, l.fill(run)...)
 	}
 	for _, e := range l.entities {
 		if above, _ := l.scene.Link(e); !above.IsZero() {
@@ -69,9 +70,11 @@ func (l *loader) load() []ecs.Entity {
 		}
 	}
 	l.dropOrphans(orphans)
-	for _, e := range l.entities {
-		if kept, found := ties[e]; found && l.scene.Alive(e) {
-			l.admit(e, kept, l.playersOf)
+	l.indexed += len(l.loadedTies) // so that the index is not built anew on the way
+	playersOf := l.playersOf
+	for _, kept := range l.loadedTies {
+		if l.scene.Alive(kept.entity) {
+			l.admit(kept.entity, kept.ties, playersOf)
 		}
 	}
 	if len(l.Chosen) == 0 {
@@ -124,31 +127,38 @@ func (l *loader) spawn() {
 }
 
 // fill gives entities their values, but for ties. It returns those that hung from something that is not in the save.
-func (l *loader) fill(r run, ties map[ecs.Entity]Ties) (orphans []ecs.Entity) {
-	var component ecs.ID
-	if !r.inStore {
-		component = arche.TypeID(l.scene.World, r.typ)
+func (l *loader) fill(r run) (orphans []ecs.Entity) {
+	if r.inStore {
+		l.fillStore(r)
+		return nil
 	}
-	isLink := !r.inStore && (component == l.scene.IDs.Parent || component == l.scene.IDs.Piece)
+	component := arche.TypeID(l.scene.World, r.typ)
+	isLink := component == l.scene.IDs.Parent || component == l.scene.IDs.Piece
 	for i, data := range r.values.Values() {
 		e, unmet := l.entities[r.row(i)], l.unmet
-		var value unsafe.Pointer
-		if r.inStore {
-			value = reflect.New(r.typ).UnsafePointer()
-		} else {
-			value = l.scene.Ensure(e, component)
-		}
-		_ = r.decode(value, data, l) // it has been read once already
-		switch {
-		case r.savedType == l.types.ties:
-			ties[e] = *(*Ties)(value)
-		case r.inStore:
-			l.scene.Values(r.typ).Put(e, value)
-		case isLink && l.unmet > unmet:
+		_ = r.decode(l.scene.Ensure(e, component), data, l) // it has been read once already
+		if isLink && l.unmet > unmet {
 			orphans = append(orphans, e)
 		}
 	}
 	return orphans
+}
+
+func (l *loader) fillStore(r run) {
+	if r.savedType == l.types.ties {
+		l.loadedTies = slices.Grow(l.loadedTies, len(r.listed))
+		for i, data := range r.values.Values() {
+			l.loadedTies = append(l.loadedTies, keptTies{entity: l.entities[r.row(i)]})
+			_ = r.decode(unsafe.Pointer(&l.loadedTies[len(l.loadedTies)-1].ties), data, l) // it has been read once already
+		}
+		return
+	}
+	store := l.scene.Values(r.typ)
+	for i, data := range r.values.Values() {
+		value := reflect.New(r.typ).UnsafePointer()
+		_ = r.decode(value, data, l) // it has been read once already
+		store.Put(l.entities[r.row(i)], value)
+	}
 }
 
 // dropOrphans detaches a chosen object from what was not chosen. In a whole world, what an orphan hung from had been

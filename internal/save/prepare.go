@@ -86,10 +86,7 @@ func prepare(contents *file.Contents, ts *types, discarded []string) (*prepared,
 }
 
 func (p *preparer) numberRows() error {
-	count := 0
-	for _, table := range p.Tables {
-		count += len(table.Entities)
-	}
+	count := p.Count()
 	p.rows = make(map[uint64]int32, count)
 	for _, table := range p.Tables {
 		for _, id := range table.Entities {

@@ -2,12 +2,14 @@ package save
 
 import (
 	"cmp"
+	"encoding/binary"
 	"maps"
 	"reflect"
 	"slices"
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/save/file"
 )
 
@@ -106,17 +108,22 @@ func (c column) encodeAll(count int, refs *writeRefs) (values file.Column, err e
 
 // encodeTies merges those of present and absent players.
 func (s *Snapshot) encodeTies() (err error) {
-	places := make(map[ecs.Entity]int, len(s.kept))
+	var places dense.Table[int32] // by entity id: 1 + its place in kept
 	for i := range s.kept {
-		places[s.kept[i].entity] = i
+		*places.Put(s.kept[i].entity.ID()) = int32(i + 1)
 		s.kept[i].ties.unshare()
 	}
+	s.kept = slices.Grow(s.kept, min(len(s.live), s.contents.Count()))
 	for _, live := range s.live {
-		at, found := places[live.entity]
-		if !found {
-			at, places[live.entity], s.kept = len(s.kept), len(s.kept), append(s.kept, keptTies{entity: live.entity})
+		identity, place := s.playerNames[live.player], places.Put(live.entity.ID())
+		if identity == "" && !live.owner && !live.pawn { // those two displace an absent player's
+			continue
 		}
-		s.kept[at].ties.add(s.playerNames[live.player], live.tie)
+		if *place == 0 {
+			s.kept = append(s.kept, keptTies{entity: live.entity})
+			*place = int32(len(s.kept))
+		}
+		s.kept[*place-1].ties.add(identity, live.tie)
 	}
 	store := file.Store{Column: file.Column{Type: s.savedTypes.ties.index}}
 	var encoded []byte
@@ -124,7 +131,8 @@ func (s *Snapshot) encodeTies() (err error) {
 		if kept := &s.kept[i]; !kept.ties.isEmpty() {
 			kept.ties.sort()
 			encoded, err = s.savedTypes.ties.encode(encoded[:0], unsafe.Pointer(&kept.ties), s.refs)
-			store.Entities = append(store.Entities, idOf(kept.entity))
+			store.Entities = append(roomFor(store.Entities, 1), idOf(kept.entity))
+			store.Column.Data = roomFor(store.Column.Data, binary.MaxVarintLen32+len(encoded))
 			store.Column.Add(encoded)
 		}
 	}

@@ -14,9 +14,15 @@ func (t *Ties) isEmpty() bool {
 	return t.Owner == "" && t.Pawn == "" && len(t.Hidden)+len(t.Listed) == 0
 }
 
-// identities may name one twice.
-func (t *Ties) identities() []string {
-	return slices.DeleteFunc(slices.Concat([]string{t.Owner, t.Pawn}, t.Hidden, t.Listed), func(s string) bool { return s == "" })
+// identities may visit one twice. The loop may replace the lists.
+func (t Ties) identities(yield func(string) bool) {
+	for _, list := range [...][]string{{t.Owner, t.Pawn}, t.Hidden, t.Listed} {
+		for _, identity := range list {
+			if identity != "" && !yield(identity) {
+				return
+			}
+		}
+	}
 }
 
 // add leaves the lists to be sorted. They must not be shared.

@@ -117,6 +117,16 @@ func (c *Column) Values() iter.Seq2[int, []byte] {
 	}
 }
 
+func (c *Column) count() (count int) {
+	if c.Width > 0 {
+		return int(uint64(len(c.Data)) / uint64(c.Width))
+	}
+	for range c.Values() {
+		count++
+	}
+	return count
+}
+
 // Marshal encodes a save.
 func Marshal(c *Contents) []byte {
 	data := make([]byte, headerSize, c.sizeHint())
@@ -125,6 +135,14 @@ func Marshal(c *Contents) []byte {
 	binary.LittleEndian.PutUint16(data[len(magic):], version)
 	binary.LittleEndian.PutUint64(data[len(magic)+2:], uint64(len(data)+checksumSize))
 	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
+}
+
+// Count is that of the entities.
+func (c *Contents) Count() (count int) {
+	for _, table := range c.Tables {
+		count += len(table.Entities)
+	}
+	return count
 }
 
 func (c *Contents) sizeHint() int {
@@ -192,10 +210,7 @@ func (c *Contents) CheckLimits() error {
 func (c *Contents) check() error {
 	whole := true
 	checkColumn := func(column *Column, entities []uint64) {
-		count := 0
-		for range column.Values() {
-			count++
-		}
+		count := column.count()
 		whole = whole && count > 0 && count == len(entities) && uint64(column.Type) < uint64(len(c.Catalog))
 	}
 	for _, table := range c.Tables {
