@@ -95,7 +95,7 @@ func (h *Hub) add(r *Room) (onOpen []func(*Room), err error) {
 	case h.byName[r.name] != nil:
 		return nil, errors.New("a room of that name is open")
 	}
-	if err := r.engine.Host.BecomeRoom(r.name, h.door.lobby, listing{h.directory, r}); err != nil {
+	if err := r.engine.Host.Room.Open(r.name, h.door.lobby, listing{h.directory, r}); err != nil {
 		return nil, err
 	}
 	h.byName[r.name] = r

@@ -82,13 +82,13 @@ func (r *Room) expect() error {
 }
 
 func (r *Room) handOver(player sightline.PlayerID, to *Room, data []byte) error {
-	transfer, err := r.engine.Host.BeginTransfer(player, data)
+	transfer, err := r.engine.Host.Room.BeginTransfer(player, data)
 	if err != nil {
 		return err
 	}
 	move := r.hub.directory.beginMove(transfer.Login.Identity, transfer.Tokens, to)
-	r.engine.Host.Depart(transfer)
-	if !to.engine.Host.Expect(transfer, move.arrived) {
+	r.engine.Host.Room.Depart(transfer)
+	if !to.engine.Host.Room.Expect(transfer, move.arrived) {
 		move.failed()
 	}
 	move.posted()
@@ -103,7 +103,7 @@ func (r *Room) tick() bool {
 	}
 	if err != nil {
 		r.Close("the room has failed")
-	} else if why := r.engine.Host.ShutDown(); why != nil { // the game has called Shutdown itself
+	} else if why := r.engine.Host.Lobby.Closed(); why != nil { // the game has called Shutdown itself
 		r.Close(why.Reason)
 	} else if r.closing.Load() == nil {
 		return true

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	cdpage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -24,8 +25,13 @@ import (
 	"github.com/sightline/sightline/transport/ws"
 )
 
+// A page that is woken finds that ten minutes have passed.
 const page = `<!doctype html><script src="wasm_exec.js"></script><script>
 var serverURL = %q, certificateHash = %q, shown = "";
+var slept = 0;
+const now = performance.now.bind(performance);
+performance.now = () => now() + slept;
+document.addEventListener("resume", () => slept += 600000);
 const go = new Go();
 WebAssembly.instantiateStreaming(fetch("main.wasm"), go.importObject).then(built => go.run(built.instance));
 </script>`
@@ -56,7 +62,7 @@ func (v *visit) await(want string, heard int) {
 	}
 }
 
-func TestABrowserJoinsResumesAndIsKicked(t *testing.T) {
+func TestABrowserJoinsResumesSleepsAndIsKicked(t *testing.T) {
 	browsertest.Find(t)
 	files := http.FileServer(http.Dir(browsertest.BuildWasm(t, "./testdata/page")))
 	tab := browsertest.Start(t)
@@ -105,7 +111,7 @@ func TestTheBrowserBuildLinksNoHTTPOrTLS(t *testing.T) {
 func newVisit(t *testing.T, tab context.Context) *visit {
 	schema := sightline.NewSchema()
 	sightline.RegisterCommand[string](schema)
-	server, err := sightline.NewServer(sightline.NewWorld(), schema, sightline.Timeout(0),
+	server, err := sightline.NewServer(sightline.NewWorld(), schema, sightline.Timeout(time.Minute),
 		sightline.Authenticate(func(_ context.Context, name []byte) (string, error) { return string(name), nil }))
 	require.NoError(t, err)
 	v := &visit{Server: server, t: t, tab: tab, conns: loopback.NewInbox()}
@@ -133,6 +139,28 @@ func (v *visit) play() {
 	v.await("connection 2: 1001 entities, sum 1020", 3)
 	assert.Equal(v.t, []string{"ada", "hello 1", "hello 2"}, v.heard)
 
+	v.Despawn(mover)
+	v.sleep()
+	v.await("connection 3: 1000 entities, sum 1000", 5)
+	assert.Equal(v.t, []string{"ada", "hello 3"}, v.heard[3:])
+	slept, err := chromedp.Run(v.tab, chromedp.Evaluate[int]("slept"))
+	require.NoError(v.t, err)
+	assert.Equal(v.t, 600_000, slept, "the page was never frozen")
+
 	v.RemovePlayer(v.Players()[0], "good night")
-	v.await(`ended: connection closed (kicked): "good night"`, 3)
+	v.await(`ended: connection closed (kicked): "good night"`, 5)
+}
+
+// sleep freezes the page, as a browser does a hidden tab, while the server runs for ten minutes of ticks.
+func (v *visit) sleep() {
+	become := func(state cdpage.SetWebLifecycleStateState) {
+		_, err := chromedp.Call(v.tab, cdpage.SetWebLifecycleState, cdpage.SetWebLifecycleStateParams{State: state})
+		require.NoError(v.t, err)
+	}
+	become(cdpage.SetWebLifecycleStateStateFrozen)
+	for range 600 * v.TickRate() {
+		require.NoError(v.t, v.Tick())
+	}
+	require.Empty(v.t, v.Players())
+	become(cdpage.SetWebLifecycleStateStateActive)
 }

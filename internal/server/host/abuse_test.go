@@ -152,7 +152,8 @@ func TestAFloodEndsOnlyItsOwnConnection(t *testing.T) {
 			}
 			r.until(func() bool {
 				for i := range 96 {
-					if _ = conn.Send(halfAHello); i%16 == 0 {
+					_ = conn.Send(halfAHello)
+					if i%16 == 0 && tr.Name == loopback.WebTransport.Name {
 						time.Sleep(100 * time.Microsecond) // WebTransport would drop all but 32 of a burst
 					}
 				}

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/stream"
 	"github.com/sightline/sightline/transport"
 )
@@ -22,16 +21,6 @@ type budget struct {
 
 // ValidBudget reports whether a budget is none, or enough to keep a connection.
 func ValidBudget(bytesPerSecond int) bool { return bytesPerSecond == 0 || bytesPerSecond >= MinBudget }
-
-// SetBudget reports whether the budget is valid and the player is in the game.
-func (h *Host) SetBudget(id ecs.PlayerID, bytesPerSecond int) bool {
-	p := h.find(id)
-	if p == nil || !ValidBudget(bytesPerSecond) {
-		return false
-	}
-	p.budget.perSecond = bytesPerSecond
-	return true
-}
 
 // allow is called once a tick. It returns how many bytes may be sent now, or 0 for no frame, and how many in each tick.
 // Values and events go in whole chunks, for which a small budget must save up: wanted is the size that they call for.

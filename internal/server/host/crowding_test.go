@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -32,8 +33,7 @@ const places = 16
 
 func TestOneNetworkCannotKeepOthersFromJoining(t *testing.T) {
 	for _, saysHello := range []bool{false, true} {
-		t.Run(fmt.Sprint("says hello: ", saysHello), func(t *testing.T) {
-			loopback.ForbidLeaks(t)
+		synctest.Test(t, func(t *testing.T) { // it also fails if a call of the hook is left waiting
 			r := newRig(t, sightline.MaxConnections(100, places), sightline.Authenticate(func(ctx context.Context, credential []byte) (string, error) {
 				if string(credential) != password {
 					<-ctx.Done()

@@ -2,14 +2,15 @@
 package host
 
 import (
+	"fmt"
 	"io"
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/cache"
-	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/parallel"
 	"github.com/sightline/sightline/internal/server/commands"
+	"github.com/sightline/sightline/internal/server/congestion"
 	"github.com/sightline/sightline/internal/server/events"
 	"github.com/sightline/sightline/internal/server/inputqueue"
 	"github.com/sightline/sightline/internal/server/lobby"
@@ -17,7 +18,6 @@ import (
 	"github.com/sightline/sightline/internal/server/spawnkeys"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/internal/snapshot"
-	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/systems/visibility"
 	"github.com/sightline/sightline/transport"
 )
@@ -51,126 +51,131 @@ type Systems struct {
 	Feeder      *inputqueue.Feeder
 }
 
-// Host is used from the goroutine that ticks.
-type Host struct {
+// shared is what all of a host's parts read.
+type shared struct {
 	Config
 	Systems
-	Callbacks
-	// Registry is nil outside a cluster.
-	Registry Registry
-	// Relay is nil unless Registry is set too.
-	Relay Relay
 	Lobby *lobby.Lobby
-	// Identified is called for each new player who has an identity, before any of the game's callbacks.
-	Identified func(player ecs.PlayerID, identity string)
+	// Registry and Relay are nil outside a cluster.
+	Registry Registry
+	Relay    Relay
 
-	tick    uint64
-	schemas schemas
-	peers   []*peer // by ascending player id
-	byID    dense.Table[*peer]
-	tokens  map[session.Token]*peer
-	// sessions counts those that wait for a resume too, since they take as much memory.
-	sessions   int
-	identities session.Identities
-	room       string
-	listing    Listing
-	shutDown   *transport.Closed
-	reader     wire.Reader
-	sending
-	counting
-	// closing are the connections that may still be telling their peers why they ended.
-	closing  []<-chan struct{}
-	partings []*parting
+	tick       uint64
+	congestion *congestion.Settings // nil without congestion control
+	// room and listing are a room's.
+	room    string
+	listing Listing
+}
+
+// Host composes the parts, and runs them in each tick. It is used from the goroutine that ticks.
+type Host struct {
+	shared
+	sessions
+	sender
+	Room Room
+
+	replies replies
 }
 
 // New makes a host with no players.
 func New(config Config, systems Systems) *Host {
-	h := &Host{Config: config, Systems: systems, tokens: map[session.Token]*peer{}}
-	h.totals.Closed, h.tally = map[transport.Code]uint64{}, replication.NewTally(h.Snap)
-	h.listing, h.schemas.own = unlisted{}, session.NewSchema(h.Snap.Schema.Handshake())
+	h := &Host{shared: shared{Config: config, Systems: systems, listing: unlisted{}}}
+	if !h.NoCongestionControl {
+		h.congestion = congestion.NewSettings(h.TickRate)
+	}
+	all := &h.shared
+	h.sessions = sessions{shared: all, tokens: tokens{all, map[session.Token]*peer{}}, closer: closer{shared: all, closed: map[transport.Code]uint64{}}}
+	h.sender, h.replies, h.Room = sender{shared: all}, replies{shared: all, tokens: &h.tokens}, Room{all, &h.sessions}
+	d := &door{all, &h.sessions, schemas{shared: all, own: session.NewSchema(h.Snap.Schema.Handshake())}}
 	h.Lobby = lobby.New(lobby.Config{
 		TickRate: h.TickRate, HandshakeTime: h.HandshakeTime, MaxPending: h.MaxPending, Hook: h.Admit,
-		Report: func(err error) { h.Snap.Report(err) }, Close: h.closeConn,
-	}, h.seat)
+		Report: func(err error) { h.Snap.Report(err) }, Close: h.closer.close,
+	}, d.seat)
 	h.initSending()
 	return h
-}
-
-// AddPlayer makes a player who has no connection yet.
-func (h *Host) AddPlayer() ecs.PlayerID {
-	p := &peer{id: h.Snap.Roster.Add(), budget: budget{perSecond: h.Budget}}
-	*h.byID.Put(uint32(p.id)), h.peers = p, append(h.peers, p)
-	return p.id
-}
-
-// RemovePlayer reports whether the player was in the game. The game hears of it while the player still owns things.
-func (h *Host) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
-	p := h.find(id)
-	if p == nil {
-		return false
-	}
-	h.byID.Delete(uint32(id))
-	p.left = true
-	h.identities.Retire(id)
-	h.totals.add(p.traffic)
-	h.disconnect(p, &why)
-	h.endSession(p)
-	for _, callback := range h.Left {
-		callback(id)
-	}
-	h.forgetIdentity(id)
-	return h.Snap.Roster.Remove(id)
-}
-
-func (h *Host) find(id ecs.PlayerID) *peer { return h.byID.Get(uint32(id)) }
-
-// Receiver returns nil for a player who has no client.
-func (h *Host) Receiver(id ecs.PlayerID) *replication.Receiver {
-	if p := h.find(id); p != nil {
-		return p.receiver
-	}
-	return nil
-}
-
-// Players lists those in the game, by id.
-func (h *Host) Players() []ecs.PlayerID {
-	ids := make([]ecs.PlayerID, 0, len(h.peers))
-	for _, p := range h.peers {
-		if !p.left {
-			ids = append(ids, p.id)
-		}
-	}
-	return ids
 }
 
 // Receive takes in handshakes, acks, commands and inputs, before tick is simulated.
 func (h *Host) Receive(tick uint64) {
 	h.tick = tick
-	if len(h.peers) > h.byID.Len() {
-		h.peers = slices.DeleteFunc(h.peers, func(p *peer) bool { return p.left })
+	if len(h.list) > h.byID.Len() {
+		h.list = slices.DeleteFunc(h.list, func(p *peer) bool { return p.left })
 	}
-	h.closing = slices.DeleteFunc(h.closing, isClosed)
-	h.stepPartings(func(p *parting) bool { return tick > p.until })
+	h.closer.step(func(p *parting) bool { return tick > p.until })
 	h.Lobby.Step(tick)
-	for i := 0; i < len(h.peers); i++ { // callbacks may add players
+	for i := 0; i < len(h.list); i++ { // callbacks may add players
 		if cache.Outgrown(h.Viewers.Pairs()) {
-			h.fetchForReceiving(h.peers[i:])
+			fetchForReceiving(h.list[i:])
 		}
-		h.receiveFrom(h.peers[i])
+		h.receiveFrom(h.list[i])
 	}
 	h.Feeder.Inputs.Clear()
-	for i := 0; i < len(h.peers) && len(h.Snap.Schema.Inputs) > 0; i++ {
-		if p := h.peers[i]; p.receiver != nil {
+	for i := 0; i < len(h.list) && len(h.Snap.Schema.Inputs) > 0; i++ {
+		if p := h.list[i]; p.receiver != nil {
 			h.failIf(p, transport.BadPacket, h.Feeder.Feed(&p.inputs, p.id, p.receiver, tick))
 		}
 	}
 }
 
 // fetchForReceiving asks for the memory of peers whose turn is near.
-func (h *Host) fetchForReceiving(waiting []*peer) {
+func fetchForReceiving(waiting []*peer) {
 	const ahead = 4
 	if len(waiting) > 2*ahead {
 		cache.FetchAll(waiting[2*ahead])
 		cache.Fetch(waiting[ahead].receiver)
+	}
+}
+
+func (h *Host) receiveFrom(p *peer) {
+	var err error
+	if p.conn != nil {
+		err = h.replies.readFrom(p)
+	}
+	// What came before the connection ended still counts: a client may send a last command and leave.
+	if err != nil && transport.ReasonFor(err).Code == transport.Left {
+		p.commands.Finish()
+	}
+	if p.receiver != nil {
+		if why := h.Dispatcher.Dispatch(&p.commands, p.id, p.receiver, h.tick, func() bool { return !p.left }); why != nil {
+			err = why
+		}
+	}
+	if err != nil {
+		h.fail(p, err)
+	} else if p.conn == nil && p.inSession && h.tick-p.changedAt > h.graceOf(p) {
+		h.endSession(p)
+	}
+}
+
+// graceOf gives a client from another room the time for its handshake too.
+func (h *Host) graceOf(p *peer) uint64 {
+	if p.arriving {
+		return h.Grace + max(h.HandshakeTime, partingSeconds*uint64(h.TickRate))
+	}
+	return h.Grace
+}
+
+// Connect takes a connection that the game knows to be a player's.
+func (h *Host) Connect(id ecs.PlayerID, conn transport.Conn) error {
+	if conn == nil {
+		return fmt.Errorf("the connection for player %d is nil", id)
+	} else if h.find(id) == nil {
+		return fmt.Errorf("player %d is not in the game: get an id from AddPlayer", id)
+	}
+	if why := h.Lobby.Connect(id, conn); why != nil {
+		return fmt.Errorf("the server has shut down: %w", why)
+	}
+	return nil
+}
+
+// Send follows each commit.
+func (h *Host) Send() {
+	failed := h.send(h.list)
+	for i := 0; i < len(h.list) && failed; i++ {
+		if p := h.list[i]; p.failure != nil {
+			failure := p.failure
+			p.failure = nil
+			h.fail(p, failure)
+		}
 	}
 }

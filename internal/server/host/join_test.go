@@ -172,7 +172,7 @@ func TestShutdownTellsEveryoneBeforeItReturns(t *testing.T) {
 		player, newcomer := r.settle(r.dial(dial)), loopback.Dial(t, dial)
 		r.until(func() bool { return r.Stats().Handshakes == 1 })
 
-		r.Shutdown("back at noon")
+		r.beside(func() { r.Shutdown("back at noon") })
 		want := transport.Closed{Code: transport.ShuttingDown, Reason: "back at noon"}
 		assert.Equal(t, want, r.end(player))
 		assert.Equal(t, want, loopback.Reason(t, newcomer))
@@ -187,16 +187,16 @@ func TestRunReturnsOnlyOnceItsSocketsHaveSaidGoodbye(t *testing.T) {
 	r := newRig(t)
 	serverEnd, clientEnd := loopback.WS.Pair(t)
 	r.Accept(serverEnd)
-	r.settle(r.over(clientEnd))
+	c := r.settle(r.over(clientEnd))
 	ctx, cancel := context.WithCancel(t.Context())
 	r.Do(cancel)
-	require.NoError(t, r.Run(ctx))
+	r.beside(func() { assert.NoError(t, r.Run(ctx)) })
 	select {
 	case <-serverEnd.(transport.Lingerer).Linger():
 	default:
 		assert.Fail(t, "the socket is still closing")
 	}
-	assert.Equal(t, transport.ShuttingDown, loopback.Reason(t, clientEnd).Code)
+	assert.Equal(t, transport.ShuttingDown, r.end(c).Code)
 }
 
 func TestTheLogHasSessionsAndFewFaults(t *testing.T) {

@@ -33,50 +33,50 @@ type meterShare struct {
 	tally *replication.Tally // for the frames that the server's own does not count
 }
 
-func (h *Host) newReading() Reading {
-	detail := replication.Detail{Columns: make([]uint64, len(h.Snap.Columns)), Entities: map[ecs.Entity]uint64{}}
-	return Reading{Detail: detail, Events: make([]uint64, len(h.Snap.Schema.Events))}
+func (s *sender) newReading() Reading {
+	detail := replication.Detail{Columns: make([]uint64, len(s.Snap.Columns)), Entities: map[ecs.Entity]uint64{}}
+	return Reading{Detail: detail, Events: make([]uint64, len(s.Snap.Schema.Events))}
 }
 
 // ReadMeter returns what each thread has measured since the last call, or nil if the meter was not running. It then runs
 // for a few seconds more.
-func (h *Host) ReadMeter() (readings []Reading) {
-	if h.meter == nil {
-		h.meter = &meter{shares: make([]meterShare, len(h.workers))}
+func (s *sender) ReadMeter() (readings []Reading) {
+	if s.meter == nil {
+		s.meter = &meter{shares: make([]meterShare, len(s.workers))}
 	}
-	h.meter.until = h.Snap.Tick + meterSeconds*uint64(h.TickRate)
-	for i := range h.meter.shares {
-		share := &h.meter.shares[i]
+	s.meter.until = s.Snap.Tick + meterSeconds*uint64(s.TickRate)
+	for i := range s.meter.shares {
+		share := &s.meter.shares[i]
 		if share.tally == nil {
-			share.tally = replication.NewTally(h.Snap)
+			share.tally = replication.NewTally(s.Snap)
 		} else {
 			readings = append(readings, share.Reading)
 		}
-		share.Reading = h.newReading()
+		share.Reading = s.newReading()
 	}
 	return readings
 }
 
-func (h *Host) advanceMeter() {
-	switch m := h.meter; {
+func (s *sender) advanceMeter() {
+	switch m := s.meter; {
 	case m == nil:
-	case h.Snap.Tick > m.until:
-		h.meter = nil
+	case s.Snap.Tick > m.until:
+		s.meter = nil
 	default:
-		m.divisor = 1 + uint64(h.Viewers.Pairs())/meteredPairs
-		m.remainder = h.sample.Uint64() % m.divisor
+		m.divisor = 1 + uint64(s.Viewers.Pairs())/meteredPairs
+		m.remainder = s.sample.Uint64() % m.divisor
 	}
 }
 
 func (m *meter) chooses(p *peer) bool { return uint64(p.id)%m.divisor == m.remainder }
 
-func (h *Host) sendMetered(p *peer, w *worker, share *meterShare) {
+func (s *sender) sendMetered(p *peer, w *worker, share *meterShare) {
 	if w.scratch.Tally == nil {
 		w.scratch.Tally = share.tally
 	}
 	before := p.traffic.BytesSent
 	w.scratch.Tally.Detail, p.outbox.Spent = &share.Detail, share.Events
-	h.sendFrame(p, w)
+	s.sendFrame(p, w)
 	w.scratch.Tally.Detail, p.outbox.Spent = nil, nil
 	share.Frames += 8 * (p.traffic.BytesSent - before)
 }

@@ -15,6 +15,15 @@ const (
 	maxReason      = 512
 )
 
+// closer ends connections, and keeps each until its client has been told why.
+type closer struct {
+	*shared
+	// closed counts them by reason.
+	closed   map[transport.Code]uint64
+	closing  []<-chan struct{}
+	partings []*parting
+}
+
 // A parting is the connection of a player who was removed, kept until the client has its last reliable events.
 type parting struct {
 	conn     transport.Conn
@@ -25,46 +34,47 @@ type parting struct {
 }
 
 // part closes a connection: at once, unless the game ended it while reliable events were on their way.
-func (h *Host) part(p *peer, why transport.Closed) {
+func (cl *closer) part(p *peer, why transport.Closed) {
 	var w wire.Writer
 	switch {
 	case p.left && why.Code == transport.Moved: // the next room has the connection
 		return
 	case !p.left, why.Code != transport.Kicked && why.Code != transport.ShuttingDown:
-		h.closeConn(p.conn, why)
+		cl.close(p.conn, why)
 		return
 	}
-	hasEvents := h.writeFarewell(&w, p, why)
+	hasEvents := cl.writeFarewell(&w, p, why)
 	if !hasEvents {
-		h.closeConn(p.conn, why)
+		cl.close(p.conn, why)
 		return
 	}
-	h.totals.Closed[why.Code]++
-	ticks := max(partingSeconds*h.TickRate, session.QuietSteps)
-	leaving := &parting{conn: p.conn, why: why, farewell: session.NewFarewell(w.Bytes(), p.leg), until: h.tick + uint64(ticks)}
-	h.partings = append(h.partings, leaving)
+	cl.closed[why.Code]++
+	ticks := max(partingSeconds*cl.TickRate, session.QuietSteps)
+	leaving := &parting{conn: p.conn, why: why, farewell: session.NewFarewell(w.Bytes(), p.leg), until: cl.tick + uint64(ticks)}
+	cl.partings = append(cl.partings, leaving)
 	leaving.send()
 }
 
-func (h *Host) writeFarewell(w *wire.Writer, p *peer, why transport.Closed) (hasEvents bool) {
+func (cl *closer) writeFarewell(w *wire.Writer, p *peer, why transport.Closed) (hasEvents bool) {
 	w.Put(uint64(why.Code), 8)
 	w.Blob([]byte(strings.ToValidUTF8(why.Reason[:min(len(why.Reason), maxReason)], "")))
 	w.Flag(p.welcome.KeptWorld)
-	return p.outbox.WriteLast(w, h.Events, p.id, p.receiver)
+	return p.outbox.WriteLast(w, cl.Events, p.id, p.receiver)
 }
 
 // send ignores an error, which the next Receive reports.
 func (p *parting) send() { p.farewell.Step(func(packet []byte) { _ = p.conn.Send(packet) }) }
 
-func (h *Host) stepPartings(givenUp func(*parting) bool) {
-	h.partings = slices.DeleteFunc(h.partings, func(p *parting) bool {
+func (cl *closer) step(givenUp func(*parting) bool) {
+	cl.closing = slices.DeleteFunc(cl.closing, isClosed)
+	cl.partings = slices.DeleteFunc(cl.partings, func(p *parting) bool {
 		err := p.flood.Drain(p.conn, func(packet []byte) error {
 			p.farewell.Read(packet)
 			return nil
 		})
 		over := err != nil || p.farewell.Delivered() || givenUp(p)
 		if over {
-			h.hangUp(p.conn, p.why)
+			cl.hangUp(p.conn, p.why)
 		} else {
 			p.send()
 		}
@@ -72,19 +82,21 @@ func (h *Host) stepPartings(givenUp func(*parting) bool) {
 	})
 }
 
-// takeFarewell answers a client that is leaving, and returns why its connection ends once all its commands have come.
-func (h *Host) takeFarewell(p *peer) error {
-	if ack := p.farewell.Ack(p.leg); ack != nil {
-		_ = p.Send(ack) // the next Receive reports a connection that has ended
+func (cl *closer) close(conn transport.Conn, why transport.Closed) {
+	cl.closed[why.Code]++
+	cl.hangUp(conn, why)
+}
+
+func (cl *closer) hangUp(conn transport.Conn, why transport.Closed) {
+	conn.Close(why)
+	cl.closing = append(cl.closing, transport.Linger(conn))
+}
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
 	}
-	message, whole := p.farewell.Message()
-	if !whole {
-		return nil
-	}
-	h.reader.Reset(message)
-	p.commands.ReadLast(&h.reader)
-	if err := h.reader.Finish(); err != nil {
-		return session.Refusal(transport.BadPacket, "a farewell: %v", err)
-	}
-	return session.Refusal(transport.Left, session.ClientClosed)
 }

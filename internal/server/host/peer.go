@@ -1,11 +1,12 @@
 package host
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"runtime/debug"
+	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/server/commands"
 	"github.com/sightline/sightline/internal/server/events"
 	"github.com/sightline/sightline/internal/server/inputqueue"
@@ -70,82 +71,68 @@ func (p *peer) Send(packet []byte) (err error) {
 	return err
 }
 
-// attach makes conn the player's connection, which must have none.
-func (h *Host) attach(p *peer, conn transport.Conn, hello *session.Hello, token session.Token) {
-	if !p.inSession {
-		h.sessions++
-	}
-	ours := h.tokens[hello.Token] == p
-	h.revokeTokens(p, hello.Token)
-	h.addToken(token, p)
-	if ours {
-		p.formerToken = hello.Token
-	}
-	// A client that has not yet heard that its commands or its world were dropped must be told so again.
-	unheard := ours && hello.Token != p.welcome.Token
-	keptCommands := ours && !p.arriving && hello.Tick != 0 && (!unheard || p.welcome.KeptCommands)
-	keptWorld := keptCommands && p.receiver != nil && p.receiver.Continues(hello.Tick)
-	p.welcome = session.Welcome{
-		Player: p.id, TickRate: h.TickRate, Token: token, KeptCommands: keptCommands, KeptWorld: keptWorld, Room: h.room,
-	}
-	if !keptCommands {
-		p.commands = commands.Queue{}
-	}
-	if h.Relay != nil {
-		h.relay(p, hello, keptWorld)
-	}
-	if !keptWorld {
-		p.receiver, p.outbox = nil, events.Outbox{}
-		p.inputs.Restart(hello.InputsDone)
-	} else {
-		_ = p.receiver.Acknowledge(hello.Tick) // Continues has checked it
-	}
-	p.line = line{movedAt: h.tick}
-	p.inSession, p.arriving = true, false
-	p.conn, p.changedAt, p.flood, p.farewell = conn, h.tick, 0, nil
+// peers finds a host's players.
+type peers struct {
+	// list is by ascending id. It keeps those who have left until the next tick.
+	list []*peer
+	byID dense.Table[*peer]
 }
 
-func (h *Host) disconnect(p *peer, cause error) {
-	if p.conn == nil {
-		return
-	}
-	h.part(p, transport.ReasonFor(cause))
-	p.conn, p.changedAt, p.farewell = nil, h.tick, nil
-	for _, callback := range h.Disconnected {
-		callback(p.id, cause)
-	}
+func (ps *peers) insert(p *peer) {
+	at, _ := slices.BinarySearchFunc(ps.list, p.id, func(p *peer, id ecs.PlayerID) int { return cmp.Compare(p.id, id) })
+	*ps.byID.Put(uint32(p.id)), ps.list = p, slices.Insert(ps.list, at, p)
 }
 
-func (h *Host) endSession(p *peer) {
-	h.revoke(p, p.welcome.Token)
-	h.revoke(p, p.formerToken)
-	h.revokeTokens(p, session.Token{})
-	p.arriving = false
-	if p.inSession {
-		h.sessions--
-	}
-	p.inSession, p.receiver, p.outbox, p.commands = false, nil, events.Outbox{}, commands.Queue{}
-	p.inputs.Restart(0)
-	if p.accepted {
-		h.RemovePlayer(p.id, transport.Closed{})
-	}
+func (ps *peers) find(id ecs.PlayerID) *peer { return ps.byID.Get(uint32(id)) }
+
+// Has reports whether a player is this host's.
+func (ps *peers) Has(id ecs.PlayerID) bool { return ps.find(id) != nil }
+
+// InSession reports a player for whom events are kept.
+func (ps *peers) InSession(id ecs.PlayerID) bool {
+	p := ps.find(id)
+	return p != nil && p.inSession
 }
 
-// fail ends a connection. The session waits for a resume only if the link was at fault.
-func (h *Host) fail(p *peer, cause error) {
-	why, final := errors.AsType[*transport.Closed](cause)
-	_, panicked := errors.AsType[*ecs.PanicError](cause)
-	if panicked || final && (why.Code == transport.BadPacket || why.Code == transport.OverLimit) {
-		h.Snap.Report(fmt.Errorf("player %d: %w", p.id, cause))
+// Players lists those in the game, by id.
+func (ps *peers) Players() []ecs.PlayerID {
+	ids := make([]ecs.PlayerID, 0, len(ps.list))
+	for _, p := range ps.list {
+		if !p.left {
+			ids = append(ids, p.id)
+		}
 	}
-	h.disconnect(p, cause)
-	if final && why.Code != transport.TimedOut {
-		h.endSession(p)
+	return ids
+}
+
+// Receiver returns nil for a player who has no client.
+func (ps *peers) Receiver(id ecs.PlayerID) *replication.Receiver {
+	if p := ps.find(id); p != nil {
+		return p.receiver
+	}
+	return nil
+}
+
+// SetBudget reports whether the budget is valid and the player is in the game.
+func (ps *peers) SetBudget(id ecs.PlayerID, bytesPerSecond int) bool {
+	p := ps.find(id)
+	if p == nil || !ValidBudget(bytesPerSecond) {
+		return false
+	}
+	p.budget.perSecond = bytesPerSecond
+	return true
+}
+
+// LoseInput tells a player's client that a cluster has passed over one of its inputs.
+func (ps *peers) LoseInput(id ecs.PlayerID) {
+	if p := ps.find(id); p != nil {
+		p.inputs.Lost++
 	}
 }
 
-func (h *Host) failIf(p *peer, code transport.Code, err error) {
-	if err != nil {
-		h.fail(p, &transport.Closed{Code: code, Reason: err.Error()})
+// ConfirmCommands has the first so many commands of a player's stream acked.
+func (ps *peers) ConfirmCommands(id ecs.PlayerID, stream, count uint64) {
+	if p := ps.find(id); p != nil {
+		p.commands.Confirm(stream, count)
 	}
 }

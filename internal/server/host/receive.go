@@ -11,55 +11,32 @@ import (
 	"github.com/sightline/sightline/transport"
 )
 
-func (h *Host) receiveFrom(p *peer) {
-	var err error
-	if p.conn != nil {
-		err = h.readFrom(p)
-	}
-	// What came before the connection ended still counts: a client may send a last command and leave.
-	if err != nil && transport.ReasonFor(err).Code == transport.Left {
-		p.commands.Finish()
-	}
-	if p.receiver != nil {
-		if why := h.Dispatcher.Dispatch(&p.commands, p.id, p.receiver, h.tick, func() bool { return !p.left }); why != nil {
-			err = why
-		}
-	}
-	if err != nil {
-		h.fail(p, err)
-	} else if p.conn == nil && p.inSession && h.tick-p.changedAt > h.graceOf(p) {
-		h.endSession(p)
-	}
-}
-
-// graceOf gives a client from another room the time for its handshake too.
-func (h *Host) graceOf(p *peer) uint64 {
-	if p.arriving {
-		return h.Grace + max(h.HandshakeTime, partingSeconds*uint64(h.TickRate))
-	}
-	return h.Grace
+// replies reads what clients send.
+type replies struct {
+	*shared
+	tokens *tokens
+	reader wire.Reader
 }
 
 // readFrom returns why the connection has ended, if it has.
-func (h *Host) readFrom(p *peer) error {
+func (rs *replies) readFrom(p *peer) error {
 	heardAt := p.heardAt()
-	err := p.flood.Drain(p.conn, func(packet []byte) error { return h.readPacket(p, packet) })
+	err := p.flood.Drain(p.conn, func(packet []byte) error { return rs.readPacket(p, packet) })
 	if p.farewell != nil && p.receiver != nil {
-		err = cmp.Or(h.takeFarewell(p), err)
+		err = cmp.Or(rs.takeFarewell(p), err)
 	}
 	if now := p.heardAt(); now > heardAt {
-		p.traffic.noteRoundTrip(h.tick - now)
+		p.traffic.noteRoundTrip(rs.tick - now)
 		if p.formerToken != (session.Token{}) {
-			h.revoke(p, p.formerToken)
-			h.revokeFormerToken(p)
+			rs.tokens.removeFormer(p)
 		}
-	} else if err == nil && h.Timeout != 0 && h.tick-now > h.Timeout {
-		err = session.Refusal(transport.TimedOut, "no frame was acked for %d ticks", h.Timeout)
+	} else if err == nil && rs.Timeout != 0 && rs.tick-now > rs.Timeout {
+		err = session.Refusal(transport.TimedOut, "no frame was acked for %d ticks", rs.Timeout)
 	}
 	return err
 }
 
-func (h *Host) readPacket(p *peer, packet []byte) error {
+func (rs *replies) readPacket(p *peer, packet []byte) error {
 	p.traffic.BytesReceived += uint64(len(packet))
 	header, payload, err := wire.ParsePacket(packet, p.heardAt())
 	switch {
@@ -72,7 +49,7 @@ func (h *Host) readPacket(p *peer, packet []byte) error {
 	case header.Kind != wire.Reply || header.Parts != 1 || p.receiver == nil:
 		err = errors.New("it is no reply to a frame")
 	default:
-		err = h.readReply(p, header, payload)
+		err = rs.readReply(p, header, payload)
 	}
 	if err != nil {
 		return session.Refusal(transport.BadPacket, "a packet: %v", err)
@@ -80,8 +57,8 @@ func (h *Host) readPacket(p *peer, packet []byte) error {
 	return nil
 }
 
-func (h *Host) readReply(p *peer, header wire.Header, payload []byte) error {
-	r, tick := &h.reader, header.Tick
+func (rs *replies) readReply(p *peer, header wire.Header, payload []byte) error {
+	r, tick := &rs.reader, header.Tick
 	r.Reset(payload)
 	if header.Draws {
 		p.receiver.ReadDrawing(r, tick)
@@ -93,19 +70,36 @@ func (h *Host) readReply(p *peer, header wire.Header, payload []byte) error {
 	if tick != 0 { // without a frame, a client has nothing else to say
 		p.outbox.ReadAck(r)
 		if stamps := p.outbox.TakeHeard(); stamps != nil {
-			h.Relay.Heard(p.id, stamps)
+			rs.Relay.Heard(p.id, stamps)
 		}
-		p.inputs.Read(r, tick, h.tick)
+		p.inputs.Read(r, tick, rs.tick)
 		p.commands.Read(r)
 	}
 	if ack.Newest > p.line.stream.Seen() {
-		p.line.movedAt = h.tick
+		p.line.movedAt = rs.tick
 	}
 	if err := cmp.Or(r.Finish(), p.receiver.Acknowledge(tick), p.line.stream.Acknowledge(ack)); err != nil {
 		return err
 	}
-	if h.congestion != nil && p.line.congestion.Acknowledge(h.congestion, h.tick, ack) {
+	if rs.congestion != nil && p.line.congestion.Acknowledge(rs.congestion, rs.tick, ack) {
 		p.line.stream.ExcuseLosses()
 	}
 	return nil
+}
+
+// takeFarewell answers a client that is leaving, and returns why its connection ends once all its commands have come.
+func (rs *replies) takeFarewell(p *peer) error {
+	if ack := p.farewell.Ack(p.leg); ack != nil {
+		_ = p.Send(ack) // the next Receive reports a connection that has ended
+	}
+	message, whole := p.farewell.Message()
+	if !whole {
+		return nil
+	}
+	rs.reader.Reset(message)
+	p.commands.ReadLast(&rs.reader)
+	if err := rs.reader.Finish(); err != nil {
+		return session.Refusal(transport.BadPacket, "a farewell: %v", err)
+	}
+	return session.Refusal(transport.Left, session.ClientClosed)
 }

@@ -1,10 +1,9 @@
 package host
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/message"
+	"github.com/sightline/sightline/internal/server/commands"
 	"github.com/sightline/sightline/internal/server/lobby"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/transport"
@@ -44,36 +43,36 @@ type Seat struct {
 }
 
 // register stands in for seat.
-func (h *Host) register(c *lobby.Candidate) *transport.Closed {
-	known := c.Player != 0 || h.tokens[c.Hello.Token] != nil
-	switch agrees := h.agrees(c); {
-	case !agrees && (known || c.Login != nil || h.Registry.Knows(c.Hello.Token)):
-		return h.disagree(c)
+func (d *door) register(c *lobby.Candidate) *transport.Closed {
+	known := c.Player != 0 || d.sessions.tokens.byToken[c.Hello.Token] != nil
+	switch agrees := d.schemas.agrees(c); {
+	case !agrees && (known || c.Login != nil || d.Registry.Knows(c.Hello.Token)):
+		return d.schemas.disagree(c)
 	case !agrees:
-		return h.Lobby.FallBack(c)
-	case h.sessions >= h.MaxConnections && !known && !h.takesOverHere(c.Login):
-		return h.full()
+		return d.Lobby.FallBack(c)
+	case d.sessions.count >= d.MaxConnections && !known && !d.takesOverHere(c.Login):
+		return d.full()
 	}
-	token, why := h.newToken()
+	token, why := d.sessions.tokens.fresh()
 	if why != nil {
 		return why
 	}
 	claim := Claim{Player: c.Player, Offered: c.Hello.Token, Fresh: token}
-	claim.Outdated = func() bool { return c.Login != nil && h.Lobby.Outdated(c) }
+	claim.Outdated = func() bool { return c.Login != nil && d.Lobby.Outdated(c) }
 	if c.Login != nil {
 		claim.Login = *c.Login
 	}
 	var answer *Seat
-	c.Await = func() *transport.Closed { return h.takeRegistered(c, token, answer) }
-	h.Registry.Register(claim, func(seat Seat) { answer = &seat })
+	c.Await = func() *transport.Closed { return d.takeRegistered(c, token, answer) }
+	d.Registry.Register(claim, func(seat Seat) { answer = &seat })
 	return nil
 }
 
-func (h *Host) takesOverHere(login *lobby.Login) bool {
-	return login != nil && login.TakesOver() && h.Has(h.Registry.FindPlayer(login.Identity))
+func (d *door) takesOverHere(login *lobby.Login) bool {
+	return login != nil && login.TakesOver() && d.sessions.Has(d.Registry.FindPlayer(login.Identity))
 }
 
-func (h *Host) takeRegistered(c *lobby.Candidate, token session.Token, seat *Seat) *transport.Closed {
+func (d *door) takeRegistered(c *lobby.Candidate, token session.Token, seat *Seat) *transport.Closed {
 	switch {
 	case seat == nil:
 		return nil
@@ -83,62 +82,38 @@ func (h *Host) takeRegistered(c *lobby.Candidate, token session.Token, seat *Sea
 		c.AskAgain()
 		return nil
 	case seat.Player == 0 && c.Login == nil:
-		return h.Lobby.FallBack(c)
+		return d.Lobby.FallBack(c)
 	}
-	p, offered := h.find(seat.Player), c.Hello.Token
+	p, offered := d.sessions.find(seat.Player), c.Hello.Token
 	if p != nil {
 		p.carriesOn = seat.ByToken
 	}
-	why := h.take(c, p, token, seat.Resumed)
+	why := d.take(c, p, token, seat.Resumed)
 	if p != nil && p.welcome.Token == token && c.Player == 0 { // another gateway's token must be revoked too, once the new one is acked
 		p.formerToken = offered
 	}
 	return why
 }
 
-// Install adds a player whose id a cluster chose, unless the host has it. An accepted one leaves unless a client comes
-// within the grace.
-func (h *Host) Install(id ecs.PlayerID, accepted bool) {
-	if h.find(id) != nil {
-		return
-	}
-	h.Snap.Roster.Enrol(id)
-	p := &peer{id: id, accepted: accepted, inSession: accepted, changedAt: max(h.tick, h.Snap.Tick, 1), budget: budget{perSecond: h.Budget}}
-	if accepted {
-		h.sessions++
-	}
-	at, _ := slices.BinarySearchFunc(h.peers, id, func(p *peer, id ecs.PlayerID) int { return cmp.Compare(p.id, id) })
-	*h.byID.Put(uint32(id)), h.peers = p, slices.Insert(h.peers, at, p)
+// Relay is a cluster's gateway, which passes commands on to workers and events on from them, and must see each through.
+type Relay interface {
+	// Heard is given the stamps of some events that a player's client has acked.
+	Heard(player ecs.PlayerID, stamps []uint64)
+	// Restarted says that the events which waited for a player's client have been dropped.
+	Restarted(player ecs.PlayerID)
 }
 
-// Has reports whether a player is this host's.
-func (h *Host) Has(id ecs.PlayerID) bool { return h.find(id) != nil }
-
-// LoseInput tells a player's client that a cluster has passed over one of its inputs.
-func (h *Host) LoseInput(id ecs.PlayerID) {
-	if p := h.find(id); p != nil {
-		p.inputs.Lost++
+// relay goes on with the commands of a client that comes from another gateway, or else names a new stream by the tick.
+func (d *door) relay(p *peer, hello *session.Hello, keptWorld bool) {
+	switch {
+	case p.welcome.KeptCommands:
+	case p.carriesOn && hello.Stream != 0 && hello.Stream <= d.tick+uint64(d.TickRate):
+		p.commands, p.welcome.KeptCommands = commands.Relayed(hello.Stream, hello.CommandsAcked), true
+	default:
+		p.commands = commands.Relayed(max(d.tick, 1), message.Progress{})
 	}
-}
-
-// Evict lets go of a player who stays in the game, at another gateway. The game hears nothing of it.
-func (h *Host) Evict(id ecs.PlayerID, why transport.Closed) {
-	p := h.find(id)
-	if p == nil {
-		return
-	}
-	h.byID.Delete(uint32(id))
-	h.totals.add(p.traffic)
-	if p.conn != nil {
-		h.closeConn(p.conn, why)
-	}
-	p.left, p.accepted, p.conn = true, false, nil
-	h.endSession(p)
-}
-
-// revoke tells the registry of a token that is no longer good, unless the player has moved on with it.
-func (h *Host) revoke(p *peer, token session.Token) {
-	if h.Registry != nil && !p.left && token != (session.Token{}) {
-		h.Registry.Revoke(p.id, token)
+	p.welcome.Stream, p.carriesOn = p.commands.Stream(), false
+	if !keptWorld {
+		d.Relay.Restarted(p.id)
 	}
 }

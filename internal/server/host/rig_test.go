@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -78,9 +79,10 @@ func newRig(t *testing.T, options ...sightline.ServerOption) *rig {
 }
 
 func onEachTransport(t *testing.T, test func(*testing.T, loopback.Transport)) {
+	loopback.ForbidLeaks(t)
 	for _, tr := range []loopback.Transport{loopback.Memory, loopback.WS, loopback.QUIC, loopback.WebTransport} {
 		t.Run(tr.Name, func(t *testing.T) {
-			loopback.ForbidLeaks(t)
+			t.Parallel()
 			test(t, tr)
 		})
 	}
@@ -141,6 +143,20 @@ func (r *rig) until(done func() bool) {
 	for start := time.Now(); !done(); time.Sleep(time.Millisecond) {
 		require.Less(r.t, time.Since(start), 20*time.Second, "the server's story so far: %q", r.story)
 		r.step(1)
+	}
+}
+
+// beside updates the clients during a call that waits for their acks.
+func (r *rig) beside(call func()) {
+	var done atomic.Bool
+	go func() {
+		defer done.Store(true)
+		call()
+	}()
+	for ; !done.Load(); time.Sleep(time.Millisecond) {
+		for _, c := range r.clients {
+			c.ended = c.Update()
+		}
 	}
 }
 

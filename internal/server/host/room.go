@@ -28,29 +28,32 @@ func (unlisted) RemoveToken(session.Token) {}
 func (unlisted) AddIdentity(string)        {}
 func (unlisted) RemoveIdentity(string)     {}
 
-// BecomeRoom leaves logins to front.
-func (h *Host) BecomeRoom(name string, front *lobby.Lobby, listing Listing) error {
+// Room makes a host one of a hub's, and moves players between two.
+type Room struct {
+	*shared
+	sessions *sessions
+}
+
+// Open leaves logins to front.
+func (r *Room) Open(name string, front *lobby.Lobby, listing Listing) error {
 	switch {
-	case h.listing != unlisted{}:
+	case r.listing != unlisted{}:
 		return errors.New("the server has been opened before")
-	case h.Registry != nil:
+	case r.Registry != nil:
 		return errors.New("the server is a cluster's gateway: there, an instance is a layer from NewLayer")
-	case h.Lobby.Closed() != nil:
+	case r.Lobby.Closed() != nil:
 		return errors.New("the server has shut down")
 	}
-	h.room, h.listing = name, listing
-	h.Lobby.StandBehind(front)
-	for token := range h.tokens {
+	r.room, r.listing = name, listing
+	r.Lobby.StandBehind(front)
+	for token := range r.sessions.tokens.byToken {
 		listing.AddToken(token)
 	}
-	for _, id := range h.Players() {
-		listing.AddIdentity(h.identities.Of(id))
+	for _, id := range r.sessions.Players() {
+		listing.AddIdentity(r.sessions.identities.Of(id))
 	}
 	return nil
 }
-
-// ShutDown returns why the server has shut down, or nil.
-func (h *Host) ShutDown() *transport.Closed { return h.shutDown }
 
 // A Transfer is a session on its way to another room. Its tokens stay good, in case the connection breaks.
 type Transfer struct {
@@ -66,12 +69,12 @@ type Transfer struct {
 }
 
 // BeginTransfer changes nothing.
-func (h *Host) BeginTransfer(id ecs.PlayerID, data []byte) (*Transfer, error) {
-	p := h.find(id)
+func (r *Room) BeginTransfer(id ecs.PlayerID, data []byte) (*Transfer, error) {
+	p := r.sessions.find(id)
 	if p == nil || !p.inSession {
 		return nil, errors.New("the player is not in this room, or has no client")
 	}
-	t := &Transfer{player: id, Login: lobby.Login{Identity: h.identities.Of(id), Data: bytes.Clone(data)}}
+	t := &Transfer{player: id, Login: lobby.Login{Identity: r.sessions.identities.Of(id), Data: bytes.Clone(data)}}
 	t.Tokens = slices.DeleteFunc([]session.Token{p.welcome.Token, p.formerToken}, func(token session.Token) bool {
 		return token == session.Token{}
 	})
@@ -79,24 +82,24 @@ func (h *Host) BeginTransfer(id ecs.PlayerID, data []byte) (*Transfer, error) {
 }
 
 // Depart removes the player, and leaves their connection to the transfer.
-func (h *Host) Depart(t *Transfer) {
+func (r *Room) Depart(t *Transfer) {
 	why := transport.Closed{Code: transport.Moved, Reason: "the player moved to another room"}
-	if p := h.find(t.player); p.conn != nil {
+	if p := r.sessions.find(t.player); p.conn != nil {
 		var w wire.Writer
-		h.writeFarewell(&w, p, why)
+		r.sessions.closer.writeFarewell(&w, p, why)
 		t.conn, t.leg = p.conn, p.line.stream.Sent()+1
 		session.Move{Leg: t.leg, Token: p.welcome.Token, Handled: p.commands.Taken()}.Write(&w)
 		t.farewell = session.NewFarewell(w.Bytes(), p.leg)
 	}
-	h.RemovePlayer(t.player, why)
+	r.sessions.RemovePlayer(t.player, why)
 }
 
 // Expect has the player join in the next tick, and then calls arrived. It reports false if the server has shut down.
 // Any goroutine may call it.
-func (h *Host) Expect(t *Transfer, arrived func()) bool {
-	why := h.Lobby.Post(func() {
+func (r *Room) Expect(t *Transfer, arrived func()) bool {
+	why := r.Lobby.Post(func() {
 		defer arrived()
-		h.arrive(t)
+		r.arrive(t)
 	})
 	if why != nil && t.conn != nil {
 		t.conn.Close(*why)
@@ -106,23 +109,23 @@ func (h *Host) Expect(t *Transfer, arrived func()) bool {
 
 // arrive does not wait for the client, so that the game gets its data back in OnLeave if the client never comes.
 // The game has chosen this player, so MaxConnections does not keep them out.
-func (h *Host) arrive(t *Transfer) {
-	p := h.find(h.identities.Find(t.Login.Identity))
+func (r *Room) arrive(t *Transfer) {
+	p := r.sessions.find(r.sessions.identities.Find(t.Login.Identity))
 	if p == nil || p.inSession { // else the game has kept a seat, with AddPlayerAs
-		p = h.find(h.addPlayer(t.Login.Identity))
+		p = r.sessions.find(r.sessions.addPlayer(t.Login.Identity))
 		p.accepted = true
 	}
-	h.sessions++
-	p.inSession, p.arriving, p.changedAt = true, true, max(h.tick, 1)
+	r.sessions.count++
+	p.inSession, p.arriving, p.changedAt = true, true, max(r.tick, 1)
 	p.welcome = session.Welcome{Token: t.Tokens[0]}
 	for _, token := range t.Tokens {
-		h.addToken(token, p)
+		r.sessions.tokens.add(token, p)
 	}
 	if len(t.Tokens) > 1 {
 		p.formerToken = t.Tokens[1]
 	}
 	if t.conn != nil {
-		h.Lobby.Continue(t.conn, t.leg, t.farewell)
+		r.Lobby.Continue(t.conn, t.leg, t.farewell)
 	}
-	h.announceJoin(p, t.Login.Identity, t.Login.Data)
+	r.sessions.announceJoin(p, t.Login.Identity, t.Login.Data)
 }

@@ -21,13 +21,13 @@ func (h *Host) Drain(reason string, repeat func(tick uint64)) {
 	}
 	for waited, quiet := time.Duration(0), time.Duration(0); ; waited, quiet = waited+period, quiet+period {
 		h.tick++
-		for _, p := range h.peers {
+		for _, p := range h.list {
 			if h.receiveAcks(p) && behind(p) {
 				quiet = 0
 			}
 		}
 		repeat(h.tick) // even if nobody is behind: it commits the events that were emitted since the last tick
-		if !slices.ContainsFunc(h.peers, behind) || waited >= drainSteps*session.FarewellStep || quiet >= session.QuietSteps*session.FarewellStep {
+		if !slices.ContainsFunc(h.list, behind) || waited >= drainSteps*session.FarewellStep || quiet >= session.QuietSteps*session.FarewellStep {
 			return
 		}
 		time.Sleep(period)
@@ -40,7 +40,7 @@ func (h *Host) receiveAcks(p *peer) bool {
 		return false
 	}
 	before := p.traffic.BytesReceived
-	if err := p.flood.Drain(p.conn, func(packet []byte) error { return h.readPacket(p, packet) }); err != nil {
+	if err := p.flood.Drain(p.conn, func(packet []byte) error { return h.replies.readPacket(p, packet) }); err != nil {
 		h.fail(p, err)
 	}
 	return p.traffic.BytesReceived > before
@@ -50,35 +50,15 @@ func (h *Host) receiveAcks(p *peer) bool {
 // that the process may exit.
 func (h *Host) Shutdown(reason string) {
 	why := transport.Closed{Code: transport.ShuttingDown, Reason: reason}
-	h.shutDown = &why
 	h.Lobby.Shut(why)
 	for _, id := range h.Players() {
 		h.RemovePlayer(id, why)
 	}
-	for len(h.partings) > 0 {
+	for len(h.closer.partings) > 0 {
 		time.Sleep(session.FarewellStep)
-		h.stepPartings(func(p *parting) bool { return p.farewell.Hopeless() })
+		h.closer.step(func(p *parting) bool { return p.farewell.Hopeless() })
 	}
-	for _, done := range h.closing {
+	for _, done := range h.closer.closing {
 		<-done
-	}
-}
-
-func (h *Host) closeConn(conn transport.Conn, why transport.Closed) {
-	h.totals.Closed[why.Code]++
-	h.hangUp(conn, why)
-}
-
-func (h *Host) hangUp(conn transport.Conn, why transport.Closed) {
-	conn.Close(why)
-	h.closing = append(h.closing, transport.Linger(conn))
-}
-
-func isClosed(done <-chan struct{}) bool {
-	select {
-	case <-done:
-		return true
-	default:
-		return false
 	}
 }

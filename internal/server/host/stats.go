@@ -2,11 +2,9 @@ package host
 
 import (
 	"maps"
-	"math/rand/v2"
 	"time"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -44,31 +42,25 @@ type Totals struct {
 	Closed map[transport.Code]uint64
 }
 
-type counting struct {
-	totals Totals // with the bytes of only those who have left
-	tally  *replication.Tally
-	sample rand.PCG // unseeded: it chooses what is counted, never what is sent
-}
-
 // One frame is counted in so many, or in so many ticks if that is rarer. That costs under a hundredth of even a small tick.
 const framesPerSample, ticksPerSample = 256, 8
 
 // chooseCounted picks the frame to measure at random, so that it keeps step with nothing in the game.
-func (h *Host) chooseCounted() {
-	frames := uint64(len(h.served))
-	h.counted, h.tally.Weight = nil, max(framesPerSample, frames*ticksPerSample)
-	if h.CountEveryFrame {
-		h.tally.Weight = 1
-	} else if chosen := h.sample.Uint64() % h.tally.Weight; chosen < frames {
-		h.counted = h.served[chosen]
+func (s *sender) chooseCounted() {
+	frames := uint64(len(s.served))
+	s.counted, s.tally.Weight = nil, max(framesPerSample, frames*ticksPerSample)
+	if s.CountEveryFrame {
+		s.tally.Weight = 1
+	} else if chosen := s.sample.Uint64() % s.tally.Weight; chosen < frames {
+		s.counted = s.served[chosen]
 	}
 }
 
 // Components lists the replicated types in the schema's order.
-func (h *Host) Components() []ComponentStats {
-	components := make([]ComponentStats, len(h.tally.Bits))
-	for i, bits := range h.tally.Bits {
-		components[i] = ComponentStats{h.Snap.Columns[i].Name, bits / 8}
+func (s *sender) Components() []ComponentStats {
+	components := make([]ComponentStats, len(s.tally.Bits))
+	for i, bits := range s.tally.Bits {
+		components[i] = ComponentStats{s.Snap.Columns[i].Name, bits / 8}
 	}
 	return components
 }
@@ -76,11 +68,11 @@ func (h *Host) Components() []ComponentStats {
 // Totals returns a copy.
 func (h *Host) Totals() Totals {
 	totals := h.totals
-	totals.Closed = maps.Clone(totals.Closed)
+	totals.Closed = maps.Clone(h.closer.closed)
 	if h.Lobby.CrowdedOut > 0 {
 		totals.Closed[transport.Overloaded] += h.Lobby.CrowdedOut
 	}
-	for _, p := range h.peers {
+	for _, p := range h.list {
 		if !p.left {
 			totals.add(p.traffic)
 		}
@@ -109,7 +101,7 @@ func (t *traffic) noteRoundTrip(ticks uint64) {
 
 // Stats lists the players by id, and counts the handshakes under way.
 func (h *Host) Stats() (players []PlayerStats, pending int) {
-	for _, p := range h.peers {
+	for _, p := range h.list {
 		if p.left {
 			continue
 		}
