@@ -1,8 +1,14 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"math/rand/v2"
 	"reflect"
+	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
 )
@@ -18,10 +24,20 @@ type (
 	Customer struct{ Cash int }
 	Wallet   struct{ Gold int }
 	Stride   struct{ DX float64 }
-	Hero     struct{ Deposits, OutOfTurn, Moved int }
-	Crier    struct{ Cries int }
+	// With each command, a Hero sends a postcard to the last account that it paid.
+	Hero struct {
+		Deposits, OutOfTurn, Moved int
+		Paid                       sightline.Entity
+	}
+	// A Postbox has the number of the last postcard from each of a few players.
+	Postbox struct {
+		Last      [8]int
+		OutOfTurn int
+	}
+	Crier struct{ Cries int }
 
 	Payment  struct{ Number, Gold int }
+	Postcard struct{ From, Number int }
 	Tip      struct{ Gold int }
 	Barter   struct{ With sightline.Entity }
 	Transfer struct {
@@ -46,6 +62,7 @@ func bankSchema() *sightline.Schema {
 	sightline.Replicate[Stride](s)
 	sightline.Replicate[Hero](s)
 	sightline.Replicate[Crier](s)
+	sightline.Replicate[Postbox](s)
 	sightline.RegisterCommand[Transfer](s)
 	sightline.RegisterEvent[Receipt](s)
 	sightline.RegisterEvent[Cry](s)
@@ -81,6 +98,7 @@ func openAccount(sim *sightline.Sim, x float64, gold int, swords ...int) sightli
 	e := sim.Spawn(nil)
 	sightline.Set(sim, e, sightline.Position{X: x})
 	sightline.Set(sim, e, Account{gold})
+	sightline.Set(sim, e, Postbox{})
 	must(sightline.StoreOf[Armoury](sim).Set(e, Armoury{swords}))
 	return e
 }
@@ -128,6 +146,14 @@ func serveBank(server *sightline.Server) {
 	sightline.OnTell(server, func(to sightline.Entity, tip Tip) {
 		sightline.Get[Wallet](server, to).Gold += tip.Gold
 	})
+	sightline.OnTell(server, func(to sightline.Entity, card Postcard) {
+		box := sightline.Get[Postbox](server, to)
+		last := &box.Last[card.From%len(box.Last)]
+		if card.Number <= *last {
+			box.OutOfTurn++
+		}
+		*last = card.Number
+	})
 	sightline.OnTellJointly(server, func(to sightline.Entity, b Barter) {
 		if !b.With.IsZero() {
 			swapSwords(server, to, b.With)
@@ -140,8 +166,11 @@ func serveBank(server *sightline.Server) {
 			hero.OutOfTurn++
 		}
 		hero.Deposits++
+		if !hero.Paid.IsZero() {
+			must(sightline.Tell(server, hero.Paid, Postcard{int(from), hero.Deposits}))
+		}
 		if !t.From.IsZero() && !t.To.IsZero() {
-			hero.Moved++
+			hero.Moved, hero.Paid = hero.Moved+1, t.To
 			sightline.Get[Account](server, t.From).Gold -= 3
 			sightline.Get[Account](server, t.To).Gold += 2
 			sightline.Get[Account](server, pawn).Gold++
@@ -203,7 +232,7 @@ func showWallets(sim *sightline.Sim) {
 }
 
 // books are what a client can count.
-type books struct{ Accounts, Gold, Swords, DistinctSwords, Unpaid, PaymentsOutOfTurn, CommandsOutOfTurn int }
+type books struct{ Accounts, Gold, Swords, DistinctSwords, Unpaid, PaymentsOutOfTurn, CommandsOutOfTurn, PostcardsOutOfTurn int }
 
 func balanced(heroes int) books {
 	const founders = bankTellers + bankCustomers
@@ -228,17 +257,54 @@ func audit(c sightline.Side) (b books) {
 	for _, hero := range sightline.All[Hero](c) {
 		b.CommandsOutOfTurn += hero.OutOfTurn
 	}
+	for _, box := range sightline.All[Postbox](c) {
+		b.PostcardsOutOfTurn += box.OutOfTurn
+	}
 	b.DistinctSwords = len(swords)
 	return b
 }
 
-// nameable lists the accounts that a transfer may name. A teller could be summoned to another worker by that, and the
-// payments that it made from there would have no order with its others.
-func nameable(c sightline.Side) (accounts []sightline.Entity) {
+// transferBetweenAny names two accounts from anywhere in the world. A teller that is summoned by that pays from another worker.
+func transferBetweenAny(c sightline.Side, number int, random *rand.Rand) Transfer {
+	var accounts []sightline.Entity
 	for e := range sightline.All[Account](c) {
-		if sightline.Get[Teller](c, e) == nil {
-			accounts = append(accounts, e)
-		}
+		accounts = append(accounts, e)
 	}
-	return accounts
+	if len(accounts) == 0 {
+		return Transfer{Number: number}
+	}
+	return Transfer{number, accounts[random.IntN(len(accounts))], accounts[random.IntN(len(accounts))]}
+}
+
+// A tally counts a client's events, each of which must be the next of its kind.
+type tally struct{ receipts, cries int }
+
+func newTally(t *testing.T, c *sightline.Client) *tally {
+	heard := &tally{}
+	sightline.OnEvent(c, func(r Receipt) {
+		require.Equal(t, heard.receipts, r.Number, "a receipt is out of turn")
+		heard.receipts++
+	})
+	sightline.OnEvent(c, func(cry Cry) {
+		require.Equal(t, heard.cries, cry.Number, "a cry is out of turn")
+		heard.cries++
+	})
+	return heard
+}
+
+// check says what is wrong with the books and the events of a client that has sent some commands, or nothing.
+func (heard *tally) check(c *sightline.Client, sent, heroes int) string {
+	var cries int
+	for _, crier := range sightline.All[Crier](c) {
+		cries = crier.Cries
+	}
+	switch counted, hero := audit(c), cmp.Or(sightline.Get[Hero](c, c.Pawn(c.Player())), &Hero{}); {
+	case counted != balanced(heroes):
+		return fmt.Sprintf("the books are %+v, and not %+v", counted, balanced(heroes))
+	case hero.Deposits != sent || heard.receipts != sent:
+		return fmt.Sprintf("%d commands were sent, %d counted, and %d had a receipt", sent, hero.Deposits, heard.receipts)
+	case heard.cries != cries:
+		return fmt.Sprintf("%d of %d cries came", heard.cries, cries)
+	}
+	return ""
 }

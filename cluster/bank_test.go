@@ -3,7 +3,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -64,7 +63,7 @@ func TestBank(t *testing.T) {
 	t.Logf("seed %d: %d faults survived: %v", seed, total, survived)
 	for _, c := range b.clients {
 		hero := sightline.Get[Hero](c, c.Pawn(c.Player()))
-		t.Logf("player %d: %d commands, of which %d moved gold, and %d events for everyone", c.Player(), c.sent, hero.Moved, len(c.cries))
+		t.Logf("player %d: %d commands, of which %d moved gold, and %d events for everyone", c.Player(), c.sent, hero.Moved, c.cries)
 		require.NotZero(t, hero.Moved)
 	}
 }
@@ -121,8 +120,7 @@ type bankNode struct {
 type bankClient struct {
 	*sightline.Client
 	sent int
-	// These have the numbers of the events that came. Each kind is from several workers, which share no order.
-	receipts, cries map[int]bool
+	*tally
 }
 
 func newBank(t *testing.T, seed uint64) *bank {
@@ -179,15 +177,7 @@ func (b *bank) dial(number int) {
 	}, sightline.Timeout(5*time.Minute), sightline.Grace(5*time.Minute), sightline.OnFault(func(err error) { b.t.Errorf("a client: %v", err) }))
 	require.NoError(b.t, err)
 	b.t.Cleanup(client.Close)
-	c := &bankClient{Client: client, receipts: map[int]bool{}, cries: map[int]bool{}}
-	sightline.OnEvent(client, func(r Receipt) {
-		require.False(b.t, c.receipts[r.Number], "receipt %d came twice", r.Number)
-		c.receipts[r.Number] = true
-	})
-	sightline.OnEvent(client, func(cry Cry) {
-		require.False(b.t, c.cries[cry.Number], "cry %d came twice", cry.Number)
-		c.cries[cry.Number] = true
-	})
+	c := &bankClient{Client: client, tally: newTally(b.t, client)}
 	b.clients = append(b.clients, c)
 	for step := 0; c.Pawn(c.Player()).IsZero(); step++ {
 		require.Less(b.t, step, patienceSteps, "a client found no hero")
@@ -221,11 +211,10 @@ func (b *bank) play(steps int) {
 
 // transfer names, one time in three, two accounts from anywhere in the world.
 func (b *bank) transfer(c *bankClient) Transfer {
-	accounts := nameable(c)
-	if len(accounts) == 0 || b.choices.IntN(3) > 0 {
+	if b.choices.IntN(3) > 0 {
 		return Transfer{Number: c.sent}
 	}
-	return Transfer{c.sent, accounts[b.choices.IntN(len(accounts))], accounts[b.choices.IntN(len(accounts))]}
+	return transferBetweenAny(c, c.sent, b.choices)
 }
 
 // audit shuts the bank, and waits until every client has counted right for some steps in a row.
@@ -236,28 +225,12 @@ func (b *bank) audit(after string) {
 		b.refill()
 		right++
 		for _, c := range b.clients {
-			if wrong := c.check(len(b.clients)); wrong != "" {
+			if wrong := c.check(c.Client, c.sent, len(b.clients)); wrong != "" {
 				require.Less(b.t, step, patienceSteps, "after %s, player %d: %s", after, c.Player(), wrong)
 				right = 0
 			}
 		}
 	}
-}
-
-func (c *bankClient) check(heroes int) string {
-	var cries int
-	for _, crier := range sightline.All[Crier](c) {
-		cries = crier.Cries
-	}
-	switch counted, hero := audit(c), cmp.Or(sightline.Get[Hero](c, c.Pawn(c.Player())), &Hero{}); {
-	case counted != balanced(heroes):
-		return fmt.Sprintf("the books are %+v, and not %+v", counted, balanced(heroes))
-	case hero.Deposits != c.sent || len(c.receipts) != c.sent:
-		return fmt.Sprintf("%d commands were sent, %d counted, and %d had a receipt", c.sent, hero.Deposits, len(c.receipts))
-	case len(c.cries) != cries:
-		return fmt.Sprintf("%d of %d cries came", len(c.cries), cries)
-	}
-	return ""
 }
 
 // strike causes a fault, and returns how to end it. It returns no way for one whose victim has been struck already.

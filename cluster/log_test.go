@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/cluster/internal/journal"
+	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/transport"
 )
@@ -29,21 +31,21 @@ func TestASeedFixesARunOfTheBank(t *testing.T) {
 
 // playBank returns what the client counted after each tick.
 func playBank(t *testing.T, seed uint64) (counted []books) {
-	open, random := true, rand.New(rand.NewPCG(seed, 1))
+	open, random := false, rand.New(rand.NewPCG(seed, 1))
 	config := bankConfig(func() bool { return open })
 	config.Options = append(config.Options, sightline.TickRate(12))
 	rig := newRig(t, config, 3, 1)
 	defer rig.Close()
-	c, receipts := rig.join(0), 0
-	sightline.OnEvent(c.Client, func(Receipt) { receipts++ })
+	c := rig.join(0)
+	heard := newTally(t, c.Client)
 	rig.step(5)
+	open = true
 	rig.game.TickAll = func() error { return rig.lossyTick(func() bool { return random.IntN(20) == 0 }) }
 	const commands = 80
 	for number := range commands {
-		accounts := nameable(c)
 		transfer := Transfer{Number: number}
-		if number%4 == 0 && len(accounts) > 0 {
-			transfer.From, transfer.To = accounts[random.IntN(len(accounts))], accounts[random.IntN(len(accounts))]
+		if number%4 == 0 {
+			transfer = transferBetweenAny(c, number, random)
 		}
 		require.NoError(t, sightline.Send(c.Client, transfer))
 		rig.step(1)
@@ -59,13 +61,12 @@ func playBank(t *testing.T, seed uint64) (counted []books) {
 	}
 	// The books are counted once nothing is on its way. Any sooner, two errors could cancel out.
 	open, rig.game.TickAll = false, rig.Tick
-	for ticks := 0; receipts < commands || rig.unsettled(); ticks++ {
+	for ticks := 0; heard.receipts < commands || rig.unsettled(); ticks++ {
 		require.Less(t, ticks, 600, "the bank never came to rest")
 		rig.step(1)
 	}
 	rig.step(2)
-	assert.Equal(t, balanced(1), audit(c))
-	assert.Equal(t, []int{commands, commands}, []int{receipts, sightline.Get[Hero](c, c.Pawn(c.ID)).Deposits})
+	assert.Empty(t, heard.check(c.Client, commands, 1))
 	return counted
 }
 
@@ -253,4 +254,57 @@ func TestAPopulateThatOutlastsTheLeaseRunsOnce(t *testing.T) {
 	}
 	running.Wait()
 	assert.Len(t, began, 1)
+}
+
+// The pawn crosses a border in the tick in which its player leaves.
+func TestOnLeaveRunsOnceOnEachWorker(t *testing.T) {
+	leaves, saves := map[*sightline.Server]int{}, 0
+	rig := newRig(t, also(gameConfig(2), func(server *sightline.Server) {
+		server.OnLeave(func(player sightline.PlayerID) {
+			leaves[server]++
+			for _, owner := range sightline.Simulated[sightline.Owner](server) {
+				if owner.Player == player {
+					saves++
+				}
+			}
+		})
+	}), 2, 1)
+	c, west, east := rig.join(0), rig.Workers[0].Server, rig.Workers[1].Server
+	pawn := spawnScout(west.Sim, 1, 9, c.ID, 1)
+	rig.step(2)
+	sightline.Get[sightline.Position](west, pawn).X = 15
+	rig.step(1)
+	require.True(t, east.RemovePlayer(c.ID, ""))
+	rig.game.TickAll = func() error { return rig.lossyTick(func() bool { return true }) }
+	rig.step(2)
+	rig.game.TickAll = rig.Tick
+	for range 30 {
+		require.NoError(t, rig.Tick())
+	}
+	assert.Equal(t, []int{1, 1, 1}, []int{leaves[west], leaves[east], saves})
+}
+
+// The worker dies after it has stored the tick, and before any other node has heard of it.
+func TestACrashUndoesNoReleaseFromAfar(t *testing.T) {
+	rig := newRig(t, gameConfig(2), 2, 1)
+	c, west, east := rig.join(0), rig.Workers[0], rig.Workers[1].Server
+	sightline.Set(east, spawnAt(east.Sim, 1, 11), sightline.ScopeListed)
+	rig.step(2)
+	reveal := west.Server.AcquireVisibility(c.ID, tagged(west.Server, 1))
+	rig.step(3)
+	require.Len(t, view(c), 1)
+
+	west.Server.Release(reveal)
+	require.NoError(t, errors.Join(west.w.Advance(), rig.deliver()))
+	for range len(rig.nodes[1].Network.Inbox) {
+		<-rig.nodes[1].Network.Inbox
+	}
+	_, err := rig.nodes[1].Store.Edit(t.Context(), node.RegionKey(0), func([]byte) ([]byte, bool) {
+		return fmt.Append(nil, rig.nodes[1].Members.Self), true
+	})
+	require.NoError(t, err)
+	rig.Workers, rig.nodes, rig.flushed = rig.Workers[1:], rig.nodes[1:], rig.flushed[1:]
+	defer west.w.Store.Close()
+	rig.step(5)
+	assert.Empty(t, view(c))
 }

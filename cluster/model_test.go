@@ -65,7 +65,7 @@ func (w *twin) play(lossy bool) {
 
 func (w *twin) act() {
 	tag, other, player := 1+w.IntN(14), 1+w.IntN(14), w.clients[w.IntN(len(w.clients))][0].ID
-	x, number, kind := float64(w.IntN(60)), w.IntN(1000), w.IntN(17)
+	x, number, kind := float64(w.IntN(60)), w.IntN(1000), w.IntN(19)
 	w.log = append(w.log, fmt.Sprintf("kind %d tag %d other %d player %d x %v number %d\n", kind, tag, other, player, x, number))
 	server, e := w.authority(tag)
 	require.Equal(w.t, server != nil, w.single.Alive(tagged(w.single, tag)), "whether %d is alive after %v", tag, w.log[max(0, len(w.log)-14):])
@@ -74,7 +74,7 @@ func (w *twin) act() {
 		w.spawn(worker, tag, other, x)
 		return
 	}
-	if kind >= 12 { // these work on a ghost, and on an entity too far away to be one
+	if kind >= 13 { // these work on a ghost, and on an entity too far away to be one
 		server, e = worker.Server, worker.Entity(w.ids[tag])
 	}
 	worker = w.Workers[slices.IndexFunc(w.Workers, func(worker *Worker) bool { return worker.Server == server })]
@@ -83,8 +83,11 @@ func (w *twin) act() {
 	var reveal [2]sightline.Reveal
 	for i, s := range [2]*sightline.Server{server, w.single.Server} {
 		switch e := [2]sightline.Entity{e, tagged(w.single, tag)}[i]; kind {
-		case 0, 1:
+		case 0:
 			sightline.Set(s, e, sightline.Position{X: x})
+		case 1:
+			sightline.Set(s, e, sightline.Position{X: x})
+			s.Teleport(e)
 		case 2:
 			if s.Root(e) == e {
 				sightline.Set(s, e, sightline.ScopeEveryone+sightline.Scope(number%4))
@@ -117,7 +120,9 @@ func (w *twin) act() {
 		case 11:
 			s.Spectate(player, [...]sightline.Watch{{}, {}, {}, {Player: player%4 + 1}, {Team: 1}, {All: true}}[number%6])
 		case 12:
-			s.HideFrom(player, e)
+			if s.Root(e) == e {
+				sightline.Set(s, e, sightline.Remembered{})
+			}
 		case 13:
 			s.ShowTo(player, e)
 		case 14:
@@ -126,6 +131,10 @@ func (w *twin) act() {
 			require.NoError(w.t, sightline.Tell(s, e, Damage{number, target[i]}))
 		case 16:
 			s.Despawn(e)
+		case 17:
+			s.HideFrom(player, e)
+		case 18:
+			s.Teleport(e)
 		}
 	}
 	if kind == 14 {

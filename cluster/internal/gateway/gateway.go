@@ -66,8 +66,7 @@ func (g *Gateway) Compose(n *node.Node) engine.Driver {
 	g.players.commands = g.forwarder.commands
 	g.owed = &owedEvents{
 		engine: e, refs: n.World, network: n.Network, clock: n.Clock, report: n.Report,
-		joining: func(id ecs.PlayerID) bool { return g.Joins.waiting[id] != nil },
-		debts:   map[ecs.PlayerID]*debts{}, heard: map[uint64]map[uint64][]ecs.PlayerID{},
+		expected: g.expects, debts: map[ecs.PlayerID]*debts{}, heard: map[uint64]map[uint64][]ecs.PlayerID{}, paid: map[payment]uint64{},
 	}
 	e.Host.Relay = g.owed
 	e.Host.Left = append(e.Host.Left, g.players.endSession)
@@ -75,6 +74,12 @@ func (g *Gateway) Compose(n *node.Node) engine.Driver {
 		Stages: stages{g}, Players: n.Sessions, Entities: readOnly{e, n.World.Index},
 		Callbacks: game, Commands: &message.Handlers{}, Observe: g.players.observe,
 	}
+}
+
+// expects reports a player who is joining here, or whose session is here though its client has yet to be seated.
+func (g *Gateway) expects(id ecs.PlayerID) bool {
+	p := g.Directory.Players[id]
+	return g.Joins.waiting[id] != nil || p != nil && p.Accepted && p.Gateway == g.Members.Self
 }
 
 // Run ticks until a tick fails or ctx ends. It then lets its clients go, and leaves the cluster.
@@ -143,7 +148,9 @@ func (g stages) Commit() error {
 		g.World.Policies.Load(g.players.unloaded)
 		clear(g.players.unloaded)
 	}
-	g.Sweep()
+	if g.Sweep() {
+		g.owed.sweep()
+	}
 	g.owed.update()
 	g.died = g.Engine.CaptureChanges().Died
 	err := g.Engine.Commit()

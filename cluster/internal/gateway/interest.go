@@ -25,8 +25,8 @@ type interest struct {
 
 	// until has, by region, the tick until which the gateway needs what is in sight there.
 	until []uint64
-	// declared has a bit for each region that the workers were last asked for.
-	declared []byte
+	// declared has a bit for each region that the workers were last asked for. spare is the one before.
+	declared, spare []byte
 	// current is set while nothing has happened that could change the interest.
 	current bool
 	// recalledAt is the last tick in which the remembered places were asked for.
@@ -54,14 +54,15 @@ func (in *interest) update() {
 			in.needAll(in.config.Grid.Around(place.Point, 0))
 		}
 	}
-	wanted := make([]byte, (len(in.until)+7)/8)
+	wanted := append(in.spare[:0], make([]byte, (len(in.until)+7)/8)...)
 	for region, until := range in.until {
 		if until > in.clock.Tick {
 			wanted[region/8] |= 1 << (region % 8)
 		}
 	}
+	in.spare = wanted
 	if !slices.Equal(wanted, in.declared) {
-		in.declared = wanted
+		in.declared, in.spare = wanted, in.declared
 		in.network.TellWorkers(in.letter())
 	}
 }

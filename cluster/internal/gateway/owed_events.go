@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/sightline/sightline/cluster/internal/journal"
@@ -21,12 +22,20 @@ type owedEvents struct {
 	network *node.Network
 	clock   *node.Clock
 	report  func(error)
-	// joining reports a player whose first frame is being held back.
-	joining func(ecs.PlayerID) bool
+	// expected reports a player whose client is on its way here.
+	expected func(ecs.PlayerID) bool
 
 	debts map[ecs.PlayerID]*debts
 	// heard is what each worker is to be told, by stamp.
 	heard map[uint64]map[uint64][]ecs.PlayerID
+	// paid has the tick of each recent ack, since a handover can have a second worker send an event after it. Were that passed
+	// on, it would tell the client of the handover.
+	paid map[payment]uint64
+}
+
+type payment struct {
+	stamp  uint64
+	player ecs.PlayerID
 }
 
 // debts are one player's events, in order. The first so many have been emitted.
@@ -48,6 +57,10 @@ type debt struct {
 func (o *owedEvents) take(keeper uint64, event journal.Event) {
 	var ready []ecs.PlayerID
 	for _, id := range event.Players {
+		if _, paid := o.paid[payment{event.Stamp, id}]; paid {
+			o.settle(id, debt{stamp: event.Stamp, keepers: []uint64{keeper}})
+			continue
+		}
 		if o.debts[id] == nil {
 			o.debts[id] = &debts{seenAt: o.clock.Tick}
 		}
@@ -100,6 +113,7 @@ func (o *owedEvents) Heard(id ecs.PlayerID, stamps []uint64) {
 }
 
 func (o *owedEvents) settle(id ecs.PlayerID, paid debt) {
+	o.paid[payment{paid.stamp, id}] = o.clock.Tick
 	for _, keeper := range paid.keepers {
 		if o.heard[keeper] == nil {
 			o.heard[keeper] = map[uint64][]ecs.PlayerID{}
@@ -108,12 +122,16 @@ func (o *owedEvents) settle(id ecs.PlayerID, paid debt) {
 	}
 }
 
+func (o *owedEvents) sweep() {
+	maps.DeleteFunc(o.paid, func(_ payment, tick uint64) bool { return tick+2*o.clock.Second < o.clock.Tick })
+}
+
 // update comes before each commit. It emits what has waited for a session, drops what is for a player who has had none
 // here for a while, and tells the workers of the acks.
 func (o *owedEvents) update() {
 	for id, d := range ordered.Map(o.debts) {
 		inSession := o.engine.Host.InSession(id)
-		if inSession || o.joining(id) {
+		if inSession || o.expected(id) {
 			d.seenAt = o.clock.Tick
 		}
 		for ; inSession && d.emitted < len(d.list); d.emitted++ {
@@ -125,7 +143,7 @@ func (o *owedEvents) update() {
 	}
 	for keeper, byStamp := range o.heard {
 		var list []journal.Heard
-		for stamp, players := range byStamp {
+		for stamp, players := range ordered.Map(byStamp) {
 			list = append(list, journal.Heard{Stamp: stamp, Players: players})
 		}
 		o.network.Peer(keeper).Tell(letter.New(letter.Heard, 0, list, nil))

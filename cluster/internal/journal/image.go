@@ -145,6 +145,7 @@ func (im *Image) follow(entry *Entry, page store.Page) error {
 	}
 	im.covers, im.Tick, im.Serial = entry.Number, max(im.Tick, entry.Tick), max(im.Serial, entry.Serial)
 	im.Mail, im.Events = append(im.Mail, entry.Sent.Mail...), append(im.Events, entry.Sent.Events...)
+	im.Notices = append(im.Notices, entry.Sent.Notices...)
 	im.Delivered.Mail = append(im.Delivered.Mail, entry.Delivered.Mail...)
 	im.Delivered.Events = append(im.Delivered.Events, entry.Delivered.Events...)
 	if at := slices.IndexFunc(entry.Sections, func(s Section) bool { return s.Region == im.Region }); at >= 0 {

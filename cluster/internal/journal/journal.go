@@ -106,6 +106,8 @@ type Outbox struct {
 	// Mail is encoded letters.
 	Mail   [][]byte
 	Events []Event
+	// Notices are recent letters for every node, which have no ack: releases, and settings of players.
+	Notices [][]byte
 }
 
 // Delivered is what took effect.

@@ -12,6 +12,7 @@ import (
 
 // convertOutbox gives this node's types to what has yet to be delivered, and leaves out the rest.
 func (im *Image) convertOutbox() error {
+	im.dropDelivered()
 	if im.converter == nil {
 		return nil
 	}
@@ -20,28 +21,23 @@ func (im *Image) convertOutbox() error {
 }
 
 func (im *Image) convertMail() error {
-	acked := map[[2]uint64]uint64{}
-	for _, ack := range im.Delivered.Mail {
-		route := [2]uint64{ack.Sender, ack.Entity}
-		acked[route] = max(acked[route], ack.Serial)
-	}
 	var mail [][]byte
 	for _, data := range im.Mail {
 		l, err := letter.Parse(data)
-		kept := l.Serial > acked[[2]uint64{l.Sender, l.Entity}]
-		if err == nil && kept && l.Kind == letter.Tell {
-			err = letter.Try(&l, nil, func(told letter.TellBody) (err error) {
-				told, kept, err = im.converter.Tell(told)
+		if err == nil && l.Kind == letter.Tell {
+			err = letter.Try(&l, nil, func(told letter.TellBody) error {
+				told, handled, err := im.converter.Tell(told)
 				l.Body = codec.Marshal(nil, &told, nil)
+				if !handled { // later letters wait for it
+					l.Kind, l.Body = letter.Blank, nil
+				}
 				return err
 			})
 		}
 		if err != nil {
 			return err
 		}
-		if kept {
-			mail = append(mail, l.Bytes())
-		}
+		mail = append(mail, l.Bytes())
 	}
 	im.Mail = mail
 	return nil
@@ -49,21 +45,8 @@ func (im *Image) convertMail() error {
 
 // convertEvents gives up on those that no client of this schema could be sent.
 func (im *Image) convertEvents() {
-	type receipt struct {
-		stamp  uint64
-		player ecs.PlayerID
-	}
-	heard := map[receipt]bool{}
-	for _, h := range im.Delivered.Events {
-		for _, player := range h.Players {
-			heard[receipt{h.Stamp, player}] = true
-		}
-	}
 	var events []Event
 	for _, event := range im.Events {
-		if !slices.ContainsFunc(event.Players, func(player ecs.PlayerID) bool { return !heard[receipt{event.Stamp, player}] }) {
-			continue
-		}
 		value, err := im.converter.Event(event.Value)
 		if err != nil {
 			im.Undeliverable = cmp.Or(im.Undeliverable, fmt.Errorf("events that were still owed to clients are dropped: %w", err))
@@ -73,4 +56,34 @@ func (im *Image) convertEvents() {
 		events = append(events, event)
 	}
 	im.Events = events
+}
+
+// dropDelivered leaves in the Outbox only what has yet to take effect.
+func (im *Image) dropDelivered() {
+	acked := map[[2]uint64]uint64{}
+	for _, ack := range im.Delivered.Mail {
+		route := [2]uint64{ack.Sender, ack.Entity}
+		acked[route] = max(acked[route], ack.Serial)
+	}
+	im.Mail = slices.DeleteFunc(im.Mail, func(data []byte) bool {
+		l, err := letter.Parse(data)
+		return err == nil && l.Serial <= acked[[2]uint64{l.Sender, l.Entity}]
+	})
+	heard := map[uint64][]ecs.PlayerID{}
+	for _, h := range im.Delivered.Events {
+		heard[h.Stamp] = append(heard[h.Stamp], h.Players...)
+	}
+	for i := range im.Events {
+		im.Events[i].Forgive(heard[im.Events[i].Stamp])
+	}
+	im.Events, im.Delivered = slices.DeleteFunc(im.Events, func(event Event) bool { return len(event.Players) == 0 }), Delivered{}
+}
+
+// Forgive takes some players out of an event's. It leaves both lists as they are, since the log may be reading them.
+func (e *Event) Forgive(heard []ecs.PlayerID) {
+	heard = slices.Sorted(slices.Values(heard))
+	e.Players = slices.DeleteFunc(slices.Clone(e.Players), func(id ecs.PlayerID) bool {
+		_, found := slices.BinarySearch(heard, id)
+		return found
+	})
 }

@@ -18,12 +18,16 @@ type Letter struct {
 	// For mail: where it goes, and in which tick it was sent, or for an input, is due.
 	Region       uint16
 	Entity, Tick uint64
-	// Each sender numbers its mail, and names the one before to the same entity, since a handover can reorder them.
-	// A command's Sender is its client's stream, and its Serial is its number there.
+	// Each sender numbers its mail. A command's Sender is its client's stream, and its Serial is its number there, one above After.
 	Sender, Serial, After uint64
+	// Follows names the letters that its entity must have had first.
+	Follows []ID
 	// From is the node that keeps the letter, and sends it again until it is acked. It is 0 for one that is sent once.
 	From uint64
 }
+
+// An ID tells a letter from the others to its entity.
+type ID struct{ Sender, Serial uint64 }
 
 // Kind says what a letter's body is.
 type Kind uint8
@@ -36,7 +40,8 @@ const (
 	Call
 	Acquire
 	Attach
-	Join // from here on, it is read whatever became of its entity
+	Blank // it only keeps the place of a letter that a later schema cannot read
+	Join  // from here on, it is read whatever became of its entity
 	Resume
 	Disconnect
 	Wall
@@ -58,6 +63,8 @@ const (
 	Whereabouts
 	CursorWanted
 	Heard
+	Leaving
+	Cleared
 	// and for gateways.
 	Event
 	OwedEvent
@@ -102,8 +109,11 @@ func (l Letter) Bytes() []byte {
 	data := append(make([]byte, 0, 64+len(l.Body)), byte(l.Kind))
 	data = binary.AppendUvarint(data, uint64(l.Player))
 	if l.IsMail() {
-		for _, number := range [...]uint64{uint64(l.Region), l.Entity, l.Tick, l.Sender, l.Serial, l.After, l.From} {
+		for _, number := range [...]uint64{uint64(l.Region), l.Entity, l.Tick, l.Sender, l.Serial, l.After, l.From, uint64(len(l.Follows))} {
 			data = binary.AppendUvarint(data, number)
+		}
+		for _, id := range l.Follows {
+			data = binary.AppendUvarint(binary.AppendUvarint(data, id.Sender), id.Serial)
 		}
 	}
 	return append(data, l.Body...)
@@ -116,6 +126,9 @@ func Parse(data []byte) (Letter, error) {
 	if l.IsMail() {
 		l.Region, l.Entity, l.Tick = uint16(r.Uvarint()), r.Uvarint(), r.Uvarint()
 		l.Sender, l.Serial, l.After, l.From = r.Uvarint(), r.Uvarint(), r.Uvarint(), r.Uvarint()
+		for count := r.Uvarint(); count > 0 && r.Err == nil; count-- {
+			l.Follows = append(l.Follows, ID{r.Uvarint(), r.Uvarint()})
+		}
 	}
 	l.Body = r.Rest
 	return l, r.Err

@@ -4,15 +4,19 @@ import (
 	"context"
 	"errors"
 	"math"
-	"strconv"
 
 	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/spatial"
 )
 
-// layers keeps the last fresh layer of the cluster in JetStream, in decimal.
-type layers struct{ store *store.Store }
+// layers keeps the last fresh layer of the cluster in JetStream.
+type layers struct {
+	store *store.Store
+	last  *store.Counter
+}
+
+const layersKey = "layers"
 
 func (l layers) New() (fresh spatial.Layer, err error) {
 	err = l.edit(func(last spatial.Layer) spatial.Layer {
@@ -43,11 +47,12 @@ func (l layers) edit(next func(last spatial.Layer) spatial.Layer) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), min(l.store.Lease/2, DefaultLease))
 	defer cancel()
-	_, err := l.store.Edit(ctx, "layers", func(old []byte) ([]byte, bool) {
-		stored, _ := strconv.ParseUint(string(old), 10, 64) // nothing is 0
+	_, err := l.last.Raise(ctx, func(stored uint64) uint64 {
 		last := max(spatial.Layer(min(stored, math.MaxUint32)), engine.FirstFreshLayer-1)
-		now := next(last)
-		return strconv.AppendUint(nil, uint64(now), 10), now != last
+		if now := next(last); now != last {
+			return uint64(now)
+		}
+		return stored
 	})
 	return err
 }

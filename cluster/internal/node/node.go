@@ -83,6 +83,7 @@ type Node struct {
 	role    Role
 	builds  *builds
 	sweptAt uint64
+	layers  layers
 	// renewal is one of this node's lease that the clock has yet to be set by.
 	renewal store.Change
 }
@@ -148,7 +149,8 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 		return driver, fmt.Errorf("cluster: %w", err)
 	}
 	driver = n.role.Compose(n)
-	driver.Layers = layers{n.Store}
+	n.layers = layers{n.Store, n.Store.Counter(layersKey)}
+	driver.Layers = n.layers
 	return driver, nil
 }
 

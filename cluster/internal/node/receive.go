@@ -76,6 +76,8 @@ func (n *Node) followValue(change store.Change) {
 		n.builds.follow(change)
 	case "players":
 		n.Sessions.ids.Follow(change)
+	case layersKey:
+		n.layers.last.Follow(change)
 	case "region":
 		n.Members.FollowRegion(ParseNumber(number), change)
 	case "load":

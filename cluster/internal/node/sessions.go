@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
@@ -46,6 +47,9 @@ type TokenHash = [sha256.Size]byte
 
 // Sessions keeps the directory in step with JetStream, and makes the game's calls on players for the whole cluster.
 type Sessions struct {
+	// Log is set on a worker, and is given the letter of each setting that the game makes there.
+	Log func(letter.Letter)
+
 	directory *Directory
 	roster    *Roster
 	store     *store.Store
@@ -76,7 +80,7 @@ func sessionKey(id ecs.PlayerID) string { return fmt.Sprint("seat.", id) }
 // Follow takes a stored value of a player's session, unless a newer one has come.
 func (s *Sessions) Follow(id ecs.PlayerID, change store.Change) {
 	if len(change.Value) == 0 {
-		s.depart(id, transport.Closed{Code: transport.Left, Reason: "the game removed the player"})
+		s.NoteLeave(id)
 		return
 	}
 	session, err := parseSession(change.Value)
@@ -85,6 +89,11 @@ func (s *Sessions) Follow(id ecs.PlayerID, change store.Change) {
 		s.directory.Identify(id, session.Identity)
 		s.change(p, func() { p.Session, p.Revision = session, change.Revision })
 	}
+}
+
+// NoteLeave is for a player whose session is known to have ended.
+func (s *Sessions) NoteLeave(id ecs.PlayerID) {
+	s.depart(id, transport.Closed{Code: transport.Left, Reason: "the game removed the player"})
 }
 
 func (s *Sessions) change(p *Player, edit func()) {

@@ -81,16 +81,32 @@ func (s *Sessions) set(id ecs.PlayerID, kind uint8, value []byte) bool {
 		return p != nil
 	}
 	set := setting{id, kind, max(p.settings[kind].Version+1, s.clock.Tick<<16), value}
+	if s.Log != nil {
+		s.Log(letter.New(letter.Setting, 0, set, nil))
+	}
+	s.spread(set)
+	return true
+}
+
+// Repeat takes a letter that a worker gave to Log. That may have died before it was sent or stored.
+func (s *Sessions) Repeat(l *letter.Letter) error {
+	return letter.Open(l, nil, func(set setting) {
+		if s.directory.Presume(set.Player) != nil {
+			s.spread(set)
+		}
+	})
+}
+
+func (s *Sessions) spread(set setting) {
 	s.learn(set)
 	s.announce(set)
 	s.store.Go(func(ctx context.Context) func() {
-		_, _ = s.store.Edit(ctx, settingKey(id, kind), func(old []byte) ([]byte, bool) { // it fails only when the node stops
+		_, _ = s.store.Edit(ctx, settingKey(set.Player, set.Kind), func(old []byte) ([]byte, bool) { // it fails only when the node stops
 			stored, err := codec.Unmarshal[setting](old, nil)
 			return codec.Marshal(nil, &set, nil), err != nil || set.beats(&stored)
 		})
 		return nil
 	})
-	return true
 }
 
 // SetTeam is the game's call.

@@ -63,6 +63,9 @@ type Identity struct {
 	Region uint16
 }
 
+// AssumedAt is the tick after which the node last took the entity over, or 0.
+func (e *Entry) AssumedAt() uint64 { return e.assumedAt }
+
 // CommittedAt returns when a worker committed the state that the entity had at a tick: a tick later while it was a ghost.
 func (e *Entry) CommittedAt(tick float64) float64 {
 	assumed, yielded := float64(e.assumedAt), float64(e.yieldedAt)

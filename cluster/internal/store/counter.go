@@ -66,22 +66,28 @@ func (c *Counter) Next(ctx context.Context) (uint64, error) {
 }
 
 func (c *Counter) reserve(ctx context.Context, count uint64) error {
-	marked, err := c.raiseMark(ctx, 0)
-	if err != nil {
-		return err
-	}
-	var last uint64
-	_, err = c.store.Edit(ctx, c.key, func(old []byte) ([]byte, bool) {
-		last = max(parseCount(old), marked, c.end, c.heard.Load())
-		return strconv.AppendUint(nil, last+count, 10), true
-	})
+	end, err := c.Raise(ctx, func(last uint64) uint64 { return max(last, c.end) + count })
 	if err == nil {
-		_, err = c.raiseMark(ctx, last+count)
-	}
-	if err == nil {
-		c.given, c.end = last, last+count
+		c.given, c.end = end-count, end
 	}
 	return err
+}
+
+// Raise replaces the last number that was reserved with what next makes of it, which is no lower, and returns that.
+// next may be called many times.
+func (c *Counter) Raise(ctx context.Context, next func(last uint64) uint64) (now uint64, err error) {
+	marked, err := c.raiseMark(ctx, 0)
+	if err != nil {
+		return 0, err
+	}
+	_, err = c.store.Edit(ctx, c.key, func(old []byte) ([]byte, bool) {
+		now = next(max(parseCount(old), marked, c.heard.Load()))
+		return strconv.AppendUint(nil, now, 10), now != parseCount(old)
+	})
+	if err == nil && now > marked {
+		_, err = c.raiseMark(ctx, now)
+	}
+	return now, err
 }
 
 // raiseMark makes the number among the journals at least so high, and returns what it was.

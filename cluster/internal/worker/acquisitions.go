@@ -22,6 +22,7 @@ type acquisitions struct {
 	directory *node.Directory
 	mailer    *node.Mailer
 	outbox    *outbox
+	notices   *notices
 	network   *node.Network
 	clock     *node.Clock
 	regions   *regions
@@ -37,10 +38,11 @@ type acquisitions struct {
 // since their handles were lost with it.
 type release struct{ Serial, By, After, Until uint64 }
 
-func newAcquisitions(n *node.Node, regions *regions, ids *ids, outbox *outbox) *acquisitions {
+func newAcquisitions(n *node.Node, regions *regions, ids *ids, outbox *outbox, notices *notices) *acquisitions {
 	return &acquisitions{
 		index: n.World.Index, policies: n.World.Policies, roster: &n.Engine.Snap.Roster, directory: n.Directory, mailer: n.Mailer, network: n.Network,
-		clock: n.Clock, regions: regions, ids: ids, outbox: outbox, self: n.Members.Self, targets: map[uint64]*replica.Entry{}, released: map[uint64]uint64{},
+		clock: n.Clock, regions: regions, ids: ids, outbox: outbox, notices: notices, self: n.Members.Self,
+		targets: map[uint64]*replica.Entry{}, released: map[uint64]uint64{},
 	}
 }
 
@@ -86,7 +88,9 @@ func (as *acquisitions) Release(handle visibility.Handle) {
 }
 
 func (as *acquisitions) announce(r release) {
-	as.network.TellWorkers(letter.New(letter.Release, 0, r, nil))
+	l := letter.New(letter.Release, 0, r, nil)
+	as.notices.add(l)
+	as.network.TellWorkers(l)
 	as.takeRelease(r)
 }
 

@@ -49,11 +49,13 @@ func (c *calls) Call(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) bool 
 	case c.mailbox.caughtUp(e):
 		return c.do(verb, id, e)
 	}
-	c.outbox.send(e, letter.New(letter.Call, id, verb, nil))
+	call := letter.New(letter.Call, id, verb, nil)
 	if verb.OnPolicy() && e.Shown {
-		c.outbox.sendAhead(e, c.network)
+		c.outbox.sendAhead(e, call, c.network)
+		return c.do(verb, id, e)
 	}
-	return !verb.OnPolicy() || e.Shown && c.do(verb, id, e)
+	c.outbox.send(e, call)
+	return !verb.OnPolicy()
 }
 
 func (c *calls) callWhenAdopted(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) {

@@ -21,9 +21,7 @@ type checkpoints struct {
 	regions  *regions
 	claims   *claims
 	handover *handover
-	outbox   *outbox
-	owed     *owedEvents
-	ids      *ids
+	recorder *recorder
 	// every is the ticks between a region's checkpoints.
 	every uint64
 }
@@ -46,8 +44,8 @@ func (cs *checkpoints) writeRegion(r *region, final bool) {
 	// Regions take turns, so that no tick has all the checkpoints.
 	r.CheckpointAt, r.Writing = cs.clock.Tick+cs.every-(cs.clock.Tick+uint64(r.Number))%cs.every, true
 	c := &journal.Checkpoint{
-		Catalog: cs.index.Catalog, Log: cs.log.name, Covers: cs.log.last, Writer: cs.members.Self, Tick: cs.clock.Tick, Serial: cs.ids.last,
-		Section: whole(r), Outbox: journal.Outbox{Mail: cs.outbox.all(), Events: cs.owed.all()},
+		Catalog: cs.index.Catalog, Log: cs.log.name, Covers: cs.log.last, Writer: cs.members.Self, Tick: cs.clock.Tick, Serial: cs.recorder.ids.last,
+		Section: whole(r), Outbox: cs.recorder.wholeOutbox(),
 	}
 	c.Records = cs.handover.records(r.Entries.List())
 	cs.handover.intact(r.Entries.List())

@@ -134,7 +134,6 @@ func (c *claims) load(ctx context.Context, number uint16, log store.Journal, cov
 	}
 	var claim store.Page
 	if err == nil {
-		found.Outbox, found.Delivered = undelivered(found.Outbox, found.Delivered), journal.Delivered{}
 		first := found.Checkpoint()
 		first.Log, first.Covers, first.Outbox = log, covers, found.Outbox
 		claim, err = c.store.Append(ctx, store.OfRegion(number), store.Last(found.Chunks), journal.Marshal(journal.Version, first))

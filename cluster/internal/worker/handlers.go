@@ -106,6 +106,7 @@ func (h *handlers) handle(e *replica.Entry, l *letter.Letter) error {
 		return letter.Open(l, nil, func(a replica.Acquisition) { h.calls.add(cmp.Or(h.index.Root(e.Entity), e), a) })
 	case letter.Attach:
 		return letter.Try(l, nil, func(parent uint64) error { return h.attach(e, parent) })
+	case letter.Blank:
 	case letter.Wall:
 		return letter.Try(l, nil, h.walls.take)
 	case letter.Join:

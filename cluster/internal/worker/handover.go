@@ -24,6 +24,8 @@ type handover struct {
 	regions   *regions
 	interest  *interest
 	mailbox   *mailbox
+	owed      *owedEvents
+	leavers   *leavers
 	deferred  *deferred
 	network   *node.Network
 	cursors   *cursors
@@ -39,7 +41,18 @@ type handover struct {
 
 type outgoing struct {
 	*journal.Parcel
+	// legacy is not stored with it, since whoever takes the region gets the whole outbox.
+	legacy   journal.Outbox
 	resendAt uint64
+	// arrivedAt is the last tick at which any of what it has came to this worker.
+	arrivedAt uint64
+}
+
+// A shipment is the body of a parcel's letter. Its Legacy is what the sender had yet to deliver, and must come before whatever
+// the entities do next.
+type shipment struct {
+	Parcel journal.Parcel
+	Legacy journal.Outbox
 }
 
 // A receipt says that a parcel is stored as part of the region that it was for.
@@ -69,7 +82,7 @@ func (h *handover) departures() map[route][]*replica.Entry {
 	for e := range replica.Fetched(slices.Clone(straying.List())) {
 		if way := (route{e.Region, h.interest.destination(e)}); way.from == way.to {
 			straying.Remove(e)
-		} else if h.open(way) {
+		} else if h.open(way) && !h.leavers.ownAny(h.index, e) {
 			departures[way] = append(departures[way], e)
 		}
 	}
@@ -83,12 +96,12 @@ func (h *handover) dispatch(departures map[route][]*replica.Entry) (parcels []*o
 		return nil
 	}
 	packed := map[route]*outgoing{}
-	parcelFor := func(way route) *journal.Parcel {
+	parcelFor := func(way route) *outgoing {
 		if packed[way] == nil {
-			packed[way] = &outgoing{&journal.Parcel{From: way.from, To: way.to, Tick: h.clock.Tick}, never}
+			packed[way] = &outgoing{Parcel: &journal.Parcel{From: way.from, To: way.to, Tick: h.clock.Tick}, resendAt: never}
 			parcels = append(parcels, packed[way])
 		}
-		return packed[way].Parcel
+		return packed[way]
 	}
 	for _, way := range slices.SortedFunc(maps.Keys(departures), func(a, b route) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) }) {
 		if entries := h.objects(departures[way], way); h.regions.holds(way.to) {
@@ -107,8 +120,22 @@ func (h *handover) dispatch(departures map[route][]*replica.Entry) (parcels []*o
 	for _, p := range parcels {
 		r := h.regions.find(p.From)
 		r.Parcels[p.To], r.change().Parcels = p, append(r.change().Parcels, new(*p.Parcel))
+		if len(p.Cursors) > 0 { // it is not known when those came
+			p.arrivedAt = h.clock.Tick
+		}
+		h.bequeath(p)
 	}
 	return parcels
+}
+
+func (h *handover) bequeath(p *outgoing) {
+	p.legacy = journal.Outbox{Mail: h.mailbox.outbox.legacy(p.arrivedAt), Events: h.owed.legacy(route{p.From, p.To}, p.arrivedAt)}
+}
+
+// inherit takes what another worker had yet to deliver.
+func (h *handover) inherit(legacy journal.Outbox) {
+	h.mailbox.outbox.inherit(legacy.Mail)
+	h.owed.inherit(legacy.Events)
 }
 
 func (h *handover) objects(tops []*replica.Entry, way route) (entries []*replica.Entry) {
@@ -137,12 +164,13 @@ func (h *handover) move(entries []*replica.Entry, to *region) {
 }
 
 // pack makes ghosts of the entities that leave. A player's cursor goes with the pawn.
-func (h *handover) pack(p *journal.Parcel, entries []*replica.Entry, cargo []byte) {
+func (h *handover) pack(p *outgoing, entries []*replica.Entry, cargo []byte) {
 	p.Holders, p.Cargo = h.holdersOf(entries), cargo
 	for e := range replica.Fetched(entries) {
 		if player := e.Players()[1]; h.cursors.at[player] != nil {
 			p.Cursors = append(p.Cursors, h.cursors.remove(player))
 		}
+		p.arrivedAt = max(p.arrivedAt, e.AssumedAt())
 		h.authority.Yield(e, p.To)
 		h.mailbox.gone[e.ID] = forwarding{p.To, h.clock.Tick}
 	}
@@ -204,7 +232,7 @@ func (h *handover) stored(parcels []*outgoing, sequence uint64) {
 
 // wrap makes the letter by which a parcel is sent.
 func (h *handover) wrap(p *outgoing) letter.Letter {
-	l := letter.New(letter.Parcel, 0, *p.Parcel, nil)
+	l := letter.New(letter.Parcel, 0, shipment{*p.Parcel, p.legacy}, nil)
 	p.resendAt = h.clock.Tick + h.clock.Heartbeat*uint64(1+len(l.Body)>>20)
 	return l
 }
@@ -225,7 +253,8 @@ func (h *handover) resend() {
 }
 
 func (h *handover) takeParcel(data []byte) error {
-	p, err := codec.Unmarshal[journal.Parcel](data, nil)
+	shipped, err := codec.Unmarshal[shipment](data, nil)
+	p := &shipped.Parcel
 	var cargo []replica.Record
 	if err == nil {
 		cargo, err = h.index.ParseRecords(p.Cargo)
@@ -249,6 +278,7 @@ func (h *handover) takeParcel(data []byte) error {
 				h.cursors.arrive(r, player)
 			}
 		}
+		h.inherit(shipped.Legacy)
 		h.sendReceipt(receipt{p.From, p.To, p.Sequence})
 	})
 	return nil

@@ -14,7 +14,7 @@ import (
 	"github.com/sightline/sightline/internal/scenes"
 )
 
-// mailbox has each letter that reaches a worker read once, in its sender's order, by the worker that has its entity.
+// mailbox has each letter that reaches a worker read once, after those that it follows, by the worker that has its entity.
 type mailbox struct {
 	mailer    *node.Mailer
 	index     *replica.Index
@@ -159,10 +159,10 @@ func (m *mailbox) judge(l *letter.Letter) verdict {
 	case l.Kind == letter.Input:
 		return due
 	}
-	switch last := m.lastHeard(e, l.Sender); {
-	case l.Serial <= last:
+	switch {
+	case l.Serial <= m.lastHeard(e, l.Sender):
 		return done
-	case l.After > last:
+	case slices.ContainsFunc(l.Follows, func(id letter.ID) bool { return id.Serial > m.lastHeard(e, id.Sender) }):
 		return outOfTurn
 	}
 	return due
@@ -246,10 +246,9 @@ func (m *mailbox) lastHeard(e *replica.Entry, sender uint64) uint64 {
 	return 0
 }
 
-// caughtUp reports an entity of this worker's that has had all that this worker mailed while it was a ghost.
+// caughtUp reports an entity of this worker's that has had all the letters that a new one would follow.
 func (m *mailbox) caughtUp(e *replica.Entry) bool {
-	last := m.outbox.last(e)
-	return e.Own && (last == nil || last.Serial <= m.lastHeard(e, last.Sender))
+	return e.Own && !slices.ContainsFunc(m.outbox.heads(e), func(h head) bool { return h.Serial > m.lastHeard(e, h.Sender) })
 }
 
 // save returns the Mail of an entity's record.

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/sightline/sightline/cluster/internal/journal"
@@ -13,6 +14,9 @@ import (
 
 // outbox keeps a worker's mail until the worker of its entity has stored what it did. It is logged, and whoever takes
 // any of this worker's regions goes on sending it. The entity's marks keep a letter from being read twice.
+//
+// Each letter names those that were waiting for its entity when it was sent, and is read after them. A parcel brings its
+// new worker the last of those that were waiting at the old one, so the order outlasts a handover of the sender.
 type outbox struct {
 	index  *replica.Index
 	mailer *node.Mailer
@@ -20,9 +24,13 @@ type outbox struct {
 	calm   *calm
 	self   uint64
 
-	queues       mailQueues
-	serial       uint64
+	// queues are by entity.
+	queues map[uint64]*mailQueue
+	// last is the id of the last letter sent.
+	last         letter.ID
 	count, bytes int
+	// acked has the recent acks, so that a letter that a parcel brings back is not passed to and fro for ever.
+	acked map[correspondence]mark
 	// These are for the log's next entry.
 	sent      [][]byte
 	delivered []journal.Ack
@@ -34,73 +42,40 @@ const (
 	maxUnackedBytes   = 16 << 20
 )
 
-// mailQueues are by entity.
-type mailQueues map[uint64]*mailQueue
+// A correspondence is the letters from one sender to one entity.
+type correspondence struct{ sender, entity uint64 }
 
 // A mailQueue is the letters for one entity, oldest first.
 type mailQueue struct {
 	letters []letter.Letter
-	// posted counts those that are on their way. movedAt is the tick of the last ack, or of the first letter.
-	posted            int
+	// heads are those that no other is known to follow, at most one from each sender.
+	heads []head
+	// movedAt is the tick of the last ack, or of the first letter.
 	movedAt, resendAt uint64
 	resends           int
 }
 
-func (q *mailQueue) lastOfFirstSender() (serial uint64) {
-	for _, l := range q.letters {
-		if l.Sender == q.letters[0].Sender {
-			serial = l.Serial
-		}
-	}
-	return serial
+// A head has the tick at which it came from another worker, or 0 if this one sent it.
+type head struct {
+	letter.Letter
+	inheritedAt uint64
 }
 
-// merge adds encoded letters that were stored, some of which may be there already.
-func (qs mailQueues) merge(mail [][]byte, now uint64) {
-	for _, data := range mail {
-		if l, err := letter.Parse(data); err == nil {
-			q := qs.of(l.Entity, now)
-			q.letters, q.posted = append(q.letters, l), 0
-		}
-	}
-	order := func(a, b letter.Letter) int {
-		return cmp.Or(cmp.Compare(a.Tick, b.Tick), cmp.Compare(a.Sender, b.Sender), cmp.Compare(a.Serial, b.Serial))
-	}
-	for _, q := range qs {
-		slices.SortFunc(q.letters, order)
-		q.letters = slices.CompactFunc(q.letters, func(a, b letter.Letter) bool { return order(a, b) == 0 })
+func byAge(a, b letter.Letter) int {
+	return cmp.Or(cmp.Compare(a.Tick, b.Tick), cmp.Compare(a.Sender, b.Sender), cmp.Compare(a.Serial, b.Serial))
+}
+
+func newOutbox(n *node.Node, calm *calm) *outbox {
+	return &outbox{
+		index: n.World.Index, mailer: n.Mailer, clock: n.Clock, calm: calm, self: n.Members.Self, last: letter.ID{Sender: n.Members.Self},
+		queues: map[uint64]*mailQueue{}, acked: map[correspondence]mark{},
 	}
 }
 
-func (qs mailQueues) of(entity, now uint64) *mailQueue {
-	if qs[entity] == nil {
-		qs[entity] = &mailQueue{movedAt: now}
-	}
-	return qs[entity]
-}
+func (o *outbox) full() bool { return o.count >= maxUnackedLetters || o.bytes >= maxUnackedBytes }
 
-// remove returns how many letters an ack was news for, and their bytes.
-func (qs mailQueues) remove(ack journal.Ack) (count, bytes int) {
-	q := qs[ack.Entity]
-	if q == nil {
-		return 0, 0
-	}
-	q.letters = slices.DeleteFunc(q.letters, func(l letter.Letter) bool {
-		acked := l.Sender == ack.Sender && l.Serial <= ack.Serial
-		if acked {
-			count, bytes = count+1, bytes+len(l.Body)
-		}
-		return acked
-	})
-	q.posted = max(q.posted-count, 0)
-	if len(q.letters) == 0 {
-		delete(qs, ack.Entity)
-	}
-	return count, bytes
-}
-
-func (qs mailQueues) encode() (mail [][]byte) {
-	for _, q := range ordered.Map(qs) {
+func (o *outbox) all() (mail [][]byte) {
+	for _, q := range ordered.Map(o.queues) {
 		for _, l := range q.letters {
 			mail = append(mail, l.Bytes())
 		}
@@ -108,22 +83,14 @@ func (qs mailQueues) encode() (mail [][]byte) {
 	return mail
 }
 
-// undelivered is what is left of an outbox that was stored. Any goroutine may call it.
-func undelivered(sent journal.Outbox, delivered journal.Delivered) journal.Outbox {
-	queues := mailQueues{}
-	queues.merge(sent.Mail, 0)
-	for _, ack := range delivered.Mail {
-		queues.remove(ack)
-	}
-	return journal.Outbox{Mail: queues.encode(), Events: unheard(sent.Events, delivered.Events)}
-}
-
-func (o *outbox) full() bool { return o.count >= maxUnackedLetters || o.bytes >= maxUnackedBytes }
-
-func (o *outbox) all() [][]byte { return o.queues.encode() }
-
+// clear leaves the mail to the worker's heirs. It goes on as another sender, since an entity takes any letter for one that it
+// has had once it has a later one from the same.
 func (o *outbox) clear() {
+	if o.last.Serial > 0 {
+		o.last = letter.ID{Sender: o.last.Sender + 1}
+	}
 	clear(o.queues)
+	clear(o.acked)
 	o.count, o.bytes, o.sent, o.delivered = 0, 0, nil, nil
 }
 
@@ -132,75 +99,116 @@ func (o *outbox) takeChanges() (sent [][]byte, delivered []journal.Ack) {
 	return sent, delivered
 }
 
-// inherit takes the mail of a region's last worker.
-func (o *outbox) inherit(mail [][]byte) {
-	o.queues.merge(mail, o.clock.Tick)
-	o.count, o.bytes = 0, 0
-	for _, q := range o.queues {
-		for _, l := range q.letters {
-			o.count, o.bytes = o.count+1, o.bytes+len(l.Body)
-		}
+// send sends a letter that is read after all that wait for the entity.
+func (o *outbox) send(to *replica.Entry, l letter.Letter) letter.Letter {
+	o.last.Serial++
+	l.Entity, l.Region, l.Tick, l.Sender, l.Serial = to.ID, node.AnyRegion, o.clock.Tick, o.last.Sender, o.last.Serial
+	if to.Shown {
+		l.Region = to.Region
 	}
+	q := o.queueOf(to.ID)
+	for _, h := range q.heads {
+		l.Follows = append(l.Follows, letter.ID{Sender: h.Sender, Serial: h.Serial})
+	}
+	q.heads = append(q.heads[:0], head{Letter: l})
+	o.add(q, l)
+	return l
 }
 
-// send sends a letter after all others that wait for the entity.
-func (o *outbox) send(to *replica.Entry, l letter.Letter) {
-	o.serial++
-	l.Entity, l.Tick, l.Sender, l.Serial = to.ID, o.clock.Tick, o.self, o.serial
-	q := o.queues.of(to.ID, o.clock.Tick)
-	q.letters, o.sent = append(q.letters, l), append(o.sent, l.Bytes())
-	o.count, o.bytes = o.count+1, o.bytes+len(l.Body)
-	o.post(q, to)
-}
-
-// post stops where the sender changes, since only one sender's letters can be put in order when they arrive.
-func (o *outbox) post(q *mailQueue, to *replica.Entry) {
-	if q.posted == 0 {
-		q.resendAt = o.clock.Tick + 2*o.clock.Heartbeat
-	}
-	for ; q.posted < len(q.letters) && q.letters[q.posted].Sender == q.letters[0].Sender; q.posted++ {
-		l := q.letters[q.posted]
-		l.From = o.self
-		if q.posted > 0 {
-			l.After = q.letters[q.posted-1].Serial
-		}
-		o.mailer.Send(to, l)
-	}
-}
-
-// sendAhead gives every worker a copy of the letter just sent, since any may be handed the entity in this very tick.
+// sendAhead is send, and also gives every worker a copy, since any may be handed the entity in this very tick.
 // Passed on from its last worker, a hide would come a tick late.
-func (o *outbox) sendAhead(to *replica.Entry, network *node.Network) {
-	q := o.queues[to.ID]
-	if q.posted < len(q.letters) {
-		return
-	}
-	l := q.letters[q.posted-1]
+func (o *outbox) sendAhead(to *replica.Entry, l letter.Letter, network *node.Network) {
+	l = o.send(to, l)
 	l.From, l.Region = o.self, node.AnyRegion
-	if q.posted > 1 {
-		l.After = q.letters[q.posted-2].Serial
-	}
 	network.TellWorkers(l)
 	o.mailer.Arrived = append(o.mailer.Arrived, l)
 }
 
-// last returns the newest letter that waits for an entity, or nil.
-func (o *outbox) last(e *replica.Entry) *letter.Letter {
+func (o *outbox) queueOf(entity uint64) *mailQueue {
+	if o.queues[entity] == nil {
+		o.queues[entity] = &mailQueue{movedAt: o.clock.Tick, resendAt: o.clock.Tick + 2*o.clock.Heartbeat}
+	}
+	return o.queues[entity]
+}
+
+// add keeps, logs and posts a letter, unless the queue has it.
+func (o *outbox) add(q *mailQueue, l letter.Letter) {
+	at, known := slices.BinarySearchFunc(q.letters, l, byAge)
+	if known {
+		return
+	}
+	q.letters, o.sent = slices.Insert(q.letters, at, l), append(o.sent, l.Bytes())
+	o.count, o.bytes = o.count+1, o.bytes+len(l.Body)
+	if e := o.index.Find(l.Entity); e != nil && e.Shown {
+		l.Region = e.Region
+	}
+	o.post(l)
+}
+
+func (o *outbox) post(l letter.Letter) {
+	l.From, l.Tick = o.self, o.clock.Tick
+	o.mailer.Route(l)
+}
+
+// inherit takes mail from another worker, which may go on sending it too.
+func (o *outbox) inherit(mail [][]byte) {
+	for _, data := range mail {
+		l, err := letter.Parse(data)
+		if err != nil || !l.IsMail() || l.Serial <= o.acked[correspondence{l.Sender, l.Entity}].Serial {
+			continue
+		}
+		q := o.queueOf(l.Entity)
+		o.add(q, l)
+		if at := slices.IndexFunc(q.heads, func(h head) bool { return h.Sender == l.Sender }); at < 0 {
+			q.heads = append(q.heads, head{l, o.clock.Tick})
+		} else if q.heads[at].Serial < l.Serial {
+			q.heads[at].Letter = l
+		}
+	}
+}
+
+// legacy is the mail that a parcel must bring, if the last of its entities came to this worker at a tick. What has come
+// since is left out, or each letter would spread through the whole cluster.
+func (o *outbox) legacy(arrivedAt uint64) (mail [][]byte) {
+	for _, q := range ordered.Map(o.queues) {
+		for _, h := range q.heads {
+			if h.inheritedAt <= arrivedAt {
+				mail = append(mail, h.Bytes())
+			}
+		}
+	}
+	return mail
+}
+
+// heads returns the letters that a new one for an entity would follow.
+func (o *outbox) heads(e *replica.Entry) []head {
 	if q := o.queues[e.ID]; q != nil {
-		return &q.letters[len(q.letters)-1]
+		return q.heads
 	}
 	return nil
 }
 
 func (o *outbox) takeAck(ack journal.Ack) {
-	count, bytes := o.queues.remove(ack)
-	if count == 0 {
+	q, before := o.queues[ack.Entity], o.count
+	if q == nil {
 		return
 	}
-	o.count, o.bytes, o.delivered = o.count-count, o.bytes-bytes, append(o.delivered, ack)
-	if q := o.queues[ack.Entity]; q != nil {
-		q.movedAt, q.resendAt = o.clock.Tick, o.clock.Tick+2*o.clock.Heartbeat
+	covers := func(l letter.Letter) bool { return l.Sender == ack.Sender && l.Serial <= ack.Serial }
+	for _, l := range q.letters {
+		if covers(l) {
+			o.count, o.bytes = o.count-1, o.bytes-len(l.Body)
+		}
 	}
+	if o.count == before {
+		return
+	}
+	q.letters, q.heads = slices.DeleteFunc(q.letters, covers), slices.DeleteFunc(q.heads, func(h head) bool { return covers(h.Letter) })
+	q.movedAt, q.resendAt, q.resends = o.clock.Tick, o.clock.Tick+2*o.clock.Heartbeat, 0
+	if len(q.letters) == 0 {
+		delete(o.queues, ack.Entity)
+	}
+	o.delivered = append(o.delivered, ack)
+	o.acked[correspondence{ack.Sender, ack.Entity}] = mark{ack.Sender, ack.Serial, o.clock.Tick}
 }
 
 // hasten has all sent again now, since it may have gone to a worker that no longer has its entity.
@@ -213,20 +221,27 @@ func (o *outbox) hasten() {
 // resend also gives up on an entity that is dead, or that no worker has answered for in a long calm.
 func (o *outbox) resend() {
 	for id, q := range ordered.Map(o.queues) {
-		to := o.index.Find(id)
-		if to == nil {
-			to = &replica.Entry{Identity: replica.Identity{ID: id}}
-		}
-		if o.index.Dead(id) || !to.Shown && o.calm.passed(o.clock.Timeout, q.movedAt) {
-			o.takeAck(journal.Ack{Sender: q.letters[0].Sender, Entity: id, Serial: q.lastOfFirstSender()})
-			continue
-		}
-		if o.clock.Tick >= q.resendAt {
-			q.posted, q.resends = 0, q.resends+1
-			if q.resends%2 == 0 && !to.Own { // a ghost can be wrong about where its entity is
-				to = &replica.Entry{Identity: to.Identity}
+		e := o.index.Find(id)
+		shown := e != nil && e.Shown
+		if o.index.Dead(id) || !shown && o.calm.passed(o.clock.Timeout, q.movedAt) {
+			for len(q.letters) > 0 {
+				last := q.letters[len(q.letters)-1]
+				o.takeAck(journal.Ack{Sender: last.Sender, Entity: id, Serial: last.Serial})
+			}
+		} else if o.clock.Tick >= q.resendAt {
+			q.resendAt, q.resends = o.clock.Tick+2*o.clock.Heartbeat, q.resends+1
+			region := uint16(node.AnyRegion)
+			if shown && (e.Own || q.resends%2 == 1) { // a ghost can be wrong about where its entity is
+				region = e.Region
+			}
+			for _, l := range q.letters {
+				l.Region = region
+				o.post(l)
 			}
 		}
-		o.post(q, to)
 	}
+}
+
+func (o *outbox) sweep() {
+	maps.DeleteFunc(o.acked, func(_ correspondence, ack mark) bool { return ack.Tick+o.clock.Second < o.clock.Tick })
 }

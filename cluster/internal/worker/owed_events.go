@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -16,19 +15,39 @@ import (
 
 // owedEvents keeps the reliable events for players, teams and everyone until each client has acked them. They are logged,
 // and are sent again to whichever gateway a player comes to. A client knows one that it has had by its stamp.
+//
+// A gateway gets each worker's in order. A parcel brings its new worker a copy of those that wait at the old one, which that
+// sends before any of its own, so the order outlasts a handover.
 type owedEvents struct {
 	network   *node.Network
 	directory *node.Directory
 	clock     *node.Clock
 
 	// events are in their order, and some may have no players left.
-	events  []*journal.Event
-	byStamp map[uint64]*journal.Event
+	events  []*owedEvent
+	byStamp map[uint64]*owedEvent
+	// paid has the tick at which each recent one was acked by its last player, in case a parcel brings it back.
+	paid map[uint64]uint64
 	// joining has the tick of each recent OnJoin here, which may have run before the player's session came.
 	joining map[ecs.PlayerID]uint64
 	// These are for the log's next entry.
 	sent  []journal.Event
 	heard []journal.Heard
+}
+
+type owedEvent struct {
+	journal.Event
+	// inheritedAt is the tick at which it came from another worker, or 0.
+	inheritedAt uint64
+	// sentOn are the routes whose parcels have had it.
+	sentOn []route
+}
+
+func newOwedEvents(n *node.Node) *owedEvents {
+	return &owedEvents{
+		network: n.Network, directory: n.Directory, clock: n.Clock, byStamp: map[uint64]*owedEvent{}, paid: map[uint64]uint64{},
+		joining: map[ecs.PlayerID]uint64{},
+	}
 }
 
 // maxOwedEvents is the limit past which Emit fails.
@@ -48,6 +67,7 @@ func (o *owedEvents) mayHaveClient(p *node.Player) bool {
 // sweep gives up on the events that have waited for longer than any session waits for its client.
 func (o *owedEvents) sweep(calm *calm, grace uint64) {
 	maps.DeleteFunc(o.joining, func(_ ecs.PlayerID, tick uint64) bool { return tick+o.clock.Second < o.clock.Tick })
+	maps.DeleteFunc(o.paid, func(_, tick uint64) bool { return tick+o.clock.Second < o.clock.Tick })
 	for _, event := range o.events {
 		if calm.passed(grace+o.clock.Timeout, event.Tick) {
 			o.takeHeard([]journal.Heard{{Stamp: event.Stamp, Players: event.Players}})
@@ -57,12 +77,16 @@ func (o *owedEvents) sweep(calm *calm, grace uint64) {
 
 // add takes an encoded letter.OwedBody, and some players in ascending order.
 func (o *owedEvents) add(value []byte, players []ecs.PlayerID) {
-	if len(players) == 0 {
+	o.keep(journal.Event{Stamp: rand.Uint64() | 1, Tick: o.clock.Tick, Players: players, Value: value}, 0)
+}
+
+func (o *owedEvents) keep(event journal.Event, inheritedAt uint64) {
+	if len(event.Players) == 0 {
 		return
 	}
-	event := &journal.Event{Stamp: rand.Uint64() | 1, Tick: o.clock.Tick, Players: players, Value: value}
-	o.events, o.byStamp[event.Stamp], o.sent = append(o.events, event), event, append(o.sent, *event)
-	o.send(event, func(*node.Player) bool { return true })
+	owed := &owedEvent{Event: event, inheritedAt: inheritedAt}
+	o.events, o.byStamp[event.Stamp], o.sent = append(o.events, owed), owed, append(o.sent, event)
+	o.send(&event, func(*node.Player) bool { return true })
 }
 
 // send tells the gateways of some of an event's players.
@@ -80,7 +104,7 @@ func (o *owedEvents) send(event *journal.Event, wanted func(*node.Player) bool) 
 
 func (o *owedEvents) resend(wanted func(*node.Player) bool) {
 	for _, event := range o.events {
-		o.send(event, wanted)
+		o.send(&event.Event, wanted)
 	}
 }
 
@@ -98,19 +122,11 @@ func (o *owedEvents) follow(id ecs.PlayerID) {
 	}
 }
 
-// without leaves both lists as they are, since the log may be reading them.
-func without(players, heard []ecs.PlayerID) []ecs.PlayerID {
-	heard = slices.Sorted(slices.Values(heard))
-	return slices.DeleteFunc(slices.Clone(players), func(id ecs.PlayerID) bool {
-		_, found := slices.BinarySearch(heard, id)
-		return found
-	})
-}
-
 func (o *owedEvents) takeHeard(list []journal.Heard) {
 	for _, heard := range list {
 		if event := o.byStamp[heard.Stamp]; event != nil {
-			event.Players, o.heard = without(event.Players, heard.Players), append(o.heard, heard)
+			event.Forgive(heard.Players)
+			o.heard = append(o.heard, heard)
 		}
 	}
 }
@@ -126,9 +142,10 @@ func (o *owedEvents) forget(id ecs.PlayerID) {
 
 func (o *owedEvents) takeChanges() (sent []journal.Event, heard []journal.Heard) {
 	if len(o.heard) > 0 {
-		o.events = slices.DeleteFunc(o.events, func(event *journal.Event) bool {
+		o.events = slices.DeleteFunc(o.events, func(event *owedEvent) bool {
 			if len(event.Players) == 0 {
 				delete(o.byStamp, event.Stamp)
+				o.paid[event.Stamp] = o.clock.Tick
 			}
 			return len(event.Players) == 0
 		})
@@ -139,36 +156,41 @@ func (o *owedEvents) takeChanges() (sent []journal.Event, heard []journal.Heard)
 
 func (o *owedEvents) all() (events []journal.Event) {
 	for _, event := range o.events {
-		events = append(events, *event)
+		events = append(events, event.Event)
 	}
 	return events
 }
 
 func (o *owedEvents) clear() {
 	clear(o.byStamp)
+	clear(o.paid)
 	o.events, o.sent, o.heard = nil, nil, nil
 }
 
-// inherit takes the events of a region's last worker.
+// inherit takes events from another worker, which may go on sending them too.
 func (o *owedEvents) inherit(events []journal.Event) {
 	for _, event := range events {
-		event.Players = slices.DeleteFunc(slices.Clone(event.Players), func(id ecs.PlayerID) bool { return o.directory.Presume(id) == nil })
-		if o.byStamp[event.Stamp] == nil && len(event.Players) > 0 {
-			o.events, o.byStamp[event.Stamp] = append(o.events, &event), &event
-			o.send(&event, func(*node.Player) bool { return true })
+		if _, paid := o.paid[event.Stamp]; !paid && o.byStamp[event.Stamp] == nil {
+			event.Players = slices.DeleteFunc(slices.Clone(event.Players), func(id ecs.PlayerID) bool { return o.directory.Presume(id) == nil })
+			o.keep(event, o.clock.Tick)
 		}
 	}
-	slices.SortStableFunc(o.events, func(a, b *journal.Event) int { return cmp.Compare(a.Tick, b.Tick) })
 }
 
-// unheard is what is left of some events that were stored. Any goroutine may call it.
-func unheard(events []journal.Event, list []journal.Heard) []journal.Event {
-	heard := map[uint64][]ecs.PlayerID{}
-	for _, h := range list {
-		heard[h.Stamp] = append(heard[h.Stamp], h.Players...)
+// legacy is to events what the outbox's is to mail. With each it has all the earlier ones for the same players, unless an
+// earlier parcel on the route had them.
+func (o *owedEvents) legacy(way route, arrivedAt uint64) (events []journal.Event) {
+	later := map[ecs.PlayerID]bool{}
+	for _, event := range slices.Backward(o.events) {
+		needed := event.inheritedAt <= arrivedAt || slices.ContainsFunc(event.Players, func(id ecs.PlayerID) bool { return later[id] })
+		if !needed || slices.Contains(event.sentOn, way) {
+			continue
+		}
+		for _, id := range event.Players {
+			later[id] = true
+		}
+		events, event.sentOn = append(events, event.Event), append(event.sentOn, way)
 	}
-	for i := range events {
-		events[i].Players = without(events[i].Players, heard[events[i].Stamp])
-	}
-	return slices.DeleteFunc(events, func(event journal.Event) bool { return len(event.Players) == 0 })
+	slices.Reverse(events)
+	return events
 }

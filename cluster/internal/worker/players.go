@@ -24,23 +24,16 @@ type players struct {
 	acquisitions *acquisitions
 	cursors      *cursors
 	callbacks    host.Callbacks
-	// leavers wait for the game's OnLeave.
-	leavers []ecs.PlayerID
+	leavers      *leavers
 	// doubted have no session that this worker knows of. Each is true once JetStream has been asked.
 	doubted map[ecs.PlayerID]bool
-}
-
-func (ps *players) queueLeaver(id ecs.PlayerID) {
-	if !slices.Contains(ps.leavers, id) {
-		ps.leavers = append(ps.leavers, id)
-	}
 }
 
 // recall is for a player whom something that has come to this worker names, and who may have left meanwhile.
 func (ps *players) recall(id ecs.PlayerID, dealtWith bool) {
 	switch p := ps.directory.Presume(id); {
 	case p == nil && dealtWith:
-		ps.queueLeaver(id)
+		ps.leavers.add(id)
 	case p == nil:
 		ps.cursors.forget(id)
 	case p.Revision == 0 && !ps.doubted[id]:
@@ -63,24 +56,25 @@ func (ps *players) verify() {
 }
 
 // settled reports that OnLeave has run for all who are known or feared to have left.
-func (ps *players) settled() bool { return len(ps.leavers)+len(ps.doubted) == 0 }
+func (ps *players) settled() bool { return len(ps.leavers.awaited)+len(ps.doubted) == 0 }
 
-// RemovePlayer calls this worker's OnLeave at once, as a single server does.
+// RemovePlayer calls OnLeave at once, as a single server does, if there is no other worker to wait for.
 func (ps *players) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
 	ps.roster.EnrolKnown(id)
 	if !ps.Sessions.RemovePlayer(id, why) {
 		return false
 	}
-	ps.leavers = slices.DeleteFunc(ps.leavers, func(other ecs.PlayerID) bool { return other == id })
-	ps.remove(id)
+	if len(ps.leavers.awaited[id]) == 0 {
+		delete(ps.leavers.awaited, id)
+		ps.remove(id)
+	}
 	return true
 }
 
+// removeLeavers goes on until OnLeave removes no more players.
 func (ps *players) removeLeavers() {
-	for len(ps.leavers) > 0 {
-		leavers := ps.leavers
-		ps.leavers = nil
-		ps.remove(leavers...)
+	for ids := ps.leavers.takeCleared(); len(ids) > 0; ids = ps.leavers.takeCleared() {
+		ps.remove(ids...)
 	}
 }
 

@@ -21,8 +21,11 @@ type recorder struct {
 	mailbox   *mailbox
 	outbox    *outbox
 	owed      *owedEvents
+	notices   *notices
 	walls     *walls
 	ids       *ids
+	// claimed is set while a new region's journal lacks what was in the outbox before, which its entities' next letters follow.
+	claimed bool
 }
 
 // record writes nothing if only volatile state has changed.
@@ -37,13 +40,29 @@ func (rc *recorder) record() {
 	}
 	entry.Sent.Mail, entry.Delivered.Mail = rc.outbox.takeChanges()
 	entry.Sent.Events, entry.Delivered.Events = rc.owed.takeChanges()
-	if len(entry.Sections)+len(entry.Sent.Mail)+len(entry.Sent.Events)+len(entry.Delivered.Mail)+len(entry.Delivered.Events) == 0 {
+	entry.Sent.Notices = rc.notices.takeChanges()
+	sent := len(entry.Sent.Mail) + len(entry.Sent.Events) + len(entry.Sent.Notices)
+	if len(entry.Sections)+sent+len(entry.Delivered.Mail)+len(entry.Delivered.Events) == 0 {
 		return
 	}
 	for _, r := range rc.regions.Held {
 		entry.Regions = append(entry.Regions, r.Number)
 	}
+	if rc.claimed {
+		entry.Sent, rc.claimed = rc.wholeOutbox(), false
+	}
 	rc.log.append(entry)
+}
+
+func (rc *recorder) wholeOutbox() journal.Outbox {
+	return journal.Outbox{Mail: rc.outbox.all(), Events: rc.owed.all(), Notices: rc.notices.all()}
+}
+
+// clearOutbox is for a worker whose heirs have all that it stored.
+func (rc *recorder) clearOutbox() {
+	rc.outbox.clear()
+	rc.owed.clear()
+	rc.notices.clear()
 }
 
 // recordEntities leaves for later those that the game has spawned or despawned since the last commit.

@@ -102,6 +102,18 @@ func (rs *regions) forget(e *replica.Entry) {
 	}
 }
 
+// sending reports a parcel from before a tick that has not arrived. It may have an entity of a player who has left.
+func (rs *regions) sending(before uint64) bool {
+	for _, r := range rs.Held {
+		for _, p := range r.Parcels {
+			if p.Tick < before {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // deferred is work that waits for this worker to pass the tick that its entities have already been simulated for.
 type deferred struct {
 	clock   *node.Clock

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -26,6 +27,7 @@ func (w *Worker) TakeLetter(p *node.Peer, l *letter.Letter) error {
 	switch l.Kind {
 	case letter.News:
 		w.outbox.hasten()
+		w.leavers.askAgain(p)
 		return letter.Open(l, nil, func(news letter.NewsBody) {
 			w.World.Copies.Supersede(news.Region, news.Claim)
 			w.calm.takeNews(p.Node, news.Region)
@@ -39,6 +41,11 @@ func (w *Worker) TakeLetter(p *node.Peer, l *letter.Letter) error {
 		w.rollCalls.reply(rollCallTicks, p.Node, letter.Letter{Kind: letter.Present, Player: l.Player})
 	case letter.Settle:
 		w.settlements.ask(p.Node, l.Player)
+	case letter.Leaving:
+		w.Sessions.NoteLeave(l.Player)
+		w.leavers.takeQuestion(p.Node, l.Player)
+	case letter.Cleared:
+		w.leavers.takeAnswer(p.Node, l.Player)
 	case letter.Parcel:
 		return w.Handover.takeParcel(l.Body)
 	case letter.Acks:
@@ -80,12 +87,14 @@ func (w *Worker) Greet(p *node.Peer) {
 	} else {
 		w.calm.forget(p.Node)
 		w.acquisitions.repeat(p)
+		w.leavers.askAgain(p)
 	}
 }
 
 // Part sends nothing more to a peer.
 func (w *Worker) Part(p *node.Peer) {
 	w.Interest.set(p, nil)
+	w.leavers.forget(p.Node)
 	p.Ready, w.Interest.allStale = false, true
 }
 
@@ -125,7 +134,7 @@ func (w *Worker) PlayerChanged(now, before *node.Player) {
 // PlayerLeft has OnLeave run wherever the game may have something of the player's, and at their home in any case.
 func (w *Worker) PlayerLeft(p *node.Player, _ transport.Closed) {
 	if w.Roster.Enrolled[p.ID] || w.Holds(w.Mailer.Home(p.ID)) {
-		w.players.queueLeaver(p.ID)
+		w.leavers.add(p.ID)
 	} else {
 		w.cursors.forget(p.ID)
 	}
@@ -149,9 +158,7 @@ func (w *Worker) Restore(term uint64, found *journal.Image) {
 	for id, p := range ordered.Map(found.Players) {
 		w.players.recall(id, p.Issued)
 	}
-	w.outbox.inherit(found.Mail)
-	w.outbox.hasten()
-	w.owed.inherit(found.Events)
+	w.inherit(r, found.Outbox)
 	if found.Undeliverable != nil {
 		w.Report(found.Undeliverable)
 	}
@@ -159,6 +166,30 @@ func (w *Worker) Restore(term uint64, found *journal.Image) {
 		w.Report(err)
 	}
 	w.Interest.allStale = true
+}
+
+// inherit goes on with what a region's last worker had sent.
+func (w *Worker) inherit(r *region, sent journal.Outbox) {
+	w.Handover.inherit(sent)
+	w.outbox.hasten()
+	w.recorder.claimed = true
+	for _, p := range r.Parcels {
+		p.arrivedAt = w.Clock.Tick
+		w.Handover.bequeath(p)
+	}
+	for _, data := range sent.Notices {
+		l, err := letter.Parse(data)
+		switch {
+		case err != nil || !w.notices.add(l):
+		case l.Kind == letter.Release:
+			err = letter.Open(&l, nil, w.acquisitions.announce)
+		default:
+			err = w.Sessions.Repeat(&l)
+		}
+		if err != nil {
+			w.Report(fmt.Errorf("a stored letter of kind %d: %w", l.Kind, err))
+		}
+	}
 }
 
 // adopt catches up on what an entity has missed on its way to this worker.
@@ -180,8 +211,7 @@ func (w *Worker) adopt(e *replica.Entry) {
 // startOver follows the loss of all regions. Nothing that the worker did after its last stored tick may be felt.
 func (w *Worker) startOver() {
 	w.log.restart(w.Members.Self)
-	w.outbox.clear()
-	w.owed.clear()
+	w.recorder.clearOutbox()
 	clear(w.mailbox.acks)
 	clear(w.mailbox.gone)
 	kept := func(l letter.Letter) bool { return l.From != 0 }

@@ -43,22 +43,10 @@ func (ss *settlements) answer() {
 		}
 	}
 	ss.asked = slices.DeleteFunc(ss.asked, func(s settlement) bool {
-		due := settled && s.knownAt != 0 && !ss.sending(s.knownAt)
+		due := settled && s.knownAt != 0 && !ss.regions.sending(s.knownAt)
 		if due {
 			ss.network.Peer(s.gateway).Tell(letter.Letter{Kind: letter.Settled, Player: s.player})
 		}
 		return due
 	})
-}
-
-// sending reports a parcel from before a tick that has not arrived. It may have an entity of a player who has left.
-func (ss *settlements) sending(before uint64) bool {
-	for _, r := range ss.regions.Held {
-		for _, p := range r.Parcels {
-			if p.Tick < before {
-				return true
-			}
-		}
-	}
-	return false
 }

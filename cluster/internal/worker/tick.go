@@ -37,8 +37,7 @@ func (w *Worker) Advance() error {
 func (w *Worker) stall() {
 	w.Mailer.Stall()
 	if len(w.Regions.Held)+w.Regions.changing == 0 { // its heirs have all this, and by the time it wakes, that may be long past
-		w.outbox.clear()
-		w.owed.clear()
+		w.recorder.clearOutbox()
 	}
 }
 
@@ -72,6 +71,7 @@ func (w *Worker) Exchange() {
 	if w.Claims.secure() {
 		w.Publish()
 		w.mailbox.callCursors()
+		w.leavers.answer()
 		w.record(nil)
 		w.Flush()
 	}
@@ -128,7 +128,7 @@ func (w stages) Next() uint64 { return w.Clock.Tick }
 func (w stages) Receive() {
 	w.Engine.Inputs.Clear()
 	w.populate()
-	if w.Regions.changing == 0 { // a region that is being loaded may have entities of theirs
+	if w.Regions.changing == 0 && w.calm.allSimulated() { // a region that nobody simulates may have entities of theirs
 		w.players.removeLeavers()
 	}
 	w.mailbox.read(w.handlers.ready, w.handlers.read)
@@ -196,6 +196,8 @@ func (w stages) Commit() error {
 
 func (w stages) sweep() {
 	w.mailbox.sweep()
+	w.outbox.sweep()
+	w.notices.sweep(w.calm)
 	w.acquisitions.sweep()
 	w.walls.sweep()
 	w.owed.sweep(w.calm, w.Engine.Host.Grace)
@@ -214,6 +216,7 @@ func (w stages) Output() {
 	w.rollCalls.answer()
 	w.players.verify()
 	w.settlements.answer()
+	w.leavers.answer()
 	w.Publish()
 	w.mailbox.sendAcks()
 	w.outbox.resend()

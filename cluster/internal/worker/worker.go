@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/cluster/internal/journal"
+	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
@@ -54,6 +54,8 @@ type Worker struct {
 	calm         *calm
 	outbox       *outbox
 	owed         *owedEvents
+	notices      *notices
+	leavers      *leavers
 	cursors      *cursors
 	meetings     *meetings
 	settlements  *settlements
@@ -94,20 +96,18 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 	w.log = &writeAheadLog{store: n.Store, advanced: func() { n.Network.Release(w.log.stored) }, sealed: func() { w.Claims.loseAll() }}
 	w.log.restart(n.Members.Self)
 	w.calm = &calm{clock: clock, network: n.Network, members: n.Members, regions: w.Regions, announced: make([]uint64, g.Regions())}
-	w.outbox = &outbox{index: index, mailer: n.Mailer, clock: clock, calm: w.calm, self: n.Members.Self, queues: mailQueues{}}
-	w.owed = &owedEvents{
-		network: n.Network, directory: n.Directory, clock: clock, byStamp: map[uint64]*journal.Event{},
-		joining: map[ecs.PlayerID]uint64{},
-	}
+	w.outbox, w.owed, w.notices = newOutbox(n, w.calm), newOwedEvents(n), &notices{clock: clock, sentAt: map[string]uint64{}}
+	w.leavers = &leavers{network: n.Network, regions: w.Regions, clock: clock, awaited: map[ecs.PlayerID]map[uint64]bool{}}
+	n.Sessions.Log = func(l letter.Letter) { w.notices.add(l) }
 	e.Events.Admit = w.owed.admit
 	w.cursors, w.meetings = newCursors(n, w.Regions), newMeetings(n, publisher, w.Regions, w.calm)
 	w.Interest.visits = w.meetings.visits
 	w.mailbox = newMailbox(n, w.Regions, w.outbox, w.cursors, publisher.Unlogged, w.LoseInput)
-	w.acquisitions = newAcquisitions(n, w.Regions, ids, w.outbox)
+	w.acquisitions = newAcquisitions(n, w.Regions, ids, w.outbox, w.notices)
 	w.calls = &calls{index, w.acquisitions, e, n.World.Policies, publisher, w.mailbox, w.outbox, n.Network, n.Roster}
 	w.players = &players{
 		Sessions: n.Sessions, directory: n.Directory, roster: n.Roster, policies: n.World.Policies, acquisitions: w.acquisitions,
-		cursors: w.cursors, doubted: map[ecs.PlayerID]bool{},
+		cursors: w.cursors, leavers: w.leavers, doubted: map[ecs.PlayerID]bool{},
 	}
 	w.settlements = &settlements{regions: w.Regions, players: w.players, directory: n.Directory, network: n.Network, clock: clock, calm: w.calm}
 	w.rollCalls = &rollCalls{regions: w.Regions, mailer: n.Mailer, network: n.Network, clock: clock}
@@ -118,17 +118,18 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 	w.events = &events{index: index, network: n.Network, directory: n.Directory, owed: w.owed}
 	w.Handover = &handover{
 		index: index, authority: w.authority, regions: w.Regions, interest: w.Interest, mailbox: w.mailbox, deferred: w.deferred,
-		network: n.Network, cursors: w.cursors, clock: clock, self: n.Members.Self, arrived: w.adopt, misuse: e.Misuse,
+		network: n.Network, cursors: w.cursors, owed: w.owed, leavers: w.leavers, clock: clock,
+		self: n.Members.Self, arrived: w.adopt, misuse: e.Misuse,
 	}
 	w.Claims = &claims{
 		store: n.Store, members: n.Members, clock: clock, index: index, authority: w.authority, regions: w.Regions, deferred: w.deferred,
 		walls: w.walls, report: n.Report, cursors: w.cursors, log: w.log, restore: w.Restore, lost: w.startOver,
 		term: 1, busyUntil: make([]uint64, g.Regions()),
 	}
-	w.recorder = &recorder{w.log, e.Scene, clock, w.authority, w.Regions, w.mailbox, w.outbox, w.owed, w.walls, ids}
+	w.recorder = &recorder{w.log, e.Scene, clock, w.authority, w.Regions, w.mailbox, w.outbox, w.owed, w.notices, w.walls, ids, false}
 	w.checkpoints = &checkpoints{
 		store: n.Store, members: n.Members, clock: clock, index: index, log: w.log, regions: w.Regions, claims: w.Claims, handover: w.Handover,
-		outbox: w.outbox, owed: w.owed, ids: ids, every: clock.Ticks(w.config.Checkpoint),
+		recorder: w.recorder, every: clock.Ticks(w.config.Checkpoint),
 	}
 	w.Loads = newLoads(n, w.Regions, w.Interest)
 	e.Begun = append(e.Begun, w.Loads.update)
