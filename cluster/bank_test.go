@@ -131,7 +131,7 @@ func newBank(t *testing.T, seed uint64) *bank {
 			t.Logf("the nodes last reported:\n%s", strings.Join(b.reported[max(0, len(b.reported)-30):], "\n"))
 		}
 	})
-	b.nats = startProcess(t, "nats -1 "+b.folder, b.hear)
+	b.nats = startProcess(t, fmt.Sprint("nats ", steadyPort(t), " ", b.folder), b.hear)
 	b.url = b.nats.ready
 	b.refill()
 	for i := range 3 {

@@ -31,8 +31,8 @@ func TestFaultsOfWorkers(t *testing.T) {
 func TestFaultsOfGatewaysAndNATS(t *testing.T) {
 	needTime(t)
 	t.Parallel()
-	s, folder := newSite(t), t.TempDir()
-	server := startProcess(t, "nats -1 "+folder, s.hear)
+	s, role := newSite(t), fmt.Sprint("nats ", steadyPort(t), " ", t.TempDir())
+	server := startProcess(t, role, s.hear)
 	s.open(server.ready)
 	for range rounds() {
 		s.killGateway()
@@ -40,7 +40,7 @@ func TestFaultsOfGatewaysAndNATS(t *testing.T) {
 		server.kill()
 		back := time.Now().Add(faultLease * 3 / 2)
 		s.await("the outage to pass", func() bool { return time.Now().After(back) })
-		server = startProcess(t, fmt.Sprint("nats ", s.url[strings.LastIndex(s.url, ":")+1:], " ", folder), s.hear)
+		server = startProcess(t, role, s.hear)
 		s.awaitRecovery("NATS was away for longer than a lease")
 	}
 	s.stopAll()

@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -139,6 +140,8 @@ type rig struct {
 	t      testing.TB
 	game   *sightlinetest.Game
 	faults []error
+	// deaf has, for some nodes, the one whose messages a lossyTick loses.
+	deaf map[*node.Node]*node.Node
 }
 
 func newRig(t testing.TB, config Config, workers, gateways int) *rig {
@@ -217,7 +220,9 @@ func (r *rig) lossyTick(lose func() bool) error {
 		errs = append(errs, r.deliver())
 		for _, n := range r.nodes {
 			for range len(n.Network.Inbox) {
-				if message := <-n.Network.Inbox; !lose() {
+				message := <-n.Network.Inbox
+				unheard := r.deaf[n] != nil && r.deaf[n].Members.Self == binary.LittleEndian.Uint64(message.Data)
+				if !unheard && !lose() {
 					n.Network.Inbox <- message
 				}
 			}

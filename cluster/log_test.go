@@ -239,11 +239,11 @@ func TestAPopulateThatOutlastsTheLeaseRunsOnce(t *testing.T) {
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()
 	config, began := gameConfig(1), make(chan bool, 10)
-	config.URL, config.Lease = server.URL(), time.Second
+	config.URL, config.Lease = server.URL(), 2*time.Second
 	config.Options = append(config.Options, sightline.OnFault(func(error) {}))
 	config.Populate = func(*sightline.Sim, Region) {
 		began <- true
-		time.Sleep(3 * config.Lease)
+		time.Sleep(5 * config.Lease / 2)
 		stop()
 	}
 	var running sync.WaitGroup

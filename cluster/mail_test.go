@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/node"
 )
 
 func TestCallsReachAnEntityThatIsTooFarToBeAGhost(t *testing.T) {
@@ -150,4 +151,54 @@ func TestMailFindsAnEntityWhoseGhostWasLeftBehindInACrash(t *testing.T) {
 	rig.step(2 * sightline.DefaultTickRate)
 	assert.Equal(t, []int{1}, rig.points(1))
 	assert.False(t, west.Alive(e), "the ghost has lapsed")
+}
+
+// A runner crosses two borders, and in each tick tells a distant entity and the client the next number. Neither hears from its first worker.
+func TestWhatAnEntitySendsStaysInOrderAcrossHandovers(t *testing.T) {
+	type Count struct{ N int }
+	var told, heard []int
+	rig := newRig(t, also(gameConfig(4), func(server *sightline.Server) {
+		sightline.OnTell(server, func(_ sightline.Entity, count Count) { told = append(told, count.N) })
+		server.AddSystem(func(sim *sightline.Sim) {
+			for e, target := range sightline.Simulated[Target](sim) {
+				if health := sightline.Get[Health](sim, e); health.Points < 6 {
+					require.NoError(t, sightline.Tell(sim, target.Entity, Count{health.Points}))
+					require.NoError(t, sightline.Emit(sim, Notice{health.Points}, sightline.ToEveryone()))
+					health.Points++
+					sightline.Get[sightline.Position](sim, e).X += 4
+				}
+			}
+		})
+	}), 4, 1)
+	c, first, last := rig.join(0), rig.Workers[0], rig.Workers[3]
+	sightline.OnEvent(c.Client, func(notice Notice) { heard = append(heard, notice.N) })
+	listener := spawnAt(last.Server.Sim, 1, 39)
+	rig.step(3)
+	runner := spawnAt(first.Server.Sim, 2, 4)
+	sightline.Set(first.Server, runner, Health{})
+	sightline.Set(first.Server, runner, Target{first.Entity(last.ID(listener))})
+
+	rig.deaf = map[*node.Node]*node.Node{last.w.Node: first.w.Node, rig.Gateways[0].g.Node: first.w.Node}
+	rig.game.TickAll = func() error { return rig.lossyTick(func() bool { return false }) }
+	rig.step(10)
+	rig.deaf = nil
+	rig.step(sightline.DefaultTickRate)
+	require.EqualValues(t, 2, rig.handovers())
+	assert.Equal(t, []int{0, 1, 2, 3, 4, 5}, told)
+	assert.Equal(t, []int{0, 1, 2, 3, 4, 5}, heard)
+	assert.False(t, rig.unsettled())
+}
+
+// Only one end takes the other for dead, as when NATS is away for about a lease.
+func TestALinkThatOnlyOneEndBeginsAgainIsRepaired(t *testing.T) {
+	for end := range 2 {
+		rig := newRig(t, gameConfig(1), 1, 1)
+		c, n := rig.join(0), rig.nodes[end]
+		rig.step(2)
+		n.Unlink(n.Network.Peers[0])
+		n.Members.Version++
+		spawnAt(rig.Workers[0].Server.Sim, 1, 5)
+		rig.step(sightline.DefaultTickRate)
+		assert.Len(t, view(c), 1, "node %d", end)
+	}
 }

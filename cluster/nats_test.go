@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
@@ -32,10 +33,26 @@ type broker struct {
 
 func newBroker(t *testing.T, limits string) *broker {
 	t.Parallel()
-	b := &broker{t: t, port: server.RANDOM_PORT, folder: t.TempDir()}
+	b := &broker{t: t, port: steadyPort(t), folder: t.TempDir()}
 	b.start("secret", limits)
 	t.Cleanup(func() { b.Close() })
 	return b
+}
+
+// steadyPort finds a free one below those that the system hands out, so that no connection takes it while its server is down.
+func steadyPort(t *testing.T) int {
+	var err error
+	for range 100 {
+		var listener net.Listener
+		port := 12_000 + rand.IntN(18_000)
+		listener, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
+		if err == nil {
+			require.NoError(t, listener.Close())
+			return port
+		}
+	}
+	t.Fatal(err)
+	return 0
 }
 
 func (b *broker) start(password, limits string) {
@@ -45,7 +62,6 @@ func (b *broker) start(password, limits string) {
 	options.Host, options.Port, options.StoreDir = "127.0.0.1", b.port, b.folder
 	b.Embedded, err = embed(options)
 	require.NoError(b.t, err)
-	b.port = b.server.Addr().(*net.TCPAddr).Port
 }
 
 func (b *broker) config() Config {
@@ -84,13 +100,17 @@ func nextID(t *testing.T, w *Worker) uint64 {
 	return id
 }
 
-func TestAPowerCutEndsTheNodesAndGivesNoIDTwice(t *testing.T) {
+func TestAPowerCutEndsTheNodesAndGivesNoIDOrLayerTwice(t *testing.T) {
 	b := newBroker(t, "")
 	assert.True(t, b.server.JetStreamConfig().SyncAlways)
-	w := b.worker(b.config())
+	config := b.config()
+	config.Lease = time.Minute // NewLayer waits for half of one at most
+	w := b.worker(config)
 	require.EqualValues(t, 1, nextID(t, w))
 	state, synced := filepath.Join(b.folder, "jetstream", "game", "streams", "KV_sightline-state"), t.TempDir()
 	require.NoError(t, os.CopyFS(synced, os.DirFS(state)))
+	layer, err := w.Server.NewLayer()
+	require.NoError(t, err)
 	require.EqualValues(t, 2, nextID(t, w))
 
 	b.Close()
@@ -98,7 +118,11 @@ func TestAPowerCutEndsTheNodesAndGivesNoIDTwice(t *testing.T) {
 	require.NoError(t, os.CopyFS(state, os.DirFS(synced)))
 	b.start("secret", "")
 	require.ErrorIs(t, w.Run(patiently(t)), store.ErrLost)
-	assert.EqualValues(t, 3, nextID(t, b.worker(b.config())))
+	w = b.worker(config)
+	assert.EqualValues(t, 3, nextID(t, w))
+	next, err := w.Server.NewLayer()
+	require.NoError(t, err)
+	assert.Equal(t, layer+1, next)
 }
 
 func TestALostStreamEndsTheNodesAndIsNotMadeAgain(t *testing.T) {

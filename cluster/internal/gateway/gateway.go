@@ -118,6 +118,17 @@ func (g *Gateway) Exchange() {
 	g.Flush()
 }
 
+// Flush sends all that waits. A worker that asks for a full packet may have begun a new link, and is silent until it knows
+// which regions the gateway needs.
+func (g *Gateway) Flush() {
+	for _, p := range g.Network.Peers {
+		if p.Full() {
+			g.Greet(p)
+		}
+	}
+	g.Node.Flush()
+}
+
 // catchUp brings the mirror to the next tick, as far as the workers' packets have come, and reports whether any had.
 func (g *Gateway) catchUp() (changed bool) {
 	g.Receive()

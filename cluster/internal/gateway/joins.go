@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"slices"
+
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/ordered"
@@ -24,8 +26,16 @@ type joins struct {
 	sessions  *node.Sessions
 	clock     *node.Clock
 	waiting   map[ecs.PlayerID]*join
+	resumes   []resume
 	engine    *engine.Engine
 	forwarder *forwarder
+}
+
+// A resume waits until the gateway has passed every tick that another can have sent its client. A command names entities by the
+// ids of a tick, so one from before the resume could otherwise be taken to name those of this gateway.
+type resume struct {
+	after uint64
+	seat  func()
 }
 
 type join struct {
@@ -58,6 +68,8 @@ func (js *joins) admit(id ecs.PlayerID, claim host.Claim, resumed bool, answer f
 		}
 	case js.waiting[id] != nil:
 		js.waiting[id].answer = answer // the game has connected the player again meanwhile
+	case resumed && !js.InStep:
+		js.resumes = append(js.resumes, resume{js.clock.Due(), func() { answer(host.Seat{Player: id, Resumed: true}) }})
 	default:
 		answer(host.Seat{Player: id, Resumed: resumed})
 	}
@@ -135,6 +147,11 @@ func (js *joins) takeReply(p *node.Peer, l *letter.Letter) {
 
 // finish answers the host for the joins that are done, or never will be.
 func (js *joins) finish() {
+	for len(js.resumes) > 0 && js.resumes[0].after <= js.clock.Tick {
+		seat := js.resumes[0].seat
+		js.resumes = slices.Delete(js.resumes, 0, 1)
+		seat()
+	}
 	for id, j := range ordered.Map(js.waiting) {
 		if j.login != nil && len(j.unsettled) == 0 && js.network.AllHeld() {
 			js.sendLogin(id, j)
