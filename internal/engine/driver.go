@@ -47,6 +47,8 @@ type Players interface {
 	AddPlayerAs(identity string) ecs.PlayerID
 	Identity(player ecs.PlayerID) string
 	FindPlayer(identity string) ecs.PlayerID
+	// PlayersOf lists those who are in the game with an identity, oldest first.
+	PlayersOf(identity string) []ecs.PlayerID
 	RemovePlayer(player ecs.PlayerID, why transport.Closed) bool
 	SetBudget(player ecs.PlayerID, bytesPerSecond int) bool
 	SetTeam(player ecs.PlayerID, team ecs.TeamID) bool

@@ -105,8 +105,8 @@ func (r *reel) reveal() {
 			revealed[entity.Name], r.scene.held = true, append(r.scene.held, entity)
 		}
 	}
-	for entity := range r.All() {
-		if entity.Piece && !entity.Withheld && revealed[entity.Above] {
+	for entity := range r.Pieces {
+		if !entity.Withheld && revealed[entity.Above] {
 			r.scene.held = append(r.scene.held, entity)
 		}
 	}

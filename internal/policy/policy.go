@@ -25,6 +25,7 @@ type Policies struct {
 	bySlot   []*Policy
 	dirty    []*Policy
 	epoch    uint32
+	byPlayer playerIndex
 	merging  []rule
 	gone     []ecs.PlayerID
 }
@@ -91,6 +92,7 @@ func (ps *Policies) edit(root ecs.Entity, player ecs.PlayerID) *rule {
 	r := p.find(player)
 	if r == nil {
 		r = p.add(player)
+		ps.byPlayer.note(player, root)
 	}
 	if r.wished&dirtyFlag == 0 {
 		if len(p.dirty) == 0 {
@@ -104,7 +106,7 @@ func (ps *Policies) edit(root ecs.Entity, player ecs.PlayerID) *rule {
 // followEpoch forgets every wish once the world has been reset, since its entities may then come back as new ones.
 func (ps *Policies) followEpoch() {
 	if epoch := ps.scene.Epoch(); epoch != ps.epoch {
-		ps.epoch, ps.byEntity, ps.dirty = epoch, nil, nil
+		ps.epoch, ps.byEntity, ps.dirty, ps.byPlayer = epoch, nil, nil, playerIndex{}
 	}
 }
 

@@ -126,6 +126,9 @@ func (s *State) readEntities(r *wire.Reader, width frame.IDWidth) {
 			s.readPublic(r, entity)
 		}
 		s.readRest(r, entity)
+		if entity.Piece {
+			s.pieces.Add(at)
+		}
 	}
 }
 

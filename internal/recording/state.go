@@ -27,6 +27,8 @@ type State struct {
 	bySlot  dense.Table[*Entity]
 	byName  map[Name]*Entity
 	active  dense.Bits
+	// pieces has the slots of all pieces, and may have others.
+	pieces dense.Bits
 	// keying is how far the key frame that it started from has been read.
 	keying keying
 }
@@ -44,6 +46,15 @@ func (s *State) All() iter.Seq[*Entity] {
 			if !yield(*entity) {
 				return
 			}
+		}
+	}
+}
+
+// Pieces visits the living entities that are pieces.
+func (s *State) Pieces(yield func(*Entity) bool) {
+	for at := range s.pieces.All() {
+		if entity := s.At(at); entity != nil && entity.Piece && !yield(entity) {
+			return
 		}
 	}
 }

@@ -1,8 +1,13 @@
 package save
 
 import (
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/scenes"
 )
 
@@ -28,18 +33,34 @@ func (a *Absentees) Leave(player ecs.PlayerID) {
 	if identity == "" {
 		return
 	}
-	for e, owner := range engine.Each[ecs.Owner](a.scene, a.scene.IDs.Owner) {
-		if owner.Player == player && !a.d.Entities.IsGhost(e) {
-			owner.Player = ecs.AbsentPlayer
+	for _, e := range a.ownedBy(player) {
+		if !a.d.Entities.IsGhost(e) {
+			scenes.Get[ecs.Owner](a.scene, e).Player = ecs.AbsentPlayer
 			a.keep(e, identity, tie{owner: true})
 		}
 	}
 	a.keep(a.e.Audiences.Pawns.Entity(a.scene, player), identity, tie{pawn: true})
-	for root := range a.e.Viewers.Policies.Governed() {
+	for _, root := range a.e.Viewers.Policies.RootsFor(player) {
 		if wish := a.e.Viewers.Policies.WishOf(root, player); wish.Hidden || wish.Listed {
 			a.keep(root, identity, tie{hidden: wish.Hidden, listed: wish.Listed})
 		}
 	}
+}
+
+// ownedBy reads whole columns, since the game may have written any owner since the last commit.
+func (a *Absentees) ownedBy(player ecs.PlayerID) (owned []ecs.Entity) {
+	a.scene.Flush()
+	q := a.scene.Query(arche.All(a.scene.IDs.Owner), arche.Mask{})
+	for more := q.Next(); more; {
+		_, entities := layout.Table(&q)
+		for row, owner := range unsafe.Slice((*ecs.Owner)(q.Get(a.scene.IDs.Owner)), len(entities)) {
+			if owner.Player == player {
+				owned = append(owned, entities[row])
+			}
+		}
+		more = q.Step(len(entities))
+	}
+	return owned
 }
 
 // keep ties an identity to an entity, unless that is dead or another worker's.
@@ -140,10 +161,10 @@ func (a *Absentees) restore(e ecs.Entity, share tie, player ecs.PlayerID) {
 }
 
 // admit gives a loaded entity its ties, and hands those of the players who are in the game to them.
-func (a *Absentees) admit(e ecs.Entity, ties Ties, players func(identity string) []ecs.PlayerID) {
+func (a *Absentees) admit(e ecs.Entity, ties Ties) {
 	ties.sort()
 	for identity := range ties.identities {
-		present := players(identity)
+		present := a.d.Players.PlayersOf(identity)
 		if len(present) == 0 {
 			continue
 		}

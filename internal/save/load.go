@@ -48,8 +48,6 @@ type loader struct {
 	players     map[ecs.PlayerID]ecs.PlayerID
 	prefabs     map[ecs.PrefabID]ecs.PrefabID
 	walls       map[spatial.WallID]spatial.WallID
-	// present is made when it is first needed.
-	present map[string][]ecs.PlayerID
 	// loadedTies wait until all else is in the world.
 	loadedTies []keptTies
 	// unmet counts the references that were read and led out of the save.
@@ -71,10 +69,9 @@ func (l *loader) load() []ecs.Entity {
 	}
 	l.dropOrphans(orphans)
 	l.indexed += len(l.loadedTies) // so that the index is not built anew on the way
-	playersOf := l.playersOf
 	for _, kept := range l.loadedTies {
 		if l.scene.Alive(kept.entity) {
-			l.admit(kept.entity, kept.ties, playersOf)
+			l.admit(kept.entity, kept.ties)
 		}
 	}
 	if len(l.Chosen) == 0 {
@@ -178,19 +175,6 @@ func (l *loader) dropOrphans(orphans []ecs.Entity) {
 	}
 }
 
-// playersOf returns the players who are in the game with an identity, oldest first.
-func (l *loader) playersOf(identity string) []ecs.PlayerID {
-	if l.present == nil {
-		l.present = map[string][]ecs.PlayerID{}
-		for _, player := range l.driver.Players.Players() {
-			if name := l.driver.Players.Identity(player); name != "" {
-				l.present[name] = append(l.present[name], player)
-			}
-		}
-	}
-	return l.present[identity]
-}
-
 func (l *loader) RefID(ecs.Entity) uint64 { return 0 }
 
 func (l *loader) RefEntity(id uint64) ecs.Entity {
@@ -222,7 +206,7 @@ func (l *loader) player(saved ecs.PlayerID) ecs.PlayerID {
 	if known || saved == 0 {
 		return id
 	}
-	if present := l.playersOf(l.playerNames[saved]); len(present) > 0 {
+	if present := l.driver.Players.PlayersOf(l.playerNames[saved]); len(present) > 0 {
 		id = present[0]
 	} else {
 		id = ecs.AbsentPlayer - 1 - l.strangers%(1<<30)

@@ -28,6 +28,11 @@ func (ids *Identities) Add(player ecs.PlayerID, identity string) bool {
 // Of returns a player's identity, or "".
 func (ids *Identities) Of(player ecs.PlayerID) string { return ids.of[player] }
 
+// All lists an identity's players, oldest first.
+func (ids *Identities) All(identity string) []ecs.PlayerID {
+	return slices.Clone(ids.players[identity])
+}
+
 // Find returns an identity's newest player, or 0.
 func (ids *Identities) Find(identity string) ecs.PlayerID {
 	if players := ids.players[identity]; len(players) > 0 {

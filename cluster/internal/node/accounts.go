@@ -24,6 +24,11 @@ func (s *Sessions) FindPlayer(identity string) ecs.PlayerID {
 	return s.directory.identities.Find(identity)
 }
 
+// PlayersOf lists an identity's players, oldest first.
+func (s *Sessions) PlayersOf(identity string) []ecs.PlayerID {
+	return s.directory.identities.All(identity)
+}
+
 // swapAccount gives an identity to a player, or with 0 to none, if it is still from's. It returns whose it then is.
 func (s *Sessions) swapAccount(ctx context.Context, identity string, from, to ecs.PlayerID) (ecs.PlayerID, error) {
 	now, err := s.store.Edit(ctx, accountKey(identity), func(old []byte) (value []byte, write bool) {

@@ -80,6 +80,9 @@ func (s *sessions) Identity(id ecs.PlayerID) string { return s.identities.Of(id)
 // FindPlayer returns an identity's newest player, or 0.
 func (s *sessions) FindPlayer(identity string) ecs.PlayerID { return s.identities.Find(identity) }
 
+// PlayersOf lists an identity's players, oldest first.
+func (s *sessions) PlayersOf(identity string) []ecs.PlayerID { return s.identities.All(identity) }
+
 // RemovePlayer reports whether the player was in the game. The game hears of it while the player still owns things.
 func (s *sessions) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
 	p := s.find(id)

@@ -2,6 +2,7 @@ package saves
 
 import (
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -9,7 +10,9 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sightline/sightline"
 	sl "github.com/sightline/sightline"
+	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/systems/audience"
 )
@@ -307,4 +310,39 @@ func TestMisuseOfSavesIsRefused(t *testing.T) {
 	sl.Transient[sl.Scope](schema)
 	_, err = sl.NewServer(sl.NewWorld(), schema, sl.Persistent())
 	require.ErrorContains(t, err, "Scope")
+}
+
+// The calls come between the leaves, often with no tick between, and are enough to have every index built anew.
+func TestPlayersWhoComeAndGoKeepExactlyTheirHides(t *testing.T) {
+	game, random := sightlinetest.New(t, sightline.NewSchema(), sightline.Persistent()), rand.New(rand.NewPCG(1, 1))
+	var things [200]sightline.Entity
+	for i := range things {
+		things[i] = game.Spawn(nil)
+	}
+	names := []string{"ann", "bob", "cy"}
+	var hidden [3][len(things)]bool
+	for range 300 {
+		for range 50 {
+			who, i := random.IntN(len(names)), random.IntN(len(things))
+			hidden[who][i] = !hidden[who][i]
+			if hidden[who][i] {
+				game.HideFrom(game.AddPlayerAs(names[who]), things[i])
+			} else {
+				game.ShowTo(game.AddPlayerAs(names[who]), things[i])
+			}
+		}
+		game.RemovePlayer(game.AddPlayerAs(names[random.IntN(len(names))]), "")
+		if random.IntN(3) > 0 {
+			continue
+		}
+		players := []sightline.PlayerID{game.AddPlayerAs("ann"), game.AddPlayerAs("bob"), game.AddPlayerAs("cy")}
+		game.Step(1)
+		for who, player := range players {
+			for i, thing := range things {
+				if game.Receives(player, thing) == hidden[who][i] {
+					t.Fatalf("thing %d is wrong for %s at tick %d", i, names[who], game.Now())
+				}
+			}
+		}
+	}
 }
