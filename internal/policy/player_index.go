@@ -24,14 +24,10 @@ func (ps *Policies) RootsFor(player ecs.PlayerID) []ecs.Entity {
 	if ps.byPlayer.roots == nil {
 		const leastRoom = 1024
 		x := playerIndex{roots: map[ecs.PlayerID][]ecs.Entity{}, room: leastRoom}
-		for root := range ps.Governed() {
-			p := ps.policyOf(root)
-			p.merge(&ps.merging)
-			for _, r := range p.rules { // also those with no wish, which a call may yet give one
-				x.roots[r.player] = append(x.roots[r.player], root)
-			}
-			x.room += len(p.rules)
-		}
+		ps.EachWish(func(root ecs.Entity, named ecs.PlayerID, _ Wish) { // also an empty one, which a call may yet fill
+			x.roots[named] = append(x.roots[named], root)
+			x.room++
+		})
 		ps.byPlayer = x
 	}
 	return ps.byPlayer.roots[player]

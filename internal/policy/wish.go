@@ -4,6 +4,8 @@ import (
 	"iter"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/cache"
+	"github.com/sightline/sightline/internal/dense"
 )
 
 // Wish is what the game has said about one root and one player, as one commit sees it.
@@ -49,14 +51,30 @@ func (ps *Policies) Wishes(root ecs.Entity) iter.Seq2[ecs.PlayerID, Wish] {
 	}
 }
 
-// Governed visits the roots that may have wishes. Some may be dead.
-func (ps *Policies) Governed() iter.Seq[ecs.Entity] {
-	return func(yield func(ecs.Entity) bool) {
-		ps.followEpoch()
-		for _, p := range ps.byEntity {
-			if p != nil && !yield(p.entity) {
-				return
-			}
+// governed visits every policy, with its rules merged. Its root may be dead.
+func (ps *Policies) governed(yield func(*Policy) bool) {
+	const ahead = 16
+	ps.followEpoch()
+	for id, p := range ps.byEntity {
+		cache.Fetch(dense.At(ps.byEntity, uint32(id+2*ahead)))
+		if next := dense.At(ps.byEntity, uint32(id+ahead)); next != nil {
+			cache.FetchSlice(next.rules)
+		}
+		if p == nil {
+			continue
+		}
+		p.merge(&ps.merging)
+		if !yield(p) {
+			return
+		}
+	}
+}
+
+// EachWish visits those of all roots, some of which may be dead.
+func (ps *Policies) EachWish(visit func(root ecs.Entity, player ecs.PlayerID, wish Wish)) {
+	for p := range ps.governed {
+		for i := range p.rules {
+			visit(p.entity, p.rules[i].player, p.rules[i].wish())
 		}
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/layout"
+	"github.com/sightline/sightline/internal/policy"
 	"github.com/sightline/sightline/internal/save/file"
 	"github.com/sightline/sightline/internal/scenes"
 )
@@ -73,9 +74,7 @@ func (k *Keeper) World() (*Snapshot, error) {
 	for e := range engine.Each[ecs.Pawn](k.scene, k.scene.IDs.Pawn) {
 		c.copyPawn(e)
 	}
-	for root := range k.engine.Viewers.Policies.Governed() {
-		c.copyWishes(root)
-	}
+	k.engine.Viewers.Policies.EachWish(c.copyWish)
 	k.lastTies = len(c.live)
 	return c.finish()
 }
@@ -104,7 +103,9 @@ func (k *Keeper) Objects(chosen []ecs.Entity) (*Snapshot, error) {
 		}
 		c.copyOwner(e)
 		c.copyPawn(e)
-		c.copyWishes(e)
+		for player, wish := range k.engine.Viewers.Policies.Wishes(e) {
+			c.copyWish(e, player, wish)
+		}
 	}
 	for typ, values := range k.scene.Stores() {
 		c.copyStore(typ, min(values.Len(), len(entities)), func(yield func(ecs.Entity, unsafe.Pointer) bool) {
@@ -238,7 +239,7 @@ func (c *copier) copyStore(typ reflect.Type, count int, values iter.Seq2[ecs.Ent
 	var encoded []byte
 	for e, value := range values {
 		switch {
-		case !c.has(e):
+		case !c.copied.Has(e.ID()): // the stores give only the living
 		case refusal != nil:
 			c.fail(e, refusal)
 			return
@@ -306,13 +307,8 @@ func (c *copier) copyPawn(e ecs.Entity) {
 	}
 }
 
-func (c *copier) copyWishes(root ecs.Entity) {
-	if !c.has(root) {
-		return
-	}
-	for player, wish := range c.engine.Viewers.Policies.Wishes(root) {
-		if wish.Hidden || wish.Listed {
-			c.copyLiveTie(root, player, tie{hidden: wish.Hidden, listed: wish.Listed})
-		}
+func (c *copier) copyWish(root ecs.Entity, player ecs.PlayerID, wish policy.Wish) {
+	if (wish.Hidden || wish.Listed) && c.has(root) {
+		c.copyLiveTie(root, player, tie{hidden: wish.Hidden, listed: wish.Listed})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 )
 
@@ -135,7 +136,9 @@ func (v *Values) Find(e ecs.Entity) unsafe.Pointer {
 func (v *Values) All() iter.Seq2[ecs.Entity, unsafe.Pointer] {
 	return func(yield func(ecs.Entity, unsafe.Pointer) bool) {
 		v.scene.Epoch()
-		for _, item := range v.items {
+		const ahead = 16
+		for i, item := range v.items {
+			cache.Fetch((*byte)(v.items[min(i+ahead, len(v.items)-1)].value))
 			if v.scene.Alive(item.entity) && !yield(item.entity, item.value) {
 				return
 			}
