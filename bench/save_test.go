@@ -43,6 +43,7 @@ func benchmarkSave(b *testing.B, valuesAndHides int) {
 		game.Server.HideFrom(players[(i+1)%len(players)], e)
 	}
 
+	runtime.GC() // of what building the world left
 	var stall, worstStall, saving, loading, firstTick time.Duration
 	var data []byte
 	for b.Loop() {

@@ -111,6 +111,7 @@ func TestARoomMayPassAPlayerOnAsTheyJoin(t *testing.T) {
 	}
 	r.reach(r.over(r.link(1, transport.Faults{Loss: 0.2, Delay: 2}), "@a"), "c", 1)
 	assert.Equal(t, []string{"joined a from login", "left a", "joined b from", "left b", "joined c from"}, r.told())
+	c.Server().RemovePlayer(c.Server().Players()[0], "")
 }
 
 func TestAClientFindsAPlayerWhoWasMovedWhileItWasAway(t *testing.T) {
