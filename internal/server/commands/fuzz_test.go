@@ -16,6 +16,7 @@ import (
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/wire"
+	"github.com/sightline/sightline/systems/visibility"
 )
 
 type order struct {
@@ -51,7 +52,7 @@ func FuzzCommands(f *testing.F) {
 	_, seed, _ := message.ReadChunk(&r, nil)
 	f.Add(seed, uint16(5))
 	f.Fuzz(func(t *testing.T, stream []byte, cut uint16) {
-		d, receiver := Dispatcher{Scene: scene, Schema: s, TickRate: 60}, &replication.Receiver{}
+		d, receiver := Dispatcher{Scene: scene, Schema: s, TickRate: 60}, new(replication.System).NewReceiver(nil, &visibility.Viewer{})
 		d.Handlers.Add(s.Commands[0], func(_ ecs.PlayerID, value unsafe.Pointer) {
 			require.InDelta(t, 5, (*order)(value).Level, 4)
 			for _, target := range (*order)(value).Targets {
