@@ -18,10 +18,14 @@ import (
 // so that a shared system gets the same answer.
 func Seen[T any](side Side, player PlayerID, e Entity, viewTick float64) (value T, seen bool) {
 	s := side.sim()
-	if column := componentColumn[T](s); column != nil {
-		if at, _ := s.lookBack(player, e, viewTick, column); at != nil {
-			return *(*T)(at), true
-		}
+	column := componentColumn[T](s)
+	if column == nil {
+		return value, false
+	}
+	if err := column.CheckRewindable(); err != nil { // even the position may hold an entity
+		s.misused(err)
+	} else if at, _ := s.lookBack(player, e, viewTick, column); at != nil {
+		return *(*T)(at), true
 	}
 	return value, false
 }
@@ -99,30 +103,7 @@ func (s *Server) readPast(player PlayerID, e Entity, tick float64, column *schem
 	if rewinder == nil {
 		s.misused(errNoLagCompensation)
 	} else if view, held := s.side.LookBack(player, e, tick); held {
-		seen, parent = s.mayRead(player, e, column) && rewinder.Read(view, column, value), rewinder.Parent(view)
-		s.hideReferences(player, column, value)
+		seen, parent = rewinder.Read(view, column, value), rewinder.Parent(view)
 	}
 	return seen, parent
-}
-
-// mayRead goes by the component's audience as it is now.
-func (s *Server) mayRead(player PlayerID, e Entity, column *schema.Column) bool {
-	if column.Audience == schema.Everyone || player == 0 {
-		return true
-	}
-	snap := s.engine.Snap
-	p := snap.Roster.Find(player)
-	return p != nil && s.engine.Audiences.Granted(p, snap.SlotOf(e))&column.Bit != 0
-}
-
-// hideReferences clears those to entities that the player does not receive, as the client has them.
-func (s *Server) hideReferences(player PlayerID, column *schema.Column, value unsafe.Pointer) {
-	if column.Plan == nil || player == 0 {
-		return
-	}
-	for _, offset := range column.Plan.Refs {
-		if target := (*Entity)(unsafe.Add(value, offset)); !s.engine.Receives(player, *target) {
-			*target = Entity{}
-		}
-	}
 }

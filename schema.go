@@ -59,7 +59,8 @@ var (
 	// Unpredicted is the option for a type that only the server's systems change, such as health. On an entity that a
 	// client predicts, it takes the server's value as soon as that comes, and causes no rollback.
 	Unpredicted ReplicateOption = schema.Unpredicted
-	// Compensated is the option for a component that [Seen] is asked about. The position needs none.
+	// Compensated is the option for a component that [Seen] is asked about. The position needs none. The component
+	// must go to everyone, hold no entity, and have no [Functions].
 	Compensated ReplicateOption = schema.Compensated
 )
 

@@ -15,7 +15,6 @@ type config struct {
 	main, namespace string
 	// These are folders, or empty.
 	typeScript, cSharp, c string
-	small                 bool
 }
 
 func main() {
@@ -24,7 +23,6 @@ func main() {
 	flag.StringVar(&c.cSharp, "cs", "", "write the C# bindings and the C library to this `folder`")
 	flag.StringVar(&c.c, "c", "", "write the C headers and the C library to this `folder`")
 	flag.StringVar(&c.namespace, "namespace", "Netcode", "the `name` of the namespace for the game's types in C#")
-	flag.BoolVar(&c.small, "small", false, "build client.wasm with no inlining, for a smaller download that runs slower")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: sightline-bindings [flags] [the main package that calls bindings.Export, by default .]")
 		flag.PrintDefaults()

@@ -11,6 +11,7 @@ import (
 // From the binary format of WebAssembly.
 const (
 	wasmHeaderSize = 8
+	codeSection    = 10
 	dataSection    = 11
 	opI32Const     = 0x41
 	opEnd          = 0x0b
@@ -18,31 +19,33 @@ const (
 
 var errUnknownModule = errors.New("go build wrote a WebAssembly module of a form that this command does not know")
 
-// joinSegments rewrites a module's data as one segment, which fills memory with the same bytes. Go's linker leaves out
-// each run of zeros, and the addresses of the tens of thousands of pieces compress far worse than the zeros do.
-func joinSegments(module []byte) ([]byte, error) {
+// shrink rewrites a module so that it does the same, and compresses better.
+func shrink(module []byte) ([]byte, error) {
 	if len(module) < wasmHeaderSize {
 		return nil, errUnknownModule
 	}
-	joined := slices.Clone(module[:wasmHeaderSize])
+	shrunk := slices.Clone(module[:wasmHeaderSize])
 	for r := (&codec.Reader{Rest: module[wasmHeaderSize:]}); len(r.Rest) > 0; {
 		id, section := r.Uvarint(), r.Blob()
-		if r.Err != nil {
+		var err error
+		switch id {
+		case codeSection:
+			section, err = inlineReturns(section)
+		case dataSection:
+			section, err = joinSegments(section)
+		}
+		if r.Err != nil || err != nil {
 			return nil, errUnknownModule
 		}
-		if id == dataSection {
-			memory, err := loadSegments(section)
-			if err != nil {
-				return nil, err
-			}
-			section = codec.AppendBlob([]byte{1, 0, opI32Const, 0, opEnd}, memory) // one segment, in memory 0, at address 0
-		}
-		joined = codec.AppendBlob(binary.AppendUvarint(joined, id), section)
+		shrunk = codec.AppendBlob(binary.AppendUvarint(shrunk, id), section)
 	}
-	return joined, nil
+	return shrunk, nil
 }
 
-func loadSegments(section []byte) (memory []byte, err error) {
+// joinSegments rewrites a module's data as one segment, which fills memory with the same bytes. Go's linker leaves out
+// each run of zeros, and the addresses of the tens of thousands of pieces compress far worse than the zeros do.
+func joinSegments(section []byte) ([]byte, error) {
+	var memory []byte
 	r := &codec.Reader{Rest: section}
 	for range r.Uvarint() {
 		// An address is a signed number, which reads as an unsigned one while it is positive.
@@ -53,5 +56,5 @@ func loadSegments(section []byte) (memory []byte, err error) {
 		memory = append(memory, make([]byte, max(0, int(address)+len(data)-len(memory)))...) // they come in no order
 		copy(memory[address:], data)
 	}
-	return memory, nil
+	return codec.AppendBlob([]byte{1, 0, opI32Const, 0, opEnd}, memory), nil // one segment, in memory 0, at address 0
 }

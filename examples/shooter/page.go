@@ -25,7 +25,7 @@ func buildClient(ctx context.Context) (folder string, err error) {
 	if err != nil {
 		return "", err
 	}
-	build := exec.CommandContext(ctx, "go", "run", module+"/cmd/sightline-bindings", "-small", "-ts", folder, module+"/examples/shooter/web")
+	build := exec.CommandContext(ctx, "go", "run", module+"/cmd/sightline-bindings", "-ts", folder, module+"/examples/shooter/web")
 	if output, err := build.CombinedOutput(); err != nil {
 		return folder, fmt.Errorf("building the client (run this in the checkout, or give -client): %w\n%s", err, output)
 	}

@@ -54,13 +54,13 @@ func NewForm(column *schema.Column) *Form {
 func (f *Form) New() unsafe.Pointer { return unsafe.Pointer(&make([]uint64, f.Size/8+1)[0]) }
 
 // Equal reports whether two values have the same bytes.
-func (f *Form) Equal(a, b unsafe.Pointer) bool { return bytes.Equal(f.Bytes(a), f.Bytes(b)) }
+func (f *Form) Equal(a, b unsafe.Pointer) bool { return bytes.Equal(f.bytes(a), f.bytes(b)) }
 
-// Bytes returns a value's memory.
-func (f *Form) Bytes(value unsafe.Pointer) []byte { return unsafe.Slice((*byte)(value), f.Size) }
+// bytes returns a value's memory.
+func (f *Form) bytes(value unsafe.Pointer) []byte { return unsafe.Slice((*byte)(value), f.Size) }
 
 // Copy writes from to value.
-func (f *Form) Copy(value, from unsafe.Pointer) { copy(f.Bytes(value), f.Bytes(from)) }
+func (f *Form) Copy(value, from unsafe.Pointer) { copy(f.bytes(value), f.bytes(from)) }
 
 // A Pair asks for the value that lies a share of the way between two. Into may be From, but not To. Share is above 0.
 type Pair struct {

@@ -52,9 +52,6 @@ const (
 func (f flag) apply(c *Column) error {
 	c.Manual, c.Predicted = c.Manual || f == Manual, c.Predicted && f != Unpredicted
 	c.compensated = c.compensated || f == Compensated
-	if c.compensated && c.Stored {
-		return fmt.Errorf("%s is a stored value, and only a component can be Compensated", c.Name)
-	}
 	return nil
 }
 
@@ -98,7 +95,34 @@ type Column struct {
 // public columns are the same bits for every receiver, so they are encoded once.
 func (c *Column) public() bool { return c.Audience == Everyone && c.Plan != nil }
 
-func (c *Column) compile() (err error) {
+func (c *Column) compile() error {
+	if err := c.compileType(); err != nil || !c.compensated {
+		return err
+	}
+	return c.CheckRewindable()
+}
+
+// CheckRewindable refuses a type of which a server cannot tell exactly what a player drew: all that may reach a
+// client later than the rest of its entity's state.
+func (c *Column) CheckRewindable() error {
+	var why string
+	switch {
+	case c.Stored:
+		why = "is a stored value"
+	case c.Audience != Everyone:
+		why = fmt.Sprintf("has the audience %v", c.Audience)
+	case c.Plan == nil:
+		why = "has Functions"
+	case len(c.Plan.Refs) > 0:
+		why = "holds an entity"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s %s, so the server cannot tell exactly what a player drew of it: "+
+		"put what a shot depends on in a Compensated component of plain numbers that goes to everyone", c.Name, why)
+}
+
+func (c *Column) compileType() (err error) {
 	if !c.Stored && c.functions == nil {
 		c.Plan, err = codec.NewPlan(c.Type)
 		return err

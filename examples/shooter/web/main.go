@@ -6,7 +6,7 @@ import (
 	"github.com/sightline/sightline/examples/shooter/game"
 )
 
-//go:generate go run github.com/sightline/sightline/cmd/sightline-bindings -small -ts ../page/client
+//go:generate go run github.com/sightline/sightline/cmd/sightline-bindings -ts ../page/client
 
 func main() {
 	bindings.Export(game.Schema(), game.SetUpClient)

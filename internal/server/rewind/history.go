@@ -3,9 +3,7 @@ package rewind
 import (
 	"math/bits"
 	"slices"
-	"unsafe"
 
-	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/blend"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
@@ -19,7 +17,7 @@ type history struct {
 	form   *blend.Form
 	undos  []undo // a ring, by tick
 	state  state
-	to     unsafe.Pointer
+	to     codec.Pointer
 }
 
 // An undo takes one commit back.
@@ -28,32 +26,26 @@ type undo struct {
 	// Most changes are small steps. slots is in order, and steps has one for each field of each.
 	slots []snapshot.Slot
 	steps []int16
-	// saved has the earlier states of the others, by slot. Their words and references are in the two lists.
+	// saved has the earlier states of the others, by slot.
 	saved dense.Table[saved]
 	words []uint64
-	refs  []ecs.Entity
 }
 
 type saved struct {
-	present     bool
-	words, refs uint32
-	encoded     *codec.Encoded
+	present bool
+	words   uint32
 }
 
 // A state is a slot's column at some tick.
 type state struct {
 	present bool
 	words   []uint64
-	refs    []ecs.Entity
-	encoded *codec.Encoded
 }
 
 func newHistory(snap *snapshot.Snapshot, column *snapshot.Column, depth uint64) *history {
 	h := &history{snap: snap, column: column, form: blend.NewForm(column.Column), undos: make([]undo, depth)}
 	h.to, column.BeforeChange = h.form.New(), h.save
-	if column.Plan != nil {
-		h.state.words, h.state.refs = make([]uint64, len(column.Plan.Fields)), make([]ecs.Entity, len(column.Plan.Refs))
-	}
+	h.state.words = make([]uint64, len(column.Plan.Fields))
 	return h
 }
 
@@ -61,7 +53,7 @@ func newHistory(snap *snapshot.Snapshot, column *snapshot.Column, depth uint64) 
 func (h *history) open() *undo {
 	u := &h.undos[h.snap.Tick%uint64(len(h.undos))]
 	if u.tick != h.snap.Tick {
-		u.tick, u.slots, u.steps, u.words, u.refs = h.snap.Tick, u.slots[:0], u.steps[:0], u.words[:0], u.refs[:0]
+		u.tick, u.slots, u.steps, u.words = h.snap.Tick, u.slots[:0], u.steps[:0], u.words[:0]
 		u.saved.Clear()
 	}
 	return u
@@ -73,12 +65,12 @@ func (h *history) save(at snapshot.Slot) {
 	if h.snap.Nodes[at].Newborn || u.saved.Find(at) != nil {
 		return
 	}
-	*u.saved.Put(at) = saved{c.Has(at), uint32(len(u.words)), uint32(len(u.refs)), c.Values.Get(at)}
-	if c.Plan == nil || !c.Has(at) {
+	*u.saved.Put(at) = saved{c.Has(at), uint32(len(u.words))}
+	if !c.Has(at) {
 		return
 	}
 	row, start := c.Row(at), len(u.words)
-	u.words, u.refs = append(u.words, c.Words(at)...), append(u.refs, c.Refs(at)...)
+	u.words = append(u.words, c.Words(at)...)
 	if row.ChangedAt() == h.snap.Tick {
 		for i, step := range c.Layout.Steps(row) {
 			u.words[start+i] -= step
@@ -88,20 +80,7 @@ func (h *history) save(at snapshot.Slot) {
 
 // commit records the steps that the snapshot has just taken.
 func (h *history) commit() {
-	switch u := h.open(); {
-	case h.column.Plan == nil:
-	case h.column.IsPublic():
-		h.recordSteps(u)
-	default:
-		for _, change := range h.snap.Private {
-			if change.Column == h.column.Column {
-				h.save(change.Slot)
-			}
-		}
-	}
-}
-
-func (h *history) recordSteps(u *undo) {
+	u := h.open()
 	fields, count, records := len(h.state.words), 0, &h.snap.Records
 	if most := records.Changed.Len(); cap(u.slots) < most {
 		most += most / 8
@@ -140,10 +119,9 @@ func narrow(to []int16, steps []uint64) bool {
 // load starts a walk back from the last commit.
 func (h *history) load(at snapshot.Slot) {
 	c, s := h.column, &h.state
-	s.present, s.encoded = c.Has(at), c.Values.Get(at)
-	if s.present && c.Plan != nil {
+	s.present = c.Has(at)
+	if s.present {
 		copy(s.words, c.Words(at))
-		copy(s.refs, c.Refs(at))
 	}
 }
 
@@ -156,9 +134,8 @@ func (h *history) goBack(at snapshot.Slot, from, to uint64) {
 			continue
 		}
 		if saved := u.saved.Find(at); saved != nil {
-			s.present, s.encoded = saved.present, saved.encoded
+			s.present = saved.present
 			copy(s.words, u.words[saved.words:])
-			copy(s.refs, u.refs[saved.refs:])
 		} else if index, stepped := slices.BinarySearch(u.slots, at); stepped {
 			for i := range s.words {
 				s.words[i] -= uint64(u.steps[index*len(s.words)+i])
@@ -168,17 +145,7 @@ func (h *history) goBack(at snapshot.Slot, from, to uint64) {
 }
 
 // store writes the state as a client would have it, and reports whether there is one.
-func (h *history) store(value unsafe.Pointer) bool {
-	s, plan := &h.state, h.column.Plan
-	clear(h.form.Bytes(value))
-	switch {
-	case !s.present:
-		return false
-	case plan == nil:
-		return h.column.Codec.DecodeEncoded(value, s.encoded) == nil
-	}
-	for i, offset := range plan.Refs {
-		*(*ecs.Entity)(unsafe.Add(value, offset)) = s.refs[i]
-	}
-	return plan.Store(value, s.words) == nil
+func (h *history) store(value codec.Pointer) bool {
+	codec.ClearPlain(value, h.form.Size)
+	return h.state.present && h.column.Plan.Store(value, h.state.words) == nil
 }

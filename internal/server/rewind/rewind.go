@@ -5,10 +5,10 @@ package rewind
 import (
 	"cmp"
 	"math"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/blend"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
@@ -193,7 +193,7 @@ func (rw *Rewinder) aboveAt(at snapshot.Slot, tick uint64) ecs.Entity {
 func (rw *Rewinder) Parent(v View) ecs.Entity { return rw.aboveAt(v.slot, v.from) }
 
 // Read writes a compensated component as it is in a view, and reports whether the entity had it.
-func (rw *Rewinder) Read(v View, column *schema.Column, value unsafe.Pointer) bool {
+func (rw *Rewinder) Read(v View, column *schema.Column, value codec.Pointer) bool {
 	h := rw.histories[column.Index]
 	h.load(v.slot)
 	h.goBack(v.slot, rw.snap.Tick, v.to)

@@ -11,6 +11,7 @@ import (
 	sl "github.com/sightline/sightline"
 	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -215,6 +216,34 @@ func TestAskingForAPastThatIsNotKeptFails(t *testing.T) {
 	g = newGame(t, sl.LagCompensation(time.Second))
 	sl.Seen[Mark](g, 1, g.spawnAt(0, 0), 0)
 	require.ErrorContains(t, g.Tick(), "Compensated")
+}
+
+func TestAPastThatCouldNotBeExactIsRefused(t *testing.T) {
+	type aim struct {
+		X, Y float64
+		At   sl.Entity
+	}
+	write := func(to []byte, _, _ *Mark) []byte { return to }
+	read := func([]byte, *Mark, bool) error { return nil }
+	for want, register := range map[string]func(*sl.Schema){
+		"Mark has the audience Owner": func(s *sl.Schema) { sl.Replicate[Mark](s, sl.Compensated, audience.Owner) },
+		"Mark has Functions":          func(s *sl.Schema) { sl.Replicate[Mark](s, sl.Compensated, sl.Functions(write, read)) },
+		"Mark is a stored value":      func(s *sl.Schema) { sl.ReplicateStored[Mark](s, sl.Compensated) },
+		"aim holds an entity":         func(s *sl.Schema) { sl.Replicate[aim](s, sl.Compensated) },
+	} {
+		schema := sl.NewSchema()
+		register(schema)
+		_, err := sl.NewServer(sl.NewWorld(), schema, sl.LagCompensation(time.Second))
+		require.ErrorContains(t, err, want)
+	}
+
+	g := sightlinetest.New(t, sl.NewSchema(sl.Transform[aim]("X", "Y", "")), sl.LagCompensation(time.Second))
+	e := g.Spawn(func(e sl.Entity) { sl.Set(g, e, aim{X: 3, At: e}) })
+	g.Step(2)
+	at, _ := g.SeenAt(0, e, 1)
+	require.InDelta(t, 3, at.X, 0)
+	sl.Seen[aim](g, 0, e, 1)
+	require.ErrorContains(t, g.Tick(), "aim holds an entity")
 }
 
 func TestASpectatorsStatsDescribeItsLink(t *testing.T) {
