@@ -37,7 +37,7 @@ func BenchmarkLook(b *testing.B) {
 	var work time.Duration
 	var size int
 	for b.Loop() {
-		camera.Order(0, func(m *moment.Moment) { work, size = work+m.Work, m.Size() })
+		camera.Order(0, moment.ToShow, func(m *moment.Moment) { work, size = work+m.Work, m.Size() })
 		y.Step(1)
 	}
 	b.ReportMetric(float64(work)/float64(b.N), "ns/moment")

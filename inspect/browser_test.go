@@ -61,10 +61,10 @@ func set(ctx context.Context, t *testing.T, selector string, value any) {
 	require.NoError(t, chromedp.Do(ctx, chromedp.SetValue(chromedp.CSS(selector), fmt.Sprint(value))))
 }
 
-// press needs no layout, which moves as notices come and go.
+// press waits for a button. It needs no layout, which moves as notices come and go.
 func press(ctx context.Context, t *testing.T, selector string) {
 	t.Helper()
-	require.True(t, evaluate[bool](ctx, t, fmt.Sprintf("document.querySelector(%q).click(), true", selector)))
+	awaitTrue(ctx, t, fmt.Sprintf("(button => (button?.click(), Boolean(button)))(document.querySelector(%q))", selector))
 }
 
 func TestThePageInABrowser(t *testing.T) {
@@ -93,14 +93,16 @@ func TestThePageInABrowser(t *testing.T) {
 	awaitText(ctx, t, "#world small", "5 entities")
 	awaitText(ctx, t, "#view small", "2 entities")
 
-	require.NoError(t, chromedp.Do(ctx, chromedp.Click(chromedp.CSS("#world canvas"))))
+	for evaluate[string](ctx, t, `document.getElementById("find").value`) == "" { // a notice may move the map under the click
+		require.NoError(t, chromedp.Do(ctx, chromedp.Click(chromedp.CSS("#world canvas"))))
+	}
 	awaitText(ctx, t, "#details", markupName+" does not receive it")
 	awaitText(ctx, t, "#details", "wall")
 
 	require.NoError(t, chromedp.Do(ctx, chromedp.SetValue(chromedp.CSS("#player"), "2")))
 	awaitText(ctx, t, "#details", markupName+" receives it")
 
-	require.NoError(t, chromedp.Do(ctx, chromedp.Click(chromedp.CSS("#world .unplaced button"))))
+	press(ctx, t, "#world .unplaced button")
 	awaitText(ctx, t, "#details", "Received by nobody")
 
 	require.NoError(t, chromedp.Do(ctx, chromedp.SetValue(chromedp.CSS("#find"), fmt.Sprint(y.rival.ID()))))
@@ -127,14 +129,14 @@ func TestThePageInABrowser(t *testing.T) {
 		(document.querySelector("#world canvas")).filter(pixel => pixel === 0xff8a5cff).length > 200`), "the wall is not marked")
 
 	t.Log("a frozen moment answers for what has since gone, and nothing is silently replaced")
+	awaitTrue(ctx, t, `document.getElementById("status").textContent.startsWith("Live")`)
 	press(ctx, t, "#pause")
 	awaitText(ctx, t, "#status", "Frozen")
 	y.change(func() { y.Despawn(y.spy); y.place(-5, 1) })
 	set(ctx, t, "#player", 2)
 	awaitText(ctx, t, "#details", markupName+" receives it")
 	frozenAt := evaluate[string](ctx, t, `document.getElementById("status").textContent`)
-	press(ctx, t, "#back")
-	awaitTrue(ctx, t, fmt.Sprintf(`document.getElementById("status").textContent !== %q`, frozenAt))
+	awaitTrue(ctx, t, fmt.Sprintf(`document.getElementById("back").click(), document.getElementById("status").textContent !== %q`, frozenAt))
 	press(ctx, t, "#live")
 	awaitText(ctx, t, "#details", "Another entity has its id")
 	y.change(func() { y.RemovePlayer(2, "") })

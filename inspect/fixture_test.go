@@ -123,12 +123,15 @@ type seenMark struct {
 }
 
 func fetch(t testing.TB, handler http.Handler, query string) (f frame, marks map[moment.Name]seenMark) {
-	w := answer(handler, localRequest("/?frame&"+query))
-	for try := 0; try < 10 && w.Code == http.StatusServiceUnavailable; try++ { // as the page does, for a busy machine
-		w = answer(handler, localRequest("/?frame&"+query))
+	var w *httptest.ResponseRecorder
+	for try := 0; f.Tick == 0 || f.Stalled > 0; try++ { // as the page does, for a busy machine
+		require.Less(t, try, 30, "the server is not ticking")
+		w, f = answer(handler, localRequest("/?frame&"+query)), frame{}
+		if w.Code != http.StatusServiceUnavailable {
+			require.Equal(t, http.StatusOK, w.Code, w.Body)
+			require.NoError(t, json.Unmarshal(w.Body.Next(int(binary.LittleEndian.Uint32(w.Body.Next(4)))), &f))
+		}
 	}
-	require.Equal(t, http.StatusOK, w.Code, w.Body)
-	require.NoError(t, json.Unmarshal(w.Body.Next(int(binary.LittleEndian.Uint32(w.Body.Next(4)))), &f))
 	marks = map[moment.Name]seenMark{}
 	for w.Body.Len() > 0 {
 		var words [markWords]uint32

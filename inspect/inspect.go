@@ -76,7 +76,7 @@ func (in *inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the inspector only reads: use GET", http.StatusMethodNotAllowed)
 	case !IsLocal(r) && !namesOneOf(r, in.hosts):
 		http.Error(w, "the inspector answers only on loopback, unless the host is given to inspect.AllowHosts", http.StatusForbidden)
-	case !opening && !query.Has("frame") && !query.Has("rooms"):
+	case !opening && !query.Has("frame") && !query.Has("rooms") && !query.Has("film"):
 		servePage(w)
 	case isCrossOrigin(r):
 		http.Error(w, "the inspector answers only its own page", http.StatusForbidden)
@@ -84,8 +84,18 @@ func (in *inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		in.openReplay(w, r)
 	case query.Has("rooms"):
 		serveJSON(w, in.rooms.list(r.Context()))
+	case query.Has("film"):
+		in.film(w, r)
 	default:
 		in.serveFrame(w, r)
+	}
+}
+
+func (in *inspector) film(w http.ResponseWriter, r *http.Request) {
+	if found := in.find(r.URL.Query().Get("room")); found != nil {
+		found.film(r.Context())
+	} else {
+		http.Error(w, "there is no such room", http.StatusGone)
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/http"
+	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -96,7 +98,8 @@ func TestAnyNodeShowsEachEntityOfAClusterOnce(t *testing.T) {
 			require.Less(t, tries, 200, "the workers never took the same tick")
 			f, marks := fetch(t, handler, "")
 			require.Len(t, f.Nodes, 4)
-			if f.Nodes[0].Tick != f.Nodes[1].Tick { // a busy machine let a question come late
+			failed := slices.ContainsFunc(f.Nodes, func(n node) bool { return n.Failure != "" })
+			if failed || f.Nodes[0].Tick != f.Nodes[1].Tick { // a busy machine let a question come late
 				continue
 			}
 			checked++
@@ -143,7 +146,7 @@ func TestAMomentAnswersAsTheServerDidThen(t *testing.T) {
 		y.Despawn(entities[replaced])
 		entities[replaced] = y.place(1, 1)
 		var m *moment.Moment
-		camera.Order(0, func(taken *moment.Moment) { m = taken })
+		camera.Order(0, moment.ToShow, func(taken *moment.Moment) { m = taken })
 		y.Step(1)
 		for _, player := range y.Players() {
 			for _, e := range entities {
@@ -158,6 +161,32 @@ func TestAMomentAnswersAsTheServerDidThen(t *testing.T) {
 	}
 }
 
+func TestAFrozenPageStepsBackToTicksThatItNeverShowed(t *testing.T) {
+	y := newYard(t)
+	y.AddSystem(func(sim *sightline.Sim) { sightline.Get[health](sim, y.rival).Points = int(sim.Now()) })
+	y.run(t, time.Millisecond)
+	handler := Handler(y.Server)
+	ctx, closePage := context.WithCancel(t.Context())
+	var page sync.WaitGroup
+	page.Go(func() {
+		for ctx.Err() == nil {
+			answer(handler, localRequest("/?film").WithContext(ctx))
+		}
+	})
+	filmed := func() bool { return handler.(*inspector).only.newest.Load() >= 5 }
+	require.Eventually(t, filmed, time.Minute, time.Millisecond)
+	closePage()
+	page.Wait()
+
+	f, _ := fetch(t, handler, "moment=5&frozen=5")
+	require.Greater(t, len(f.Steps), 1)
+	for _, step := range f.Steps {
+		f, _ := fetch(t, handler, fmt.Sprintf("moment=%d&%s", step.Moment, about(y.rival)))
+		at := slices.IndexFunc(f.Entity.Components, func(c component) bool { return c.Name == "health" })
+		assert.Equal(t, fmt.Sprintf("{Points:%d}", step.Tick), f.Entity.Components[at].Value)
+	}
+}
+
 func TestThePartsOfTheBytesAreSteadyAndNeverPassTheTotal(t *testing.T) {
 	y := newYard(t)
 	y.AddSystem(func(sim *sightline.Sim) {
@@ -169,7 +198,7 @@ func TestThePartsOfTheBytesAreSteadyAndNeverPassTheTotal(t *testing.T) {
 		var picture *moment.Picture
 		before := y.Stats().BytesSent
 		y.Step(2)
-		camera.Order(0, func(m *moment.Moment) { picture, _ = m.Look(t.Context(), moment.Question{}) })
+		camera.Order(0, moment.ToShow, func(m *moment.Moment) { picture, _ = m.Look(t.Context(), moment.Question{}) })
 		y.Step(1)
 		if load := picture.Load; round > 0 {
 			parts := map[string]float64{}

@@ -21,6 +21,10 @@ const (
 	restPerWork = 49
 	// maxRest keeps one moment that the system happened to interrupt from freezing the page.
 	maxRest = time.Second
+	// pagePeriod is how long a page waits between two pictures.
+	pagePeriod = 66 * time.Millisecond
+	// filmTime is how long one request has shots taken. An open page asks again at once.
+	filmTime = time.Second
 )
 
 // A world is a server or its cluster, and the moments that have been taken of it.
@@ -30,9 +34,11 @@ type world struct {
 	camera     *moment.Camera
 	playerName func(sightline.PlayerID) string
 	// run tells it from any world that has had its address or its room's name.
-	run    uint64
-	shelf  moment.Shelf[*shot]
-	newest atomic.Uint64 // the number of the last shot
+	run     uint64
+	shelf   moment.Shelf[*shot]
+	newest  atomic.Uint64             // the number of the last shot
+	shownAt atomic.Pointer[time.Time] // when a page last asked for a new picture
+	slow    atomic.Bool               // the last shot and its rest took longer than a page waits between two
 
 	// turn lets one request at a time take a shot, and guards what follows.
 	turn chan struct{}
@@ -71,27 +77,30 @@ func newWorld(server *sightline.Server, playerName func(sightline.PlayerID) stri
 	if playerName == nil {
 		playerName = server.Identity
 	}
-	return &world{
+	w := &world{
 		server: server, cluster: engine.ViewOf(server).Cluster(), camera: moment.NewCamera(server), playerName: playerName,
 		run: newRun(), turn: make(chan struct{}, 1), nodeNumbers: map[engine.Member]int{},
 	}
+	w.shownAt.Store(new(time.Time))
+	return w
 }
 
 var errNoTick = errors.New("the server is not ticking")
 
 // shoot takes a new shot. It fails if the server does not tick soon.
-func (w *world) shoot(ctx context.Context) (*shot, error) {
+func (w *world) shoot(ctx context.Context, purpose moment.Purpose) (*shot, error) {
 	select {
 	case w.turn <- struct{}{}:
 	case <-ctx.Done():
 		return nil, errNoTick
 	}
 	var rest time.Duration
+	started := time.Now()
 	defer func() { time.AfterFunc(min(rest, maxRest), func() { <-w.turn }) }()
 
-	s, err := w.awaitTick(ctx)
+	s, err := w.awaitTick(ctx, purpose)
 	if err == nil && time.Since(s.at) > moment.Patience { // it was ordered for a page that has gone
-		s, err = w.awaitTick(ctx)
+		s, err = w.awaitTick(ctx, purpose)
 	}
 	if err != nil {
 		return nil, err
@@ -99,7 +108,7 @@ func (w *world) shoot(ctx context.Context) (*shot, error) {
 	w.shots++
 	s.number = w.shots
 	if w.cluster != nil {
-		if err := w.shootNodes(ctx, s); err != nil {
+		if err := w.shootNodes(ctx, s, purpose); err != nil {
 			return nil, err
 		}
 	}
@@ -108,14 +117,29 @@ func (w *world) shoot(ctx context.Context) (*shot, error) {
 	}
 	w.shelf.Put(moment.Key{Run: w.run, Number: s.number}, s, s.parts[0].size)
 	w.newest.Store(s.number)
+	w.slow.Store(rest > pagePeriod || w.cluster != nil && time.Since(started) > pagePeriod)
 	return s, nil
 }
 
-func (w *world) awaitTick(ctx context.Context) (*shot, error) {
+// film takes a shot in each tick that the rests allow, so that a page can step back to those that it did not show.
+// Where shots are scarce, it leaves them to a page that is showing them.
+func (w *world) film(ctx context.Context) {
+	timer, cancel := context.WithTimeout(ctx, filmTime)
+	defer cancel()
+	for timer.Err() == nil {
+		if w.slow.Load() && time.Since(*w.shownAt.Load()) < 2*maxRest {
+			<-timer.Done()
+		} else if _, err := w.shoot(ctx, moment.ToKeep); err != nil {
+			<-timer.Done()
+		}
+	}
+}
+
+func (w *world) awaitTick(ctx context.Context, purpose moment.Purpose) (*shot, error) {
 	if w.begun == nil {
 		begun := make(chan *shot, 1)
 		w.begun = begun
-		w.server.Do(func() { w.begin(begun) })
+		w.server.Do(func() { w.begin(begun, purpose) })
 	}
 	select {
 	case s := <-w.begun:
@@ -128,14 +152,14 @@ func (w *world) awaitTick(ctx context.Context) (*shot, error) {
 }
 
 // begin runs on the goroutine that ticks.
-func (w *world) begin(begun chan<- *shot) {
+func (w *world) begin(begun chan<- *shot, purpose moment.Purpose) {
 	s := &shot{at: time.Now(), names: map[sightline.PlayerID]string{}}
 	if w.cluster != nil {
 		s.home = w.cluster.Node()
 		s.tick = w.server.Now() + s.home.Lead
 		defer func() { begun <- s }()
 	} else {
-		w.camera.Order(0, func(m *moment.Moment) {
+		w.camera.Order(0, purpose, func(m *moment.Moment) {
 			s.at, s.tick, s.parts = time.Now(), m.Tick(), []part{{name: "server", source: m, work: m.Work, size: m.Size()}}
 			begun <- s
 		})
@@ -146,7 +170,7 @@ func (w *world) begin(begun chan<- *shot) {
 }
 
 // shootNodes has every node take the same tick, which is a little way ahead.
-func (w *world) shootNodes(ctx context.Context, s *shot) error {
+func (w *world) shootNodes(ctx context.Context, s *shot, purpose moment.Purpose) error {
 	slices.SortFunc(s.home.Members, func(a, b engine.Member) int { return cmp.Compare(a.ID, b.ID) })
 	s.parts = make([]part, len(s.home.Members))
 	var taking sync.WaitGroup
@@ -155,7 +179,7 @@ func (w *world) shootNodes(ctx context.Context, s *shot) error {
 		p.Member, p.name = member, w.nameNode(member)
 		taking.Go(func() {
 			remote := moment.Remote{Cluster: w.cluster, Node: member.ID, Key: moment.Key{Run: w.run, Number: s.number}}
-			p.work, p.failure = remote.Take(ctx, s.tick)
+			p.work, p.failure = remote.Take(ctx, s.tick, purpose)
 			if p.failure == nil {
 				p.source = remote
 			}
@@ -192,7 +216,8 @@ func (w *world) picture(ctx context.Context, asked request) (*frame, error) {
 		asked.Question, asked.moment, asked.frozenAt = moment.Question{}, 0, 0
 	}
 	if asked.moment == 0 {
-		s, err := w.shoot(ctx)
+		s, err := w.shoot(ctx, moment.ToShow)
+		w.shownAt.Store(new(time.Now()))
 		if err == nil {
 			asked.moment = s.number
 		} else {

@@ -11,7 +11,7 @@ const internal = "github.com/sightline/sightline/internal/"
 // inlined are the packages whose loops run for every entity, and those that they call. The rest are built with no
 // inlining, since inlined calls take up long tables that are there only for stack traces.
 var inlined = []string{
-	internal + "blend", internal + "client/draw", internal + "client/mirror", internal + "codec", internal + "delta", internal + "dense",
+	internal + "blend", internal + "client/draw", internal + "client/mirror", internal + "delta", internal + "dense",
 	internal + "layout", internal + "wire", "github.com/mlange-42/arche/ecs", "encoding/binary", "internal/runtime/math", "math",
 }
 

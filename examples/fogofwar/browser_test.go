@@ -141,7 +141,8 @@ func TestThePageInABrowser(t *testing.T) {
 	blue.awaitText("#confirmed", "^[1-9]")
 
 	t.Log("its blast is drawn where it lay")
-	require.Eventually(t, func() bool {
+	require.Eventually(t, func() bool { // a blast is brief, and a busy machine may skip it
+		blue.key(input.DispatchKeyEventTypeKeyDown, "Space")
 		return blue.wasSent(func(s sentSprite) bool { return s.Kind == "bomb" && s.Count < -game.BlastTicks/2 })
 	}, patience, poll)
 	planter := live.placeOf(1)

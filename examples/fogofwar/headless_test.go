@@ -41,6 +41,12 @@ func TestAMatchOverABadLinkPutsEveryRuleToTheCheck(t *testing.T) {
 	assert.Regexp(t, `bytes saved: [1-9]`, out)
 }
 
+func TestEvenAnEmptyTownSavesBytes(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, run(t.Context(), mustParse(t, "-headless", "-entities", "0", "-players", "4", "-ticks", "100"), &out, io.Discard))
+	assert.Regexp(t, `bytes saved: [1-9]`, out.String())
+}
+
 func TestAMatchOverEachSocket(t *testing.T) {
 	t.Parallel()
 	for _, kind := range []string{"ws", "quic"} {

@@ -64,6 +64,8 @@ func (m *match) printSavings(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	defer spectator.Close()
+	// It sends inputs as the bots do, since the reports on those are a part of every player's bytes.
+	game.SetupClient(spectator.Client, func(sightline.Entity) game.Controls { return game.Controls{} })
 	spectator.OnConnect(func() { m.server.Spectate(spectator.Player(), sightline.Watch{All: true}) })
 	var marks [2]sightline.Stats
 	everyone := append(seats{spectator}, m.bots...)
@@ -85,6 +87,8 @@ func (m *match) printSavings(ctx context.Context, out io.Writer) error {
 	switch {
 	case all == 0:
 		fmt.Fprintln(out, "bytes saved: not measured, as the spectator had not connected")
+	case some >= all:
+		fmt.Fprintf(out, "bytes saved: none in so empty a town (%.0f a tick, against %.0f to send everything)\n", some, all)
 	case overflowed:
 		fmt.Fprintf(out, "bytes saved: at least %.1f%% (%.0f a tick, against %.0f in frames too small to send everything)\n", 100*(1-some/all), some, all)
 	default:

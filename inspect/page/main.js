@@ -279,7 +279,16 @@ async function poll() {
   }
 }
 
+// keepFilming has the server keep the last seconds, also while the tab is hidden, when timers would be held back.
+async function keepFilming() {
+  for (;;) {
+    const asked = choice.moment ? null : await ask(`?film&${new URLSearchParams({room: choice.room ?? ""})}`).catch(() => null);
+    if (!asked) await new Promise(resolve => setTimeout(resolve, choice.moment ? POLL_MS : RETRY_MS));
+  }
+}
+
 await followRooms();
+keepFilming();
 for (;;) {
   const pause = document.hidden && !choice.moment ? RETRY_MS : await poll();
   await new Promise(resolve => {

@@ -27,21 +27,31 @@ func NewCamera(server *sightline.Server) *Camera {
 	return &Camera{server: server, view: engine.ViewOf(server)}
 }
 
+// A Purpose says why a moment is taken.
+type Purpose uint8
+
+const (
+	// ToShow is for a page that waits for it. Its Load counts from the last such moment.
+	ToShow Purpose = iota
+	// ToKeep is for a page that may step back to it. Its Load is empty, so that the charts miss nothing.
+	ToKeep
+)
+
 // Order has a moment taken at the end of a tick, or of the next if that is past. taken must not wait.
-func (c *Camera) Order(tick uint64, taken func(*Moment)) {
+func (c *Camera) Order(tick uint64, purpose Purpose, taken func(*Moment)) {
 	c.view.AfterTicks(func() bool {
 		due := c.server.Now() >= tick
 		if due {
-			taken(c.take())
+			taken(c.take(purpose))
 		}
 		return due
 	})
 }
 
 // take only copies. All that can wait is done when the moment is first looked at.
-func (c *Camera) take() *Moment {
+func (c *Camera) take(purpose Purpose) *Moment {
 	started, cluster := time.Now(), c.view.Cluster()
-	m := &Moment{frozen: c.view.Freeze(), before: c.last, readings: c.view.ReadMeter(), clustered: cluster != nil}
+	m := &Moment{frozen: c.view.Freeze(), before: c.last, clustered: cluster != nil}
 	m.snap, m.now = m.frozen.Snap, counts{Stats: c.server.Stats(), at: started, spent: c.spent}
 	if cluster != nil {
 		node := cluster.Node()
@@ -64,9 +74,12 @@ func (c *Camera) take() *Moment {
 		c.walls = copyWalls(c.server.Walls)
 		m.size += len(c.walls.list) * bytesPerWall
 	}
+	if purpose == ToShow {
+		m.readings, c.last = c.view.ReadMeter(), m.now
+	}
 	m.walls, m.Work = c.walls, time.Since(started)
 	m.size += m.contents.size + len(m.snap.Nodes)*bytesPerEntity + m.now.Pairs*bytesPerPair
-	c.last, c.spent = m.now, c.spent+m.Work
+	c.spent += m.Work
 	return m
 }
 

@@ -25,6 +25,7 @@ var errNoTick = errors.New("it is not ticking")
 type request struct {
 	Key      Key
 	Tick     uint64
+	Purpose  Purpose
 	Question *Question
 	Hold     uint64 // the number of the last moment to hold, or 0
 }
@@ -74,7 +75,7 @@ func (d *Desk) take(asked request) (time.Duration, error) {
 	taken := make(chan *Moment, 1)
 	d.server.Do(func() {
 		latest := d.server.Now() + uint64(d.server.TickRate())
-		d.camera.Order(min(asked.Tick, latest), func(m *Moment) {
+		d.camera.Order(min(asked.Tick, latest), asked.Purpose, func(m *Moment) {
 			d.ordered.Store(false)
 			taken <- m
 		})
@@ -116,8 +117,8 @@ type Remote struct {
 }
 
 // Take has the node take the moment at a tick, and returns the time that this took from the tick.
-func (r Remote) Take(ctx context.Context, tick uint64) (time.Duration, error) {
-	answer, err := r.ask(ctx, request{Key: r.Key, Tick: tick})
+func (r Remote) Take(ctx context.Context, tick uint64, purpose Purpose) (time.Duration, error) {
+	answer, err := r.ask(ctx, request{Key: r.Key, Tick: tick, Purpose: purpose})
 	return answer.Work, err
 }
 

@@ -11,17 +11,21 @@ import (
 // spawner brings into the world the entities that a frame has made whole, and writes new links.
 type spawner struct {
 	parts
-	writer     *Writer
-	subtree    []LocalID
-	components []ecs.ID
+	writer          *Writer
+	linked, subtree []LocalID
+	components      []ecs.ID
 }
 
 func (s *spawner) spawn() {
 	state := s.state
 	// The order of ids is that of age or distance. The frame's is that of urgency.
-	slices.SortFunc(state.links, func(a, b newLink) int { return s.compare(a.id, b.id) })
+	s.linked = s.linked[:0]
 	for _, link := range state.links {
-		s.showFrom(link.id)
+		s.linked = append(s.linked, link.id)
+	}
+	slices.SortFunc(s.linked, s.compare)
+	for _, id := range s.linked {
+		s.showFrom(id)
 	}
 	for _, id := range state.unshown {
 		if state.remotes[id].known && state.remotes[id].leaving == frame.Change {

@@ -14,9 +14,10 @@ import (
 )
 
 // dotnetBuild leaves no compiler running, and nothing in the project's folder.
-func dotnetBuild(t *testing.T, project string) (output string) {
+func dotnetBuild(t *testing.T, project string, flags ...string) (output string) {
 	output = t.TempDir()
-	run(t, project, "dotnet", "build", "--configuration=Release", "--disable-build-servers", "--artifacts-path", t.TempDir(), "--output", output)
+	build := []string{"dotnet", "build", "--configuration=Release", "--disable-build-servers", "--artifacts-path", t.TempDir(), "--output", output}
+	run(t, project, append(build, flags...)...)
 	return output
 }
 
@@ -42,11 +43,25 @@ func TestTheCLibrary(t *testing.T) {
 		listener, err := quic.Listen(loopback.Address, certificate.TLS, serve(t).Accept)
 		assert.Equal(t, "passed", run(t, built, "dotnet", "Checks.dll", "quic://"+loopback.Keep(t, listener, err), certificate.Hash))
 	})
+	t.Run("C# replays", func(t *testing.T) {
+		assert.Equal(t, "passed", run(t, built, "dotnet", "Checks.dll", "replays", writeReplays(t)))
+	})
 	t.Run("C# scenarios", func(t *testing.T) { playScenarios(t, command(t, built, "dotnet", "Checks.dll", "seats")) })
 	t.Run("C# stale bindings", func(t *testing.T) {
 		assertRefusedAsStale(t, run(t, built, "dotnet", "Checks.dll", "stale", serve(t).socketURL))
 	})
 	t.Run("C# lint", func(t *testing.T) { dotnetBuild(t, "../../bindings/csharp") })
+	t.Run("C# 9 on .NET Standard 2.1", func(t *testing.T) {
+		packs := os.Getenv("SIGHTLINE_DOTNET_PACKS")
+		if packs == "" {
+			t.Skip("this test needs SIGHTLINE_DOTNET_PACKS to name a folder that has NETStandard.Library.Ref, as .ci/bindings does")
+		}
+		project, err := os.ReadFile("../../bindings/csharp/Runtime.csproj")
+		require.NoError(t, err)
+		generated := filepath.Join(cSharp, "client")
+		require.NoError(t, os.WriteFile(filepath.Join(generated, "Bindings.csproj"), project, 0o600))
+		dotnetBuild(t, generated, "-p:TargetFramework=netstandard2.1", "-p:NetCoreTargetingPackRoot="+packs)
+	})
 	t.Run("C", func(t *testing.T) {
 		run(t, c, "cc", "-Wall", "-Wextra", "-Werror", "checks.c", "-Lclient", "-lgameclient", "-Wl,-rpath,"+filepath.Join(c, "client"))
 		assert.Equal(t, "18446744073709551615 -3 -2", run(t, c, "./a.out", serve(t).socketURL))

@@ -1,13 +1,16 @@
 package bindings
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -16,12 +19,14 @@ import (
 	"github.com/sightline/sightline/internal/bindings/description"
 	"github.com/sightline/sightline/internal/bindings/flat"
 	"github.com/sightline/sightline/internal/test/bindings/game"
+	"github.com/sightline/sightline/replay"
 	"github.com/sightline/sightline/transport/ws"
 )
 
 const (
-	gameMain  = "github.com/sightline/sightline/internal/test/bindings/game/client"
-	generator = "github.com/sightline/sightline/cmd/sightline-bindings"
+	gameMain    = "github.com/sightline/sightline/internal/test/bindings/game/client"
+	shooterMain = "github.com/sightline/sightline/examples/shooter/web"
+	generator   = "github.com/sightline/sightline/cmd/sightline-bindings"
 )
 
 func thorough() bool { return os.Getenv("SIGHTLINE_BINDINGS") == "1" }
@@ -101,4 +106,32 @@ func serve(t *testing.T) site {
 		web.Close()
 	})
 	return site{server, mux, web.URL, "ws://" + web.Listener.Addr().String() + "/play"}
+}
+
+// writeReplays puts a recording and a film of 50 ticks in a new folder. A runner is at X = the tick, and a second
+// entity is hidden from the one player.
+func writeReplays(t *testing.T) (folder string) {
+	server, err := sightline.NewServer(sightline.NewWorld(), game.Schema())
+	require.NoError(t, err)
+	player, runner := server.AddPlayer(), server.Spawn(nil)
+	server.HideFrom(player, server.Spawn(nil))
+	server.AddSystem(func(sim *sightline.Sim) { sightline.Set(sim, runner, sightline.Position{X: float64(sim.Now())}) })
+	var recording bytes.Buffer
+	recorder, err := replay.Record(server, &recording)
+	require.NoError(t, err)
+	history, err := replay.Keep(server, time.Minute)
+	require.NoError(t, err)
+	for range 50 {
+		require.NoError(t, server.Tick())
+	}
+	require.NoError(t, recorder.Close())
+	clip, err := history.Clip(player, time.Minute)
+	require.NoError(t, err)
+	film, err := clip.Film()
+	require.NoError(t, err)
+	history.Stop()
+	folder = t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "recording"), recording.Bytes(), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "film"), film, 0o600))
+	return folder
 }

@@ -43,6 +43,9 @@ func TestTypeScript(t *testing.T) {
 	t.Run("in Node", func(t *testing.T) {
 		assert.Equal(t, "passed", run(t, folder, "node", "--experimental-websocket", "--no-warnings", "node.js", serve(t).socketURL))
 	})
+	t.Run("replays", func(t *testing.T) {
+		assert.Equal(t, "passed", run(t, folder, "node", "replays.js", writeReplays(t)))
+	})
 	t.Run("scenarios", func(t *testing.T) {
 		slow(t)
 		playScenarios(t, command(t, folder, "node", "seats.js"))

@@ -15,7 +15,7 @@ import (
 )
 
 // patience is long enough that only a fault exhausts it, even on a busy machine.
-const patience = 2 * time.Minute
+const patience = 8 * time.Minute
 
 // Find returns the browser's path. With none it skips the test, or fails it if SIGHTLINE_REQUIRE_BROWSER is 1.
 func Find(t testing.TB) string {

@@ -64,11 +64,14 @@ namespace Sightline
         /// <summary>Shows what a recording's player was allowed to know, or with 0 the whole world.</summary>
         public void SetView(uint player) => caller.Call(Op.SetView, data: writer.Reset().Fixed((double)player, 8).Written);
 
-        /// <summary>Returns a recording's first and last ticks, and the one that is shown.</summary>
-        public (ulong First, ulong Last, ulong Tick) ReplayTicks()
+        /// <summary>Returns a recording's first and last ticks, the one that is shown, and its players.</summary>
+        public (ulong First, ulong Last, ulong Tick, uint[] Players) ReplayStatus()
         {
             var from = caller.Call(Op.ReplayStatus);
-            return (from.Fixed<ulong>(8), from.Fixed<ulong>(8), from.Fixed<ulong>(8));
+            (ulong first, ulong last, ulong tick) = (from.Fixed<ulong>(8), from.Fixed<ulong>(8), from.Fixed<ulong>(8));
+            var players = new uint[from.Count()];
+            for (int i = 0; i < players.Length; i++) players[i] = from.Fixed<uint>(4);
+            return (first, last, tick, players);
         }
 
         /// <summary>Takes a packet that came over the game's own link. Any thread may call it.</summary>

@@ -53,6 +53,9 @@ export function load(url) {
 async function start(url, onExit) {
   const globals = /** @type {Record<string, any>} */ (globalThis);
   const go = new globals["Go"](); // from wasm_exec.js
+  // Go leaves a timer running for a timeout that it has cancelled, which would keep Node from exiting after close.
+  const timers = go["_scheduledTimeouts"] ?? new Map();
+  timers.set = (/** @type {number} */ id, /** @type {any} */ timer) => Map.prototype.set.call(timers, id, timer.unref?.() ?? timer);
   const { instance } = await instantiate(url, go.importObject).catch((cause) => {
     throw new SightlineError("error", `the client could not be loaded from ${url}: ${cause}`);
   });

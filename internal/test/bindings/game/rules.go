@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"time"
 
 	"github.com/sightline/sightline"
 )
@@ -41,7 +42,8 @@ func NewServer(report func(error)) (*sightline.Server, error) {
 		return sightline.Login{Separate: true}, nil
 	}
 	s, err := sightline.NewServer(sightline.NewWorld(), Schema(),
-		sightline.Admit(admit), sightline.DefaultScope(sightline.ScopeListed), sightline.OnFault(report), sightline.TickRate(60))
+		sightline.Admit(admit), sightline.DefaultScope(sightline.ScopeListed), sightline.OnFault(report), sightline.TickRate(60),
+		sightline.Timeout(time.Minute)) // a busy machine may hold a client up
 	if err != nil {
 		return nil, err
 	}

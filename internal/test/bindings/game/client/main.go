@@ -3,6 +3,7 @@ package main
 
 import (
 	"github.com/sightline/sightline/bindings"
+	_ "github.com/sightline/sightline/bindings/replays"
 	"github.com/sightline/sightline/internal/test/bindings/game"
 )
 

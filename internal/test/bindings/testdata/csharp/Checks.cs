@@ -12,16 +12,18 @@ using Sightline;
 /// <summary>Plays the test game, as checks.js does.</summary>
 static class Checks
 {
+    static readonly TimeSpan Patience = TimeSpan.FromMinutes(1);
+
     public static void Run(string url, string trustHash)
     {
         Fails(ErrorKind.Argument, "must start with ws://", () => Game.Connect("ftp://localhost"));
         Fails(ErrorKind.Argument, "InputMargin", () => Game.Connect(url, new ClientOptions { InputMargin = -1 }));
-        using Client stranger = Game.Connect(url, new ClientOptions { TrustHash = trustHash });
+        using Client stranger = Game.Connect(url, new ClientOptions { Timeout = Patience, TrustHash = trustHash });
         Same(Fails(ErrorKind.Closed, "refused", () => Until(stranger, () => false)).Reason, "wrong word");
 
-        using Client first = Game.Connect(url, new ClientOptions { TrustHash = trustHash, Credential = Encoding.UTF8.GetBytes("sésame") });
+        using Client first = Game.Connect(url, new ClientOptions { Timeout = Patience, TrustHash = trustHash, Credential = Encoding.UTF8.GetBytes("sésame") });
         Until(first, () => !first.Pawn.IsNone);
-        using Client client = Game.Connect(url, new ClientOptions { TrustHash = trustHash, Resume = first.Token() });
+        using Client client = Game.Connect(url, new ClientOptions { Timeout = Patience, TrustHash = trustHash, Resume = first.Token() });
         int connections = 0;
         client.OnConnect(() => connections++);
         Until(client, () => !client.Pawn.IsNone);
@@ -36,6 +38,35 @@ static class Checks
         PanicsThrow(client);
         LongRepliesOutlastCollections(client);
         TheEndIsTold(client);
+    }
+
+    /// <summary>Plays what writeReplays in rig_test.go made.</summary>
+    public static void RunReplays(byte[] recording, byte[] film)
+    {
+        static (int, double) Step(Client client)
+        {
+            client.Update();
+            return (client.Entities().Length, client.All(Components.Position).Values[0].X);
+        }
+        using Client client = Game.Play(recording);
+        Same(Step(client), (2, 1));
+        client.SetView(1);
+        client.Seek(20);
+        Same(Step(client), (1, 20));
+        client.SetSpeed(3);
+        Same(Step(client), (1, 23));
+        client.SetSpeed(0);
+        client.Advance(0.2);
+        Same(client.ReplayStatus(), (1, 50, 23, new uint[] { 1 }));
+        Fails(ErrorKind.Argument, "player", () => client.SetView(7));
+        Fails(ErrorKind.Argument, "speed", () => client.SetSpeed(-1));
+
+        using Client viewer = Game.Play(film);
+        Same(Step(viewer), (1, 1));
+        for (int tick = 0; tick < 60; tick++) viewer.Update();
+        Same(Step(viewer), (1, 50));
+        Fails(ErrorKind.Argument, "does not play a recording", () => viewer.Seek(1));
+        Fails(ErrorKind.Argument, "damaged", () => Game.Play(film[..20]));
     }
 
     static string Show(object? value) => value switch
@@ -70,7 +101,7 @@ static class Checks
     {
         for (var clock = Stopwatch.StartNew(); !done(); client.Advance(1.0 / 60))
         {
-            if (clock.Elapsed.TotalSeconds > 60) throw new TimeoutException();
+            if (clock.Elapsed > Patience) throw new TimeoutException();
             Thread.Sleep(16);
         }
     }

@@ -1,10 +1,15 @@
 using System;
+using System.IO;
 using Sightline;
 
 switch (args[0])
 {
     case "seats":
         Seat.Serve();
+        break;
+    case "replays":
+        Checks.RunReplays(File.ReadAllBytes(Path.Combine(args[1], "recording")), File.ReadAllBytes(Path.Combine(args[1], "film")));
+        Console.WriteLine("passed");
         break;
     case "stale":
         try

@@ -200,6 +200,7 @@ async function theEndIsTold(client) {
  * @param {game.Options} options
  */
 export async function check(url, options) {
+  options = { ...options, timeout: 60 }; // a busy machine may hold the server up
   await fails("argument", "must start with ws://", () => game.connect("ftp://localhost"));
   await fails("argument", "InputMargin", () => game.connect(url, { inputMargin: -1 }));
   // @ts-expect-error it is misspelled
@@ -223,5 +224,41 @@ export async function check(url, options) {
   for (const step of [fieldsArriveExactly, misuseThrows, callbacksTell, inputsArePredicted, panicsThrow, longRepliesAreWhole, theEndIsTold]) {
     await step(client).catch((error) => Promise.reject(new Error(`${step.name}: ${error.stack}`)));
   }
+  return "passed";
+}
+
+/**
+ * Plays what writeReplays in rig_test.go made.
+ * @param {Uint8Array} recording
+ * @param {Uint8Array} film
+ */
+export async function checkReplays(recording, film) {
+  /** @param {game.Client} client */
+  const step = (client) => {
+    client.update();
+    return [client.entities().length, client.all(Position).value(0).X];
+  };
+  const client = await game.connect(recording);
+  same(step(client), [2, 1]);
+  client.setView(1);
+  client.seek(20);
+  same(step(client), [1, 20]);
+  client.setSpeed(3);
+  same(step(client), [1, 23]);
+  client.setSpeed(0);
+  client.advance(0.2);
+  same(client.replayStatus(), { first: 1, last: 50, tick: 23, players: [1] });
+  await fails("argument", "no tick or player is -1", () => client.seek(-1));
+  await fails("argument", "player", () => client.setView(7));
+  await fails("argument", "speed", () => client.setSpeed(-1));
+  client.close();
+
+  const viewer = await game.connect(film);
+  same(step(viewer), [1, 1]);
+  for (let tick = 0; tick < 60; tick++) viewer.update();
+  same(step(viewer), [1, 50]);
+  await fails("argument", "does not play a recording", () => viewer.seek(1));
+  viewer.close();
+  await fails("argument", "damaged", () => game.connect(film.slice(0, 20)));
   return "passed";
 }

@@ -1,4 +1,4 @@
-package guest_test
+package bindings
 
 import (
 	"context"
@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -62,7 +61,7 @@ func (v *visit) await(want string, heard int) {
 	}
 }
 
-func TestABrowserJoinsResumesSleepsAndIsKicked(t *testing.T) {
+func TestAGoClientInABrowserJoinsResumesSleepsAndIsKicked(t *testing.T) {
 	browsertest.Find(t)
 	files := http.FileServer(http.Dir(browsertest.BuildWasm(t, "./testdata/page")))
 	tab := browsertest.Start(t)
@@ -70,7 +69,8 @@ func TestABrowserJoinsResumesSleepsAndIsKicked(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			v, site := newVisit(t, tab), http.NewServeMux()
 			site.Handle("/", files)
-			site.Handle("/play", stallingOnce(ws.Handler(v.accept)))
+			site.Handle("/play", ws.Handler(v.accept))
+			site.HandleFunc("/play/stalled", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 			web := httptest.NewServer(site)
 			defer web.Close()
 			url, certificate := strings.Replace(web.URL, "http", "ws", 1)+"/play", loopback.Certificate(t)
@@ -85,27 +85,17 @@ func TestABrowserJoinsResumesSleepsAndIsKicked(t *testing.T) {
 	}
 }
 
-// stallingOnce leaves the first handshake unanswered until the browser gives it up.
-func stallingOnce(next http.Handler) http.Handler {
-	var stalled atomic.Bool
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if stalled.Swap(true) {
-			next.ServeHTTP(w, r)
-		} else {
-			<-r.Context().Done()
-		}
-	})
-}
-
 func TestTheBrowserBuildLinksNoHTTPOrTLS(t *testing.T) {
-	list := exec.Command("go", "list", "-deps", "./testdata/page")
-	list.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
-	output, err := list.Output()
-	require.NoError(t, err)
-	packages := strings.Fields(string(output))
-	assert.Contains(t, packages, "syscall/js")
-	assert.NotContains(t, packages, "net/http")
-	assert.NotContains(t, packages, "crypto/tls")
+	for main, tags := range map[string]string{"./testdata/page": "", gameMain: "sightline_bindings", shooterMain: "sightline_bindings"} {
+		list := exec.Command("go", "list", "-deps", "-tags", tags, main)
+		list.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+		output, err := list.Output()
+		require.NoError(t, err)
+		packages := strings.Fields(string(output))
+		assert.Contains(t, packages, "syscall/js", main)
+		assert.NotContains(t, packages, "net/http", main)
+		assert.NotContains(t, packages, "crypto/tls", main)
+	}
 }
 
 func newVisit(t *testing.T, tab context.Context) *visit {

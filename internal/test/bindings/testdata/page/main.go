@@ -19,9 +19,9 @@ import (
 
 func main() { js.Global().Set("shown", "ended: "+play().Error()) }
 
-// giveUpOn makes the first dial, which the server leaves unanswered.
+// giveUpOn makes a dial that the server leaves unanswered. A browser would hold the next one back behind it.
 func giveUpOn(dial transport.Dialer) error {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), 300*time.Millisecond)
 	defer cancel()
 	if _, err := dial(ctx); !errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("the first dial did not stall: %w", err)
@@ -34,7 +34,7 @@ func play() error {
 	dial := ws.Dialer(url)
 	if strings.HasPrefix(url, "https") {
 		dial = quic.WebTransportDialer(url, quic.TrustHash(js.Global().Get("certificateHash").String()), quic.Timeout(time.Minute))
-	} else if err := giveUpOn(dial); err != nil {
+	} else if err := giveUpOn(ws.Dialer(url + "/stalled")); err != nil {
 		return err
 	}
 	schema := sightline.NewSchema()
