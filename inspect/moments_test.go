@@ -125,6 +125,9 @@ func TestAMomentAnswersAsTheServerDidThen(t *testing.T) {
 	for range 30 {
 		entities = append(entities, y.place(0, 0))
 	}
+	for i := range 11_000 { // enough that two threads share the copying
+		y.place(1000, float64(i))
+	}
 	type answer struct {
 		m    *moment.Moment
 		q    moment.Question

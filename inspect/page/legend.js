@@ -16,7 +16,12 @@ class Legend {
         entities.set(name, (entities.get(name) ?? 0) + counts[i]);
       }
     });
-    return kinds.map(({Prefab, Own}) => {
+    // A kind with one component more than a commoner kind is that kind in another state, if that has an uncommon component.
+    const fewest = own => Math.min(...own.map(name => entities.get(name))), uncommon = sum(counts) / 4;
+    const plainest = own => kinds.find(({Own: other}, i) => other && other.length === own?.length - 1 &&
+      other.every(name => own.includes(name)) && counts[i] > fewest(own) && fewest(other) < uncommon)?.Own ?? own;
+    return kinds.map(({Prefab, Own: all}) => {
+      const Own = plainest(all);
       const rarest = Own?.toSorted((a, b) => sets.get(a).size - sets.get(b).size || entities.get(b) - entities.get(a))[0];
       if (!this.labels.has(String(Own))) this.labels.set(String(Own), rarest ?? "entity");
       return Prefab || this.labels.get(String(Own));

@@ -1,6 +1,7 @@
 const MAX_DISCS = 3000; // more than this in a pane are drawn as pixels
 const MAX_CHIPS = 200;
 const MAX_LABELS = 400; // with more marks than this in a pane, none is labelled
+const MAX_ALIKE = 30; // nor is a kind with more marks than this
 const REASON_COLOUR = "#ff5c8a";
 
 class Bounds {
@@ -143,11 +144,13 @@ class Pane {
     }
   }
 
-  // drawLabels leaves out one that would cover another.
+  // drawLabels starts with the rarest kinds, and leaves out a label that would cover another, and a kind that is everywhere.
   drawLabels(visible) {
-    const {pen} = this, {floats, words, labelAt, colourAt} = this.scene, taken = [];
-    for (const at of visible) {
-      if (words[at + FLAGS] & BENEATH) continue;
+    const {pen} = this, {floats, words, labelAt, colourAt} = this.scene, taken = [], counts = new Map();
+    for (const at of visible) counts.set(labelAt(at), (counts.get(labelAt(at)) ?? 0) + 1);
+    const countAt = at => counts.get(labelAt(at));
+    for (const at of visible.toSorted((a, b) => countAt(a) - countAt(b))) {
+      if (words[at + FLAGS] & BENEATH || countAt(at) > MAX_ALIKE) continue;
       const label = labelAt(at), x = this.screenX(floats[at + X]) + 7, y = this.screenY(floats[at + Y]) + 4;
       const right = x + pen.measureText(label).width + 8;
       if (taken.some(other => Math.abs(other.y - y) < 13 && other.x < right && x < other.right)) continue;

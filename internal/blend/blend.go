@@ -86,7 +86,7 @@ func (f *Form) MixAll(pairs []Pair) {
 	mixFloats[float64](pairs, f.wide)
 	for i := range f.quaternions {
 		if q := &f.quaternions[i]; q.narrow {
-			mixRotations[float32](pairs, &q.offsets)
+			q.mixNarrow(pairs)
 		} else {
 			mixRotations[float64](pairs, &q.offsets)
 		}

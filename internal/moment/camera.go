@@ -1,6 +1,7 @@
 package moment
 
 import (
+	"sync"
 	"time"
 
 	"github.com/sightline/sightline"
@@ -16,8 +17,9 @@ type Camera struct {
 	server *sightline.Server
 	view   engine.View
 	// walls are shared by all moments until they change.
-	walls *walls
-	last  counts
+	walls    *walls
+	last     counts
+	lastSize int
 	// spent is the time taken from all ticks so far.
 	spent time.Duration
 }
@@ -51,19 +53,16 @@ func (c *Camera) Order(tick uint64, purpose Purpose, taken func(*Moment)) {
 // take only copies. All that can wait is done when the moment is first looked at.
 func (c *Camera) take(purpose Purpose) *Moment {
 	started, cluster := time.Now(), c.view.Cluster()
-	m := &Moment{frozen: c.view.Freeze(), before: c.last, clustered: cluster != nil}
-	m.snap, m.now = m.frozen.Snap, counts{Stats: c.server.Stats(), at: started, spent: c.spent}
+	m := &Moment{before: c.last, clustered: cluster != nil, now: counts{Stats: c.server.Stats(), at: started, spent: c.spent}}
 	if cluster != nil {
 		node := cluster.Node()
 		m.gateway, m.now.busy, m.now.betweenNodes = node.Gateway, node.Busy, node.BytesSent
 	}
+	c.copyWorld(m)
 	for _, p := range m.snap.Roster.Players {
 		if cluster == nil || cluster.Serves(p.ID) {
 			m.served = append(m.served, served{p, c.grants(m, p)})
 		}
-	}
-	if !m.gateway {
-		m.contents = copyContents(c.view)
 	}
 	if cluster != nil && !m.gateway {
 		m.noteAuthority(cluster)
@@ -79,8 +78,27 @@ func (c *Camera) take(purpose Purpose) *Moment {
 	}
 	m.walls, m.Work = c.walls, time.Since(started)
 	m.size += m.contents.size + len(m.snap.Nodes)*bytesPerEntity + m.now.Pairs*bytesPerPair
-	c.spent += m.Work
+	c.spent, c.lastSize = c.spent+m.Work, m.size
 	return m
+}
+
+// copyWorld shares a large world with another thread. Most of its time is the wait for new pages of memory.
+func (c *Camera) copyWorld(m *Moment) {
+	const large = 2 << 20 // bytes
+	freeze := func() {
+		m.frozen = c.view.Freeze()
+		m.snap = m.frozen.Snap
+	}
+	var freezing sync.WaitGroup
+	defer freezing.Wait()
+	if c.lastSize > large {
+		freezing.Go(freeze)
+	} else {
+		freeze()
+	}
+	if !m.gateway {
+		m.contents = copyContents(c.view)
+	}
 }
 
 // About what a moment takes beside the components, once it has been looked at.

@@ -32,7 +32,7 @@ func (t *tab) buttons() (map[string]button, choice) {
 		if t.remote.paused {
 			pause.Label = "Play"
 		}
-		return map[string]button{"bomb": pause, "use": {Label: "Next player"}}, choice{}
+		return map[string]button{"bomb": pause, "use": {Label: "Next"}}, choice{}
 	}
 	offer, flare := game.OfferTo(t.Sim, t.hero), button{Label: "Flare"}
 	if inventory, _ := sightline.StoreOf[game.Inventory](t).Get(t.hero); !slices.Contains(inventory.Items, game.ItemFlare) {

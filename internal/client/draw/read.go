@@ -6,6 +6,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/blend"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
 )
@@ -85,11 +86,11 @@ func (d *Drawer) packLives(k *kept) {
 	k.entities = k.entities[:0]
 	k.packed.Fit(len(d.lives) + 1) // so that pack moves nothing
 	var room [64]blend.Pair
-	count, view := 0, d.view
+	count, view, world := 0, d.view, d.scene.World
 	for i := range d.lives {
 		l := &d.lives[i]
 		switch {
-		case !l.covers(view) || !d.scene.Alive(l.entity):
+		case !l.covers(view) || !layout.Alive(world, l.entity):
 			continue
 		case d.special.Has(uint32(i)):
 			d.pack(k, l.entity)

@@ -37,21 +37,27 @@ func (d *Drawer) Changed() {
 }
 
 func (d *Drawer) record(k *kept, ids []mirror.LocalID) {
-	m, oldest, isPosition := d.mirror, d.oldest(), k.column == d.schema.Position
+	m, world, oldest, isPosition := d.mirror, d.scene.World, d.oldest(), k.column == d.schema.Position
 	for _, id := range ids {
 		e := m.Entities.Held(id)
-		if d.lifeOf(e) == nil || !layout.Alive(d.scene.World, e) {
+		if d.lifeOf(e) == nil || !layout.Alive(world, e) {
 			continue
 		}
-		value := d.serverValue(k, e)
+		value := world.GetUnchecked(e, k.component)
+		if world.HasUnchecked(e, d.scene.IDs.Predicted) {
+			value = d.serverValue(k, e)
+		}
 		took, age := m.State.Glide(id)
 		if took > 1 {
 			d.glides[0], d.glidedAt = max(d.glides[0], age), m.Tick()
 		}
-		if isPosition && value != nil && d.space.IsJump(k.newest(e.ID()), value, d.TeleportSpeed*float64(took)) {
-			took = 0
+		// The node is found first, so that the wait for its memory and the wait for the last value overlap.
+		last := k.newest(e.ID())
+		node := k.history.add(e.ID(), m.Tick(), took, value != nil, oldest)
+		if isPosition && value != nil && d.space.IsJump(last, value, d.TeleportSpeed*float64(took)) {
+			k.history.nodes[node].took = 0
 		}
-		k.put(k.history.add(e.ID(), m.Tick(), took, value != nil, oldest), value)
+		k.put(node, value)
 	}
 }
 

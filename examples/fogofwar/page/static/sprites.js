@@ -123,7 +123,7 @@ export const painters = {
 function markAsOwn(c) {
   c.fillStyle = gold;
   c.fill(new Path2D('M-.28-1.55h.56L0-1.2z'));
-  label(c, 'YOU', 0, -1.9, '#16203a', gold);
+  label(c, document.body.classList.contains('replay') ? 'WATCHING' : 'YOU', 0, -1.9, '#16203a', gold);
 }
 
 // annotate says what is special about a sprite, above all the others.
