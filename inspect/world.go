@@ -103,6 +103,7 @@ func (w *world) shoot(ctx context.Context, purpose moment.Purpose) (*shot, error
 		s, err = w.awaitTick(ctx, purpose)
 	}
 	if err != nil {
+		w.slow.Store(true)
 		return nil, err
 	}
 	w.shots++
