@@ -256,7 +256,7 @@ func TestAPopulateThatOutlastsTheLeaseRunsOnce(t *testing.T) {
 	assert.Len(t, began, 1)
 }
 
-// The pawn crosses a border in the tick in which its player leaves.
+// The pawn is between two workers when its player leaves.
 func TestOnLeaveRunsOnceOnEachWorker(t *testing.T) {
 	leaves, saves := map[*sightline.Server]int{}, 0
 	rig := newRig(t, also(gameConfig(2), func(server *sightline.Server) {
@@ -273,13 +273,14 @@ func TestOnLeaveRunsOnceOnEachWorker(t *testing.T) {
 	pawn := spawnScout(west.Sim, 1, 9, c.ID, 1)
 	rig.step(2)
 	sightline.Get[sightline.Position](west, pawn).X = 15
-	rig.step(1)
-	require.True(t, east.RemovePlayer(c.ID, ""))
-	rig.game.TickAll = func() error { return rig.lossyTick(func() bool { return true }) }
-	rig.step(2)
-	rig.game.TickAll = rig.Tick
-	for range 30 {
-		require.NoError(t, rig.Tick())
+	rig.deaf = map[*node.Node]*node.Node{rig.nodes[1]: rig.nodes[0]}
+	for tick := range 30 {
+		require.NoError(t, rig.lossyTick(func() bool { return false }))
+		if tick == 0 {
+			require.True(t, east.RemovePlayer(c.ID, ""))
+		} else if tick == 3 {
+			rig.deaf = nil
+		}
 	}
 	assert.Equal(t, []int{1, 1, 1}, []int{leaves[west], leaves[east], saves})
 }

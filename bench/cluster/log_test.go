@@ -4,6 +4,8 @@ package cluster_test
 
 import (
 	"context"
+	"math"
+	"math/rand/v2"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -14,19 +16,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/bench/workload"
 	"github.com/sightline/sightline/cluster"
 )
 
 type (
-	drift   struct{ X float64 }
-	vitals  struct{ Health, Mana, Gold int32 }
+	// A courier stands at the border between the two workers.
 	courier struct{}
 	message struct{ SentAt uint64 }
 )
 
 // BenchmarkLog runs two workers and a gateway in real time, with JetStream on disk. One op is one tick. Each worker has
-// 10,000 entities, of which one in five moves, and one in so many has its vitals changed in each tick. With those
-// volatile, nothing is logged. Otherwise each worker also tells an entity of the other's something in every tick.
+// its usual square but no players, and the gateway mirrors all of both. One entity in so many is hurt in each tick. With that
+// volatile, only handovers are logged. Otherwise each worker also tells an entity of the other's something in every tick.
 func BenchmarkLog(b *testing.B) {
 	b.Run("1in100/volatile", func(b *testing.B) { measureLog(b, 100, false) })
 	b.Run("1in100/logged", func(b *testing.B) { measureLog(b, 100, true) })
@@ -39,24 +41,29 @@ func measureLog(b *testing.B, oneIn int, logged bool) {
 	require.NoError(b, err)
 	defer server.Close()
 	var tells, ticksOnTheWay, ticks atomic.Uint64
-	config := logConfig(oneIn, logged, func(server *sightline.Server) {
+	setup := func(server *sightline.Server) {
 		server.AddSystem(func(*sightline.Sim) { ticks.Add(1) })
 		sightline.OnTell(server, func(_ sightline.Entity, m message) {
 			tells.Add(1)
 			ticksOnTheWay.Add(server.Now() - m.SentAt)
 		})
-	})
-	config.URL = server.URL()
+	}
+	config := func(node uint64) cluster.Config {
+		w := &world{b: b, side: usualSide, random: rand.New(rand.NewPCG(node, 0)), hurtOneIn: oneIn}
+		c := w.logConfig(logged, setup)
+		c.URL = server.URL()
+		return c
+	}
 	ctx, stop := context.WithCancel(b.Context())
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer stop()
 	var workers [2]*cluster.Worker
 	for i := range workers {
-		workers[i], err = cluster.NewWorker(ctx, config)
+		workers[i], err = cluster.NewWorker(ctx, config(uint64(i)))
 		require.NoError(b, err)
 	}
-	gateway, err := cluster.NewGateway(ctx, config)
+	gateway, err := cluster.NewGateway(ctx, config(2))
 	require.NoError(b, err)
 	for _, run := range []func(context.Context) error{workers[0].Run, workers[1].Run, gateway.Run} {
 		running.Go(func() { assert.NoError(b, run(ctx)) })
@@ -90,50 +97,32 @@ type logReading struct {
 	stored, ticks, tells, ticksOnTheWay uint64
 }
 
-func logConfig(oneIn int, logged bool, setup func(*sightline.Server)) cluster.Config {
-	const regions, size, each = 8, 1000, 2500
-	s := sightline.NewSchema()
-	sightline.Replicate[drift](s)
-	sightline.Replicate[vitals](s)
-	sightline.Replicate[courier](s)
-	config := cluster.Config{
-		Schema: s, Grid: cluster.Grid{Size: size, Columns: regions, Rows: 1}, Band: 16,
-		Options: []sightline.ServerOption{sightline.TickRate(30), sightline.DefaultScope(sightline.ScopeEveryone), sightline.Threads(1)},
-		Populate: func(sim *sightline.Sim, r cluster.Region) {
-			for i := range each {
-				e := sim.Spawn(nil)
-				sightline.Set(sim, e, sightline.Position{X: r.X + float64(i%size), Y: float64(i / size)})
-				sightline.Set(sim, e, vitals{})
-				if i%5 == 0 {
-					sightline.Set(sim, e, drift{1.0 / 256})
-				}
-				if r.Number == regions/2 && i == 1 || r.Number == regions/2-1 && i == size-1 {
-					sightline.Set(sim, e, courier{})
+func (w *world) logConfig(logged bool, setup func(*sightline.Server)) cluster.Config {
+	config := w.config(2, 1)
+	sightline.Replicate[courier](config.Schema)
+	config.Options = append(config.Options, sightline.DefaultScope(sightline.ScopeEveryone))
+	if !logged {
+		config.Volatile = append(config.Volatile, reflect.TypeFor[Body]())
+	}
+	populate, simulate := config.Populate, config.Setup
+	config.Populate = func(sim *sightline.Sim, r cluster.Region) {
+		populate(sim, r)
+		if z := min(max(w.side, r.Y+1), r.Y+r.Size-1); r.X == 0 && math.Abs(z-w.side) <= 1 {
+			e := sim.Spawn(nil)
+			sightline.Set(sim, e, Transform{Pos: workload.Vec3{Z: float32(z)}, Rot: workload.Quat{W: 1}})
+			sightline.Set(sim, e, courier{})
+		}
+	}
+	config.Setup = func(server *sightline.Server) error {
+		setup(server)
+		server.AddSystem(func(sim *sightline.Sim) {
+			for e := range sightline.All[courier](sim) {
+				if logged && sim.IsGhost(e) {
+					_ = sightline.Tell(sim, e, message{sim.Now()}) // one that is refused is not counted
 				}
 			}
-		},
-		Setup: func(server *sightline.Server) error {
-			setup(server)
-			server.AddSystem(func(sim *sightline.Sim) {
-				for e, d := range sightline.Simulated[drift](sim) {
-					sightline.Get[sightline.Position](sim, e).X += d.X
-				}
-				id := sightline.ComponentID[vitals](sim)
-				q := sim.Query(id)
-				for more := q.Step(1 + int(sim.Now())%oneIn); more; more = q.Step(oneIn) {
-					(*vitals)(q.Get(id)).Health++
-				}
-				for e := range sightline.All[courier](sim) {
-					if logged && sim.IsGhost(e) {
-						_ = sightline.Tell(sim, e, message{sim.Now()}) // one that is refused is not counted
-					}
-				}
-			})
-			return nil
-		},
-	}
-	if !logged {
-		config.Volatile = []reflect.Type{reflect.TypeFor[vitals]()}
+		})
+		return simulate(server)
 	}
 	return config
 }

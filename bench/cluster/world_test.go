@@ -55,19 +55,29 @@ func schema() *sightline.Schema {
 
 type world struct {
 	*cluster.Local
-	b       *testing.B
-	side    float64
-	random  *rand.Rand
-	clients []*sightline.Client
+	b      *testing.B
+	side   float64
+	random *rand.Rand
+	// One entity in hurtOneIn is hurt in each tick.
+	hurtOneIn int
+	clients   []*sightline.Client
 	// clientCPU is what the clients have taken, which is no part of the cluster's.
 	clientCPU time.Duration
 }
 
 // newWorld has a square for each worker, with scale times the usual area.
 func newWorld(b *testing.B, workers, gateways int, scale float64) *world {
-	side := math.Round(usualSide * math.Sqrt(scale))
-	w := &world{b: b, side: side, random: rand.New(rand.NewPCG(1, 0))}
-	config := cluster.Config{
+	w := &world{b: b, side: math.Round(usualSide * math.Sqrt(scale)), random: rand.New(rand.NewPCG(1, 0)), hurtOneIn: 100}
+	var err error
+	w.Local, err = cluster.NewLocal(b.Context(), w.config(workers, scale), workers, gateways)
+	require.NoError(b, err)
+	b.Cleanup(w.Close)
+	return w
+}
+
+func (w *world) config(workers int, scale float64) cluster.Config {
+	b, side := w.b, w.side
+	return cluster.Config{
 		Schema: schema(), Band: 16,
 		Carry: []reflect.Type{reflect.TypeFor[Course]()}, Volatile: []reflect.Type{reflect.TypeFor[Course](), reflect.TypeFor[Motion]()},
 		Grid: cluster.Grid{Size: side / regionsASide, Columns: regionsASide, Rows: regionsASide * workers},
@@ -88,11 +98,6 @@ func newWorld(b *testing.B, workers, gateways int, scale float64) *world {
 			}
 		},
 	}
-	var err error
-	w.Local, err = cluster.NewLocal(b.Context(), config, workers, gateways)
-	require.NoError(b, err)
-	b.Cleanup(w.Close)
-	return w
 }
 
 func (w *world) spawn(sim *sightline.Sim, x, y, size float64) sightline.Entity {
@@ -132,7 +137,7 @@ func (w *world) simulate(sim *sightline.Sim, length float64) {
 	}
 	bodies := sightline.ComponentID[Body](sim)
 	q := sim.Query(bodies)
-	for more := q.Step(1 + int(sim.Now()%100)); more; more = q.Step(100) {
+	for more := q.Step(1 + int(sim.Now())%w.hurtOneIn); more; more = q.Step(w.hurtOneIn) {
 		body := (*Body)(q.Get(bodies))
 		body.Health = (body.Health + 99) % 100
 	}
