@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"errors"
+	"os"
 	"sync"
 	"time"
 
@@ -66,7 +68,12 @@ func (s *sender) send(conn *nats.Conn) {
 
 	rest := taken.data
 	for _, m := range taken.messages {
-		_ = conn.Publish(m.subject, rest[:m.size]) // a lost message is repaired
+		err := conn.Publish(m.subject, rest[:m.size]) // a lost message is repaired
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			// Each of the others would wait as long, and keep the pings from noticing that the server is gone.
+			_ = conn.ForceReconnect() // it fails only when the connection is closed
+			break
+		}
 		rest = rest[m.size:]
 	}
 	s.spare = batch{taken.data[:0], taken.messages[:0]}

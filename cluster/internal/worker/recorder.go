@@ -35,6 +35,7 @@ func (rc *recorder) record() {
 	for _, r := range rc.regions.Held {
 		rc.recordWalls(r)
 		if r.unlogged != nil {
+			r.loggedBytes = len(r.unlogged.Records)
 			entry.Sections, r.unlogged = append(entry.Sections, *r.unlogged), nil
 		}
 	}
@@ -72,6 +73,9 @@ func (rc *recorder) recordEntities() {
 	for e := range replica.Fetched(changed.List()) {
 		if r := rc.regions.find(e.Region); r != nil && rc.scene.IsReplicated(e.Entity) {
 			s := r.change()
+			if s.Records == nil { // growing it step by step would cost more than filling it
+				s.Records = make([]byte, 0, r.loggedBytes+r.loggedBytes/4)
+			}
 			s.Records = rc.authority.AppendRecord(s.Records, e, rc.mailbox.save(e))
 		} else {
 			later = append(later, e)

@@ -42,7 +42,9 @@ type region struct {
 	// covered is the last entry of the log that its stored checkpoint has.
 	covered uint64
 	// unlogged is its part of the log's next entry, or nil.
-	unlogged    *journal.Section
+	unlogged *journal.Section
+	// loggedBytes is the size of the records in its last part.
+	loggedBytes int
 	loggedWalls journal.Walls
 	players     map[ecs.PlayerID]journal.Player
 	// received has the last parcel from each region.
