@@ -63,20 +63,8 @@ func (t *Type) describe() codec.Description {
 	return t.Codec.Describe()
 }
 
-// Append appends the catalog's bytes. Equal catalogs give equal bytes.
-func (c Catalog) Append(to []byte) []byte { return codec.Marshal(to, &c, nil) }
-
 // MaxTypes is the most entries in a catalog that is read.
 const MaxTypes = 8192
-
-// ParseCatalog undoes Append.
-func ParseCatalog(data []byte) (Catalog, error) {
-	catalog, err := codec.Unmarshal[Catalog](data, nil)
-	if err == nil && len(catalog) > MaxTypes {
-		err = fmt.Errorf("%w: there are %d types, past the limit of %d", codec.ErrMalformed, len(catalog), MaxTypes)
-	}
-	return catalog, err
-}
 
 // Match returns a conversion for each entry. One that cannot be made has an Err, which matters only if there are values
 // of that entry.

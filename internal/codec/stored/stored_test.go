@@ -30,7 +30,7 @@ func typeOf[T any](name string, history stored.History) *stored.Type {
 func catalogOf(t testing.TB, types ...*stored.Type) stored.Catalog {
 	written, err := stored.NewCatalog(types)
 	require.NoError(t, err)
-	read, err := stored.ParseCatalog(written.Append(nil))
+	read, err := codec.Unmarshal[stored.Catalog](codec.Marshal(nil, &written, nil), nil)
 	require.NoError(t, err)
 	return read
 }
@@ -250,10 +250,10 @@ func TestOnlyNewFieldsCountAsAdditions(t *testing.T) {
 }
 
 func FuzzConvert(f *testing.F) {
-	f.Add(catalogOf(f, typeOf[bag]("T", stored.History{})).Append(nil), encode(f, oldBag))
-	f.Add(catalogOf(f, typeOf[laterBag]("T", stored.History{})).Append(nil), encode(f, laterBag{Items: []laterItem{{}}}))
+	f.Add(codec.Marshal(nil, new(catalogOf(f, typeOf[bag]("T", stored.History{}))), nil), encode(f, oldBag))
+	f.Add(codec.Marshal(nil, new(catalogOf(f, typeOf[laterBag]("T", stored.History{}))), nil), encode(f, laterBag{Items: []laterItem{{}}}))
 	f.Fuzz(func(t *testing.T, described, data []byte) {
-		catalog, err := stored.ParseCatalog(described)
+		catalog, err := codec.Unmarshal[stored.Catalog](described, nil)
 		if err != nil {
 			return
 		}
