@@ -43,9 +43,9 @@ func (q *Queue[T]) Fetch() {
 
 // Trim gives back the room that a burst took.
 func (q *Queue[T]) Trim() {
-	const small, share = 64, 8
+	const small, share = 256, 8 // a smaller ring would soon grow again
 	if len(q.ring) > small && share*q.Len() < len(q.ring) {
-		q.resize(max(small, len(q.ring)/4))
+		q.resize(len(q.ring) / 4)
 	}
 }
 

@@ -61,8 +61,12 @@ func (ts *tracks) follow(snap *snapshot.Snapshot) {
 		}
 	}
 	if ts.count == 0 {
-		for i := range ts.versions {
-			ts.versions[i] = dense.Empty(ts.versions[i][:0])
+		const burst = 1 << 12 // in words
+		for i, version := range ts.versions {
+			ts.versions[i] = version[:0]
+			if cap(version) > burst {
+				ts.versions[i] = nil
+			}
 		}
 		ts.free = nil
 	}
