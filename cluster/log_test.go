@@ -276,9 +276,10 @@ func TestOnLeaveRunsOnceOnEachWorker(t *testing.T) {
 	rig.deaf = map[*node.Node]*node.Node{rig.nodes[1]: rig.nodes[0]}
 	for tick := range 30 {
 		require.NoError(t, rig.lossyTick(func() bool { return false }))
-		if tick == 0 {
+		switch tick {
+		case 0:
 			require.True(t, east.RemovePlayer(c.ID, ""))
-		} else if tick == 3 {
+		case 3:
 			rig.deaf = nil
 		}
 	}

@@ -90,6 +90,7 @@ func TestHidesAndReleasesOutlastALongOutage(t *testing.T) {
 }
 
 func TestAClientHearsOfInputsThatWereLost(t *testing.T) {
+	t.Parallel() // the gateway's shutdown waits for the client
 	for name, lose := range map[string]func(*rig){
 		"with a worker": func(rig *rig) { rig.cutOff(0) },
 		"by coming late": func(rig *rig) {

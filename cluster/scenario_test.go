@@ -45,6 +45,7 @@ func TestScenariosThroughThreeWorkersAndTwoGateways(t *testing.T) {
 	require.NoError(t, err)
 	for _, c := range cases {
 		t.Run(filepath.Base(c.File)+"/"+c.Title, func(t *testing.T) {
+			t.Parallel()
 			require.NoError(t, c.RunOn(scenarioStage(t), transport.Pipe))
 		})
 	}
