@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"reflect"
@@ -21,6 +22,8 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/cluster/internal/node"
+	"github.com/sightline/sightline/sightlinetest"
+	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -210,6 +213,73 @@ func TestANewCommandWaitsForWorkersThatKnowIt(t *testing.T) {
 
 	_, err := NewWorker(t.Context(), r.realm.config(r.config(buildOf("11111111110"))))
 	assert.ErrorContains(t, err, "its workers have gone on to a newer build")
+}
+
+// steering gives a build an input that is relayed, and counts the values of it that the workers get.
+func steering[Input any](config Config, got map[string]int) Config {
+	sightline.RegisterRelayedInput[Input](config.Schema)
+	return also(config, func(s *sightline.Server) {
+		s.AddSystem(func(sim *sightline.Sim) {
+			for in := range sightline.Inputs[Input](sim) {
+				got[fmt.Sprintf("%+v", in.Value)]++
+			}
+		})
+	})
+}
+
+func TestInputsAndPrivateStatePassBetweenBuilds(t *testing.T) {
+	got, m := map[string]int{}, newRealm(t)
+	type Steer struct{ Turn int8 }
+	older := steering[Steer](gameConfig(1), got)
+	r := m.start(older)
+	old, w := r.join(0), r.Workers[0].Server
+	sightline.ProvideInput(old.Client, func(sightline.Entity) (Steer, bool) { return Steer{3}, true })
+	hero := spawnAt(w.Sim, 1, 5)
+	sightline.Set(w, hero, sightline.Owner{Player: old.ID})
+	sightline.Set(w, hero, Secret{9})
+	require.NoError(t, sightline.StoreOf[Loot](w).Set(hero, Loot{[]string{"gem"}}))
+	{
+		type Steer struct {
+			Boost int8 `sightline:"default=1"`
+			Turn  int8
+		}
+		newer, boost := steering[Steer](gameConfig(1), got), int8(1)
+		sightline.Replicate[Order](newer.Schema, audience.Owner) // it comes between the other private types
+		m.addGateway(r, newer)
+		r.step(2)
+		newGame := sightlinetest.New(t, newer.Schema)
+		newGame.Server = r.Gateways[1].Server
+		early := newGame.Join(transport.Faults{})
+		r.game.Clients = append(r.game.Clients, early)
+		require.NoError(t, r.Settle())
+		sightline.ProvideInput(early.Client, func(sightline.Entity) (Steer, bool) { return Steer{boost, 5}, true })
+		pawn := spawnAt(w.Sim, 2, 5)
+		sightline.Set(w, pawn, sightline.Owner{Player: early.ID})
+		w.SetPawn(early.ID, pawn)
+		w.MarkAudienceDirty(hero)
+		require.NoError(t, sightline.StoreOf[Openers](w).Set(hero, Openers{early.ID: true}))
+		play := func(want ...string) {
+			r.step(20)
+			clear(got)
+			r.step(5)
+			assert.ElementsMatch(t, want, slices.Collect(maps.Keys(got)))
+			for _, c := range []*sightlinetest.Client{old, early} {
+				_, hasLoot := sightline.StoreOf[Loot](c).Get(tagged(c, 1))
+				assert.Equal(t, []bool{c == old, c == early}, []bool{sightline.Get[Secret](c, tagged(c, 1)) != nil, hasLoot})
+			}
+		}
+		lost := func() uint64 { return r.Gateways[1].Server.Stats().Players[0].InputsLost }
+
+		play("{Turn:3}", "{Turn:5}")
+		before := lost()
+		boost = 2
+		play("{Turn:3}")
+		assert.Greater(t, lost(), before+10)
+		m.addWorker(r, newer)
+		play("{Boost:1 Turn:3}", "{Boost:2 Turn:5}")
+		assert.Equal(t, &Steer{2, 5}, sightline.Get[Steer](early, tagged(early, 2)))
+	}
+	assert.Equal(t, &Steer{5}, sightline.Get[Steer](old, tagged(old, 2)))
 }
 
 func TestAPatchThatIsNotYetInForceCanBeTakenBack(t *testing.T) {

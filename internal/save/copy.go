@@ -53,7 +53,7 @@ func (k *Keeper) World() (*Snapshot, error) {
 	c := k.newCopier()
 	c.contents.Tick, c.contents.LastLayer = k.engine.Tick, uint32(lastLayer)
 	for _, player := range k.driver.Players.Players() {
-		c.identity(player)
+		c.noteIdentity(player)
 	}
 	c.namedAll, c.live = true, make([]liveTie, 0, k.lastTies+k.lastTies/8)
 	for id, wall := range k.engine.Walls.All() {
@@ -149,7 +149,7 @@ func (c *copier) gather(chosen []ecs.Entity) (entities []ecs.Entity, err error) 
 
 func (c *copier) finish() (*Snapshot, error) {
 	for player := range c.refs.players {
-		c.identity(player)
+		c.noteIdentity(player)
 	}
 	c.playerNames = c.identities
 	if c.err != nil {
@@ -262,13 +262,10 @@ func (c *copier) copyStore(typ reflect.Type, count int, values iter.Seq2[ecs.Ent
 	}
 }
 
-func (c *copier) identity(player ecs.PlayerID) string {
-	identity, known := c.identities[player]
-	if !known {
-		identity = c.driver.Players.Identity(player)
-		c.identities[player] = identity
+func (c *copier) noteIdentity(player ecs.PlayerID) {
+	if _, known := c.identities[player]; !known {
+		c.identities[player] = c.driver.Players.Identity(player)
 	}
-	return identity
 }
 
 func (c *copier) copyTies(e ecs.Entity, ties Ties) {
@@ -280,7 +277,7 @@ func (c *copier) copyTies(e ecs.Entity, ties Ties) {
 
 func (c *copier) copyLiveTie(e ecs.Entity, player ecs.PlayerID, share tie) {
 	if !c.namedAll {
-		c.identity(player)
+		c.noteIdentity(player)
 	}
 	c.live = append(roomFor(c.live, 1), liveTie{e, player, share})
 }
