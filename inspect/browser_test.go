@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"testing"
 	"time"
 
@@ -160,6 +161,23 @@ func TestThePageInABrowser(t *testing.T) {
 	awaitText(ctx, t, "#details", "{X:-5 Y:0")
 	awaitText(ctx, t, "#view small", "2 entities")
 
+	t.Run("on a phone, and for a cluster and rooms", func(t *testing.T) {
+		if os.Getenv("SIGHTLINE_SLOW") != "1" {
+			t.Skip("this waits for a stopped server and starts a cluster, and runs with SIGHTLINE_SLOW=1")
+		}
+		checkOnAPhone(ctx, t)
+		checkAClusterAndRooms(ctx, t, mux, site.URL)
+	})
+
+	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(site.URL)))
+	read := fmt.Sprintf(`fetch(%q).then(response => response.ok, () => false)`, site.URL+"/debug/inspect?frame")
+	assert.True(t, evaluate[bool](ctx, t, read))
+	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(otherSite.URL)))
+	assert.False(t, evaluate[bool](ctx, t, read), "another origin read the world")
+}
+
+// checkOnAPhone needs a server that has stopped.
+func checkOnAPhone(ctx context.Context, t *testing.T) {
 	t.Log("on a phone, two fingers zoom a map, and one scrolls the page")
 	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(390, 700, chromedp.EmulateMobile, chromedp.EmulateTouch)))
 	press(ctx, t, "#live")
@@ -177,25 +195,21 @@ func TestThePageInABrowser(t *testing.T) {
 	swipe(ctx, t, func(step float64) []*input.TouchPoint { return []*input.TouchPoint{{X: 100, Y: middle - 25*step}} })
 	awaitTrue(ctx, t, "scrollY > 0 && document.documentElement.scrollWidth <= 390")
 	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1366, 768)))
+}
 
-	t.Log("a cluster, and rooms")
+func checkAClusterAndRooms(ctx context.Context, t *testing.T, mux *http.ServeMux, url string) {
 	mux.Handle("/cluster", Handler(newFlock(t).Gateways[0].Server))
 	mux.Handle("/rooms", RoomsHandler(newHub(t)))
-	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(site.URL+"/cluster")))
+	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(url+"/cluster")))
 	awaitText(ctx, t, "#world small", fmt.Sprint(flockSize, " entities"))
 	awaitText(ctx, t, "#node-table", "worker 2")
 	set(ctx, t, "#find", "diary")
 	press(ctx, t, "#found button")
 	awaitText(ctx, t, "#details", "{Text:rain}")
-	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(site.URL+"/rooms")))
+	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(url+"/rooms")))
 	awaitText(ctx, t, "#room-table", markupName)
 	awaitText(ctx, t, "#world small", "1 entities")
 	press(ctx, t, `#room-table [data-value="lobby"]`)
 	awaitText(ctx, t, "#world small", "2 entities")
 	assert.Zero(t, evaluate[int](ctx, t, "document.images.length"), "a name became markup")
-
-	read := fmt.Sprintf(`fetch(%q).then(response => response.ok, () => false)`, site.URL+"/debug/inspect?frame")
-	assert.True(t, evaluate[bool](ctx, t, read))
-	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(otherSite.URL)))
-	assert.False(t, evaluate[bool](ctx, t, read), "another origin read the world")
 }

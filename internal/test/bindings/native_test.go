@@ -1,6 +1,7 @@
 package bindings
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"testing"
@@ -51,16 +52,18 @@ func TestTheCLibrary(t *testing.T) {
 		assertRefusedAsStale(t, run(t, built, "dotnet", "Checks.dll", "stale", serve(t).socketURL))
 	})
 	t.Run("C# lint", func(t *testing.T) { dotnetBuild(t, "../../bindings/csharp") })
-	t.Run("C# 9 on .NET Standard 2.1", func(t *testing.T) {
+	t.Run("NET Standard", func(t *testing.T) {
 		packs := os.Getenv("SIGHTLINE_DOTNET_PACKS")
 		if packs == "" {
 			t.Skip("this test needs SIGHTLINE_DOTNET_PACKS to name a folder that has NETStandard.Library.Ref, as .ci/bindings does")
 		}
 		project, err := os.ReadFile("../../bindings/csharp/Runtime.csproj")
 		require.NoError(t, err)
+		require.Contains(t, string(project), ">net10.0<")
+		project = bytes.Replace(project, []byte(">net10.0<"), []byte(">netstandard2.1<"), 1)
 		generated := filepath.Join(cSharp, "client")
 		require.NoError(t, os.WriteFile(filepath.Join(generated, "Bindings.csproj"), project, 0o600))
-		dotnetBuild(t, generated, "-p:TargetFramework=netstandard2.1", "-p:NetCoreTargetingPackRoot="+packs)
+		dotnetBuild(t, generated, "-p:AnalysisMode=Default", "-p:NetCoreTargetingPackRoot="+packs)
 	})
 	t.Run("C", func(t *testing.T) {
 		run(t, c, "cc", "-Wall", "-Wextra", "-Werror", "checks.c", "-Lclient", "-lgameclient", "-Wl,-rpath,"+filepath.Join(c, "client"))

@@ -57,7 +57,7 @@ static class Checks
         Same(Step(client), (1, 23));
         client.SetSpeed(0);
         client.Advance(0.2);
-        Same(client.ReplayStatus(), (1, 50, 23, new uint[] { 1 }));
+        Same(client.ReplayStatus(), (1ul, 50ul, 23ul, new uint[] { 1 }));
         Fails(ErrorKind.Argument, "player", () => client.SetView(7));
         Fails(ErrorKind.Argument, "speed", () => client.SetSpeed(-1));
 
