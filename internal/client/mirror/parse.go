@@ -138,7 +138,7 @@ func (p *Parser) parseItem(r *wire.Reader, id LocalID) {
 	index, item := frame.ReadItem(r, len(p.columns))
 	c := p.columns[index]
 	switch personal := c.Bit != 0; {
-	case item == frame.RefsItem && c.plain.Rows.Has(id):
+	case item == frame.RefsItem && c.plain.Rows.Has(id) && len(c.Plan.Refs) > 0:
 		p.parseRefs(r, id, c)
 	case item == frame.GoneItem && personal:
 		c.drop(id)
