@@ -11,6 +11,11 @@ func Fetch[T any](p *T) { prefetch(unsafe.Pointer(p), 1) }
 // FetchAll asks for all that p points to. p may be nil.
 func FetchAll[T any](p *T) { prefetch(unsafe.Pointer(p), unsafe.Sizeof(*p)) }
 
+// FetchUpTo asks for the fields of a struct that lie before one of them.
+func FetchUpTo[T, Field any](p *T, field *Field) {
+	prefetch(unsafe.Pointer(p), uintptr(unsafe.Pointer(field))-uintptr(unsafe.Pointer(p)))
+}
+
 // longestRun is in bytes. Past it the processor has noticed the run by itself.
 const longestRun = 8192
 

@@ -3,7 +3,6 @@ package capture
 import (
 	"fmt"
 	"hash/crc32"
-	"unsafe"
 
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
@@ -23,7 +22,7 @@ type audits struct {
 
 // audited spares an audit the way through the store and the snapshot. Each Set or Edit renews it.
 type audited struct {
-	value unsafe.Pointer
+	value codec.Pointer
 	sent  *codec.Encoded // nil while the value is past the limit
 }
 

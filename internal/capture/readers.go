@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 )
@@ -16,7 +16,7 @@ import (
 type reader struct {
 	id      ecs.ID
 	column  *snapshot.Column
-	builtIn func(slot snapshot.Slot, value unsafe.Pointer)
+	builtIn func(slot snapshot.Slot, value codec.Pointer)
 }
 
 func (r *reader) manual() bool { return r.column != nil && r.column.Manual }
@@ -25,7 +25,7 @@ func (r *reader) manual() bool { return r.column != nil && r.column.Manual }
 func (r *reader) batched() bool { return r.column != nil && r.column.Plan != nil && !r.column.Manual }
 
 // read takes nil for a component that is gone.
-func (c *Capture) read(r *reader, slot snapshot.Slot, value unsafe.Pointer) {
+func (c *Capture) read(r *reader, slot snapshot.Slot, value codec.Pointer) {
 	switch {
 	case r.column == nil:
 		r.builtIn(slot, value)
@@ -39,7 +39,7 @@ func (c *Capture) read(r *reader, slot snapshot.Slot, value unsafe.Pointer) {
 }
 
 func watch[T any](c *Capture, id ecs.ID, read func(snapshot.Slot, *T)) {
-	c.readers = append(c.readers, &reader{id: id, builtIn: func(slot snapshot.Slot, value unsafe.Pointer) {
+	c.readers = append(c.readers, &reader{id: id, builtIn: func(slot snapshot.Slot, value codec.Pointer) {
 		read(slot, (*T)(value))
 	}})
 }

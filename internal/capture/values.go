@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
@@ -77,7 +76,7 @@ func (c *Capture) readMarked() {
 }
 
 // readValue withholds a value that is past a limit, rather than leave clients with an old one.
-func (c *Capture) readValue(column *snapshot.Column, slot snapshot.Slot, value unsafe.Pointer) (changed bool) {
+func (c *Capture) readValue(column *snapshot.Column, slot snapshot.Slot, value codec.Pointer) (changed bool) {
 	clamped, err := column.Codec.Encode(&c.encoded, value, codec.MaxValueSize)
 	if err != nil {
 		if errors.Is(err, codec.ErrPanicked) {

@@ -1,12 +1,11 @@
 package capture
 
 import (
-	"unsafe"
-
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/cache"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -56,7 +55,7 @@ func (v *visitor) Arrived(t *table, row int) {
 type finding struct {
 	reader *reader
 	slot   *snapshot.Slot
-	value  unsafe.Pointer
+	value  codec.Pointer
 }
 
 const findingsPerBatch = 64

@@ -4,10 +4,10 @@ package erased
 
 import (
 	"reflect"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
 )
 
@@ -15,16 +15,16 @@ import (
 type Client interface {
 	// Listed reports whether All would visit an entity.
 	Listed(e arche.Entity) bool
-	Drawn(typ reflect.Type, e arche.Entity, value unsafe.Pointer) bool
+	Drawn(typ reflect.Type, e arche.Entity, value codec.Pointer) bool
 	// AllDrawn returns the first of values that lie one after another.
-	AllDrawn(typ reflect.Type) (entities []arche.Entity, first unsafe.Pointer)
-	Stored(typ reflect.Type, e arche.Entity) unsafe.Pointer
-	Store(typ reflect.Type, e arche.Entity, value unsafe.Pointer)
+	AllDrawn(typ reflect.Type) (entities []arche.Entity, first codec.Pointer)
+	Stored(typ reflect.Type, e arche.Entity) codec.Pointer
+	Store(typ reflect.Type, e arche.Entity, value codec.Pointer)
 	OnChanged(typ reflect.Type, callback func(arche.Entity))
 	OnCleared(typ reflect.Type, callback func(arche.Entity))
-	OnEvent(typ reflect.Type, handle func(event unsafe.Pointer))
-	Send(typ reflect.Type, command unsafe.Pointer) error
-	ProvideInput(typ reflect.Type, provide func(e arche.Entity, input unsafe.Pointer) bool)
+	OnEvent(typ reflect.Type, handle func(event codec.Pointer))
+	Send(typ reflect.Type, command codec.Pointer) error
+	ProvideInput(typ reflect.Type, provide func(e arche.Entity, input codec.Pointer) bool)
 }
 
 var (

@@ -3,7 +3,6 @@ package input
 
 import (
 	"fmt"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
@@ -28,7 +27,7 @@ type Input struct {
 	Player ecs.PlayerID
 	// ViewTick is the moment of the world that the player was looking at.
 	ViewTick  float64
-	Value     unsafe.Pointer
+	Value     codec.Pointer
 	nextKey   ecs.Key
 	keysGiven int
 }
@@ -86,7 +85,7 @@ func (ins *Inputs) Clear() {
 }
 
 // Spare returns room for a value, which the next Keep takes.
-func (ins *Inputs) Spare(kind *schema.Message) unsafe.Pointer {
+func (ins *Inputs) Spare(kind *schema.Message) codec.Pointer {
 	k := &ins.kinds[kind.Index]
 	if len(k.list) == cap(k.list) {
 		k.list = append(k.list, Input{})[:len(k.list)]

@@ -3,8 +3,6 @@
 package message
 
 import (
-	"unsafe"
-
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
@@ -12,7 +10,7 @@ import (
 )
 
 // Handler is given a decoded message, and for a command, who sent it.
-type Handler func(from ecs.PlayerID, value unsafe.Pointer)
+type Handler func(from ecs.PlayerID, value codec.Pointer)
 
 // Handlers are the game's, by the index of a message's kind.
 type Handlers []handlersOfKind
@@ -20,7 +18,7 @@ type Handlers []handlersOfKind
 type handlersOfKind struct {
 	list []Handler
 	// value is used again for each message. What it points to is not, so a handler may keep a copy.
-	value unsafe.Pointer
+	value codec.Pointer
 }
 
 // Add appends a handler.

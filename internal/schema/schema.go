@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/sightline/sightline/internal/codec"
 )
@@ -124,7 +123,7 @@ func (s *Schema) GuardFunctions(onPanic func(value any)) {
 }
 
 // Place reads the axes of a position.
-func (s *Schema) Place(position unsafe.Pointer) (x, y, height float64) {
+func (s *Schema) Place(position codec.Pointer) (x, y, height float64) {
 	axes := s.Position.Plan.Fields[:s.Axes]
 	if len(axes) > 2 {
 		height = axes[2].Float(position)

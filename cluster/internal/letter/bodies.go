@@ -2,7 +2,6 @@ package letter
 
 import (
 	"reflect"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
@@ -63,7 +62,7 @@ type (
 )
 
 // Encode takes a value that has just been decoded, and so is within the limits.
-func Encode(kind *schema.Message, value unsafe.Pointer) Value {
+func Encode(kind *schema.Message, value codec.Pointer) Value {
 	v := Value{Index: uint16(kind.Index)}
 	_, _ = kind.Codec.Encode(&v.Encoded, value, codec.MaxValueSize)
 	return v
@@ -71,7 +70,7 @@ func Encode(kind *schema.Message, value unsafe.Pointer) Value {
 
 // Encoding makes a handler of commands that passes each on encoded.
 func Encoding(kind *schema.Message, take func(ecs.PlayerID, Value)) message.Handler {
-	return func(from ecs.PlayerID, value unsafe.Pointer) { take(from, Encode(kind, value)) }
+	return func(from ecs.PlayerID, value codec.Pointer) { take(from, Encode(kind, value)) }
 }
 
 // Check returns the value's kind, once it is safe to decode.
@@ -89,7 +88,7 @@ func (v *Value) Check(kinds schema.Messages) (*schema.Message, error) {
 }
 
 // Decode makes a new value of one of some kinds.
-func (v *Value) Decode(kinds schema.Messages) (*schema.Message, unsafe.Pointer, error) {
+func (v *Value) Decode(kinds schema.Messages) (*schema.Message, codec.Pointer, error) {
 	kind, err := v.Check(kinds)
 	if err != nil {
 		return nil, nil, err
@@ -129,7 +128,7 @@ func Owe(kind *schema.Message, encoded *codec.Encoded, refs codec.Refs) ([]byte,
 }
 
 // Decode makes a new value of one of the events.
-func (b *OwedBody) Decode(kinds schema.Messages, refs codec.Refs) (*schema.Message, unsafe.Pointer, error) {
+func (b *OwedBody) Decode(kinds schema.Messages, refs codec.Refs) (*schema.Message, codec.Pointer, error) {
 	if int(b.Index) >= len(kinds) {
 		return nil, nil, ErrUnknownKind
 	}

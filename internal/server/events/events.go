@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
@@ -59,7 +58,7 @@ func New(scene *scenes.Scene, snap *snapshot.Snapshot, viewers *visibility.Syste
 }
 
 // Emit copies value, which is of kind's type. If it fails, nobody gets the event.
-func (es *Events) Emit(kind *schema.Message, value unsafe.Pointer, to Recipients) error {
+func (es *Events) Emit(kind *schema.Message, value codec.Pointer, to Recipients) error {
 	clamped, err := kind.Codec.Encode(&es.encoded, value, message.MaxEventSize)
 	if err := errors.Join(err, clamped, to.check()); err != nil {
 		return fmt.Errorf("event %s: %w", kind.Name, err)
@@ -87,7 +86,7 @@ func (es *Events) Emit(kind *schema.Message, value unsafe.Pointer, to Recipients
 }
 
 // EmitStamped is Emit for an event that a client may have had through another server. The stamp is not 0.
-func (es *Events) EmitStamped(kind *schema.Message, value unsafe.Pointer, to Recipients, stamp uint64) error {
+func (es *Events) EmitStamped(kind *schema.Message, value codec.Pointer, to Recipients, stamp uint64) error {
 	before := len(es.emitted)
 	err := es.Emit(kind, value, to)
 	for _, e := range es.emitted[before:] {

@@ -1,8 +1,6 @@
 package replication
 
 import (
-	"unsafe"
-
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/dense"
 )
@@ -17,7 +15,7 @@ const lookAhead, lookAheadAbove = 8, 1 << 13
 func (r *Receiver) Fetch(stage int) {
 	switch stage {
 	case 0:
-		cache.FetchAll((*[unsafe.Offsetof(r.updates) + unsafe.Offsetof(r.updates.lagging) + unsafe.Offsetof(r.updates.lagging.ids)]byte)(unsafe.Pointer(r)))
+		cache.FetchUpTo(r, &r.updates.lagging.ids)
 	case 1:
 		cache.Fetch(r.viewer)
 		cache.Fetch(r.player)
