@@ -16,7 +16,7 @@ type Batch struct {
 	words       []uint64
 	stride      int
 	misses      []uint64
-	differences []difference //nolint:unused // only the kernels need them
+	differences []difference
 }
 
 // A difference is what one kernel finds of one group of one component, for the next.
