@@ -72,11 +72,12 @@ func (s *serving) gather(ids dense.Bits, period uint32, kinds [2]updateKind) []f
 func (s *serving) encodeForTier(id netID, period uint32, kind updateKind) delta.Record {
 	at := s.r.updates.slots[id]
 	record := s.scratch.encoder.encoded(at, kind)
-	if record == delta.Unchanged { // it has come to rest
+	switch record {
+	case delta.Unchanged: // it has come to rest
 		s.tiers.leave(id, s.tick, period)
 		s.release(id, uint32(s.tick))
 		s.noteServed(at, period)
-	} else if record == delta.Reshaped {
+	case delta.Reshaped:
 		s.leaveTier(id, s.tick, period)
 	}
 	return record

@@ -10,7 +10,6 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sightline/sightline"
 	sl "github.com/sightline/sightline"
 	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/spatial"
@@ -314,8 +313,8 @@ func TestMisuseOfSavesIsRefused(t *testing.T) {
 
 // The calls come between the leaves, often with no tick between, and are enough to have every index built anew.
 func TestPlayersWhoComeAndGoKeepExactlyTheirHides(t *testing.T) {
-	game, random := sightlinetest.New(t, sightline.NewSchema(), sightline.Persistent()), rand.New(rand.NewPCG(1, 1))
-	var things [200]sightline.Entity
+	game, random := sightlinetest.New(t, sl.NewSchema(), sl.Persistent()), rand.New(rand.NewPCG(1, 1))
+	var things [200]sl.Entity
 	for i := range things {
 		things[i] = game.Spawn(nil)
 	}
@@ -335,7 +334,7 @@ func TestPlayersWhoComeAndGoKeepExactlyTheirHides(t *testing.T) {
 		if random.IntN(3) > 0 {
 			continue
 		}
-		players := []sightline.PlayerID{game.AddPlayerAs("ann"), game.AddPlayerAs("bob"), game.AddPlayerAs("cy")}
+		players := []sl.PlayerID{game.AddPlayerAs("ann"), game.AddPlayerAs("bob"), game.AddPlayerAs("cy")}
 		game.Step(1)
 		for who, player := range players {
 			for i, thing := range things {
