@@ -12,8 +12,8 @@ linters:
         - name: package-comments
         - name: unused-parameter
         - name: var-naming
-    # Imports point down the table in docs/architecture.md. The compiler refuses a cycle, so these rules name only the
-    # upward imports that it would let through.
+    # Imports point down the table in docs/architecture.md. These rules hold its main borders, and
+    # internal/test/doctest holds the order of all its rows.
     depguard:
       rules:
         plumbing:
