@@ -234,18 +234,22 @@ func TestSizeAndDepthAreLimited(t *testing.T) {
 	require.ErrorContains(t, err, "nests deeper")
 }
 
+// allocatedBy takes the least of a few calls, since the count is the whole process's, and the runtime allocates now and then.
 func allocatedBy(f func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
+	least := uint64(math.MaxUint64)
+	for range 3 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		f()
+		runtime.ReadMemStats(&after)
+		least = min(least, after.TotalAlloc-before.TotalAlloc)
+	}
+	return least
 }
 
 func requireLittleAllocated[T any](t *testing.T, data []byte) {
 	codec := codecFor[T](t)
-	value := codec.New()
-	allocated := allocatedBy(func() { require.Error(t, codec.DecodeUntrusted(value, data, nobody)) })
+	allocated := allocatedBy(func() { require.Error(t, codec.DecodeUntrusted(codec.New(), data, nobody)) })
 	require.Less(t, allocated, uint64(4096+32*len(data)), codec.Type)
 }
 
