@@ -92,7 +92,7 @@ func (p *pool) tickAll() {
 
 func (p *pool) run(ctx context.Context) {
 	var running sync.WaitGroup
-	for range p.threads.Workers() {
+	for range p.threads.Threads() {
 		running.Go(func() { p.work(ctx) })
 	}
 	running.Wait()

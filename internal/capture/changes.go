@@ -12,7 +12,7 @@ type changes struct {
 	rows    int
 	intakes []*snapshot.Intake
 	batches []*batch // beside intakes
-	body    func(worker, from, to int)
+	body    func(thread, from, to int)
 }
 
 // A change is some rows of one column.
@@ -43,7 +43,7 @@ func (c *changes) read(snap *snapshot.Snapshot, pool *parallel.Pool) {
 		}
 	}
 	work := c.rows * pairsPerRow
-	c.intakes = snap.Intakes(pool.WorkersFor(work))
+	c.intakes = snap.Intakes(pool.ThreadsFor(work))
 	for len(c.batches) < len(c.intakes) {
 		c.batches = append(c.batches, &batch{})
 	}

@@ -20,7 +20,7 @@ type Watcher[T any] struct {
 	tables       map[Archetype]*Watched[T]
 	list         []*Watched[T]
 	spans        []span
-	compareSpans func(worker, from, to int)
+	compareSpans func(thread, from, to int)
 }
 
 // Watched is the shadow of one archetype, with whatever its user keeps beside it.

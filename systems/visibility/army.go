@@ -43,26 +43,26 @@ func (s *sight) followLayer(g *group, from *source) {
 }
 
 // lookFromAll looks through each of a group's sources.
-func (w *worker) lookFromAll(g *group) {
+func (t *thread) lookFromAll(g *group) {
 	a := g.army
-	if a == nil || w.walls.Len() > 0 || w.options.Test != nil {
-		if len(g.sources) > 1 && w.walls.Len() > 0 {
-			w.seeOwnTops(g)
+	if a == nil || t.walls.Len() > 0 || t.options.Test != nil {
+		if len(g.sources) > 1 && t.walls.Len() > 0 {
+			t.seeOwnTops(g)
 		}
 		for i := range g.sources {
-			w.look(g, &g.sources[i])
+			t.look(g, &g.sources[i])
 		}
 		return
 	}
-	for i := 0; i < len(g.sources) && w.snap.Relayered.Len() > 0; i++ {
-		w.followLayer(g, &g.sources[i])
+	for i := 0; i < len(g.sources) && t.snap.Relayered.Len() > 0; i++ {
+		t.followLayer(g, &g.sources[i])
 	}
-	a.others = a.crowd.Muster(&w.index, a.stands[:len(g.sources)], a.others[:0])
-	w.scan.LookFrom(&w.index, &a.crowd, 0, nil)
-	if w.options.Margin > 0 {
-		w.scan.LookFrom(&w.index, &a.crowd, w.options.Margin, a.held)
+	a.others = a.crowd.Muster(&t.index, a.stands[:len(g.sources)], a.others[:0])
+	t.scan.LookFrom(&t.index, &a.crowd, 0, nil)
+	if t.options.Margin > 0 {
+		t.scan.LookFrom(&t.index, &a.crowd, t.options.Margin, a.held)
 	}
 	for _, i := range a.others {
-		w.look(g, &g.sources[i])
+		t.look(g, &g.sources[i])
 	}
 }

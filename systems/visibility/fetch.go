@@ -13,7 +13,7 @@ import (
 
 const fetchStages = 4
 
-func (w *worker) fetch(g *group, stage int) {
+func (t *thread) fetch(g *group, stage int) {
 	switch {
 	case stage == 0:
 		cache.FetchAll(g)
@@ -24,19 +24,19 @@ func (w *worker) fetch(g *group, stage int) {
 	case len(g.sources) == 0 || len(g.members) == 0:
 	case stage == 2:
 		cache.FetchAll(g.members[0])
-		cache.Fetch(&w.snap.Places[g.sources[0].top])
+		cache.Fetch(&t.snap.Places[g.sources[0].top])
 		g.sources[0].eye.Fetch()
 	default:
 		cache.Fetch(g.members[0].player)
-		w.scan.FetchNear(&w.index, &g.sources[0].eye)
+		t.scan.FetchNear(&t.index, &g.sources[0].eye)
 	}
 }
 
 // fetchSighted asks for what resolving a group's changes of sight will read.
-func (w *worker) fetchSighted(g *group) {
+func (t *thread) fetchSighted(g *group) {
 	for _, at := range cache.Head(g.sighted) {
-		cache.Fetch(&w.snap.Nodes[at])
-		w.index.Fetch(at)
+		cache.Fetch(&t.snap.Nodes[at])
+		t.index.Fetch(at)
 		if len(g.members) > 0 {
 			dense.Fetch(&g.members[0].holds, at)
 		}

@@ -53,16 +53,16 @@ func (l *looking) aim(g *group, from *source) spatial.Sieve {
 }
 
 // seeOwnTops goes first, to spare each of a group's sources the long lines to all the others.
-func (w *worker) seeOwnTops(g *group) {
+func (t *thread) seeOwnTops(g *group) {
 	for i := range g.sources {
 		from := &g.sources[i]
-		w.followLayer(g, from)
-		if !w.index.Has(from.top) || from.Sphere || w.options.Test != nil {
+		t.followLayer(g, from)
+		if !t.index.Has(from.top) || from.Sphere || t.options.Test != nil {
 			continue
 		}
-		w.looking.turnTo(g, from)
-		if _, blocked := w.walls.Blocker(from.layer, w.looking.eye, w.snap.Places[from.top].Point); !blocked {
-			w.scan.Include(&w.index, from.top)
+		t.looking.turnTo(g, from)
+		if _, blocked := t.walls.Blocker(from.layer, t.looking.eye, t.snap.Places[from.top].Point); !blocked {
+			t.scan.Include(&t.index, from.top)
 		}
 	}
 }

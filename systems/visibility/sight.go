@@ -116,34 +116,34 @@ func (s *sight) reindex(at slot) {
 }
 
 // updateSight looks through a group's sources, and lists the roots for which that changed something.
-func (w *worker) updateSight(g *group) {
-	first := len(w.sighted)
+func (t *thread) updateSight(g *group) {
+	first := len(t.sighted)
 	g.sawPlaces = g.sawPlaces[:0]
 	var gained, lost []slot
-	if w.sightChanged {
-		w.lookFromAll(g)
-		gained, lost = w.scan.Update(&w.index, &g.view)
+	if t.sightChanged {
+		t.lookFromAll(g)
+		gained, lost = t.scan.Update(&t.index, &g.view)
 	}
 	for _, top := range gained {
-		w.sighted = w.appendSighted(w.sighted, top)
-		if w.memory.places.Find(top) != nil {
+		t.sighted = t.appendSighted(t.sighted, top)
+		if t.memory.places.Find(top) != nil {
 			g.sawPlaces = append(g.sawPlaces, top)
 		}
 	}
-	if w.options.LingerTicks > 0 {
-		lost = w.linger(g, gained, lost)
+	if t.options.LingerTicks > 0 {
+		lost = t.linger(g, gained, lost)
 	}
 	for _, top := range lost {
-		w.sighted = w.appendSighted(w.sighted, top)
+		t.sighted = t.appendSighted(t.sighted, top)
 	}
-	g.sighted, g.forsaken = w.sighted[first:], g.forsaken[:0]
+	g.sighted, g.forsaken = t.sighted[first:], g.forsaken[:0]
 }
 
-func (w *worker) look(g *group, from *source) {
-	place := &w.snap.Places[from.top]
-	w.followLayer(g, from)
+func (t *thread) look(g *group, from *source) {
+	place := &t.snap.Places[from.top]
+	t.followLayer(g, from)
 	if place.Valid {
-		w.scan.Look(&w.index, &from.eye, place.Layer, place.Point, from.Radius+w.options.Margin, w.looking.aim(g, from))
+		t.scan.Look(&t.index, &from.eye, place.Layer, place.Point, from.Radius+t.options.Margin, t.looking.aim(g, from))
 	}
 }
 
@@ -155,32 +155,32 @@ func (s *sight) appendSighted(slots []slot, top slot) []slot {
 	return s.snap.Tree.AppendSubtree(slots, top)
 }
 
-func (w *worker) queueAllInSight(g *group) {
-	for top := range g.view.All(&w.index) {
-		w.queue = append(w.queue, top)
+func (t *thread) queueAllInSight(g *group) {
+	for top := range g.view.All(&t.index) {
+		t.queue = append(t.queue, top)
 	}
 	for top := range g.lingering.All() {
-		w.queue = append(w.queue, top)
+		t.queue = append(t.queue, top)
 	}
 }
 
 // linger puts off what was lost, and returns what is lost for good.
-func (w *worker) linger(g *group, gained, lost []slot) []slot {
+func (t *thread) linger(g *group, gained, lost []slot) []slot {
 	for _, top := range gained {
 		g.lingering.Delete(top)
 	}
 	for _, top := range lost {
-		*g.lingering.Put(top) = lingerer{w.snap.Tick + uint64(w.options.LingerTicks), w.snap.Places[top].Layer}
+		*g.lingering.Put(top) = lingerer{t.snap.Tick + uint64(t.options.LingerTicks), t.snap.Places[top].Layer}
 	}
-	w.touched = w.touched[:0]
+	t.touched = t.touched[:0]
 	for top, l := range g.lingering.All() {
-		if w.snap.Tick >= l.until || !w.index.Has(top) || !w.softens(top) || slices.Contains(g.forsaken, l.layer) {
-			w.touched = append(w.touched, top)
+		if t.snap.Tick >= l.until || !t.index.Has(top) || !t.softens(top) || slices.Contains(g.forsaken, l.layer) {
+			t.touched = append(t.touched, top)
 		}
 	}
-	for _, top := range w.touched {
+	for _, top := range t.touched {
 		g.lingering.Delete(top)
 	}
-	lost, w.touched = w.touched, w.touched[:0]
+	lost, t.touched = t.touched, t.touched[:0]
 	return lost
 }

@@ -37,8 +37,8 @@ type System struct {
 	judge         judge
 
 	pool        *parallel.Pool
-	workers     []worker
-	commitBatch func(worker, from, to int)
+	threads     []thread
+	commitBatch func(thread, from, to int)
 	pairs       int
 	// unsettled counts the commits in which an answer may still change. After them, a world at rest costs nothing here.
 	unsettled uint64
@@ -46,7 +46,7 @@ type System struct {
 
 // New makes the system for a scene and its snapshot.
 func New(scene *scenes.Scene, snap *snapshot.Snapshot, pool *parallel.Pool, walls *spatial.Walls, options SightOptions) *System {
-	s := &System{snap: snap, viewers: viewers{roster: &snap.Roster}, pool: pool, workers: make([]worker, pool.Workers())}
+	s := &System{snap: snap, viewers: viewers{roster: &snap.Roster}, pool: pool, threads: make([]thread, pool.Threads())}
 	s.Policies = policy.New(scene, snap, s.viewers.queueFor)
 	s.Acquisitions = policy.NewAcquisitions(s.Policies)
 	s.Watches = Watches{snap: snap, viewers: &s.viewers, policies: s.Policies}
@@ -55,11 +55,11 @@ func New(scene *scenes.Scene, snap *snapshot.Snapshot, pool *parallel.Pool, wall
 	s.structure = structure{snap: snap, viewers: &s.viewers, policies: s.Policies, index: &s.sight.index}
 	s.memory = memory{snap: snap, viewers: &s.viewers, policies: s.Policies, sight: &s.sight, wasWithheld: &s.misplacements.wasWithheld}
 	s.judge = judge{snap, s.Policies, &s.sight}
-	for i := range s.workers {
-		s.workers[i] = worker{sight: &s.sight, judge: &s.judge, structure: &s.structure, memory: &s.memory, withheld: &s.misplacements.withheld}
-		s.workers[i].looking.init(&s.sight)
+	for i := range s.threads {
+		s.threads[i] = thread{sight: &s.sight, judge: &s.judge, structure: &s.structure, memory: &s.memory, withheld: &s.misplacements.withheld}
+		s.threads[i].looking.init(&s.sight)
 	}
-	s.commitBatch = func(worker, from, to int) { s.workers[worker].commitGroups(s.sight.groups[from:to], s.pairs) }
+	s.commitBatch = func(i, from, to int) { s.threads[i].commitGroups(s.sight.groups[from:to], s.pairs) }
 	return s
 }
 
@@ -96,17 +96,17 @@ func (s *System) resolveAll() {
 	if cache.Outgrown(s.pairs) {
 		s.sight.orderGroups()
 	}
-	for i := range s.workers {
-		s.workers[i].begin()
+	for i := range s.threads {
+		s.threads[i].begin()
 	}
 	work := s.pairs + len(s.snap.Born) + s.sight.sources.Len()*pairsPerSource
 	if s.sight.options.Test != nil {
 		work = 0 // the game's code runs on the goroutine that called Tick
 	}
 	s.pool.Run(len(s.sight.groups), work, s.commitBatch)
-	s.workers[0].resolveSpectators(s.Watches.spectators)
-	for i := range s.workers {
-		s.pairs += len(s.workers[i].gained) - len(s.workers[i].lost)
+	s.threads[0].resolveSpectators(s.Watches.spectators)
+	for i := range s.threads {
+		s.pairs += len(s.threads[i].gained) - len(s.threads[i].lost)
 	}
 }
 

@@ -22,7 +22,7 @@ type Reading struct {
 
 // A meter measures frames in detail, for as long as somebody reads it.
 type meter struct {
-	shares []meterShare // by worker
+	shares []meterShare // by thread
 	until  uint64
 	// In this tick it measures the players whose ids leave this remainder.
 	divisor, remainder uint64
@@ -42,7 +42,7 @@ func (s *sender) newReading() Reading {
 // for a few seconds more.
 func (s *sender) ReadMeter() (readings []Reading) {
 	if s.meter == nil {
-		s.meter = &meter{shares: make([]meterShare, len(s.workers))}
+		s.meter = &meter{shares: make([]meterShare, len(s.threads))}
 	}
 	s.meter.until = s.Snap.Tick + meterSeconds*uint64(s.TickRate)
 	for i := range s.meter.shares {
@@ -70,13 +70,13 @@ func (s *sender) advanceMeter() {
 
 func (m *meter) chooses(p *peer) bool { return uint64(p.id)%m.divisor == m.remainder }
 
-func (s *sender) sendMetered(p *peer, w *worker, share *meterShare) {
-	if w.scratch.Tally == nil {
-		w.scratch.Tally = share.tally
+func (s *sender) sendMetered(p *peer, t *thread, share *meterShare) {
+	if t.scratch.Tally == nil {
+		t.scratch.Tally = share.tally
 	}
 	before := p.traffic.BytesSent
-	w.scratch.Tally.Detail, p.outbox.Spent = &share.Detail, share.Events
-	s.sendFrame(p, w)
-	w.scratch.Tally.Detail, p.outbox.Spent = nil, nil
+	t.scratch.Tally.Detail, p.outbox.Spent = &share.Detail, share.Events
+	s.sendFrame(p, t)
+	t.scratch.Tally.Detail, p.outbox.Spent = nil, nil
 	share.Frames += 8 * (p.traffic.BytesSent - before)
 }

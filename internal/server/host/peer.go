@@ -42,7 +42,7 @@ type peer struct {
 	budget    budget
 	flood     session.Flood
 	farewell  *session.FarewellInbox // nil unless the client has begun to leave
-	// failure is what a worker thread found, for the tick's own goroutine to act on.
+	// failure is what a sending thread found, for the tick's own goroutine to act on.
 	failure error
 	traffic traffic
 }

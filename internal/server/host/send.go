@@ -31,11 +31,11 @@ type sender struct {
 	meter   *meter // nil unless an inspector is open
 	tally   *replication.Tally
 	sample  rand.PCG // unseeded: it chooses what is counted, never what is sent
-	workers []worker
-	serve   func(worker, from, to int)
+	threads []thread
+	serve   func(thread, from, to int)
 }
 
-type worker struct {
+type thread struct {
 	scratch replication.Scratch
 	packets stream.Scratch
 	frame   wire.Writer
@@ -45,26 +45,26 @@ type worker struct {
 
 func (s *sender) initSending() {
 	s.tally = replication.NewTally(s.Snap)
-	s.workers = make([]worker, s.Pool.Workers())
-	s.serve = func(worker, from, to int) {
-		w, stages := &s.workers[worker], 0
+	s.threads = make([]thread, s.Pool.Threads())
+	s.serve = func(i, from, to int) {
+		t, stages := &s.threads[i], 0
 		if cache.Outgrown(s.Viewers.Pairs()) {
 			stages = 1 + replication.FetchStages
 		}
 		cache.Pipeline(s.served[from:to], stages, fetchForSending, func(p *peer) {
 			if !s.Snap.Schema.HasFunctions {
-				s.followCommit(p, w)
+				s.followCommit(p, t)
 			}
-			w.scratch.Tally = nil
+			t.scratch.Tally = nil
 			if p == s.counted || s.CountEveryFrame {
-				w.scratch.Tally = s.tally
+				t.scratch.Tally = s.tally
 			}
 			if s.meter != nil && s.meter.chooses(p) {
-				s.sendMetered(p, w, &s.meter.shares[worker])
+				s.sendMetered(p, t, &s.meter.shares[i])
 			} else {
-				s.sendFrame(p, w)
+				s.sendFrame(p, t)
 			}
-			w.failed = w.failed || p.failure != nil
+			t.failed = t.failed || p.failure != nil
 		})
 	}
 }
@@ -102,7 +102,7 @@ func (s *sender) send(players []*peer) (failed bool) {
 	work := s.Viewers.Pairs()
 	s.Replication.Prepare(work)
 	for i := 0; i < len(s.served) && s.Snap.Schema.HasFunctions; i++ { // the game's code runs on the goroutine that called Tick
-		s.followCommit(s.served[i], &s.workers[0])
+		s.followCommit(s.served[i], &s.threads[0])
 	}
 	s.chooseCounted()
 	s.advanceMeter()
@@ -110,16 +110,16 @@ func (s *sender) send(players []*peer) (failed bool) {
 		work = 0 // there is one tally
 	}
 	s.Pool.Run(len(s.served), work, s.serve)
-	for i := range s.workers {
-		s.Replication.Finish(&s.workers[i].scratch)
-		failed, s.workers[i].failed = failed || s.workers[i].failed, false
+	for i := range s.threads {
+		s.Replication.Finish(&s.threads[i].scratch)
+		failed, s.threads[i].failed = failed || s.threads[i].failed, false
 	}
 	return failed
 }
 
-func (s *sender) followCommit(p *peer, w *worker) {
+func (s *sender) followCommit(p *peer, t *thread) {
 	restart := p.line.stream.Restarting()
-	p.receiver.Follow(restart, &w.scratch)
+	p.receiver.Follow(restart, &t.scratch)
 	if restart {
 		p.outbox.Restart()
 	}
@@ -131,7 +131,7 @@ func (s *sender) followCommit(p *peer, w *worker) {
 	}
 }
 
-func (s *sender) sendFrame(p *peer, w *worker) {
+func (s *sender) sendFrame(p *peer, t *thread) {
 	defer p.inputs.EndTick()
 	valueBacklog, eventBacklog := p.receiver.ValueBacklog(), p.outbox.Backlog()
 	wanted := min(max(smallestFrame, 4*(valueBacklog+eventBacklog)), transport.MaxPacket)
@@ -140,7 +140,7 @@ func (s *sender) sendFrame(p *peer, w *worker) {
 	}
 	bytes, sustained := p.budget.allow(s.TickRate, wanted)
 	if p.conn == nil || p.failure != nil || bytes == 0 || s.tick-p.line.movedAt > slowAfter && (s.tick+uint64(p.id))%slowEvery != 0 {
-		p.receiver.SkipFrame(&w.scratch)
+		p.receiver.SkipFrame(&t.scratch)
 		return
 	}
 	if s.congestion != nil {
@@ -153,8 +153,8 @@ func (s *sender) sendFrame(p *peer, w *worker) {
 		room.Limit = max(1, 8*p.line.stream.Room(s.tick, bytes))
 		room.Sustained = int(int64(room.Limit) * int64(sustained) / int64(bytes))
 	}
-	frame := s.writeFrame(p, w, room, valueBacklog, eventBacklog)
-	sent, err := p.line.stream.Send(p, s.tick, frame, max(bytes, smallestFrame), &w.packets)
+	frame := s.writeFrame(p, t, room, valueBacklog, eventBacklog)
+	sent, err := p.line.stream.Send(p, s.tick, frame, max(bytes, smallestFrame), &t.packets)
 	if s.congestion != nil {
 		p.line.congestion.Sent(s.tick, p.line.stream.Sent(), sent, 4*sent >= 3*min(bytes, sustained))
 	}
@@ -163,9 +163,9 @@ func (s *sender) sendFrame(p *peer, w *worker) {
 }
 
 // writeFrame keeps up to a quarter of the room for stored values and as much for events, so that neither starves.
-func (s *sender) writeFrame(p *peer, worker *worker, room replication.Room, valueBacklog, eventBacklog int) []byte {
+func (s *sender) writeFrame(p *peer, t *thread, room replication.Room, valueBacklog, eventBacklog int) []byte {
 	const valuesEnd, eventsEnd = 1, 20 // bits that those parts take even when they hold nothing
-	w, limit := &worker.frame, room.Limit
+	w, limit := &t.frame, room.Limit
 	w.Rewind(0)
 	if w.Flag(p.line.stream.Restarting() && !p.welcomed()) {
 		p.welcome.Write(w)
@@ -177,10 +177,10 @@ func (s *sender) writeFrame(p *peer, worker *worker, room replication.Room, valu
 		room.Limit = max(1, limit-forValues-forEvents)
 		room.Sustained = int(int64(room.Sustained) * int64(room.Limit) / int64(limit))
 	}
-	p.receiver.WriteEntities(w, room, &worker.scratch)
-	p.receiver.WriteValues(w, limit-forEvents, &worker.scratch)
+	p.receiver.WriteEntities(w, room, &t.scratch)
+	p.receiver.WriteValues(w, limit-forEvents, &t.scratch)
 	p.outbox.Write(w, limit, s.Snap.Schema, p.receiver)
-	if p.receiver.EndFrame(&worker.scratch) {
+	if p.receiver.EndFrame(&t.scratch) {
 		p.traffic.fullFrames++
 	}
 	return w.Bytes()

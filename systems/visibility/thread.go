@@ -6,8 +6,8 @@ import (
 	"github.com/sightline/sightline/spatial"
 )
 
-// worker is one thread's scratch space.
-type worker struct {
+// A thread has the scratch space in which one goroutine commits its share of the groups.
+type thread struct {
 	*sight
 	judge     *judge
 	structure *structure
@@ -23,67 +23,67 @@ type worker struct {
 	_                     [64]byte
 }
 
-func (w *worker) begin() {
-	w.sighted, w.gained, w.lost = dense.Empty(w.sighted), dense.Empty(w.gained), dense.Empty(w.lost)
+func (t *thread) begin() {
+	t.sighted, t.gained, t.lost = dense.Empty(t.sighted), dense.Empty(t.gained), dense.Empty(t.lost)
 }
 
 // pairsPerSource weighs a source of sight against a visible pair, as work to share among threads.
 const pairsPerSource = 32
 
-func (w *worker) commitGroups(groups []*group, pairs int) {
+func (t *thread) commitGroups(groups []*group, pairs int) {
 	stages := 0
 	if cache.Outgrown(pairs) {
 		stages = fetchStages
 	}
 	// Each group is resolved one turn after it has looked, by when what it saw change has been fetched.
 	var last *group
-	cache.Pipeline(groups, stages, w.fetch, func(g *group) {
-		w.updateSight(g)
+	cache.Pipeline(groups, stages, t.fetch, func(g *group) {
+		t.updateSight(g)
 		if stages > 0 {
-			w.fetchSighted(g)
+			t.fetchSighted(g)
 		}
 		if last != nil {
-			w.resolveGroup(last)
+			t.resolveGroup(last)
 		}
 		last = g
 	})
 	if last != nil {
-		w.resolveGroup(last)
+		t.resolveGroup(last)
 	}
 }
 
-func (w *worker) resolveGroup(g *group) {
+func (t *thread) resolveGroup(g *group) {
 	for _, v := range g.members {
 		if v.spectator != nil {
 			continue
 		}
-		w.queue = append(w.queue[:0], w.structure.forAll...)
+		t.queue = append(t.queue[:0], t.structure.forAll...)
 		if v.rescan {
-			w.queue = append(append(w.queue, w.structure.publicTops.Keys()...), w.structure.teamTops.Keys()...)
-			w.queueAllInSight(g)
+			t.queue = append(append(t.queue, t.structure.publicTops.Keys()...), t.structure.teamTops.Keys()...)
+			t.queueAllInSight(g)
 		} else {
-			w.queue = append(w.queue, g.sighted...)
+			t.queue = append(t.queue, g.sighted...)
 		}
 		dense.Reserve(&v.holds, v.holds.Len()+len(g.sighted))
-		w.resolve(v)
+		t.resolve(v)
 	}
 }
 
-func (w *worker) resolveSpectators(spectators []*Viewer) {
+func (t *thread) resolveSpectators(spectators []*Viewer) {
 	for _, v := range spectators {
-		w.queue = append(w.queue[:0], w.snap.Died...)
+		t.queue = append(t.queue[:0], t.snap.Died...)
 		for _, followed := range v.spectator.followed {
-			w.queue = append(append(w.queue, followed.Gained...), followed.Lost...)
+			t.queue = append(append(t.queue, followed.Gained...), followed.Lost...)
 			if v.rescan {
-				w.queue = followed.AppendHeld(w.queue)
+				t.queue = followed.AppendHeld(t.queue)
 			}
 		}
 		if v.spectator.All {
-			w.queue = append(w.queue, w.snap.Born...)
-			for at := 1; at < len(w.snap.Nodes) && v.rescan; at++ {
-				w.queue = append(w.queue, slot(at))
+			t.queue = append(t.queue, t.snap.Born...)
+			for at := 1; at < len(t.snap.Nodes) && v.rescan; at++ {
+				t.queue = append(t.queue, slot(at))
 			}
 		}
-		w.resolve(v)
+		t.resolve(v)
 	}
 }
