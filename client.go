@@ -69,7 +69,7 @@ func newClient(world *World, schema *Schema, config *clientConfig) (*Client, err
 	if err != nil {
 		return nil, err
 	}
-	g := guest.New(sim.scene, sim.schema, config.inputMargin, sim.scene.Report)
+	g := guest.New(sim.scene, sim.schema, config.inputMargin, sim.scene.Faults.Report)
 	g.Credential, g.Welcome.Token, g.Check = config.credential, config.token, sim.takeErrors
 	g.Pending.Expiry, g.FadeTime = uint64(config.expiry), config.fadeTime
 	g.SetTeleportSpeed(float32(config.teleportSpeed))
@@ -103,7 +103,7 @@ func (c *Client) AddSystem(system func(*Sim)) {
 
 // simulate runs the systems once. What a panic leaves half done is a wrong prediction, which a rollback mends.
 func (c *Client) simulate() (err error) {
-	c.scene.Guard(func() { err = c.runSystems() })
+	c.scene.Faults.Guard(func() { err = c.runSystems() })
 	return err
 }
 

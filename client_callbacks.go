@@ -51,7 +51,7 @@ func listen[T any](c *Client, byColumn [][]func(Entity), callback func(Entity)) 
 
 // OnConnect is called with the first frame of each connection and of each room, before that frame's other callbacks.
 func (c *Client) OnConnect(callback func()) {
-	c.guest.OnConnected = append(c.guest.OnConnected, func() { c.scene.Guard(callback) })
+	c.guest.OnConnected = append(c.guest.OnConnected, func() { c.scene.Faults.Guard(callback) })
 }
 
 // OnDisconnect is called when a connection ends, whether or not the client will resume.

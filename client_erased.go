@@ -18,11 +18,11 @@ func init() {
 }
 
 func (c erasedClient) Stored(typ reflect.Type, e Entity) unsafe.Pointer {
-	return c.scene.Values(typ).Find(e)
+	return c.scene.Stores.Of(typ).Find(e)
 }
 
 func (c erasedClient) Store(typ reflect.Type, e Entity, value unsafe.Pointer) {
-	c.scene.Values(typ).Put(e, value)
+	c.scene.Stores.Of(typ).Put(e, value)
 }
 
 func (c erasedClient) OnChanged(typ reflect.Type, callback func(Entity)) {
@@ -42,7 +42,7 @@ func (c erasedClient) listen(byColumn [][]func(Entity), typ reflect.Type, callba
 
 func (c erasedClient) OnEvent(typ reflect.Type, handle func(event unsafe.Pointer)) {
 	c.guest.Inbox.Handlers.Add(c.schema.Events.Find(typ), func(_ PlayerID, event unsafe.Pointer) {
-		c.scene.Guard(func() { handle(event) })
+		c.scene.Faults.Guard(func() { handle(event) })
 	})
 }
 
@@ -55,7 +55,7 @@ func (c erasedClient) Send(typ reflect.Type, command unsafe.Pointer) error {
 
 func (c erasedClient) ProvideInput(typ reflect.Type, provide func(e Entity, input unsafe.Pointer) bool) {
 	c.guest.Predictor.Provide(c.schema.Inputs.Find(typ), func(e Entity, input unsafe.Pointer) (provided bool) {
-		c.scene.Guard(func() { provided = provide(e, input) })
+		c.scene.Faults.Guard(func() { provided = provide(e, input) })
 		return provided
 	})
 }

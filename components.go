@@ -15,7 +15,7 @@ import (
 // change. The pointer is valid until any entity or component is added or removed.
 func Get[T any](side Side, e Entity) *T {
 	s := side.sim()
-	s.scene.Flush()
+	s.scene.Deferred.Flush()
 	if s.absent(e) {
 		return nil
 	}
@@ -26,7 +26,7 @@ func Get[T any](side Side, e Entity) *T {
 // is not set, and the next Tick or Update fails: keep such a value in [StoreOf].
 func Set[T any](side Side, e Entity, value T) {
 	if s := side.sim(); s.isDistant(e) {
-		s.scene.Report(&ecs.EntityError{Entity: e, Err: errDistant})
+		s.scene.Faults.Report(&ecs.EntityError{Entity: e, Err: errDistant})
 	} else if err := scenes.Set(s.scene, e, value); err != nil && !errors.Is(err, ecs.ErrDead) {
 		s.misused(err)
 	}
@@ -56,8 +56,8 @@ func Simulated[T any](side Side) iter.Seq2[Entity, *T] {
 }
 
 func each[T any](s *Sim, simulated bool, yield func(Entity, *T) bool) {
-	s.scene.Flush()
-	id, known := s.scene.LookUp(reflect.TypeFor[T]())
+	s.scene.Deferred.Flush()
+	id, known := s.scene.Types.LookUp(reflect.TypeFor[T]())
 	if !known {
 		return
 	}
@@ -68,7 +68,7 @@ func each[T any](s *Sim, simulated bool, yield func(Entity, *T) bool) {
 		q = s.scene.Query(arche.All(id), arche.Mask{})
 	}
 	visit(s, &q, id, yield)
-	s.scene.Flush()
+	s.scene.Deferred.Flush()
 }
 
 // visit closes the query however the loop ends: at its last entity, by a break, or by a panic.

@@ -12,7 +12,7 @@ func (s *Server) checkDefaultScope() error {
 	if s.hasDefaultScope || !s.scene.HasReplicated(s.scene.IDs.Sight) {
 		return nil
 	}
-	position, _ := s.scene.LookUp(s.schema.Position.Type)
+	position, _ := s.scene.Types.LookUp(s.schema.Position.Type)
 	if root := s.scene.UnscopedRoot(position); !root.IsZero() {
 		return &EntityError{Entity: root, Err: ErrNoDefaultScope}
 	}

@@ -35,7 +35,7 @@ func AllDrawn[T any](c *Client) iter.Seq2[Entity, *T] {
 		if column == nil {
 			return
 		}
-		c.scene.Flush()
+		c.scene.Deferred.Flush()
 		entities, first := c.guest.Drawer.ReadAll(column)
 		if len(entities) == 0 {
 			return // there is then no room for even one value

@@ -17,7 +17,7 @@ func (s *Sim) Spawn(init func(Entity), components ...ID) Entity {
 	if s.client != nil {
 		return Entity{}
 	}
-	return s.scene.Spawn(init, components...)
+	return s.scene.Spawner.Spawn(init, components...)
 }
 
 // SpawnPiece is like Spawn, but the new entity is a piece of the same object as the entity of. A player receives all the
@@ -27,7 +27,7 @@ func (s *Sim) SpawnPiece(of Entity, init func(Entity), components ...ID) (Entity
 	if s.client != nil {
 		return s.client.guest.Pending.SpawnPiece(of, init, components)
 	}
-	return s.scene.SpawnPiece(of, init, components...)
+	return s.scene.Spawner.SpawnPiece(of, init, components...)
 }
 
 // Adopt makes an entity that the game created through arche replicated, so that players can receive it. On a client it
@@ -63,17 +63,17 @@ func (s *Sim) Alive(e Entity) bool {
 }
 
 // Root returns the root of e's object, or the zero entity unless e is alive and replicated.
-func (s *Sim) Root(e Entity) Entity { return s.scene.Root(e) }
+func (s *Sim) Root(e Entity) Entity { return s.scene.Hierarchy.Root(e) }
 
 // Parent returns what e's object is attached under, or the zero entity.
-func (s *Sim) Parent(e Entity) Entity { return s.scene.Parent(e) }
+func (s *Sim) Parent(e Entity) Entity { return s.scene.Hierarchy.Parent(e) }
 
 // Place returns the position and layer that sight and reach use for e. They are those of the root at the top of its chain
 // of attachments, so a piece's or a rider's own position can be a local offset. It reports false if that root has no
 // position, or if e is dead or not replicated.
 func (s *Sim) Place(e Entity) (at spatial.Point, layer spatial.Layer, ok bool) {
-	return s.scene.Place(s.schema, e)
+	return s.scene.Hierarchy.Place(s.schema, e)
 }
 
 // Owner returns e's owner. A piece without one has the owner of its root. It returns 0 for nobody.
-func (s *Sim) Owner(e Entity) PlayerID { return s.scene.Owner(e) }
+func (s *Sim) Owner(e Entity) PlayerID { return s.scene.Hierarchy.Owner(e) }

@@ -2,7 +2,6 @@ package sightline
 
 import (
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/systems/audience"
 )
 
@@ -17,23 +16,18 @@ type PanicError = ecs.PanicError
 // The library calls the game in the middle of a commit or a frame. These wrappers hold a panic back until that is whole.
 
 func guarded1[A any](s *Sim, callback func(A)) func(A) {
-	return func(a A) { s.scene.Guard(func() { callback(a) }) }
+	return func(a A) { s.scene.Faults.Guard(func() { callback(a) }) }
 }
 
 func guarded2[A, B any](s *Sim, callback func(A, B)) func(A, B) {
-	return func(a A, b B) { s.scene.Guard(func() { callback(a, b) }) }
-}
-
-// guardedReport does not report its own panic, which would call it again.
-func guardedReport(scene *scenes.Scene, report func(error)) func(error) {
-	return func(fault error) { scene.HoldPanic(scene.Catch(func() { report(fault) })) }
+	return func(a A, b B) { s.scene.Faults.Guard(func() { callback(a, b) }) }
 }
 
 // guardedSight hides what the game's test panics on.
 func guardedSight(s *Sim, options SightOptions) SightOptions {
 	if test := options.Test; test != nil {
 		options.Test = func(sighting Sighting) (seen bool) {
-			s.scene.Guard(func() { seen = test(sighting) })
+			s.scene.Faults.Guard(func() { seen = test(sighting) })
 			return seen
 		}
 	}
@@ -46,7 +40,7 @@ func guardedRule(s *Server, rule audience.Rule) audience.Rule {
 		return nil
 	}
 	return func(e Entity, player PlayerID, pawn Entity) (admitted bool) {
-		if !s.scene.Guard(func() { admitted = rule(e, player, pawn) }) {
+		if !s.scene.Faults.Guard(func() { admitted = rule(e, player, pawn) }) {
 			s.engine.Audiences.MarkDirty(e)
 		}
 		return admitted

@@ -51,7 +51,7 @@ func SupplyInputs[T any](s *Server, supply func(give func(e Entity, value T))) {
 
 func (s *Server) keepSupplied(kind *schema.Message, e Entity) {
 	in := input.Input{Entity: e, ViewTick: float64(s.engine.Snap.Tick)}
-	if owner := s.scene.Owner(e); s.side.hasPlayer(owner) {
+	if owner := s.scene.Hierarchy.Owner(e); s.side.hasPlayer(owner) {
 		in.Player = owner
 	}
 	s.inputs.Supply(kind, in, s.engine.Tick)
@@ -62,7 +62,7 @@ func (s *Server) keepSupplied(kind *schema.Message, e Entity) {
 
 func (s *Server) supplyInputs() {
 	for _, supply := range s.suppliers {
-		s.scene.Guard(supply)
+		s.scene.Faults.Guard(supply)
 	}
 	if len(s.suppliers) > 0 && !s.World.IsLocked() {
 		s.engine.Host.Feeder.Relay()

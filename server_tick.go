@@ -56,7 +56,7 @@ func (s *Server) BeginTick() error {
 	case begun:
 		s.stage = begunTwice
 	case begunTwice:
-		s.scene.Unwind()
+		s.scene.Faults.Unwind()
 		s.abandon()
 	default:
 	}
@@ -79,7 +79,7 @@ func (s *Server) receive() error {
 	s.posted = nil
 	s.mu.Unlock()
 	for _, f := range posted {
-		s.scene.Guard(f)
+		s.scene.Faults.Guard(f)
 	}
 	for _, f := range s.engine.Begun {
 		f()
@@ -97,15 +97,15 @@ func (s *Server) beforeCommit(stage func() error) (err error) {
 	returned := false
 	defer func() {
 		if !returned {
-			s.scene.Unwind()
+			s.scene.Faults.Unwind()
 		}
 		if !returned || err != nil {
 			s.abandon()
 		}
 	}()
-	s.scene.Flush()
+	s.scene.Deferred.Flush()
 	err = stage()
-	s.scene.ResumePanic()
+	s.scene.Faults.ResumePanic()
 	returned = true
 	return err
 }
@@ -135,7 +135,7 @@ func (s *Server) EndTick() error {
 	s.phases.lap(&s.phases.current.Serialize)
 	s.phases.stop()
 	s.stage, s.settled = betweenTicks, true
-	s.scene.ResumePanic()
+	s.scene.Faults.ResumePanic()
 	return s.takeErrors(err)
 }
 
@@ -153,7 +153,7 @@ func (s *Server) enter(inTurn bool, next stage) error {
 // resumePanicBetweenTicks ends a call that runs callbacks. Within a tick, the end of the stage resumes their panic.
 func (s *Server) resumePanicBetweenTicks() {
 	if s.stage == betweenTicks {
-		s.scene.ResumePanic()
+		s.scene.Faults.ResumePanic()
 	}
 }
 

@@ -52,7 +52,7 @@ func (s *serverSide) tickRate() int                          { return s.e.Host.T
 func (s *serverSide) resimulating() bool                     { return false }
 func (s *serverSide) team(player PlayerID) TeamID            { return s.e.Snap.Roster.WantedTeam(player) }
 func (s *serverSide) hasPlayer(player PlayerID) bool         { return s.e.Snap.Roster.Known(player) }
-func (s *serverSide) adopt(e Entity)                         { s.e.Scene.Adopt(e) }
+func (s *serverSide) adopt(e Entity)                         { s.e.Scene.Spawner.Adopt(e) }
 func (s *serverSide) despawn(e Entity)                       { s.callAnywhere(engine.Despawn, e) }
 func (s *serverSide) markChanged(typ reflect.Type, e Entity) { s.e.Capture.Mark(typ, e) }
 func (s *serverSide) markAudienceDirty(e Entity)             { s.callAnywhere(engine.MarkDirty, e) }
@@ -90,13 +90,13 @@ func (s *serverSide) emit(kind *schema.Message, event reflect.Value, to Recipien
 
 func (s *serverSide) tell(to Entity, value reflect.Value) error {
 	scene, typ := s.e.Scene, value.Type().Elem()
-	switch unmade := scene.PlaceholderIn(typ, value.UnsafePointer()); {
+	switch unmade := scene.Placeholders.In(typ, value.UnsafePointer()); {
 	case len(s.e.Tells[typ]) == 0:
 		return fmt.Errorf("nothing handles a %v: call OnTell first", typ)
 	case ecs.IsPlaceholder(to):
-		return scene.Await(to, func(to Entity) { _ = s.tell(to, value) }) // a new entity is on this server
+		return scene.Placeholders.Await(to, func(to Entity) { _ = s.tell(to, value) }) // a new entity is on this server
 	case ecs.IsPlaceholder(unmade):
-		return scene.Await(unmade, func(Entity) { s.e.Misuse(s.tell(to, value)) })
+		return scene.Placeholders.Await(unmade, func(Entity) { s.e.Misuse(s.tell(to, value)) })
 	}
 	return s.Tell(to, value)
 }
@@ -153,8 +153,8 @@ func (s clientSide) pawn(player PlayerID) Entity {
 
 func (s clientSide) despawn(e Entity) {
 	if scene := s.c.scene; !scene.IsReplicated(e) {
-		scene.Despawn(e)
-	} else if scene.Root(e) != e || s.c.guest.Pending.Discard(e) != nil {
+		scene.Spawner.Despawn(e)
+	} else if scene.Hierarchy.Root(e) != e || s.c.guest.Pending.Discard(e) != nil {
 		s.c.guest.Predictor.Despawn(e)
 	}
 }

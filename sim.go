@@ -65,8 +65,8 @@ func newSim(world *World, draft *Schema, report func(error)) (*Sim, error) {
 	if err != nil {
 		return nil, fmt.Errorf("sightline: %w", err)
 	}
-	scene.Report = guardedReport(scene, report)
-	compiled.GuardFunctions(scene.Recovered)
+	scene.Faults.Handler = report
+	compiled.GuardFunctions(scene.Faults.Recovered)
 	return &Sim{World: world, Walls: &spatial.Walls{}, scene: scene, schema: compiled}, nil
 }
 
@@ -74,7 +74,7 @@ func (s *Sim) misused(err error) { s.misuse = cmp.Or(s.misuse, err) }
 
 // await makes a call on a placeholder again once its entity is there.
 func (s *Sim) await(placeholder Entity, call func(Entity)) {
-	s.misused(s.scene.Await(placeholder, call))
+	s.misused(s.scene.Placeholders.Await(placeholder, call))
 }
 
 // takeErrors ends a tick or an update.
@@ -106,13 +106,13 @@ func (s *Sim) Query(components ...ID) Query {
 // system entities in the place of placeholders.
 func (s *Sim) runSystems() error {
 	for _, system := range s.systems {
-		s.scene.BeforeSystem()
+		s.scene.Placeholders.BeforeSystem()
 		system(s)
 		if s.scene.World.IsLocked() {
 			return ecs.ErrQueryOpen
 		}
 	}
-	s.scene.Flush()
-	s.scene.ResolvePlaceholders()
+	s.scene.Deferred.Flush()
+	s.scene.Placeholders.Resolve()
 	return nil
 }

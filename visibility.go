@@ -87,7 +87,7 @@ func (s *Server) Explain(player PlayerID, e Entity) Explanation {
 // It reads this side's world and walls as they are now. So a client must fill its own Walls, and needs e's Sight and
 // [Layer]. It can set those itself, or be sent them: Replicate[Sight](schema, audience.Team).
 func (s *Sim) SightOutline(corners []spatial.Point, e Entity) []spatial.Point {
-	eye, layer, placed := s.scene.Place(s.schema, e)
+	eye, layer, placed := s.scene.Hierarchy.Place(s.schema, e)
 	sight := scenes.Get[Sight](s.scene, e)
 	if !placed || sight == nil || !sight.Valid() {
 		return corners

@@ -86,7 +86,7 @@ func (c *Capture) Run() {
 		c.killAll()
 	}
 	c.dropLeftOwners()
-	born := c.scene.TakeBorn()
+	born := c.scene.Spawner.TakeBorn()
 	for _, e := range cache.Head(born) {
 		c.snap.FetchEntity(e)
 	}
@@ -142,7 +142,7 @@ func (c *Capture) scan() {
 		if node := &c.snap.Nodes[slot]; node.Alive && c.homes[slot].scan != c.scans {
 			c.snap.Kill(slot)
 			if !c.scene.Alive(node.Entity) {
-				c.scene.ForgetValues(node.Entity)
+				c.scene.Stores.Forget(node.Entity)
 			}
 		}
 	}

@@ -24,7 +24,7 @@ func (c *Capture) resolveLinks() (changed bool) {
 	})
 	for _, dead := range c.snap.Died {
 		for child := c.snap.Tree.FirstChild(dead); child != 0; child = c.snap.Tree.NextSibling(child) {
-			c.scene.Despawn(c.snap.Nodes[child].Entity)
+			c.scene.Spawner.Despawn(c.snap.Nodes[child].Entity)
 			changed = true
 		}
 	}
@@ -36,18 +36,18 @@ func (c *Capture) resolveLink(slot snapshot.Slot) (changed bool) {
 	if !c.scene.Alive(e) {
 		return false // it went with an entity that this pass despawned
 	}
-	above, piece := c.scene.Link(e)
+	above, piece := c.scene.Hierarchy.Link(e)
 	switch target := c.snap.SlotOf(above); {
 	case ecs.IsPlaceholder(above):
 		c.refuseLink(slot, fmt.Errorf("its parent: %w", ecs.ErrPlaceholder))
 	case above.IsZero() || target != 0:
-		c.scene.NoteLink(e, above)
+		c.scene.Hierarchy.NoteLink(e, above)
 		c.snap.SetLink(slot, snapshot.Link{Above: target, Piece: piece})
 		return false
 	case c.scene.Alive(above):
 		c.refuseLink(slot, fmt.Errorf("it cannot hang from entity %d: %w", above.ID(), ecs.ErrNotReplicated))
 	default:
-		c.scene.Despawn(e)
+		c.scene.Spawner.Despawn(e)
 	}
 	return true
 }
@@ -65,6 +65,6 @@ func (c *Capture) refuseLink(slot snapshot.Slot, why error) {
 // restoreLink writes the snapshot's link back to the world.
 func (c *Capture) restoreLink(slot snapshot.Slot) {
 	if e, link := c.snap.Nodes[slot].Entity, c.snap.Link(slot); c.scene.Alive(e) {
-		c.scene.SetLink(e, c.snap.Nodes[link.Above].Entity, link.Piece)
+		c.scene.Hierarchy.SetLink(e, c.snap.Nodes[link.Above].Entity, link.Piece)
 	}
 }

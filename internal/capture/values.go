@@ -37,7 +37,7 @@ func (c *Capture) retryUnread() {
 }
 
 func (c *Capture) addStore(column *snapshot.Column) {
-	values := c.scene.Values(column.Type)
+	values := c.scene.Stores.Of(column.Type)
 	values.Track(column.Codec.CheckSize)
 	c.stores = append(c.stores, store{column: column, values: values})
 }
@@ -45,7 +45,7 @@ func (c *Capture) addStore(column *snapshot.Column) {
 // Mark has a component or a stored value read at the next commit, if it is one that is sent.
 func (c *Capture) Mark(typ reflect.Type, e ecs.Entity) {
 	if column := c.snap.Schema.Column(typ); column != nil && column.Stored {
-		values := c.scene.Values(typ)
+		values := c.scene.Stores.Of(typ)
 		if value := values.Find(e); value != nil {
 			values.Put(e, value)
 		}

@@ -38,7 +38,7 @@ func (e *Engine) Call(verb Verb, player ecs.PlayerID, target ecs.Entity) bool {
 	case Reset:
 		return e.Viewers.Policies.Reset(player, target)
 	case Despawn:
-		e.Scene.Despawn(target)
+		e.Scene.Spawner.Despawn(target)
 	case MarkDirty:
 		e.Audiences.MarkDirty(target)
 	case Teleport:
@@ -54,7 +54,7 @@ func (e *Engine) Call(verb Verb, player ecs.PlayerID, target ecs.Entity) bool {
 
 // Tell delivers a message to an entity of this engine's own: at once, or when the open query ends.
 func (e *Engine) Tell(to ecs.Entity, message reflect.Value) error {
-	e.Scene.Do(func() { e.Deliver(to, message) })
+	e.Scene.Deferred.Do(func() { e.Deliver(to, message) })
 	return nil
 }
 
@@ -90,13 +90,13 @@ func (e *Engine) LookBackWithoutFrames(player ecs.PlayerID, target ecs.Entity, t
 // Each visits the entities that have a component, and then makes the changes that the loop has held up.
 func Each[T any](scene *scenes.Scene, id ecs.ID) iter.Seq2[ecs.Entity, *T] {
 	return func(yield func(ecs.Entity, *T) bool) {
-		scene.Flush()
+		scene.Deferred.Flush()
 		for q := scene.Query(arche.All(id), arche.Mask{}); q.Next(); {
 			if !yield(q.Entity(), (*T)(q.Get(id))) {
 				q.Close()
 				break
 			}
 		}
-		scene.Flush()
+		scene.Deferred.Flush()
 	}
 }

@@ -74,14 +74,14 @@ type Engine struct {
 
 // New makes an engine at tick 0.
 func New(c Config) *Engine {
-	snap, pool := snapshot.New(c.Schema, c.DefaultScope, c.Scene.Report), parallel.NewPool(c.Threads)
+	snap, pool := snapshot.New(c.Schema, c.DefaultScope, c.Scene.Faults.Report), parallel.NewPool(c.Threads)
 	e := &Engine{Scene: c.Scene, Walls: c.Walls, Snap: snap, Sight: c.Sight, Misuse: c.Misuse}
 	e.Joint = map[reflect.Type]bool{}
 	e.Tells, e.Inputs = map[reflect.Type][]func(ecs.Entity, reflect.Value){}, input.NewInputs(c.Schema)
 	e.Capture = capture.New(c.Scene, snap, pool)
 	e.Viewers = visibility.New(c.Scene, snap, pool, c.Walls, c.Sight)
 	e.Audiences = audience.New(snap, e.Viewers)
-	e.Events = events.New(c.Scene, snap, e.Viewers, &e.Audiences.Pawns)
+	e.Events = events.New(&c.Scene.Placeholders, snap, e.Viewers, &e.Audiences.Pawns)
 	e.Keys = spawnkeys.New(c.Scene, snap, e.Events)
 	replicator := &replication.System{Snap: snap, Audiences: e.Audiences, Intervals: c.Intervals}
 	if c.LagCompensation {

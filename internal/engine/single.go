@@ -66,7 +66,9 @@ func (e entities) Acquire(id ecs.PlayerID, target ecs.Entity) visibility.Handle 
 	return e.Viewers.Acquisitions.Acquire(id, target)
 }
 
-func (e entities) Attach(child, parent ecs.Entity) error { return e.Scene.Attach(child, parent) }
+func (e entities) Attach(child, parent ecs.Entity) error {
+	return e.Scene.Hierarchy.Attach(child, parent)
+}
 
 func (e entities) Release(handle visibility.Handle) { e.Viewers.Acquisitions.Release(handle) }
 

@@ -144,7 +144,7 @@ func columnOf(q *arche.Query, id ecs.ID, typ reflect.Type, rows int) reflect.Val
 
 func (v view) Stored() iter.Seq2[ecs.Entity, reflect.Value] {
 	return func(yield func(ecs.Entity, reflect.Value) bool) {
-		for typ, store := range v.e.Scene.Stores() {
+		for typ, store := range v.e.Scene.Stores.All() {
 			if v.e.Snap.Schema.Column(typ) == nil {
 				continue
 			}

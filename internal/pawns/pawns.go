@@ -53,7 +53,7 @@ func (p *Pawns) elect(id ecs.PlayerID) {
 
 // Entity returns a player's pawn as of now, which may be ahead of the last commit.
 func (p *Pawns) Entity(scene *scenes.Scene, player ecs.PlayerID) ecs.Entity {
-	scene.Flush()
+	scene.Deferred.Flush()
 	for _, slot := range slices.Backward(p.claims.Get(uint32(player))) {
 		if e := p.snap.Nodes[slot].Entity; standsFor(scene, e, player) {
 			return e
@@ -72,7 +72,7 @@ func standsFor(scene *scenes.Scene, e ecs.Entity, player ecs.PlayerID) bool {
 
 // Assign makes e a known player's only pawn. The zero entity leaves the player without one.
 func (p *Pawns) Assign(scene *scenes.Scene, player ecs.PlayerID, e ecs.Entity) {
-	scene.Do(func() {
+	scene.Deferred.Do(func() {
 		resign := func(former ecs.Entity) {
 			if former != e && standsFor(scene, former, player) {
 				scenes.Remove[ecs.Pawn](scene, former)

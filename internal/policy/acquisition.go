@@ -62,7 +62,7 @@ func (s *Acquisitions) followEpoch() {
 
 // Acquire forces e's root into the player's view until the handle is released.
 func (s *Acquisitions) Acquire(player ecs.PlayerID, e ecs.Entity) Handle {
-	root := s.scene.Root(e)
+	root := s.scene.Hierarchy.Root(e)
 	if root.IsZero() && s.scene.Alive(e) {
 		s.snap.FaultOf(e, fmt.Errorf("%w AcquireVisibility to an entity that is not replicated: Adopt it first", ErrMisplaced))
 	}
@@ -72,7 +72,7 @@ func (s *Acquisitions) Acquire(player ecs.PlayerID, e ecs.Entity) Handle {
 	s.followEpoch()
 	s.serial++
 	handle := Handle{s.serial}
-	s.scene.Do(func() {
+	s.scene.Deferred.Do(func() {
 		made := s.scene.World.NewEntity(s.scene.IDs.Acquisition)
 		*(*ecs.Acquisition)(s.scene.World.GetUnchecked(made, s.scene.IDs.Acquisition)) = ecs.Acquisition{Player: player, Target: root}
 		s.handles[handle], s.record(made).handle = made, handle
@@ -83,7 +83,7 @@ func (s *Acquisitions) Acquire(player ecs.PlayerID, e ecs.Entity) Handle {
 // Release ends an acquisition, unless it has ended already.
 func (s *Acquisitions) Release(handle Handle) {
 	s.followEpoch()
-	s.scene.Do(func() { s.end(s.handles[handle]) })
+	s.scene.Deferred.Do(func() { s.end(s.handles[handle]) })
 }
 
 // record returns e's record, after closing that of any earlier entity with the same id.
@@ -186,7 +186,7 @@ func (v *acquisitionVisitor) Changed(t *acquisitionTable, _ int, rows dense.Bits
 	s, column := (*Acquisitions)(v), &t.Columns[0]
 	for row := range rows.All() {
 		e, wanted := t.Entities[row], *(*ecs.Acquisition)(column.Row(column.Start, int(row)))
-		if root := s.scene.Root(wanted.Target); !root.IsZero() && s.snap.Roster.Known(wanted.Player) {
+		if root := s.scene.Hierarchy.Root(wanted.Target); !root.IsZero() && s.snap.Roster.Known(wanted.Player) {
 			s.count(s.record(e), ecs.Acquisition{Player: wanted.Player, Target: root})
 		} else if wanted == (ecs.Acquisition{}) { // the game has yet to fill it in
 			s.count(s.record(e), wanted)

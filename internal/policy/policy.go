@@ -127,11 +127,11 @@ func (ps *Policies) Reset(player ecs.PlayerID, e ecs.Entity) bool {
 
 // wish reports whether the root went from excluding the player to not, or the other way.
 func (ps *Policies) wish(player ecs.PlayerID, e ecs.Entity, set, unset flags) bool {
-	root := ps.scene.Root(e)
+	root := ps.scene.Hierarchy.Root(e)
 	if !ps.snap.Roster.Known(player) {
 		return false
 	} else if root.IsZero() {
-		ps.scene.WhenAdopted(e, player, ps.later(player, e, set, unset))
+		ps.scene.Spawner.WhenAdopted(e, player, ps.later(player, e, set, unset))
 		return false
 	}
 	scope := ps.scene.Scope(root)

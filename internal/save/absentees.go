@@ -49,7 +49,7 @@ func (a *Absentees) Leave(player ecs.PlayerID) {
 
 // ownedBy reads whole columns, since the game may have written any owner since the last commit.
 func (a *Absentees) ownedBy(player ecs.PlayerID) (owned []ecs.Entity) {
-	a.scene.Flush()
+	a.scene.Deferred.Flush()
 	q := a.scene.Query(arche.All(a.scene.IDs.Owner), arche.Mask{})
 	for more := q.Next(); more; {
 		_, entities := layout.Table(&q)
@@ -155,7 +155,7 @@ func (a *Absentees) restore(e ecs.Entity, share tie, player ecs.PlayerID) {
 	switch {
 	case share.hidden:
 		a.d.Entities.Call(engine.Hide, player, e)
-	case share.listed && a.scene.Root(e) == e: // if it has become a piece, the call would show another object
+	case share.listed && a.scene.Hierarchy.Root(e) == e: // if it has become a piece, the call would show another object
 		a.d.Entities.Call(engine.Show, player, e)
 	}
 }
@@ -211,7 +211,7 @@ func (a *Absentees) presentPawn(e ecs.Entity) ecs.PlayerID {
 // OwnerIdentity returns that of e's owner, in the game or not, or for a piece without one, of its root's.
 func (a *Absentees) OwnerIdentity(e ecs.Entity) string {
 	if a.ownOwner(e) == 0 {
-		e = a.scene.Root(e)
+		e = a.scene.Hierarchy.Root(e)
 	}
 	if owner := a.ownOwner(e); owner != ecs.AbsentPlayer {
 		return a.d.Players.Identity(owner)

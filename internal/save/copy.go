@@ -65,7 +65,7 @@ func (k *Keeper) World() (*Snapshot, error) {
 		c.copyArchetype(entities)
 		more = q.Step(len(entities))
 	}
-	for typ, values := range k.scene.Stores() {
+	for typ, values := range k.scene.Stores.All() {
 		c.copyStore(typ, values.Len(), values.All())
 	}
 	for e := range engine.Each[ecs.Owner](k.scene, k.scene.IDs.Owner) {
@@ -107,7 +107,7 @@ func (k *Keeper) Objects(chosen []ecs.Entity) (*Snapshot, error) {
 			c.copyWish(e, player, wish)
 		}
 	}
-	for typ, values := range k.scene.Stores() {
+	for typ, values := range k.scene.Stores.All() {
 		c.copyStore(typ, min(values.Len(), len(entities)), func(yield func(ecs.Entity, unsafe.Pointer) bool) {
 			for _, e := range entities {
 				if value := values.Find(e); value != nil && !yield(e, value) {
@@ -130,7 +130,7 @@ func (c *copier) gather(chosen []ecs.Entity) (entities []ecs.Entity, err error) 
 			return nil, &ecs.EntityError{Entity: e, Err: ecs.ErrDead}
 		}
 		waiting = append(waiting, e)
-		if root := c.scene.Root(e); !root.IsZero() {
+		if root := c.scene.Hierarchy.Root(e); !root.IsZero() {
 			waiting = append(waiting, root)
 		}
 	}
@@ -141,7 +141,7 @@ func (c *copier) gather(chosen []ecs.Entity) (entities []ecs.Entity, err error) 
 			return nil, &ecs.EntityError{Entity: e, Err: errors.New("another worker simulates it, and only that one has all of it")}
 		}
 		if !seen[e] {
-			seen[e], entities, waiting = true, append(entities, e), c.scene.AppendChildren(waiting, e)
+			seen[e], entities, waiting = true, append(entities, e), c.scene.Hierarchy.AppendChildren(waiting, e)
 		}
 	}
 	return entities, nil
@@ -185,7 +185,7 @@ func (c *copier) isSaved(component ecs.ID) bool {
 }
 
 func (c *copier) hasSavedValue(e ecs.Entity) bool {
-	for typ, values := range c.scene.Stores() {
+	for typ, values := range c.scene.Stores.All() {
 		if values.Find(e) != nil && c.types.byType[typ] != nil {
 			return true
 		}
@@ -199,7 +199,7 @@ func (c *copier) copyTable(entities []ecs.Entity, whole bool) {
 	copied := table{replicated: c.scene.IsReplicated(first), entities: idsOf(entities)}
 	for _, e := range entities {
 		c.copied.Add(e.ID())
-		if !copied.replicated && c.scene.AwaitsAdoption(e) {
+		if !copied.replicated && c.scene.Spawner.AwaitsAdoption(e) {
 			c.fail(e, fmt.Errorf("%w: it has hides or listings, which are saved only once it is adopted", stored.ErrDropped))
 		}
 	}

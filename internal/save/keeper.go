@@ -63,6 +63,6 @@ func (k *Keeper) begin(whole bool) error {
 		return ecs.ErrQueryOpen
 	}
 	k.scene.Epoch()
-	k.scene.Flush()
+	k.scene.Deferred.Flush()
 	return nil
 }

@@ -63,8 +63,8 @@ func (l *loader) load() []ecs.Entity {
 		orphans = append(orphans, l.fill(run)...)
 	}
 	for _, e := range l.entities {
-		if above, _ := l.scene.Link(e); !above.IsZero() {
-			l.scene.NoteLink(e, above)
+		if above, _ := l.scene.Hierarchy.Link(e); !above.IsZero() {
+			l.scene.Hierarchy.NoteLink(e, above)
 		}
 	}
 	l.dropOrphans(orphans)
@@ -115,7 +115,7 @@ func (l *loader) spawn() {
 		}
 		for range table.Entities {
 			if table.Replicated {
-				l.entities = append(l.entities, l.scene.Spawn(nil, components...))
+				l.entities = append(l.entities, l.scene.Spawner.Spawn(nil, components...))
 			} else {
 				l.entities = append(l.entities, l.scene.World.NewEntity(components...))
 			}
@@ -150,7 +150,7 @@ func (l *loader) fillStore(r run) {
 		}
 		return
 	}
-	store := l.scene.Values(r.typ)
+	store := l.scene.Stores.Of(r.typ)
 	for i, data := range r.values.Values() {
 		value := reflect.New(r.typ).UnsafePointer()
 		_ = r.decode(value, data, l) // it has been read once already
@@ -165,12 +165,12 @@ func (l *loader) dropOrphans(orphans []ecs.Entity) {
 		if !l.scene.Alive(e) {
 			continue
 		}
-		switch above, _ := l.scene.Link(e); {
+		switch above, _ := l.scene.Hierarchy.Link(e); {
 		case !above.IsZero():
 		case len(l.Chosen) == 0 || l.scene.World.Has(e, l.scene.IDs.Piece):
-			l.scene.Despawn(e)
+			l.scene.Spawner.Despawn(e)
 		default:
-			l.scene.SetLink(e, ecs.Entity{}, false)
+			l.scene.Hierarchy.SetLink(e, ecs.Entity{}, false)
 		}
 	}
 }

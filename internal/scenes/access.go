@@ -1,6 +1,7 @@
 package scenes
 
 import (
+	"cmp"
 	"reflect"
 	"unsafe"
 
@@ -11,7 +12,7 @@ import (
 
 // Get returns an entity's component, or nil if it is dead or has none. The pointer dies at any structural change.
 func Get[T any](s *Scene, e ecs.Entity) *T {
-	if id, known := s.LookUp(reflect.TypeFor[T]()); known && s.Alive(e) {
+	if id, known := s.Types.LookUp(reflect.TypeFor[T]()); known && s.Alive(e) {
 		return (*T)(s.World.GetUnchecked(e, id))
 	}
 	return nil
@@ -19,16 +20,16 @@ func Get[T any](s *Scene, e ecs.Entity) *T {
 
 // Set writes an entity's component, adding it if it is missing. Inside a query, adding waits for Flush.
 func Set[T any](s *Scene, e ecs.Entity, value T) error {
-	s.Flush()
+	s.Deferred.Flush()
 	if link := linkIn(&value); ecs.IsPlaceholder(e) || link != nil && ecs.IsPlaceholder(*link) {
 		return setLater(s, e, value)
 	}
-	holdsPlaceholder, err := s.findPlaceholders(s.typeOf(reflect.TypeFor[T]()), unsafe.Pointer(&value))
+	holdsPlaceholder, err := s.Placeholders.find(s.Types.typeOf(reflect.TypeFor[T]()), unsafe.Pointer(&value))
 	if err == nil {
 		err = set(s, e, &value)
 	}
 	if err == nil && holdsPlaceholder {
-		s.resolveComponentSoon(e, reflect.TypeFor[T]())
+		s.Placeholders.resolveComponentSoon(e, reflect.TypeFor[T]())
 	}
 	return err
 }
@@ -39,13 +40,13 @@ func set[T any](s *Scene, e ecs.Entity, value *T) error {
 	}
 	if component := Get[T](s, e); component != nil {
 		*component = *value
-		if len(s.waiting) == 0 {
+		if len(s.Deferred.waiting) == 0 {
 			return nil
 		}
 		// An earlier call that still waits must not have the last word.
-		s.keep(componentOf{e, reflect.TypeFor[T]()})
+		s.Deferred.keep(componentOf{e, reflect.TypeFor[T]()})
 		if reflect.TypeFor[T]() == reflect.TypeFor[ecs.Scope]() {
-			delete(s.wantsScope, e)
+			delete(s.Deferred.wantsScope, e)
 		}
 		if reflect.TypeFor[T]() != reflect.TypeFor[ecs.Parent]() {
 			return nil
@@ -57,8 +58,28 @@ func set[T any](s *Scene, e ecs.Entity, value *T) error {
 	return nil
 }
 
+// linkIn returns the entity that a Parent or a Piece names, and nil for any other component.
+func linkIn[T any](value *T) *ecs.Entity {
+	switch link := any(value).(type) {
+	case *ecs.Parent:
+		return &link.Entity
+	case *ecs.Piece:
+		return &link.Root
+	}
+	return nil
+}
+
+// setLater is apart from Set so that value moves to the heap only when it must.
+func setLater[T any](s *Scene, e ecs.Entity, value T) error {
+	link := cmp.Or(linkIn(&value), new(ecs.Entity))
+	return cmp.Or(checkPlain[T](s, e), s.Placeholders.awaitBoth(e, *link, func(e, above ecs.Entity) {
+		*link = above
+		_ = Set(s, e, value) // it does nothing to an entity that has died meanwhile
+	}))
+}
+
 func checkPlain[T any](s *Scene, e ecs.Entity) error {
-	if err := s.typeOf(reflect.TypeFor[T]()).notPlain; err != nil {
+	if err := s.Types.typeOf(reflect.TypeFor[T]()).notPlain; err != nil {
 		return &ecs.EntityError{Entity: e, Err: err}
 	}
 	return nil
@@ -67,9 +88,9 @@ func checkPlain[T any](s *Scene, e ecs.Entity) error {
 // add is apart from Set so that value moves to the heap only when it must.
 func add[T any](s *Scene, e ecs.Entity, value T) {
 	if scope, is := any(value).(ecs.Scope); is && s.World.IsLocked() {
-		s.wantsScope[e] = scope
+		s.Deferred.wantsScope[e] = scope
 	}
-	s.Do(func() {
+	s.Deferred.Do(func() {
 		if s.Alive(e) {
 			*(*T)(s.Ensure(e, arche.ComponentID[T](s.World))) = value
 		}
@@ -79,19 +100,19 @@ func add[T any](s *Scene, e ecs.Entity, value T) {
 // Remove takes a component off an entity, if it is there. Inside a query it waits for Flush.
 func Remove[T any](s *Scene, e ecs.Entity) {
 	if reflect.TypeFor[T]() == reflect.TypeFor[ecs.Scope]() && s.World.IsLocked() {
-		s.wantsScope[e] = 0
+		s.Deferred.wantsScope[e] = 0
 	}
 	component := componentOf{e, reflect.TypeFor[T]()}
 	var calledOff *bool
 	if s.World.IsLocked() {
-		calledOff = s.removals[component]
+		calledOff = s.Deferred.removals[component]
 		if calledOff == nil {
 			calledOff = new(bool)
-			s.removals[component] = calledOff
+			s.Deferred.removals[component] = calledOff
 		}
 	}
-	s.Do(func() {
-		if id, known := s.LookUp(component.typ); known && s.Alive(e) && (calledOff == nil || !*calledOff) {
+	s.Deferred.Do(func() {
+		if id, known := s.Types.LookUp(component.typ); known && s.Alive(e) && (calledOff == nil || !*calledOff) {
 			s.Drop(e, id)
 		}
 	})
@@ -99,8 +120,8 @@ func Remove[T any](s *Scene, e ecs.Entity) {
 
 // Scope returns a living entity's scope, counting a Set or Remove that still waits.
 func (s *Scene) Scope(e ecs.Entity) ecs.Scope {
-	if len(s.wantsScope) > 0 {
-		if scope, waits := s.wantsScope[e]; waits {
+	if len(s.Deferred.wantsScope) > 0 {
+		if scope, waits := s.Deferred.wantsScope[e]; waits {
 			return scope
 		}
 	}

@@ -14,30 +14,30 @@ import (
 // This file turns the placeholders that a game has kept in its own values into their entities.
 
 // resolveSoon has walk replace placeholders once the open query has ended, and again for each spawn that is later still.
-func (s *Scene) resolveSoon(walk func(replace func(ecs.Entity) ecs.Entity)) {
-	s.Do(func() {
+func (ps *Placeholders) resolveSoon(walk func(replace func(ecs.Entity) ecs.Entity)) {
+	ps.scene.Deferred.Do(func() {
 		walk(func(placeholder ecs.Entity) ecs.Entity {
-			if p := s.promised[placeholder]; p != nil && p.entity.IsZero() {
-				p.then = append(p.then, func(ecs.Entity) { walk(s.madeFor) })
+			if p := ps.promised[placeholder]; p != nil && p.entity.IsZero() {
+				p.then = append(p.then, func(ecs.Entity) { walk(ps.madeFor) })
 			}
-			return s.madeFor(placeholder)
+			return ps.madeFor(placeholder)
 		})
 	})
 }
 
 // madeFor returns the placeholder itself until its entity is made.
-func (s *Scene) madeFor(placeholder ecs.Entity) ecs.Entity {
-	if p := s.promised[placeholder]; p != nil {
+func (ps *Placeholders) madeFor(placeholder ecs.Entity) ecs.Entity {
+	if p := ps.promised[placeholder]; p != nil {
 		return cmp.Or(p.entity, placeholder)
 	}
 	return placeholder
 }
 
-// findPlaceholders reports whether a plain value holds any, and fails for one from an earlier tick.
-func (s *Scene) findPlaceholders(info *typeInfo, value unsafe.Pointer) (found bool, err error) {
+// find reports whether a plain value holds any, and fails for one from an earlier tick.
+func (ps *Placeholders) find(info *typeInfo, value unsafe.Pointer) (found bool, err error) {
 	for _, offset := range info.references {
 		if e := *(*ecs.Entity)(unsafe.Add(value, offset)); ecs.IsPlaceholder(e) {
-			found, err = true, cmp.Or(err, s.checkPlaceholder(e))
+			found, err = true, cmp.Or(err, ps.check(e))
 		}
 	}
 	return found, err
@@ -51,17 +51,17 @@ func (info *typeInfo) replaceIn(component unsafe.Pointer, replace func(ecs.Entit
 	}
 }
 
-func (s *Scene) resolveComponentSoon(e ecs.Entity, typ reflect.Type) {
-	s.resolveSoon(func(replace func(ecs.Entity) ecs.Entity) {
-		if id, known := s.LookUp(typ); known && s.Alive(e) && s.World.HasUnchecked(e, id) {
-			s.typeOf(typ).replaceIn(s.World.GetUnchecked(e, id), replace)
+func (ps *Placeholders) resolveComponentSoon(e ecs.Entity, typ reflect.Type) {
+	ps.resolveSoon(func(replace func(ecs.Entity) ecs.Entity) {
+		if id, known := ps.scene.Types.LookUp(typ); known && ps.scene.Alive(e) && ps.scene.World.HasUnchecked(e, id) {
+			ps.scene.Types.typeOf(typ).replaceIn(ps.scene.World.GetUnchecked(e, id), replace)
 		}
 	})
 }
 
 // ResolveSoon walks a value once for all the edits that one query makes to it.
 func (v *Values) ResolveSoon(e ecs.Entity) {
-	if len(v.scene.promised) == 0 || !v.scene.typeOf(v.typ).mayRefer {
+	if len(v.scene.Placeholders.promised) == 0 || !v.scene.Types.typeOf(v.typ).mayRefer {
 		return
 	}
 	item := v.item(e)
@@ -69,22 +69,22 @@ func (v *Values) ResolveSoon(e ecs.Entity) {
 		return
 	}
 	item.resolving = true
-	v.scene.resolveSoon(func(replace func(ecs.Entity) ecs.Entity) {
+	v.scene.Placeholders.resolveSoon(func(replace func(ecs.Entity) ecs.Entity) {
 		if item := v.item(e); item != nil {
 			item.resolving = false
-			v.scene.replacePlaceholders(v.typ, item.value, replace)
+			v.scene.Types.replacePlaceholders(v.typ, item.value, replace)
 		}
 	})
 }
 
-// PlaceholderIn returns a placeholder that a message holds, or the zero entity. Those whose entities have been made it
+// In returns a placeholder that a message holds, or the zero entity. Those whose entities have been made it
 // replaces instead.
-func (s *Scene) PlaceholderIn(typ reflect.Type, message unsafe.Pointer) (waiting ecs.Entity) {
-	if len(s.promised) == 0 || !s.typeOf(typ).mayRefer {
+func (ps *Placeholders) In(typ reflect.Type, message unsafe.Pointer) (waiting ecs.Entity) {
+	if len(ps.promised) == 0 || !ps.scene.Types.typeOf(typ).mayRefer {
 		return ecs.Entity{}
 	}
-	s.replacePlaceholders(typ, message, func(placeholder ecs.Entity) ecs.Entity {
-		made := s.madeFor(placeholder)
+	ps.scene.Types.replacePlaceholders(typ, message, func(placeholder ecs.Entity) ecs.Entity {
+		made := ps.madeFor(placeholder)
 		if made == placeholder {
 			waiting = placeholder
 		}
@@ -94,37 +94,37 @@ func (s *Scene) PlaceholderIn(typ reflect.Type, message unsafe.Pointer) (waiting
 }
 
 // BeforeSystem makes the changes that waited, so that the next system finds entities in the place of placeholders.
-func (s *Scene) BeforeSystem() {
-	s.Flush()
-	if s.resolvedTo != s.serial {
-		s.ResolvePlaceholders()
+func (ps *Placeholders) BeforeSystem() {
+	ps.scene.Deferred.Flush()
+	if ps.resolvedTo != ps.serial {
+		ps.Resolve()
 	}
 }
 
-// ResolvePlaceholders finds those that the game wrote through a pointer, by searching every component that can hold an
+// Resolve finds those that the game wrote through a pointer, by searching every component that can hold an
 // entity. It costs nothing in a tick that gave none out.
-func (s *Scene) ResolvePlaceholders() {
-	if len(s.promised) == 0 || s.World.IsLocked() {
+func (ps *Placeholders) Resolve() {
+	if len(ps.promised) == 0 || ps.scene.World.IsLocked() {
 		return
 	}
-	s.Flush()
-	s.learnComponents()
-	s.resolvedTo = s.serial
+	ps.scene.Deferred.Flush()
+	ps.scene.Types.learnComponents()
+	ps.resolvedTo = ps.serial
 	replace := func(placeholder ecs.Entity) ecs.Entity {
-		if p := s.promised[placeholder]; p != nil {
+		if p := ps.promised[placeholder]; p != nil {
 			return p.entity // zero for a piece whose root died first
 		}
 		return placeholder
 	}
-	for _, info := range s.referring {
-		s.query = s.Query(arche.All(info.id), arche.Mask{})
-		for more := s.query.Next(); more; {
-			_, entities := layout.Table(&s.query)
-			column := s.query.Get(info.id)
+	for _, info := range ps.scene.Types.referring {
+		ps.scene.query = ps.scene.Query(arche.All(info.id), arche.Mask{})
+		for more := ps.scene.query.Next(); more; {
+			_, entities := layout.Table(&ps.scene.query)
+			column := ps.scene.query.Get(info.id)
 			for row := range entities {
 				info.replaceIn(unsafe.Add(column, uintptr(row)*info.size), replace)
 			}
-			more = s.query.Step(len(entities))
+			more = ps.scene.query.Step(len(entities))
 		}
 	}
 }

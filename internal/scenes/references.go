@@ -57,7 +57,7 @@ func mayRefer(typ reflect.Type, seen map[reflect.Type]bool) bool {
 
 // A placeholderWalk replaces the placeholders in a value that may hold slices, maps and pointers.
 type placeholderWalk struct {
-	types   *types
+	types   *Types
 	replace func(ecs.Entity) ecs.Entity
 	passed  map[container]bool // so that a cycle ends
 }
@@ -69,7 +69,7 @@ type container struct {
 }
 
 // replacePlaceholders puts what replace returns in the place of each placeholder in a value.
-func (t *types) replacePlaceholders(typ reflect.Type, value unsafe.Pointer, replace func(ecs.Entity) ecs.Entity) {
+func (t *Types) replacePlaceholders(typ reflect.Type, value unsafe.Pointer, replace func(ecs.Entity) ecs.Entity) {
 	walk := placeholderWalk{t, replace, map[container]bool{}}
 	walk.visit(reflect.NewAt(typ, value).Elem(), false)
 }

@@ -12,29 +12,26 @@ import (
 	"github.com/sightline/sightline/internal/layout"
 )
 
-// Scene is a world, with what Sightline keeps beside it. Its calls work inside an open query: what arche forbids
-// there waits for Flush, which the schedule calls after each system.
+// Scene is a world, and the parts that Sightline keeps beside it. Its own methods read and write components. All calls
+// work inside an open query: what arche forbids there waits for Deferred.Flush, which follows each system.
 type Scene struct {
 	World *ecs.World
 	// IDs are the world's ids for Sightline's components.
 	IDs IDs
-	// Report is told of the faults that no call can return. A server or a client sets it.
-	Report func(error)
 
-	heldPanic *ecs.PanicError
+	Deferred     Deferred
+	Faults       Faults
+	Types        Types
+	Hierarchy    Hierarchy
+	Spawner      Spawner
+	Placeholders Placeholders
+	Stores       Stores
 
-	held
-	placeholders
-	types
-	links   dense.Forest // by entity id; a hint, since games may also write Parent themselves
-	handles []ecs.Entity // by entity id, for links
-	born    []ecs.Entity
-	early   Values // of earlyCalls
-	stores  []*Values
-	scratch []ecs.ID
-
+	scratch    []ecs.ID
+	query      arche.Query // here, since it would otherwise be allocated in each tick
 	replicated arche.CachedFilter
 	filters    map[arche.MaskFilter]*arche.MaskFilter
+	verdicts   map[layout.Archetype]error // of CheckComponents
 
 	// A Reset tells nobody, but it drops the world's resources.
 	marker arche.ResID
@@ -59,8 +56,8 @@ func New(world *ecs.World) (*Scene, error) {
 		return nil, errors.New("the world is nil, or locked by an open query")
 	}
 	s := &Scene{
-		World: world, held: newHeld(), filters: map[arche.MaskFilter]*arche.MaskFilter{},
-		types:  types{verdicts: map[layout.Archetype]error{}},
+		World: world, Deferred: newDeferred(world), Types: Types{world: world},
+		filters: map[arche.MaskFilter]*arche.MaskFilter{}, verdicts: map[layout.Archetype]error{},
 		marker: arche.ResourceID[resetMarker](world), token: &resetMarker{},
 	}
 	if world.Resources().Has(s.marker) {
@@ -75,8 +72,9 @@ func New(world *ecs.World) (*Scene, error) {
 		arche.ComponentID[ecs.Prefab](world), arche.ComponentID[ecs.Stale](world), arche.ComponentID[ecs.Predicted](world),
 		arche.ComponentID[ecs.Pending](world), arche.ComponentID[ecs.SpawnKey](world),
 	}
-	s.promised = map[ecs.Entity]*promise{}
-	s.replicated, s.early.scene = world.Cache().Register(new(arche.All(s.IDs.Replicated))), s
+	s.replicated = world.Cache().Register(new(arche.All(s.IDs.Replicated)))
+	s.Faults, s.Placeholders = Faults{world: world, deferred: &s.Deferred}, Placeholders{scene: s, promised: map[ecs.Entity]*promise{}}
+	s.Hierarchy, s.Spawner, s.Stores = Hierarchy{scene: s}, Spawner{scene: s, early: Values{scene: s}}, Stores{scene: s}
 	return s, nil
 }
 
@@ -85,10 +83,10 @@ func (s *Scene) Epoch() uint32 {
 	if !s.World.Resources().Has(s.marker) {
 		s.World.Resources().Add(s.marker, s.token)
 		s.epoch++
-		s.born, s.links = s.born[:0], dense.Forest{}
-		s.early.clear()
-		clear(s.promised)
-		for _, store := range s.stores {
+		s.Spawner.born, s.Hierarchy.links = s.Spawner.born[:0], dense.Forest{}
+		s.Spawner.early.clear()
+		clear(s.Placeholders.promised)
+		for _, store := range s.Stores.list {
 			store.clear()
 		}
 	}
@@ -97,12 +95,12 @@ func (s *Scene) Epoch() uint32 {
 
 // Alive is false for any entity that is dead, foreign, or despawned inside the query that is still open.
 func (s *Scene) Alive(e ecs.Entity) bool {
-	return layout.Alive(s.World, e) && (len(s.doomed) == 0 || !s.isDoomed(e))
+	return layout.Alive(s.World, e) && (len(s.Deferred.doomed) == 0 || !s.Hierarchy.isDoomed(e))
 }
 
 // IsReplicated reports whether e is alive and replicated, counting an Adopt that still waits.
 func (s *Scene) IsReplicated(e ecs.Entity) bool {
-	return s.Alive(e) && (s.World.HasUnchecked(e, s.IDs.Replicated) || s.adopting[e])
+	return s.Alive(e) && (s.World.HasUnchecked(e, s.IDs.Replicated) || s.Deferred.adopting[e])
 }
 
 // Replicated is the filter of all replicated entities.
@@ -116,6 +114,6 @@ func (s *Scene) Query(with, without arche.Mask) arche.Query {
 		filter = new(key)
 		s.filters[key] = filter
 	}
-	s.Flush()
+	s.Deferred.Flush()
 	return s.World.Query(filter)
 }

@@ -1,6 +1,7 @@
 package scenes
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"unsafe"
@@ -9,32 +10,39 @@ import (
 	"github.com/sightline/sightline/internal/dense"
 )
 
+// Spawner makes and removes replicated entities, and lists the new ones.
+type Spawner struct {
+	scene *Scene
+	born  []ecs.Entity
+	early Values // of earlyCalls
+}
+
 // Spawn makes a replicated entity with the given components, and hands it to init, which may be nil.
 // It returns the entity, or a placeholder if the spawn waits for Flush.
-func (s *Scene) Spawn(init func(ecs.Entity), components ...ecs.ID) ecs.Entity {
-	if s.World.IsLocked() {
+func (sp *Spawner) Spawn(init func(ecs.Entity), components ...ecs.ID) ecs.Entity {
+	if sp.scene.World.IsLocked() {
 		kept := append([]ecs.ID(nil), components...)
-		placeholder, made := s.promise(init)
-		s.Do(func() { s.Spawn(made, kept...) })
+		placeholder, made := sp.scene.Placeholders.promise(init)
+		sp.scene.Deferred.Do(func() { sp.Spawn(made, kept...) })
 		return placeholder
 	}
-	s.Flush()
-	s.Epoch()
-	s.scratch = append(append(s.scratch[:0], components...), s.IDs.Replicated)
-	e := s.World.NewEntity(s.scratch...)
-	s.born = append(s.born, e)
+	sp.scene.Deferred.Flush()
+	sp.scene.Epoch()
+	sp.scene.scratch = append(append(sp.scene.scratch[:0], components...), sp.scene.IDs.Replicated)
+	e := sp.scene.World.NewEntity(sp.scene.scratch...)
+	sp.born = append(sp.born, e)
 	if init != nil {
-		s.initialize(e, init)
+		sp.initialize(e, init)
 	}
 	return e
 }
 
 // initialize despawns an entity whose init panics, since it may lack the scope or the hide that was to come next.
-func (s *Scene) initialize(e ecs.Entity, init func(ecs.Entity)) {
+func (sp *Spawner) initialize(e ecs.Entity, init func(ecs.Entity)) {
 	returned := false
 	defer func() {
 		if !returned {
-			s.waiting = append(s.waiting, func() { s.Despawn(e) })
+			sp.scene.Deferred.waiting = append(sp.scene.Deferred.waiting, func() { sp.Despawn(e) })
 		}
 	}()
 	init(e)
@@ -42,36 +50,46 @@ func (s *Scene) initialize(e ecs.Entity, init func(ecs.Entity)) {
 }
 
 // SpawnPiece is Spawn for a piece of the object that of belongs to.
-func (s *Scene) SpawnPiece(of ecs.Entity, init func(ecs.Entity), components ...ecs.ID) (ecs.Entity, error) {
+func (sp *Spawner) SpawnPiece(of ecs.Entity, init func(ecs.Entity), components ...ecs.ID) (ecs.Entity, error) {
 	if ecs.IsPlaceholder(of) {
-		return s.spawnPieceLater(of, init, components)
+		return sp.spawnPieceLater(of, init, components)
 	}
-	root := s.Root(of)
+	root := sp.scene.Hierarchy.Root(of)
 	if root.IsZero() {
 		return ecs.Entity{}, &ecs.EntityError{Entity: of, Err: ecs.ErrNotReplicated}
 	}
-	return s.Spawn(func(e ecs.Entity) {
-		s.SetLink(e, root, true)
+	return sp.Spawn(func(e ecs.Entity) {
+		sp.scene.Hierarchy.SetLink(e, root, true)
 		if init != nil {
 			init(e)
 		}
 	}, components...), nil
 }
 
-// Adopt makes one of the game's own entities replicated. It does nothing to one that is dead or replicated already.
-func (s *Scene) Adopt(e ecs.Entity) {
-	if s.World.IsLocked() {
-		s.adopting[e] = true
+func (sp *Spawner) spawnPieceLater(of ecs.Entity, init func(ecs.Entity), components []ecs.ID) (ecs.Entity, error) {
+	placeholder, made := sp.scene.Placeholders.promise(init)
+	kept := slices.Clone(components)
+	err := sp.scene.Placeholders.Await(of, func(of ecs.Entity) { _, _ = sp.SpawnPiece(of, made, kept...) }) // a piece ends with its root
+	if err != nil {
+		return ecs.Entity{}, err
 	}
-	s.Do(func() {
-		s.Epoch()
-		if s.Alive(e) {
-			s.Ensure(e, s.IDs.Replicated)
-			s.born = append(s.born, e)
+	return cmp.Or(sp.scene.Placeholders.promised[placeholder].entity, placeholder), nil
+}
+
+// Adopt makes one of the game's own entities replicated. It does nothing to one that is dead or replicated already.
+func (sp *Spawner) Adopt(e ecs.Entity) {
+	if sp.scene.World.IsLocked() {
+		sp.scene.Deferred.adopting[e] = true
+	}
+	sp.scene.Deferred.Do(func() {
+		sp.scene.Epoch()
+		if sp.scene.Alive(e) {
+			sp.scene.Ensure(e, sp.scene.IDs.Replicated)
+			sp.born = append(sp.born, e)
 		}
 	})
-	if calls := (*earlyCalls)(s.early.Find(e)); calls != nil {
-		s.early.Remove(e)
+	if calls := (*earlyCalls)(sp.early.Find(e)); calls != nil {
+		sp.early.Remove(e)
 		for _, player := range slices.Sorted(maps.Keys(*calls)) {
 			(*calls)[player]()
 		}
@@ -82,46 +100,46 @@ type earlyCalls map[ecs.PlayerID]func()
 
 // WhenAdopted keeps a visibility call on one of the game's own entities, in place of an earlier one for the same player.
 // Were a hide dropped, the entity would leak once it was adopted. It does nothing if e is dead.
-func (s *Scene) WhenAdopted(e ecs.Entity, player ecs.PlayerID, call func()) {
-	if !s.Alive(e) {
+func (sp *Spawner) WhenAdopted(e ecs.Entity, player ecs.PlayerID, call func()) {
+	if !sp.scene.Alive(e) {
 		return
 	}
-	if s.early.Find(e) == nil {
-		s.early.Put(e, unsafe.Pointer(&earlyCalls{}))
+	if sp.early.Find(e) == nil {
+		sp.early.Put(e, unsafe.Pointer(&earlyCalls{}))
 	}
-	(*(*earlyCalls)(s.early.Find(e)))[player] = call
+	(*(*earlyCalls)(sp.early.Find(e)))[player] = call
 }
 
 // AwaitsAdoption reports whether WhenAdopted has kept a call on e.
-func (s *Scene) AwaitsAdoption(e ecs.Entity) bool { return s.early.Find(e) != nil }
+func (sp *Spawner) AwaitsAdoption(e ecs.Entity) bool { return sp.early.Find(e) != nil }
 
 // Born returns what was spawned or adopted since the last TakeBorn, in order. It is valid until the next spawn.
-func (s *Scene) Born() []ecs.Entity { return s.born }
+func (sp *Spawner) Born() []ecs.Entity { return sp.born }
 
 // TakeBorn is Born, and empties the list. Placeholders end here.
-func (s *Scene) TakeBorn() []ecs.Entity {
-	born := s.born
-	s.born = dense.Empty(born)
-	clear(s.promised)
+func (sp *Spawner) TakeBorn() []ecs.Entity {
+	born := sp.born
+	sp.born = dense.Empty(born)
+	clear(sp.scene.Placeholders.promised)
 	return born
 }
 
 // Despawn removes e, its pieces, and all that is attached beneath them. It does nothing if e is dead.
-func (s *Scene) Despawn(e ecs.Entity) {
-	s.Flush()
-	if !s.Alive(e) {
+func (sp *Spawner) Despawn(e ecs.Entity) {
+	sp.scene.Deferred.Flush()
+	if !sp.scene.Alive(e) {
 		return
 	}
-	if s.World.IsLocked() {
-		s.doomed[e] = true
-		s.Do(func() { s.Despawn(e) })
+	if sp.scene.World.IsLocked() {
+		sp.scene.Deferred.doomed[e] = true
+		sp.scene.Deferred.Do(func() { sp.Despawn(e) })
 		return
 	}
 	for doomed := append(make([]ecs.Entity, 0, 16), e); len(doomed) > 0; {
 		e := dense.Pop(&doomed)
-		doomed = s.AppendChildren(doomed, e)
-		s.links.SetParent(e.ID(), 0)
-		s.ForgetValues(e)
-		s.World.RemoveEntity(e)
+		doomed = sp.scene.Hierarchy.AppendChildren(doomed, e)
+		sp.scene.Hierarchy.links.SetParent(e.ID(), 0)
+		sp.scene.Stores.Forget(e)
+		sp.scene.World.RemoveEntity(e)
 	}
 }

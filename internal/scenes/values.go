@@ -35,22 +35,28 @@ type valueItem struct {
 }
 
 // StoreOf returns a scene's one store for T.
-func StoreOf[T any](s *Scene) ecs.Store[T] { return ecs.NewStore[T](s.Values(reflect.TypeFor[T]())) }
+func StoreOf[T any](s *Scene) ecs.Store[T] { return ecs.NewStore[T](s.Stores.Of(reflect.TypeFor[T]())) }
 
-// Values returns the store for a type.
-func (s *Scene) Values(typ reflect.Type) *Values {
-	info := s.typeOf(typ)
+// Stores are a scene's stored values, by type.
+type Stores struct {
+	scene *Scene
+	list  []*Values
+}
+
+// Of returns the store for a type.
+func (ss *Stores) Of(typ reflect.Type) *Values {
+	info := ss.scene.Types.typeOf(typ)
 	if info.values == nil {
-		info.values = &Values{scene: s, typ: typ}
-		s.stores = append(s.stores, info.values)
+		info.values = &Values{scene: ss.scene, typ: typ}
+		ss.list = append(ss.list, info.values)
 	}
 	return info.values
 }
 
-// Stores visits the store of each type that has had one.
-func (s *Scene) Stores() iter.Seq2[reflect.Type, *Values] {
+// All visits the store of each type that has had one.
+func (ss *Stores) All() iter.Seq2[reflect.Type, *Values] {
 	return func(yield func(reflect.Type, *Values) bool) {
-		for _, store := range s.stores {
+		for _, store := range ss.list {
 			if !yield(store.typ, store) {
 				return
 			}
@@ -58,9 +64,9 @@ func (s *Scene) Stores() iter.Seq2[reflect.Type, *Values] {
 	}
 }
 
-// ForgetValues removes all of e's stored values.
-func (s *Scene) ForgetValues(e ecs.Entity) {
-	for _, store := range s.stores {
+// Forget removes all of e's stored values.
+func (ss *Stores) Forget(e ecs.Entity) {
+	for _, store := range ss.list {
 		store.Remove(e)
 	}
 }

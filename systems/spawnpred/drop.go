@@ -32,7 +32,7 @@ var ErrNotPending = errors.New("it is not pending, so only the server can despaw
 
 // Discard destroys the pending object that e belongs to.
 func (p *Pending) Discard(e ecs.Entity) error {
-	root := p.scene.Root(e)
+	root := p.scene.Hierarchy.Root(e)
 	at := slices.IndexFunc(p.list, func(made *prediction) bool { return made.root == root })
 	if at < 0 || root.IsZero() {
 		return &ecs.EntityError{Entity: e, Err: ErrNotPending}
@@ -58,9 +58,9 @@ func (p *Pending) DropAll(why Drop) {
 // Update counts one update, and drops what has expired or what the game removed through arche.
 func (p *Pending) Update() {
 	p.updates++
-	p.scene.Flush()
-	p.scene.ResolvePlaceholders()
-	p.scene.TakeBorn()
+	p.scene.Deferred.Flush()
+	p.scene.Placeholders.Resolve()
+	p.scene.Spawner.TakeBorn()
 	for i := 0; i < len(p.list); i++ {
 		if made := p.list[i]; !p.scene.Alive(made.root) || p.Expiry > 0 && p.updates-made.madeAt > p.Expiry {
 			p.drop(made, Expired)
@@ -98,6 +98,6 @@ func (p *Pending) remove(entities []ecs.Entity, why Drop) {
 				callback(e, why)
 			}
 		}
-		p.scene.Despawn(e)
+		p.scene.Spawner.Despawn(e)
 	}
 }

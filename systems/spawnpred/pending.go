@@ -92,7 +92,7 @@ func (p *Pending) Predict(key ecs.Key, prefab ecs.PrefabID, init func(ecs.Entity
 	}
 	made := &prediction{key: key, prefab: prefab, madeAt: p.updates}
 	p.list, p.byKey[key] = append(p.list, made), made
-	made.root = p.scene.Spawn(func(e ecs.Entity) {
+	made.root = p.scene.Spawner.Spawn(func(e ecs.Entity) {
 		made.root = e
 		p.scene.Ensure(e, p.scene.IDs.Pending)
 		(*ecs.Prefab)(p.scene.Ensure(e, p.scene.IDs.Prefab)).ID = prefab
@@ -103,7 +103,7 @@ func (p *Pending) Predict(key ecs.Key, prefab ecs.PrefabID, init func(ecs.Entity
 }
 
 func (p *Pending) rebuild(made *prediction, init func(ecs.Entity), components []ecs.ID) {
-	p.scene.Do(func() {
+	p.scene.Deferred.Do(func() {
 		if p.Simulator.Reborn(made.root, components) {
 			p.build(made, init)
 		}
@@ -137,7 +137,7 @@ func (p *Pending) announce(e ecs.Entity) {
 // SpawnPiece adds a piece to the prediction whose init is running. Any other piece is the server's to make.
 func (p *Pending) SpawnPiece(of ecs.Entity, init func(ecs.Entity), components []ecs.ID) (ecs.Entity, error) {
 	made := p.making
-	if made == nil || p.scene.Root(of) != made.root {
+	if made == nil || p.scene.Hierarchy.Root(of) != made.root {
 		return ecs.Entity{}, nil
 	}
 	p.made++
@@ -151,7 +151,7 @@ func (p *Pending) SpawnPiece(of ecs.Entity, init func(ecs.Entity), components []
 		}
 		return piece, nil
 	}
-	return p.scene.SpawnPiece(of, func(e ecs.Entity) {
+	return p.scene.Spawner.SpawnPiece(of, func(e ecs.Entity) {
 		made.pieces = append(made.pieces, e)
 		p.scene.Ensure(e, p.scene.IDs.Pending)
 		p.Simulator.Born(e)

@@ -96,7 +96,7 @@ func (f *forwarder) anchor(id ecs.PlayerID) *replica.Entry {
 		}
 	}
 	oldest := f.anchors[id]
-	if oldest != nil && oldest.Shown && scene.Owner(oldest.Entity) == id {
+	if oldest != nil && oldest.Shown && scene.Hierarchy.Owner(oldest.Entity) == id {
 		return oldest
 	}
 	oldest = nil

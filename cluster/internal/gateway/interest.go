@@ -69,7 +69,7 @@ func (in *interest) update() {
 
 func (in *interest) follow(source *replica.Entry) {
 	e, mirror := in.engine, in.world.Mirror
-	sight, by := mirror.Sight(source), request{owner: e.Scene.Owner(source.Entity)}
+	sight, by := mirror.Sight(source), request{owner: e.Scene.Hierarchy.Owner(source.Entity)}
 	if by.owner == 0 {
 		by.team = sight.Team
 	}

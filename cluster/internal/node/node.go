@@ -107,7 +107,7 @@ func New(config Config, gateway bool, role Role) (n *Node, err error) {
 			return nil, fmt.Errorf("cluster: Setup: %w", err)
 		}
 	}
-	if len(n.Engine.Scene.Born()) > 0 || n.Sessions.addedEarly {
+	if len(n.Engine.Scene.Spawner.Born()) > 0 || n.Sessions.addedEarly {
 		return nil, errors.New("cluster: Setup runs on every node, so it must add no entities or players: use Populate")
 	}
 	if reach := n.Engine.Audiences.LongestReach(); reach > config.Band {

@@ -59,7 +59,7 @@ func (r *Roster) Remove(id ecs.PlayerID) {
 // Disown is for players who have left. The commit would do it, but not quietly for an entity that it has yet to see.
 func (r *Roster) Disown(left ...ecs.PlayerID) {
 	left = slices.Sorted(slices.Values(left))
-	r.scene.Do(func() {
+	r.scene.Deferred.Do(func() {
 		for e, owner := range engine.Each[ecs.Owner](r.scene, r.scene.IDs.Owner) {
 			if _, found := slices.BinarySearch(left, owner.Player); found {
 				scenes.Remove[ecs.Owner](r.scene, e)

@@ -102,7 +102,7 @@ func (a *Authority) LeftOut(entries []*Entry) error {
 			return &ecs.EntityError{Entity: e.Entity, Err: e.unknown}
 		}
 	}
-	for typ, values := range a.world.scene.Stores() {
+	for typ, values := range a.world.scene.Stores.All() {
 		if a.world.local[typ] || slices.ContainsFunc(a.world.all, func(k *Kind) bool { return k.home == inStore && k.typ == typ }) {
 			continue
 		}

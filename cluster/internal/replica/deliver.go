@@ -52,7 +52,7 @@ func (p *Publisher) grant(e *Entry, feed *Feed, needs func(uint64, ecs.PlayerID,
 		if k.column.Audience == schema.Custom {
 			wanted = slices.ContainsFunc(p.index.membersOf(e, k.column), func(id ecs.PlayerID) bool { return needs(feed.Node, id, false) })
 		} else {
-			wanted = needs(feed.Node, p.index.scene.Owner(e.Entity), k.column.Audience == schema.Team)
+			wanted = needs(feed.Node, p.index.scene.Hierarchy.Owner(e.Entity), k.column.Audience == schema.Team)
 		}
 		if wanted {
 			granted |= k.bit

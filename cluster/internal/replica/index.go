@@ -145,8 +145,8 @@ func (x *Index) entry(id uint64) *Entry {
 // forget removes an entry and its entity, but not what hangs from that.
 func (x *Index) forget(e *Entry) {
 	if x.scene.Alive(e.Entity) {
-		x.scene.NoteLink(e.Entity, ecs.Entity{})
-		x.scene.ForgetValues(e.Entity)
+		x.scene.Hierarchy.NoteLink(e.Entity, ecs.Entity{})
+		x.scene.Stores.Forget(e.Entity)
 		x.scene.World.RemoveEntity(e.Entity)
 	}
 	delete(x.byID, e.ID)
@@ -167,7 +167,7 @@ func (x *Index) addTomb(e *Entry, dead bool) { x.tombs[e.ID] = tomb{e.Epoch, *x.
 
 // IsGhost reports a worker's copy of another's entity.
 func (x *Index) IsGhost(entity ecs.Entity) bool {
-	x.scene.Flush()
+	x.scene.Deferred.Flush()
 	return scenes.Get[ecs.Ghost](x.scene, entity) != nil
 }
 
@@ -182,7 +182,7 @@ func (x *Index) IsDistant(entity ecs.Entity) bool {
 
 // Identify brings a worker's Newborn up to date. It gives out ids in order of birth, whichever entity is asked about first.
 func (x *Index) Identify() {
-	for born := x.scene.Born(); x.identified < len(born); x.identified++ {
+	for born := x.scene.Spawner.Born(); x.identified < len(born); x.identified++ {
 		if entity := born[x.identified]; x.at(entity) == nil && x.scene.IsReplicated(entity) {
 			e := &Entry{hot: hot{Own: true, Shown: true}, Identity: Identity{ID: x.newID(), Region: NoRegion}}
 			x.byID[e.ID] = e

@@ -171,7 +171,7 @@ func (ks *kinds) locate(scene *scenes.Scene) {
 	for _, k := range ks.all {
 		switch k.home {
 		case inStore:
-			k.values = scene.Values(k.typ)
+			k.values = scene.Stores.Of(k.typ)
 		case inArche:
 			k.component = arche.TypeID(scene.World, k.typ)
 			if k.goes != toGateways {

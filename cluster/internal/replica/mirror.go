@@ -57,7 +57,7 @@ func (m *Mirror) show(e *Entry, former Parts) bool {
 		}
 	}
 	if !e.Shown {
-		m.index.scene.Adopt(e.Entity)
+		m.index.scene.Spawner.Adopt(e.Entity)
 	}
 	e.Shown = true
 	return true
@@ -87,8 +87,8 @@ func (m *Mirror) reshape(e *Entry, former Parts) {
 	wanted := has
 	if len(former) == 0 {
 		wanted.Reset()
-		m.index.scene.ForgetValues(e.Entity)
-		m.index.scene.NoteLink(e.Entity, ecs.Entity{})
+		m.index.scene.Stores.Forget(e.Entity)
+		m.index.scene.Hierarchy.NoteLink(e.Entity, ecs.Entity{})
 	}
 	m.adding, m.drops = m.adding[:0], m.drops[:0]
 	want := func(id ecs.ID) {
@@ -162,8 +162,8 @@ func (m *Mirror) apply(e *Entry, k *Kind, data []byte, present bool) {
 func (m *Mirror) followBuiltIn(e *Entry, k *Kind, present bool) {
 	switch k.Index {
 	case parentKind, pieceKind:
-		above, _ := m.index.scene.Link(e.Entity)
-		m.index.scene.NoteLink(e.Entity, above)
+		above, _ := m.index.scene.Hierarchy.Link(e.Entity)
+		m.index.scene.Hierarchy.NoteLink(e.Entity, above)
 	case sightKind:
 		m.Sources.Keep(e, present && m.index.config.Gateway)
 	case keyKind:
@@ -241,15 +241,15 @@ func (m *Mirror) hide(e *Entry) {
 	for _, id := range [...]ecs.ID{ids.Owner, ids.Sight, ids.Remembered, ids.Pawn} {
 		m.index.scene.Drop(e.Entity, id)
 	}
-	if _, piece := m.index.scene.Link(e.Entity); !piece {
-		m.index.scene.SetLink(e.Entity, ecs.Entity{}, false)
+	if _, piece := m.index.scene.Hierarchy.Link(e.Entity); !piece {
+		m.index.scene.Hierarchy.SetLink(e.Entity, ecs.Entity{}, false)
 	}
 	*(*ecs.Scope)(m.index.scene.Ensure(e.Entity, ids.Scope)) = ecs.ScopeListed
 	m.concealed.Add(e)
 }
 
 func (m *Mirror) holdChildren(e *Entry) {
-	for _, entity := range m.index.scene.AppendChildren(nil, e.Entity) {
+	for _, entity := range m.index.scene.Hierarchy.AppendChildren(nil, e.Entity) {
 		if child := m.index.at(entity); child != nil && !child.Own && child.Shown {
 			m.hide(child)
 			m.held.Keep(child, child.recorded)
@@ -263,8 +263,8 @@ func (m *Mirror) strip(e *Entry) {
 	if !e.recorded && e.referencedIn != m.index.sweeps {
 		m.index.forget(e)
 	} else if m.index.scene.Alive(e.Entity) {
-		m.index.scene.NoteLink(e.Entity, ecs.Entity{})
-		m.index.scene.ForgetValues(e.Entity)
+		m.index.scene.Hierarchy.NoteLink(e.Entity, ecs.Entity{})
+		m.index.scene.Stores.Forget(e.Entity)
 		if ids := m.index.scene.World.Ids(e.Entity); len(ids) > 0 {
 			m.index.scene.World.Remove(e.Entity, ids...)
 		}

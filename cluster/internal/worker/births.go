@@ -51,7 +51,7 @@ func (b *births) place(populated *region) {
 		}
 		if len(b.regions.Held) == 0 {
 			b.engine.Misuse(errors.New("cluster: an entity was spawned on a worker that has no region"))
-			scene.Despawn(e.Entity)
+			scene.Spawner.Despawn(e.Entity)
 			continue
 		}
 		r := populated

@@ -59,7 +59,7 @@ func (c *calls) Call(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) bool 
 }
 
 func (c *calls) callWhenAdopted(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) {
-	c.engine.Scene.WhenAdopted(entity, id, func() { c.Call(verb, id, entity) })
+	c.engine.Scene.Spawner.WhenAdopted(entity, id, func() { c.Call(verb, id, entity) })
 }
 
 // Acquire also knows a player whom another node has just added.
@@ -98,7 +98,7 @@ func (c *calls) do(verb engine.Verb, id ecs.PlayerID, e *replica.Entry) (changed
 
 func (c *calls) announcePawn(id ecs.PlayerID, pawn uint64) {
 	c.network.TellWorkers(letter.New(letter.PawnChanged, id, pawn, nil))
-	c.engine.Scene.Do(func() { c.dropOtherPawns(id, pawn) })
+	c.engine.Scene.Deferred.Do(func() { c.dropOtherPawns(id, pawn) })
 }
 
 // dropOtherPawns leaves a player no pawn here but the one with an id.
@@ -156,10 +156,10 @@ func (c *calls) sendUnlessFull(e *replica.Entry, l letter.Letter) error {
 func (c *calls) Attach(child, parent ecs.Entity) error {
 	e := c.Of(child)
 	if e == nil || c.mailbox.caughtUp(e) && !c.IsDistant(parent) {
-		return c.engine.Scene.Attach(child, parent)
+		return c.engine.Scene.Hierarchy.Attach(child, parent)
 	}
 	if ecs.IsPlaceholder(parent) {
-		return c.engine.Scene.Await(parent, func(made ecs.Entity) { c.engine.Misuse(c.Attach(child, made)) })
+		return c.engine.Scene.Placeholders.Await(parent, func(made ecs.Entity) { c.engine.Misuse(c.Attach(child, made)) })
 	}
 	id := c.RefID(parent)
 	if id == 0 && !parent.IsZero() {

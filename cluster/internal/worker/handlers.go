@@ -79,9 +79,9 @@ func (h *handlers) read(l *letter.Letter) {
 		return
 	}
 	var err error
-	caught := h.engine.Scene.Catch(func() {
+	caught := h.engine.Scene.Faults.Catch(func() {
 		err = h.handle(h.index.Find(l.Entity), l)
-		h.engine.Scene.ResumePanic()
+		h.engine.Scene.Faults.ResumePanic()
 	})
 	if caught != nil {
 		err = caught
@@ -155,7 +155,7 @@ func (h *handlers) attach(child *replica.Entry, parent uint64) error {
 	if parent != 0 && above.IsZero() { // it has died
 		return nil
 	}
-	return h.engine.Scene.Attach(child.Entity, above)
+	return h.engine.Scene.Hierarchy.Attach(child.Entity, above)
 }
 
 func (h *handlers) tell(e *replica.Entry, told letter.TellBody) error {
@@ -194,7 +194,7 @@ func (h *handlers) feedInputs() {
 	})
 	for i := range h.inputs {
 		l, e := &h.inputs[i], h.index.Find(h.inputs[i].Entity)
-		if e == nil || h.engine.Scene.Owner(e.Entity) != l.Player {
+		if e == nil || h.engine.Scene.Hierarchy.Owner(e.Entity) != l.Player {
 			continue
 		}
 		if err := letter.Try(l, h.index, func(in letter.InputBody) error { return h.feed(l.Player, e.Entity, &in) }); err != nil {

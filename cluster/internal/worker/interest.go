@@ -149,7 +149,7 @@ func (in *interest) address(e *replica.Entry, onlyMoved bool) {
 		return
 	}
 	top := e
-	if above, _ := in.engine.Scene.Link(e.Entity); !above.IsZero() {
+	if above, _ := in.engine.Scene.Hierarchy.Link(e.Entity); !above.IsZero() {
 		top, e.Leeway = in.index.Top(e), grid.Anywhere
 		if onlyMoved || top == nil {
 			return
@@ -222,7 +222,7 @@ func (in *interest) concerns(gateway uint64, top *replica.Entry, scope ecs.Scope
 	scene, d := in.engine.Scene, in.directory
 	for _, e := range in.tree {
 		sight := (*ecs.Sight)(scene.World.GetUnchecked(e.Entity, scene.IDs.Sight))
-		owner, players := scene.Owner(e.Entity), e.Players()
+		owner, players := scene.Hierarchy.Owner(e.Entity), e.Players()
 		switch {
 		case d.Serves(gateway, owner, sight != nil || e == top && scope == ecs.ScopeTeam),
 			d.Serves(gateway, players[1], false), d.Serves(gateway, players[2], false),

@@ -49,7 +49,7 @@ func (w *Worker) step() error {
 	defer cancel()
 	w.Listen()
 	var err error
-	if caught := w.Engine.Scene.Catch(func() { err = w.Advance() }); caught != nil {
+	if caught := w.Engine.Scene.Faults.Catch(func() { err = w.Advance() }); caught != nil {
 		err = caught
 	}
 	if w.Claims.failure != nil || errors.Is(err, sightline.ErrNoDefaultScope) {
@@ -149,7 +149,7 @@ func (w stages) populate() {
 			w.Claims.failure = errPopulate // unless it returns, the worker must end before half a region is stored
 			w.keepingLease(func() { w.config.Populate(w.Server.Sim, int(r.Number)) })
 			w.Claims.failure = before
-			w.Engine.Scene.Flush()
+			w.Engine.Scene.Deferred.Flush()
 			w.births.place(r)
 			r.unpopulated, r.change().Populated = false, true
 		}

@@ -148,7 +148,7 @@ func (d *Drawer) begin(e ecs.Entity, first uint64) *life {
 
 // above is the parent of a root, or the root of a piece.
 func (d *Drawer) above(e ecs.Entity) ecs.Entity {
-	above, _ := d.scene.Link(e)
+	above, _ := d.scene.Hierarchy.Link(e)
 	return above
 }
 

@@ -37,10 +37,10 @@ func (g *Guest) run(stage func() error) error {
 	}
 	g.busy = true
 	defer func() { g.busy = false }()
-	g.scene.Guard(g.scene.Flush)
+	g.scene.Faults.Guard(g.scene.Deferred.Flush)
 	err := stage()
-	g.scene.Flush()
-	g.scene.ResumePanic()
+	g.scene.Deferred.Flush()
+	g.scene.Faults.ResumePanic()
 	return errors.Join(g.Check(err), g.Ended)
 }
 

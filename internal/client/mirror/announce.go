@@ -38,7 +38,7 @@ func (a *Announcer) Announce() {
 // holdSpawn reports whether the spawn of an id is to wait for the drawn moment.
 func (a *Announcer) holdSpawn(id LocalID) bool {
 	e, player := a.entities.Held(id), a.hooks.Player
-	if !a.hooks.Holding || a.state.remotes[id].keyed || a.entities.IsClaimed(id) || player != 0 && a.scene.Owner(e) == player {
+	if !a.hooks.Holding || a.state.remotes[id].keyed || a.entities.IsClaimed(id) || player != 0 && a.scene.Hierarchy.Owner(e) == player {
 		return false
 	}
 	*a.early.Put(e.ID()) = e
@@ -104,7 +104,7 @@ func (a *Announcer) call(callbacks []func(ecs.Entity), e ecs.Entity) {
 	for _, callback := range callbacks {
 		if a.scene.Alive(e) {
 			callback(e)
-			a.scene.Flush()
+			a.scene.Deferred.Flush()
 		}
 	}
 }

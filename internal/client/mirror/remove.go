@@ -138,7 +138,7 @@ func (r *remover) takeOutIfBare(gone overdue) bool {
 	if gone.heldUntil > r.released {
 		return false
 	}
-	if r.scene.Alive(gone.entity) && slices.ContainsFunc(r.scene.AppendChildren(nil, gone.entity), func(child ecs.Entity) bool {
+	if r.scene.Alive(gone.entity) && slices.ContainsFunc(r.scene.Hierarchy.AppendChildren(nil, gone.entity), func(child ecs.Entity) bool {
 		return !r.scene.World.HasUnchecked(child, r.scene.IDs.Pending)
 	}) {
 		return false
@@ -155,7 +155,7 @@ func (r *remover) takeOut(e ecs.Entity, why Reason) {
 		}
 	}
 	r.entities.forgetDeparture(e)
-	r.scene.Despawn(e)
+	r.scene.Spawner.Despawn(e)
 }
 
 // takeOutAll goes by the world's links, since a bad frame may have spoilt the state's.
@@ -167,7 +167,7 @@ func (r *remover) takeOutAll() {
 		}
 		beneath = append(beneath[:0], top.entity)
 		for i := 0; i < len(beneath); i++ {
-			beneath = r.scene.AppendChildren(beneath, beneath[i])
+			beneath = r.scene.Hierarchy.AppendChildren(beneath, beneath[i])
 		}
 		for _, e := range slices.Backward(beneath) {
 			r.takeOut(e, Hidden)

@@ -38,7 +38,7 @@ func newWriter(shared parts) Writer {
 	w := Writer{parts: shared, homes: make([]home, len(shared.state.columns))}
 	for i, column := range shared.state.schema.Columns {
 		if column.Stored {
-			w.homes[i].store = w.scene.Values(column.Type)
+			w.homes[i].store = w.scene.Stores.Of(column.Type)
 		} else {
 			w.homes[i].component = arche.TypeID(w.scene.World, column.Type)
 		}
@@ -102,7 +102,7 @@ func (w *Writer) isAhead(id LocalID, c *column) bool {
 }
 
 func (w *Writer) writeLink(id LocalID) {
-	w.scene.SetLink(w.entities.Held(id), w.entities.Held(w.state.tree.Parent(id)), w.state.remotes[id].piece)
+	w.scene.Hierarchy.SetLink(w.entities.Held(id), w.entities.Held(w.state.tree.Parent(id)), w.state.remotes[id].piece)
 }
 
 // write gives an entity the state's value of a column, or takes its own away.

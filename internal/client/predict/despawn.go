@@ -34,13 +34,13 @@ func (ds *despawns) add(e ecs.Entity, tick uint64) {
 		return
 	}
 	*ds.byID.Put(e.ID()), ds.list = e, append(ds.list, despawn{e, tick})
-	ds.scene.Do(func() {
+	ds.scene.Deferred.Do(func() {
 		if ds.scene.Alive(e) {
 			ds.scene.Drop(e, ds.scene.IDs.Predicted)
 			ds.scene.Ensure(e, ds.tag)
 		}
 	})
-	for _, child := range ds.scene.AppendChildren(nil, e) {
+	for _, child := range ds.scene.Hierarchy.AppendChildren(nil, e) {
 		ds.add(child, tick)
 	}
 }

@@ -86,7 +86,7 @@ func (h *history) newRing(width int) []state {
 
 func (h *history) valueOf(e ecs.Entity, column *schema.Column) codec.Pointer {
 	if column.Stored {
-		return h.scene.Values(column.Type).Find(e)
+		return h.scene.Stores.Of(column.Type).Find(e)
 	}
 	return h.scene.World.GetUnchecked(e, h.mirror.Writer.Component(column))
 }

@@ -91,7 +91,7 @@ func (p *Predictor) loadRelayed(kind *schema.Message, tick uint64) {
 		if e := t.entity; p.tracker.isSimulated(e) && !p.tracker.ownership.owns(e) {
 			if last := p.history.valueOf(e, column); last != nil {
 				codec.CopyPlain(p.Inputs.Spare(kind), last, kind.Codec.Type.Size())
-				p.Inputs.Keep(kind, input.Input{Entity: e, Player: p.scene.Owner(e), ViewTick: float64(tick - 1)}, 0)
+				p.Inputs.Keep(kind, input.Input{Entity: e, Player: p.scene.Hierarchy.Owner(e), ViewTick: float64(tick - 1)}, 0)
 			}
 		}
 	}

@@ -75,7 +75,7 @@ func NewPredictor(scene *scenes.Scene, s *schema.Schema, m *mirror.Mirror, margi
 	p.loans = loans{scene: scene, schema: s, mirror: m, tracker: &p.tracker}
 	for _, column := range s.Columns {
 		if column.Stored {
-			scene.Values(column.Type).Observe(func(e ecs.Entity) {
+			scene.Stores.Of(column.Type).Observe(func(e ecs.Entity) {
 				if p.simulating {
 					p.loans.noteWrite(e, column)
 				}
@@ -88,7 +88,7 @@ func NewPredictor(scene *scenes.Scene, s *schema.Schema, m *mirror.Mirror, margi
 // Start is for a client that gets its first system. simulate runs the game's systems once.
 func (p *Predictor) Start(simulate func() error) {
 	p.simulate, p.tracker.enabled = simulate, true
-	p.scene.Do(p.tracker.followAll)
+	p.scene.Deferred.Do(p.tracker.followAll)
 }
 
 // Provide sets where one kind of input comes from.

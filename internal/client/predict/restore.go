@@ -12,13 +12,13 @@ func (h *history) restore(e ecs.Entity, s *state) {
 	for column, words := range h.columnsIn(s) {
 		switch component := h.mirror.Writer.Component(column); {
 		case words == nil && column.Stored:
-			h.scene.Values(column.Type).Remove(e)
+			h.scene.Stores.Of(column.Type).Remove(e)
 		case words == nil:
 			h.scene.Drop(e, component)
 		case column.Stored:
 			value := column.Codec.New()
 			restoreEncoded(column.Codec, value, &s.values[column.Index])
-			h.scene.Values(column.Type).Put(e, value)
+			h.scene.Stores.Of(column.Type).Put(e, value)
 		case column.Plan == nil:
 			restoreEncoded(column.Codec, h.scene.Ensure(e, component), &s.values[column.Index])
 		default:
@@ -44,7 +44,7 @@ func (h *history) blank(e ecs.Entity, components []ecs.ID) {
 	for _, column := range h.columns {
 		switch component := h.mirror.Writer.Component(column); {
 		case column.Stored:
-			h.scene.Values(column.Type).Remove(e)
+			h.scene.Stores.Of(column.Type).Remove(e)
 		case slices.Contains(components, component):
 			codec.ClearPlain(h.scene.Ensure(e, component), column.Type.Size())
 		case component != h.scene.IDs.Prefab:

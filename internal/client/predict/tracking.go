@@ -42,10 +42,10 @@ func (tr *tracker) isSimulated(e ecs.Entity) bool {
 }
 
 func (tr *tracker) choose(e ecs.Entity, predicted bool) {
-	root := tr.scene.Root(e)
+	root := tr.scene.Hierarchy.Root(e)
 	if was, chosen := tr.chosen[root]; !root.IsZero() && (!chosen || was != predicted) {
 		tr.chosen[root] = predicted
-		tr.scene.Do(func() {
+		tr.scene.Deferred.Do(func() {
 			tr.followObject(root)
 			tr.drawer.Settle()
 		})
@@ -66,8 +66,8 @@ func (tr *tracker) followObject(e ecs.Entity) {
 		return
 	}
 	tr.follow(e)
-	for _, child := range tr.scene.AppendChildren(nil, e) {
-		if _, piece := tr.scene.Link(child); piece {
+	for _, child := range tr.scene.Hierarchy.AppendChildren(nil, e) {
+		if _, piece := tr.scene.Hierarchy.Link(child); piece {
 			tr.follow(child)
 		}
 	}
@@ -80,10 +80,10 @@ func (tr *tracker) follow(e ecs.Entity) {
 		return
 	}
 	received := !tr.mirror.State.IsStale(id)
-	wanted := received && tr.scene.Owner(e) == tr.mirror.Player
+	wanted := received && tr.scene.Hierarchy.Owner(e) == tr.mirror.Player
 	tr.ownership.set(e, wanted)
 	if len(tr.chosen) > 0 {
-		if choice, chosen := tr.chosen[tr.scene.Root(e)]; chosen {
+		if choice, chosen := tr.chosen[tr.scene.Hierarchy.Root(e)]; chosen {
 			wanted = received && choice
 		}
 	}

@@ -138,8 +138,8 @@ func (d *Dispatcher) Dispatch(c *Queue, from ecs.PlayerID, r *replication.Receiv
 			d.Handling, c.unconfirmed = Place{c.relayed, c.taken}, append(c.unconfirmed, c.received-uint64(len(rest)))
 		}
 		var err error
-		if caught := d.Scene.Catch(func() { err = d.handle(body, from, r) }); caught != nil {
-			d.Scene.Report(fmt.Errorf("a command of player %d: %w", from, caught))
+		if caught := d.Scene.Faults.Catch(func() { err = d.handle(body, from, r) }); caught != nil {
+			d.Scene.Faults.Report(fmt.Errorf("a command of player %d: %w", from, caught))
 			return &transport.Closed{Code: transport.HandlerPanicked, Reason: "the server failed to handle a command"}
 		} else if err != nil {
 			return &transport.Closed{Code: transport.BadPacket, Reason: "a command: " + err.Error()}

@@ -32,12 +32,12 @@ type Events struct {
 	// Admit, if it is set, may refuse a reliable event for players, a team or everyone.
 	Admit func() error
 
-	scene   *scenes.Scene
-	snap    *snapshot.Snapshot
-	viewers *visibility.System
-	pawns   *pawns.Pawns
-	emitted []*event
-	encoded codec.Encoded
+	placeholders *scenes.Placeholders
+	snap         *snapshot.Snapshot
+	viewers      *visibility.System
+	pawns        *pawns.Pawns
+	emitted      []*event
+	encoded      codec.Encoded
 
 	// The last commit's events, and their numbers by whom they are for.
 	committed []*event
@@ -53,8 +53,8 @@ type Events struct {
 }
 
 // New makes a server's events.
-func New(scene *scenes.Scene, snap *snapshot.Snapshot, viewers *visibility.System, pawnsOf *pawns.Pawns) *Events {
-	return &Events{scene: scene, snap: snap, viewers: viewers, pawns: pawnsOf, dead: map[ecs.Entity]snapshot.Slot{}}
+func New(placeholders *scenes.Placeholders, snap *snapshot.Snapshot, viewers *visibility.System, pawnsOf *pawns.Pawns) *Events {
+	return &Events{placeholders: placeholders, snap: snap, viewers: viewers, pawns: pawnsOf, dead: map[ecs.Entity]snapshot.Slot{}}
 }
 
 // Emit copies value, which is of kind's type. If it fails, nobody gets the event.
@@ -104,7 +104,7 @@ func (es *Events) Withdraw(player ecs.PlayerID) {
 func (es *Events) awaitPlaceholders(refs []codec.Ref, involved []ecs.Entity) (err error) {
 	await := func(held *ecs.Entity) {
 		if ecs.IsPlaceholder(*held) {
-			err = cmp.Or(err, es.scene.Await(*held, func(made ecs.Entity) { *held = made }))
+			err = cmp.Or(err, es.placeholders.Await(*held, func(made ecs.Entity) { *held = made }))
 		}
 	}
 	for i := range refs {

@@ -66,7 +66,7 @@ func (f *Feeder) use(q *Queue, b *input.Batch) error {
 		if err := kind.Codec.DecodeUntrusted(f.Inputs.Spare(kind), value, f.resolve); err != nil {
 			return err
 		}
-		if e := f.resolve(id); f.Scene.Owner(e) == f.player && f.Inputs.Find(kind, e) == nil {
+		if e := f.resolve(id); f.Scene.Hierarchy.Owner(e) == f.player && f.Inputs.Find(kind, e) == nil {
 			f.Inputs.Keep(kind, input.Input{Entity: e, Player: f.player, ViewTick: view}, input.FirstKey(b.Tick, ordinal))
 		} else {
 			q.Refused++
@@ -82,7 +82,7 @@ func (f *Feeder) Relay() {
 		if !kind.Relayed {
 			continue
 		}
-		component, _ := f.Scene.LookUp(kind.Codec.Type)
+		component, _ := f.Scene.Types.LookUp(kind.Codec.Type)
 		relayed := dense.Reach(&f.relayed, uint32(kind.Index))
 		for _, e := range *relayed {
 			if f.Scene.Alive(e) && f.Inputs.Find(kind, e) == nil && (f.IsGhost == nil || !f.IsGhost(e)) {
@@ -105,7 +105,7 @@ func (f *Feeder) Adopt(e ecs.Entity) {
 		if !kind.Relayed {
 			continue
 		}
-		if component, _ := f.Scene.LookUp(kind.Codec.Type); f.Scene.World.Has(e, component) {
+		if component, _ := f.Scene.Types.LookUp(kind.Codec.Type); f.Scene.World.Has(e, component) {
 			relayed := dense.Reach(&f.relayed, uint32(kind.Index))
 			*relayed = append(*relayed, e)
 		}

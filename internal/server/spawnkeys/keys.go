@@ -53,7 +53,7 @@ func (k *Keys) Spawn(key ecs.SpawnKey, prefab ecs.PrefabID, init func(ecs.Entity
 		return ecs.Entity{}, err
 	}
 	k.living[key], k.spawned = ecs.Entity{}, append(k.spawned, key)
-	return k.scene.Spawn(func(e ecs.Entity) {
+	return k.scene.Spawner.Spawn(func(e ecs.Entity) {
 		k.living[key] = e
 		*(*ecs.SpawnKey)(k.scene.Ensure(e, k.scene.IDs.SpawnKey)) = key
 		k.build(e, prefab, init)
@@ -65,7 +65,7 @@ func (k *Keys) SpawnUnkeyed(prefab ecs.PrefabID, init func(ecs.Entity), componen
 	if err := k.snap.Schema.CheckPrefab(int(prefab)); err != nil {
 		return ecs.Entity{}, err
 	}
-	return k.scene.Spawn(func(e ecs.Entity) { k.build(e, prefab, init) }, components...), nil
+	return k.scene.Spawner.Spawn(func(e ecs.Entity) { k.build(e, prefab, init) }, components...), nil
 }
 
 func (k *Keys) build(e ecs.Entity, prefab ecs.PrefabID, init func(ecs.Entity)) {

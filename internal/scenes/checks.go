@@ -2,6 +2,9 @@ package scenes
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
 	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
@@ -38,4 +41,34 @@ func (s *Scene) UnscopedRoot(component ecs.ID) (root ecs.Entity) {
 		more = s.query.Step(len(entities))
 	}
 	return root
+}
+
+// CheckComponents fails while a replicated entity has a component that holds a pointer, registered or not, or
+// one that is sent only from its store.
+func (s *Scene) CheckComponents() (err error) {
+	s.query = s.World.Query(&s.replicated)
+	for more := s.query.Next(); more; {
+		archetype, entities := layout.Table(&s.query)
+		verdict, known := s.verdicts[archetype]
+		if !known {
+			for _, id := range s.query.Ids() {
+				info, _ := arche.ComponentInfo(s.World, id)
+				verdict = errors.Join(verdict, s.checkComponent(info.Type))
+			}
+			s.verdicts[archetype] = verdict
+		}
+		if verdict != nil {
+			err = &ecs.EntityError{Entity: entities[0], Err: verdict}
+		}
+		more = s.query.Step(len(entities))
+	}
+	return err
+}
+
+func (s *Scene) checkComponent(typ reflect.Type) error {
+	info := s.Types.typeOf(typ)
+	if info.notPlain == nil && info.values != nil && info.values.fits != nil {
+		return fmt.Errorf("%v was given to ReplicateStored, so as a component it is not sent: set it through StoreOf", typ)
+	}
+	return info.notPlain
 }
