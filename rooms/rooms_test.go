@@ -221,3 +221,55 @@ func TestASlowRoomHoldsUpNoOther(t *testing.T) {
 	r.open("b", 1, 0, sightline.TickRate(200))
 	r.reach(r.over(r.pipe(), "bob@b"), "b", 1)
 }
+
+func TestAMovedPlayerHearsWhatWasEmittedBeforeTheirClientCame(t *testing.T) {
+	for seed := range uint64(4) {
+		r := newRig(t)
+		r.open("a", 1, 0)
+		b := r.open("b", 2, 0).Server()
+		b.OnJoin(func(player sightline.PlayerID, _ string) {
+			assert.NoError(t, sightline.Emit(b, Goodbye{"b, on joining"}, sightline.ToPlayers(player)))
+		})
+		c := r.reach(r.over(r.link(seed, transport.Faults{Loss: 0.1 * float64(seed), Delay: int(seed)}), "ada@a"), "a", 1)
+		r.travel(c, "b", 2)
+		r.travel(c, "a", 1)
+		assert.Equal(t, []string{"a", "b, on joining", "b"}, c.goodbyes)
+		r.Room("a").Server().RemovePlayer(c.Player(), "")
+	}
+}
+
+func TestAPlayerWhoIsKickedAsTheyArriveIsToldWhy(t *testing.T) {
+	for _, lastWords := range [][]string{nil, {"b"}} {
+		r := newRig(t)
+		r.open("a", 1, 0)
+		b := r.open("b", 2, 0).Server()
+		b.OnJoin(func(player sightline.PlayerID, _ string) {
+			for _, word := range lastWords {
+				assert.NoError(t, sightline.Emit(b, Goodbye{word}, sightline.ToPlayers(player)))
+			}
+			b.RemovePlayer(player, "you are banned here")
+		})
+		c := r.reach(r.over(r.link(1, transport.Faults{Loss: 0.2, Delay: 2}), "ada@a"), "a", 1)
+		require.NoError(t, sightline.Send(c.Client, Travel{"b"}))
+		assert.Equal(t, transport.Closed{Code: transport.Kicked, Reason: "you are banned here"}, r.end(c))
+		assert.Equal(t, append([]string{"a"}, lastWords...), c.goodbyes)
+		assert.Equal(t, []string{"ada joined a from login", "ada left a", "ada joined b from a", "ada left b"}, r.told())
+	}
+}
+
+func TestAClientWhoseLinkBrokeBeforeItsFirstFrameStillHearsWhatWasEmitted(t *testing.T) {
+	r := newRig(t)
+	a := r.open("a", 1, 0).Server()
+	link := transport.NewLink(0, transport.Faults{})
+	link.SetFaults(transport.Faults{Loss: 1}, transport.Faults{})
+	a.OnJoin(func(player sightline.PlayerID, _ string) {
+		assert.NoError(t, sightline.Emit(a, Goodbye{"a, on joining"}, sightline.ToPlayers(player)))
+	})
+	r.Accept(link.ServerEnd())
+	c := r.over(link.ClientEnd(), "ada@a")
+	r.until(func() bool { return len(r.told()) == 1 })
+	require.NoError(t, c.Reconnect(r.pipe()))
+	r.reach(c, "a", 1)
+	assert.Equal(t, []string{"ada joined a from login", "ada resumed in a"}, r.told())
+	assert.Equal(t, []string{"a, on joining"}, c.goodbyes)
+}

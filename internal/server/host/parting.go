@@ -33,26 +33,27 @@ type parting struct {
 	until    uint64
 }
 
-// part closes a connection: at once, unless the game ended it while reliable events were on their way.
-func (cl *closer) part(p *peer, why transport.Closed) {
-	var w wire.Writer
-	switch {
-	case p.left && why.Code == transport.Moved: // the next room has the connection
-		return
-	case !p.left, why.Code != transport.Kicked && why.Code != transport.ShuttingDown:
-		cl.close(p.conn, why)
-		return
-	}
-	hasEvents := cl.writeFarewell(&w, p, why)
-	if !hasEvents {
-		cl.close(p.conn, why)
+// part closes the connection of a player who was removed, once the client has the message of lastEvents, if there is one.
+func (cl *closer) part(conn transport.Conn, leg uint64, why transport.Closed, message []byte) {
+	if message == nil {
+		cl.close(conn, why)
 		return
 	}
 	cl.closed[why.Code]++
 	ticks := max(partingSeconds*cl.TickRate, session.QuietSteps)
-	leaving := &parting{conn: p.conn, why: why, farewell: session.NewFarewell(w.Bytes(), p.leg), until: cl.tick + uint64(ticks)}
+	leaving := &parting{conn: conn, why: why, farewell: session.NewFarewell(message, leg), until: cl.tick + uint64(ticks)}
 	cl.partings = append(cl.partings, leaving)
 	leaving.send()
+}
+
+// lastEvents returns the farewell of a player who is being removed, or nil if no reliable event is on its way to them.
+func (cl *closer) lastEvents(p *peer, why transport.Closed) []byte {
+	var w wire.Writer
+	hasEvents := cl.writeFarewell(&w, p, why)
+	if !hasEvents {
+		return nil
+	}
+	return w.Bytes()
 }
 
 func (cl *closer) writeFarewell(w *wire.Writer, p *peer, why transport.Closed) (hasEvents bool) {

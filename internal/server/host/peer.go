@@ -10,6 +10,7 @@ import (
 	"github.com/sightline/sightline/internal/server/commands"
 	"github.com/sightline/sightline/internal/server/events"
 	"github.com/sightline/sightline/internal/server/inputqueue"
+	"github.com/sightline/sightline/internal/server/lobby"
 	"github.com/sightline/sightline/internal/server/replication"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/transport"
@@ -24,6 +25,8 @@ type peer struct {
 	inSession      bool
 	// joined is set once the game has heard of the player, and arriving while it waits for a client from another room.
 	joined, arriving bool
+	// incoming is that client's handshake, if it has brought its connection along.
+	incoming *lobby.Candidate
 	// leg is 0 unless the connection has been in another room.
 	leg uint64
 	// changedAt is the tick at which it last connected or was disconnected.

@@ -104,7 +104,7 @@ type Relay interface {
 }
 
 // relay goes on with the commands of a client that comes from another gateway, or else names a new stream by the tick.
-func (d *door) relay(p *peer, hello *session.Hello, keptWorld bool) {
+func (d *door) relay(p *peer, hello *session.Hello, keptEvents bool) {
 	switch {
 	case p.welcome.KeptCommands:
 	case p.carriesOn && hello.Stream != 0 && hello.Stream <= d.tick+uint64(d.TickRate):
@@ -113,7 +113,7 @@ func (d *door) relay(p *peer, hello *session.Hello, keptWorld bool) {
 		p.commands = commands.Relayed(max(d.tick, 1), message.Progress{})
 	}
 	p.welcome.Stream, p.carriesOn = p.commands.Stream(), false
-	if !keptWorld {
+	if !keptEvents {
 		d.Relay.Restarted(p.id)
 	}
 }

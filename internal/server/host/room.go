@@ -125,7 +125,7 @@ func (r *Room) arrive(t *Transfer) {
 		p.formerToken = t.Tokens[1]
 	}
 	if t.conn != nil {
-		r.Lobby.Continue(t.conn, t.leg, t.farewell)
+		p.incoming = r.Lobby.Continue(t.conn, t.leg, t.farewell)
 	}
 	r.sessions.announceJoin(p, t.Login.Identity, t.Login.Data)
 }

@@ -13,7 +13,7 @@ import (
 type door struct {
 	*shared
 	sessions *sessions
-	schemas  schemas
+	schemas  *schemas
 }
 
 func (d *door) full() *transport.Closed {
@@ -102,6 +102,8 @@ func (d *door) attach(p *peer, conn transport.Conn, hello *session.Hello, token 
 	unheard := ours && hello.Token != p.welcome.Token
 	keptCommands := ours && !p.arriving && hello.Tick != 0 && (!unheard || p.welcome.KeptCommands)
 	keptWorld := keptCommands && p.receiver != nil && p.receiver.Continues(hello.Tick)
+	// If no client has had a frame yet, the first ones were as good as lost, and the events in them are still owed.
+	unread := p.receiver != nil && p.receiver.Baseline() == 0 && (p.arriving || hello.Tick == 0)
 	p.welcome = session.Welcome{
 		Player: p.id, TickRate: d.TickRate, Token: token, KeptCommands: keptCommands, KeptWorld: keptWorld, Room: d.room,
 	}
@@ -109,15 +111,17 @@ func (d *door) attach(p *peer, conn transport.Conn, hello *session.Hello, token 
 		p.commands = commands.Queue{}
 	}
 	if d.Relay != nil {
-		d.relay(p, hello, keptWorld)
+		d.relay(p, hello, keptWorld || unread)
 	}
-	if !keptWorld {
-		p.receiver, p.outbox = nil, events.Outbox{}
-		p.inputs.Restart(hello.InputsDone)
-	} else {
+	if keptWorld {
 		_ = p.receiver.Acknowledge(hello.Tick) // Continues has checked it
+	} else {
+		p.inputs.Restart(hello.InputsDone)
+	}
+	if !keptWorld && !unread {
+		p.receiver, p.outbox = nil, events.Outbox{}
 	}
 	p.line = line{movedAt: d.tick}
-	p.inSession, p.arriving = true, false
+	p.inSession, p.arriving, p.incoming = true, false, nil
 	p.conn, p.changedAt, p.flood, p.farewell = conn, d.tick, 0, nil
 }

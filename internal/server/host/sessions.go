@@ -7,6 +7,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/server/commands"
 	"github.com/sightline/sightline/internal/server/events"
+	"github.com/sightline/sightline/internal/server/lobby"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/transport"
 )
@@ -24,6 +25,7 @@ type sessions struct {
 	identities session.Identities
 	tokens     tokens
 	closer     closer
+	schemas    schemas
 	// totals has the bytes of only those who have left.
 	totals Totals
 }
@@ -93,6 +95,9 @@ func (s *sessions) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
 	p.left = true
 	s.identities.Retire(id)
 	s.totals.add(p.traffic)
+	if p.incoming != nil && why.Code == transport.Kicked {
+		s.kickOnArrival(p.incoming, why, s.closer.lastEvents(p, why))
+	}
 	s.disconnect(p, &why)
 	s.endSession(p)
 	for _, callback := range s.Left {
@@ -103,6 +108,18 @@ func (s *sessions) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
 	s.Lobby.NoteLeave(identity)
 	s.listing.RemoveIdentity(identity)
 	return s.Snap.Roster.Remove(id)
+}
+
+// kickOnArrival tells a client that is still on its way from another room. Otherwise it would find that its token has
+// ended, and log in again.
+func (s *sessions) kickOnArrival(c *lobby.Candidate, why transport.Closed, lastEvents []byte) {
+	c.Await = func() *transport.Closed {
+		if !s.schemas.agrees(c) { // it could not read them
+			lastEvents = nil
+		}
+		s.closer.part(s.Lobby.Take(c), c.Leg, why, lastEvents)
+		return nil
+	}
 }
 
 // Evict lets go of a player who stays in the game, at another gateway. The game hears nothing of it.
@@ -124,7 +141,13 @@ func (s *sessions) disconnect(p *peer, cause error) {
 	if p.conn == nil {
 		return
 	}
-	s.closer.part(p, transport.ReasonFor(cause))
+	switch why := transport.ReasonFor(cause); {
+	case p.left && why.Code == transport.Moved: // the next room has the connection
+	case p.left && (why.Code == transport.Kicked || why.Code == transport.ShuttingDown):
+		s.closer.part(p.conn, p.leg, why, s.closer.lastEvents(p, why))
+	default:
+		s.closer.close(p.conn, why)
+	}
 	p.conn, p.changedAt, p.farewell = nil, s.tick, nil
 	for _, callback := range s.Disconnected {
 		callback(p.id, cause)
@@ -135,7 +158,7 @@ func (s *sessions) endSession(p *peer) {
 	s.tokens.revoke(p, p.welcome.Token)
 	s.tokens.removeFormer(p)
 	s.tokens.removeAll(p, session.Token{})
-	p.arriving = false
+	p.arriving, p.incoming = false, nil
 	if p.inSession {
 		s.count--
 	}

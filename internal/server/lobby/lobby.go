@@ -88,8 +88,10 @@ func (l *Lobby) Connect(player ecs.PlayerID, conn transport.Conn) *transport.Clo
 }
 
 // Continue takes a connection from another room. The client gets the farewell, and then says hello on the new leg.
-func (l *Lobby) Continue(conn transport.Conn, leg uint64, farewell *session.Farewell) {
-	l.candidates = append(l.candidates, &Candidate{conn: conn, Leg: leg, farewell: farewell, trusted: true, since: l.tick})
+func (l *Lobby) Continue(conn transport.Conn, leg uint64, farewell *session.Farewell) *Candidate {
+	c := &Candidate{conn: conn, Leg: leg, farewell: farewell, trusted: true, since: l.tick}
+	l.candidates = append(l.candidates, c)
+	return c
 }
 
 func (l *Lobby) enter(c *Candidate) *transport.Closed {
@@ -214,7 +216,7 @@ func (l *Lobby) passToFront(c *Candidate) *transport.Closed {
 }
 
 func (l *Lobby) handOver(c, passed *Candidate, to *Lobby) *transport.Closed {
-	passed.verdict, passed.cancel, passed.described = nil, nil, false
+	passed.Await, passed.verdict, passed.cancel, passed.described = nil, nil, nil, false
 	why := to.enter(passed)
 	if why == nil {
 		l.release(c, nil)
