@@ -1,7 +1,9 @@
 package replay
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -262,4 +264,42 @@ func TestAClientThatStartsAgainRemembersNothingInTheReplayEither(t *testing.T) {
 	p, w := play(t, open(t, clipOf(t, history, player)), World())
 	require.NoError(t, p.Seek(31))
 	requirePlays(t, p, w, m.seen[player], 30)
+}
+
+func TestAViewHasNoEventFromWhileItsPlayerWasNotInTheGame(t *testing.T) {
+	s := newServer(t)
+	history, err := Keep(s, time.Minute)
+	require.NoError(t, err)
+	var match bytes.Buffer
+	recorder, err := Record(s, &match)
+	require.NoError(t, err)
+	announce := func(n int32) {
+		for range 7 * tickRate { // long enough for a key frame
+			require.NoError(t, s.Tick())
+		}
+		require.NoError(t, sightline.Emit(s, Bang{N: n}, sightline.ToEveryone()))
+		require.NoError(t, errors.Join(s.Tick(), s.Tick()))
+	}
+	announce(1)
+	player := s.AddPlayer()
+	announce(2)
+	clip := clipOf(t, history, player)
+	s.RemovePlayer(player, "")
+	announce(3)
+	require.NoError(t, recorder.Close())
+
+	heard := func(data []byte, view View, from uint64) []string {
+		p, w := play(t, open(t, data), view)
+		require.NoError(t, p.Seek(from))
+		for !p.AtEnd() {
+			require.NoError(t, p.Update())
+		}
+		return w.look().News
+	}
+	own := []string{"bang 2 0\n"}
+	assert.Equal(t, own, heard(clip, World(), 0))
+	assert.Equal(t, own, heard(export(t, open(t, match.Bytes()), As(player), 0), World(), 0))
+	assert.Equal(t, own, heard(match.Bytes(), As(player), 0))
+	assert.Equal(t, own, heard(match.Bytes(), As(player), 14*tickRate))
+	assert.Len(t, heard(match.Bytes(), World(), 0), 3)
 }

@@ -87,7 +87,8 @@ func (r *reel) now() *scene {
 	}
 	r.reveal()
 	for i := range r.Events {
-		if event := &r.Events[i]; event.Kind != nil && (event.Addressed || len(event.Involved) > 0 || whole && !event.Personal) {
+		event := &r.Events[i]
+		if event.Kind != nil && (event.Addressed && view.InGame || len(event.Involved) > 0 || whole && !event.Personal) {
 			sc.events = append(sc.events, event)
 		}
 	}

@@ -12,6 +12,8 @@ import (
 // View is what one player was allowed to know.
 type View struct {
 	Player ecs.PlayerID
+	// InGame is false before they joined, and after they left.
+	InGame bool
 	Team   ecs.TeamID
 	Pawn   Name
 	// Holds has the slots that they receive, and Grants the bits of those slots' private columns that they do.
@@ -136,7 +138,7 @@ func (s *State) readHolds(r *wire.Reader, width frame.IDWidth, view *View) {
 
 func (s *State) readSeldomNews(r *wire.Reader, view *View) {
 	if team, pawn := ecs.TeamID(r.Uint()), readName(r); view != nil {
-		view.Team, view.Pawn = team, pawn
+		view.InGame, view.Team, view.Pawn = true, team, pawn
 	}
 	for r.Flag() {
 		if number := r.Below(len(s.Events), "an event's number"); view != nil && r.OK() {
