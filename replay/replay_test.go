@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/playback"
+	"github.com/sightline/sightline/internal/recording"
 )
 
 func eachSeed(t *testing.T, test func(t *testing.T, m *match)) {
@@ -130,6 +133,36 @@ func TestABroadcastThatFallsBehindSkipsButStaysDelayed(t *testing.T) {
 		for range 2 * tickRate {
 			require.NoError(t, broadcast.Tick())
 			require.NoError(t, spectator.Update())
+		}
+		want, got := m.seen[m.players[0]][m.server.Now()-tickRate].World, spectator.look().World
+		got[0] = want[0]
+		require.Equal(t, want, got)
+	}
+}
+
+// hastyTape has the match run on before its first block of ticks is read, as another goroutine could.
+type hastyTape struct {
+	*recording.Ring
+	runOn func()
+}
+
+func (h hastyTape) After(tick uint64) (recording.Block, error) {
+	h.runOn()
+	return h.Ring.After(tick)
+}
+
+func TestABroadcastOutlastsATapeThatMovesOnDuringItsSeek(t *testing.T) {
+	for ticks := range 5 * tickRate { // the seek starts at each distance from a key frame
+		m := newMatch(t, 1)
+		history, err := Keep(m.server, time.Second)
+		require.NoError(t, err)
+		m.step(3*tickRate + ticks)
+		tape := hastyTape{&history.ring, sync.OnceFunc(func() { m.step(10 * tickRate) })}
+		driver := &playback.Broadcast{Tape: tape, View: playback.View{Player: m.players[0]}, Limit: history.limit(tickRate)}
+		broadcast := newServer(t, delayed{Composer: driver.Compose})
+		spectator := connect(t, broadcast, broadcast.AddPlayer())
+		for range 2 * tickRate {
+			require.NoError(t, errors.Join(broadcast.Tick(), spectator.Update()))
 		}
 		want, got := m.seen[m.players[0]][m.server.Now()-tickRate].World, spectator.look().World
 		got[0] = want[0]

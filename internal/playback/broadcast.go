@@ -11,7 +11,7 @@ import (
 
 // Broadcast is the driver of a server whose commits come from a tape that is still being recorded.
 type Broadcast struct {
-	Tape *recording.Ring
+	Tape recording.Tape
 	View View
 	// Limit returns the newest tick that may be shown, or 0.
 	Limit func() uint64
@@ -73,7 +73,9 @@ func (b *Broadcast) catchUp(limit uint64) (*scene, error) {
 	if key, err := b.Tape.Key(limit); err != nil || key.Tick > limit {
 		return &scene{}, nil // nothing is old enough yet
 	}
-	if err := b.reel.Seek(limit); err != nil || b.reel.Tick > limit {
+	if err := b.reel.Seek(limit); errors.Is(err, recording.ErrDropped) || errors.Is(err, recording.ErrNoKey) {
+		return &scene{}, nil // the tape moved on meanwhile, so the next tick seeks again
+	} else if err != nil || b.reel.Tick > limit {
 		return &scene{}, err
 	}
 	b.started = true

@@ -108,6 +108,9 @@ func NewCursor(tape Tape, s *schema.Schema, player ecs.PlayerID) *Cursor {
 	return c
 }
 
+// ErrNoKey is for a tick that comes before the end of the oldest key frame on a tape.
+var ErrNoKey = errors.New("no key frame is whole")
+
 // Seek goes to the last tick that is not after this one, or else to the first.
 func (c *Cursor) Seek(tick uint64) error {
 	key, err := c.tape.Key(tick)
@@ -122,7 +125,7 @@ func (c *Cursor) Seek(tick uint64) error {
 		err = c.seekFrom(key, tick)
 	}
 	if err == nil && c.keying.underWay {
-		return fmt.Errorf("no key frame is whole by tick %d", tick)
+		return fmt.Errorf("%w by tick %d", ErrNoKey, tick)
 	}
 	return err
 }
