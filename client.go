@@ -10,21 +10,19 @@ import (
 
 	"github.com/sightline/sightline/internal/client/guest"
 	"github.com/sightline/sightline/internal/session"
-	"github.com/sightline/sightline/internal/tap"
 	"github.com/sightline/sightline/transport"
 )
 
 // Client keeps a world that holds what one player may know.
 type Client struct {
 	*Sim
+	guestHolder
 
 	guest *guest.Guest
-	tap   func(transport.Conn) transport.Conn // nil outside package sightlinetest
 }
 
-func init() {
-	tap.Install = func(client any, wrap func(transport.Conn) transport.Conn) { client.(*Client).tap = wrap }
-}
+// guestHolder is how the bindings and package sightlinetest reach into a client.
+type guestHolder = guest.Holder
 
 // NewClient starts the handshake on conn. It takes a world that no other server or client uses, and in which the game
 // may keep entities and components of its own.
@@ -69,11 +67,11 @@ func newClient(world *World, schema *Schema, config *clientConfig) (*Client, err
 	if err != nil {
 		return nil, err
 	}
-	g := guest.New(sim.scene, sim.schema, config.inputMargin, sim.scene.Faults.Report)
+	g := guest.New(sim.scene, sim.schema, config.inputMargin)
 	g.Credential, g.Welcome.Token, g.Check = config.credential, config.token, sim.takeErrors
 	g.Pending.Expiry, g.FadeTime = uint64(config.expiry), config.fadeTime
 	g.SetTeleportSpeed(float32(config.teleportSpeed))
-	sim.client, sim.inputs = &Client{Sim: sim, guest: g}, g.Predictor.Inputs
+	sim.client, sim.inputs = &Client{Sim: sim, guestHolder: g, guest: g}, g.Predictor.Inputs
 	sim.side, sim.simulatedTag = clientSide{c: sim.client}, arche.All(sim.scene.IDs.Predicted)
 	return sim.client, nil
 }
@@ -82,9 +80,6 @@ func newClient(world *World, schema *Schema, config *clientConfig) (*Client, err
 func (c *Client) Reconnect(conn transport.Conn) error {
 	if conn == nil {
 		return errors.New("sightline: the connection is nil")
-	}
-	if c.tap != nil {
-		conn = c.tap(conn)
 	}
 	if err := c.guest.Connect(conn); err != nil {
 		return fmt.Errorf("sightline: %w", err)

@@ -42,10 +42,10 @@ func OnCleared[T any](c *Client, callback func(Entity)) {
 }
 
 func listen[T any](c *Client, byColumn [][]func(Entity), callback func(Entity)) {
-	if typ := reflect.TypeFor[T](); c.schema.Column(typ) == nil {
+	if column := c.schema.Column(reflect.TypeFor[T]()); column == nil {
 		c.misused(unregistered[T]("Replicate"))
 	} else {
-		erasedClient{c}.listen(byColumn, typ, callback)
+		c.guest.Listen(byColumn, column, callback)
 	}
 }
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
-	"unsafe"
 
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
 )
@@ -36,11 +36,8 @@ func AllDrawn[T any](c *Client) iter.Seq2[Entity, *T] {
 			return
 		}
 		c.scene.Deferred.Flush()
-		entities, first := c.guest.Drawer.ReadAll(column)
-		if len(entities) == 0 {
-			return // there is then no room for even one value
-		}
-		values := unsafe.Slice((*T)(first), len(entities))
+		entities, packed := c.guest.Drawer.ReadAll(column)
+		values := dense.Elements[T](packed, len(entities))
 		for i, e := range entities {
 			if !yield(e, &values[i]) {
 				return

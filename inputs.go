@@ -3,8 +3,8 @@ package sightline
 import (
 	"iter"
 	"reflect"
-	"unsafe"
 
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/input"
 	"github.com/sightline/sightline/internal/schema"
 )
@@ -25,7 +25,7 @@ func RegisterRelayedInput[T any](s *Schema) {
 // owns, and reports whether there is an input for it.
 func ProvideInput[T any](c *Client, provide func(e Entity) (T, bool)) {
 	if kind := inputKind[T](c.Sim); kind != nil {
-		erasedClient{c}.ProvideInput(kind.Type, func(e Entity, value unsafe.Pointer) (provided bool) {
+		c.guest.Predictor.Provide(kind, func(e Entity, value codec.Pointer) (provided bool) {
 			*(*T)(value), provided = provide(e)
 			return provided
 		})

@@ -3,9 +3,8 @@ package sightline
 import (
 	"errors"
 	"fmt"
-	"unsafe"
 
-	"github.com/sightline/sightline/internal/blend"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
@@ -33,7 +32,7 @@ func Seen[T any](side Side, player PlayerID, e Entity, viewTick float64) (value 
 // SeenAt is [Seen] for the axes of the position, as [Client.DrawAt] gave them.
 func (s *Sim) SeenAt(player PlayerID, e Entity, viewTick float64) (spatial.Point, bool) {
 	if position, _ := s.lookBack(player, e, viewTick, s.schema.Position); position != nil {
-		return s.positions().Place(position), true
+		return s.space.Place(position), true
 	}
 	return spatial.Point{}, false
 }
@@ -48,31 +47,18 @@ func (s *Sim) SeenInWorld(player PlayerID, e Entity, viewTick float64) (at spati
 		}
 		position, parent := s.lookBack(player, e, viewTick, s.schema.Position)
 		if position != nil {
-			at, seen = s.positions().Outside(at, position), true
+			at, seen = s.space.Outside(at, position), true
 		}
 		e = parent
 	}
 	return at, seen
 }
 
-// rewinding is the working space for reading the past.
-type rewinding struct {
-	space  *blend.Space
-	values []unsafe.Pointer // by column index
-}
-
-func (s *Sim) positions() *blend.Space {
-	if s.space == nil {
-		s.space = blend.NewSpace(s.schema)
-	}
-	return s.space
-}
-
 // scratch returns room for one value of a component.
-func (s *Sim) scratch(column *schema.Column) unsafe.Pointer {
-	value := dense.Reach(&s.values, uint32(column.Index))
+func (s *Sim) scratch(column *schema.Column) codec.Pointer {
+	value := dense.Reach(&s.scratchValues, uint32(column.Index))
 	if *value == nil {
-		*value = blend.NewForm(column).New()
+		*value = column.New()
 	}
 	return *value
 }
@@ -80,7 +66,7 @@ func (s *Sim) scratch(column *schema.Column) unsafe.Pointer {
 var errNoLagCompensation = errors.New("the server cannot tell what a player saw: give it the option LagCompensation")
 
 // lookBack returns the value that a player saw, or nil, and what the entity hung from then.
-func (s *Sim) lookBack(player PlayerID, e Entity, tick float64, column *schema.Column) (value unsafe.Pointer, parent Entity) {
+func (s *Sim) lookBack(player PlayerID, e Entity, tick float64, column *schema.Column) (value codec.Pointer, parent Entity) {
 	seen := false
 	value = s.scratch(column)
 	switch {
@@ -98,7 +84,7 @@ func (s *Sim) lookBack(player PlayerID, e Entity, tick float64, column *schema.C
 	return value, parent
 }
 
-func (s *Server) readPast(player PlayerID, e Entity, tick float64, column *schema.Column, value unsafe.Pointer) (seen bool, parent Entity) {
+func (s *Server) readPast(player PlayerID, e Entity, tick float64, column *schema.Column, value codec.Pointer) (seen bool, parent Entity) {
 	rewinder := s.engine.Rewinder
 	if rewinder == nil {
 		s.misused(errNoLagCompensation)

@@ -2,8 +2,8 @@ package sightline
 
 import (
 	"reflect"
-	"unsafe"
 
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/server/events"
@@ -59,8 +59,8 @@ func Emit[T any](side Side, event T, to Recipients) error {
 
 // OnEvent adds a handler for a type of event. It runs after the spawns of the event's frame, and before its removals.
 func OnEvent[T any](c *Client, handle func(T)) {
-	if typ := reflect.TypeFor[T](); c.schema.Events.Find(typ) != nil {
-		erasedClient{c}.OnEvent(typ, func(event unsafe.Pointer) { handle(*(*T)(event)) })
+	if kind := c.schema.Events.Find(reflect.TypeFor[T]()); kind != nil {
+		c.guest.OnEvent(kind, func(event codec.Pointer) { handle(*(*T)(event)) })
 	} else {
 		c.misused(unregistered[T]("RegisterEvent"))
 	}
@@ -72,10 +72,11 @@ var ErrBacklog = message.ErrBacklog
 
 // Send queues a command for the next update to send. It arrives even if the connection breaks and the session is resumed.
 func Send[T any](c *Client, command T) error {
-	if c.schema.Commands.Find(reflect.TypeFor[T]()) == nil {
+	kind := c.schema.Commands.Find(reflect.TypeFor[T]())
+	if kind == nil {
 		return unregistered[T]("RegisterCommand")
 	}
-	return erasedClient{c}.Send(reflect.TypeFor[T](), unsafe.Pointer(&command))
+	return c.guest.Send(kind, codec.Pointer(&command))
 }
 
 // OnCommand adds a handler for a type of command. It runs before the tick's systems. An entity in the command is the zero
@@ -83,7 +84,7 @@ func Send[T any](c *Client, command T) error {
 // only the sender's session.
 func OnCommand[T any](s *Server, handle func(from PlayerID, command T)) {
 	if kind := s.schema.Commands.Find(reflect.TypeFor[T]()); kind != nil {
-		s.driver.Commands.Add(kind, func(from PlayerID, value unsafe.Pointer) { handle(from, *(*T)(value)) })
+		s.driver.Commands.Add(kind, func(from PlayerID, value codec.Pointer) { handle(from, *(*T)(value)) })
 	} else {
 		s.misused(unregistered[T]("RegisterCommand"))
 	}

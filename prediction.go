@@ -54,10 +54,7 @@ type Despawned = predict.Despawned
 // absent reports that e is in a client's world, but does not exist at the tick that its systems are simulating.
 func (s *Sim) absent(e Entity) bool { return s.client != nil && s.client.guest.Predictor.Absent(e) }
 
-// unannounced reports that e is in a client's world, though the drawn moment has not reached its spawn. Systems find it.
-func (s *Sim) unannounced(e Entity) bool {
-	return s.client != nil && s.client.guest.Mirror.Announcer.IsEarly(e) && !s.client.guest.Predictor.Simulating()
-}
+func (s *Sim) unannounced(e Entity) bool { return s.client != nil && s.client.guest.Unannounced(e) }
 
 // OnConfirmed is called once when a pending object becomes the server's, with its root.
 func (c *Client) OnConfirmed(callback func(Entity)) {

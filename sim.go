@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/blend"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/input"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
@@ -38,14 +39,15 @@ type Sim struct {
 	simulatedTag arche.Mask
 	hasBorders   bool
 	// listed has a copy of a spawn's components, so that the caller's list does not escape to the heap.
-	listed []ID
-	rewinding
+	listed        []ID
+	space         *blend.Space
+	scratchValues []codec.Pointer // by column index
 }
 
 // simServer is a *Server, or nil on a client. It is an interface so that a client's program links none of the server's types.
 type simServer interface {
 	spawnPredicted(player PlayerID, key Key, prefab PrefabID, init func(Entity), components []ID) (Entity, error)
-	readPast(player PlayerID, e Entity, tick float64, column *schema.Column, value unsafe.Pointer) (seen bool, parent Entity)
+	readPast(player PlayerID, e Entity, tick float64, column *schema.Column, value codec.Pointer) (seen bool, parent Entity)
 }
 
 // Side is a *[Sim], a *[Server] or a *[Client].
@@ -67,7 +69,7 @@ func newSim(world *World, draft *Schema, report func(error)) (*Sim, error) {
 	}
 	scene.Faults.Handler = report
 	compiled.GuardFunctions(scene.Faults.Recovered)
-	return &Sim{World: world, Walls: &spatial.Walls{}, scene: scene, schema: compiled}, nil
+	return &Sim{World: world, Walls: &spatial.Walls{}, scene: scene, schema: compiled, space: blend.NewSpace(compiled)}, nil
 }
 
 func (s *Sim) misused(err error) { s.misuse = cmp.Or(s.misuse, err) }

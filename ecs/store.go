@@ -2,7 +2,8 @@ package ecs
 
 import (
 	"iter"
-	"unsafe"
+
+	"github.com/sightline/sightline/internal/codec"
 )
 
 // Store keeps a value of type T for some of a world's entities. Unlike a component, the value may hold slices,
@@ -13,13 +14,13 @@ type Store[T any] struct{ table table }
 type table interface {
 	Alive(Entity) bool
 	Writable(Entity) error
-	Find(Entity) unsafe.Pointer
-	Put(Entity, unsafe.Pointer)
+	Find(Entity) codec.Pointer
+	Put(Entity, codec.Pointer)
 	Remove(Entity) bool
-	Check(Entity, unsafe.Pointer) error
+	Check(Entity, codec.Pointer) error
 	ResolveSoon(Entity)
 	Len() int
-	At(int) (Entity, unsafe.Pointer)
+	At(int) (Entity, codec.Pointer)
 }
 
 // NewStore is how the library makes a store. A game gets one from sightline.StoreOf.
@@ -38,10 +39,10 @@ func (s Store[T]) Set(e Entity, value T) error {
 	if err := s.admit(e); err != nil {
 		return err
 	}
-	if err := s.table.Check(e, unsafe.Pointer(&value)); err != nil {
+	if err := s.table.Check(e, codec.Pointer(&value)); err != nil {
 		return err
 	}
-	s.table.Put(e, unsafe.Pointer(&value))
+	s.table.Put(e, codec.Pointer(&value))
 	s.table.ResolveSoon(e)
 	return nil
 }
@@ -57,10 +58,10 @@ func (s Store[T]) Edit(e Entity, edit func(value *T)) error {
 	if value == nil {
 		value = new(T)
 	}
-	s.table.Put(e, unsafe.Pointer(value))
+	s.table.Put(e, codec.Pointer(value))
 	edit(value)
 	s.table.ResolveSoon(e)
-	return s.table.Check(e, unsafe.Pointer(value))
+	return s.table.Check(e, codec.Pointer(value))
 }
 
 func (s Store[T]) admit(e Entity) error {

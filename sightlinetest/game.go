@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/internal/tap"
+	"github.com/sightline/sightline/internal/client/guest"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -93,9 +93,9 @@ func (g *Game) JoinOver(id sightline.PlayerID, serverEnd, clientEnd transport.Co
 	options = append([]sightline.ClientOption{sightline.OnFault(g.noteFault)}, options...)
 	c.Client, err = sightline.NewClient(sightline.NewWorld(), g.schema, clientEnd, options...)
 	g.check(err)
-	tap.Install(c.Client, func(conn transport.Conn) transport.Conn {
+	guest.Of(c.Client).Tap = func(conn transport.Conn) transport.Conn {
 		return &clientRecorder{recorder{Conn: conn, game: g, client: c}}
-	})
+	}
 	g.Clients = append(g.Clients, c)
 	return c
 }

@@ -3,10 +3,7 @@
 package blend
 
 import (
-	"bytes"
 	"math"
-	"reflect"
-	"unsafe"
 
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
@@ -16,12 +13,36 @@ import (
 type Form struct {
 	Size uintptr
 
-	// narrow and wide are the offsets of the plain floats.
-	narrow, wide     []uintptr
-	angles, integers []*codec.Field
-	quaternions      []quaternion
-	// allFloats is set if the floats and quaternions are the whole value.
+	// floats are the plain ones and the angles.
+	floats, angles, integers []*codec.Field
+	quaternions              []*codec.Quaternion
+	narrow                   slots[float32]
+	wide                     slots[float64]
+	// allFloats is set if those slots are the whole value.
 	allFloats bool
+}
+
+type float interface{ float32 | float64 }
+
+// slots are where a value has the plain floats and the quaternions of one width.
+type slots[F float] struct {
+	floats    []codec.Slot[F]
+	rotations [][4]codec.Slot[F]
+}
+
+// fill returns how many floats it found.
+func (s *slots[F]) fill(form *Form) int {
+	for _, f := range form.floats {
+		if slot, is := codec.FloatSlot[F](f); is && !f.Wraps {
+			s.floats = append(s.floats, slot)
+		}
+	}
+	for _, q := range form.quaternions {
+		if parts, is := codec.QuaternionSlots[F](q); is {
+			s.rotations = append(s.rotations, parts)
+		}
+	}
+	return len(s.floats) + 4*len(s.rotations)
 }
 
 // NewForm takes a column that is not stored. Nothing glides in one that the game encodes itself.
@@ -31,45 +52,30 @@ func NewForm(column *schema.Column) *Form {
 		switch f := &column.Plan.Fields[i]; {
 		case !f.Glides() || f.Part > 0:
 		case f.Quaternion != nil:
-			form.quaternions = append(form.quaternions, quaternionOf(f))
+			form.quaternions = append(form.quaternions, f.Quaternion)
 		case f.Wraps:
-			form.angles = append(form.angles, f)
-		case f.Kind == reflect.Float32:
-			form.narrow = append(form.narrow, f.Offset)
-		case f.Kind == reflect.Float64:
-			form.wide = append(form.wide, f.Offset)
+			form.floats, form.angles = append(form.floats, f), append(form.angles, f)
+		case f.IsFloat():
+			form.floats = append(form.floats, f)
 		default:
 			form.integers = append(form.integers, f)
 		}
 	}
-	floats := 4*len(form.narrow) + 8*len(form.wide)
-	for _, q := range form.quaternions {
-		floats += q.size()
-	}
-	form.allFloats = uintptr(floats) == form.Size
+	form.allFloats = uintptr(4*form.narrow.fill(form)+8*form.wide.fill(form)) == form.Size
 	return form
 }
 
-// New makes room for one value.
-func (f *Form) New() unsafe.Pointer { return unsafe.Pointer(&make([]uint64, f.Size/8+1)[0]) }
-
-// Equal reports whether two values have the same bytes.
-func (f *Form) Equal(a, b unsafe.Pointer) bool { return bytes.Equal(f.bytes(a), f.bytes(b)) }
-
-// bytes returns a value's memory.
-func (f *Form) bytes(value unsafe.Pointer) []byte { return unsafe.Slice((*byte)(value), f.Size) }
-
 // Copy writes from to value.
-func (f *Form) Copy(value, from unsafe.Pointer) { copy(f.bytes(value), f.bytes(from)) }
+func (f *Form) Copy(value, from codec.Pointer) { codec.CopyPlain(value, from, f.Size) }
 
 // A Pair asks for the value that lies a share of the way between two. Into may be From, but not To. Share is above 0.
 type Pair struct {
-	Into, From, To unsafe.Pointer
+	Into, From, To codec.Pointer
 	Share          float64
 }
 
 // Mix is MixAll for one pair, whose share may be 0.
-func (f *Form) Mix(into, from, to unsafe.Pointer, share float64) {
+func (f *Form) Mix(into, from, to codec.Pointer, share float64) {
 	if share > 0 {
 		f.MixAll([]Pair{{into, from, to, share}})
 	} else {
@@ -82,14 +88,13 @@ func (f *Form) MixAll(pairs []Pair) {
 	for i := 0; i < len(pairs) && !f.allFloats; i++ {
 		f.Copy(pairs[i].Into, pairs[i].From)
 	}
-	mixFloats[float32](pairs, f.narrow)
-	mixFloats[float64](pairs, f.wide)
-	for i := range f.quaternions {
-		if q := &f.quaternions[i]; q.narrow {
-			q.mixNarrow(pairs)
-		} else {
-			mixRotations[float64](pairs, &q.offsets)
-		}
+	mixFloats(pairs, f.narrow.floats)
+	mixFloats(pairs, f.wide.floats)
+	for i := range f.narrow.rotations {
+		mixNarrow(pairs, &f.narrow.rotations[i])
+	}
+	for i := range f.wide.rotations {
+		mixRotations(pairs, &f.wide.rotations[i])
 	}
 	for _, angle := range f.angles {
 		for _, p := range pairs {
@@ -105,24 +110,22 @@ func (f *Form) MixAll(pairs []Pair) {
 	}
 }
 
-type float interface{ float32 | float64 }
-
-func mixFloats[F float](pairs []Pair, offsets []uintptr) {
-	for _, offset := range offsets {
+func mixFloats[F float](pairs []Pair, floats []codec.Slot[F]) {
+	for _, slot := range floats {
 		for i := range pairs {
 			p := &pairs[i]
-			mixed := *(*F)(unsafe.Add(p.From, offset))
-			if way := float64(*(*F)(unsafe.Add(p.To, offset))) - float64(mixed); isFinite(way) {
+			mixed := *slot.In(p.From)
+			if way := float64(*slot.In(p.To)) - float64(mixed); isFinite(way) {
 				mixed = F(float64(mixed) + float64(way*p.Share))
 			}
-			*(*F)(unsafe.Add(p.Into, offset)) = mixed
+			*slot.In(p.Into) = mixed
 		}
 	}
 }
 
 func isFinite(number float64) bool { return number*0 == 0 }
 
-func shortWay(angle *codec.Field, from, to unsafe.Pointer) float64 {
+func shortWay(angle *codec.Field, from, to codec.Pointer) float64 {
 	way, turn := angle.Float(to)-angle.Float(from), angle.Turn()
 	if math.Abs(way) > turn/2 {
 		return math.Remainder(way, turn)
@@ -131,7 +134,7 @@ func shortWay(angle *codec.Field, from, to unsafe.Pointer) float64 {
 }
 
 // turnBy leaves an angle in the range in which it arrives.
-func turnBy(angle *codec.Field, value unsafe.Pointer, by float64) {
+func turnBy(angle *codec.Field, value codec.Pointer, by float64) {
 	turned, turn := angle.Float(value)+by, angle.Turn()
 	angle.SetFloat(value, turned-float64(turn*math.Floor((turned-angle.Min)/turn)))
 }

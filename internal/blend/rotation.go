@@ -2,8 +2,6 @@ package blend
 
 import (
 	"math"
-	"reflect"
-	"unsafe"
 
 	"github.com/sightline/sightline/internal/codec"
 )
@@ -13,15 +11,18 @@ type rotation struct{ x, y, z, w float64 }
 
 var unturned = rotation{w: 1}
 
-// mixRotations goes the short way, along the chord. The parts of each quaternion lie at offsets.
-func mixRotations[F float](pairs []Pair, offsets *[4]uintptr) {
-	x, y, z, w := offsets[0], offsets[1], offsets[2], offsets[3]
+func rotationIn(q *codec.Quaternion, value codec.Pointer) rotation {
+	parts := q.Parts(value)
+	return rotation{parts[0], parts[1], parts[2], parts[3]}
+}
+
+// mixRotations goes the short way, along the chord.
+func mixRotations[F float](pairs []Pair, parts *[4]codec.Slot[F]) {
+	x, y, z, w := parts[0], parts[1], parts[2], parts[3]
 	for i := range pairs {
 		p := &pairs[i]
-		a := rotation{float64(*(*F)(unsafe.Add(p.From, x))), float64(*(*F)(unsafe.Add(p.From, y))),
-			float64(*(*F)(unsafe.Add(p.From, z))), float64(*(*F)(unsafe.Add(p.From, w)))}
-		b := rotation{float64(*(*F)(unsafe.Add(p.To, x))), float64(*(*F)(unsafe.Add(p.To, y))),
-			float64(*(*F)(unsafe.Add(p.To, z))), float64(*(*F)(unsafe.Add(p.To, w)))}
+		a := rotation{float64(*x.In(p.From)), float64(*y.In(p.From)), float64(*z.In(p.From)), float64(*w.In(p.From))}
+		b := rotation{float64(*x.In(p.To)), float64(*y.In(p.To)), float64(*z.In(p.To)), float64(*w.In(p.To))}
 		if a != b {
 			rest, share := 1-p.Share, p.Share
 			if a.dot(b) < 0 {
@@ -35,15 +36,19 @@ func mixRotations[F float](pairs []Pair, offsets *[4]uintptr) {
 				a = rotation{mixed.x * scale, mixed.y * scale, mixed.z * scale, mixed.w * scale}
 			}
 		}
-		*(*F)(unsafe.Add(p.Into, x)), *(*F)(unsafe.Add(p.Into, y)) = F(a.x), F(a.y)
-		*(*F)(unsafe.Add(p.Into, z)), *(*F)(unsafe.Add(p.Into, w)) = F(a.z), F(a.w)
+		*x.In(p.Into), *y.In(p.Into) = F(a.x), F(a.y)
+		*z.In(p.Into), *w.In(p.Into) = F(a.z), F(a.w)
 	}
 }
 
-// towards is mixRotations for one pair.
-func (a rotation) towards(b rotation, share float64) rotation {
-	mixRotations[float64]([]Pair{{unsafe.Pointer(&a), unsafe.Pointer(&a), unsafe.Pointer(&b), share}}, &[4]uintptr{0, 8, 16, 24})
-	return a
+// scaled is a share of a turn, taken as mixRotations takes it.
+func (a rotation) scaled(share float64) rotation {
+	signed := math.Copysign(share, a.w)
+	a = rotation{a.x * signed, a.y * signed, a.z * signed, 1 - share + a.w*signed}
+	if scale := 1 / math.Sqrt(a.dot(a)); isFinite(scale) && scale != 0 {
+		return rotation{a.x * scale, a.y * scale, a.z * scale, a.w * scale}
+	}
+	return unturned
 }
 
 func (a rotation) dot(b rotation) float64 {
@@ -63,42 +68,4 @@ func (a rotation) inverse() rotation { return rotation{-a.x, -a.y, -a.z, a.w} }
 func (a rotation) turn(v [3]float64) [3]float64 {
 	turned := a.after(rotation{v[0], v[1], v[2], 0}).after(a.inverse())
 	return [3]float64{turned.x, turned.y, turned.z}
-}
-
-// A quaternion is where a value has a rotation.
-type quaternion struct {
-	offsets [4]uintptr
-	narrow  bool
-}
-
-func quaternionOf(f *codec.Field) quaternion {
-	return quaternion{f.Quaternion.Offsets, f.Kind == reflect.Float32}
-}
-
-func (q *quaternion) size() int {
-	if q.narrow {
-		return 4 * 4
-	}
-	return 4 * 8
-}
-
-func (q *quaternion) read(value unsafe.Pointer) rotation {
-	x, y, z, w := q.parts(value)
-	if q.narrow {
-		return rotation{float64(*(*float32)(x)), float64(*(*float32)(y)), float64(*(*float32)(z)), float64(*(*float32)(w))}
-	}
-	return rotation{*(*float64)(x), *(*float64)(y), *(*float64)(z), *(*float64)(w)}
-}
-
-func (q *quaternion) write(value unsafe.Pointer, r rotation) {
-	x, y, z, w := q.parts(value)
-	if q.narrow {
-		*(*float32)(x), *(*float32)(y), *(*float32)(z), *(*float32)(w) = float32(r.x), float32(r.y), float32(r.z), float32(r.w)
-	} else {
-		*(*float64)(x), *(*float64)(y), *(*float64)(z), *(*float64)(w) = r.x, r.y, r.z, r.w
-	}
-}
-
-func (q *quaternion) parts(value unsafe.Pointer) (x, y, z, w unsafe.Pointer) {
-	return unsafe.Add(value, q.offsets[0]), unsafe.Add(value, q.offsets[1]), unsafe.Add(value, q.offsets[2]), unsafe.Add(value, q.offsets[3])
 }

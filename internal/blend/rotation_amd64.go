@@ -2,14 +2,19 @@
 
 package blend
 
-import "golang.org/x/sys/cpu"
+import (
+	"golang.org/x/sys/cpu"
+
+	"github.com/sightline/sightline/internal/codec"
+)
 
 // mixNarrow is mixRotations for float32s.
-func (q *quaternion) mixNarrow(pairs []Pair) {
-	if first := q.offsets[0]; cpu.X86.HasAVX2 && q.offsets == [4]uintptr{first, first + 4, first + 8, first + 12} {
+func mixNarrow(pairs []Pair, parts *[4]codec.Slot[float32]) {
+	first := parts[0].Offset()
+	if cpu.X86.HasAVX2 && parts[1].Offset() == first+4 && parts[2].Offset() == first+8 && parts[3].Offset() == first+12 {
 		mixNarrowAVX2(pairs, first)
 	} else {
-		mixRotations[float32](pairs, &q.offsets)
+		mixRotations(pairs, parts)
 	}
 }
 

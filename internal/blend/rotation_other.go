@@ -2,4 +2,6 @@
 
 package blend
 
-func (q *quaternion) mixNarrow(pairs []Pair) { mixRotations[float32](pairs, &q.offsets) }
+import "github.com/sightline/sightline/internal/codec"
+
+func mixNarrow(pairs []Pair, parts *[4]codec.Slot[float32]) { mixRotations(pairs, parts) }

@@ -2,9 +2,7 @@ package blend
 
 import (
 	"math"
-	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/schema"
@@ -27,17 +25,17 @@ type Space struct {
 }
 
 type axis struct {
-	offset uintptr
-	narrow bool
+	narrow   codec.Slot[float32]
+	wide     codec.Slot[float64]
+	isNarrow bool
 }
 
 // squaredWay is the square of the distance along the axis.
-func (a axis) squaredWay(from, to unsafe.Pointer) (way float64) {
-	from, to = unsafe.Add(from, a.offset), unsafe.Add(to, a.offset)
-	if a.narrow {
-		way = float64(*(*float32)(to)) - float64(*(*float32)(from))
+func (a axis) squaredWay(from, to codec.Pointer) (way float64) {
+	if a.isNarrow {
+		way = float64(*a.narrow.In(to)) - float64(*a.narrow.In(from))
 	} else {
-		way = *(*float64)(to) - *(*float64)(from)
+		way = *a.wide.In(to) - *a.wide.In(from)
 	}
 	return float64(way * way)
 }
@@ -46,7 +44,10 @@ func (a axis) squaredWay(from, to unsafe.Pointer) (way float64) {
 func NewSpace(s *schema.Schema) *Space {
 	space, fields := &Space{schema: s, order: [3]int{0, 1, 2}, count: s.Axes}, s.Position.Plan.Fields
 	for i, field := range fields[:s.Axes] {
-		space.order[i], space.axes[i] = 0, axis{field.Offset, field.Kind == reflect.Float32}
+		a := &space.axes[i]
+		a.narrow, a.isNarrow = codec.FloatSlot[float32](&field)
+		a.wide, _ = codec.FloatSlot[float64](&field)
+		space.order[i] = 0
 		for _, other := range fields[:s.Axes] {
 			if other.Offset < field.Offset {
 				space.order[i]++
@@ -63,13 +64,13 @@ func NewSpace(s *schema.Schema) *Space {
 }
 
 // Place returns a position's axes.
-func (s *Space) Place(position unsafe.Pointer) (at spatial.Point) {
+func (s *Space) Place(position codec.Pointer) (at spatial.Point) {
 	at.X, at.Y, at.Height = s.schema.Place(position)
 	return at
 }
 
 // IsJump reports whether two positions are farther apart than a distance, or one is not finite.
-func (s *Space) IsJump(from, to unsafe.Pointer, farthest float64) bool {
+func (s *Space) IsJump(from, to codec.Pointer, farthest float64) bool {
 	squared := s.axes[0].squaredWay(from, to) + s.axes[1].squaredWay(from, to)
 	if s.count > 2 {
 		squared += s.axes[2].squaredWay(from, to)
@@ -78,7 +79,7 @@ func (s *Space) IsJump(from, to unsafe.Pointer, farthest float64) bool {
 }
 
 // Outside takes a place that counts from a parent's position to the space in which that position counts.
-func (s *Space) Outside(at spatial.Point, parent unsafe.Pointer) spatial.Point {
+func (s *Space) Outside(at spatial.Point, parent codec.Pointer) spatial.Point {
 	var v [3]float64
 	v[s.order[0]], v[s.order[1]], v[s.order[2]] = at.X, at.Y, at.Height
 	v = s.rotationOf(parent).turn(v)
@@ -87,13 +88,12 @@ func (s *Space) Outside(at spatial.Point, parent unsafe.Pointer) spatial.Point {
 }
 
 // rotationOf takes an angle as a right-handed turn about the height.
-func (s *Space) rotationOf(position unsafe.Pointer) rotation {
+func (s *Space) rotationOf(position codec.Pointer) rotation {
 	if s.facing == nil {
 		return unturned
 	}
 	if s.facing.Quaternion != nil {
-		q := quaternionOf(s.facing)
-		return q.read(position)
+		return rotationIn(s.facing.Quaternion, position)
 	}
 	var axis [3]float64
 	sin, cos := math.Sincos(s.facing.Float(position) / s.facing.Turn() * math.Pi)

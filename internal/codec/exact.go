@@ -100,6 +100,18 @@ func (x *Exact) Append(to []byte, value unsafe.Pointer, refs Refs) ([]byte, erro
 	return e.Bytes, e.err
 }
 
+// AppendRows is Append for so many values that lie one after another.
+func (x *Exact) AppendRows(to []byte, first unsafe.Pointer, count int, refs Refs) ([]byte, error) {
+	e := encoder{Encoded: Encoded{Bytes: to}, exact: true, refs: refs, limit: math.MaxInt, maxDepth: maxExactDepth}
+	e.write(x.root, first, count)
+	return e.Bytes, e.err
+}
+
+// Memory returns that of so many values that lie one after another, and hold no pointer.
+func (x *Exact) Memory(first unsafe.Pointer, count int) []byte {
+	return bytesAt(first, uintptr(count)*x.root.size)
+}
+
 // Read overwrites the fields that were compiled. They then share no memory with data, or with what they held.
 func (x *Exact) Read(value unsafe.Pointer, data []byte, refs Refs) error {
 	if x.root.raw && int(x.root.size) == len(data) {

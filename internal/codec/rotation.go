@@ -127,7 +127,8 @@ func (q *Quaternion) movedTo(path string, offset uintptr) *Quaternion {
 	return &moved
 }
 
-func (q *Quaternion) read(value unsafe.Pointer) (parts [4]float64) {
+// Parts reads x, y, z and w as they are.
+func (q *Quaternion) Parts(value unsafe.Pointer) (parts [4]float64) {
 	for i, offset := range q.Offsets {
 		parts[i] = readFloat(q.parts[0].Kind, unsafe.Add(value, offset))
 	}
@@ -136,7 +137,7 @@ func (q *Quaternion) read(value unsafe.Pointer) (parts [4]float64) {
 
 // Rotation reads the quaternion, unrounded. It is the same for q and -q. Zero, NaN and infinity give no rotation.
 func (q *Quaternion) Rotation(value unsafe.Pointer) (p Rodrigues, finite bool) {
-	parts := q.read(value)
+	parts := q.Parts(value)
 	largest := max(math.Abs(parts[0]), math.Abs(parts[1]), math.Abs(parts[2]), math.Abs(parts[3]))
 	finite = largest <= math.MaxFloat64
 	if !finite || largest == 0 {
@@ -156,7 +157,12 @@ func (q *Quaternion) Rotation(value unsafe.Pointer) (p Rodrigues, finite bool) {
 // SetRotation writes a unit quaternion.
 func (q *Quaternion) SetRotation(value unsafe.Pointer, p Rodrigues) {
 	x, y, z, w := FromRodrigues(p[0], p[1], p[2])
-	for i, part := range [4]float64{x, y, z, w} {
+	q.SetParts(value, [4]float64{x, y, z, w})
+}
+
+// SetParts undoes Parts.
+func (q *Quaternion) SetParts(value unsafe.Pointer, parts [4]float64) {
+	for i, part := range parts {
 		writeFloat(q.parts[0].Kind, unsafe.Add(value, q.Offsets[i]), part)
 	}
 }
@@ -181,7 +187,7 @@ func (q *Quaternion) load(value unsafe.Pointer, words []uint64) error {
 		words[i], _ = q.parts[i].Count(p[i])
 	}
 	if !finite {
-		return fmt.Errorf("%s is %v, but a quaternion must be finite", q.parts[0].Name, q.read(value))
+		return fmt.Errorf("%s is %v, but a quaternion must be finite", q.parts[0].Name, q.Parts(value))
 	}
 	return nil
 }

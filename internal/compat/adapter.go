@@ -3,7 +3,6 @@ package compat
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -186,7 +185,7 @@ func (c *Column) matchPlan(m matcher, ours, theirs codec.SentPlan) error {
 	}
 	c.Zero = make([]uint64, len(ours.Words))
 	if m.source == Recording {
-		_ = c.Own.Plan.Load(reflect.New(c.Own.Type).UnsafePointer(), c.Zero) // a range without 0 gives the nearest number in it
+		_ = c.Own.Plan.Load(c.Own.New(), c.Zero) // a range without 0 gives the nearest number in it
 	}
 	return nil
 }

@@ -118,8 +118,7 @@ func (v view) Tables() iter.Seq2[[]ecs.Entity, []reflect.Value] {
 	return func(yield func([]ecs.Entity, []reflect.Value) bool) {
 		scene := v.e.Scene
 		q := scene.World.Query(arche.All(scene.IDs.Replicated))
-		for more := q.Next(); more; {
-			_, entities := layout.Table(&q)
+		for entities := range layout.Tables(&q) {
 			var columns []reflect.Value
 			for _, id := range q.Ids() {
 				if info, _ := arche.ComponentInfo(scene.World, id); id != scene.IDs.Replicated {
@@ -127,10 +126,8 @@ func (v view) Tables() iter.Seq2[[]ecs.Entity, []reflect.Value] {
 				}
 			}
 			if !yield(entities, columns) {
-				q.Close()
 				return
 			}
-			more = q.Step(len(entities))
 		}
 	}
 }

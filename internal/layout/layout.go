@@ -4,6 +4,7 @@ package layout
 
 import (
 	"errors"
+	"iter"
 	"reflect"
 	"unsafe"
 
@@ -42,7 +43,7 @@ func findOffsets() (o offsets) {
 	}
 	locks := field(reflect.TypeFor[arche.World](), "locks", reflect.Struct)
 	o.locks, o.locksSize = locks.Offset, locks.Type.Size()
-	if e := ZeroWithGeneration(1); !e.IsZero() || e.Generation() != 1 {
+	if e := EntityOf(0, 1); !e.IsZero() || e.Generation() != 1 {
 		o.err = errUnknownLayout
 	}
 	return o
@@ -60,6 +61,28 @@ func Table(q *arche.Query) (Archetype, []arche.Entity) {
 	access := *(*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(q), found.access))
 	rows := *(*uint32)(unsafe.Add(unsafe.Pointer(q), found.lastRow)) + 1
 	return Archetype(access), unsafe.Slice(*(**arche.Entity)(unsafe.Add(access, found.entityColumn)), rows)
+}
+
+// Tables visits the entities of each archetype of a query that has not started, and leaves it closed.
+func Tables(q *arche.Query) iter.Seq[[]arche.Entity] {
+	return func(yield func([]arche.Entity) bool) {
+		for more := q.Next(); more; {
+			_, entities := Table(q)
+			if !yield(entities) {
+				q.Close()
+				return
+			}
+			more = q.Step(len(entities))
+		}
+	}
+}
+
+// ColumnOf returns the components of the archetype that a query has just entered, or nil if it has none with that id.
+func ColumnOf[T any](q *arche.Query, component arche.ID) []T {
+	if _, entities := Table(q); q.Has(component) {
+		return unsafe.Slice((*T)(q.Get(component)), len(entities))
+	}
+	return nil
 }
 
 type entityIndex struct {
@@ -90,7 +113,7 @@ func Alive(w *arche.World, e arche.Entity) bool {
 // NthComponent is the id that a world gives to its nth component type, counted from 0.
 func NthComponent(n int) arche.ID { return *(*arche.ID)(unsafe.Pointer(new(uint8(n)))) }
 
-// ZeroWithGeneration is an entity that is zero to arche, but differs from the zero value.
-func ZeroWithGeneration(generation uint32) arche.Entity {
-	return *(*arche.Entity)(unsafe.Pointer(&[2]uint32{0, generation}))
+// EntityOf undoes an entity's ID and Generation.
+func EntityOf(id, generation uint32) arche.Entity {
+	return *(*arche.Entity)(unsafe.Pointer(&[2]uint32{id, generation}))
 }

@@ -1,8 +1,6 @@
 package save
 
 import (
-	"unsafe"
-
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
@@ -49,16 +47,13 @@ func (a *Absentees) Leave(player ecs.PlayerID) {
 
 // ownedBy reads whole columns, since the game may have written any owner since the last commit.
 func (a *Absentees) ownedBy(player ecs.PlayerID) (owned []ecs.Entity) {
-	a.scene.Deferred.Flush()
 	q := a.scene.Query(arche.All(a.scene.IDs.Owner), arche.Mask{})
-	for more := q.Next(); more; {
-		_, entities := layout.Table(&q)
-		for row, owner := range unsafe.Slice((*ecs.Owner)(q.Get(a.scene.IDs.Owner)), len(entities)) {
+	for entities := range layout.Tables(&q) {
+		for row, owner := range layout.ColumnOf[ecs.Owner](&q, a.scene.IDs.Owner) {
 			if owner.Player == player {
 				owned = append(owned, entities[row])
 			}
 		}
-		more = q.Step(len(entities))
 	}
 	return owned
 }

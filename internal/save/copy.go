@@ -9,11 +9,11 @@ import (
 	"iter"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/codec/stored"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/engine"
@@ -60,10 +60,8 @@ func (k *Keeper) World() (*Snapshot, error) {
 		c.contents.Walls = append(c.contents.Walls, file.NewWall(id, wall))
 	}
 	q := k.scene.Query(arche.Mask{}, k.driver.Entities.GhostTag())
-	for more := q.Next(); more; {
-		_, entities := layout.Table(&q)
+	for entities := range layout.Tables(&q) {
 		c.copyArchetype(entities)
-		more = q.Step(len(entities))
 	}
 	for typ, values := range k.scene.Stores.All() {
 		c.copyStore(typ, values.Len(), values.All())
@@ -108,7 +106,7 @@ func (k *Keeper) Objects(chosen []ecs.Entity) (*Snapshot, error) {
 		}
 	}
 	for typ, values := range k.scene.Stores.All() {
-		c.copyStore(typ, min(values.Len(), len(entities)), func(yield func(ecs.Entity, unsafe.Pointer) bool) {
+		c.copyStore(typ, min(values.Len(), len(entities)), func(yield func(ecs.Entity, codec.Pointer) bool) {
 			for _, e := range entities {
 				if value := values.Find(e); value != nil && !yield(e, value) {
 					return
@@ -213,13 +211,12 @@ func (c *copier) copyTable(entities []ecs.Entity, whole bool) {
 		if info.IsRelation {
 			c.fail(first, fmt.Errorf("%w: the target of the arche relation %v cannot be saved: keep the entity in a field", stored.ErrDropped, t.typ))
 		}
-		size := int(t.typ.Size())
 		var memory []byte
 		if whole {
-			memory = bytes.Clone(unsafe.Slice((*byte)(world.GetUnchecked(first, id)), size*len(entities)))
+			memory = bytes.Clone(t.Codec.Memory(world.GetUnchecked(first, id), len(entities)))
 		}
 		for i := 0; i < len(entities) && !whole; i++ {
-			memory = append(memory, unsafe.Slice((*byte)(world.GetUnchecked(entities[i], id)), size)...)
+			memory = append(memory, t.Codec.Memory(world.GetUnchecked(entities[i], id), 1)...)
 		}
 		copied.columns = append(copied.columns, column{t, memory})
 	}
@@ -230,7 +227,7 @@ func (c *copier) copyTable(entities []ecs.Entity, whole bool) {
 const sampleSize, mostGuessed = 1024, 64 << 20
 
 // copyStore encodes at once, since the game may edit what the values point to. There are at most count of them.
-func (c *copier) copyStore(typ reflect.Type, count int, values iter.Seq2[ecs.Entity, unsafe.Pointer]) {
+func (c *copier) copyStore(typ reflect.Type, count int, values iter.Seq2[ecs.Entity, codec.Pointer]) {
 	t, refusal := c.types.find(typ, true)
 	if t == nil && refusal == nil {
 		return

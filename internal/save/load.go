@@ -3,11 +3,11 @@ package save
 import (
 	"reflect"
 	"slices"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/save/file"
 	"github.com/sightline/sightline/spatial"
@@ -146,7 +146,7 @@ func (l *loader) fillStore(r run) {
 		l.loadedTies = slices.Grow(l.loadedTies, len(r.listed))
 		for i, data := range r.values.Values() {
 			l.loadedTies = append(l.loadedTies, keptTies{entity: l.entities[r.row(i)]})
-			_ = r.decode(unsafe.Pointer(&l.loadedTies[len(l.loadedTies)-1].ties), data, l) // it has been read once already
+			_ = r.decode(codec.Pointer(&l.loadedTies[len(l.loadedTies)-1].ties), data, l) // it has been read once already
 		}
 		return
 	}
@@ -187,7 +187,7 @@ func (l *loader) RefEntity(id uint64) ecs.Entity {
 	return ecs.Entity{}
 }
 
-func (l *loader) Local(typ reflect.Type, value unsafe.Pointer) {
+func (l *loader) Local(typ reflect.Type, value codec.Pointer) {
 	switch typ {
 	case playerType:
 		*(*ecs.PlayerID)(value) = l.player(*(*ecs.PlayerID)(value))

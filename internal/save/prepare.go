@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
@@ -180,6 +179,6 @@ func (r *run) convert(conversion *stored.Conversion) (err error) {
 // noRefs reads a value only to check it.
 type noRefs struct{}
 
-func (noRefs) RefID(ecs.Entity) uint64            { return 0 }
-func (noRefs) RefEntity(uint64) ecs.Entity        { return ecs.Entity{} }
-func (noRefs) Local(reflect.Type, unsafe.Pointer) {}
+func (noRefs) RefID(ecs.Entity) uint64           { return 0 }
+func (noRefs) RefEntity(uint64) ecs.Entity       { return ecs.Entity{} }
+func (noRefs) Local(reflect.Type, codec.Pointer) {}

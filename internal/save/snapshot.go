@@ -6,9 +6,9 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/save/file"
 )
@@ -99,7 +99,7 @@ func (c column) encodeAll(count int, refs *writeRefs) (values file.Column, err e
 	aligned := reflect.New(c.typ).UnsafePointer()
 	var encoded []byte
 	for row := 0; row < count && err == nil; row++ {
-		copy(unsafe.Slice((*byte)(aligned), size), c.memory[row*size:])
+		copy(c.Codec.Memory(aligned, 1), c.memory[row*size:])
 		encoded, err = c.encode(encoded[:0], aligned, refs)
 		values.Add(encoded)
 	}
@@ -130,7 +130,7 @@ func (s *Snapshot) encodeTies() (err error) {
 	for i := 0; i < len(s.kept) && err == nil; i++ {
 		if kept := &s.kept[i]; !kept.ties.isEmpty() {
 			kept.ties.sort()
-			encoded, err = s.savedTypes.ties.encode(encoded[:0], unsafe.Pointer(&kept.ties), s.refs)
+			encoded, err = s.savedTypes.ties.encode(encoded[:0], codec.Pointer(&kept.ties), s.refs)
 			store.Entities = append(roomFor(store.Entities, 1), idOf(kept.entity))
 			store.Column.Data = roomFor(store.Column.Data, binary.MaxVarintLen32+len(encoded))
 			store.Column.Add(encoded)
@@ -180,7 +180,7 @@ func idOf(e ecs.Entity) uint64 { return uint64(e.Generation())<<32 | uint64(e.ID
 func (*writeRefs) RefID(e ecs.Entity) uint64   { return idOf(e) }
 func (*writeRefs) RefEntity(uint64) ecs.Entity { return ecs.Entity{} }
 
-func (r *writeRefs) Local(typ reflect.Type, value unsafe.Pointer) {
+func (r *writeRefs) Local(typ reflect.Type, value codec.Pointer) {
 	switch typ {
 	case playerType:
 		r.players[*(*ecs.PlayerID)(value)] = true

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
@@ -128,7 +127,7 @@ func (ts *types) find(typ reflect.Type, asValue bool) (*savedType, error) {
 	return t, nil
 }
 
-func (t *savedType) encode(to []byte, value unsafe.Pointer, refs codec.Refs) ([]byte, error) {
+func (t *savedType) encode(to []byte, value codec.Pointer, refs codec.Refs) ([]byte, error) {
 	if t.functions == nil {
 		return t.Codec.Append(to, value, refs)
 	}
@@ -137,7 +136,7 @@ func (t *savedType) encode(to []byte, value unsafe.Pointer, refs codec.Refs) ([]
 	return append(to, encoded.Bytes...), err
 }
 
-func (t *savedType) decode(value unsafe.Pointer, data []byte, refs codec.Refs) error {
+func (t *savedType) decode(value codec.Pointer, data []byte, refs codec.Refs) error {
 	if t.functions == nil {
 		return t.Codec.Read(value, data, refs)
 	}

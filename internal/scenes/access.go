@@ -3,11 +3,11 @@ package scenes
 import (
 	"cmp"
 	"reflect"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 )
 
 // Get returns an entity's component, or nil if it is dead or has none. The pointer dies at any structural change.
@@ -24,7 +24,7 @@ func Set[T any](s *Scene, e ecs.Entity, value T) error {
 	if link := linkIn(&value); ecs.IsPlaceholder(e) || link != nil && ecs.IsPlaceholder(*link) {
 		return setLater(s, e, value)
 	}
-	holdsPlaceholder, err := s.Placeholders.find(s.Types.typeOf(reflect.TypeFor[T]()), unsafe.Pointer(&value))
+	holdsPlaceholder, err := s.Placeholders.find(s.Types.typeOf(reflect.TypeFor[T]()), codec.Pointer(&value))
 	if err == nil {
 		err = set(s, e, &value)
 	}
@@ -132,7 +132,7 @@ func (s *Scene) Scope(e ecs.Entity) ecs.Scope {
 }
 
 // Ensure returns a living entity's component, adding it if it is missing. The world must be unlocked for that.
-func (s *Scene) Ensure(e ecs.Entity, component ecs.ID) unsafe.Pointer {
+func (s *Scene) Ensure(e ecs.Entity, component ecs.ID) codec.Pointer {
 	if !s.World.HasUnchecked(e, component) {
 		s.scratch = append(s.scratch[:0], component)
 		s.World.Add(e, s.scratch...)

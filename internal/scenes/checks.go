@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -25,22 +24,20 @@ func (s *Scene) HasReplicated(component ecs.ID) bool {
 
 // UnscopedRoot returns a replicated root that has a component and no scope of its own, or the zero entity.
 // It may run in every tick, so it searches whole columns.
-func (s *Scene) UnscopedRoot(component ecs.ID) (root ecs.Entity) {
+func (s *Scene) UnscopedRoot(component ecs.ID) ecs.Entity {
 	s.query = s.Query(arche.All(s.IDs.Replicated, component), arche.Mask{})
-	for more := s.query.Next(); more; {
-		_, entities := layout.Table(&s.query)
-		scopes, pieces := (*byte)(s.query.Get(s.IDs.Scope)), (*ecs.Piece)(s.query.Get(s.IDs.Piece))
-		if scopes == nil || bytes.IndexByte(unsafe.Slice(scopes, len(entities)), 0) >= 0 {
-			for row := 0; row < len(entities) && root.IsZero(); row++ {
-				unscoped := scopes == nil || unsafe.Slice(scopes, len(entities))[row] == 0
-				if unscoped && (pieces == nil || unsafe.Slice(pieces, len(entities))[row].Root.IsZero()) {
-					root = entities[row]
-				}
+	for entities := range layout.Tables(&s.query) {
+		scopes, pieces := layout.ColumnOf[byte](&s.query, s.IDs.Scope), layout.ColumnOf[ecs.Piece](&s.query, s.IDs.Piece)
+		if scopes != nil && bytes.IndexByte(scopes, 0) < 0 {
+			continue
+		}
+		for row, e := range entities {
+			if (scopes == nil || scopes[row] == 0) && (pieces == nil || pieces[row].Root.IsZero()) {
+				return e
 			}
 		}
-		more = s.query.Step(len(entities))
 	}
-	return root
+	return ecs.Entity{}
 }
 
 // CheckComponents fails while a replicated entity has a component that holds a pointer, registered or not, or

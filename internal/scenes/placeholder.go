@@ -24,7 +24,7 @@ type promise struct {
 func (ps *Placeholders) promise(init func(ecs.Entity)) (ecs.Entity, func(ecs.Entity)) {
 	ps.scene.Epoch()
 	ps.serial = ps.serial%(math.MaxUint32-1) + 1 // arche takes id 0 for alive at the last generation
-	placeholder, p := layout.ZeroWithGeneration(ps.serial), &promise{}
+	placeholder, p := layout.EntityOf(0, ps.serial), &promise{}
 	ps.promised[placeholder] = p
 	return placeholder, func(e ecs.Entity) {
 		p.entity = e

@@ -3,11 +3,11 @@ package scenes
 import (
 	"cmp"
 	"reflect"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/layout"
 )
 
@@ -34,34 +34,26 @@ func (ps *Placeholders) madeFor(placeholder ecs.Entity) ecs.Entity {
 }
 
 // find reports whether a plain value holds any, and fails for one from an earlier tick.
-func (ps *Placeholders) find(info *typeInfo, value unsafe.Pointer) (found bool, err error) {
-	for _, offset := range info.references {
-		if e := *(*ecs.Entity)(unsafe.Add(value, offset)); ecs.IsPlaceholder(e) {
+func (ps *Placeholders) find(info *typeInfo, value codec.Pointer) (found bool, err error) {
+	for i := 0; info.references != nil && i < len(info.references.Slots); i++ {
+		if e := *info.references.Slots[i].In(value); ecs.IsPlaceholder(e) {
 			found, err = true, cmp.Or(err, ps.check(e))
 		}
 	}
 	return found, err
 }
 
-func (info *typeInfo) replaceIn(component unsafe.Pointer, replace func(ecs.Entity) ecs.Entity) {
-	for _, offset := range info.references {
-		if held := (*ecs.Entity)(unsafe.Add(component, offset)); ecs.IsPlaceholder(*held) {
-			*held = replace(*held)
-		}
-	}
-}
-
 func (ps *Placeholders) resolveComponentSoon(e ecs.Entity, typ reflect.Type) {
 	ps.resolveSoon(func(replace func(ecs.Entity) ecs.Entity) {
 		if id, known := ps.scene.Types.LookUp(typ); known && ps.scene.Alive(e) && ps.scene.World.HasUnchecked(e, id) {
-			ps.scene.Types.typeOf(typ).replaceIn(ps.scene.World.GetUnchecked(e, id), replace)
+			ps.scene.Types.typeOf(typ).references.ReplaceInRows(ps.scene.World.GetUnchecked(e, id), 1, replace)
 		}
 	})
 }
 
 // ResolveSoon walks a value once for all the edits that one query makes to it.
 func (v *Values) ResolveSoon(e ecs.Entity) {
-	if len(v.scene.Placeholders.promised) == 0 || !v.scene.Types.typeOf(v.typ).mayRefer {
+	if len(v.scene.Placeholders.promised) == 0 || v.references == nil {
 		return
 	}
 	item := v.item(e)
@@ -72,18 +64,18 @@ func (v *Values) ResolveSoon(e ecs.Entity) {
 	v.scene.Placeholders.resolveSoon(func(replace func(ecs.Entity) ecs.Entity) {
 		if item := v.item(e); item != nil {
 			item.resolving = false
-			v.scene.Types.replacePlaceholders(v.typ, item.value, replace)
+			v.references.Replace(item.value, replace)
 		}
 	})
 }
 
 // In returns a placeholder that a message holds, or the zero entity. Those whose entities have been made it
 // replaces instead.
-func (ps *Placeholders) In(typ reflect.Type, message unsafe.Pointer) (waiting ecs.Entity) {
-	if len(ps.promised) == 0 || !ps.scene.Types.typeOf(typ).mayRefer {
+func (ps *Placeholders) In(typ reflect.Type, message codec.Pointer) (waiting ecs.Entity) {
+	if len(ps.promised) == 0 || ps.scene.Types.typeOf(typ).references == nil {
 		return ecs.Entity{}
 	}
-	ps.scene.Types.replacePlaceholders(typ, message, func(placeholder ecs.Entity) ecs.Entity {
+	ps.scene.Types.typeOf(typ).references.Replace(message, func(placeholder ecs.Entity) ecs.Entity {
 		made := ps.madeFor(placeholder)
 		if made == placeholder {
 			waiting = placeholder
@@ -118,13 +110,8 @@ func (ps *Placeholders) Resolve() {
 	}
 	for _, info := range ps.scene.Types.referring {
 		ps.scene.query = ps.scene.Query(arche.All(info.id), arche.Mask{})
-		for more := ps.scene.query.Next(); more; {
-			_, entities := layout.Table(&ps.scene.query)
-			column := ps.scene.query.Get(info.id)
-			for row := range entities {
-				info.replaceIn(unsafe.Add(column, uintptr(row)*info.size), replace)
-			}
-			more = ps.scene.query.Step(len(entities))
+		for entities := range layout.Tables(&ps.scene.query) {
+			info.references.ReplaceInRows(ps.scene.query.Get(info.id), len(entities), replace)
 		}
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 )
 
@@ -105,7 +105,7 @@ func (sp *Spawner) WhenAdopted(e ecs.Entity, player ecs.PlayerID, call func()) {
 		return
 	}
 	if sp.early.Find(e) == nil {
-		sp.early.Put(e, unsafe.Pointer(&earlyCalls{}))
+		sp.early.Put(e, codec.Pointer(&earlyCalls{}))
 	}
 	(*(*earlyCalls)(sp.early.Find(e)))[player] = call
 }

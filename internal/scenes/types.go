@@ -2,7 +2,6 @@ package scenes
 
 import (
 	"reflect"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -23,31 +22,25 @@ type Types struct {
 }
 
 type typeInfo struct {
-	address     unsafe.Pointer
+	address     uintptr
 	next        *typeInfo // with the same key
 	id          ecs.ID
 	isComponent bool
 	notPlain    error
-	size        uintptr
-	// references are the offsets of the entities in its own memory. mayRefer counts what it points to as well.
-	references []uintptr
-	mayRefer   bool
-	values     *Values // nil until it has a store
+	references  *codec.References // nil if it can hold no entity
+	values      *Values           // nil until it has a store
 }
 
 func (ts *Types) typeOf(typ reflect.Type) *typeInfo {
-	address := reflect.ValueOf(typ).UnsafePointer()
-	key := uint32(uintptr(address)) | 1 // no key is 0
+	address := uintptr(reflect.ValueOf(typ).UnsafePointer())
+	key := uint32(address) | 1 // no key is 0
 	for info := ts.byAddress.Get(key); info != nil; info = info.next {
 		if info.address == address {
 			return info
 		}
 	}
 	first := ts.byAddress.Put(key)
-	*first = &typeInfo{
-		address: address, next: *first, notPlain: codec.CheckPlain(typ),
-		size: typ.Size(), references: referenceOffsets(typ), mayRefer: mayRefer(typ, map[reflect.Type]bool{}),
-	}
+	*first = &typeInfo{address: address, next: *first, notPlain: codec.CheckPlain(typ), references: codec.NewReferences(typ)}
 	return *first
 }
 
@@ -69,7 +62,7 @@ func (ts *Types) learnComponents() {
 		}
 		found := ts.typeOf(next.Type)
 		found.id, found.isComponent = next.ID, true
-		if len(found.references) > 0 {
+		if found.references != nil {
 			ts.referring = append(ts.referring, found)
 		}
 	}

@@ -3,23 +3,24 @@ package scenes
 import (
 	"iter"
 	"reflect"
-	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/cache"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 )
 
 // Values is a Store without its type, as replication uses it.
 type Values struct {
-	scene *Scene
-	typ   reflect.Type
-	index dense.Table[int] // by entity id: 1 + the place in items
-	items []valueItem
-	sweep int
+	scene      *Scene
+	typ        reflect.Type
+	references *codec.References // nil if the type can hold no entity
+	index      dense.Table[int]  // by entity id: 1 + the place in items
+	items      []valueItem
+	sweep      int
 
 	// Set on a server for a replicated type.
-	fits   func(unsafe.Pointer) error
+	fits   func(codec.Pointer) error
 	edited []ecs.Entity
 	// Set on a cluster's worker.
 	writable func(ecs.Entity) error
@@ -28,7 +29,7 @@ type Values struct {
 
 type valueItem struct {
 	entity ecs.Entity
-	value  unsafe.Pointer
+	value  codec.Pointer
 	edited bool
 	// resolving is set while a search for placeholders waits.
 	resolving bool
@@ -47,7 +48,7 @@ type Stores struct {
 func (ss *Stores) Of(typ reflect.Type) *Values {
 	info := ss.scene.Types.typeOf(typ)
 	if info.values == nil {
-		info.values = &Values{scene: ss.scene, typ: typ}
+		info.values = &Values{scene: ss.scene, typ: typ, references: info.references}
 		ss.list = append(ss.list, info.values)
 	}
 	return info.values
@@ -86,7 +87,7 @@ func (v *Values) Writable(e ecs.Entity) error {
 }
 
 // Track starts recording edits, and has Set and Edit ask fits about each value.
-func (v *Values) Track(fits func(unsafe.Pointer) error) { v.fits = fits }
+func (v *Values) Track(fits func(codec.Pointer) error) { v.fits = fits }
 
 // TakeEdited returns the entities whose values were set, edited or removed. It is valid until the next edit.
 func (v *Values) TakeEdited() []ecs.Entity {
@@ -110,10 +111,10 @@ func (v *Values) Len() int {
 }
 
 // At returns one of those that Len counts.
-func (v *Values) At(i int) (ecs.Entity, unsafe.Pointer) { return v.items[i].entity, v.items[i].value }
+func (v *Values) At(i int) (ecs.Entity, codec.Pointer) { return v.items[i].entity, v.items[i].value }
 
 // Check fails for a replicated value that is past the size limit.
-func (v *Values) Check(e ecs.Entity, value unsafe.Pointer) error {
+func (v *Values) Check(e ecs.Entity, value codec.Pointer) error {
 	if v.fits != nil {
 		if err := v.fits(value); err != nil {
 			return &ecs.EntityError{Entity: e, Err: err}
@@ -131,7 +132,7 @@ func (v *Values) item(e ecs.Entity) *valueItem {
 }
 
 // Find returns a living entity's value, or nil.
-func (v *Values) Find(e ecs.Entity) unsafe.Pointer {
+func (v *Values) Find(e ecs.Entity) codec.Pointer {
 	if item := v.item(e); item != nil && v.scene.Alive(e) {
 		return item.value
 	}
@@ -139,8 +140,8 @@ func (v *Values) Find(e ecs.Entity) unsafe.Pointer {
 }
 
 // All visits the values of the living entities. The loop must not change the store.
-func (v *Values) All() iter.Seq2[ecs.Entity, unsafe.Pointer] {
-	return func(yield func(ecs.Entity, unsafe.Pointer) bool) {
+func (v *Values) All() iter.Seq2[ecs.Entity, codec.Pointer] {
+	return func(yield func(ecs.Entity, codec.Pointer) bool) {
 		v.scene.Epoch()
 		const ahead = 16
 		for i, item := range v.items {
@@ -153,7 +154,7 @@ func (v *Values) All() iter.Seq2[ecs.Entity, unsafe.Pointer] {
 }
 
 // Put keeps value, which points to the store's type, for a living entity.
-func (v *Values) Put(e ecs.Entity, value unsafe.Pointer) {
+func (v *Values) Put(e ecs.Entity, value codec.Pointer) {
 	if v.touched != nil {
 		v.touched(e)
 	}

@@ -26,6 +26,9 @@ func newIdentity(typ reflect.Type, order int) Identity {
 	return Identity{Name: codec.NameOf(typ), Type: typ, order: order}
 }
 
+// New returns a zero value.
+func (id *Identity) New() codec.Pointer { return reflect.New(id.Type).UnsafePointer() }
+
 func (id *Identity) compare(other *Identity) int {
 	return cmp.Or(cmp.Compare(id.Name, other.Name), cmp.Compare(id.qualified, other.qualified))
 }

@@ -8,16 +8,16 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/internal/bindings/description"
-	"github.com/sightline/sightline/internal/erased"
+	"github.com/sightline/sightline/internal/bindings/flat"
 	"github.com/sightline/sightline/systems/audience"
 )
 
 func describe(t *testing.T, register func(*sightline.Schema)) *description.Game {
 	schema := sightline.NewSchema()
 	register(schema)
-	compiled, err := erased.Compile(schema)
-	require.NoError(t, err)
-	return description.Of(compiled)
+	library := flat.NewLibrary(schema, nil, nil)
+	require.NoError(t, library.Err())
+	return library.Game
 }
 
 type (

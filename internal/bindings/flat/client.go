@@ -7,18 +7,18 @@ import (
 	"reflect"
 	"slices"
 	"sync"
-	"unsafe"
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/internal/bindings/description"
+	"github.com/sightline/sightline/internal/client/guest"
 	"github.com/sightline/sightline/internal/codec"
-	"github.com/sightline/sightline/internal/erased"
+	"github.com/sightline/sightline/internal/schema"
 )
 
 // client is one that a library has opened.
 type client struct {
 	*sightline.Client
-	erased   erased.Client
+	guest    *guest.Guest
 	types    []boundType
 	link     *link    // nil if it dials
 	playback Playback // nil unless it plays a recording
@@ -34,10 +34,11 @@ type client struct {
 // boundType is a registered type in one client's world.
 type boundType struct {
 	description.Type
-	name string
-	id   sightline.ID // of a component
+	name   string
+	column *schema.Column // of a component or a stored value
+	id     sightline.ID   // of a component
 	// drawn is room for one component.
-	drawn unsafe.Pointer
+	drawn codec.Pointer
 }
 
 func (c *client) do(r Request, reply []byte) ([]byte, error) {
@@ -107,7 +108,7 @@ func (c *client) send(r Request) error {
 	if err != nil {
 		return err
 	}
-	return c.erased.Send(t.Codec.Type(), command)
+	return c.guest.Send(c.guest.Schema.Commands.Find(t.Codec.Type()), command)
 }
 
 func (c *client) spawnPredicted(reply, data []byte) ([]byte, error) {
@@ -140,7 +141,7 @@ func (c *client) typeFor(index uint32, roles ...description.Role) (*boundType, e
 }
 
 // decode returns a new value.
-func (t *boundType) decode(data []byte) (unsafe.Pointer, error) {
+func (t *boundType) decode(data []byte) (codec.Pointer, error) {
 	value := reflect.New(t.Codec.Type()).UnsafePointer()
 	if err := t.Codec.Read(value, data, entityNumbers{}); err != nil {
 		return nil, wrongArgument("the %s: %v", t.name, err)
@@ -149,7 +150,7 @@ func (t *boundType) decode(data []byte) (unsafe.Pointer, error) {
 }
 
 // copy leaves to as from is, fields that are not sent included.
-func (t *boundType) copy(to, from unsafe.Pointer) {
+func (t *boundType) copy(to, from codec.Pointer) {
 	reflect.NewAt(t.Codec.Type(), to).Elem().Set(reflect.NewAt(t.Codec.Type(), from).Elem())
 }
 

@@ -2,7 +2,6 @@ package flat
 
 import (
 	"encoding/binary"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -13,21 +12,19 @@ import (
 )
 
 // eachRun visits the entities that All would, in runs whose components lie one after another.
-func (c *client) eachRun(component sightline.ID, size uintptr, visit func(entities []sightline.Entity, first unsafe.Pointer)) {
+func (c *client) eachRun(component sightline.ID, visit func([]sightline.Entity)) {
 	query := c.World.Query(arche.All(component))
-	for more := query.Next(); more; {
-		_, entities := layout.Table(&query)
-		first, from := query.Get(component), 0
+	for entities := range layout.Tables(&query) {
+		from := 0
 		for to := range len(entities) + 1 {
-			if to < len(entities) && c.erased.Listed(entities[to]) {
+			if to < len(entities) && !c.guest.Unannounced(entities[to]) {
 				continue
 			}
 			if from < to {
-				visit(entities[from:to], unsafe.Add(first, uintptr(from)*size))
+				visit(entities[from:to])
 			}
 			from = to + 1
 		}
-		more = query.Step(len(entities))
 	}
 }
 
@@ -40,7 +37,7 @@ func (c *client) appendEntities(reply []byte, index uint32) (_ []byte, err error
 	if err != nil {
 		return nil, err
 	}
-	c.eachRun(sightline.ComponentID[ecs.Replicated](c), 0, func(entities []sightline.Entity, _ unsafe.Pointer) {
+	c.eachRun(sightline.ComponentID[ecs.Replicated](c), func(entities []sightline.Entity) {
 		for _, e := range entities {
 			if t == nil || c.find(t, e) != nil {
 				reply = binary.LittleEndian.AppendUint64(reply, numberOf(e))
@@ -57,16 +54,17 @@ func (c *client) appendColumn(reply []byte, r Request) ([]byte, error) {
 		return nil, err
 	}
 	if r.Op == OpColumnDrawn {
-		entities, first := c.erased.AllDrawn(t.Codec.Type())
+		entities, values := c.guest.Drawer.ReadAll(t.column)
 		reply = binary.LittleEndian.AppendUint64(reply, uint64(len(entities)))
-		return t.appendRows(appendNumbers(reply, entities), first, len(entities)), nil
+		return t.Codec.AppendRows(appendNumbers(reply, entities), values.At(0), len(entities), entityNumbers{})
 	}
-	start, size := len(reply), t.Codec.Type().Size()
+	start := len(reply)
 	reply = binary.LittleEndian.AppendUint64(reply, 0)
-	c.eachRun(t.id, size, func(entities []sightline.Entity, _ unsafe.Pointer) { reply = appendNumbers(reply, entities) })
+	c.eachRun(t.id, func(entities []sightline.Entity) { reply = appendNumbers(reply, entities) })
 	binary.LittleEndian.PutUint64(reply[start:], uint64(len(reply)-start)/8-1)
-	c.eachRun(t.id, size, func(entities []sightline.Entity, first unsafe.Pointer) {
-		reply = t.appendRows(reply, first, len(entities))
+	c.eachRun(t.id, func(entities []sightline.Entity) {
+		// Only what holds a pointer can fail.
+		reply, _ = t.Codec.AppendRows(reply, c.World.GetUnchecked(entities[0], t.id), len(entities), entityNumbers{})
 	})
 	return reply, nil
 }
@@ -74,18 +72,6 @@ func (c *client) appendColumn(reply []byte, r Request) ([]byte, error) {
 func appendNumbers(reply []byte, entities []sightline.Entity) []byte {
 	for _, e := range entities {
 		reply = binary.LittleEndian.AppendUint64(reply, numberOf(e))
-	}
-	return reply
-}
-
-// appendRows appends components that lie one after another.
-func (t *boundType) appendRows(reply []byte, first unsafe.Pointer, count int) []byte {
-	size := int(t.Codec.Type().Size())
-	if t.Codec.Raw() {
-		return append(reply, unsafe.Slice((*byte)(first), count*size)...)
-	}
-	for i := range count {
-		reply, _ = t.Codec.Append(reply, unsafe.Add(first, i*size), entityNumbers{}) // only what holds a pointer can fail
 	}
 	return reply
 }

@@ -2,7 +2,6 @@ package flat
 
 import (
 	"encoding/binary"
-	"unsafe"
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/internal/bindings/description"
@@ -84,7 +83,7 @@ func (c *client) appendValue(reply []byte, e sightline.Entity, r Request) ([]byt
 	value := c.find(t, e)
 	if r.Op == OpGetDrawn && t.Is(description.Component) {
 		value = nil
-		if c.erased.Drawn(t.Codec.Type(), e, t.drawn) {
+		if c.guest.Drawer.Read(t.column, e, t.drawn) {
 			value = t.drawn
 		}
 	}
@@ -95,9 +94,9 @@ func (c *client) appendValue(reply []byte, e sightline.Entity, r Request) ([]byt
 	return t.Codec.Append(reply, value, entityNumbers{})
 }
 
-func (c *client) find(t *boundType, e sightline.Entity) unsafe.Pointer {
+func (c *client) find(t *boundType, e sightline.Entity) codec.Pointer {
 	if t.Is(description.Stored) {
-		return c.erased.Stored(t.Codec.Type(), e)
+		return c.guest.Scene.Stores.Of(t.column.Type).Find(e)
 	}
 	return c.World.Get(e, t.id)
 }
@@ -116,11 +115,9 @@ func (c *client) set(e sightline.Entity, r Request) error {
 	case c.World.IsLocked():
 		return errInQuery
 	case t.Is(description.Stored):
-		c.erased.Store(t.Codec.Type(), e, value)
-		return nil
-	case !c.World.Has(e, t.id):
-		c.World.Add(e, t.id)
+		c.guest.Scene.Stores.Of(t.column.Type).Put(e, value)
+	default:
+		t.copy(c.guest.Scene.Ensure(e, t.id), value)
 	}
-	t.copy(c.World.Get(e, t.id), value)
 	return nil
 }

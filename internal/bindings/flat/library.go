@@ -8,7 +8,7 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/internal/bindings/description"
-	"github.com/sightline/sightline/internal/erased"
+	"github.com/sightline/sightline/internal/client/guest"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -33,11 +33,12 @@ type Library struct {
 
 // NewLibrary leaves it to Err and Open to report a bad schema.
 func NewLibrary(schema *sightline.Schema, setUp func(*sightline.Client) error, dial Dial) *Library {
-	compiled, err := erased.Compile(schema)
+	// A client that talks to nobody finds every mistake that a real one would.
+	sample, err := sightline.NewClient(sightline.NewWorld(), schema, &link{callback: func(Signal, uint32, uint64, []byte) {}})
 	if err != nil {
 		return Broken(err)
 	}
-	return &Library{Game: description.Of(compiled), schema: schema, setUp: setUp, dial: dial, clients: map[uint32]*client{}}
+	return &Library{Game: description.Of(guest.Of(sample).Schema), schema: schema, setUp: setUp, dial: dial, clients: map[uint32]*client{}}
 }
 
 // Broken returns a library that gives an error to all who try to open a client.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"reflect"
 	"time"
 
 	arche "github.com/mlange-42/arche/ecs"
@@ -12,8 +11,8 @@ import (
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/internal/bindings/description"
 	"github.com/sightline/sightline/internal/client/film"
+	"github.com/sightline/sightline/internal/client/guest"
 	"github.com/sightline/sightline/internal/codec"
-	"github.com/sightline/sightline/internal/erased"
 )
 
 func (l *Library) open(callback Callback, encoded []byte) (_ *client, err error) {
@@ -41,11 +40,11 @@ func (l *Library) open(callback Callback, encoded []byte) (_ *client, err error)
 			c.Close()
 		}
 	}()
-	c.erased = erased.ClientOf(c.Client)
+	c.guest = guest.Of(c.Client)
 	for _, t := range l.Game.Types {
-		bound := boundType{Type: t, name: l.Game.Name(t)}
+		bound := boundType{Type: t, name: l.Game.Name(t), column: c.guest.Schema.Column(t.Codec.Type())}
 		if t.Is(description.Component) {
-			bound.id, bound.drawn = arche.TypeID(c.World, t.Codec.Type()), reflect.New(t.Codec.Type()).UnsafePointer()
+			bound.id, bound.drawn = arche.TypeID(c.World, t.Codec.Type()), bound.column.New()
 		}
 		c.types = append(c.types, bound)
 	}

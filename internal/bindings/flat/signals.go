@@ -2,7 +2,6 @@ package flat
 
 import (
 	"errors"
-	"unsafe"
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/internal/bindings/description"
@@ -17,7 +16,7 @@ type subscription struct {
 // question is an input that the caller is being asked for.
 type question struct {
 	typ      *boundType // nil outside SignalInput
-	input    unsafe.Pointer
+	input    codec.Pointer
 	answered bool
 }
 
@@ -90,16 +89,16 @@ func (c *client) listenToType(signal Signal, index uint32) error {
 	tell := func(e sightline.Entity) { c.signal(signal, index, e, nil) }
 	switch signal {
 	case SignalChanged:
-		c.erased.OnChanged(t.Codec.Type(), tell)
+		c.guest.Listen(c.guest.Mirror.Changed, t.column, tell)
 	case SignalCleared:
-		c.erased.OnCleared(t.Codec.Type(), tell)
+		c.guest.Listen(c.guest.Mirror.Cleared, t.column, tell)
 	case SignalEvent:
-		c.erased.OnEvent(t.Codec.Type(), func(event unsafe.Pointer) {
+		c.guest.OnEvent(c.guest.Schema.Events.Find(t.Codec.Type()), func(event codec.Pointer) {
 			data, _ := t.Codec.Append(nil, event, entityNumbers{}) // what came over the wire can be written again
 			c.signal(signal, index, sightline.Entity{}, data)
 		})
 	case SignalInput:
-		c.erased.ProvideInput(t.Codec.Type(), func(e sightline.Entity, input unsafe.Pointer) (answered bool) {
+		c.guest.Predictor.Provide(c.guest.Schema.Inputs.Find(t.Codec.Type()), func(e sightline.Entity, input codec.Pointer) (answered bool) {
 			c.asked = question{typ: t, input: input}
 			tell(e)
 			answered, c.asked = c.asked.answered, question{}

@@ -84,7 +84,7 @@ func (d *Drawer) Settle() {
 		k, before := c.kept, c.kept.noted.At(c.at)
 		present, _ := d.readUnfaded(k, c.entity, k.scratch)
 		switch {
-		case !present || k.form.Equal(before, k.scratch):
+		case !present || codec.EqualPlain(before, k.scratch, k.form.Size):
 		case d.hasJumped(c, before, k.scratch):
 			k.endFade(c.entity.ID())
 		default:

@@ -11,7 +11,7 @@ import (
 // kept is the past of a type that the game has asked for.
 type kept struct {
 	history   history
-	values    blend.Array // by node
+	values    dense.Array // by node
 	form      *blend.Form
 	column    *schema.Column
 	component ecs.ID
@@ -19,17 +19,17 @@ type kept struct {
 	spare     []*fade
 	scratch   codec.Pointer
 	// noted has the values of Drawer.changing.
-	noted blend.Array
+	noted dense.Array
 	// What ReadAll returned last.
 	entities []ecs.Entity
-	packed   blend.Array
+	packed   dense.Array
 }
 
 func newKept(column *schema.Column, component ecs.ID) *kept {
 	form := blend.NewForm(column)
 	return &kept{
-		history: newHistory(), form: form, column: column, component: component, scratch: form.New(),
-		values: form.NewArray(), noted: form.NewArray(), packed: form.NewArray(),
+		history: newHistory(), form: form, column: column, component: component, scratch: column.New(),
+		values: dense.NewArray(form.Size), noted: dense.NewArray(form.Size), packed: dense.NewArray(form.Size),
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/blend"
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/spatial"
@@ -59,9 +60,9 @@ func (d *Drawer) glidesTo(k *kept, e ecs.Entity, previous, now codec.Pointer) bo
 	return ticks > 0 && (k.column != d.schema.Position || !d.space.IsJump(previous, now, d.TeleportSpeed*float64(ticks)))
 }
 
-// ReadAll returns the entities that are drawn with a component, and its values as an array of the column's type.
-// Both are valid until the next call for that column.
-func (d *Drawer) ReadAll(column *schema.Column) (entities []ecs.Entity, values codec.Pointer) {
+// ReadAll returns the entities that are drawn with a component, and its values. Both are
+// valid until the next call for that column.
+func (d *Drawer) ReadAll(column *schema.Column) (entities []ecs.Entity, values *dense.Array) {
 	d.look()
 	k, ids := d.keep(column), &d.scene.IDs
 	d.packLives(k)
@@ -73,7 +74,7 @@ func (d *Drawer) ReadAll(column *schema.Column) (entities []ecs.Entity, values c
 	for q := d.scene.Query(arche.All(k.component), arche.All(ids.Replicated, ids.Pending)); q.Next(); {
 		d.pack(k, q.Entity())
 	}
-	return k.entities, k.packed.At(0)
+	return k.entities, &k.packed
 }
 
 // packLives is pack for all the server's entities. Most are neither predicted nor fading, and are mixed in batches.

@@ -17,7 +17,7 @@ func (g *Guest) Adapt(adapter *compat.Adapter) {
 	lost := g.Commands.Adapt(adapter)
 	if lost > 0 {
 		g.Welcome.Stream = 0
-		g.Predictor.Report(fmt.Errorf("the server is of another build, and the last %d commands may not have been handled", lost))
+		g.Scene.Faults.Report(fmt.Errorf("the server is of another build, and the last %d commands may not have been handled", lost))
 	}
 }
 

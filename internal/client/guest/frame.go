@@ -85,7 +85,7 @@ func (g *Guest) forgetCommands(handled uint64, format string) {
 	sent := g.Commands.Acked().Commands + uint64(g.Commands.Unacked())
 	g.Commands.Restart()
 	if sent > handled {
-		g.Predictor.Report(fmt.Errorf(format, sent-handled))
+		g.Scene.Faults.Report(fmt.Errorf(format, sent-handled))
 	}
 }
 

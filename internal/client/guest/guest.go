@@ -25,6 +25,7 @@ import (
 
 // Guest is one client, over any number of connections in turn.
 type Guest struct {
+	Scene     *scenes.Scene
 	Schema    *schema.Schema
 	Mirror    *mirror.Mirror
 	Pending   *spawnpred.Pending
@@ -37,10 +38,11 @@ type Guest struct {
 	// Welcome is the last that came, or holds only the token with which the game asked to resume.
 	Welcome     session.Welcome
 	OnConnected []func()
+	// Tap wraps each connection that the game makes. It is nil outside package sightlinetest.
+	Tap func(transport.Conn) transport.Conn
 	// The counts so far.
 	BytesReceived, BytesSent, Frames uint64
 
-	scene    *scenes.Scene
 	conn     transport.Conn
 	welcomed bool
 	// leg is 0 unless the connection has been in another room. moved is set from a move to the next welcome.
@@ -60,11 +62,11 @@ type Guest struct {
 }
 
 // New makes a client that has no connection yet.
-func New(scene *scenes.Scene, s *schema.Schema, inputMargin int, report func(error)) *Guest {
-	g := &Guest{scene: scene, Schema: s, Mirror: mirror.New(scene, s), Pending: spawnpred.NewPending(scene, s)}
+func New(scene *scenes.Scene, s *schema.Schema, inputMargin int) *Guest {
+	g := &Guest{Scene: scene, Schema: s, Mirror: mirror.New(scene, s), Pending: spawnpred.NewPending(scene, s)}
 	g.Predictor = predict.NewPredictor(scene, s, g.Mirror, inputMargin)
 	g.Drawer = g.Predictor.Drawer
-	g.Predictor.Report, g.Mirror.Claimer = report, g.Pending
+	g.Mirror.Claimer = g.Pending
 	g.Pending.Spawned, g.Pending.Simulator = &g.Mirror.Spawned, g.Predictor
 	return g
 }
@@ -74,6 +76,9 @@ func (g *Guest) Connected() bool { return g.conn != nil && g.welcomed }
 
 // Connect takes a connection that the game has made, even after the session has ended.
 func (g *Guest) Connect(conn transport.Conn) error {
+	if g.Tap != nil {
+		conn = g.Tap(conn)
+	}
 	if err := g.attach(conn); err != nil {
 		return err
 	}

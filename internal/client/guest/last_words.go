@@ -29,7 +29,7 @@ type lastWords struct {
 }
 
 func (g *Guest) lastWords() *lastWords {
-	words := &lastWords{schema: g.Schema, commands: g.Commands.Clone(), report: g.Predictor.Report, hello: g.newHello(g.leg)}
+	words := &lastWords{schema: g.Schema, commands: g.Commands.Clone(), report: g.Scene.Faults.Report, hello: g.newHello(g.leg)}
 	if !g.welcomed {
 		words.packets = g.hello
 	}

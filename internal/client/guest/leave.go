@@ -18,7 +18,7 @@ func (g *Guest) Leave() {
 	conn, waiting := g.conn, g.Commands.Unacked()
 	switch {
 	case conn == nil && waiting > 0 && g.Ended == nil:
-		g.Predictor.Report(fmt.Errorf("the client was closed with no connection, so the server may not have its last %d commands", waiting))
+		g.Scene.Faults.Report(fmt.Errorf("the client was closed with no connection, so the server may not have its last %d commands", waiting))
 	case conn == nil, g.Replaying():
 	case waiting == 0:
 		g.flush()

@@ -56,7 +56,7 @@ func (g *Guest) release(upTo uint64) {
 		tick := g.heldFrames.Pop()
 		g.Mirror.Announcer.Release(tick)
 		if err := g.Inbox.Release(g.Mirror, tick); err != nil {
-			g.Predictor.Report(fmt.Errorf("an event of tick %d: %w", tick, err))
+			g.Scene.Faults.Report(fmt.Errorf("an event of tick %d: %w", tick, err))
 		}
 		g.Mirror.ReleaseRemovals(tick)
 	}

@@ -30,17 +30,17 @@ func (g *Guest) run(stage func() error) error {
 		return g.Ended
 	case g.busy:
 		return errors.New("sightline: no system or callback may call Update")
-	case g.scene.World.IsLocked():
+	case g.Scene.World.IsLocked():
 		return ecs.ErrQueryOpen
-	case g.scene.Epoch() != 0: // new entities could now be mistaken for the server's
+	case g.Scene.Epoch() != 0: // new entities could now be mistaken for the server's
 		return errors.New("sightline: the client's world was Reset: make a client with a new world, and Resume the session")
 	}
 	g.busy = true
 	defer func() { g.busy = false }()
-	g.scene.Faults.Guard(g.scene.Deferred.Flush)
+	g.Scene.Faults.Guard(g.Scene.Deferred.Flush)
 	err := stage()
-	g.scene.Deferred.Flush()
-	g.scene.Faults.ResumePanic()
+	g.Scene.Deferred.Flush()
+	g.Scene.Faults.ResumePanic()
 	return errors.Join(g.Check(err), g.Ended)
 }
 

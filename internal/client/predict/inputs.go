@@ -51,7 +51,7 @@ func (p *Predictor) sample() {
 				continue
 			}
 			if err := p.sender.keep(kind, id, value, ordinal, first); err != nil {
-				p.Report(&ecs.EntityError{Entity: e, Err: fmt.Errorf("its input was not sent: %w", err)})
+				p.scene.Faults.Report(&ecs.EntityError{Entity: e, Err: fmt.Errorf("its input was not sent: %w", err)})
 			} else {
 				ordinal++
 			}

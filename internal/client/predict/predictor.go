@@ -24,9 +24,7 @@ const DefaultMargin = 2
 
 // Predictor simulates a client's own entities ahead of the server, and rolls them back when the server disagrees.
 type Predictor struct {
-	Report func(error)
 	Inputs *input.Inputs
-
 	Drawer *draw.Drawer
 	// Tick is the one being simulated, or the last that was.
 	Tick         uint64
@@ -91,9 +89,12 @@ func (p *Predictor) Start(simulate func() error) {
 	p.scene.Deferred.Do(p.tracker.followAll)
 }
 
-// Provide sets where one kind of input comes from.
+// Provide sets where one kind of input comes from. A panic in it gives no input.
 func (p *Predictor) Provide(kind *schema.Message, provider Provider) {
-	*dense.Reach(&p.providers, uint32(kind.Index)) = provider
+	*dense.Reach(&p.providers, uint32(kind.Index)) = func(e ecs.Entity, value codec.Pointer) (provided bool) {
+		p.scene.Faults.Guard(func() { provided = provider(e, value) })
+		return provided
+	}
 }
 
 // Adapt has inputs written for a server of another build, or with nil, of this one.
@@ -161,7 +162,7 @@ func (p *Predictor) followHorizon() {
 	was := p.tooSlow
 	p.tooSlow = p.clock.tooSlow()
 	if p.tooSlow && !was {
-		p.Report(fmt.Errorf("the round trip takes %d ticks, and a client predicts at most %d, so its inputs come too late",
+		p.scene.Faults.Report(fmt.Errorf("the round trip takes %d ticks, and a client predicts at most %d, so its inputs come too late",
 			p.clock.roundTrip.Value(), farthestHorizon))
 	}
 }

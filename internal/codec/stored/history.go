@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/internal/codec"
+	"github.com/sightline/sightline/internal/layout"
 )
 
 // History is what a game says about a type's past.
@@ -22,12 +22,12 @@ type History struct {
 type Migration struct {
 	From          uint32
 	before, after reflect.Type
-	call          func(before, after unsafe.Pointer) error
+	call          func(before, after codec.Pointer) error
 }
 
 // NewMigration wraps a function. A panic in it becomes an error.
 func NewMigration[Old, New any](from uint32, migrate func(Old) (New, error)) Migration {
-	call := func(before, after unsafe.Pointer) (err error) {
+	call := func(before, after codec.Pointer) (err error) {
 		defer func() {
 			if value := recover(); value != nil {
 				err = fmt.Errorf("%w: %v", codec.ErrPanicked, value)
@@ -111,7 +111,7 @@ func (t *tokens) RefEntity(id uint64) arche.Entity {
 	}
 	e, known := t.entities[id]
 	if !known {
-		*(*uint32)(unsafe.Pointer(&e)) = uint32(len(t.entities)) // an entity starts with its index
+		e = layout.EntityOf(uint32(len(t.entities)), 0)
 		t.entities[id], t.ids[e] = e, id
 	}
 	return e

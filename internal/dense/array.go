@@ -1,15 +1,15 @@
-package blend
+package dense
 
 import "unsafe"
 
-// Array holds values of one component, one after another.
+// Array holds values of one type, one after another. The type holds no pointer, and is known only at run time.
 type Array struct {
 	size  uintptr
 	bytes []byte
 }
 
-// NewArray makes an empty one.
-func (f *Form) NewArray() Array { return Array{size: f.Size} }
+// NewArray makes an empty one, for values of so many bytes.
+func NewArray(size uintptr) Array { return Array{size: size} }
 
 // Fit makes room for so many values. It keeps those that are there, but may move them.
 func (a *Array) Fit(count int) {
@@ -24,4 +24,10 @@ func (a *Array) Fit(count int) {
 // At returns a value for which there is room.
 func (a *Array) At(index uint32) unsafe.Pointer {
 	return unsafe.Pointer(&a.bytes[uintptr(index)*a.size])
+}
+
+// Elements returns the first so many values of an array of T.
+func Elements[T any](a *Array, count int) []T {
+	room := a.bytes[:uintptr(count)*unsafe.Sizeof(*new(T))]
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(room))), count)
 }
