@@ -63,7 +63,8 @@ func TestBank(t *testing.T) {
 	t.Logf("seed %d: %d faults survived: %v", seed, total, survived)
 	for _, c := range b.clients {
 		hero := sightline.Get[Hero](c, c.Pawn(c.Player()))
-		t.Logf("player %d: %d commands, of which %d moved gold, and %d events for everyone", c.Player(), c.sent, hero.Moved, c.cries)
+		t.Logf("player %d: %d commands, of which %d named accounts, %d moved gold and %d were in doubt, and %d events for everyone",
+			c.Player(), c.sent, c.named, hero.Moved, c.doubted, c.cries)
 		require.NotZero(t, hero.Moved)
 	}
 }
@@ -119,7 +120,8 @@ type bankNode struct {
 
 type bankClient struct {
 	*sightline.Client
-	sent int
+	// named counts the commands that name two accounts, and doubted those whose entities the client was told may be lost.
+	sent, named, doubted int
 	*tally
 }
 
@@ -172,12 +174,19 @@ func (b *bank) refill() {
 
 func (b *bank) dial(number int) {
 	var attempts atomic.Int64
+	c := &bankClient{}
 	client, err := sightline.Dial(sightline.NewWorld(), bankSchema(), func(ctx context.Context) (transport.Conn, error) {
 		return ws.Dialer(*b.addresses[(number+int(attempts.Add(1)))%len(b.addresses)].Load())(ctx)
-	}, sightline.Timeout(5*time.Minute), sightline.Grace(5*time.Minute), sightline.OnFault(func(err error) { b.t.Errorf("a client: %v", err) }))
+	}, sightline.Timeout(5*time.Minute), sightline.Grace(5*time.Minute), sightline.OnFault(func(err error) {
+		var count int
+		if _, other := fmt.Sscanf(err.Error(), "the session resumed with new ids, and the entities that %d commands", &count); other != nil {
+			b.t.Errorf("a client: %v", err)
+		}
+		c.doubted += count
+	}))
 	require.NoError(b.t, err)
 	b.t.Cleanup(client.Close)
-	c := &bankClient{Client: client, tally: newTally(b.t, client)}
+	c.Client, c.tally = client, newTally(b.t, client)
 	b.clients = append(b.clients, c)
 	for step := 0; c.Pawn(c.Player()).IsZero(); step++ {
 		require.Less(b.t, step, patienceSteps, "a client found no hero")
@@ -200,12 +209,22 @@ func (b *bank) setOpen(open bool) {
 func (b *bank) play(steps int) {
 	for range steps {
 		for _, c := range b.clients {
-			if b.open && b.choices.IntN(3) == 0 && sightline.Send(c.Client, b.transfer(c)) == nil {
-				c.sent++
+			if b.open && b.choices.IntN(3) == 0 {
+				c.send(b.transfer(c))
 			}
 			require.NoError(b.t, c.Update())
 		}
 		time.Sleep(bankStep)
+	}
+}
+
+func (c *bankClient) send(transfer Transfer) {
+	if sightline.Send(c.Client, transfer) != nil {
+		return
+	}
+	c.sent++
+	if !transfer.From.IsZero() {
+		c.named++
 	}
 }
 

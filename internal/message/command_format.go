@@ -7,8 +7,8 @@ import (
 	"github.com/sightline/sightline/internal/wire"
 )
 
-// Commands are a stream of bytes. Each has its length, its kind, the tick that its sender was looking at, and its value.
-// Every reply repeats the stream from the first byte not acked, as far as there is room.
+// Commands are a stream of bytes. Each has its length, its kind, the tick by which its sender had all the entities that
+// it names, and its value. Every reply repeats the stream from the first byte not acked, as far as there is room.
 
 // The limits on commands.
 const (
@@ -31,18 +31,18 @@ type Progress struct{ Bytes, Commands uint64 }
 var ErrBacklog = errors.New("too many messages wait for an ack")
 
 // AppendCommandHeader starts a command's body, which its value then follows.
-func AppendCommandHeader(body []byte, kind int, seenAt uint64) []byte {
-	return binary.AppendUvarint(binary.AppendUvarint(body, uint64(kind)), seenAt)
+func AppendCommandHeader(body []byte, kind int, namedAt uint64) []byte {
+	return binary.AppendUvarint(binary.AppendUvarint(body, uint64(kind)), namedAt)
 }
 
 // CutCommandHeader parts a command's body. It reports false if that is malformed.
-func CutCommandHeader(body []byte) (kind, seenAt uint64, value []byte, ok bool) {
+func CutCommandHeader(body []byte) (kind, namedAt uint64, value []byte, ok bool) {
 	kind, first := binary.Uvarint(body)
-	seenAt, second := binary.Uvarint(body[max(first, 0):])
+	namedAt, second := binary.Uvarint(body[max(first, 0):])
 	if first <= 0 || second <= 0 {
 		return 0, 0, nil, false
 	}
-	return kind, seenAt, body[first+second:], true
+	return kind, namedAt, body[first+second:], true
 }
 
 // WriteChunk appends a part of the stream of commands, which may be empty, with its place in that stream.

@@ -34,7 +34,15 @@ type Welcome struct {
 	Room string
 	// Stream names the client's commands in a cluster, so that another gateway can go on with them. Elsewhere it is 0.
 	Stream uint64
+	// Named are, in a cluster, the ticks in which another gateway gave the client ids that its commands can still use.
+	Named Ticks
 }
+
+// Ticks are a run of them, or none.
+type Ticks struct{ First, Last uint64 }
+
+// Has is false for tick 0.
+func (t Ticks) Has(tick uint64) bool { return tick != 0 && t.First <= tick && tick <= t.Last }
 
 // Write appends the welcome.
 func (m *Welcome) Write(w *wire.Writer) {
@@ -46,6 +54,8 @@ func (m *Welcome) Write(w *wire.Writer) {
 	w.Blob([]byte(m.Room))
 	if w.Flag(m.Stream != 0) {
 		w.Uint(m.Stream)
+		w.Uint(m.Named.First)
+		w.Uint(m.Named.Last)
 	}
 }
 
@@ -55,9 +65,9 @@ func ReadWelcome(r *wire.Reader) Welcome {
 	if player == 0 || player > math.MaxUint32 || rate == 0 || rate > MaxTickRate {
 		r.Fail(errors.New("the welcome has no valid player or tick rate"))
 	}
-	m := Welcome{ecs.PlayerID(player), int(rate), readToken(r), r.Flag(), r.Flag(), string(r.AppendBlob(nil)), 0}
+	m := Welcome{ecs.PlayerID(player), int(rate), readToken(r), r.Flag(), r.Flag(), string(r.AppendBlob(nil)), 0, Ticks{}}
 	if r.Flag() {
-		m.Stream = r.Uint()
+		m.Stream, m.Named = r.Uint(), Ticks{r.Uint(), r.Uint()}
 	}
 	return m
 }

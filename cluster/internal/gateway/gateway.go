@@ -27,6 +27,7 @@ type Gateway struct {
 	forwarder *forwarder
 	players   *players
 	owed      *owedEvents
+	names     *namesLog
 	// early has each worker's packets of the ticks that the gateway has not reached.
 	early map[*node.Peer][]*link.Packet
 	died  []snapshot.Slot
@@ -62,7 +63,8 @@ func (g *Gateway) Compose(n *node.Node) engine.Driver {
 	g.players = &players{
 		engine: e, directory: n.Directory, roster: n.Roster, sessions: n.Sessions, self: n.Members.Self, unloaded: map[ecs.PlayerID]bool{},
 	}
-	e.Host.Registry = &registry{n.Store, n.Members, n.Directory, n.Sessions, g.Joins}
+	g.names = newNamesLog(n)
+	e.Host.Registry = &registry{n.Store, n.Members, n.Directory, n.Sessions, g.Joins, g.names}
 	g.players.commands = g.forwarder.commands
 	g.owed = &owedEvents{
 		engine: e, refs: n.World, network: n.Network, clock: n.Clock, report: n.Report,
@@ -87,6 +89,7 @@ func (g *Gateway) Run(ctx context.Context) error {
 	defer g.Leave()
 	defer g.Server.Shutdown("the gateway is stopping")
 	defer g.players.evictAll()
+	defer g.names.flush()
 	return g.RunTicks(g.Config.Slack, g.Step, func() bool { return ctx.Err() != nil })
 }
 
@@ -171,5 +174,6 @@ func (g stages) Commit() error {
 
 func (g stages) Output() {
 	g.Engine.Host.Send()
+	g.names.record()
 	g.World.Copies.Committed(g.died)
 }

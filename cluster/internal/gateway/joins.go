@@ -68,8 +68,8 @@ func (js *joins) admit(id ecs.PlayerID, claim host.Claim, resumed bool, answer f
 		}
 	case js.waiting[id] != nil:
 		js.waiting[id].answer = answer // the game has connected the player again meanwhile
-	case resumed && !js.InStep:
-		js.resumes = append(js.resumes, resume{js.clock.Due(), func() { answer(host.Seat{Player: id, Resumed: true}) }})
+	case resumed && js.clock.Tick < js.clock.Due:
+		js.resumes = append(js.resumes, resume{js.clock.Due, func() { answer(host.Seat{Player: id, Resumed: true}) }})
 	default:
 		answer(host.Seat{Player: id, Resumed: resumed})
 	}

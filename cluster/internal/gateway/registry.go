@@ -20,6 +20,7 @@ type registry struct {
 	directory *node.Directory
 	sessions  *node.Sessions
 	joins     *joins
+	names     *namesLog
 }
 
 func hashOf(token session.Token) (hash node.TokenHash) {
@@ -32,8 +33,9 @@ func hashOf(token session.Token) (hash node.TokenHash) {
 // Register asks JetStream about a token only if the directory has it, so that strangers cost nothing there.
 func (r *registry) Register(claim host.Claim, seated func(host.Seat)) {
 	holder := r.directory.ByToken[hashOf(claim.Offered)]
+	var former host.FormerNames
 	answer := func(seat host.Seat) {
-		seat.ByToken = seat.Player == holder
+		seat.ByToken, seat.Former = seat.Player == holder, former
 		seated(seat)
 	}
 	id, offered, fresh := claim.Player, hashOf(claim.Offered), hashOf(claim.Fresh)
@@ -49,7 +51,12 @@ func (r *registry) Register(claim host.Claim, seated func(host.Seat)) {
 		answer(host.Seat{Outdated: true})
 		return
 	}
+	findFormer := func() host.FormerNames { return nil }
+	if p := r.directory.Players[holder]; p != nil && p.Gateway != r.members.Self && r.names.needed {
+		findFormer = r.names.find(p.Gateway, holder)
+	}
 	r.store.Go(func(ctx context.Context) func() {
+		former = findFormer() // first, since the log is kept only while some session is its gateway's
 		ctx, cancel := context.WithTimeout(ctx, max(r.store.Lease, node.DefaultLease))
 		defer cancel()
 		var change store.Change

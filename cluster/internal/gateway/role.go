@@ -46,7 +46,7 @@ func (g *Gateway) TakePacket(p *node.Peer, packet *link.Packet) {
 func (g *Gateway) TakeLetter(p *node.Peer, l *letter.Letter) error {
 	switch l.Kind {
 	case letter.News:
-		return letter.Try(l, nil, g.takeNews)
+		return letter.Try(l, nil, func(news letter.NewsBody) error { return g.takeNews(p, news) })
 	case letter.Acks:
 		return letter.Open(l, nil, g.forwarder.commands.takeAcks)
 	case letter.OwedEvent:
@@ -67,13 +67,14 @@ func (g *Gateway) TakeLetter(p *node.Peer, l *letter.Letter) error {
 	return nil
 }
 
-func (g *Gateway) takeNews(news letter.NewsBody) error {
+func (g *Gateway) takeNews(from *node.Peer, news letter.NewsBody) error {
 	if int(news.Region) >= len(g.Walls.news) || news.Claim == 0 {
 		return codec.ErrMalformed
 	}
 	if news.Claim > g.Walls.news[news.Region].Claim {
 		g.World.Copies.Supersede(news.Region, news.Claim)
 		g.forwarder.commands.hasten()
+		g.Calm.TakeNews(from.Node, news.Region)
 	}
 	return g.Walls.follow(news)
 }
@@ -108,6 +109,7 @@ func (g *Gateway) PlayerChanged(now, before *node.Player) {
 	if before.Gateway == g.Members.Self && now.Gateway != before.Gateway {
 		g.forwarder.forget(now.ID)
 		g.forwarder.commands.forget(now.ID)
+		g.names.forget(now.ID)
 		delete(g.owed.debts, now.ID)
 	}
 	g.players.changed(now, before)

@@ -6,8 +6,8 @@ import (
 	"github.com/sightline/sightline/cluster/internal/store"
 )
 
-// Collect frees the logs that no checkpoint needs, among those whose workers are gone.
-func Collect(ctx context.Context, s *store.Store, gone func(worker uint64) bool) error {
+// Collect frees the logs that no checkpoint needs, among those whose writers are gone.
+func Collect(ctx context.Context, s *store.Store, gone func(writer uint64) bool) error {
 	logs, err := s.Logs(ctx)
 	for i := 0; i < len(logs) && err == nil; i++ {
 		err = collect(ctx, s, logs[i], gone)
@@ -15,9 +15,11 @@ func Collect(ctx context.Context, s *store.Store, gone func(worker uint64) bool)
 	return err
 }
 
-func collect(ctx context.Context, s *store.Store, log store.Journal, gone func(worker uint64) bool) error {
-	if !gone(log.Worker()) {
+func collect(ctx context.Context, s *store.Store, log store.Journal, gone func(writer uint64) bool) error {
+	if !gone(log.Writer()) {
 		return nil
+	} else if log == store.NamesOf(log.Writer()) {
+		return s.Remove(ctx, log)
 	}
 	pages, err := s.Seal(ctx, log)
 	if err != nil {

@@ -13,11 +13,11 @@ import (
 type Clock struct {
 	// Tick is the last that was begun.
 	Tick uint64
+	// Due is the tick that the node would have begun if it were not behind, or 0 if it does not go by the cluster's clock.
+	Due uint64
 	// These are spans, in ticks. Timeout is how long a node waits for a dead worker's regions to find another.
 	Second, Heartbeat, Timeout uint64
 
-	// due is the tick of the cluster's clock, less the node's lag, as of the last step.
-	due uint64
 	// The NATS server's clock read theirs when this node's read ours. Ticks count from founded.
 	theirs, ours, founded time.Time
 	// lead is how far the server's clock has stepped back in all. Ticks go on through such a step.
@@ -76,9 +76,6 @@ func (c *Clock) serverTime(at time.Time) time.Time { return c.theirs.Add(at.Sub(
 
 func (c *Clock) now() time.Time { return c.serverTime(time.Now()).Add(c.lead) }
 
-// Due is the tick that the node would have begun if it were not behind.
-func (c *Clock) Due() uint64 { return max(c.Tick, c.due) }
-
 // Ticks rounds a time up to one tick or more.
 func (c *Clock) Ticks(d time.Duration) uint64 {
 	return max(1, uint64(math.Ceil(d.Seconds()*float64(c.Second))))
@@ -89,7 +86,7 @@ func (c *Clock) run(lag uint64, step func() error, done func() bool) error {
 	for !done() {
 		elapsed := c.now().Sub(c.founded)
 		now := uint64(max(elapsed, 0).Seconds() * float64(c.Second))
-		c.due = now - min(lag, now)
+		c.Due = now - min(lag, now)
 		switch {
 		case now <= c.Tick+lag:
 			due := time.Duration(float64(c.Tick+lag+1) / float64(c.Second) * float64(time.Second))

@@ -47,15 +47,13 @@ type Peer struct {
 	// Ready is false for a gateway until it has said which regions it needs. No state is sent to it until then.
 	Ready bool
 
-	// HeardAt is the tick of a worker's last packet to another worker.
-	HeardAt uint64
-
 	queue
 	// translator is set if the peer is Foreign.
 	translator *translator
 	source     replica.Source
 	subject    string
-	sentAt     uint64
+	// These are the ticks of the last packets to it and from it.
+	sentAt, heardAt uint64
 }
 
 // Tell queues a letter, which arrives once and in order. It does nothing on a nil Peer.

@@ -73,6 +73,7 @@ type Node struct {
 	Members   *Members
 	Network   *Network
 	Mailer    *Mailer
+	Calm      *Calm
 	Directory *Directory
 	Roster    *Roster
 	Sessions  *Sessions
@@ -128,6 +129,7 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 	n.Mailer = &Mailer{
 		network: n.Network, members: n.Members, clock: n.Clock, holds: n.role.Holds, loseInput: n.role.LoseInput, report: n.Report,
 	}
+	n.Calm = &Calm{clock: n.Clock, network: n.Network, members: n.Members, holds: n.role.Holds, announced: make([]uint64, c.Grid.Regions())}
 	n.Directory = newDirectory(n.Clock)
 	n.Directory.identified = e.Identify
 	n.Roster = &Roster{Enrolled: map[ecs.PlayerID]bool{}, directory: n.Directory, roster: &e.Snap.Roster, scene: e.Scene}

@@ -100,6 +100,7 @@ func (n *Node) takeMessage(data []byte) {
 		var packet *link.Packet
 		packet, r.Err = p.Receive(r.Rest)
 		if packet != nil {
+			p.heardAt = n.Clock.Tick
 			n.role.TakePacket(p, packet)
 		}
 	}

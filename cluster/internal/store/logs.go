@@ -13,14 +13,17 @@ import (
 // Log names one of a worker's. It starts another whenever one is sealed.
 func Log(worker uint64, count int) Journal { return Journal(fmt.Sprint(worker, "-", count)) }
 
-// Worker returns a log's, and 0 for any other journal.
-func (j Journal) Worker() uint64 {
+// NamesOf names a gateway's log.
+func NamesOf(gateway uint64) Journal { return Journal(fmt.Sprint(gateway, "-names")) }
+
+// Writer returns a log's node, and 0 for any other journal.
+func (j Journal) Writer() uint64 {
 	name, _, isLog := strings.Cut(string(j), "-")
-	worker, err := strconv.ParseUint(name, 10, 64)
+	writer, err := strconv.ParseUint(name, 10, 64)
 	if !isLog || err != nil {
 		return 0
 	}
-	return worker
+	return writer
 }
 
 // Seal ends a log with an empty page, which shuts its writer out, and returns the pages before that.
@@ -50,6 +53,11 @@ func (s *Store) Empty(ctx context.Context, log Journal) error {
 	return s.purge(ctx, log, jetstream.WithPurgeKeep(1))
 }
 
+// Remove frees all of a log.
+func (s *Store) Remove(ctx context.Context, log Journal) error {
+	return s.purge(ctx, log, jetstream.WithPurgeKeep(0))
+}
+
 func (s *Store) purge(ctx context.Context, log Journal, which jetstream.StreamPurgeOpt) error {
 	return s.persist(ctx, func(ctx context.Context) error {
 		return s.journals.Purge(ctx, jetstream.WithPurgeSubject(s.subject(log)), which)
@@ -67,7 +75,7 @@ func (s *Store) Logs(ctx context.Context) (logs []Journal, err error) {
 		return nil, err
 	}
 	for subject, messages := range info.State.Subjects {
-		if j := Journal(strings.TrimPrefix(subject, s.Name+".journal.")); j.Worker() != 0 && messages > 1 {
+		if j := Journal(strings.TrimPrefix(subject, s.Name+".journal.")); j.Writer() != 0 && (messages > 1 || j == NamesOf(j.Writer())) {
 			logs = append(logs, j)
 		}
 	}

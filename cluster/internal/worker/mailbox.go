@@ -27,7 +27,7 @@ type mailbox struct {
 	directory *node.Directory
 	outbox    *outbox
 	cursors   *cursors
-	calm      *calm
+	calm      *node.Calm
 	unlogged  *replica.Set
 
 	// acks have the highest serial that each node is to be told of.
@@ -277,7 +277,7 @@ func (m *mailbox) sweep() {
 	const markTimeouts = 6
 	maps.DeleteFunc(m.gone, func(_ uint64, f forwarding) bool { return f.tick+m.clock.Timeout < m.clock.Tick })
 	for e, marks := range m.heard {
-		m.heard[e] = slices.DeleteFunc(marks, func(heard mark) bool { return m.calm.passed(markTimeouts*m.clock.Timeout, heard.Tick) })
+		m.heard[e] = slices.DeleteFunc(marks, func(heard mark) bool { return m.calm.Passed(markTimeouts*m.clock.Timeout, heard.Tick) })
 		if len(m.heard[e]) == 0 {
 			delete(m.heard, e)
 		}

@@ -23,7 +23,7 @@ type meetings struct {
 	regions   *regions
 	network   *node.Network
 	clock     *node.Clock
-	calm      *calm
+	calm      *node.Calm
 
 	// visits say in which region an object must be for now, by its top.
 	visits map[*replica.Entry]visit
@@ -68,9 +68,9 @@ const (
 	restTicks = 8
 )
 
-func newMeetings(n *node.Node, publisher *replica.Publisher, regions *regions, calm *calm) *meetings {
+func newMeetings(n *node.Node, publisher *replica.Publisher, regions *regions) *meetings {
 	return &meetings{
-		index: n.World.Index, publisher: publisher, regions: regions, network: n.Network, clock: n.Clock, calm: calm,
+		index: n.World.Index, publisher: publisher, regions: regions, network: n.Network, clock: n.Clock, calm: n.Calm,
 		visits: map[*replica.Entry]visit{}, arrivedAt: map[uint64]uint64{}, summonedAt: map[uint64]uint64{},
 		whereabouts: map[uint64]forwarding{}, waits: map[waitKey]wait{},
 	}
@@ -89,7 +89,7 @@ func (ms *meetings) ready(l *letter.Letter, subject *replica.Entry, named []uint
 	}
 	key, now := waitKey{l.Entity, l.Sender, l.Serial}, ms.clock.Tick
 	w, waiting := ms.waits[key]
-	if len(missing) == 0 || waiting && ms.calm.passed(2*ms.clock.Second, w.began) {
+	if len(missing) == 0 || waiting && ms.calm.Passed(2*ms.clock.Second, w.began) {
 		delete(ms.waits, key)
 		ms.adjourn(l.Entity)
 		return true

@@ -45,6 +45,6 @@ func (ns *notices) clear() {
 	ns.unlogged = nil
 }
 
-func (ns *notices) sweep(calm *calm) {
-	maps.DeleteFunc(ns.sentAt, func(_ string, tick uint64) bool { return calm.passed(ns.clock.Timeout, tick) })
+func (ns *notices) sweep(calm *node.Calm) {
+	maps.DeleteFunc(ns.sentAt, func(_ string, tick uint64) bool { return calm.Passed(ns.clock.Timeout, tick) })
 }

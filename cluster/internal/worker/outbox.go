@@ -21,7 +21,7 @@ type outbox struct {
 	index  *replica.Index
 	mailer *node.Mailer
 	clock  *node.Clock
-	calm   *calm
+	calm   *node.Calm
 	self   uint64
 
 	// queues are by entity.
@@ -65,9 +65,9 @@ func byAge(a, b letter.Letter) int {
 	return cmp.Or(cmp.Compare(a.Tick, b.Tick), cmp.Compare(a.Sender, b.Sender), cmp.Compare(a.Serial, b.Serial))
 }
 
-func newOutbox(n *node.Node, calm *calm) *outbox {
+func newOutbox(n *node.Node) *outbox {
 	return &outbox{
-		index: n.World.Index, mailer: n.Mailer, clock: n.Clock, calm: calm, self: n.Members.Self, last: letter.ID{Sender: n.Members.Self},
+		index: n.World.Index, mailer: n.Mailer, clock: n.Clock, calm: n.Calm, self: n.Members.Self, last: letter.ID{Sender: n.Members.Self},
 		queues: map[uint64]*mailQueue{}, acked: map[correspondence]mark{},
 	}
 }
@@ -223,7 +223,7 @@ func (o *outbox) resend() {
 	for id, q := range ordered.Map(o.queues) {
 		e := o.index.Find(id)
 		shown := e != nil && e.Shown
-		if o.index.Dead(id) || !shown && o.calm.passed(o.clock.Timeout, q.movedAt) {
+		if o.index.Dead(id) || !shown && o.calm.Passed(o.clock.Timeout, q.movedAt) {
 			for len(q.letters) > 0 {
 				last := q.letters[len(q.letters)-1]
 				o.takeAck(journal.Ack{Sender: last.Sender, Entity: id, Serial: last.Serial})

@@ -65,11 +65,11 @@ func (o *owedEvents) mayHaveClient(p *node.Player) bool {
 }
 
 // sweep gives up on the events that have waited for longer than any session waits for its client.
-func (o *owedEvents) sweep(calm *calm, grace uint64) {
+func (o *owedEvents) sweep(calm *node.Calm, grace uint64) {
 	maps.DeleteFunc(o.joining, func(_ ecs.PlayerID, tick uint64) bool { return tick+o.clock.Second < o.clock.Tick })
 	maps.DeleteFunc(o.paid, func(_, tick uint64) bool { return tick+o.clock.Second < o.clock.Tick })
 	for _, event := range o.events {
-		if calm.passed(grace+o.clock.Timeout, event.Tick) {
+		if calm.Passed(grace+o.clock.Timeout, event.Tick) {
 			o.takeHeard([]journal.Heard{{Stamp: event.Stamp, Players: event.Players}})
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"slices"
 
 	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/cluster/internal/node"
@@ -100,7 +99,7 @@ func (ps *players) remove(ids ...ecs.PlayerID) {
 }
 
 // janitor works for the whole cluster, on the worker of the first region. It ends the sessions of dead gateways, and frees the
-// logs of dead workers.
+// logs of dead nodes.
 type janitor struct {
 	store     *store.Store
 	members   *node.Members
@@ -139,12 +138,16 @@ func (j *janitor) run() {
 }
 
 func (j *janitor) collectLogs() {
-	holders := slices.Clone(j.members.Holders)
+	needed := map[uint64]bool{}
+	for _, worker := range j.members.Holders {
+		needed[worker] = true
+	}
+	for _, p := range j.directory.Players {
+		needed[p.Gateway] = true
+	}
 	j.store.Go(func(ctx context.Context) func() {
 		// What fails is tried again the next time.
-		_ = journal.Collect(ctx, j.store, func(worker uint64) bool {
-			return !slices.Contains(holders, worker) && j.store.Lapsed(ctx, node.LeaseKey(worker))
-		})
+		_ = journal.Collect(ctx, j.store, func(writer uint64) bool { return !needed[writer] && j.store.Lapsed(ctx, node.LeaseKey(writer)) })
 		return nil
 	})
 }

@@ -17,7 +17,6 @@ import (
 
 // TakePacket applies a packet at once.
 func (w *Worker) TakePacket(p *node.Peer, packet *link.Packet) {
-	p.HeardAt = w.Clock.Tick
 	w.Apply(p, packet)
 	w.World.Copies.Bury()
 }
@@ -30,7 +29,7 @@ func (w *Worker) TakeLetter(p *node.Peer, l *letter.Letter) error {
 		w.leavers.askAgain(p)
 		return letter.Open(l, nil, func(news letter.NewsBody) {
 			w.World.Copies.Supersede(news.Region, news.Claim)
-			w.calm.takeNews(p.Node, news.Region)
+			w.Calm.TakeNews(p.Node, news.Region)
 		})
 	case letter.Interest:
 		w.Interest.set(p, l.Body)
@@ -85,7 +84,7 @@ func (w *Worker) Greet(p *node.Peer) {
 	if p.Gateway {
 		w.owed.repeat(p.Node)
 	} else {
-		w.calm.forget(p.Node)
+		w.Calm.Forget(p.Node)
 		w.acquisitions.repeat(p)
 		w.leavers.askAgain(p)
 	}

@@ -16,7 +16,7 @@ type settlements struct {
 	directory *node.Directory
 	network   *node.Network
 	clock     *node.Clock
-	calm      *calm
+	calm      *node.Calm
 	asked     []settlement
 }
 
@@ -36,7 +36,7 @@ func (ss *settlements) answer() {
 	if len(ss.asked) == 0 {
 		return
 	}
-	settled := ss.players.settled() && ss.regions.changing == 0 && ss.calm.allSimulated()
+	settled := ss.players.settled() && ss.regions.changing == 0 && ss.calm.AllSimulated()
 	for i := range ss.asked {
 		if s, p := &ss.asked[i], ss.directory.Players[ss.asked[i].player]; s.knownAt == 0 && (p == nil || p.Identity != "") {
 			s.knownAt = ss.clock.Tick

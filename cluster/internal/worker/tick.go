@@ -28,7 +28,7 @@ func (w *Worker) Advance() error {
 		w.stall()
 		return w.Claims.failure
 	}
-	w.calm.observe()
+	w.Calm.Observe()
 	w.meetings.expire()
 	w.export()
 	return errors.Join(w.Server.Tick(), w.Claims.failure)
@@ -128,7 +128,7 @@ func (w stages) Next() uint64 { return w.Clock.Tick }
 func (w stages) Receive() {
 	w.Engine.Inputs.Clear()
 	w.populate()
-	if w.Regions.changing == 0 && w.calm.allSimulated() { // a region that nobody simulates may have entities of theirs
+	if w.Regions.changing == 0 && w.Calm.AllSimulated() { // a region that nobody simulates may have entities of theirs
 		w.players.removeLeavers()
 	}
 	w.mailbox.read(w.handlers.ready, w.handlers.read)
@@ -197,10 +197,10 @@ func (w stages) Commit() error {
 func (w stages) sweep() {
 	w.mailbox.sweep()
 	w.outbox.sweep()
-	w.notices.sweep(w.calm)
+	w.notices.sweep(w.Calm)
 	w.acquisitions.sweep()
 	w.walls.sweep()
-	w.owed.sweep(w.calm, w.Engine.Host.Grace)
+	w.owed.sweep(w.Calm, w.Engine.Host.Grace)
 	clear(w.cursors.askedAt)
 	if w.Holds(0) {
 		w.janitor.run()

@@ -51,7 +51,6 @@ type Worker struct {
 	log          *writeAheadLog
 	recorder     *recorder
 	checkpoints  *checkpoints
-	calm         *calm
 	outbox       *outbox
 	owed         *owedEvents
 	notices      *notices
@@ -95,12 +94,11 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 	w.Interest = newInterest(n, publisher, w.Regions)
 	w.log = &writeAheadLog{store: n.Store, advanced: func() { n.Network.Release(w.log.stored) }, sealed: func() { w.Claims.loseAll() }}
 	w.log.restart(n.Members.Self)
-	w.calm = &calm{clock: clock, network: n.Network, members: n.Members, regions: w.Regions, announced: make([]uint64, g.Regions())}
-	w.outbox, w.owed, w.notices = newOutbox(n, w.calm), newOwedEvents(n), &notices{clock: clock, sentAt: map[string]uint64{}}
+	w.outbox, w.owed, w.notices = newOutbox(n), newOwedEvents(n), &notices{clock: clock, sentAt: map[string]uint64{}}
 	w.leavers = &leavers{network: n.Network, regions: w.Regions, clock: clock, awaited: map[ecs.PlayerID]map[uint64]bool{}}
 	n.Sessions.Log = func(l letter.Letter) { w.notices.add(l) }
 	e.Events.Admit = w.owed.admit
-	w.cursors, w.meetings = newCursors(n, w.Regions), newMeetings(n, publisher, w.Regions, w.calm)
+	w.cursors, w.meetings = newCursors(n, w.Regions), newMeetings(n, publisher, w.Regions)
 	w.Interest.visits = w.meetings.visits
 	w.mailbox = newMailbox(n, w.Regions, w.outbox, w.cursors, publisher.Unlogged, w.LoseInput)
 	w.acquisitions = newAcquisitions(n, w.Regions, ids, w.outbox, w.notices)
@@ -109,7 +107,7 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 		Sessions: n.Sessions, directory: n.Directory, roster: n.Roster, policies: n.World.Policies, acquisitions: w.acquisitions,
 		cursors: w.cursors, leavers: w.leavers, doubted: map[ecs.PlayerID]bool{},
 	}
-	w.settlements = &settlements{regions: w.Regions, players: w.players, directory: n.Directory, network: n.Network, clock: clock, calm: w.calm}
+	w.settlements = &settlements{regions: w.Regions, players: w.players, directory: n.Directory, network: n.Network, clock: clock, calm: w.Calm}
 	w.rollCalls = &rollCalls{regions: w.Regions, mailer: n.Mailer, network: n.Network, clock: clock}
 	w.handlers = &handlers{
 		engine: e, index: index, directory: n.Directory, roster: n.Roster, calls: w.calls, walls: w.walls, rollCalls: w.rollCalls,

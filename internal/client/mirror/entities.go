@@ -64,6 +64,9 @@ func (es *Entities) Local(e ecs.Entity) LocalID {
 // IDOf is Local for the id by which the server knows e.
 func (es *Entities) IDOf(e ecs.Entity) frame.NetID { return es.state.remotes[es.Local(e)].net }
 
+// NamedAt is the tick since which e has had its id, or 0.
+func (es *Entities) NamedAt(e ecs.Entity) uint64 { return es.state.remotes[es.Local(e)].spawnedIn }
+
 // LastID is IDOf, also for an entity that has departed.
 func (es *Entities) LastID(e ecs.Entity) frame.NetID {
 	if es.IsDeparted(e) {

@@ -80,6 +80,7 @@ func (p *Parser) parseNotices(r *wire.Reader) {
 func (p *Parser) parseSpawn(r *wire.Reader, id LocalID) {
 	remote := &p.state.remotes[id]
 	remote.known, remote.keyed = true, len(p.schema.Prefabs) > 0 && r.Flag()
+	remote.spawnedIn = p.state.tick
 	if remote.keyed {
 		remote.key, remote.keyed = ecs.Key(r.Uint()), p.state.prefab() != nil
 	}

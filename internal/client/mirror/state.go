@@ -56,7 +56,9 @@ type remote struct {
 	net           frame.NetID
 	key           ecs.Key
 	// freedAt is the last frame that removed an entity with this id. No reference written by then means this one.
-	freedAt      uint64
+	freedAt uint64
+	// spawnedIn is the last frame that gave an entity this id.
+	spawnedIn    uint64
 	teleportedAt uint64
 	climb        uint64
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sightline/sightline/internal/compat"
 	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/schema"
+	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/internal/wire"
 )
 
@@ -37,7 +38,12 @@ func (s *Commands) Send(kind *schema.Message, value codec.Pointer, m *mirror.Mir
 	if len(s.stream)+len(s.encoded.Bytes) > message.MaxUnackedBytes || len(s.ends) == message.CommandBurst {
 		return fmt.Errorf("command %s: %w", kind.Name, message.ErrBacklog)
 	}
-	s.body = s.encoded.AppendFor(message.AppendCommandHeader(s.body[:0], kind.Index, m.Tick()), m.Entities.IDOf)
+	// The earliest tick that will do is the likeliest to be in the log of a gateway that dies.
+	var namedAt uint64
+	for _, ref := range s.encoded.Refs {
+		namedAt = max(namedAt, m.Entities.NamedAt(ref.Entity))
+	}
+	s.body = s.encoded.AppendFor(message.AppendCommandHeader(s.body[:0], kind.Index, namedAt), m.Entities.IDOf)
 	if err := s.queue(s.body); err != nil {
 		return fmt.Errorf("command %s: %w", kind.Name, err)
 	}
@@ -48,12 +54,12 @@ func (s *Commands) Send(kind *schema.Message, value codec.Pointer, m *mirror.Mir
 // queue takes a command of the client's own schema.
 func (s *Commands) queue(body []byte) (err error) {
 	if s.adapter != nil {
-		kind, seenAt, value, _ := message.CutCommandHeader(body)
+		kind, namedAt, value, _ := message.CutCommandHeader(body)
 		if kind >= uint64(len(s.adapter.Commands)) {
 			return errors.New("a recording takes no commands")
 		}
 		theirs := s.adapter.Commands[kind]
-		s.adapted, err = theirs.Values.Append(message.AppendCommandHeader(s.adapted[:0], theirs.To.Index, seenAt), value, message.MaxCommandSize)
+		s.adapted, err = theirs.Values.Append(message.AppendCommandHeader(s.adapted[:0], theirs.To.Index, namedAt), value, message.MaxCommandSize)
 		body = s.adapted
 	}
 	if err == nil {
@@ -75,6 +81,16 @@ func (s *Commands) Adapt(adapter *compat.Adapter) (lost int) {
 		}
 	}
 	return 0
+}
+
+// Nameless counts the waiting commands that name entities, but not by the ids of some ticks.
+func (s *Commands) Nameless(known session.Ticks) (count int) {
+	for r := (codec.Reader{Rest: s.own}); len(r.Rest) > 0; {
+		if _, namedAt, _, _ := message.CutCommandHeader(r.Blob()); namedAt != 0 && !known.Has(namedAt) {
+			count++
+		}
+	}
+	return count
 }
 
 // Clone returns a copy that shares nothing that either will change.

@@ -8,11 +8,13 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/server/replication"
+	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/internal/wire"
 	"github.com/sightline/sightline/transport"
 )
@@ -28,7 +30,7 @@ type Queue struct {
 	taken   uint64
 	mustAck bool
 	// held is set while whole commands wait for their turn. No more are taken in then, so the client's Send holds back.
-	held bool
+	held, finishing bool
 	// spent is how much of the burst is used up, as of tick spentAt.
 	spent   float64
 	spentAt uint64
@@ -38,7 +40,33 @@ type Queue struct {
 	relayed, confirmed uint64
 	// unconfirmed has where each ends that was passed on.
 	unconfirmed []uint64
+	// Former may be nil.
+	Former FormerNames
 }
+
+// FormerNames are the ids that a client had from another of a cluster's gateways.
+type FormerNames interface {
+	// Ticks are those whose ids are known.
+	Ticks() session.Ticks
+	// Find returns the entity that had an id at one of those ticks, if this gateway has it.
+	Find(id frame.NetID, tick uint64) ecs.Entity
+	// Filling reports that the player may not yet receive here all that they will.
+	Filling() bool
+}
+
+// resolver finds the entities of a command. An id from another gateway counts only for what the player receives at this one.
+func (c *Queue) resolver(scene *scenes.Scene, r *replication.Receiver, namedAt uint64) codec.Resolver {
+	return func(id frame.NetID) ecs.Entity {
+		if !c.isFormer(namedAt) {
+			return r.Names.Resolve(scene, id, namedAt)
+		} else if e := c.Former.Find(id, namedAt); scene.Alive(e) && r.IDOf(e) != 0 {
+			return e
+		}
+		return ecs.Entity{}
+	}
+}
+
+func (c *Queue) isFormer(tick uint64) bool { return c.Former != nil && c.Former.Ticks().Has(tick) }
 
 // Relayed makes the queue of a cluster's gateway, for a stream of which some has been acked.
 func Relayed(stream uint64, acked message.Progress) Queue {
@@ -76,7 +104,7 @@ func (c *Queue) Read(r *wire.Reader) { c.read(r, !c.held) }
 func (c *Queue) ReadLast(r *wire.Reader) { c.read(r, true) }
 
 // Finish lets the next Dispatch handle all that this library's client can have left: what is held, and what was unacked.
-func (c *Queue) Finish() { c.spent = -message.CommandBurst }
+func (c *Queue) Finish() { c.spent, c.finishing = -message.CommandBurst, true }
 
 func (c *Queue) read(r *wire.Reader, wanted bool) {
 	from, chunk, present := message.ReadChunk(r, c.chunk[:0])
@@ -126,19 +154,19 @@ func (d *Dispatcher) Dispatch(c *Queue, from ecs.PlayerID, r *replication.Receiv
 		if used == 0 || len(rest)-used < int(length) {
 			break
 		}
-		if c.spent+1 > message.CommandBurst || c.overrun() {
+		body := rest[used:][:length]
+		if c.spent+1 > message.CommandBurst || c.overrun() || d.isEarly(c, body, r) {
 			c.held = true
 			break
 		}
 		c.spent++
 		c.taken++
-		body := rest[used:][:length]
 		rest = rest[used+len(body):]
 		if c.relayed != 0 {
 			d.Handling, c.unconfirmed = Place{c.relayed, c.taken}, append(c.unconfirmed, c.received-uint64(len(rest)))
 		}
 		var err error
-		if caught := d.Scene.Faults.Catch(func() { err = d.handle(body, from, r) }); caught != nil {
+		if caught := d.Scene.Faults.Catch(func() { err = d.handle(c, body, from, r) }); caught != nil {
 			d.Scene.Faults.Report(fmt.Errorf("a command of player %d: %w", from, caught))
 			return &transport.Closed{Code: transport.HandlerPanicked, Reason: "the server failed to handle a command"}
 		} else if err != nil {
@@ -148,12 +176,24 @@ func (d *Dispatcher) Dispatch(c *Queue, from ecs.PlayerID, r *replication.Receiv
 	return nil
 }
 
-func (d *Dispatcher) handle(body []byte, from ecs.PlayerID, r *replication.Receiver) error {
-	index, seenAt, value, ok := message.CutCommandHeader(body)
+// isEarly reports a command from before a resume that names something which the player may be about to receive again.
+func (d *Dispatcher) isEarly(c *Queue, body []byte, r *replication.Receiver) (missing bool) {
+	index, namedAt, value, _ := message.CutCommandHeader(body)
+	if !c.isFormer(namedAt) || index >= uint64(len(d.Schema.Commands)) || c.finishing {
+		return false
+	}
+	decoder, resolve := d.Schema.Commands[index].Codec, c.resolver(d.Scene, r, namedAt)
+	_ = decoder.DecodeUntrusted(decoder.New(), value, func(id frame.NetID) ecs.Entity { // handle reports a bad one
+		missing = missing || id != 0 && resolve(id).IsZero()
+		return ecs.Entity{}
+	})
+	return missing && c.Former.Filling()
+}
+
+func (d *Dispatcher) handle(c *Queue, body []byte, from ecs.PlayerID, r *replication.Receiver) error {
+	index, namedAt, value, ok := message.CutCommandHeader(body)
 	if !ok || index >= uint64(len(d.Schema.Commands)) {
 		return errors.New("it is of no known kind")
 	}
-	return d.Handlers.Call(d.Schema.Commands[index], from, value, func(id frame.NetID) ecs.Entity {
-		return r.Names.Resolve(d.Scene, id, seenAt)
-	}, true)
+	return d.Handlers.Call(d.Schema.Commands[index], from, value, c.resolver(d.Scene, r, namedAt), true)
 }

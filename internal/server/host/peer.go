@@ -39,6 +39,7 @@ type peer struct {
 	outbox   events.Outbox
 	// carriesOn is set while a client is being seated that has shown a token of its session at another gateway.
 	carriesOn bool
+	former    FormerNames // those of the last such gateway
 	commands  commands.Queue
 	inputs    inputqueue.Queue
 	line      line

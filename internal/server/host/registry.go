@@ -40,7 +40,12 @@ type Seat struct {
 	Outdated bool
 	// ByToken is set if the client offered a token of this very session.
 	ByToken bool
+	// Former is nil unless the session comes from another gateway, whose ids for the client are known.
+	Former FormerNames
 }
+
+// FormerNames are the ids that a client had from another gateway.
+type FormerNames = commands.FormerNames
 
 // register stands in for seat.
 func (d *door) register(c *lobby.Candidate) *transport.Closed {
@@ -87,6 +92,9 @@ func (d *door) takeRegistered(c *lobby.Candidate, token session.Token, seat *Sea
 	p, offered := d.sessions.find(seat.Player), c.Hello.Token
 	if p != nil {
 		p.carriesOn = seat.ByToken
+		if seat.ByToken && seat.Former != nil {
+			p.former = seat.Former
+		}
 	}
 	why := d.take(c, p, token, seat.Resumed)
 	if p != nil && p.welcome.Token == token && c.Player == 0 { // another gateway's token must be revoked too, once the new one is acked
@@ -113,6 +121,9 @@ func (d *door) relay(p *peer, hello *session.Hello, keptEvents bool) {
 		p.commands = commands.Relayed(max(d.tick, 1), message.Progress{})
 	}
 	p.welcome.Stream, p.carriesOn = p.commands.Stream(), false
+	if p.former != nil && p.welcome.KeptCommands {
+		p.commands.Former, p.welcome.Named = p.former, p.former.Ticks()
+	}
 	if !keptEvents {
 		d.Relay.Restarted(p.id)
 	}

@@ -15,6 +15,20 @@ type Names struct {
 	viewer *visibility.Viewer
 	*table
 	departed departures
+	// Start is the tick in which the client was given its first ids.
+	Start uint64
+}
+
+// Given visits the ids that were given in this tick, or all that are in use.
+func (n *Names) Given(all bool, visit func(id netID, since uint64, e ecs.Entity)) {
+	slots := n.viewer.Gained
+	if all || n.Start == n.snap.Tick {
+		slots = n.viewer.AppendHeld(nil)
+	}
+	for _, at := range slots {
+		id := n.ids.Get(at)
+		visit(id, n.entries[id].since, n.snap.Nodes[at].Entity)
+	}
 }
 
 func (n *Names) idOf(e ecs.Entity) netID { return n.ids.Get(n.snap.SlotOf(e)) }

@@ -78,6 +78,7 @@ func (r *Receiver) Follow(restart bool, scratch *Scratch) {
 	r.LostUnacked = r.LostUnacked[:0]
 	gained, lost := r.viewer.Gained, r.viewer.Lost
 	if !r.joined {
+		r.Names.Start = r.Snap.Tick
 		r.joined, gained, lost = true, inSlotOrder(r.viewer.AppendHeld(nil)), nil
 	}
 	r.partings = r.partings[:0]
