@@ -17,7 +17,8 @@ type (
 		Whole bool
 	}
 	// Admire changes only what no client is sent.
-	Admire struct{ What sightline.Entity }
+	Admire    struct{ What sightline.Entity }
+	AdmireAll struct{ What []sightline.Entity }
 	// Swap exchanges two entities' points.
 	Swap struct{ With sightline.Entity }
 )
@@ -39,6 +40,11 @@ func newMarket(t *testing.T, places ...float64) (*rig, []*sightlinetest.Client) 
 			}
 		})
 		sightline.OnCommand(server, func(_ sightline.PlayerID, admire Admire) { sightline.Get[Secret](server, admire.What).N++ })
+		sightline.OnCommand(server, func(_ sightline.PlayerID, admire AdmireAll) {
+			for _, e := range admire.What {
+				sightline.Get[Secret](server, e).N++
+			}
+		})
 		sightline.OnTellJointly(server, func(to sightline.Entity, swap Swap) {
 			a, b := sightline.Get[Health](server, to), sightline.Get[Health](server, swap.With)
 			*a, *b = *b, *a
@@ -46,6 +52,7 @@ func newMarket(t *testing.T, places ...float64) (*rig, []*sightlinetest.Client) 
 	})
 	sightline.RegisterCommand[Take](config.Schema)
 	sightline.RegisterCommand[Admire](config.Schema)
+	sightline.RegisterCommand[AdmireAll](config.Schema)
 	rig := newRig(t, config, 3, 1)
 	var clients []*sightlinetest.Client
 	for i, x := range places {
@@ -153,4 +160,46 @@ func TestASystemChangesTwoEntitiesTogetherAndAttachesAtAnyDistance(t *testing.T)
 	server, far := rig.authority(3)
 	require.Same(t, west, server)
 	assert.Equal(t, tagged(west, 2), west.Parent(far))
+}
+
+// Only an entity that is handed over can miss a tick.
+func TestNamedEntitiesOfOneWorkerStayWhereTheyAre(t *testing.T) {
+	for name, prepare := range map[string]func(r *rig) (tags []int){
+		"with something that the pawn carries": func(r *rig) []int {
+			server, sword := r.stall(3, 0, 0)
+			require.NoError(t, server.Attach(sword, tagged(server, 100)))
+			return []int{3, 1, 2}
+		},
+		"by a player who has no entity": func(r *rig) []int {
+			server, pawn := r.authority(100)
+			server.Despawn(pawn)
+			return []int{1, 2}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			rig, clients := newMarket(t, 5)
+			c := clients[0]
+			rig.step(1)
+			tags := prepare(rig)
+			home, first := rig.stall(1, 25, 0)
+			_, second := rig.stall(2, 35, 0)
+			far, third := rig.stall(4, 55, 0)
+			rig.step(5)
+			var named []sightline.Entity
+			for _, tag := range tags {
+				named = append(named, tagged(c, tag))
+			}
+			const rounds = 4
+			for range rounds {
+				require.NoError(t, sightline.Send(c.Client, AdmireAll{named}))
+				require.NoError(t, sightline.Send(c.Client, Admire{tagged(c, 4)}))
+			}
+			for range 10 * rounds {
+				rig.step(1)
+				require.False(t, home.IsGhost(first) || home.IsGhost(second) || far.IsGhost(third))
+			}
+			assert.Equal(t, []*Secret{{rounds}, {rounds}, {rounds}},
+				[]*Secret{sightline.Get[Secret](home, first), sightline.Get[Secret](home, second), sightline.Get[Secret](far, third)})
+		})
+	}
 }

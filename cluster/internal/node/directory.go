@@ -46,7 +46,8 @@ type Player struct {
 	// Budget counts if HasBudget.
 	Budget    int
 	HasBudget bool
-	settings  [goneSetting]setting
+	// settings are those in force. They differ from the lasting ones only on a worker that has yet to store its tick.
+	settings, lasting [goneSetting]setting
 }
 
 // Spectates reports a player who gets the view of others.

@@ -136,6 +136,7 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 	n.Sessions = &Sessions{
 		directory: n.Directory, roster: n.Roster, store: n.Store, network: n.Network, clock: n.Clock, listener: n.role, report: n.Report,
 		ids: n.Store.Counter("players"), removals: map[ecs.PlayerID]uint64{},
+		Log: func(_ letter.Letter, then func(bool)) { then(true) }, // a gateway's ticks are not stored
 	}
 	if gateway {
 		n.Sessions.gateway = n.Members.Self

@@ -15,6 +15,7 @@ import (
 // Receive takes in all that has come from JetStream and from other nodes.
 func (n *Node) Receive() {
 	n.Store.Drain()
+	n.Sessions.learnEarly()
 	n.setClock()
 	n.Members.expire(time.Now().Add(-n.Store.Lease))
 	n.builds.promote()
@@ -86,7 +87,7 @@ func (n *Node) followValue(change store.Change) {
 		n.Sessions.Follow(ecs.PlayerID(ParseNumber(number)), change)
 	case "fact":
 		if set, err := codec.Unmarshal[setting](change.Value, nil); err == nil {
-			n.Sessions.learn(set)
+			n.Sessions.learnStored(set)
 		}
 	}
 }

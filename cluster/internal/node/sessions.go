@@ -47,8 +47,8 @@ type TokenHash = [sha256.Size]byte
 
 // Sessions keeps the directory in step with JetStream, and makes the game's calls on players for the whole cluster.
 type Sessions struct {
-	// Log is set on a worker, and is given the letter of each setting that the game makes there.
-	Log func(letter.Letter)
+	// Log is given the letter of each setting that the game makes on this node, and calls then once its tick is stored or lost.
+	Log func(l letter.Letter, then func(stored bool))
 
 	directory *Directory
 	roster    *Roster
@@ -65,6 +65,8 @@ type Sessions struct {
 	// addedEarly is set by an AddPlayer before the node has connected.
 	addedEarly bool
 	lookUps    lookUps
+	// early are the stored settings of ticks that this gateway has not reached.
+	early []setting
 }
 
 // A PlayerListener hears of each change to the directory.

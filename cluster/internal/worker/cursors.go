@@ -20,6 +20,8 @@ type cursors struct {
 	// at has the region of each that is here, and wanted the region that each has been asked for.
 	at     map[ecs.PlayerID]*region
 	wanted map[ecs.PlayerID]uint16
+	// sent has the region that each has left for in this tick.
+	sent map[ecs.PlayerID]uint16
 	// askedAt has the tick at which this worker last asked for each.
 	askedAt map[ecs.PlayerID]uint64
 }
@@ -33,7 +35,7 @@ type cursorRequest struct {
 func newCursors(n *node.Node, regions *regions) *cursors {
 	return &cursors{
 		regions: regions, mailer: n.Mailer, network: n.Network, directory: n.Directory, clock: n.Clock,
-		at: map[ecs.PlayerID]*region{}, wanted: map[ecs.PlayerID]uint16{}, askedAt: map[ecs.PlayerID]uint64{},
+		at: map[ecs.PlayerID]*region{}, wanted: map[ecs.PlayerID]uint16{}, sent: map[ecs.PlayerID]uint16{}, askedAt: map[ecs.PlayerID]uint64{},
 	}
 }
 
@@ -68,6 +70,10 @@ func (cs *cursors) remove(id ecs.PlayerID) journal.Player {
 	delete(cs.at, id)
 	cs.store(r, journal.Player{ID: id, Issued: had.Issued})
 	return had
+}
+
+func (cs *cursors) send(id ecs.PlayerID, p *journal.Parcel) {
+	p.Cursors, cs.sent[id] = append(p.Cursors, cs.remove(id)), p.To
 }
 
 // follow keeps a cursor in the region of its player's pawn.

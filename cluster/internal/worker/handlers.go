@@ -44,12 +44,14 @@ type handlers struct {
 // ready reports that this worker has authority over all that a letter's handler needs, and else sees to that.
 func (h *handlers) ready(l *letter.Letter) bool {
 	var named names
+	subject := h.simulated(h.index.Find(l.Entity))
 	// What cannot be read is reported when it is handled.
 	switch l.Kind {
 	case letter.Command:
 		_ = letter.Open(l, &named, func(letter.Value) {})
 		if pawn := h.index.Of(h.engine.Audiences.Pawns.Entity(h.engine.Scene, l.Player)); pawn != nil && pawn.ID != l.Entity {
 			named.RefEntity(pawn.ID)
+			subject = cmp.Or(subject, h.simulated(pawn))
 		}
 	case letter.Attach:
 		_ = letter.Open(l, nil, func(parent uint64) { named.RefEntity(parent) })
@@ -61,11 +63,15 @@ func (h *handlers) ready(l *letter.Letter) bool {
 		})
 	default:
 	}
-	subject := h.index.Find(l.Entity)
-	if subject != nil && (!subject.Own || !h.engine.Scene.Alive(subject.Entity)) {
-		subject = nil
-	}
 	return len(named) == 0 || h.meetings.ready(l, subject, named)
+}
+
+// simulated returns nil for an entity that this worker does not simulate.
+func (h *handlers) simulated(e *replica.Entry) *replica.Entry {
+	if e == nil || !e.Own || !h.engine.Scene.Alive(e.Entity) {
+		return nil
+	}
+	return e
 }
 
 // read lets no panic in the game's code out. The letter counts as read, so no other worker is given it.

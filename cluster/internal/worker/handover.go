@@ -112,8 +112,7 @@ func (h *handover) dispatch(departures map[route][]*replica.Entry) (parcels []*o
 	}
 	for player, to := range ordered.Map(h.cursors.wanted) {
 		if r := h.cursors.at[player]; r != nil && !h.regions.holds(to) && h.open(route{r.Number, to}) {
-			p := parcelFor(route{r.Number, to})
-			p.Cursors = append(p.Cursors, h.cursors.remove(player))
+			h.cursors.send(player, parcelFor(route{r.Number, to}).Parcel)
 		}
 	}
 	clear(h.cursors.wanted) // whoever still wants one asks again
@@ -168,7 +167,7 @@ func (h *handover) pack(p *outgoing, entries []*replica.Entry, cargo []byte) {
 	p.Holders, p.Cargo = h.holdersOf(entries), cargo
 	for e := range replica.Fetched(entries) {
 		if player := e.Players()[1]; h.cursors.at[player] != nil {
-			p.Cursors = append(p.Cursors, h.cursors.remove(player))
+			h.cursors.send(player, p.Parcel)
 		}
 		p.arrivedAt = max(p.arrivedAt, e.AssumedAt())
 		h.authority.Yield(e, p.To)

@@ -78,6 +78,10 @@ func (m *mailbox) forward() {
 		e := m.index.Find(l.Entity)
 		if to, left := m.gone[l.Entity]; left {
 			l.Region = to.region
+		} else if to, sent := m.cursors.sent[l.Player]; sent && l.Kind == letter.Command && (l.Entity == 0 || m.index.Dead(l.Entity)) {
+			l.Region, l.Entity = to, 0
+			m.mailer.Route(*l)
+			continue
 		} else if l.Kind == letter.Call && l.Region == node.AnyRegion && e != nil && e.Shown && !e.Own && !m.regions.holds(e.Region) {
 			// It was sent to all workers, so its entity's has it too, and it counts here only if the entity is about to come.
 			if l.Tick >= m.clock.Tick {
@@ -94,6 +98,7 @@ func (m *mailbox) forward() {
 			m.mailer.Route(*l)
 		}
 	}
+	clear(m.cursors.sent)
 }
 
 // read passes on the letters that are due, once ready agrees. What is early, or whose entity has not yet come, stays.

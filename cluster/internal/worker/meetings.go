@@ -15,12 +15,13 @@ import (
 // meetings brings the entity that a letter is for, its subject, and all that the letter names to one worker, so that the
 // handler has authority over them all. An entity goes by an ordinary handover, and is simulated wherever it is.
 //
-// The subject goes to the others, so that being named costs an entity nothing. Only if those are on several workers are some
-// of them summoned. All go home at the end of the tick in which they met.
+// The subject goes to the others, so that being named costs an entity nothing. For a player who has no entity, the cursor
+// goes. Only if the others are on several workers are some of them summoned. All go home at the end of the tick in which they met.
 type meetings struct {
 	index     *replica.Index
 	publisher *replica.Publisher
 	regions   *regions
+	cursors   *cursors
 	network   *node.Network
 	clock     *node.Clock
 	calm      *node.Calm
@@ -68,9 +69,9 @@ const (
 	restTicks = 8
 )
 
-func newMeetings(n *node.Node, publisher *replica.Publisher, regions *regions) *meetings {
+func newMeetings(n *node.Node, publisher *replica.Publisher, regions *regions, cursors *cursors) *meetings {
 	return &meetings{
-		index: n.World.Index, publisher: publisher, regions: regions, network: n.Network, clock: n.Clock, calm: n.Calm,
+		index: n.World.Index, publisher: publisher, regions: regions, cursors: cursors, network: n.Network, clock: n.Clock, calm: n.Calm,
 		visits: map[*replica.Entry]visit{}, arrivedAt: map[uint64]uint64{}, summonedAt: map[uint64]uint64{},
 		whereabouts: map[uint64]forwarding{}, waits: map[waitKey]wait{},
 	}
@@ -96,17 +97,18 @@ func (ms *meetings) ready(l *letter.Letter, subject *replica.Entry, named []uint
 	}
 	if w.last != now {
 		ms.waits[key] = wait{cmp.Or(w.began, now), now}
-		ms.convene(l.Entity, subject, slices.DeleteFunc(here, func(e *replica.Entry) bool { return e == subject }), missing)
+		ms.convene(l, subject, here, missing)
 	}
 	return false
 }
 
-func (ms *meetings) convene(id uint64, subject *replica.Entry, here []*replica.Entry, missing []uint64) {
-	if subject != nil && len(here) == 0 {
-		ms.travel(subject, missing[0])
+func (ms *meetings) convene(l *letter.Letter, subject *replica.Entry, here []*replica.Entry, missing []uint64) {
+	stays := func(e *replica.Entry) bool { return subject == nil || ms.index.Top(e) != ms.index.Top(subject) }
+	if !slices.ContainsFunc(here, stays) {
+		ms.travel(l.Player, subject, missing[0])
 		return
 	}
-	host := ms.regions.Held[0].Number
+	id, host := l.Entity, ms.regions.Held[0].Number
 	for _, e := range append(here, subject) {
 		if e != nil {
 			ms.pin(e, e.Region, id)
@@ -118,10 +120,13 @@ func (ms *meetings) convene(id uint64, subject *replica.Entry, here []*replica.E
 	}
 }
 
-func (ms *meetings) travel(subject *replica.Entry, to uint64) {
+func (ms *meetings) travel(player ecs.PlayerID, subject *replica.Entry, to uint64) {
 	region, known := ms.regionOf(to)
 	if !known {
 		ms.summon(summons{Entity: to})
+		return
+	} else if subject == nil {
+		ms.cursors.wanted[player] = region
 		return
 	}
 	// Two that name each other would change places for ever, so one that has just come leaves only in some ticks.

@@ -210,6 +210,9 @@ func (w *Worker) adopt(e *replica.Entry) {
 // startOver follows the loss of all regions. Nothing that the worker did after its last stored tick may be felt.
 func (w *Worker) startOver() {
 	w.log.restart(w.Members.Self)
+	for _, then := range w.notices.takeWaiters() {
+		then(false)
+	}
 	w.recorder.clearOutbox()
 	clear(w.mailbox.acks)
 	clear(w.mailbox.gone)

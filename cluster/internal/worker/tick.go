@@ -81,6 +81,9 @@ func (w *Worker) Exchange() {
 func (w *Worker) record(departures map[route][]*replica.Entry) {
 	parcels := w.Handover.dispatch(departures)
 	w.recorder.record()
+	for _, then := range w.notices.takeWaiters() {
+		w.log.whenStored(func(sequence uint64) { then(sequence != 0) })
+	}
 	if len(parcels) > 0 {
 		w.log.whenStored(func(sequence uint64) {
 			if sequence != 0 {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/sightline/sightline"
-	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/cluster/internal/store"
@@ -96,9 +95,10 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 	w.log.restart(n.Members.Self)
 	w.outbox, w.owed, w.notices = newOutbox(n), newOwedEvents(n), &notices{clock: clock, sentAt: map[string]uint64{}}
 	w.leavers = &leavers{network: n.Network, regions: w.Regions, clock: clock, awaited: map[ecs.PlayerID]map[uint64]bool{}}
-	n.Sessions.Log = func(l letter.Letter) { w.notices.add(l) }
+	n.Sessions.Log = w.notices.addThen
 	e.Events.Admit = w.owed.admit
-	w.cursors, w.meetings = newCursors(n, w.Regions), newMeetings(n, publisher, w.Regions)
+	w.cursors = newCursors(n, w.Regions)
+	w.meetings = newMeetings(n, publisher, w.Regions, w.cursors)
 	w.Interest.visits = w.meetings.visits
 	w.mailbox = newMailbox(n, w.Regions, w.outbox, w.cursors, publisher.Unlogged, w.LoseInput)
 	w.acquisitions = newAcquisitions(n, w.Regions, ids, w.outbox, w.notices)
