@@ -66,7 +66,7 @@ func (g *Guest) begin(welcome session.Welcome) {
 		if !welcome.KeptCommands {
 			g.forgetCommands(g.Commands.Acked().Commands, "the server began a new session, and the last %d commands may not have been handled")
 		} else if count := g.Commands.Nameless(welcome.Named); count > 0 {
-			g.Predictor.Report(fmt.Errorf("the session resumed with new ids, and the entities that %d commands name may read as empty", count))
+			g.Scene.Faults.Report(fmt.Errorf("the session resumed with new ids, and the entities that %d commands name may read as empty", count))
 		}
 	}
 	g.Welcome, g.welcomed, g.moved = welcome, true, false
