@@ -65,6 +65,8 @@ func componentColumn[T any](s *Sim) *schema.Column {
 	switch column := s.schema.Column(reflect.TypeFor[T]()); {
 	case column == nil:
 		s.misused(unregistered[T]("Replicate"))
+	case column.Audience == schema.Server:
+		s.misused(fmt.Errorf("%s has the audience Server, so no client has it to draw", column.Name))
 	case column.Stored:
 		s.misused(fmt.Errorf("%s is a stored value, and only components have a past: read it with StoreOf", column.Name))
 	default:

@@ -83,7 +83,7 @@ type Column struct {
 	// History is how stored data of its earlier forms is read.
 	History stored.History
 
-	// Index is its place in Schema.Columns.
+	// Index is its place in Schema.Columns. One for the Server audience has none, and must not be looked up by it.
 	Index int
 	// Bit marks a personal column in a mask of them, and is 0 for a public one.
 	Bit uint64

@@ -101,6 +101,8 @@ type Schema struct {
 	Position *Column
 	Axes     int
 	Owner    *Column
+	// Prefab is nil unless that component is sent.
+	Prefab *Column
 
 	Events, Commands, Inputs Messages
 	Prefabs                  []string
@@ -150,6 +152,9 @@ func (d Draft) Compile(owner, prefab reflect.Type) (*Schema, error) {
 		return nil, err
 	}
 	s.Position, s.Owner = s.byType[d.Transform.Type], s.byType[owner]
+	if c := s.byType[prefab]; c != nil && c.Audience != Server {
+		s.Prefab = c
+	}
 	s.Events, s.Commands, s.Inputs = d.Events.clone(), d.Commands.clone(), d.Inputs.clone()
 	s.Prefabs, s.Storage = slices.Clone(d.Prefabs), d.Storage.clone()
 	err := errors.Join(s.checkStorage(), s.Position.leadWith(d.Transform), s.number(d.columns), s.Events.number(), s.Commands.number(), s.Inputs.number())

@@ -3,6 +3,7 @@
 package spawnpred
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -75,6 +76,9 @@ func (p *Pending) Len() int { return len(p.list) }
 func (p *Pending) Predict(key ecs.Key, prefab ecs.PrefabID, init func(ecs.Entity), components []ecs.ID, resimulating bool) (ecs.Entity, error) {
 	if err := p.schema.CheckPrefab(int(prefab)); err != nil {
 		return ecs.Entity{}, err
+	}
+	if p.schema.Prefab == nil {
+		return ecs.Entity{}, errors.New("the component Prefab has the audience Server, so a client cannot match its prediction: use audience.Owner")
 	}
 	known := p.byKey[key]
 	switch _, retired := p.retired[key]; {

@@ -9,6 +9,7 @@ import (
 	sl "github.com/sightline/sightline"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/sightlinetest"
+	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/systems/spawnpred"
 	"github.com/sightline/sightline/transport"
 )
@@ -247,4 +248,17 @@ func TestAFloodOfRejectionsEndsOnlyItsOwnConnection(t *testing.T) {
 	require.ErrorContains(t, cause, "limit")
 	require.Len(t, g.TakeFaults(), 1)
 	require.Equal(t, g.Now(), other.Stats().ServerTick)
+}
+
+func TestAClientThatIsNeverSentPrefabsCannotPredictOne(t *testing.T) {
+	schema := newSchema("bomb")
+	sl.Replicate[sl.Prefab](schema, audience.Server)
+	g := sightlinetest.New(t, schema)
+	c := g.Join(transport.Faults{})
+	g.Step(1)
+	_, err := c.SpawnPredicted(c.ID, 7, bomb, nil)
+	require.ErrorContains(t, err, "Prefab has the audience Server")
+	spawn(t, g.Sim, c.ID, 7, bomb, 0)
+	g.Step(1)
+	require.Len(t, tagged(c), 1)
 }

@@ -82,7 +82,7 @@ func (p *Parser) parseSpawn(r *wire.Reader, id LocalID) {
 	remote.known, remote.keyed = true, len(p.schema.Prefabs) > 0 && r.Flag()
 	remote.spawnedIn = p.state.tick
 	if remote.keyed {
-		remote.key, remote.keyed = ecs.Key(r.Uint()), p.state.prefab() != nil
+		remote.key, remote.keyed = ecs.Key(r.Uint()), p.state.schema.Prefab != nil
 	}
 	if remote.stale {
 		remote.stale, p.state.revived = false, append(p.state.revived, id)

@@ -106,7 +106,7 @@ func (s *spawner) claim(root LocalID) {
 	})
 	slices.SortFunc(ids, s.compare)
 	var prefab ecs.PrefabID
-	if words := s.state.Words(root, s.state.prefab()); words != nil {
+	if words := s.state.Words(root, s.state.schema.Prefab); words != nil {
 		prefab = ecs.PrefabID(words[0])
 	}
 	for i, e := range s.hooks.Claimer.Claim(s.state.remotes[root].key, prefab, len(ids)) {

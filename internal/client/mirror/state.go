@@ -3,7 +3,6 @@ package mirror
 import (
 	"iter"
 	"math/bits"
-	"reflect"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/delta"
@@ -144,9 +143,6 @@ func (s *State) freeze(id LocalID) {
 		}
 	}
 }
-
-// prefab returns nil if the schema names no prefabs.
-func (s *State) prefab() *schema.Column { return s.schema.Column(reflect.TypeFor[ecs.Prefab]()) }
 
 // ReadID reads what Receiver.WriteID wrote in the frame in hand.
 func (s *State) ReadID(r *wire.Reader) frame.NetID { return s.idWidth.ReadID(r) }

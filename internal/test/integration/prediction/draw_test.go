@@ -1,6 +1,7 @@
 package prediction
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	sl "github.com/sightline/sightline"
 	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/spatial"
+	"github.com/sightline/sightline/systems/audience"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -300,4 +302,24 @@ func followMoves[T comparable](t *testing.T, schema *sl.Schema, place func(x, y,
 		}
 	}
 	require.Len(t, shown, len(entities))
+}
+
+func TestATypeThatIsNeverSentCannotBeDrawn(t *testing.T) {
+	type plan struct{ Goal [3]float64 }
+	schema := sl.NewSchema()
+	sl.Replicate[plan](schema, audience.Server)
+	g := sightlinetest.New(t, schema)
+	e := g.Spawn(nil)
+	sl.Set(g, e, sl.Position{X: 1, Y: 2, Z: 3})
+	sl.Set(g, e, plan{})
+	c := g.Join(transport.Faults{})
+	g.Step(3)
+	for e := range sl.All[sl.Position](c) {
+		value, drawn := sl.Drawn[plan](c.Client, e)
+		require.False(t, drawn)
+		require.Zero(t, value)
+	}
+	require.ErrorContains(t, c.Update(), "plan has the audience Server")
+	require.Empty(t, maps.Collect(sl.AllDrawn[plan](c.Client)))
+	require.ErrorContains(t, c.Update(), "plan has the audience Server")
 }
