@@ -66,18 +66,8 @@ func (s *Server) AddPlayerAs(identity string) PlayerID {
 
 // Identity returns a player's identity. It still works during their OnLeave. It is "" for a player without one, and on a
 // client.
-func (s *Sim) Identity(player PlayerID) string {
-	if s.server == nil {
-		return ""
-	}
-	return s.server.(*Server).driver.Players.Identity(player)
-}
+func (s *Sim) Identity(player PlayerID) string { return s.side.Identity(player) }
 
 // FindPlayer returns the player with an identity, connected or not, anywhere in a cluster. If there are several, it
 // returns the newest. It returns 0 if there is none, and on a client.
-func (s *Sim) FindPlayer(identity string) PlayerID {
-	if s.server == nil {
-		return 0
-	}
-	return s.server.(*Server).driver.Players.FindPlayer(identity)
-}
+func (s *Sim) FindPlayer(identity string) PlayerID { return s.side.FindPlayer(identity) }

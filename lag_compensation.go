@@ -1,7 +1,6 @@
 package sightline
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/sightline/sightline/internal/codec"
@@ -63,33 +62,16 @@ func (s *Sim) scratch(column *schema.Column) codec.Pointer {
 	return *value
 }
 
-var errNoLagCompensation = errors.New("the server cannot tell what a player saw: give it the option LagCompensation")
-
 // lookBack returns the value that a player saw, or nil, and what the entity hung from then.
 func (s *Sim) lookBack(player PlayerID, e Entity, tick float64, column *schema.Column) (value codec.Pointer, parent Entity) {
-	seen := false
-	value = s.scratch(column)
-	switch {
-	case !s.schema.IsCompensated(column):
+	if !s.schema.IsCompensated(column) {
 		s.misused(fmt.Errorf("the past of %s is not kept: register it with the option Compensated", column.Name))
-	case s.client != nil:
-		view, drawer := s.client.guest.Predictor.ViewAt(tick), s.client.guest.Drawer
-		seen, parent = drawer.Seen(column, e, view, value), drawer.SeenParent(e, view)
-	default:
-		seen, parent = s.server.readPast(player, e, tick, column, value)
+		return nil, parent
 	}
+	value = s.scratch(column)
+	seen, parent := s.side.readPast(player, e, tick, column, value)
 	if !seen {
 		return nil, parent
 	}
 	return value, parent
-}
-
-func (s *Server) readPast(player PlayerID, e Entity, tick float64, column *schema.Column, value codec.Pointer) (seen bool, parent Entity) {
-	rewinder := s.engine.Rewinder
-	if rewinder == nil {
-		s.misused(errNoLagCompensation)
-	} else if view, held := s.side.LookBack(player, e, tick); held {
-		seen, parent = rewinder.Read(view, column, value), rewinder.Parent(view)
-	}
-	return seen, parent
 }

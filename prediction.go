@@ -13,23 +13,10 @@ import (
 // and another player's does nothing. A resimulation hands a pending entity to init again.
 // For player 0, who has the inputs that a server supplies for entities with no owner, it is a plain spawn.
 func (s *Sim) SpawnPredicted(player PlayerID, key Key, prefab PrefabID, init func(Entity), components ...ID) (Entity, error) {
-	if s.server != nil {
-		listed := append(s.listed[:0], components...)
-		s.listed = nil // a spawn inside this one takes a list of its own
-		defer func() { s.listed = listed }()
-		return s.server.spawnPredicted(player, key, prefab, init, listed)
-	}
-	if own := s.client.Player(); own != 0 && own != player {
-		return Entity{}, nil
-	}
-	return s.client.guest.Pending.Predict(key, prefab, init, components, s.Resimulating())
-}
-
-func (s *Server) spawnPredicted(player PlayerID, key Key, prefab PrefabID, init func(Entity), components []ID) (Entity, error) {
-	if player == 0 {
-		return s.engine.Keys.SpawnUnkeyed(prefab, init, components)
-	}
-	return s.engine.Keys.Spawn(ecs.SpawnKey{Player: player, Key: key}, prefab, init, components)
+	listed := append(s.listed[:0], components...)
+	s.listed = nil // a spawn inside this one takes a list of its own
+	defer func() { s.listed = listed }()
+	return s.side.spawnPredicted(ecs.SpawnKey{Player: player, Key: key}, prefab, init, listed)
 }
 
 // RejectSpawn has a player's client drop the pending entity with a key. On a client it does nothing.

@@ -60,10 +60,10 @@ var errNotPersistent = errors.New("sightline: saves need a server that was given
 
 // keeper is nil on a client, and unless the world is Persistent.
 func (s *Sim) keeper() *save.Keeper {
-	if s.server == nil {
-		return nil
+	if server, is := s.side.(*serverSide); is {
+		return server.saves
 	}
-	return s.server.(*Server).saves
+	return nil
 }
 
 // Save is a copy of a world or of some objects. It shares nothing with the server, so any goroutine may use it.

@@ -7,7 +7,6 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/internal/engine"
-	"github.com/sightline/sightline/internal/save"
 )
 
 // Server simulates a world, and sends each player what they may know of it.
@@ -17,8 +16,6 @@ type Server struct {
 
 	engine *engine.Engine
 	driver engine.Driver
-	// saves is nil unless the world is Persistent.
-	saves *save.Keeper
 	// simulateAll is made once, so that no tick allocates it.
 	simulateAll func() error
 	suppliers   []func()
@@ -56,9 +53,9 @@ func NewServer(world *World, schema *Schema, options ...ServerOption) (*Server, 
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Sim: sim, viewable: e, engine: e, driver: driver, saves: keeper, hasDefaultScope: config.scope != 0}
+	s := &Server{Sim: sim, viewable: e, engine: e, driver: driver, hasDefaultScope: config.scope != 0}
 	s.simulateAll = sim.runSystems
-	sim.server, sim.inputs, sim.side = s, e.Inputs, &serverSide{driver.Entities, driver.Players, e}
+	sim.inputs, sim.side = e.Inputs, &serverSide{driver.Entities, driver.Players, e, keeper}
 	sim.hasBorders = driver.Entities.GhostTag() != arche.Mask{}
 	return s, nil
 }

@@ -77,7 +77,7 @@ func (s *Server) OnResume(callback func(PlayerID)) {
 // OnLeave is called when a player leaves the game, while they still own their entities.
 func (s *Server) OnLeave(callback func(PlayerID)) {
 	at := len(s.driver.Callbacks.Left)
-	if s.saves != nil { // its callback stays last, to keep what the game's have left
+	if s.keeper() != nil { // its callback stays last, to keep what the game's have left
 		at--
 	}
 	s.driver.Callbacks.Left = slices.Insert(s.driver.Callbacks.Left, at, guarded1(s.Sim, callback))

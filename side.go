@@ -2,22 +2,30 @@ package sightline
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/save"
 	"github.com/sightline/sightline/internal/schema"
-	"github.com/sightline/sightline/internal/server/rewind"
 )
 
 // side is what a Sim's calls do on a server or on a client.
 //
-// Spawns and the test for an absent entity do not go through it: an interface would make the lists of components escape
-// to the heap, and add a call to every Get.
+// Plain spawns and the test for an absent entity do not go through it: an interface would make the lists of components
+// escape to the heap, and add a call to every Get.
 type side interface {
-	engine.Entities
+	engine.Borders
+	Call(verb engine.Verb, player PlayerID, e Entity) bool
+	Acquire(player PlayerID, e Entity) Reveal
+	Release(reveal Reveal)
+	Attach(e, parent Entity) error
 	Players() []PlayerID
+	Identity(player PlayerID) string
+	FindPlayer(identity string) PlayerID
 	SetTeam(player PlayerID, team TeamID) bool
 
 	now() uint64
@@ -30,7 +38,9 @@ type side interface {
 	despawn(e Entity)
 	markChanged(typ reflect.Type, e Entity)
 	markAudienceDirty(e Entity)
+	spawnPredicted(key ecs.SpawnKey, prefab PrefabID, init func(Entity), components []ID) (Entity, error)
 	rejectSpawn(key ecs.SpawnKey) error
+	readPast(player PlayerID, e Entity, tick float64, column *schema.Column, value codec.Pointer) (seen bool, parent Entity)
 	// These are given a pointer to the value.
 	emit(kind *schema.Message, event reflect.Value, to Recipients) error
 	tell(to Entity, value reflect.Value) error
@@ -39,14 +49,14 @@ type side interface {
 // serverSide makes a call in the server's engine, or has its driver pass the call to where the entity is simulated.
 type serverSide struct {
 	engine.Entities
-	players engine.Players
-	e       *engine.Engine
+	playerCalls
+	e     *engine.Engine
+	saves *save.Keeper // nil unless the world is Persistent
 }
 
-func (s *serverSide) Players() []PlayerID { return s.players.Players() }
-func (s *serverSide) SetTeam(player PlayerID, team TeamID) bool {
-	return s.players.SetTeam(player, team)
-}
+// playerCalls has another name than its method Players, which it would hide.
+type playerCalls = engine.Players
+
 func (s *serverSide) now() uint64                            { return s.e.Tick }
 func (s *serverSide) tickRate() int                          { return s.e.Host.TickRate }
 func (s *serverSide) resimulating() bool                     { return false }
@@ -84,6 +94,22 @@ func (s *serverSide) pawn(player PlayerID) Entity {
 	return s.e.Audiences.Pawns.Entity(s.e.Scene, player)
 }
 
+func (s *serverSide) spawnPredicted(key ecs.SpawnKey, prefab PrefabID, init func(Entity), components []ID) (Entity, error) {
+	if key.Player == 0 {
+		return s.e.Keys.SpawnUnkeyed(prefab, init, components)
+	}
+	return s.e.Keys.Spawn(key, prefab, init, components)
+}
+
+func (s *serverSide) readPast(player PlayerID, e Entity, tick float64, column *schema.Column, value codec.Pointer) (seen bool, parent Entity) {
+	if s.e.Rewinder == nil {
+		s.e.Misuse(errors.New("the server cannot tell what a player saw: give it the option LagCompensation"))
+	} else if view, held := s.LookBack(player, e, tick); held {
+		seen, parent = s.e.Rewinder.Read(view, column, value), s.e.Rewinder.Parent(view)
+	}
+	return seen, parent
+}
+
 func (s *serverSide) emit(kind *schema.Message, event reflect.Value, to Recipients) error {
 	return s.e.Events.Emit(kind, event.UnsafePointer(), to)
 }
@@ -111,7 +137,8 @@ func (clientSide) Players() []PlayerID                                   { retur
 func (clientSide) SetTeam(PlayerID, TeamID) bool                         { return false }
 func (clientSide) Acquire(PlayerID, Entity) Reveal                       { return Reveal{} }
 func (clientSide) Release(Reveal)                                        {}
-func (clientSide) Tell(Entity, reflect.Value) error                      { return nil }
+func (clientSide) Identity(PlayerID) string                              { return "" }
+func (clientSide) FindPlayer(string) PlayerID                            { return 0 }
 func (clientSide) hasPlayer(PlayerID) bool                               { return false }
 func (clientSide) adopt(Entity)                                          {}
 func (clientSide) Attach(_, _ Entity) error                              { return nil }
@@ -132,9 +159,16 @@ func (s clientSide) Call(verb engine.Verb, _ PlayerID, e Entity) bool {
 	return false
 }
 
-// LookBack is never called, since a client answers from its own frames.
-func (clientSide) LookBack(PlayerID, Entity, float64) (rewind.View, bool) {
-	return rewind.View{}, false
+func (s clientSide) spawnPredicted(key ecs.SpawnKey, prefab PrefabID, init func(Entity), components []ID) (Entity, error) {
+	if own := s.c.Player(); own != 0 && own != key.Player {
+		return Entity{}, nil
+	}
+	return s.c.guest.Pending.Predict(key.Key, prefab, init, components, s.resimulating())
+}
+
+func (s clientSide) readPast(_ PlayerID, e Entity, tick float64, column *schema.Column, value codec.Pointer) (seen bool, parent Entity) {
+	view, drawer := s.c.guest.Predictor.ViewAt(tick), s.c.guest.Drawer
+	return drawer.Seen(column, e, view, value), drawer.SeenParent(e, view)
 }
 
 func (s clientSide) team(player PlayerID) TeamID {

@@ -32,8 +32,7 @@ type Sim struct {
 	systems []func(*Sim)
 	// misuse is the first mistake in the game's code since the last tick, which returns it.
 	misuse error
-	server simServer
-	client *Client
+	client *Client // nil on a server
 	side   side
 	// simulatedTag has the component that marks what this side simulates, if it needs one.
 	simulatedTag arche.Mask
@@ -42,12 +41,6 @@ type Sim struct {
 	listed        []ID
 	space         *blend.Space
 	scratchValues []codec.Pointer // by column index
-}
-
-// simServer is a *Server, or nil on a client. It is an interface so that a client's program links none of the server's types.
-type simServer interface {
-	spawnPredicted(player PlayerID, key Key, prefab PrefabID, init func(Entity), components []ID) (Entity, error)
-	readPast(player PlayerID, e Entity, tick float64, column *schema.Column, value codec.Pointer) (seen bool, parent Entity)
 }
 
 // Side is a *[Sim], a *[Server] or a *[Client].
@@ -86,7 +79,7 @@ func (s *Sim) takeErrors(err error) error {
 }
 
 // IsServer tells the two sides apart, for a system that runs on both.
-func (s *Sim) IsServer() bool { return s.server != nil }
+func (s *Sim) IsServer() bool { return s.client == nil }
 
 // Now is the number of the tick being simulated, or of the last that was. A predicting client is ahead of its server.
 func (s *Sim) Now() uint64 { return s.side.now() }

@@ -90,7 +90,6 @@ func (e *Engine) LookBackWithoutFrames(player ecs.PlayerID, target ecs.Entity, t
 // Each visits the entities that have a component, and then makes the changes that the loop has held up.
 func Each[T any](scene *scenes.Scene, id ecs.ID) iter.Seq2[ecs.Entity, *T] {
 	return func(yield func(ecs.Entity, *T) bool) {
-		scene.Deferred.Flush()
 		for q := scene.Query(arche.All(id), arche.Mask{}); q.Next(); {
 			if !yield(q.Entity(), (*T)(q.Get(id))) {
 				q.Close()
