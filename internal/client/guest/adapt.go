@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/sightline/sightline/internal/compat"
-	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -12,21 +11,11 @@ import (
 func (g *Guest) Adapt(adapter *compat.Adapter) {
 	g.forgetWorld()
 	g.Mirror.Parser.Adapt(adapter)
-	g.Predictor.Adapt(adapter)
-	g.adapter, g.Inbox.Adapter = adapter, adapter
 	lost := g.Commands.Adapt(adapter)
 	if lost > 0 {
 		g.Welcome.Stream = 0
 		g.Scene.Faults.Report(fmt.Errorf("the server is of another build, and the last %d commands may not have been handled", lost))
 	}
-}
-
-// sentSchema is the one by which frames are read.
-func (g *Guest) sentSchema() *schema.Schema {
-	if g.adapter != nil {
-		return g.adapter.Theirs
-	}
-	return g.Schema
 }
 
 func digestOf(adapter *compat.Adapter) uint64 {

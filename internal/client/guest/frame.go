@@ -23,7 +23,7 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 	inputLost := g.Predictor.ReadReport(r, tick)
 	g.noteFrame(g.Mirror.Tick(), tick)
 	g.Mirror.Parser.Parse(r, tick)
-	g.Inbox.Parse(r, g.sentSchema(), g.Mirror)
+	g.Inbox.Parse(r)
 	if err := r.Finish(); err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 	}
 	if g.Mirror.Holding {
 		g.Inbox.Hold(tick)
-	} else if err := g.Inbox.Fire(g.Mirror); err != nil {
+	} else if err := g.Inbox.Fire(); err != nil {
 		return err
 	}
 	err := g.Mirror.Remove()

@@ -12,7 +12,6 @@ import (
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/client/predict"
 	"github.com/sightline/sightline/internal/client/sender"
-	"github.com/sightline/sightline/internal/compat"
 	"github.com/sightline/sightline/internal/message"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
@@ -31,7 +30,7 @@ type Guest struct {
 	Pending   *spawnpred.Pending
 	Predictor *predict.Predictor
 	Drawer    *draw.Drawer
-	Inbox     inbox.Inbox
+	Inbox     *inbox.Inbox
 	Commands  sender.Commands
 
 	Credential []byte
@@ -46,10 +45,8 @@ type Guest struct {
 	conn     transport.Conn
 	welcomed bool
 	// leg is 0 unless the connection has been in another room. moved is set from a move to the next welcome.
-	leg   uint64
-	moved bool
-	// adapter is nil unless the server is of another build.
-	adapter   *compat.Adapter
+	leg       uint64
+	moved     bool
 	hello     [][]byte
 	assembler stream.Assembler
 	reader    wire.Reader
@@ -65,8 +62,7 @@ type Guest struct {
 func New(scene *scenes.Scene, s *schema.Schema, inputMargin int) *Guest {
 	g := &Guest{Scene: scene, Schema: s, Mirror: mirror.New(scene, s), Pending: spawnpred.NewPending(scene, s)}
 	g.Predictor = predict.NewPredictor(scene, s, g.Mirror, inputMargin)
-	g.Drawer = g.Predictor.Drawer
-	g.Mirror.Claimer = g.Pending
+	g.Drawer, g.Inbox, g.Mirror.Claimer = g.Predictor.Drawer, inbox.New(g.Mirror), g.Pending
 	g.Pending.Spawned, g.Pending.Simulator = &g.Mirror.Spawned, g.Predictor
 	return g
 }
@@ -110,7 +106,7 @@ func (g *Guest) attach(conn transport.Conn) error {
 func (g *Guest) newHello(leg uint64) *session.Hello {
 	return &session.Hello{
 		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(),
-		Schema: g.Schema.Handshake(), Leg: leg, Adapted: digestOf(g.adapter), Stream: g.Welcome.Stream, CommandsAcked: g.Commands.Acked(),
+		Schema: g.Schema.Handshake(), Leg: leg, Adapted: digestOf(g.Mirror.Parser.Adapter), Stream: g.Welcome.Stream, CommandsAcked: g.Commands.Acked(),
 	}
 }
 

@@ -54,14 +54,14 @@ func (g *Guest) takeFarewell() (lost error) {
 	if !keptWorld && !g.welcomed {
 		g.forgetWorld()
 	}
-	g.Inbox.ParseLast(r, g.sentSchema())
+	g.Inbox.ParseLast(r)
 	var move session.Move
 	if why.Code == transport.Moved {
 		move = session.ReadMove(r)
 	}
 	err := r.Finish()
 	if err == nil {
-		err = g.Inbox.Fire(g.Mirror)
+		err = g.Inbox.Fire()
 	}
 	if err == nil && why.Code == transport.Moved {
 		err = g.follow(move)

@@ -55,7 +55,7 @@ func (g *Guest) release(upTo uint64) {
 	for g.heldFrames.Len() > 0 && *g.heldFrames.At(0) <= upTo {
 		tick := g.heldFrames.Pop()
 		g.Mirror.Announcer.Release(tick)
-		if err := g.Inbox.Release(g.Mirror, tick); err != nil {
+		if err := g.Inbox.Release(tick); err != nil {
 			g.Scene.Faults.Report(fmt.Errorf("an event of tick %d: %w", tick, err))
 		}
 		g.Mirror.ReleaseRemovals(tick)

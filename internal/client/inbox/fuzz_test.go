@@ -49,14 +49,14 @@ func FuzzEvents(f *testing.F) {
 	f.Add(w.Bytes())
 	mirror := mirror.New(scene, s)
 	f.Fuzz(func(t *testing.T, frame []byte) {
-		var in Inbox
+		in := New(mirror)
 		for _, again := range []bool{false, true} {
 			in.Handlers = nil
 			in.Handlers.Add(s.Events[0], func(ecs.PlayerID, unsafe.Pointer) { require.False(t, again) })
 			var r wire.Reader
 			r.Reset(frame)
-			in.Parse(&r, s, mirror)
-			if r.Finish() != nil || in.Fire(mirror) != nil {
+			in.Parse(&r)
+			if r.Finish() != nil || in.Fire() != nil {
 				return
 			}
 			require.LessOrEqual(t, len(in.bytes), len(frame))

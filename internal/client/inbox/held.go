@@ -1,11 +1,8 @@
 package inbox
 
 import (
-	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
-	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
 )
 
@@ -37,10 +34,7 @@ func (in *Inbox) Hold(tick uint64) {
 }
 
 // Release calls the game for the events of the frames up to a tick.
-func (in *Inbox) Release(m *mirror.Mirror, tick uint64) error {
-	if in.resolveThen == nil {
-		in.resolveThen = func(id frame.NetID) ecs.Entity { return m.Entities.FoundThen(id, in.firingTick) }
-	}
+func (in *Inbox) Release(tick uint64) error {
 	for in.waiting.Len() > 0 && in.waiting.At(0).tick <= tick {
 		event := in.waiting.Pop()
 		in.firingTick, in.spare = event.tick, append(in.spare, event.bytes)

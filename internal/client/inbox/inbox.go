@@ -20,14 +20,13 @@ type Inbox struct {
 	// DroppedKeys came with the last frame. They are to be dealt with before its spawns, which may use them again.
 	DroppedKeys []ecs.Key
 	Standing    Standing
-	// Adapter is nil unless the events are another build's. Parse must then be given its schema.
-	Adapter *compat.Adapter
 
+	mirror   *mirror.Mirror
 	received uint64 // reliable events
 	stamps   stamps
 	arrived  []arrival
 	bytes    []byte
-	foreign  []byte
+	sent     []byte // the event in hand, as the server wrote it
 	held
 	resolve codec.Resolver // kept, since making it allocates
 }
@@ -38,6 +37,13 @@ type arrival struct {
 	bytesEnd int
 }
 
+// New makes an inbox whose events name the entities of a mirror.
+func New(m *mirror.Mirror) *Inbox {
+	in := &Inbox{mirror: m, resolve: m.Entities.Find, stamps: stamps{seen: map[uint64]bool{}}}
+	in.resolveThen = func(id frame.NetID) ecs.Entity { return m.Entities.FoundThen(id, in.firingTick) }
+	return in
+}
+
 // Reset is for a server that starts this client from nothing.
 func (in *Inbox) Reset() { in.received, in.Standing = 0, Standing{} }
 
@@ -45,7 +51,8 @@ func (in *Inbox) Reset() { in.received, in.Standing = 0, Standing{} }
 func (in *Inbox) WriteAck(w *wire.Writer) { message.WriteAck(w, in.received, in.received > 0) }
 
 // Parse reads what Outbox.Write wrote, and keeps the events that are new.
-func (in *Inbox) Parse(r *wire.Reader, s *schema.Schema, m *mirror.Mirror) {
+func (in *Inbox) Parse(r *wire.Reader) {
+	s := in.mirror.Parser.Schema
 	in.arrived, in.bytes, in.DroppedKeys = in.arrived[:0], in.bytes[:0], in.DroppedKeys[:0]
 	if !r.Flag() {
 		return
@@ -70,12 +77,12 @@ func (in *Inbox) Parse(r *wire.Reader, s *schema.Schema, m *mirror.Mirror) {
 		if index < len(s.Events) {
 			in.parseEvent(r, s.Events[index], isNew && in.stamps.add(stamp))
 		} else {
-			in.parseBuiltIn(r, index-len(s.Events), isNew, m)
+			in.parseBuiltIn(r, index-len(s.Events), isNew)
 		}
 	}
 }
 
-func (in *Inbox) parseBuiltIn(r *wire.Reader, kind int, keep bool, m *mirror.Mirror) {
+func (in *Inbox) parseBuiltIn(r *wire.Reader, kind int, keep bool) {
 	switch kind {
 	case message.DroppedKeyKind:
 		key := ecs.Key(r.Uint())
@@ -83,30 +90,24 @@ func (in *Inbox) parseBuiltIn(r *wire.Reader, kind int, keep bool, m *mirror.Mir
 			in.DroppedKeys = append(in.DroppedKeys, key)
 		}
 	case message.StandingKind:
-		standing := Standing{ecs.TeamID(r.Uint()), m.State.ReadID(r), m.Tick()}
+		standing := Standing{ecs.TeamID(r.Uint()), in.mirror.State.ReadID(r), in.mirror.Tick()}
 		if keep {
 			in.Standing = standing
 		}
 	}
 }
 
+// parseEvent converts one from another build.
 func (in *Inbox) parseEvent(r *wire.Reader, kind *schema.Message, keep bool) {
-	if in.Adapter != nil {
-		in.parseForeign(r, in.Adapter.Events[kind.Index], keep)
-		return
+	event := compat.Message{To: kind}
+	if adapter := in.mirror.Parser.Adapter; adapter != nil {
+		event = adapter.Events[kind.Index]
 	}
-	bytes := r.AppendBlob(in.bytes)
-	if keep {
-		in.bytes, in.arrived = bytes, append(in.arrived, arrival{kind, len(bytes)})
-	}
-}
-
-func (in *Inbox) parseForeign(r *wire.Reader, event compat.Message, keep bool) {
-	in.foreign = r.AppendBlob(in.foreign[:0])
+	in.sent = r.AppendBlob(in.sent[:0])
 	if !keep || event.To == nil || !r.OK() {
 		return
 	}
-	bytes, err := event.Values.Append(in.bytes, in.foreign, codec.MaxValueSize)
+	bytes, err := event.Values.Append(in.bytes, in.sent, codec.MaxValueSize)
 	if err != nil {
 		r.Fail(err)
 		return
@@ -115,10 +116,7 @@ func (in *Inbox) parseForeign(r *wire.Reader, event compat.Message, keep bool) {
 }
 
 // Fire calls the game for each parsed event.
-func (in *Inbox) Fire(m *mirror.Mirror) error {
-	if in.resolve == nil {
-		in.resolve = m.Entities.Find
-	}
+func (in *Inbox) Fire() error {
 	start := 0
 	for _, a := range in.arrived {
 		if err := in.Handlers.Call(a.kind, 0, in.bytes[start:a.bytesEnd], in.resolve, false); err != nil {
@@ -130,9 +128,9 @@ func (in *Inbox) Fire(m *mirror.Mirror) error {
 }
 
 // ParseLast reads what Outbox.WriteLast wrote, and keeps the events that are new, for Fire.
-func (in *Inbox) ParseLast(r *wire.Reader, s *schema.Schema) {
+func (in *Inbox) ParseLast(r *wire.Reader) {
 	in.arrived, in.bytes = in.arrived[:0], in.bytes[:0]
-	sequence := r.Uint()
+	s, sequence := in.mirror.Parser.Schema, r.Uint()
 	if sequence > in.received {
 		r.Fail(errors.New("events are missing before the last ones"))
 	}

@@ -14,9 +14,6 @@ func (s *stamps) add(stamp uint64) bool {
 	if stamp == 0 || s.seen[stamp] {
 		return stamp == 0
 	}
-	if s.seen == nil {
-		s.seen = map[uint64]bool{}
-	}
 	if len(s.oldest) == message.MaxQueuedEvents {
 		delete(s.seen, s.oldest[0])
 		s.oldest = s.oldest[1:]

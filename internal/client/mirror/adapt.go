@@ -15,11 +15,11 @@ import (
 // Adapt has an empty mirror read the frames of another build, or with nil, of its own.
 func (p *Parser) Adapt(a *compat.Adapter) {
 	s := p.state
-	*p, s.foreign, s.decoder.Columns = Parser{state: s, adapter: a, schema: s.schema}, nil, nil
+	*p, s.foreign, s.decoder.Columns = Parser{state: s, Adapter: a, Schema: s.schema}, nil, nil
 	if a != nil {
-		p.schema = a.Theirs
+		p.Schema = a.Theirs
 	}
-	for i, theirs := range p.schema.Columns {
+	for i, theirs := range p.Schema.Columns {
 		switch {
 		case a == nil:
 			p.columns = append(p.columns, &s.columns[i])
@@ -30,7 +30,7 @@ func (p *Parser) Adapt(a *compat.Adapter) {
 			p.columns, s.foreign = append(p.columns, c), append(s.foreign, c)
 		}
 	}
-	for _, column := range delta.Rank(p.schema) {
+	for _, column := range delta.Rank(p.Schema) {
 		c := p.columns[column.Index]
 		p.public, s.decoder.Columns = append(p.public, c), append(s.decoder.Columns, &c.plain)
 	}

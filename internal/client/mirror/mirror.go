@@ -7,6 +7,7 @@ package mirror
 
 import (
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/compat"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 )
@@ -67,14 +68,14 @@ type Recorder interface {
 func New(scene *scenes.Scene, s *schema.Schema) *Mirror {
 	m := &Mirror{}
 	m.Changed, m.Cleared = make([][]func(ecs.Entity), len(s.Columns)), make([][]func(ecs.Entity), len(s.Columns))
-	m.start(scene, s)
+	m.start(scene, s, nil)
 	return m
 }
 
 // start makes the parts anew, in place, since others point to them.
-func (m *Mirror) start(scene *scenes.Scene, s *schema.Schema) {
+func (m *Mirror) start(scene *scenes.Scene, s *schema.Schema, adapter *compat.Adapter) {
 	m.State, m.Parser = newState(s), Parser{state: &m.State}
-	m.Parser.Adapt(nil)
+	m.Parser.Adapt(adapter)
 	m.Entities = Entities{scene: scene, state: &m.State}
 	shared := parts{scene, &m.State, &m.Entities, &m.Hooks}
 	m.Writer, m.Announcer = newWriter(shared), Announcer{parts: shared}
@@ -128,7 +129,5 @@ func (m *Mirror) ReleaseRemovals(tick uint64) {
 // Clear removes every entity as hidden, and starts again from nothing. Nothing may be held back.
 func (m *Mirror) Clear() {
 	m.remover.takeOutAll()
-	adapter := m.Parser.adapter
-	m.start(m.Entities.scene, m.State.schema)
-	m.Parser.Adapt(adapter)
+	m.start(m.Entities.scene, m.State.schema, m.Parser.Adapter)
 }

@@ -13,11 +13,12 @@ import (
 
 // Parser reads frames into a State.
 type Parser struct {
-	state *State
-	// schema and its columns are the sender's. adapter is nil if that is the client's own.
-	schema  *schema.Schema
-	adapter *compat.Adapter
-	columns []*column
+	// Schema is the sender's. Adapter is nil if that is the client's own.
+	Schema  *schema.Schema
+	Adapter *compat.Adapter
+
+	state   *State
+	columns []*column // by their index in Schema
 	public  []*column // in the order in which records list them
 	activity
 	climbs uint64
@@ -32,10 +33,10 @@ func (p *Parser) Parse(r *wire.Reader, tick uint64) {
 	p.parseNotices(r)
 	p.parseUpdates(r)
 	p.parseNotices(r)
-	for len(p.schema.Personal) > 0 && r.Flag() {
-		id, bit := p.mustKnow(r, p.state.ReadID(r)), r.Choice(len(p.schema.Personal), "a stored type's index")
+	for len(p.Schema.Personal) > 0 && r.Flag() {
+		id, bit := p.mustKnow(r, p.state.ReadID(r)), r.Choice(len(p.Schema.Personal), "a stored type's index")
 		if id != 0 {
-			p.parseChunk(r, id, p.columns[len(p.schema.Public)+bit])
+			p.parseChunk(r, id, p.columns[len(p.Schema.Public)+bit])
 		}
 	}
 	p.relink(r)
@@ -79,7 +80,7 @@ func (p *Parser) parseNotices(r *wire.Reader) {
 
 func (p *Parser) parseSpawn(r *wire.Reader, id LocalID) {
 	remote := &p.state.remotes[id]
-	remote.known, remote.keyed = true, len(p.schema.Prefabs) > 0 && r.Flag()
+	remote.known, remote.keyed = true, len(p.Schema.Prefabs) > 0 && r.Flag()
 	remote.spawnedIn = p.state.tick
 	if remote.keyed {
 		remote.key, remote.keyed = ecs.Key(r.Uint()), p.state.schema.Prefab != nil
@@ -102,7 +103,7 @@ func (p *Parser) parseChange(r *wire.Reader, id LocalID, spawning bool) {
 		p.state.links = append(p.state.links, newLink{id, link.Above})
 		p.parseState(r, id)
 	}
-	for len(p.schema.Personal)+len(p.schema.Referring) > 0 && r.Flag() {
+	for len(p.Schema.Personal)+len(p.Schema.Referring) > 0 && r.Flag() {
 		p.parseItem(r, id)
 	}
 }

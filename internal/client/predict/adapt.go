@@ -3,7 +3,6 @@ package predict
 import (
 	"errors"
 
-	"github.com/sightline/sightline/internal/compat"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/input"
@@ -12,25 +11,23 @@ import (
 
 // adapting writes inputs for a server of another build. The batches that the client simulates from stay its own.
 type adapting struct {
-	// adapter is nil for a server of this build.
-	adapter *compat.Adapter
-
 	adapted                    []input.Batch
 	adaptedValue, adaptedEntry []byte
 }
 
 func (s *sender) appendAdapted(data []byte, kind *schema.Message, id frame.NetID, value []byte) (_ []byte, err error) {
-	if kind.Index >= len(s.adapter.Inputs) {
+	adapter := s.mirror.Parser.Adapter
+	if kind.Index >= len(adapter.Inputs) {
 		return data, errors.New("a recording takes no inputs")
 	}
-	theirs := s.adapter.Inputs[kind.Index]
+	theirs := adapter.Inputs[kind.Index]
 	s.adaptedValue, err = theirs.Values.Append(s.adaptedValue[:0], value, input.MaxInputSize)
-	return input.NewEntry(s.adapter.Theirs, theirs.To, id, s.adaptedValue).Append(data), err
+	return input.NewEntry(adapter.Theirs, theirs.To, id, s.adaptedValue).Append(data), err
 }
 
 // entrySize is that of the input in hand, in whichever build's form it is larger.
 func (s *sender) entrySize(kind *schema.Message, id frame.NetID) (size int, err error) {
-	if s.adapter == nil {
+	if s.mirror.Parser.Adapter == nil {
 		return len(s.entry), nil
 	}
 	s.adaptedEntry, err = s.appendAdapted(s.adaptedEntry[:0], kind, id, s.bytes)

@@ -11,7 +11,6 @@ import (
 	"github.com/sightline/sightline/internal/client/draw"
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/codec"
-	"github.com/sightline/sightline/internal/compat"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/input"
@@ -96,9 +95,6 @@ func (p *Predictor) Provide(kind *schema.Message, provider Provider) {
 		return provided
 	}
 }
-
-// Adapt has inputs written for a server of another build, or with nil, of this one.
-func (p *Predictor) Adapt(adapter *compat.Adapter) { p.sender.adapter = adapter }
 
 // Choose overrules ownership on whether an object is predicted. For a pending one it counts once that is confirmed.
 func (p *Predictor) Choose(e ecs.Entity, predicted bool) { p.tracker.choose(e, predicted) }

@@ -115,7 +115,7 @@ func (s *sender) chooseDue() {
 		first--
 	}
 	s.due, s.fresh, s.written = s.batches[first:], int(s.sequence-s.written), s.sequence
-	if s.adapter != nil {
+	if s.mirror.Parser.Adapter != nil {
 		s.adaptDue()
 	}
 }
