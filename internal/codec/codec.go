@@ -166,7 +166,7 @@ func (c *Codec) decode(value unsafe.Pointer, data []byte, d decoder) (err error)
 	} else {
 		d.Rest, d.maxDepth = data, MaxDepth
 		d.read(c.root, value, 1)
-		err = d.finish()
+		err = d.Finish()
 	}
 	if err != nil {
 		return fmt.Errorf("reading %s: %w", NameOf(c.Type), err)

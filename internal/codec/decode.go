@@ -22,13 +22,6 @@ type decoder struct {
 	promised int
 }
 
-func (d *decoder) finish() error {
-	if len(d.Rest) > 0 {
-		d.Fail(fmt.Sprint(len(d.Rest), " bytes follow the value"))
-	}
-	return d.Err
-}
-
 // count reads a length, and refuses one that the bytes left could not hold.
 func (d *decoder) count(n *node, leastEach int) int {
 	count, left := d.Uvarint(), max(0, len(d.Rest)-d.promised)

@@ -55,11 +55,7 @@ var forms = [...]Form{
 
 // Describe describes the bytes that Append writes.
 func (x *Exact) Describe() Description {
-	nodes := x.root.reachable()
-	places := make(map[*node]uint32, len(nodes))
-	for i, n := range nodes {
-		places[n] = uint32(i)
-	}
+	nodes, places := x.root.numbered()
 	description := make(Description, len(nodes))
 	for i, n := range nodes {
 		shape := Shape{Form: forms[n.kind], Key: places[n.key], Elem: places[n.elem]}

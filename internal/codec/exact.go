@@ -121,7 +121,7 @@ func (x *Exact) Read(value unsafe.Pointer, data []byte, refs Refs) error {
 	d := decoder{exact: true, refs: refs, maxDepth: maxExactDepth}
 	d.Rest = data
 	d.readExact(x.root, value)
-	return d.finish()
+	return d.Finish()
 }
 
 // Marshal appends one of the cluster's own messages, which hold nothing that Append refuses. refs may be nil if it

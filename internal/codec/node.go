@@ -201,14 +201,20 @@ func (w *walker) walkMembers(n *node) (err error) {
 }
 
 // reachable lists a node and all beneath it, once each, parents first.
-func (n *node) reachable() (list []*node) {
-	seen := map[*node]bool{nil: true}
+func (n *node) reachable() []*node {
+	list, _ := n.numbered()
+	return list
+}
+
+// numbered is reachable, with the place of each in the list. That of nil is 0.
+func (n *node) numbered() (list []*node, places map[*node]uint32) {
+	places = map[*node]uint32{nil: 0}
 	var visit func(*node)
 	visit = func(n *node) {
-		if seen[n] {
+		if _, seen := places[n]; seen {
 			return
 		}
-		seen[n], list = true, append(list, n)
+		places[n], list = uint32(len(list)), append(list, n)
 		for _, m := range n.members {
 			visit(m.node)
 		}
@@ -216,7 +222,7 @@ func (n *node) reachable() (list []*node) {
 		visit(n.elem)
 	}
 	visit(n)
-	return list
+	return list, places
 }
 
 // find returns the first reachable node that matches, or nil.

@@ -23,6 +23,14 @@ func (r *Reader) Fail(why string) {
 	}
 }
 
+// Finish returns the first fault, which may be that bytes are left.
+func (r *Reader) Finish() error {
+	if len(r.Rest) > 0 {
+		r.Fail(fmt.Sprint(len(r.Rest), " bytes follow the value"))
+	}
+	return r.Err
+}
+
 // Take returns the next bytes without copying them, or nil if there are fewer.
 func (r *Reader) Take(size uint64) []byte {
 	if size > uint64(len(r.Rest)) {

@@ -18,7 +18,7 @@ type SentShape struct {
 	// A number or a reference takes so many Bytes, and then so many Varints. Zero is its zero value, or the nearest in range.
 	Bytes, Varints uint8
 	Zero           []byte
-	// Length is an array's. Padding is the zeros that a slice or a map has for each element.
+	// Length is an array's. Padding is always 0, since New refuses elements that hold nothing.
 	Length, Padding uint32
 	Key, Elem       uint32
 	Fields          []SentField
@@ -35,11 +35,7 @@ type SentField struct {
 
 // Shapes is nil for a type that the game writes itself.
 func (c *Codec) Shapes() (shapes []SentShape) {
-	nodes := c.root.reachable()
-	places := make(map[*node]uint32, len(nodes))
-	for i, n := range nodes {
-		places[n] = uint32(i)
-	}
+	nodes, places := c.root.numbered()
 	for _, n := range nodes {
 		shape := n.sentShape()
 		shape.Key, shape.Elem = places[n.key], places[n.elem]
@@ -71,8 +67,6 @@ func (n *node) sentShape() SentShape {
 		shape.Varints, shape.Zero = 1, []byte{0}
 	case arrayKind:
 		shape.Length, shape.Meaning = uint32(n.typ.Len()), uint32(n.typ.Len())
-	case sliceKind, mapKind:
-		shape.Padding = uint32(n.padding())
 	}
 	return shape
 }

@@ -17,11 +17,8 @@ func (c *Conversion) Append(to, value []byte, limit int) ([]byte, error) {
 	w := rewriter{Conversion: c, Reader: codec.Reader{Rest: value}, out: to, end: len(to) + limit, limit: limit}
 	w.steps = stepsPerByte*len(value) + spareSteps
 	w.convert(pair{}, 0)
-	if len(w.Rest) > 0 {
-		w.Fail("bytes follow the value")
-	}
-	if w.Err != nil {
-		return to, fmt.Errorf("converting a value between two builds: %w", w.Err)
+	if err := w.Finish(); err != nil {
+		return to, fmt.Errorf("converting a value between two builds: %w", err)
 	}
 	return w.out, nil
 }
@@ -42,22 +39,11 @@ func (w *rewriter) step(depth int) bool {
 	return w.Err == nil
 }
 
-func (w *rewriter) fits(bytes uint64) bool {
-	if bytes > uint64(w.end-len(w.out)) {
-		w.Fail(fmt.Sprintf("it would be past the limit of %d bytes", w.limit))
-	}
-	return w.Err == nil
-}
-
 func (w *rewriter) write(bytes []byte) {
-	if w.fits(uint64(len(bytes))) {
+	if len(bytes) > w.end-len(w.out) {
+		w.Fail(fmt.Sprintf("it would be past the limit of %d bytes", w.limit))
+	} else {
 		w.out = append(w.out, bytes...)
-	}
-}
-
-func (w *rewriter) pad(bytes uint64) {
-	if w.fits(bytes) {
-		w.out = append(w.out, make([]byte, bytes)...)
 	}
 }
 
@@ -81,21 +67,18 @@ func (w *rewriter) skip(place uint32, depth int) []byte {
 	}
 	switch shape.Form {
 	case codec.StringForm:
-		w.Take(w.Uvarint())
+		w.Blob()
 	case codec.StructForm:
 		for i := 0; i < len(shape.Fields) && w.Err == nil; i++ {
 			w.skip(shape.Fields[i].Shape, depth+1)
 		}
 	case codec.ArrayForm, codec.SliceForm, codec.PointerForm, codec.MapForm:
-		count := w.count(shape)
-		for left := count; left > 0 && w.Err == nil; left-- {
+		for left := w.count(shape); left > 0 && w.Err == nil; left-- {
 			if shape.Form == codec.MapForm {
 				w.skip(shape.Key, depth+1)
 			}
 			w.skip(shape.Elem, depth+1)
-			w.Take(paddingOfEach(shape))
 		}
-		w.Take(paddingAtEnd(shape, count))
 	default:
 		w.Take(uint64(shape.Bytes))
 		for range shape.Varints {
@@ -103,22 +86,6 @@ func (w *rewriter) skip(place uint32, depth int) []byte {
 		}
 	}
 	return start[:len(start)-len(w.Rest)]
-}
-
-// A map's padding follows each entry, and a slice's follows them all.
-
-func paddingOfEach(shape *codec.SentShape) uint64 {
-	if shape.Form != codec.MapForm {
-		return 0
-	}
-	return uint64(shape.Padding)
-}
-
-func paddingAtEnd(shape *codec.SentShape, count uint64) uint64 {
-	if shape.Form != codec.SliceForm {
-		return 0
-	}
-	return count * uint64(shape.Padding)
 }
 
 func (w *rewriter) convert(p pair, depth int) {
@@ -146,11 +113,7 @@ func (w *rewriter) convertElements(from, to *codec.SentShape, depth int) {
 			w.convert(pair{from.Key, to.Key}, depth+1)
 		}
 		w.convert(pair{from.Elem, to.Elem}, depth+1)
-		w.Take(paddingOfEach(from))
-		w.pad(paddingOfEach(to))
 	}
-	w.Take(paddingAtEnd(from, count))
-	w.pad(paddingAtEnd(to, count))
 }
 
 // convertFields finds where each field starts, since the target may have them in another order.
@@ -195,6 +158,6 @@ func (w *rewriter) fill(field *codec.SentField, depth int) {
 	case shape.Zero != nil:
 		w.write(shape.Zero)
 	default: // a length of 0
-		w.pad(1)
+		w.write([]byte{0})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/schema"
 	"github.com/sightline/sightline/internal/wire"
@@ -133,23 +134,14 @@ func (b *Batch) ReadRow(row []byte, sequence, near uint64) error {
 	return nil
 }
 
-// An Entry is one input: a label that says its entity, its kind and whether it is a batch's last, and then its value.
+// An entry is one input: a label that says its entity, its kind and whether it is a batch's last, and then its value.
 // All but the last have the value's length between the two.
-type Entry struct {
-	label uint64
-	value []byte
-}
-
 const lastEntry = 1
 
-// NewEntry labels an encoded input.
-func NewEntry(s *schema.Schema, kind *schema.Message, id frame.NetID, value []byte) Entry {
-	return Entry{(uint64(id)*uint64(len(s.Inputs)) + uint64(kind.Index)) << 1, value}
-}
-
-// Append adds the entry to a batch's data, as one that is not the last.
-func (e Entry) Append(data []byte) []byte {
-	return append(binary.AppendUvarint(binary.AppendUvarint(data, e.label), uint64(len(e.value))), e.value...)
+// AppendEntry adds an encoded input to a batch's data, as one that is not the last.
+func AppendEntry(data []byte, s *schema.Schema, kind *schema.Message, id frame.NetID, value []byte) []byte {
+	label := (uint64(id)*uint64(len(s.Inputs)) + uint64(kind.Index)) << 1
+	return codec.AppendBlob(binary.AppendUvarint(data, label), value)
 }
 
 // CloseEntries rewrites the entry that starts at a place as the last.
@@ -160,41 +152,25 @@ func CloseEntries(data []byte, at int) []byte {
 	return append(data[:at+label], data[at+label+length:]...)
 }
 
-func cutEntry(data []byte) (e Entry, rest []byte, valid bool) {
-	label, used := binary.Uvarint(data)
-	if used <= 0 {
-		return e, nil, false
-	}
-	data = data[used:]
-	length := uint64(len(data))
-	if label&lastEntry == 0 {
-		length, used = binary.Uvarint(data)
-		if used <= 0 {
-			return e, nil, false
-		}
-		data = data[used:]
-	}
-	if length > uint64(min(len(data), MaxInputSize)) {
-		return e, nil, false
-	}
-	return Entry{label, data[:length]}, data[length:], true
-}
-
 // ErrBadBatch is for bytes that no client of this library writes.
 var ErrBadBatch = errors.New("a batch of inputs is malformed")
 
 // Each visits a batch's inputs until visit fails.
 func (b *Batch) Each(s *schema.Schema, visit func(ordinal int, kind *schema.Message, id frame.NetID, value []byte) error) error {
-	kinds := uint64(len(s.Inputs))
-	for data, ordinal := b.Data, b.Ordinal; len(data) > 0; ordinal++ {
-		e, rest, valid := cutEntry(data)
-		if !valid || kinds == 0 {
+	kinds, r := uint64(len(s.Inputs)), codec.Reader{Rest: b.Data}
+	for ordinal := b.Ordinal; len(r.Rest) > 0; ordinal++ {
+		label := r.Uvarint()
+		length := uint64(len(r.Rest))
+		if label&lastEntry == 0 {
+			length = r.Uvarint()
+		}
+		value := r.Take(length)
+		if r.Err != nil || length > MaxInputSize || kinds == 0 {
 			return ErrBadBatch
 		}
-		if err := visit(ordinal, s.Inputs[e.label>>1%kinds], frame.NetID(e.label>>1/kinds), e.value); err != nil {
+		if err := visit(ordinal, s.Inputs[label>>1%kinds], frame.NetID(label>>1/kinds), value); err != nil {
 			return err
 		}
-		data = rest
 	}
 	return nil
 }

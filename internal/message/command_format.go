@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/wire"
 )
 
@@ -37,12 +38,9 @@ func AppendCommandHeader(body []byte, kind int, namedAt uint64) []byte {
 
 // CutCommandHeader parts a command's body. It reports false if that is malformed.
 func CutCommandHeader(body []byte) (kind, namedAt uint64, value []byte, ok bool) {
-	kind, first := binary.Uvarint(body)
-	namedAt, second := binary.Uvarint(body[max(first, 0):])
-	if first <= 0 || second <= 0 {
-		return 0, 0, nil, false
-	}
-	return kind, namedAt, body[first+second:], true
+	r := codec.Reader{Rest: body}
+	kind, namedAt = r.Uvarint(), r.Uvarint()
+	return kind, namedAt, r.Rest, r.Err == nil
 }
 
 // WriteChunk appends a part of the stream of commands, which may be empty, with its place in that stream.

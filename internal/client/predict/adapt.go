@@ -22,7 +22,7 @@ func (s *sender) appendAdapted(data []byte, kind *schema.Message, id frame.NetID
 	}
 	theirs := adapter.Inputs[kind.Index]
 	s.adaptedValue, err = theirs.Values.Append(s.adaptedValue[:0], value, input.MaxInputSize)
-	return input.NewEntry(adapter.Theirs, theirs.To, id, s.adaptedValue).Append(data), err
+	return input.AppendEntry(data, adapter.Theirs, theirs.To, id, s.adaptedValue), err
 }
 
 // entrySize is that of the input in hand, in whichever build's form it is larger.

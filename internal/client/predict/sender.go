@@ -58,7 +58,7 @@ func (s *sender) keep(kind *schema.Message, id frame.NetID, value codec.Pointer,
 		return err
 	}
 	s.bytes = s.encoded.AppendFor(s.bytes[:0], s.idOf)
-	s.entry = input.NewEntry(s.schema, kind, id, s.bytes).Append(s.entry[:0])
+	s.entry = input.AppendEntry(s.entry[:0], s.schema, kind, id, s.bytes)
 	size, err := s.entrySize(kind, id)
 	if err != nil {
 		return err

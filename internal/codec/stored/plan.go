@@ -3,7 +3,6 @@ package stored
 import (
 	"encoding/binary"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/sightline/sightline/internal/codec"
@@ -111,7 +110,9 @@ func (p *planner) planFields(made *plan) {
 
 // apply appends a value that may be malformed.
 func (p *plan) apply(to, data []byte) ([]byte, error) {
-	if err := p.from.check(data); err != nil {
+	r := codec.Reader{Rest: data}
+	p.from.take(&r, 0)
+	if err := r.Finish(); err != nil {
 		return to, fmt.Errorf("%s: %w", p.path, err)
 	}
 	return p.convert(to, data)
@@ -173,8 +174,4 @@ func (p *plan) convertElements(to, data []byte) (_ []byte, err error) {
 	return appendZeros(to, missing*p.to.elem.least), nil
 }
 
-func appendZeros(to []byte, count int) []byte {
-	to = slices.Grow(to, count)[:len(to)+count]
-	clear(to[len(to)-count:])
-	return to
-}
+func appendZeros(to []byte, count int) []byte { return append(to, make([]byte, count)...) }

@@ -158,16 +158,6 @@ func (s *shape) split(to [][]byte, data []byte) [][]byte {
 	return to
 }
 
-// check fails unless data is one whole value.
-func (s *shape) check(data []byte) error {
-	r := codec.Reader{Rest: data}
-	s.take(&r, 0)
-	if len(r.Rest) > 0 {
-		r.Fail("bytes follow the value")
-	}
-	return r.Err
-}
-
 func (s *shape) String() string {
 	name := [...]string{"bool", "int", "uint", "float", "complex", "entity", "string", "marshaled value", "struct", "array",
 		"slice", "pointer", "map", "function or interface"}[s.Form]
