@@ -12,7 +12,6 @@ type Store[T any] struct{ table table }
 
 // A table is the untyped memory behind a Store, which a server or a client keeps.
 type table interface {
-	Alive(Entity) bool
 	Writable(Entity) error
 	Find(Entity) codec.Pointer
 	Put(Entity, codec.Pointer)
@@ -36,7 +35,7 @@ func (s Store[T]) Get(e Entity) (value T, ok bool) {
 
 // Set gives e a value. It fails, and changes nothing, if e is dead or a cluster's ghost, or a replicated value is past the size limit.
 func (s Store[T]) Set(e Entity, value T) error {
-	if err := s.admit(e); err != nil {
+	if err := s.table.Writable(e); err != nil {
 		return err
 	}
 	if err := s.table.Check(e, codec.Pointer(&value)); err != nil {
@@ -51,7 +50,7 @@ func (s Store[T]) Set(e Entity, value T) error {
 // e is dead or a cluster's ghost. It also fails if the edit took a replicated value past the size limit: the edit stands, and no player
 // has the value until it fits again.
 func (s Store[T]) Edit(e Entity, edit func(value *T)) error {
-	if err := s.admit(e); err != nil {
+	if err := s.table.Writable(e); err != nil {
 		return err
 	}
 	value := (*T)(s.table.Find(e))
@@ -64,15 +63,6 @@ func (s Store[T]) Edit(e Entity, edit func(value *T)) error {
 	return s.table.Check(e, codec.Pointer(value))
 }
 
-func (s Store[T]) admit(e Entity) error {
-	if IsPlaceholder(e) {
-		return ErrPlaceholder
-	} else if !s.table.Alive(e) {
-		return &EntityError{e, ErrDead}
-	}
-	return s.table.Writable(e)
-}
-
 // Remove takes e's value away, if it has one.
 func (s Store[T]) Remove(e Entity) { s.table.Remove(e) }
 
@@ -81,7 +71,7 @@ func (s Store[T]) Remove(e Entity) { s.table.Remove(e) }
 func (s Store[T]) All() iter.Seq2[Entity, T] {
 	return func(yield func(Entity, T) bool) {
 		for i := s.table.Len() - 1; i >= 0; i = min(i, s.table.Len()) - 1 {
-			if e, value := s.table.At(i); s.table.Alive(e) && !yield(e, *(*T)(value)) {
+			if e, value := s.table.At(i); value != nil && !yield(e, *(*T)(value)) {
 				return
 			}
 		}

@@ -11,35 +11,31 @@ import (
 
 // Absentees keeps what players own, and what is hidden from them or listed for them, while they are not in the game.
 type Absentees struct {
-	e     *engine.Engine
-	d     *engine.Driver
-	scene *scenes.Scene
-	ties  ecs.Store[Ties]
+	engine *engine.Engine
+	driver *engine.Driver
+	scene  *scenes.Scene
+	ties   ecs.Store[Ties]
 	// tied has, by identity, the entities that may have ties to it. It is nil on a worker, where ties arrive with their entities.
 	tied map[string][]ecs.Entity
 	// noted counts what tied has gained since it was built from indexed ties.
 	noted, indexed int
 }
 
-func newAbsentees(e *engine.Engine, d *engine.Driver) *Absentees {
-	return &Absentees{e: e, d: d, scene: e.Scene, ties: scenes.StoreOf[Ties](e.Scene), tied: map[string][]ecs.Entity{}}
-}
-
 // Leave is called after the game's OnLeave, while the player still owns things.
 func (a *Absentees) Leave(player ecs.PlayerID) {
-	identity := a.d.Players.Identity(player)
+	identity := a.driver.Players.Identity(player)
 	if identity == "" {
 		return
 	}
 	for _, e := range a.ownedBy(player) {
-		if !a.d.Entities.IsGhost(e) {
+		if !a.driver.Entities.IsGhost(e) {
 			scenes.Get[ecs.Owner](a.scene, e).Player = ecs.AbsentPlayer
 			a.keep(e, identity, tie{owner: true})
 		}
 	}
-	a.keep(a.e.Audiences.Pawns.Entity(a.scene, player), identity, tie{pawn: true})
-	for _, root := range a.e.Viewers.Policies.RootsFor(player) {
-		if wish := a.e.Viewers.Policies.WishOf(root, player); wish.Hidden || wish.Listed {
+	a.keep(a.engine.Audiences.Pawns.Entity(a.scene, player), identity, tie{pawn: true})
+	for _, root := range a.engine.Viewers.Policies.RootsFor(player) {
+		if wish := a.engine.Viewers.Policies.WishOf(root, player); wish.Hidden || wish.Listed {
 			a.keep(root, identity, tie{hidden: wish.Hidden, listed: wish.Listed})
 		}
 	}
@@ -60,7 +56,7 @@ func (a *Absentees) ownedBy(player ecs.PlayerID) (owned []ecs.Entity) {
 
 // keep ties an identity to an entity, unless that is dead or another worker's.
 func (a *Absentees) keep(e ecs.Entity, identity string, share tie) {
-	if !a.scene.Alive(e) || a.d.Entities.IsGhost(e) {
+	if !a.scene.Alive(e) || a.driver.Entities.IsGhost(e) {
 		return
 	}
 	ties, _ := a.ties.Get(e)
@@ -145,13 +141,13 @@ func (a *Absentees) restore(e ecs.Entity, share tie, player ecs.PlayerID) {
 		_ = scenes.Set(a.scene, e, ecs.Owner{Player: player}) // it is alive
 	}
 	if share.pawn && a.presentPawn(e) == 0 {
-		a.d.Entities.Call(engine.MakePawn, player, e)
+		a.driver.Entities.Call(engine.MakePawn, player, e)
 	}
 	switch {
 	case share.hidden:
-		a.d.Entities.Call(engine.Hide, player, e)
+		a.driver.Entities.Call(engine.Hide, player, e)
 	case share.listed && a.scene.Hierarchy.Root(e) == e: // if it has become a piece, the call would show another object
-		a.d.Entities.Call(engine.Show, player, e)
+		a.driver.Entities.Call(engine.Show, player, e)
 	}
 }
 
@@ -159,7 +155,7 @@ func (a *Absentees) restore(e ecs.Entity, share tie, player ecs.PlayerID) {
 func (a *Absentees) admit(e ecs.Entity, ties Ties) {
 	ties.sort()
 	for identity := range ties.identities {
-		present := a.d.Players.PlayersOf(identity)
+		present := a.driver.Players.PlayersOf(identity)
 		if len(present) == 0 {
 			continue
 		}
@@ -182,7 +178,7 @@ func (a *Absentees) admit(e ecs.Entity, ties Ties) {
 func (a *Absentees) arrive(e ecs.Entity) {
 	ties, _ := a.ties.Get(e)
 	for identity := range ties.identities {
-		if player := a.d.Players.FindPlayer(identity); player != 0 {
+		if player := a.driver.Players.FindPlayer(identity); player != 0 {
 			a.takeFrom(e, identity, func(e ecs.Entity, share tie) { a.restore(e, share, player) })
 		}
 	}
@@ -197,7 +193,7 @@ func (a *Absentees) ownOwner(e ecs.Entity) ecs.PlayerID {
 }
 
 func (a *Absentees) presentPawn(e ecs.Entity) ecs.PlayerID {
-	if pawn := scenes.Get[ecs.Pawn](a.scene, e); pawn != nil && a.e.Snap.Roster.Known(pawn.Player) {
+	if pawn := scenes.Get[ecs.Pawn](a.scene, e); pawn != nil && a.engine.Snap.Roster.Known(pawn.Player) {
 		return pawn.Player
 	}
 	return 0
@@ -209,7 +205,7 @@ func (a *Absentees) OwnerIdentity(e ecs.Entity) string {
 		e = a.scene.Hierarchy.Root(e)
 	}
 	if owner := a.ownOwner(e); owner != ecs.AbsentPlayer {
-		return a.d.Players.Identity(owner)
+		return a.driver.Players.Identity(owner)
 	}
 	ties, _ := a.ties.Get(e)
 	return ties.Owner

@@ -8,14 +8,13 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/schema"
 )
 
 // Keeper saves and loads for one server. It belongs to the goroutine that ticks.
 type Keeper struct {
 	*Absentees
-	engine *engine.Engine
-	driver *engine.Driver
 	schema *schema.Schema
 	types  *types
 	// node is nil on a single server.
@@ -43,11 +42,13 @@ func NewKeeper(e *engine.Engine, driver *engine.Driver) (*Keeper, error) {
 	if err = errors.Join(err, codec.CheckMachine()); err != nil {
 		return nil, err
 	}
-	k := &Keeper{Absentees: newAbsentees(e, driver), engine: e, driver: driver, schema: e.Snap.Schema, types: ts}
+	k := &Keeper{schema: e.Snap.Schema, types: ts}
+	k.Absentees = &Absentees{engine: e, driver: driver, scene: e.Scene, ties: scenes.StoreOf[Ties](e.Scene)}
 	k.node, _ = driver.Stages.(Node)
 	if k.node != nil {
-		k.tied = nil
 		k.node.OnArrival(k.arrive)
+	} else {
+		k.tied = map[string][]ecs.Entity{}
 	}
 	return k, nil
 }

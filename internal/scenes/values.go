@@ -78,12 +78,17 @@ func (v *Values) Observe(touched func(ecs.Entity)) { v.touched = touched }
 // Restrict has Set and Edit fail for the entities that writable refuses.
 func (v *Values) Restrict(writable func(ecs.Entity) error) { v.writable = writable }
 
-// Writable fails for an entity whose value another server keeps.
+// Writable fails for a placeholder, a dead entity, and one whose value another server keeps.
 func (v *Values) Writable(e ecs.Entity) error {
-	if v.writable == nil {
-		return nil
+	switch {
+	case ecs.IsPlaceholder(e):
+		return ecs.ErrPlaceholder
+	case !v.scene.Alive(e):
+		return &ecs.EntityError{Entity: e, Err: ecs.ErrDead}
+	case v.writable != nil:
+		return v.writable(e)
 	}
-	return v.writable(e)
+	return nil
 }
 
 // Track starts recording edits, and has Set and Edit ask fits about each value.
@@ -101,17 +106,19 @@ func (v *Values) TakeEdited() []ecs.Entity {
 	return edited
 }
 
-// Alive is Scene.Alive.
-func (v *Values) Alive(e ecs.Entity) bool { return v.scene.Alive(e) }
-
 // Len counts the values, with those of dead entities that have not been freed yet.
 func (v *Values) Len() int {
 	v.scene.Epoch()
 	return len(v.items)
 }
 
-// At returns one of those that Len counts.
-func (v *Values) At(i int) (ecs.Entity, codec.Pointer) { return v.items[i].entity, v.items[i].value }
+// At returns one of those that Len counts. The value is nil if its entity is dead.
+func (v *Values) At(i int) (e ecs.Entity, value codec.Pointer) {
+	if item := &v.items[i]; v.scene.Alive(item.entity) {
+		return item.entity, item.value
+	}
+	return e, nil
+}
 
 // Check fails for a replicated value that is past the size limit.
 func (v *Values) Check(e ecs.Entity, value codec.Pointer) error {

@@ -1,6 +1,7 @@
 package description
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -36,16 +37,9 @@ func (g *Game) writeLayout(to *strings.Builder, index int, met map[int]int) {
 	met[index] = len(met)
 	shape := g.Shapes[index]
 	fmt.Fprint(to, "(", shape.Form, shape.Size)
-	for _, field := range shape.Fields {
+	for _, field := range shape.parts() {
 		to.WriteString(field.Name)
 		g.writeLayout(to, field.Shape, met)
-	}
-	switch shape.Form {
-	case codec.MapForm:
-		g.writeLayout(to, shape.Key, met)
-		g.writeLayout(to, shape.Elem, met)
-	case codec.ArrayForm, codec.SliceForm, codec.PointerForm:
-		g.writeLayout(to, shape.Elem, met)
 	}
 	to.WriteString(")")
 }
@@ -96,41 +90,26 @@ func (g *Game) CheckForms() error {
 	return nil
 }
 
-func (g *Game) flawIn(index int, met map[int]bool) string {
+func (g *Game) flawIn(index int, met map[int]bool) (flaw string) {
 	if met[index] {
 		return ""
 	}
 	met[index] = true
-	var inner []int
-	switch shape := g.Shapes[index]; shape.Form {
-	case codec.ComplexForm:
+	shape := g.Shapes[index]
+	switch key, elem := g.Shapes[shape.Key], g.Shapes[shape.Elem]; {
+	case shape.Form == codec.ComplexForm:
 		return "a complex number"
-	case codec.NilForm:
+	case shape.Form == codec.NilForm:
 		return "a function, a channel or an interface"
-	case codec.PointerForm:
-		if g.Shapes[shape.Elem].Form == codec.PointerForm {
-			return "a pointer to a pointer"
-		}
-		inner = []int{shape.Elem}
-	case codec.MapForm:
-		if key := g.Shapes[shape.Key]; key.Bytes == 0 || key.Form == codec.PointerForm {
-			return "a map whose keys are pointers, or hold nothing"
-		}
-		inner = []int{shape.Key, shape.Elem}
-	case codec.ArrayForm, codec.SliceForm:
-		if shape.Form == codec.SliceForm && g.Shapes[shape.Elem].Bytes == 0 {
-			return "a slice whose elements hold nothing"
-		}
-		inner = []int{shape.Elem}
-	case codec.StructForm:
-		for _, field := range shape.Fields {
-			inner = append(inner, field.Shape)
-		}
+	case shape.Form == codec.PointerForm && elem.Form == codec.PointerForm:
+		return "a pointer to a pointer"
+	case shape.Form == codec.MapForm && (key.Bytes == 0 || key.Form == codec.PointerForm):
+		return "a map whose keys are pointers, or hold nothing"
+	case shape.Form == codec.SliceForm && elem.Bytes == 0:
+		return "a slice whose elements hold nothing"
 	}
-	for _, each := range inner {
-		if flaw := g.flawIn(each, met); flaw != "" {
-			return flaw
-		}
+	for _, part := range shape.parts() {
+		flaw = cmp.Or(flaw, g.flawIn(part.Shape, met))
 	}
-	return ""
+	return flaw
 }

@@ -33,6 +33,17 @@ type Field struct {
 	Shape int
 }
 
+// parts are a struct's fields, or with no names, a container's key and element.
+func (s Shape) parts() []Field {
+	switch s.Form {
+	case codec.MapForm:
+		return []Field{{Shape: s.Key}, {Shape: s.Elem}}
+	case codec.ArrayForm, codec.SliceForm, codec.PointerForm:
+		return []Field{{Shape: s.Elem}}
+	}
+	return s.Fields
+}
+
 // addShape follows a type and the codec's description of it together. A struct with no name is called after its place.
 func (b *builder) addShape(typ reflect.Type, described codec.Description, at uint32, place string) int {
 	if index, known := b.indexes[typ]; known {
