@@ -14,7 +14,7 @@ import (
 // Serial tells a client's entities apart, for the test alone. It is sent only with a spawn.
 type Serial struct{ Number uint16 }
 
-const mostSerials = 2500
+const mostSerials = 2800
 
 type state struct {
 	at     [3]float64 // in steps
@@ -117,7 +117,8 @@ func TestHalfOfWhatTheCrowdNeedsStarvesNothing(t *testing.T) {
 		every, ticks = 1, workload.TimedTicks
 	}
 	t.Run("perfect", func(t *testing.T) {
-		longest := halve(newAudit(t, every, workload.Perfect), ticks)
+		const longEnoughToFallBehind = 200
+		longest := halve(newAudit(t, every, workload.Perfect), longEnoughToFallBehind)
 		require.Positive(t, longest, "the budget held nothing back")
 		require.Less(t, longest, 24, "those in the middle need three times the budget, and get a period of 16")
 	})

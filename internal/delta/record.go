@@ -38,8 +38,6 @@ type Arena struct {
 
 const (
 	lengthBytes = 8
-	// paddedBytes is how far Keep pads a record with zeros.
-	paddedBytes = 16
 	// overrun is how far past a record's end a kernel may read or write.
 	overrun = 64
 )
@@ -75,19 +73,32 @@ func (a *Arena) Keep(w *wire.Writer) Record {
 	a.reserve(lengthBytes + len(w.Bytes()))
 	binary.LittleEndian.PutUint64(a.bytes[a.used:], uint64(length))
 	start := a.used + lengthBytes
-	*(*[paddedBytes]byte)(a.bytes[start:]) = [paddedBytes]byte{}
-	a.used = start + max(copy(a.bytes[start:], w.Bytes()), paddedBytes)
+	a.used = start + copy(a.bytes[start:], w.Bytes())
 	w.Rewind(0)
 	return Record(start)<<payloadShift | longFlag
 }
 
-// Tail returns what WriteTail would append of a record that Keep made, as two values for Put. They are all of it if
-// length is at most twice wire.MaxPut.
-func (a *Arena) Tail(r Record) (first, second uint64, length uint) {
-	const mask, half = 1<<wire.MaxPut - 1, wire.MaxPut / 8
-	bytes := (*[lengthBytes + paddedBytes]byte)(a.bytes[r>>payloadShift-lengthBytes:])
-	first, second = binary.LittleEndian.Uint64(bytes[lengthBytes:]), binary.LittleEndian.Uint64(bytes[lengthBytes+half:])
-	return first >> 1 & mask, second >> 1 & mask, uint(binary.LittleEndian.Uint64(bytes[:]))
+// A Tail is what WriteTail would append of a record, in place, so that reading it touches no other memory. It is two
+// values for Put, each above a byte with its length. The zero value stands for a record that is empty or too long.
+type Tail struct{ First, Second uint64 }
+
+// TailFirstBits is the most bits in a Tail's first value. That leaves room in its Put for what goes before it.
+const TailFirstBits = 40
+
+// Tail takes a record that Keep made.
+func (a *Arena) Tail(r Record) Tail {
+	if r&longFlag == 0 {
+		return Tail{}
+	}
+	bytes, length := a.long(r)
+	if length > TailFirstBits+wire.MaxPut {
+		return Tail{}
+	}
+	// The record loses its first bit and gains a 0, so it keeps its length.
+	first := min(length, TailFirstBits)
+	low := binary.LittleEndian.Uint64(bytes) >> 1 & firstBits(min(length-1, TailFirstBits))
+	high := binary.LittleEndian.Uint64(bytes[TailFirstBits/8:]) >> 1 & firstBits(max(length-1-TailFirstBits, 0))
+	return Tail{low<<8 | uint64(first), high<<8 | uint64(length-first)}
 }
 
 // Write appends a record's bits.

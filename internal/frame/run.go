@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/sightline/sightline/internal/delta"
+	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/wire"
 )
 
@@ -70,48 +71,33 @@ func gapCode(gap NetID, shift uint, head Head) (code uint64, length uint) {
 	return 1 | (low<<2|2)<<(zeros%64), zeros + shift + 2 + uint(head.length)
 }
 
-// An Entry is an update with a record, which delta.Arena.Keep made.
-type Entry struct {
-	Record delta.Record
-	ID     NetID
-	// Head chooses between two.
-	Head uint32
+// Tails are the ready updates from which a run takes those of its ids. Each id has one of two forms.
+type Tails struct {
+	Slots []uint32 // by id
+	// Forms has the ids of form 1.
+	Forms  dense.Bits
+	Heads  [2]Head
+	BySlot [2][]delta.Tail
 }
 
-// WriteAll appends updates for as long as they end before limit, and counts those.
-func (run *Run) WriteAll(w *wire.Writer, width IDWidth, entries []Entry, heads *[2]Head, records *delta.Arena, limit int) (written int) {
-	for ; written < len(entries); written++ {
-		if run.last != 0 {
-			written += run.writeShort(w, entries[written:], heads, records, limit)
-			if written == len(entries) {
-				break
-			}
-		}
-		entry, start, last := &entries[written], w.Len(), run.last
-		run.WriteNextWith(w, width, entry.ID, heads[entry.Head])
-		records.WriteTail(w, entry.Record)
-		if w.Len() >= limit {
-			w.Rewind(start)
-			run.last = last
-			break
-		}
+// WriteTails appends the updates of ids for as long as they are ready and short, and end before limit. It counts those.
+// It does not begin a run.
+func (run *Run) WriteTails(w *wire.Writer, ids []NetID, tails *Tails, limit int) (written int) {
+	if run.last == 0 {
+		return 0
 	}
-	return written
-}
-
-// writeShort is WriteAll until an entry takes more than three puts. The run must have begun.
-func (run *Run) writeShort(w *wire.Writer, entries []Entry, heads *[2]Head, records *delta.Arena, limit int) (written int) {
-	buffer, at := w.Begin(3 * len(entries))
+	buffer, at := w.Begin(2 * len(ids))
 	last, shift := run.last, run.shift
-	for ; written < len(entries); written++ {
-		entry := &entries[written]
-		code, codeLength := gapCode(entry.ID-last-1, shift, heads[entry.Head%2])
-		first, second, length := records.Tail(entry.Record)
-		if codeLength > wire.MaxPut || length > 2*wire.MaxPut || int(at.Length+codeLength+length) >= limit {
+	for ; written < len(ids); written++ {
+		id := ids[written]
+		form := tails.Forms[id/64] >> (id % 64) & 1
+		tail := dense.At(tails.BySlot[form], tails.Slots[id])
+		code, codeLength := gapCode(id-last-1, shift, tails.Heads[form])
+		firstLength, secondLength := codeLength+uint(uint8(tail.First)), uint(uint8(tail.Second))
+		if tail.First == 0 || firstLength > wire.MaxPut || int(at.Length+firstLength+secondLength) >= limit {
 			break
 		}
-		firstLength := min(length, wire.MaxPut)
-		at, last = at.Put(buffer, code, codeLength).Put(buffer, first, firstLength).Put(buffer, second, length-firstLength), entry.ID
+		at, last = at.Put(buffer, code|tail.First>>8<<(codeLength%64), firstLength).Put(buffer, tail.Second>>8, secondLength), id
 	}
 	w.End(at)
 	run.last = last

@@ -160,6 +160,21 @@ func TestFarEntitiesAreUpdatedLessOften(t *testing.T) {
 	assert.Len(t, s.updates[90], 3, "what comes near is updated at once")
 }
 
+func TestWhatAPlayerComesToOwnIsUpdatedAtOnce(t *testing.T) {
+	for name, option := range map[string]sightline.ServerOption{"budget": perTick(100), "far": sightline.SlowBeyond(20, 12)} {
+		t.Run(name, func(t *testing.T) {
+			s := newSquare(t, 400, option)
+			s.watch(0)
+			for number := 100; number < 108; number++ {
+				clear(s.updates)
+				sightline.Set(s, s.entities[number], sightline.Owner{Player: s.client.ID})
+				s.Step(5)
+				assert.Len(t, s.updates[number], 5, "entity %d", number)
+			}
+		})
+	}
+}
+
 func TestAJoinStreamsInNearestFirst(t *testing.T) {
 	for name, option := range map[string]sightline.ServerOption{"budget": perTick(300), "no budget": perTick(0)} {
 		t.Run(name, func(t *testing.T) {

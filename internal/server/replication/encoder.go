@@ -15,14 +15,32 @@ type encoder struct {
 	tick   uint64
 	arena  delta.Arena
 	writer wire.Writer
-	// cached is by kind and then by slot. It has 0 for what is not encoded yet, and filled lists the rest.
-	cached [updateKinds][]delta.Record
-	filled []*delta.Record
-	// demand counts what the tiers have asked for in this tick, and lastDemand in the one before.
-	demand, lastDemand [updateKinds]int
-	misses             []uint64
+	// caches are in use only if caching is set.
+	caches  [updateKinds]updateCache
+	caching bool
+	misses  []uint64
 	// wanted are the slots that lag for someone, so that they need a track.
-	wanted []slot
+	wanted dense.Bits
+}
+
+// An updateCache has the updates of one kind, by slot. It has 0 for what is not encoded yet, and filled lists the rest.
+type updateCache struct {
+	records []delta.Record
+	// tails are the same in the form that tiers read. They are nil until one does.
+	tails  []delta.Tail
+	filled []slot
+	// demand counts what the tiers have asked for in this tick, and lastDemand in the one before.
+	demand, lastDemand int
+}
+
+func (c *updateCache) empty() {
+	for _, at := range c.filled {
+		c.records[at] = 0
+		if c.tails != nil {
+			c.tails[at] = delta.Tail{}
+		}
+	}
+	c.filled, c.lastDemand, c.demand = c.filled[:0], c.demand, 0
 }
 
 // An update brings an entity up to date. With the basis Nothing it has no record.
@@ -54,53 +72,60 @@ func (e *encoder) begin(s *System) {
 	if e.System == s && e.tick == s.Snap.Tick {
 		return
 	}
-	for _, record := range e.filled {
-		*record = 0
-	}
-	e.System, e.tick, e.filled = s, s.Snap.Tick, dense.Empty(e.filled)
+	e.System, e.tick = s, s.Snap.Tick
 	e.arena.Reset()
-	e.lastDemand, e.demand = e.demand, [updateKinds]int{}
-	if !s.crowded {
-		clear(e.cached[:])
-	}
-}
-
-// cache is empty unless the world is crowded.
-func (e *encoder) cache(kind updateKind) []delta.Record {
-	if slots := len(e.Snap.Nodes); e.crowded && len(e.cached[kind]) < slots {
-		e.cached[kind] = make([]delta.Record, slots+slots/4)
-	}
-	return e.cached[kind]
-}
-
-// cacheFor is cache for a tier that needs so many updates. If most tracks will be asked for, it encodes them all now: in
-// the order of their slots that takes half the time.
-func (e *encoder) cacheFor(kind updateKind, count int) []delta.Record {
-	cache := e.cache(kind)
-	if cache != nil && e.lastDemand[kind] > e.tracks.count {
-		for at := range e.tracks.tracked.All() {
-			e.fill(at, kind)
+	for kind := 0; kind < len(e.caches) && e.caching; kind++ {
+		if s.crowded {
+			e.caches[kind].empty()
+		} else {
+			e.caches[kind] = updateCache{}
 		}
 	}
-	e.lastDemand[kind], e.demand[kind] = 0, e.demand[kind]+count
-	return cache
+	e.caching = s.crowded
+}
+
+// cache is only for a crowded world.
+func (e *encoder) cache(kind updateKind) *updateCache {
+	c := &e.caches[kind]
+	if slots := len(e.Snap.Nodes); len(c.records) < slots {
+		*c = updateCache{records: make([]delta.Record, slots+slots/4)}
+	}
+	return c
+}
+
+// tailsFor returns what is cached for a tier that needs so many updates. If most tracks will be asked for, it encodes them
+// all now: in the order of their slots that takes half the time.
+func (e *encoder) tailsFor(kind updateKind, count int) []delta.Tail {
+	if !e.crowded {
+		return nil
+	}
+	c := e.cache(kind)
+	if c.tails == nil {
+		c.tails = make([]delta.Tail, len(c.records))
+	}
+	if c.lastDemand > e.tracks.count {
+		for at := range e.tracks.tracked.All() {
+			e.encoded(at, kind)
+		}
+	}
+	c.lastDemand, c.demand = 0, c.demand+count
+	return c.tails
 }
 
 // encoded returns a slot's record of some kind. It is delta.Unchanged if there is nothing to say, and delta.Reshaped if
 // differences cannot say it.
 func (e *encoder) encoded(at slot, kind updateKind) delta.Record {
-	cache := e.cache(kind)
-	if cache == nil {
+	if !e.crowded {
 		return e.encode(at, kind)
 	}
-	e.fill(at, kind)
-	return cache[at]
-}
-
-func (e *encoder) fill(at slot, kind updateKind) {
-	if record := &e.cached[kind][at]; *record == 0 {
-		*record, e.filled = e.encode(at, kind), append(e.filled, record)
+	c := e.cache(kind)
+	if c.records[at] == 0 {
+		c.records[at], c.filled = e.encode(at, kind), append(c.filled, at)
+		if c.tails != nil {
+			c.tails[at] = e.arena.Tail(c.records[at])
+		}
 	}
+	return c.records[at]
 }
 
 func (e *encoder) encode(at slot, kind updateKind) (record delta.Record) {
@@ -116,7 +141,7 @@ func (e *encoder) encode(at slot, kind updateKind) (record delta.Record) {
 		record = e.encodeSpan(at, age, kind.basis())
 	}
 	if kind > firstStepKind {
-		e.wanted = append(e.wanted, at)
+		e.wanted.Add(at)
 	}
 	return record
 }
@@ -165,7 +190,7 @@ func (e *encoder) encodeSteps(at slot) delta.Record {
 // catchUp is the update for a client that has an entity as of age ticks ago. steady says that its last one spanned as many.
 func (e *encoder) catchUp(at slot, age uint32, steady, whole bool) update {
 	if age <= 1 || age > historyTicks || whole {
-		e.wanted = append(e.wanted, at)
+		e.wanted.Add(at)
 	}
 	switch {
 	case !whole && age > historyTicks && !e.Snap.ChangedAfter(at, e.tick-uint64(age)):

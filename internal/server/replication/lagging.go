@@ -146,19 +146,27 @@ func (l *lagging) emptyTiers() {
 	l.tiers.servedTo = servedTo
 }
 
+// withdraw has an id wait nowhere, and returns its lag.
+func (l *lagging) withdraw(id netID) lag {
+	lag := l.lags[id]
+	if lag.state == waitsInTier {
+		return l.tiers.leave(id, l.tiers.lastTurn(&lag), uint32(lag.interval))
+	}
+	l.wheel.at(uint64(lag.dueAt)).Remove(id)
+	l.due.Remove(id)
+	l.late.Remove(id)
+	return lag
+}
+
 func (l *lagging) remove(id netID) {
-	if !l.has(id) {
-		return
+	if l.has(id) {
+		l.release(id, l.withdraw(id).base)
 	}
-	base := l.baseOf(id)
-	if lag := &l.lags[id]; lag.state == waitsInTier {
-		l.tiers.leave(id, l.tiers.lastTurn(lag), uint32(lag.interval))
-	} else {
-		l.wheel.at(uint64(lag.dueAt)).Remove(id)
-		l.due.Remove(id)
-		l.late.Remove(id)
-	}
-	l.release(id, base)
+}
+
+// hasten has an id served first.
+func (l *lagging) hasten(id netID, tick uint64) {
+	l.schedule(id, l.withdraw(id), tick, tick, turn{1, true})
 }
 
 // servedAfter is for an id that is in no tier.

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
@@ -17,65 +16,41 @@ type nearest struct {
 	receiver *Receiver
 	tick     uint64
 	pawn     snapshot.Place
-	// described lets receivers share the work of looking things up. Of two that collide, the later stays.
-	described   []description
+	// places let receivers share the work of looking things up. Of two slots that collide, the later stays.
+	places      []sentPlace
 	keys, spare []uint64
 	sorted      []gain
 }
 
-const mostDescribed = 1 << 12
+const mostPlaces = 1 << 12
 
-// A description is what an entity's turn depends on.
-type description struct {
-	tick        uint32
-	at          slot
-	x, y        float64 // NaN without a place
-	owner       ecs.PlayerID
-	weightLevel int16
+type sentPlace struct {
+	tick uint32
+	at   slot
+	x, y float64 // NaN without a place
 }
 
-func (n *nearest) describe(snap *snapshot.Snapshot, at slot) *description {
-	if index := int(at % mostDescribed); index < len(n.described) {
-		if d := &n.described[index]; d.at == at && d.tick == uint32(snap.Tick) {
-			return d
-		}
-	}
-	return n.describeAnew(snap, at)
-}
-
-func (n *nearest) describeAnew(snap *snapshot.Snapshot, at slot) *description {
-	if len(n.described) < min(len(snap.Nodes), mostDescribed) {
-		n.described = make([]description, min(2*len(snap.Nodes), mostDescribed))
-	}
-	d := &n.described[at%mostDescribed]
-	*d = description{tick: uint32(snap.Tick), at: at, x: math.NaN(), owner: snap.Nodes[at].Owner}
-	if place := snap.SentPlace(snap.Nodes[at].Top); place.Valid {
-		d.x, d.y = place.X, place.Y
-	}
-	if weight := snap.Priorities.Get(at).Weight; weight > 0 {
-		level := levelOf(weight)
-		d.weightLevel = int16(min(max(level, -slowestLevel), slowestLevel))
-	}
-	return d
-}
-
-// levelOf is near enough to a weight's logarithm, and unlike math.Log2 is the same on every machine.
-func levelOf(weight float32) int32 {
-	const fractionDropped, bulge = 23 - 8, 3 * levelSteps
-	line := int32(math.Float32bits(weight)>>fractionDropped) - int32(math.Float32bits(1)>>fractionDropped)
-	fraction := line & (levelSteps - 1)
-	return line + fraction*(levelSteps-fraction)/bulge
-}
-
-// squaredDistance is from the top of the player's pawn. It is 0 without both positions.
-func (n *nearest) squaredDistance(r *Receiver, to *description) float64 {
+// squaredDistance is between the tops of the player's pawn and of a slot. It is NaN without both positions.
+func (n *nearest) squaredDistance(r *Receiver, at slot) float64 {
 	if n.receiver != r || n.tick != r.Snap.Tick {
 		n.findPawn(r)
 	}
-	if !n.pawn.Valid || math.IsNaN(to.x) {
-		return 0
+	if !n.pawn.Valid {
+		return math.NaN()
 	}
-	return n.pawn.GroundDistanceSquared(spatial.Point{X: to.x, Y: to.y})
+	index := int(at % mostPlaces)
+	if index >= len(n.places) || n.places[index].at != at || n.places[index].tick != uint32(n.tick) {
+		n.lookUp(r.Snap, at)
+	}
+	return n.pawn.GroundDistanceSquared(spatial.Point{X: n.places[index].x, Y: n.places[index].y})
+}
+
+func (n *nearest) lookUp(snap *snapshot.Snapshot, at slot) {
+	known := dense.Reach(&n.places, at%mostPlaces)
+	*known = sentPlace{tick: uint32(snap.Tick), at: at, x: math.NaN()}
+	if place := snap.SentPlace(snap.Nodes[at].Top); place.Valid {
+		known.x, known.y = place.X, place.Y
+	}
 }
 
 func (n *nearest) findPawn(r *Receiver) {

@@ -90,6 +90,7 @@ func (r *Receiver) Follow(restart bool, scratch *Scratch) {
 	r.gain(gained, scratch)
 	r.stale.forget(r, gained)
 	reviewing{r, scratch}.review(gained, lost)
+	r.updates.hastenOwn(r)
 	r.values.refresh(r.Snap, scratch)
 }
 

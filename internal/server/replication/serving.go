@@ -108,7 +108,7 @@ func (s *serving) newRun(count, span int) frame.Run {
 // serve reports false, and changes nothing, if the update does not fit.
 func (s *serving) serve(id netID, run *frame.Run) bool {
 	at, lag := s.r.updates.slots[id], s.lags[id]
-	turn := s.r.turnOf(id, at, s.scratch)
+	turn := s.r.turnOf(id, s.scratch)
 	if int32(lag.dueAt-uint32(s.tick)) > 0 && turn.from(s.tick, id) != s.tick { // it was only asked, and must go on waiting
 		s.schedule(id, lag, s.tick, s.tick, turn)
 		return true

@@ -23,64 +23,55 @@ func (s *serving) serveTiers() {
 	}
 }
 
-func (s *serving) writeTier(ids dense.Bits, period uint32) {
-	// These are by an id's bit in steady.
-	kinds := [2]updateKind{kindOf(period, false), kindOf(period, true)}
-	entries := s.gather(ids, period, kinds)
-	if len(entries) == 0 {
+func (s *serving) writeTier(set dense.Bits, period uint32) {
+	ids := set.AppendTo(s.scratch.ids[:0])
+	s.scratch.ids = ids
+	steady := 0
+	for word, waiting := range set {
+		steady += bits.OnesCount64(waiting & s.tiers.steady[word])
+	}
+	if len(ids) == 0 {
 		return
 	}
-	run, glide := s.newRun(len(entries), len(s.r.entries)), s.glideOf(period)
-	heads := [2]frame.Head{run.Head(kinds[0].basis(), glide), run.Head(kinds[1].basis(), glide)}
-	written := run.WriteAll(s.w, s.r.idWidth(), entries, &heads, &s.scratch.encoder.arena, s.limit)
-	run.WriteEnd(s.w)
-	for _, left := range entries[written:] {
-		s.leaveTier(left.ID, s.tick, period)
+	run, tails := s.newRun(len(ids), len(s.r.entries)), frame.Tails{Slots: s.r.updates.slots, Forms: s.tiers.steady}
+	for form, count := range [2]int{len(ids) - steady, steady} {
+		kind := kindOf(period, form == 1)
+		tails.Heads[form], tails.BySlot[form] = run.Head(kind.basis(), s.glideOf(period)), s.scratch.encoder.tailsFor(kind, count)
 	}
-	s.noteTier(ids, period)
-}
-
-// gather finds the records of some ids. Those that have none leave their tier.
-func (s *serving) gather(ids dense.Bits, period uint32, kinds [2]updateKind) []frame.Entry {
-	encoder, slots := &s.scratch.encoder, s.r.updates.slots
-	all, steady := 0, 0
-	for word, waiting := range ids {
-		all, steady = all+bits.OnesCount64(waiting), steady+bits.OnesCount64(waiting&s.tiers.steady[word])
-	}
-	caches := [2][]delta.Record{encoder.cacheFor(kinds[0], all-steady), encoder.cacheFor(kinds[1], steady)}
-	s.scratch.entries = dense.Spare(s.scratch.entries[:0], all)
-	entries, count := s.scratch.entries, 0
-	for word, waiting := range ids {
-		for steady := s.tiers.steady[word]; waiting != 0; waiting &= waiting - 1 {
-			bit := uint32(bits.TrailingZeros64(waiting))
-			id, form := 64*netID(word)+bit, uint32(steady>>(bit%64))&1
-			record := dense.At(caches[form], slots[id])
-			if record.Empty() {
-				record = s.encodeForTier(id, period, kinds[form])
-				if record.Empty() {
-					continue
-				}
-			}
-			entry := &entries[count]
-			entry.Record, entry.ID, entry.Head, count = record, id, form, count+1
+	for len(ids) > 0 && s.serveInTier(ids[0], period, &run) {
+		ids = ids[1:]
+		if s.r.crowded {
+			ids = ids[run.WriteTails(s.w, ids, &tails, s.limit):]
 		}
 	}
-	return entries[:count]
+	run.WriteEnd(s.w)
+	for _, left := range ids {
+		s.leaveTier(left, s.tick, period)
+	}
+	s.noteTier(set, period)
 }
 
-// encodeForTier returns an empty record for an id that leaves its tier instead.
-func (s *serving) encodeForTier(id netID, period uint32, kind updateKind) delta.Record {
-	at := s.r.updates.slots[id]
-	record := s.scratch.encoder.encoded(at, kind)
-	switch record {
+// serveInTier reports false, and changes nothing, if the update does not fit. An id that has no record leaves its tier.
+func (s *serving) serveInTier(id netID, period uint32, run *frame.Run) bool {
+	at, kind := s.r.updates.slots[id], kindOf(period, s.tiers.steady.Has(id))
+	switch record := s.scratch.encoder.encoded(at, kind); record {
 	case delta.Unchanged: // it has come to rest
 		s.tiers.leave(id, s.tick, period)
 		s.release(id, uint32(s.tick))
 		s.noteServed(at, period)
 	case delta.Reshaped:
 		s.leaveTier(id, s.tick, period)
+	default:
+		start, before := s.w.Len(), *run
+		run.WriteNextWith(s.w, s.r.idWidth(), id, run.Head(kind.basis(), s.glideOf(period)))
+		s.scratch.encoder.arena.WriteTail(s.w, record)
+		if s.w.Len() >= s.limit {
+			s.w.Rewind(start)
+			*run = before
+			return false
+		}
 	}
-	return record
+	return true
 }
 
 // noteTier takes the ids that a tier has served.
@@ -102,12 +93,12 @@ func (s *serving) noteTier(ids dense.Bits, period uint32) {
 
 // reviewTier asks whether the ids that were just served should keep their period. It asks each once in 16 ticks.
 func (s *serving) reviewTier(ids dense.Bits, period uint32) {
-	const everySixteenth = 0x0001000100010001
-	asked := bits.RotateLeft64(everySixteenth*(1<<period-1), -int(s.tick%16))
-	for word := range ids {
-		for bit := range dense.Ones(ids[word] & asked) {
-			id := netID(64*word + bit)
-			if turn := s.r.turnOf(id, s.r.updates.slots[id], s.scratch); turn.period != period || turn.favoured {
+	const reviewTicks = 16
+	turns := max(reviewTicks/period, 1)
+	for word := uint32(s.tick / uint64(period) % uint64(turns)); int(word) < len(ids); word += turns {
+		for bit := range dense.Ones(ids[word]) {
+			id := 64*word + netID(bit)
+			if turn := s.r.turnOfOther(id, s.scratch); turn.period != period || turn.favoured {
 				s.follow(id, s.tiers.leave(id, s.tick, period), turn)
 			}
 		}

@@ -45,10 +45,11 @@ func (s *System) Prepare(pairs int) {
 
 // Finish must be called for each thread's scratch, once all frames of the tick are written.
 func (s *System) Finish(scratch *Scratch) {
-	for _, at := range scratch.encoder.wanted {
+	// Tracks that begin in the order of their slots lie in that order, which is how they are read.
+	for at := range scratch.encoder.wanted.All() {
 		s.tracks.want(s.Snap, at)
 	}
-	scratch.encoder.wanted = dense.Empty(scratch.encoder.wanted)
+	scratch.encoder.wanted = scratch.encoder.wanted[:0]
 }
 
 // Scratch is one thread's working space, which it lends to each receiver in turn.
@@ -64,8 +65,7 @@ type Scratch struct {
 	slots   []slot
 	gains   []gain
 	slowed  []slowed
-	started []netID
-	entries []frame.Entry
+	ids     []netID
 	// joined are the ids whose whole state the frame in hand has.
 	joined []netID
 	bytes  []byte

@@ -1,6 +1,10 @@
 package replication
 
-import "github.com/sightline/sightline/internal/dense"
+import (
+	"slices"
+
+	"github.com/sightline/sightline/internal/dense"
+)
 
 // A ring has a set of ids for each tick of a period.
 type ring struct {
@@ -23,6 +27,7 @@ func (r *ring) resize(period uint32, words int) {
 // tiers hold the lagging ids that are updated at a fixed period, of up to historyTicks. Such an id stays in one set of
 // its tier's ring, so serving it writes nothing of its own, and all receivers need only two kinds of update for a period.
 type tiers struct {
+	// all has the longest period first, so that a full frame leaves out the ids that have waited least.
 	all []tier
 	// servedTo is the last tick dealt with. An id is served at each of its turns, or leaves its tier.
 	servedTo uint64
@@ -37,15 +42,15 @@ type tier struct {
 }
 
 func (ts *tiers) of(period uint32) *tier {
-	for i := range ts.all {
-		if ts.all[i].period == period {
-			return &ts.all[i]
+	place := 0
+	for ; place < len(ts.all) && ts.all[place].period >= period; place++ {
+		if ts.all[place].period == period {
+			return &ts.all[place]
 		}
 	}
-	ts.all = append(ts.all, tier{})
-	added := &ts.all[len(ts.all)-1]
-	added.resize(period, len(ts.steady))
-	return added
+	ts.all = slices.Insert(ts.all, place, tier{})
+	ts.all[place].resize(period, len(ts.steady))
+	return &ts.all[place]
 }
 
 // lastTurn is the tick as of which the client has an id of a tier.

@@ -55,7 +55,7 @@ func (u *updates) putOff(r *Receiver, id netID, turn turn, scratch *Scratch) {
 func (u *updates) beginLag(r *Receiver, id netID, scratch *Scratch) lag {
 	at, records := u.slots[id], &r.Snap.Records
 	u.lagging.add(id)
-	scratch.encoder.wanted = append(scratch.encoder.wanted, at)
+	scratch.encoder.wanted.Add(at)
 	begun := lag{base: uint32(r.Snap.Tick - 1)}
 	if records.Reshaped && records.BySlot[at] == delta.Reshaped {
 		begun.state = waitsWhole
@@ -66,10 +66,20 @@ func (u *updates) beginLag(r *Receiver, id netID, scratch *Scratch) lag {
 func (u *updates) putOffAll(r *Receiver, ids dense.Bits, scratch *Scratch) {
 	for id := range ids.All() {
 		if u.isCurrent(id) {
-			u.putOff(r, id, r.turnOf(id, u.slots[id], scratch), scratch)
+			u.putOff(r, id, r.turnOf(id, scratch), scratch)
 		}
 	}
 	clear(u.active)
+}
+
+// hastenOwn ends the wait of what the player has just come to own.
+func (u *updates) hastenOwn(r *Receiver) {
+	for i := 0; i < len(r.Snap.Reowned) && u.lagging.count > 0; i++ {
+		at := r.Snap.Reowned[i].Slot
+		if r.Snap.Nodes[at].Owner == r.player.ID && u.lagging.has(r.ids.Get(at)) {
+			u.lagging.hasten(r.ids.Get(at), r.Snap.Tick)
+		}
+	}
 }
 
 // findChanged returns the current ids whose entities changed in this tick.
@@ -114,7 +124,7 @@ func (u *updates) restart(r *Receiver, scratch *Scratch) {
 		}
 		since := max(r.Baseline(), r.entries[id].since) // what it did before that is not for this player to know
 		if r.Snap.ChangedAfter(at, since) || u.lagging.servedAfter(id, r.Baseline(), r.Snap.Tick) {
-			u.putOff(r, id, r.turnOf(id, at, scratch).now(), scratch)
+			u.putOff(r, id, r.turnOf(id, scratch).now(), scratch)
 			u.lagging.lags[id].state = waitsWhole
 		}
 	}
@@ -169,7 +179,7 @@ func (u *updates) findSlowed(r *Receiver, changed dense.Bits, scratch *Scratch) 
 	for word, ids := range changed {
 		for bit := range dense.Ones(ids & (asked | ^u.active[word])) {
 			id := netID(64*word + bit)
-			if turn := r.turnOf(id, u.slots[id], scratch); turn.period > 1 {
+			if turn := r.turnOfOther(id, scratch); turn.period > 1 && r.Snap.Nodes[u.slots[id]].Owner != r.player.ID {
 				scratch.slowed, u.slots[id] = append(scratch.slowed, slowed{id, u.slots[id], turn}), 0
 				changed.Remove(id)
 			}
@@ -196,8 +206,8 @@ func (u *updates) writeCurrent(r *Receiver, w *wire.Writer, changed dense.Bits, 
 	for word, ids := range changed {
 		changed[word], u.active[word] = ids&^u.active[word], ids
 	}
-	started := changed.AppendTo(scratch.started[:0])
-	scratch.started = started
+	started := changed.AppendTo(scratch.ids[:0])
+	scratch.ids = started
 	if len(started) == 0 {
 		return
 	}
@@ -214,7 +224,7 @@ func (u *updates) writeCurrent(r *Receiver, w *wire.Writer, changed dense.Bits, 
 func (u *updates) putOffReshaped(r *Receiver, changed dense.Bits, scratch *Scratch) {
 	for id := range changed.All() {
 		if at := u.slots[id]; r.Snap.Records.BySlot[at] == delta.Reshaped {
-			u.putOff(r, id, r.turnOf(id, at, scratch).now(), scratch)
+			u.putOff(r, id, r.turnOf(id, scratch).now(), scratch)
 			changed.Remove(id)
 		}
 	}
