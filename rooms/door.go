@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sightline/sightline/ecs"
@@ -23,21 +23,19 @@ type door struct {
 	hub   *Hub
 	lobby *lobby.Lobby
 	tick  uint64
-	// lingering are the connections that shut has closed.
-	lingering []<-chan struct{}
 
-	mu         sync.Mutex
-	closed     map[transport.Code]uint64
-	handshakes int
+	// stats are as of the last step. Any goroutine may read them.
+	stats atomic.Pointer[Stats]
 }
 
 func newDoor(hub *Hub, config Config) *door {
-	d := &door{hub: hub, closed: map[transport.Code]uint64{}}
+	d := &door{hub: hub}
 	timeout := cmp.Or(config.HandshakeTimeout, 10*time.Second)
 	d.lobby = lobby.New(lobby.Config{
 		TickRate: doorRate, HandshakeTime: uint64(math.Ceil(timeout.Seconds() * doorRate)), MaxPending: cmp.Or(config.MaxPending, 1024),
-		Hook: config.Admit, Report: (&faultlog.Log{Logger: hub.logger}).Report, Close: d.turnAway,
+		Hook: config.Admit, Report: (&faultlog.Log{Logger: hub.logger}).Report,
 	}, d.route)
+	d.publishStats()
 	return d
 }
 
@@ -51,34 +49,11 @@ func (d *door) run(ctx context.Context) {
 func (d *door) step() {
 	d.tick++
 	d.lobby.Step(d.tick)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.handshakes = d.lobby.Strangers()
-	if d.lobby.CrowdedOut > 0 {
-		d.closed[transport.Overloaded] += d.lobby.CrowdedOut
-		d.lobby.CrowdedOut = 0
-	}
+	d.publishStats()
 }
 
-func (d *door) turnAway(conn transport.Conn, why transport.Closed) {
-	conn.Close(why)
-	if d.lobby.Closed() != nil {
-		d.lingering = append(d.lingering, transport.Linger(conn))
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.closed[why.Code]++
-}
-
-func (d *door) shut(reason string) (lingering []<-chan struct{}) {
-	d.lobby.Shut(transport.Closed{Code: transport.ShuttingDown, Reason: reason})
-	return d.lingering
-}
-
-func (d *door) stats() Stats {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return Stats{d.handshakes, maps.Clone(d.closed)}
+func (d *door) publishStats() {
+	d.stats.Store(&Stats{d.lobby.Strangers(), maps.Clone(d.lobby.Closer.Counts)})
 }
 
 // route leaves a client whose room is closing to wait until its player has left that room.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -113,10 +114,7 @@ func (h *Hub) Room(name string) *Room {
 // Rooms lists the open ones, by name.
 func (h *Hub) Rooms() []*Room {
 	h.mu.Lock()
-	list := make([]*Room, 0, len(h.byName))
-	for _, r := range h.byName {
-		list = append(list, r)
-	}
+	list := slices.Collect(maps.Values(h.byName))
 	h.mu.Unlock()
 	slices.SortFunc(list, func(a, b *Room) int { return cmp.Compare(a.name, b.name) })
 	return list
@@ -148,7 +146,10 @@ type Stats struct {
 }
 
 // Stats returns a copy.
-func (h *Hub) Stats() Stats { return h.door.stats() }
+func (h *Hub) Stats() Stats {
+	stats := h.door.stats.Load()
+	return Stats{stats.Handshakes, maps.Clone(stats.Closed)}
+}
 
 // Run ticks each room at its rate until ctx ends, and then calls [Hub.Shutdown].
 func (h *Hub) Run(ctx context.Context) {
@@ -178,13 +179,12 @@ func (h *Hub) Shutdown(reason string) {
 	h.mu.Lock()
 	h.stopped = true
 	h.mu.Unlock()
-	lingering := h.door.shut(reason)
+	h.door.lobby.Shut(transport.Closed{Code: transport.ShuttingDown, Reason: reason})
+	h.door.publishStats()
 	for _, r := range h.Rooms() {
 		r.Close(reason)
 	}
 	h.pool.stop()
 	h.open.Wait()
-	for _, done := range lingering {
-		<-done
-	}
+	h.door.lobby.Closer.Wait()
 }

@@ -24,7 +24,7 @@ type event struct {
 	key     ecs.Key
 	stamp   uint64
 	codec.Encoded
-	to Recipients
+	to Address
 }
 
 // Events collects a tick's events, and sorts them by who may get them.
@@ -58,26 +58,27 @@ func New(placeholders *scenes.Placeholders, snap *snapshot.Snapshot, viewers *vi
 }
 
 // Emit copies value, which is of kind's type. If it fails, nobody gets the event.
-func (es *Events) Emit(kind *schema.Message, value codec.Pointer, to Recipients) error {
+func (es *Events) Emit(kind *schema.Message, value codec.Pointer, recipients Recipients) error {
 	clamped, err := kind.Codec.Encode(&es.encoded, value, message.MaxEventSize)
-	if err := errors.Join(err, clamped, to.check()); err != nil {
+	if err := errors.Join(err, clamped, recipients.check()); err != nil {
 		return fmt.Errorf("event %s: %w", kind.Name, err)
 	}
-	if es.Admit != nil && !kind.Unreliable && to.kind != toViewers && to.kind != toNear {
+	to := recipients.address
+	if es.Admit != nil && !kind.Unreliable && len(to.Involved) == 0 && !to.Near {
 		if err := es.Admit(); err != nil {
 			return fmt.Errorf("event %s: %w", kind.Name, err)
 		}
 	}
 	encoded := es.encoded.Clone()
-	to.involved = slices.Clone(to.involved)
-	if err := es.awaitPlaceholders(encoded.Refs, to.involved); err != nil {
+	to.Involved = slices.Clone(to.Involved)
+	if err := es.awaitPlaceholders(encoded.Refs, to.Involved); err != nil {
 		return fmt.Errorf("event %s: %w", kind.Name, err)
 	}
-	if to.kind == toPlayers {
-		players := slices.Clone(to.players)
+	if recipients.kind == toPlayers {
+		players := slices.Clone(recipients.players)
 		slices.Sort(players)
 		for _, player := range slices.Compact(players) {
-			es.emitted = append(es.emitted, &event{kind: kind, Encoded: encoded, to: toOne(player)})
+			es.emitted = append(es.emitted, &event{kind: kind, Encoded: encoded, to: Address{Player: player}})
 		}
 		return nil
 	}
@@ -97,7 +98,7 @@ func (es *Events) EmitStamped(kind *schema.Message, value codec.Pointer, to Reci
 
 // Withdraw takes back the stamped events for a player that no commit has addressed.
 func (es *Events) Withdraw(player ecs.PlayerID) {
-	es.emitted = slices.DeleteFunc(es.emitted, func(e *event) bool { return e.stamp != 0 && e.to.player == player })
+	es.emitted = slices.DeleteFunc(es.emitted, func(e *event) bool { return e.stamp != 0 && e.to.Player == player })
 }
 
 // awaitPlaceholders has each placeholder become its entity, which is made before the commit.
@@ -118,7 +119,25 @@ func (es *Events) awaitPlaceholders(refs []codec.Ref, involved []ecs.Entity) (er
 
 // DropKey tells a player that a predicted spawn will not be confirmed.
 func (es *Events) DropKey(player ecs.PlayerID, key ecs.Key) {
-	es.emitted = append(es.emitted, &event{key: key, to: toOne(player)})
+	es.emitted = append(es.emitted, &event{key: key, to: Address{Player: player}})
+}
+
+// Emitted is an event that no commit has addressed. Kind is nil for one that drops the Key.
+type Emitted struct {
+	Kind  *schema.Message
+	Value codec.Encoded
+	Key   ecs.Key
+	To    Address
+}
+
+// Take stands in for Commit on a server that has no clients. It visits the events emitted so far, and forgets them all.
+func (es *Events) Take(yield func(Emitted) bool) {
+	for _, e := range es.emitted {
+		if !yield(Emitted{e.kind, e.Encoded, e.key, e.to}) {
+			break
+		}
+	}
+	es.emitted = slices.Delete(es.emitted, 0, len(es.emitted))
 }
 
 // Commit must follow the commit of audiences.
@@ -145,24 +164,22 @@ func (es *Events) Commit() {
 	}
 }
 
-func (es *Events) route(number int, to *Recipients) {
-	switch to.kind {
-	case toEveryone:
-		es.forAll = append(es.forAll, number)
-	case toPlayer:
-		es.address(number, es.snap.Roster.Find(to.player))
-	case toTeam:
-		if to.team != 0 {
-			es.addressWithSpectators(number, es.snap.Roster.Team(to.team))
-		}
-	case toNear:
-		es.addressWithSpectators(number, es.pawns.Near(to.layer, to.centre, to.radius))
-	case toViewers:
-		if first := max(es.snap.SlotOf(to.involved[0]), es.dead[to.involved[0]]); first != 0 {
+func (es *Events) route(number int, to *Address) {
+	switch {
+	case len(to.Involved) > 0:
+		if first := max(es.snap.SlotOf(to.Involved[0]), es.dead[to.Involved[0]]); first != 0 {
 			es.firsts.Add(first)
 			numbers := es.byFirst.Put(first)
 			*numbers = append(*numbers, number)
 		}
+	case to.Near:
+		es.addressWithSpectators(number, es.pawns.Near(to.Layer, to.Centre, to.Radius))
+	case to.Everyone:
+		es.forAll = append(es.forAll, number)
+	case to.Team != 0:
+		es.addressWithSpectators(number, es.snap.Roster.Team(to.Team))
+	default:
+		es.address(number, es.snap.Roster.Find(to.Player))
 	}
 }
 

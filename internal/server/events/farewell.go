@@ -16,7 +16,7 @@ func (o *Outbox) WriteLast(w *wire.Writer, es *Events, player ecs.PlayerID, r *r
 	names := o.names
 	for _, q := range o.queue {
 		own := names[:q.nameCount()]
-		names, own = names[len(own):], own[len(q.to.involved):]
+		names, own = names[len(own):], own[len(q.to.Involved):]
 		if q.reliable() {
 			some = o.writeLast(w, q, func(ecs.Entity) (id frame.NetID) {
 				id, _ = r.Names.Address(own[0])
@@ -36,9 +36,8 @@ func (o *Outbox) WriteLast(w *wire.Writer, es *Events, player ecs.PlayerID, r *r
 }
 
 // names reports whether an event is for a player whatever the commit finds.
-func (es *Events) names(to *Recipients, player ecs.PlayerID) bool {
-	return to.kind == toEveryone || to.kind == toPlayer && to.player == player ||
-		to.kind == toTeam && to.team != 0 && to.team == es.snap.Roster.WantedTeam(player)
+func (es *Events) names(to *Address, player ecs.PlayerID) bool {
+	return to.Everyone || to.Player == player || to.Team != 0 && to.Team == es.snap.Roster.WantedTeam(player)
 }
 
 // writeLast only holds the place of an event that is withdrawn, or built in and so of no more use.

@@ -54,9 +54,9 @@ const perEvent = 4
 
 func (e *event) reliable() bool { return e.kind == nil || !e.kind.Unreliable }
 
-func (e *event) nameCount() int { return len(e.to.involved) + len(e.Refs) }
+func (e *event) nameCount() int { return len(e.to.Involved) + len(e.Refs) }
 
-func (e *event) size() int { return len(e.Bytes) + perEvent*(1+len(e.to.involved)) }
+func (e *event) size() int { return len(e.Bytes) + perEvent*(1+len(e.to.Involved)) }
 
 // Backlog is about how many bytes wait for a frame.
 func (o *Outbox) Backlog() int { return o.size - o.carried }
@@ -91,8 +91,8 @@ func (o *Outbox) withdrawHidden(snap *snapshot.Snapshot, r *replication.Receiver
 	o.mayInvolve = false
 	for i := range o.queue {
 		q := &o.queue[i]
-		o.mayInvolve = o.mayInvolve || len(q.to.involved) > 0
-		q.withdrawn = q.withdrawn || slices.ContainsFunc(q.to.involved, isHidden)
+		o.mayInvolve = o.mayInvolve || len(q.to.Involved) > 0
+		q.withdrawn = q.withdrawn || slices.ContainsFunc(q.to.Involved, isHidden)
 	}
 }
 
@@ -114,7 +114,7 @@ func (o *Outbox) DropKey(key ecs.Key) { o.add(&event{key: key}, nil, nil) }
 
 func (o *Outbox) add(e *event, es *Events, r *replication.Receiver) {
 	start := len(o.names)
-	for _, entity := range e.to.involved {
+	for _, entity := range e.to.Involved {
 		name, received := r.Names.Of(entity)
 		// The receiver has no name for one that died before any frame could carry its spawn.
 		if dead := es.dead[entity]; !received && (dead == 0 || !slices.Contains(r.Lost(), dead)) {
@@ -127,7 +127,7 @@ func (o *Outbox) add(e *event, es *Events, r *replication.Receiver) {
 		name, _ := r.Names.Of(ref.Entity)
 		o.names = append(o.names, name)
 	}
-	o.queue, o.mayInvolve = append(o.queue, queued{event: e}), o.mayInvolve || len(e.to.involved) > 0
+	o.queue, o.mayInvolve = append(o.queue, queued{event: e}), o.mayInvolve || len(e.to.Involved) > 0
 	if e.reliable() {
 		o.size += e.size()
 	} else {
@@ -233,7 +233,7 @@ func (o *Outbox) writeEvent(w *wire.Writer, q queued, names []replication.Name, 
 		names, ready = names[1:], ready && spawned
 		return id
 	}
-	for _, entity := range q.to.involved {
+	for _, entity := range q.to.Involved {
 		address(entity)
 	}
 	switch {
@@ -247,7 +247,7 @@ func (o *Outbox) writeEvent(w *wire.Writer, q queued, names []replication.Name, 
 		w.Blob(o.bytes)
 	case q.builtIn == message.StandingKind:
 		message.WriteKind(w, s, len(s.Events)+message.StandingKind)
-		w.Uint(uint64(q.to.team))
+		w.Uint(uint64(q.to.Team))
 		r.WriteID(w, address(q.Refs[0].Entity))
 	default:
 		message.WriteKind(w, s, len(s.Events)+message.DroppedKeyKind)

@@ -9,40 +9,44 @@ import (
 	"github.com/sightline/sightline/spatial"
 )
 
+// Address is who gets one event. At most one kind of recipient is set, and none for a player or a team of 0.
+type Address struct {
+	Involved       []ecs.Entity
+	Player         ecs.PlayerID
+	Team           ecs.TeamID
+	Everyone, Near bool
+	Layer          spatial.Layer
+	Centre         spatial.Point
+	Radius         float64
+}
+
 // Recipients says who gets an event. The zero value is an error, not everyone.
 type Recipients struct {
-	kind     recipientsKind
-	involved []ecs.Entity
-	player   ecs.PlayerID
-	players  []ecs.PlayerID
-	team     ecs.TeamID
-	layer    spatial.Layer
-	centre   spatial.Point
-	radius   float64
+	kind    recipientsKind
+	address Address
+	players []ecs.PlayerID
 }
 
 type recipientsKind uint8
 
 const (
 	toViewers recipientsKind = 1 + iota
-	toNear
-	toPlayer
-	toPlayers // Emit makes an event to each
-	toTeam
-	toEveryone
+	toPlayers                // Emit makes an event for each
+	toAddress
 )
+
+// Recipients are those at the address.
+func (a Address) Recipients() Recipients { return Recipients{kind: toAddress, address: a} }
 
 // Involving is the players who receive all of these entities at this tick's commit.
 func Involving(entities ...ecs.Entity) Recipients {
-	return Recipients{kind: toViewers, involved: entities}
+	return Recipients{kind: toViewers, address: Address{Involved: entities}}
 }
 
 // Near is the players whose pawns are on a layer, within a ground distance of a place.
 func Near(layer spatial.Layer, centre spatial.Point, radius float64) Recipients {
-	return Recipients{kind: toNear, layer: layer, centre: centre, radius: radius}
+	return Address{Near: true, Layer: layer, Centre: centre, Radius: radius}.Recipients()
 }
-
-func toOne(player ecs.PlayerID) Recipients { return Recipients{kind: toPlayer, player: player} }
 
 // ToPlayers is these players, each once.
 func ToPlayers(players ...ecs.PlayerID) Recipients {
@@ -50,19 +54,19 @@ func ToPlayers(players ...ecs.PlayerID) Recipients {
 }
 
 // ToTeam is a team's players. No team has none.
-func ToTeam(team ecs.TeamID) Recipients { return Recipients{kind: toTeam, team: team} }
+func ToTeam(team ecs.TeamID) Recipients { return Address{Team: team}.Recipients() }
 
 // ToEveryone is every player.
-func ToEveryone() Recipients { return Recipients{kind: toEveryone} }
+func ToEveryone() Recipients { return Address{Everyone: true}.Recipients() }
 
-func (to *Recipients) check() error {
-	switch {
-	case to.kind == 0:
+func (r *Recipients) check() error {
+	switch to := &r.address; {
+	case r.kind == 0:
 		return errors.New("it has no recipients")
-	case to.kind == toViewers && (len(to.involved) == 0 || len(to.involved) > message.MaxInvolved):
-		return fmt.Errorf("it involves %d entities, but must involve from 1 to %d", len(to.involved), message.MaxInvolved)
-	case !to.centre.Finite() || !spatial.ValidRadius(to.radius):
-		return fmt.Errorf("its place %v and radius %v must be finite, and the radius not negative", to.centre, to.radius)
+	case r.kind == toViewers && len(to.Involved) == 0 || len(to.Involved) > message.MaxInvolved:
+		return fmt.Errorf("it involves %d entities, but must involve from 1 to %d", len(to.Involved), message.MaxInvolved)
+	case !to.Centre.Finite() || !spatial.ValidRadius(to.Radius):
+		return fmt.Errorf("its place %v and radius %v must be finite, and the radius not negative", to.Centre, to.Radius)
 	}
 	return nil
 }

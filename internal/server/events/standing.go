@@ -26,7 +26,7 @@ func (o *Outbox) followStanding(es *Events, r *replication.Receiver) {
 		now.pawn = name
 	}
 	if now.team != o.standing.team || now.pawn != o.standing.pawn {
-		news := &event{builtIn: message.StandingKind, to: ToTeam(now.team)}
+		news := &event{builtIn: message.StandingKind, to: Address{Team: now.team}}
 		news.Refs = []codec.Ref{{Entity: pawn.Entity}}
 		o.add(news, es, r)
 	}

@@ -84,13 +84,13 @@ func New(config Config, systems Systems) *Host {
 		h.congestion = congestion.NewSettings(h.TickRate)
 	}
 	all := &h.shared
-	h.sessions = sessions{shared: all, tokens: tokens{all, map[session.Token]*peer{}}, closer: closer{shared: all, closed: map[transport.Code]uint64{}}}
+	h.sessions = sessions{shared: all, tokens: tokens{all, map[session.Token]*peer{}}, farewells: farewells{shared: all}}
 	h.sender, h.replies, h.Room = sender{shared: all}, replies{shared: all, tokens: &h.tokens}, Room{all, &h.sessions}
 	h.schemas = schemas{shared: all, own: session.NewSchema(h.Snap.Schema.Handshake())}
 	d := &door{all, &h.sessions, &h.schemas}
 	h.Lobby = lobby.New(lobby.Config{
 		TickRate: h.TickRate, HandshakeTime: h.HandshakeTime, MaxPending: h.MaxPending, Hook: h.Admit,
-		Report: func(err error) { h.Snap.Report(err) }, Close: h.closer.close,
+		Report: func(err error) { h.Snap.Report(err) },
 	}, d.seat)
 	h.initSending()
 	return h
@@ -102,7 +102,7 @@ func (h *Host) Receive(tick uint64) {
 	if len(h.list) > h.byID.Len() {
 		h.list = slices.DeleteFunc(h.list, func(p *peer) bool { return p.left })
 	}
-	h.closer.step(func(p *parting) bool { return tick > p.until })
+	h.farewells.step(func(p *parting) bool { return tick > p.until })
 	h.Lobby.Step(tick)
 	for i := 0; i < len(h.list); i++ { // callbacks may add players
 		if cache.Outgrown(h.Viewers.Pairs()) {
@@ -113,7 +113,9 @@ func (h *Host) Receive(tick uint64) {
 	h.Feeder.Inputs.Clear()
 	for i := 0; i < len(h.list) && len(h.Snap.Schema.Inputs) > 0; i++ {
 		if p := h.list[i]; p.receiver != nil {
-			h.failIf(p, transport.BadPacket, h.Feeder.Feed(&p.inputs, p.id, p.receiver, tick))
+			if err := h.Feeder.Feed(&p.inputs, p.id, p.receiver, tick); err != nil {
+				h.fail(p, session.Refusal(transport.BadPacket, "%v", err))
+			}
 		}
 	}
 }

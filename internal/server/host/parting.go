@@ -15,12 +15,9 @@ const (
 	maxReason      = 512
 )
 
-// closer ends connections, and keeps each until its client has been told why.
-type closer struct {
+// farewells keeps the connections of players who were removed, until their clients have the last events.
+type farewells struct {
 	*shared
-	// closed counts them by reason.
-	closed   map[transport.Code]uint64
-	closing  []<-chan struct{}
 	partings []*parting
 }
 
@@ -34,70 +31,50 @@ type parting struct {
 }
 
 // part closes the connection of a player who was removed, once the client has the message of lastEvents, if there is one.
-func (cl *closer) part(conn transport.Conn, leg uint64, why transport.Closed, message []byte) {
+func (fs *farewells) part(conn transport.Conn, leg uint64, why transport.Closed, message []byte) {
 	if message == nil {
-		cl.close(conn, why)
+		fs.Lobby.Closer.Close(conn, why)
 		return
 	}
-	cl.closed[why.Code]++
-	ticks := max(partingSeconds*cl.TickRate, session.QuietSteps)
-	leaving := &parting{conn: conn, why: why, farewell: session.NewFarewell(message, leg), until: cl.tick + uint64(ticks)}
-	cl.partings = append(cl.partings, leaving)
+	fs.Lobby.Closer.Counts[why.Code]++
+	ticks := max(partingSeconds*fs.TickRate, session.QuietSteps)
+	leaving := &parting{conn: conn, why: why, farewell: session.NewFarewell(message, leg), until: fs.tick + uint64(ticks)}
+	fs.partings = append(fs.partings, leaving)
 	leaving.send()
 }
 
 // lastEvents returns the farewell of a player who is being removed, or nil if no reliable event is on its way to them.
-func (cl *closer) lastEvents(p *peer, why transport.Closed) []byte {
+func (fs *farewells) lastEvents(p *peer, why transport.Closed) []byte {
 	var w wire.Writer
-	hasEvents := cl.writeFarewell(&w, p, why)
+	hasEvents := fs.write(&w, p, why)
 	if !hasEvents {
 		return nil
 	}
 	return w.Bytes()
 }
 
-func (cl *closer) writeFarewell(w *wire.Writer, p *peer, why transport.Closed) (hasEvents bool) {
+func (fs *farewells) write(w *wire.Writer, p *peer, why transport.Closed) (hasEvents bool) {
 	w.Put(uint64(why.Code), 8)
 	w.Blob([]byte(strings.ToValidUTF8(why.Reason[:min(len(why.Reason), maxReason)], "")))
 	w.Flag(p.welcome.KeptWorld)
-	return p.outbox.WriteLast(w, cl.Events, p.id, p.receiver)
+	return p.outbox.WriteLast(w, fs.Events, p.id, p.receiver)
 }
 
 // send ignores an error, which the next Receive reports.
 func (p *parting) send() { p.farewell.Step(func(packet []byte) { _ = p.conn.Send(packet) }) }
 
-func (cl *closer) step(givenUp func(*parting) bool) {
-	cl.closing = slices.DeleteFunc(cl.closing, isClosed)
-	cl.partings = slices.DeleteFunc(cl.partings, func(p *parting) bool {
+func (fs *farewells) step(givenUp func(*parting) bool) {
+	fs.partings = slices.DeleteFunc(fs.partings, func(p *parting) bool {
 		err := p.flood.Drain(p.conn, func(packet []byte) error {
 			p.farewell.Read(packet)
 			return nil
 		})
 		over := err != nil || p.farewell.Delivered() || givenUp(p)
 		if over {
-			cl.hangUp(p.conn, p.why)
+			fs.Lobby.Closer.HangUp(p.conn, p.why)
 		} else {
 			p.send()
 		}
 		return over
 	})
-}
-
-func (cl *closer) close(conn transport.Conn, why transport.Closed) {
-	cl.closed[why.Code]++
-	cl.hangUp(conn, why)
-}
-
-func (cl *closer) hangUp(conn transport.Conn, why transport.Closed) {
-	conn.Close(why)
-	cl.closing = append(cl.closing, transport.Linger(conn))
-}
-
-func isClosed(done <-chan struct{}) bool {
-	select {
-	case <-done:
-		return true
-	default:
-		return false
-	}
 }

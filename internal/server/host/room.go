@@ -86,7 +86,7 @@ func (r *Room) Depart(t *Transfer) {
 	why := transport.Closed{Code: transport.Moved, Reason: "the player moved to another room"}
 	if p := r.sessions.find(t.player); p.conn != nil {
 		var w wire.Writer
-		r.sessions.closer.writeFarewell(&w, p, why)
+		r.sessions.farewells.write(&w, p, why)
 		t.conn, t.leg = p.conn, p.line.stream.Sent()+1
 		session.Move{Leg: t.leg, Token: p.welcome.Token, Handled: p.commands.Taken()}.Write(&w)
 		t.farewell = session.NewFarewell(w.Bytes(), p.leg)

@@ -24,7 +24,7 @@ type sessions struct {
 	count      int
 	identities session.Identities
 	tokens     tokens
-	closer     closer
+	farewells  farewells
 	schemas    schemas
 	// totals has the bytes of only those who have left.
 	totals Totals
@@ -96,7 +96,7 @@ func (s *sessions) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
 	s.identities.Retire(id)
 	s.totals.add(p.traffic)
 	if p.incoming != nil && why.Code == transport.Kicked {
-		s.kickOnArrival(p.incoming, why, s.closer.lastEvents(p, why))
+		s.kickOnArrival(p.incoming, why, s.farewells.lastEvents(p, why))
 	}
 	s.disconnect(p, &why)
 	s.endSession(p)
@@ -117,7 +117,7 @@ func (s *sessions) kickOnArrival(c *lobby.Candidate, why transport.Closed, lastE
 		if !s.schemas.agrees(c) { // it could not read them
 			lastEvents = nil
 		}
-		s.closer.part(s.Lobby.Take(c), c.Leg, why, lastEvents)
+		s.farewells.part(s.Lobby.Take(c), c.Leg, why, lastEvents)
 		return nil
 	}
 }
@@ -131,7 +131,7 @@ func (s *sessions) Evict(id ecs.PlayerID, why transport.Closed) {
 	s.byID.Delete(uint32(id))
 	s.totals.add(p.traffic)
 	if p.conn != nil {
-		s.closer.close(p.conn, why)
+		s.Lobby.Closer.Close(p.conn, why)
 	}
 	p.left, p.accepted, p.conn = true, false, nil
 	s.endSession(p)
@@ -144,9 +144,9 @@ func (s *sessions) disconnect(p *peer, cause error) {
 	switch why := transport.ReasonFor(cause); {
 	case p.left && why.Code == transport.Moved: // the next room has the connection
 	case p.left && (why.Code == transport.Kicked || why.Code == transport.ShuttingDown):
-		s.closer.part(p.conn, p.leg, why, s.closer.lastEvents(p, why))
+		s.farewells.part(p.conn, p.leg, why, s.farewells.lastEvents(p, why))
 	default:
-		s.closer.close(p.conn, why)
+		s.Lobby.Closer.Close(p.conn, why)
 	}
 	p.conn, p.changedAt, p.farewell = nil, s.tick, nil
 	for _, callback := range s.Disconnected {
@@ -179,12 +179,6 @@ func (s *sessions) fail(p *peer, cause error) {
 	s.disconnect(p, cause)
 	if final && why.Code != transport.TimedOut {
 		s.endSession(p)
-	}
-}
-
-func (s *sessions) failIf(p *peer, code transport.Code, err error) {
-	if err != nil {
-		s.fail(p, &transport.Closed{Code: code, Reason: err.Error()})
 	}
 }
 

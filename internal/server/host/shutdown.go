@@ -54,11 +54,9 @@ func (h *Host) Shutdown(reason string) {
 	for _, id := range h.Players() {
 		h.RemovePlayer(id, why)
 	}
-	for len(h.closer.partings) > 0 {
+	for len(h.farewells.partings) > 0 {
 		time.Sleep(session.FarewellStep)
-		h.closer.step(func(p *parting) bool { return p.farewell.Hopeless() })
+		h.farewells.step(func(p *parting) bool { return p.farewell.Hopeless() })
 	}
-	for _, done := range h.closer.closing {
-		<-done
-	}
+	h.Lobby.Closer.Wait()
 }

@@ -68,10 +68,7 @@ func (s *sender) Components() []ComponentStats {
 // Totals returns a copy.
 func (h *Host) Totals() Totals {
 	totals := h.totals
-	totals.Closed = maps.Clone(h.closer.closed)
-	if h.Lobby.CrowdedOut > 0 {
-		totals.Closed[transport.Overloaded] += h.Lobby.CrowdedOut
-	}
+	totals.Closed = maps.Clone(h.Lobby.Closer.Counts)
 	for _, p := range h.list {
 		if !p.left {
 			totals.add(p.traffic)

@@ -20,8 +20,6 @@ type Config struct {
 	MaxPending    int
 	Hook          Hook
 	Report        func(error)
-	// Close ends a connection that was turned away.
-	Close func(transport.Conn, transport.Closed)
 }
 
 // A Door decides what becomes of a candidate that has a Player, a token or a Login. It may Take the candidate, Pass it
@@ -31,8 +29,7 @@ type Door func(*Candidate) *transport.Closed
 // Lobby belongs to the goroutine that ticks, but for the methods that say otherwise.
 type Lobby struct {
 	Config
-	// CrowdedOut counts those whom Accept refused for want of room.
-	CrowdedOut uint64
+	Closer Closer
 
 	door Door
 	// front is set in a room. It is the lobby that has the hook, and knows every room's tokens.
@@ -62,7 +59,7 @@ type inbox struct {
 
 // New makes an empty lobby.
 func New(config Config, door Door) *Lobby {
-	return &Lobby{Config: config, door: door, departures: &departures{}}
+	return &Lobby{Config: config, Closer: Closer{Counts: map[transport.Code]uint64{}}, door: door, departures: &departures{}}
 }
 
 // StandBehind makes this a room's lobby, which leaves logins and unknown tokens to front.
@@ -138,7 +135,9 @@ func (l *Lobby) takeInbox() {
 		c.since, l.candidates = l.tick, append(l.candidates, c)
 	}
 	l.strangers += in.strangers
-	l.CrowdedOut += in.crowdedOut
+	if in.crowdedOut > 0 {
+		l.Closer.Counts[transport.Overloaded] += in.crowdedOut
+	}
 	for _, f := range in.posted {
 		f()
 	}
@@ -161,6 +160,7 @@ func (l *Lobby) Shut(why transport.Closed) {
 // Step takes each handshake as far as it can go in a tick.
 func (l *Lobby) Step(tick uint64) {
 	l.tick, l.parsed = tick, 0
+	l.Closer.forgetFinished()
 	l.takeInbox()
 	for i := 0; i < len(l.candidates); i++ {
 		l.step(l.candidates[i])
@@ -230,7 +230,7 @@ func (l *Lobby) release(c *Candidate, why *transport.Closed) {
 		return
 	}
 	if why != nil {
-		l.Close(c.conn, *why)
+		l.Closer.Close(c.conn, *why)
 	}
 	if c.cancel != nil {
 		c.cancel()
