@@ -17,8 +17,8 @@ func (s *Sim) HideFrom(player PlayerID, e Entity) bool {
 	return s.changePolicy(engine.Hide, player, e)
 }
 
-// ShowTo lifts a hide, and adds the player to the list that [ScopeListed] uses. It does not override sight or a team
-// scope: for that, use [Sim.AcquireVisibility]. It reports whether it changed anything.
+// ShowTo lifts a hide, and adds the player to the list of an object that has [ScopeListed]. It does not override sight or a
+// team scope: for that, use [Sim.AcquireVisibility]. It reports whether it changed anything.
 func (s *Sim) ShowTo(player PlayerID, e Entity) bool {
 	return s.changePolicy(engine.Show, player, e)
 }

@@ -23,10 +23,11 @@ const (
 	MarkDirty
 	Teleport
 	MakePawn
+	Relist
 )
 
 // OnPolicy reports a verb that changes whether a player receives an object.
-func (v Verb) OnPolicy() bool { return v <= Reset }
+func (v Verb) OnPolicy() bool { return v <= Reset || v == Relist }
 
 // Call makes a call on this engine's own world, and returns what the game's call does.
 func (e *Engine) Call(verb Verb, player ecs.PlayerID, target ecs.Entity) bool {
@@ -35,6 +36,8 @@ func (e *Engine) Call(verb Verb, player ecs.PlayerID, target ecs.Entity) bool {
 		return e.Viewers.Policies.HideFrom(player, target)
 	case Show:
 		return e.Viewers.Policies.ShowTo(player, target)
+	case Relist:
+		return e.Viewers.Policies.Relist(player, target)
 	case Reset:
 		return e.Viewers.Policies.Reset(player, target)
 	case Despawn:

@@ -88,7 +88,7 @@ func New(c Config) *Engine {
 		e.Rewinder, replicator.RewindDepth = rewind.New(snap, c.RewindTicks), rewind.Depth(c.RewindTicks)
 	}
 	e.Host = host.New(c.Host, host.Systems{
-		Snap: snap, Pool: pool, Viewers: e.Viewers, Events: e.Events, Keys: e.Keys,
+		Deferred: &c.Scene.Deferred, Snap: snap, Pool: pool, Viewers: e.Viewers, Events: e.Events, Keys: e.Keys,
 		Replication: replicator,
 		Dispatcher:  &commands.Dispatcher{Scene: c.Scene, Schema: c.Schema, TickRate: c.Host.TickRate},
 		Feeder:      &inputqueue.Feeder{Scene: c.Scene, Schema: c.Schema, Inputs: e.Inputs, RewindTicks: c.RewindTicks},

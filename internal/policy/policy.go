@@ -86,6 +86,7 @@ func (ps *Policies) edit(root ecs.Entity, player ecs.PlayerID) *rule {
 	ps.followEpoch()
 	kept := dense.Reach(&ps.byEntity, root.ID())
 	if *kept == nil || (*kept).entity != root {
+		ps.keepForDead(*kept)
 		*kept = &Policy{entity: root}
 	}
 	p := *kept
@@ -101,6 +102,16 @@ func (ps *Policies) edit(root ecs.Entity, player ecs.PlayerID) *rule {
 		r.wished, p.dirty = r.wished|dirtyFlag, append(p.dirty, player)
 	}
 	return r
+}
+
+// keepForDead lets OfDead find a policy whose entity has died in this tick, and whose id another is taking. p may be nil.
+func (ps *Policies) keepForDead(p *Policy) {
+	if p == nil {
+		return
+	}
+	if at := ps.snap.SlotOf(p.entity); at != 0 {
+		*dense.Reach(&ps.bySlot, at) = p
+	}
 }
 
 // followEpoch forgets every wish once the world has been reset, since its entities may then come back as new ones.
@@ -120,6 +131,11 @@ func (ps *Policies) ShowTo(player ecs.PlayerID, e ecs.Entity) bool {
 	return ps.wish(player, e, listedFlag, hiddenFlag)
 }
 
+// Relist is ShowTo for a player who was on the list before, and so goes back on it whatever the scope now is.
+func (ps *Policies) Relist(player ecs.PlayerID, e ecs.Entity) bool {
+	return ps.wish(player, e, listedFlag|anyScopeFlag, hiddenFlag)
+}
+
 // Reset lifts the hide and takes the player off the list.
 func (ps *Policies) Reset(player ecs.PlayerID, e ecs.Entity) bool {
 	return ps.wish(player, e, 0, hiddenFlag|listedFlag)
@@ -136,9 +152,10 @@ func (ps *Policies) wish(player ecs.PlayerID, e ecs.Entity, set, unset flags) bo
 	}
 	scope := ps.scene.Scope(root)
 	listed := scope >= ecs.ScopeListed || scope == 0 && ps.snap.DefaultScope == ecs.ScopeListed
-	if !listed {
+	if !listed && set&anyScopeFlag == 0 {
 		set &^= listedFlag
 	}
+	set &^= anyScopeFlag
 	excludes := func(f flags) bool { return f&hiddenFlag != 0 || listed && f&listedFlag == 0 }
 	before := ps.wished(root, player)
 	if before&^unset|set == before { // a game may say the same again in every tick
@@ -150,8 +167,8 @@ func (ps *Policies) wish(player ecs.PlayerID, e ecs.Entity, set, unset flags) bo
 }
 
 // later is apart from wish, whose arguments would otherwise escape in every call.
-func (ps *Policies) later(player ecs.PlayerID, e ecs.Entity, set, unset flags) func() {
-	return func() { ps.wish(player, e, set, unset) }
+func (ps *Policies) later(player ecs.PlayerID, e ecs.Entity, set, unset flags) scenes.EarlyCall {
+	return scenes.EarlyCall{Hides: set&hiddenFlag != 0, Lists: set&listedFlag != 0, Make: func() { ps.wish(player, e, set, unset) }}
 }
 
 // Commit makes the wishes count.
@@ -161,9 +178,13 @@ func (ps *Policies) Commit() {
 }
 
 func (ps *Policies) commit() {
+	uncaptured := ps.dirty[:0]
 	for _, p := range ps.dirty {
 		at := ps.snap.SlotOf(p.entity)
-		if at == 0 { // it died before its first commit, or is about to be dropped
+		if at == 0 && ps.scene.IsReplicated(p.entity) { // a shutdown commits without a capture, and a save may follow
+			uncaptured = append(uncaptured, p)
+			continue
+		} else if at == 0 { // it died before its first commit, or is about to be dropped
 			ps.forget(p)
 			continue
 		}
@@ -180,7 +201,7 @@ func (ps *Policies) commit() {
 			p.rules = slices.DeleteFunc(p.rules, func(r rule) bool { return r.committed == 0 })
 		}
 	}
-	ps.dirty = ps.dirty[:0]
+	ps.dirty = uncaptured
 }
 
 func (ps *Policies) commitRule(at slot, r *rule) (empty bool) {

@@ -14,6 +14,8 @@ const (
 	hiddenFlag flags = 1 << iota
 	listedFlag
 	acquiredFlag
+	// anyScopeFlag is never kept. It has a call set listedFlag also on a root whose scope is not ScopeListed.
+	anyScopeFlag
 )
 
 // A rule is what the game has said about one root and one player.

@@ -27,7 +27,7 @@ func (e *Encoder) writeEvents(w *wire.Writer) {
 		w.Uint(uint64(event.Kind.Index))
 		e.writeValue(w, event.Value, nil, NameOf)
 		w.Flag(event.Everyone)
-		w.Flag(len(event.Involved) == 0 && !event.Everyone && !event.Near && event.Team == 0) // Personal
+		w.Flag(event.Personal())
 		for _, entity := range event.Involved {
 			w.Flag(true)
 			NameOf(entity).write(w)

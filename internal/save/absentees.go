@@ -21,12 +21,15 @@ type Absentees struct {
 	noted, indexed int
 }
 
-// Leave is called after the game's OnLeave, while the player still owns things.
+// Leave is called after the game's OnLeave, while the player still owns things. Inside a query it waits for the changes
+// that the query has held up, since one may be a hide.
 func (a *Absentees) Leave(player ecs.PlayerID) {
-	identity := a.driver.Players.Identity(player)
-	if identity == "" {
-		return
+	if identity := a.driver.Players.Identity(player); identity != "" {
+		a.scene.Deferred.Do(func() { a.keepAll(player, identity) })
 	}
+}
+
+func (a *Absentees) keepAll(player ecs.PlayerID, identity string) {
 	for _, e := range a.ownedBy(player) {
 		if !a.driver.Entities.IsGhost(e) {
 			scenes.Get[ecs.Owner](a.scene, e).Player = ecs.AbsentPlayer
@@ -35,9 +38,11 @@ func (a *Absentees) Leave(player ecs.PlayerID) {
 	}
 	a.keep(a.engine.Audiences.Pawns.Entity(a.scene, player), identity, tie{pawn: true})
 	for _, root := range a.engine.Viewers.Policies.RootsFor(player) {
-		if wish := a.engine.Viewers.Policies.WishOf(root, player); wish.Hidden || wish.Listed {
-			a.keep(root, identity, tie{hidden: wish.Hidden, listed: wish.Listed})
-		}
+		wish := a.engine.Viewers.Policies.WishOf(root, player)
+		a.keep(root, identity, tie{hidden: wish.Hidden, listed: wish.Listed})
+	}
+	for e, call := range a.scene.Spawner.EarlyCalls(player) {
+		a.keep(e, identity, tie{hidden: call.Hides, listed: call.Lists})
 	}
 }
 
@@ -56,7 +61,7 @@ func (a *Absentees) ownedBy(player ecs.PlayerID) (owned []ecs.Entity) {
 
 // keep ties an identity to an entity, unless that is dead or another worker's.
 func (a *Absentees) keep(e ecs.Entity, identity string, share tie) {
-	if !a.scene.Alive(e) || a.driver.Entities.IsGhost(e) {
+	if share == (tie{}) || !a.scene.Alive(e) || a.driver.Entities.IsGhost(e) {
 		return
 	}
 	ties, _ := a.ties.Get(e)
@@ -124,15 +129,19 @@ func (a *Absentees) takeFrom(e ecs.Entity, identity string, use func(ecs.Entity,
 
 // Join gives a new player what their identity had. It comes before the game's OnJoin.
 func (a *Absentees) Join(player ecs.PlayerID, identity string) {
-	a.take(identity, func(e ecs.Entity, share tie) { a.restore(e, share, player) })
+	a.scene.Deferred.Do(func() { // so that it follows a Leave that waits
+		a.take(identity, func(e ecs.Entity, share tie) { a.restore(e, share, player) })
+	})
 }
 
 // Forget ends all that is kept for an identity.
 func (a *Absentees) Forget(identity string) {
-	a.take(identity, func(e ecs.Entity, share tie) {
-		if share.owner {
-			scenes.Remove[ecs.Owner](a.scene, e)
-		}
+	a.scene.Deferred.Do(func() {
+		a.take(identity, func(e ecs.Entity, share tie) {
+			if share.owner {
+				scenes.Remove[ecs.Owner](a.scene, e)
+			}
+		})
 	})
 }
 
@@ -143,11 +152,11 @@ func (a *Absentees) restore(e ecs.Entity, share tie, player ecs.PlayerID) {
 	if share.pawn && a.presentPawn(e) == 0 {
 		a.driver.Entities.Call(engine.MakePawn, player, e)
 	}
-	switch {
+	switch _, piece := a.scene.Hierarchy.Link(e); {
 	case share.hidden:
 		a.driver.Entities.Call(engine.Hide, player, e)
-	case share.listed && a.scene.Hierarchy.Root(e) == e: // if it has become a piece, the call would show another object
-		a.driver.Entities.Call(engine.Show, player, e)
+	case share.listed && !piece: // if it has become a piece, the call would show another object
+		a.driver.Entities.Call(engine.Relist, player, e)
 	}
 }
 

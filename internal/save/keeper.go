@@ -65,5 +65,6 @@ func (k *Keeper) begin(whole bool) error {
 	}
 	k.scene.Epoch()
 	k.scene.Deferred.Flush()
+	k.scene.Placeholders.Resolve()
 	return nil
 }

@@ -28,6 +28,9 @@ func Set[T any](s *Scene, e ecs.Entity, value T) error {
 	if err == nil {
 		err = set(s, e, &value)
 	}
+	if err == nil && linkIn(&value) != nil {
+		s.Hierarchy.noteLinkSoon(e)
+	}
 	if err == nil && holdsPlaceholder {
 		s.Placeholders.resolveComponentSoon(e, reflect.TypeFor[T]())
 	}

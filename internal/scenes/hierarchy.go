@@ -56,6 +56,18 @@ func (h *Hierarchy) NoteLink(e, above ecs.Entity) {
 	}
 }
 
+// noteLinkSoon is NoteLink for a Parent or a Piece that Set has written, or will when the open query ends.
+func (h *Hierarchy) noteLinkSoon(e ecs.Entity) {
+	h.scene.Deferred.Do(func() {
+		if !h.scene.Alive(e) {
+			return
+		}
+		if above, _ := h.Link(e); h.scene.Alive(above) {
+			h.NoteLink(e, above)
+		}
+	})
+}
+
 // climb visits e and the living entities above it until visit returns false. It also ends on a cycle, which a game can
 // make by writing components itself.
 func (h *Hierarchy) climb(e ecs.Entity, visit func(e ecs.Entity, piece bool) bool) {

@@ -2,6 +2,7 @@ package scenes
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
@@ -91,16 +92,22 @@ func (sp *Spawner) Adopt(e ecs.Entity) {
 	if calls := (*earlyCalls)(sp.early.Find(e)); calls != nil {
 		sp.early.Remove(e)
 		for _, player := range slices.Sorted(maps.Keys(*calls)) {
-			(*calls)[player]()
+			(*calls)[player].Make()
 		}
 	}
 }
 
-type earlyCalls map[ecs.PlayerID]func()
+// EarlyCall is a visibility call on an entity that is not adopted yet. It hides, lists, or resets.
+type EarlyCall struct {
+	Hides, Lists bool
+	Make         func()
+}
+
+type earlyCalls map[ecs.PlayerID]EarlyCall
 
 // WhenAdopted keeps a visibility call on one of the game's own entities, in place of an earlier one for the same player.
 // Were a hide dropped, the entity would leak once it was adopted. It does nothing if e is dead.
-func (sp *Spawner) WhenAdopted(e ecs.Entity, player ecs.PlayerID, call func()) {
+func (sp *Spawner) WhenAdopted(e ecs.Entity, player ecs.PlayerID, call EarlyCall) {
 	if !sp.scene.Alive(e) {
 		return
 	}
@@ -108,6 +115,17 @@ func (sp *Spawner) WhenAdopted(e ecs.Entity, player ecs.PlayerID, call func()) {
 		sp.early.Put(e, codec.Pointer(&earlyCalls{}))
 	}
 	(*(*earlyCalls)(sp.early.Find(e)))[player] = call
+}
+
+// EarlyCalls visits those that WhenAdopted has kept for a player.
+func (sp *Spawner) EarlyCalls(player ecs.PlayerID) iter.Seq2[ecs.Entity, EarlyCall] {
+	return func(yield func(ecs.Entity, EarlyCall) bool) {
+		for e, calls := range sp.early.All() {
+			if call, kept := (*(*earlyCalls)(calls))[player]; kept && !yield(e, call) {
+				return
+			}
+		}
+	}
 }
 
 // AwaitsAdoption reports whether WhenAdopted has kept a call on e.

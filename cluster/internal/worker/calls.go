@@ -59,7 +59,9 @@ func (c *calls) Call(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) bool 
 }
 
 func (c *calls) callWhenAdopted(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) {
-	c.engine.Scene.Spawner.WhenAdopted(entity, id, func() { c.Call(verb, id, entity) })
+	c.engine.Scene.Spawner.WhenAdopted(entity, id, scenes.EarlyCall{
+		Hides: verb == engine.Hide, Lists: verb == engine.Show || verb == engine.Relist, Make: func() { c.Call(verb, id, entity) },
+	})
 }
 
 // Acquire also knows a player whom another node has just added.

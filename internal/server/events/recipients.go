@@ -20,6 +20,11 @@ type Address struct {
 	Radius         float64
 }
 
+// Personal reports an address that names one player or nobody, so that no spectator hears the event.
+func (a *Address) Personal() bool {
+	return len(a.Involved) == 0 && !a.Everyone && !a.Near && a.Team == 0
+}
+
 // Recipients says who gets an event. The zero value is an error, not everyone.
 type Recipients struct {
 	kind    recipientsKind

@@ -9,6 +9,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/cache"
 	"github.com/sightline/sightline/internal/parallel"
+	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/server/commands"
 	"github.com/sightline/sightline/internal/server/congestion"
 	"github.com/sightline/sightline/internal/server/events"
@@ -41,6 +42,7 @@ type Config struct {
 
 // Systems are what the host takes its frames from, and hands the replies to.
 type Systems struct {
+	Deferred    *scenes.Deferred
 	Snap        *snapshot.Snapshot
 	Pool        *parallel.Pool
 	Viewers     *visibility.System

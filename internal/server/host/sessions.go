@@ -107,7 +107,8 @@ func (s *sessions) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
 	s.identities.Forget(id)
 	s.Lobby.NoteLeave(identity)
 	s.listing.RemoveIdentity(identity)
-	return s.Snap.Roster.Remove(id)
+	s.Deferred.Do(func() { s.Snap.Roster.Remove(id) }) // the calls that an open query has held up still know the player
+	return true
 }
 
 // kickOnArrival tells a client that is still on its way from another room. Otherwise it would find that its token has

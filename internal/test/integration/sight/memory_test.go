@@ -263,3 +263,15 @@ func TestTheOldestMemoriesMakeRoom(t *testing.T) {
 	assert.True(t, s.Explain(player, newest).Stale)
 	assert.Equal(t, visibility.MaxRemembered/8+64, removed)
 }
+
+func TestAHideInTheTickOfADeathCountsThoughItsIDIsUsedAgain(t *testing.T) {
+	s := newSiege(t, transport.Faults{}, 0)
+	s.HideFrom(s.client.ID, s.keep)
+	s.Despawn(s.keep)
+	for range 2 { // they take the ids of the keep and its gate
+		s.HideFrom(s.client.ID, spawnAt(s.Game, 5))
+	}
+	s.Step(1)
+	s.walkTo(0)
+	assert.Equal(t, []sightline.Reason{sightline.Hidden, sightline.Hidden}, s.removals)
+}
