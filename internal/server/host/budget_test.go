@@ -129,6 +129,21 @@ func TestLiftingABudgetBringsEveryUpdateBack(t *testing.T) {
 	assert.InEpsilon(t, sum(free.step(10)), sum(limited.step(10)), 0.01)
 }
 
+func TestEveryUpdateComesBackWithLittleRoomToSpare(t *testing.T) {
+	free := newSquare(t, 1000)
+	free.watch(0)
+	need := slices.Max(free.step(50))
+	for _, percent := range []int{125, 150, 190} {
+		s := newSquare(t, 1000, perTick(need/3))
+		s.Step(200)
+		require.True(t, s.SetBudget(s.client.ID, need*percent/100*sightline.DefaultTickRate))
+		s.watch(200)
+		for number := range s.entities {
+			require.Len(t, s.updates[number], 200, "entity %d, with %d%% of the bytes that are needed", number, percent)
+		}
+	}
+}
+
 func TestUpdatesTakeTurnsByPriority(t *testing.T) {
 	s := newSquare(t, 400, perTick(200))
 	sightline.Set(s, s.entities[10], sightline.Priority{Weight: 3})

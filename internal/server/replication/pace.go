@@ -156,5 +156,9 @@ func (p *pace) adjust(l *load) {
 	excess := min(wanted*levelSteps/int64(l.share)/int64(l.ticks)-aim, levelSteps)
 	// A change of level takes a whole period to show, so longer periods are changed more gently.
 	step := excess * int64(l.ticks) / (2 + 1<<min(p.level/levelSteps, 4))
-	p.level = int32(min(max(int64(p.level)+step, int64(min(p.level, 1))), slowestLevel))
+	lowest := min(p.level, 1)
+	if excess < -levelSteps/16 { // with less to spare, a frame would soon overflow again
+		lowest = 0
+	}
+	p.level = int32(min(max(int64(p.level)+step, int64(lowest)), slowestLevel))
 }
