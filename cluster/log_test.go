@@ -17,6 +17,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -309,4 +310,62 @@ func TestACrashUndoesNoReleaseFromAfar(t *testing.T) {
 	defer west.w.Store.Close()
 	rig.step(5)
 	assert.Empty(t, view(c))
+}
+
+// A worker whose log is sealed in the middle of a tick has stored as much as one that died there.
+func TestACommandThatEndsWorkersIsFoundAmongOthers(t *testing.T) {
+	var rig *rig
+	deadly := 0
+	config := also(gameConfig(6), func(server *sightline.Server) {
+		sightline.OnCommand(server, func(_ sightline.PlayerID, take Take) {
+			sightline.Get[Health](server, take.From[0]).Points++
+			if take.Whole {
+				deadly++
+				rig.seal(2)
+			}
+		})
+	})
+	sightline.RegisterCommand[Take](config.Schema)
+	config.Options = append(config.Options, sightline.TickRate(8))
+	rig = newRig(t, config, 3, 2)
+	var clients []*sightlinetest.Client
+	for i, x := range []float64{5, 25, 55, 25} {
+		c := rig.join(i % 2)
+		server, pawn := rig.stall(100+i, x, 0)
+		sightline.Set(server, pawn, sightline.Owner{Player: c.ID})
+		server.SetPawn(c.ID, pawn)
+		clients = append(clients, c)
+	}
+	rig.stall(1, 25, 0)
+	rig.step(5)
+	ended := map[int]transport.Code{}
+	tick := func(step func() error) {
+		require.NoError(t, step())
+		for i, c := range clients {
+			if err := c.Update(); err != nil {
+				ended[i] = transport.ReasonFor(err).Code
+			}
+		}
+	}
+	for i, c := range clients {
+		require.NoError(t, sightline.Send(c.Client, Take{[]sightline.Entity{tagged(c, 1)}, i == 2}))
+	}
+	// The gateways miss the workers twice while the commands get nowhere.
+	for range 2 {
+		for range 20 {
+			tick(func() error { return rig.lossyTick(func() bool { return true }) })
+		}
+		for _, g := range rig.Gateways {
+			for _, p := range slices.Clone(g.g.Network.Peers) {
+				g.g.Unlink(p)
+			}
+			g.g.Members.Version++
+		}
+	}
+	for range 80 {
+		tick(rig.Tick)
+	}
+	assert.Equal(t, 1, deadly)
+	assert.Equal(t, map[int]transport.Code{2: transport.HandlerPanicked}, ended)
+	assert.Equal(t, []int{3}, rig.points(1))
 }

@@ -203,3 +203,28 @@ func TestALinkThatOnlyOneEndBeginsAgainIsRepaired(t *testing.T) {
 		assert.Len(t, view(c), 1, "node %d", end)
 	}
 }
+
+// The first worker emits an event and tells the second, which emits another. The gateway takes both in one tick.
+func TestEventsThatAMessageLinksStayInOrderAtALateGateway(t *testing.T) {
+	type Pass struct{}
+	rig := newRig(t, also(gameConfig(2), func(server *sightline.Server) {
+		sightline.OnTell(server, func(sightline.Entity, Pass) {
+			require.NoError(t, sightline.Emit(server, Notice{2}, sightline.ToEveryone()))
+		})
+	}), 2, 1)
+	c, first, second := rig.join(0), rig.Workers[1].Server, rig.Workers[0].Server
+	var heard []int
+	sightline.OnEvent(c.Client, func(notice Notice) { heard = append(heard, notice.N) })
+	spawnAt(second.Sim, 1, 9)
+	rig.step(3)
+	first.Do(func() {
+		require.NoError(t, sightline.Emit(first, Notice{1}, sightline.ToEveryone()))
+		require.NoError(t, sightline.Tell(first, tagged(first, 1), Pass{}))
+	})
+	late := rig.Gateways
+	rig.Gateways = nil
+	rig.step(3)
+	rig.Gateways, late[0].g.Clock.Tick = late, first.Now()
+	rig.step(3)
+	assert.Equal(t, []int{1, 2}, heard)
+}

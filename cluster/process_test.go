@@ -41,6 +41,7 @@ func TestMain(m *testing.M) {
 	err := map[string]func(context.Context, []string) error{
 		"nats": beNATS, "replica": beReplica, "worker": beWorker, "gateway": beGateway,
 		"bank-worker": beBankWorker, "bank-gateway": beBankGateway,
+		"fragile-worker": beFragileWorker, "fragile-gateway": beFragileGateway,
 	}[role[0]](ctx, role[1:])
 	if stop(); err != nil {
 		fmt.Println("failed", err)

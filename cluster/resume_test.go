@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"testing"
@@ -10,9 +11,13 @@ import (
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/cluster/internal/journal"
+	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/store"
+	"github.com/sightline/sightline/spatial"
 	"github.com/sightline/sightline/transport"
 )
+
+type Blame struct{ Entity sightline.Entity }
 
 // A shopper is a client with a pawn at 5, at the first of three gateways. It sees as far as 35.
 type shopper struct {
@@ -41,6 +46,7 @@ func newShopper(t *testing.T) *shopper {
 		})
 	})
 	sightline.RegisterCommand[Take](config.Schema)
+	sightline.RegisterEvent[Blame](config.Schema)
 	s.rig = newRig(t, config, 3, 3)
 	serverEnd, clientEnd := transport.Pipe()
 	s.rig.Gateways[0].Server.Accept(serverEnd)
@@ -198,4 +204,74 @@ func TestAResumeWaitsForAGatewayThatLagsBehind(t *testing.T) {
 	s.take(2, 3)
 	s.run(60)
 	assert.Equal(t, []int{2, 2, 3}, s.taken)
+}
+
+// Only the dead gateway knew what the player received when the event was emitted.
+func TestAnEventFromBeforeAResumeNamesNothingThatWasHidden(t *testing.T) {
+	s := newShopper(t)
+	heard := s.hearBlame()
+	west, thief := s.rig.stall(1, 6, 0)
+	west.SetTeam(s.Player(), 7)
+	west.HideFrom(s.Player(), thief)
+	s.run(3)
+	require.NoError(t, sightline.Emit(west, Blame{thief}, sightline.ToTeam(7)))
+	require.NoError(t, sightline.Emit(west, Blame{tagged(west, 100)}, sightline.ToTeam(7)))
+	require.NoError(t, s.rig.Tick())
+	west.ShowTo(s.Player(), thief)
+	s.failOver()
+	s.run(10)
+	require.NoError(t, sightline.Emit(west, Blame{thief}, sightline.ToTeam(7)))
+	s.run(3)
+	assert.Equal(t, []int{0, 100, 1}, *heard)
+}
+
+// The event is kept by one worker, and what it names is on another, whose state comes later.
+func TestAnEventFromBeforeAResumeWaitsForWhatItNames(t *testing.T) {
+	s := newShopper(t)
+	heard := s.hearBlame()
+	s.stock(21, 1)
+	s.run(3)
+	west := s.rig.Workers[0].Server
+	require.NoError(t, sightline.Emit(west, Blame{tagged(west, 1)}, sightline.ToPlayers(s.Player())))
+	require.NoError(t, s.rig.Tick())
+	s.failOver()
+	s.rig.deaf = map[*node.Node]*node.Node{s.rig.Gateways[0].g.Node: s.rig.Workers[1].w.Node}
+	for range 10 {
+		require.NoError(t, errors.Join(s.rig.lossyTick(func() bool { return false }), s.Update()))
+	}
+	require.True(t, s.Connected())
+	s.run(15)
+	assert.Equal(t, []int{1}, *heard)
+}
+
+// The gateway gets the events and the end of the hide in one packet.
+func TestAnEventThatComesLateNamesNothingThatWasHidden(t *testing.T) {
+	s := newShopper(t)
+	heard := s.hearBlame()
+	west, thief := s.rig.stall(1, 6, 0)
+	pawn := tagged(west, 100)
+	west.HideFrom(s.Player(), thief)
+	s.run(3)
+	_, witness := s.rig.stall(2, 6, 0)
+	require.NoError(t, errors.Join(
+		sightline.Emit(west, Blame{pawn}, sightline.Involving(thief)),
+		sightline.Emit(west, Blame{thief}, sightline.Involving(pawn)),
+		sightline.Emit(west, Blame{pawn}, sightline.Near(0, spatial.Point{X: 5}, 1)),
+		sightline.Emit(west, Blame{thief}, sightline.ToEveryone()),
+		sightline.Emit(west, Blame{witness}, sightline.ToEveryone()),
+		s.rig.lossyTick(func() bool { return true }),
+	))
+	west.ShowTo(s.Player(), thief)
+	require.NoError(t, s.rig.lossyTick(func() bool { return true }))
+	s.run(15)
+	assert.Equal(t, []int{0, 100, 0, 2}, *heard)
+}
+
+// hearBlame collects the tag of the entity that each event names, or 0 for one that reads as empty.
+func (s *shopper) hearBlame() *[]int {
+	var heard []int
+	sightline.OnEvent(s.Client, func(blame Blame) {
+		heard = append(heard, cmp.Or(sightline.Get[Tag](s, blame.Entity), &Tag{}).N)
+	})
+	return &heard
 }

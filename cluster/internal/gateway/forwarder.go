@@ -30,7 +30,10 @@ type forwarder struct {
 func newForwarder(n *node.Node, game *host.Callbacks) *forwarder {
 	f := &forwarder{n.Engine, n.World.Index, n.Mailer, n.Members, map[ecs.PlayerID]*replica.Entry{}, map[ecs.PlayerID]uint64{}, nil}
 	h := n.Engine.Host
-	f.commands = &commands{h, n.Mailer, n.Members, n.Sessions, n.Clock, f.anchor, map[ecs.PlayerID]*commandQueue{}}
+	f.commands = &commands{
+		host: h, mailer: n.Mailer, self: n.Members.Self, clock: n.Clock, anchor: f.anchor, queues: map[ecs.PlayerID]*commandQueue{},
+		together: n.Clock.Ticks(min(n.Config.Store.Lease, node.DefaultLease) / 2),
+	}
 	// Inputs leave early by the slack that the gateway lags the workers, as much for the way back, and a tick for a worker
 	// to pass them on after a handover.
 	h.Feeder.Lead = 2*n.Config.Slack + 1

@@ -4,10 +4,8 @@ package gateway
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	"github.com/sightline/sightline/cluster/internal/link"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/engine"
@@ -28,14 +26,13 @@ type Gateway struct {
 	players   *players
 	owed      *owedEvents
 	names     *namesLog
-	// early has each worker's packets of the ticks that the gateway has not reached.
-	early map[*node.Peer][]*link.Packet
-	died  []snapshot.Slot
+	arrivals  arrivals
+	died      []snapshot.Slot
 }
 
 // New makes a gateway that has not connected. inStep is for one whose workers tick in turn with it.
 func New(config node.Config, inStep bool) (*Gateway, error) {
-	g := &Gateway{early: map[*node.Peer][]*link.Packet{}}
+	g := &Gateway{arrivals: arrivals{newest: map[*node.Peer]uint64{}}}
 	if _, err := node.New(config, true, g); err != nil {
 		return nil, err
 	}
@@ -67,8 +64,8 @@ func (g *Gateway) Compose(n *node.Node) engine.Driver {
 	e.Host.Registry = &registry{n.Store, n.Members, n.Directory, n.Sessions, g.Joins, g.names}
 	g.players.commands = g.forwarder.commands
 	g.owed = &owedEvents{
-		engine: e, refs: n.World, network: n.Network, clock: n.Clock, report: n.Report,
-		expected: g.expects, debts: map[ecs.PlayerID]*debts{}, heard: map[uint64]map[uint64][]ecs.PlayerID{}, paid: map[payment]uint64{},
+		engine: e, index: n.World.Index, network: n.Network, clock: n.Clock, report: n.Report, joins: g.Joins, expected: g.expects,
+		debts: map[ecs.PlayerID]*debts{}, heard: map[uint64]map[uint64][]ecs.PlayerID{}, paid: map[payment]uint64{},
 	}
 	e.Host.Relay = g.owed
 	e.Host.Left = append(e.Host.Left, g.players.endSession)
@@ -136,13 +133,9 @@ func (g *Gateway) Flush() {
 func (g *Gateway) catchUp() (changed bool) {
 	g.Receive()
 	next, farOff := g.Clock.Tick+1, g.Clock.Tick+g.Clock.Second+node.MaxSlack
-	for _, p := range g.Network.Peers {
-		packets, due := g.early[p], 0
-		for ; due < len(packets) && (packets[due].Tick <= next || packets[due].Tick > farOff); due++ {
-			changed = changed || len(packets[due].State)+len(packets[due].Letters) > 0
-			g.Apply(p, packets[due])
-		}
-		g.early[p] = slices.Delete(packets, 0, due)
+	for _, a := range g.arrivals.take(func(a arrival) bool { return a.Tick <= next || a.Tick > farOff }) {
+		changed = changed || len(a.State)+len(a.Letters) > 0
+		g.Apply(a.from, a.Packet)
 	}
 	g.interest.current = g.interest.current && !changed
 	return changed

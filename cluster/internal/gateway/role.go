@@ -12,6 +12,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/server/events"
 	"github.com/sightline/sightline/internal/server/rewind"
 	"github.com/sightline/sightline/systems/visibility"
 	"github.com/sightline/sightline/transport"
@@ -22,25 +23,23 @@ func (g *Gateway) Greet(p *node.Peer) { p.Tell(g.interest.letter()) }
 
 // Part takes what a worker had sent, and gives up what it may not have done.
 func (g *Gateway) Part(p *node.Peer) {
-	for _, packet := range g.early[p] {
+	for _, a := range g.arrivals.take(func(a arrival) bool { return a.from == p }) {
 		g.interest.current = false
-		g.Apply(p, packet)
+		g.Apply(p, a.Packet)
 	}
-	delete(g.early, p)
+	delete(g.arrivals.newest, p)
 	if !p.Retiring {
 		g.forwarder.loseInputsTo(p.Node)
 		g.Joins.failAll()
 	}
 	if _, held := g.Members.Lease.Term(); held && !p.Retiring && g.Store.Connected() {
-		g.forwarder.commands.blame(p.Node)
+		g.forwarder.commands.noteDeath()
 	}
 	g.Joins.callRollsAgain()
 }
 
 // TakePacket keeps a packet for its tick.
-func (g *Gateway) TakePacket(p *node.Peer, packet *link.Packet) {
-	g.early[p] = append(g.early[p], packet)
-}
+func (g *Gateway) TakePacket(p *node.Peer, packet *link.Packet) { g.arrivals.add(p, packet) }
 
 // TakeLetter passes a letter to the part that it is for.
 func (g *Gateway) TakeLetter(p *node.Peer, l *letter.Letter) error {
@@ -50,13 +49,13 @@ func (g *Gateway) TakeLetter(p *node.Peer, l *letter.Letter) error {
 	case letter.Acks:
 		return letter.Open(l, nil, g.forwarder.commands.takeAcks)
 	case letter.OwedEvent:
-		return letter.Open(l, nil, func(event journal.Event) { g.owed.take(p.Node, event) })
+		return letter.Open(l, nil, func(event journal.Event) { g.owed.take(p.Node, event, g.arrivals.age(p, event.Tick) > 0) })
 	case letter.Joined, letter.Present, letter.Settled:
 		g.Joins.takeReply(p, l)
 	case letter.InputLost:
 		g.LoseInput(l.Player)
 	case letter.Event:
-		return letter.Try(l, g.World, g.takeEvent)
+		return letter.Try(l, g.World, func(event letter.EventBody) error { return g.takeEvent(event, g.arrivals.age(p, event.Tick)) })
 	case letter.Spawned:
 		return letter.Open(l, g.World, func(spawned letter.SpawnedBody) {
 			g.Engine.Keys.Expect(ecs.SpawnKey{Player: l.Player, Key: spawned.Key}, spawned.Entity)
@@ -79,7 +78,8 @@ func (g *Gateway) takeNews(from *node.Peer, news letter.NewsBody) error {
 	return g.Walls.follow(news)
 }
 
-func (g *Gateway) takeEvent(event letter.EventBody) error {
+// takeEvent trusts that a newborn was not hidden only for as many ticks as a busy worker may deliver together.
+func (g *Gateway) takeEvent(event letter.EventBody, age uint64) error {
 	if event.DropsKey {
 		g.Engine.Events.DropKey(event.To.Player, event.Key)
 		return nil
@@ -88,7 +88,14 @@ func (g *Gateway) takeEvent(event letter.EventBody) error {
 	if err != nil || g.Walls.Unheard > 0 {
 		return err
 	}
-	return g.Engine.Events.Emit(kind, value, event.To.Recipients())
+	var origin events.Origin
+	if age > 0 {
+		origin.Tick = min(event.Tick, g.Clock.Tick)
+	}
+	if age <= g.Config.Slack {
+		origin.Vouched = event.Newborn
+	}
+	return g.Engine.Events.EmitFrom(origin, kind, value, event.To.Recipients())
 }
 
 // Holds is false: a gateway simulates no region.

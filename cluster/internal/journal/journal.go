@@ -94,6 +94,8 @@ type Player struct {
 	ID ecs.PlayerID
 	// Issued is set in the player's home once that has made the Cursor, and HasCursor in the one region that has it.
 	Issued, HasCursor bool
+	// OnTrial is set while the worker handles only this player's commands, to find whether they end its process.
+	OnTrial bool
 	Cursor
 }
 
@@ -126,6 +128,14 @@ type Event struct {
 	Players     []ecs.PlayerID
 	// Value is a letter.OwedBody.
 	Value []byte
+	// Witnesses are by the id of each entity that it names. A gateway that was not serving a player at the Tick has only these to go by.
+	Witnesses map[uint64]Witnesses
+}
+
+// Witnesses are those of an event's players who received an entity when it was emitted: all, or some in ascending order.
+type Witnesses struct {
+	All     bool
+	Players []ecs.PlayerID
 }
 
 // Heard names some players who are no longer owed an event.

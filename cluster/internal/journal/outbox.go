@@ -79,6 +79,25 @@ func (im *Image) dropDelivered() {
 	im.Events, im.Delivered = slices.DeleteFunc(im.Events, func(event Event) bool { return len(event.Players) == 0 }), Delivered{}
 }
 
+// For returns the event as it concerns some of its players.
+func (e *Event) For(players []ecs.PlayerID) Event {
+	narrowed := Event{Stamp: e.Stamp, Tick: e.Tick, Players: players, Value: e.Value, Witnesses: map[uint64]Witnesses{}}
+	for entity, all := range e.Witnesses {
+		some := Witnesses{All: all.All}
+		if !all.All {
+			some.Players = slices.DeleteFunc(slices.Clone(players), func(id ecs.PlayerID) bool { return !all.Have(id) })
+		}
+		narrowed.Witnesses[entity] = some
+	}
+	return narrowed
+}
+
+// Have reports a player who is one of them.
+func (w Witnesses) Have(id ecs.PlayerID) bool {
+	_, found := slices.BinarySearch(w.Players, id)
+	return found || w.All
+}
+
 // Forgive takes some players out of an event's. It leaves both lists as they are, since the log may be reading them.
 func (e *Event) Forgive(heard []ecs.PlayerID) {
 	heard = slices.Sorted(slices.Values(heard))

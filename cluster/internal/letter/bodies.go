@@ -41,6 +41,9 @@ type (
 		DropsKey bool
 		Key      ecs.Key
 		To       events.Address
+		// Newborn are the entities that it names, and that were spawned in its Tick.
+		Tick    uint64
+		Newborn []ecs.Entity
 	}
 	// SpawnedBody names the entity that was spawned with a key.
 	SpawnedBody struct {

@@ -24,6 +24,8 @@ type Letter struct {
 	Follows []ID
 	// From is the node that keeps the letter, and sends it again until it is acked. It is 0 for one that is sent once.
 	From uint64
+	// Suspect is set for a command that was waiting while two workers died.
+	Suspect bool
 }
 
 // An ID tells a letter from the others to its entity.
@@ -116,6 +118,11 @@ func (l Letter) Bytes() []byte {
 			data = binary.AppendUvarint(binary.AppendUvarint(data, id.Sender), id.Serial)
 		}
 	}
+	if l.Kind == Command && l.Suspect {
+		data = append(data, 1)
+	} else if l.Kind == Command {
+		data = append(data, 0)
+	}
 	return append(data, l.Body...)
 }
 
@@ -129,6 +136,9 @@ func Parse(data []byte) (Letter, error) {
 		for count := r.Uvarint(); count > 0 && r.Err == nil; count-- {
 			l.Follows = append(l.Follows, ID{r.Uvarint(), r.Uvarint()})
 		}
+	}
+	if l.Kind == Command {
+		l.Suspect = r.Uvarint() != 0
 	}
 	l.Body = r.Rest
 	return l, r.Err

@@ -65,10 +65,11 @@ func (m *Mailer) Route(l letter.Letter) {
 	}
 }
 
-// recall takes back the mail that a dead worker may not have read, for whoever takes its regions.
+// recall takes back the mail that a dead worker may not have read, for whoever takes its regions. It leaves commands to
+// their gateways, which may now suspect them.
 func (m *Mailer) recall(dead *Peer) {
 	for _, data := range dead.Unacked() {
-		if l, err := letter.Parse(data); err == nil && l.IsMail() {
+		if l, err := letter.Parse(data); err == nil && l.IsMail() && l.Kind != letter.Command {
 			m.Unrouted = append(m.Unrouted, l)
 		}
 	}

@@ -59,6 +59,7 @@ func TestMailWaitsForItsRegionToHaveAWorker(t *testing.T) {
 	}
 	m.Route(letter.Letter{Kind: letter.Input, Player: 5, Region: 1})
 	m.Route(letter.Letter{Kind: letter.Command, Player: 6, Region: 1})
+	m.Route(letter.Letter{Kind: letter.Join, Player: 7, Region: 1})
 	clock.Tick += clock.Second + 1
 
 	worker := network.add(2, nil)
@@ -70,5 +71,5 @@ func TestMailWaitsForItsRegionToHaveAWorker(t *testing.T) {
 	network.remove(worker)
 	m.recall(worker)
 	require.Len(t, m.Unrouted, 1)
-	assert.Equal(t, letter.Command, m.Unrouted[0].Kind)
+	assert.Equal(t, letter.Join, m.Unrouted[0].Kind, "a command is left to its gateway")
 }

@@ -134,6 +134,14 @@ func (cs *cursors) advance(command *letter.Letter) {
 	cs.put(cs.at[command.Player], command.Player, journal.Cursor{Stream: command.Sender, Next: command.Serial})
 }
 
+func (cs *cursors) setOnTrial(id ecs.PlayerID, onTrial bool) {
+	if r := cs.at[id]; r != nil {
+		p := r.players[id]
+		p.OnTrial = onTrial
+		cs.store(r, p)
+	}
+}
+
 // forget is for a player who has left.
 func (cs *cursors) forget(id ecs.PlayerID) {
 	for _, r := range [...]*region{cs.at[id], cs.regions.find(cs.mailer.Home(id))} {

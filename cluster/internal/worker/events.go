@@ -1,18 +1,22 @@
 package worker
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/sightline/sightline/cluster/internal/journal"
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/engine"
 	addressing "github.com/sightline/sightline/internal/server/events"
 )
 
 // events sends a tick's events and predicted spawns to the gateways that may have a player for them.
 type events struct {
+	engine    *engine.Engine
 	index     *replica.Index
 	network   *node.Network
 	directory *node.Directory
@@ -22,8 +26,9 @@ type events struct {
 
 // A pendingEvent waits until it is known which gateways have the entity that it involves.
 type pendingEvent struct {
-	// letter is, if the event is owed, only its value.
+	// letter is, if the event is owed, only its value, and refs are then the references in that.
 	letter []byte
+	refs   []codec.Ref
 	owed   bool
 	to     addressing.Address
 	// first is the first involved, if it is this worker's, and had the nodes with a copy of it before or after the commit.
@@ -37,19 +42,15 @@ func (p *pendingEvent) noteHolders() {
 	}
 }
 
-func (es *events) collect(from *engine.Engine) {
-	for emitted := range from.Events.Take {
-		body := letter.EventBody{DropsKey: emitted.Kind == nil, Key: emitted.Key, To: emitted.To}
-		if emitted.Kind != nil {
-			body.Value = letter.Value{Index: uint16(emitted.Kind.Index), Encoded: emitted.Value}
-		}
+func (es *events) collect() {
+	for emitted := range es.engine.Events.Take {
 		if to := emitted.To; emitted.Kind != nil && !emitted.Kind.Unreliable && len(to.Involved) == 0 && !to.Near {
 			owed, err := letter.Owe(emitted.Kind, &emitted.Value, es.index)
-			from.Misuse(err)
-			es.pending = append(es.pending, pendingEvent{letter: owed, owed: true, to: to})
+			es.engine.Misuse(err)
+			es.pending = append(es.pending, pendingEvent{letter: owed, refs: emitted.Value.Refs, owed: true, to: to})
 			continue
 		}
-		event := pendingEvent{letter: letter.New(letter.Event, 0, body, es.index).Bytes(), to: emitted.To}
+		event := pendingEvent{letter: letter.New(letter.Event, 0, es.bodyOf(&emitted), es.index).Bytes(), to: emitted.To}
 		if len(event.to.Involved) > 0 {
 			if first := es.index.Of(event.to.Involved[0]); first != nil && first.Own {
 				event.first, event.had = first, map[uint64]bool{}
@@ -58,17 +59,37 @@ func (es *events) collect(from *engine.Engine) {
 		event.noteHolders()
 		es.pending = append(es.pending, event)
 	}
-	for key, e := range from.Keys.Take {
+	for key, e := range es.engine.Keys.Take {
 		l := letter.New(letter.Spawned, key.Player, letter.SpawnedBody{Key: key.Key, Entity: e}, es.index)
 		es.pending = append(es.pending, pendingEvent{letter: l.Bytes(), to: addressing.Address{Player: key.Player}})
 	}
+}
+
+func (es *events) bodyOf(emitted *addressing.Emitted) letter.EventBody {
+	body := letter.EventBody{DropsKey: emitted.Kind == nil, Key: emitted.Key, To: emitted.To, Tick: es.engine.Tick}
+	if emitted.Kind != nil {
+		body.Value = letter.Value{Index: uint16(emitted.Kind.Index), Encoded: emitted.Value}
+	}
+	note := func(e ecs.Entity) {
+		if tickOf(es.index.RefID(e)) == body.Tick {
+			body.Newborn = append(body.Newborn, e)
+		}
+	}
+	for _, e := range emitted.To.Involved {
+		note(e)
+	}
+	for _, ref := range emitted.Value.Refs {
+		note(ref.Entity)
+	}
+	return body
 }
 
 func (es *events) send() {
 	for i := range es.pending {
 		event := &es.pending[i]
 		if event.owed {
-			es.owed.add(event.letter, es.playersOf(&event.to))
+			players := es.playersOf(&event.to)
+			es.owed.add(journal.Event{Players: players, Value: event.letter, Witnesses: es.witnesses(event.refs, players)})
 			continue
 		}
 		event.noteHolders()
@@ -80,6 +101,43 @@ func (es *events) send() {
 	}
 	clear(es.pending)
 	es.pending = es.pending[:0]
+}
+
+// witnesses follows the commit. A player who is not in this worker's roster has no hides here, and no sight.
+func (es *events) witnesses(refs []codec.Ref, players []ecs.PlayerID) map[uint64]journal.Witnesses {
+	found := map[uint64]journal.Witnesses{}
+	for _, ref := range refs {
+		e := es.index.Of(ref.Entity)
+		if e == nil || !es.engine.Scene.IsReplicated(e.Entity) {
+			continue
+		}
+		public := es.isPublic(e.Entity)
+		some := slices.DeleteFunc(slices.Clone(players), func(id ecs.PlayerID) bool {
+			if es.engine.Snap.Roster.Find(id) == nil {
+				return !public
+			}
+			return !es.engine.Receives(id, e.Entity)
+		})
+		if len(some) == len(players) {
+			found[e.ID] = journal.Witnesses{All: true}
+		} else if len(some) > 0 {
+			found[e.ID] = journal.Witnesses{Players: some}
+		}
+	}
+	return found
+}
+
+// isPublic reports that an entity's root, and each above that, has the scope of everyone.
+func (es *events) isPublic(e ecs.Entity) bool {
+	scene := es.engine.Scene
+	for scene.Alive(e) {
+		above, piece := scene.Hierarchy.Link(e)
+		if !piece && cmp.Or(scene.Scope(e), es.engine.Snap.DefaultScope) != ecs.ScopeEveryone {
+			return false
+		}
+		e = above
+	}
+	return e.IsZero()
 }
 
 // playersOf lists those whom an event for a player, a team or everyone is for, if they may have a client.

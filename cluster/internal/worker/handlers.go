@@ -29,6 +29,7 @@ type handlers struct {
 	walls     *walls
 	rollCalls *rollCalls
 	meetings  *meetings
+	trials    *trials
 	players   *players
 	owed      *owedEvents
 	loseInput func(ecs.PlayerID)
@@ -63,7 +64,11 @@ func (h *handlers) ready(l *letter.Letter) bool {
 		})
 	default:
 	}
-	return len(named) == 0 || h.meetings.ready(l, subject, named)
+	admitted := func() bool { return l.Kind != letter.Command || h.trials.admit(l) }
+	if len(named) == 0 {
+		return admitted()
+	}
+	return h.meetings.ready(l, subject, named, admitted)
 }
 
 // simulated returns nil for an entity that this worker does not simulate.
@@ -96,7 +101,7 @@ func (h *handlers) read(l *letter.Letter) {
 		h.report(fmt.Errorf("a letter of kind %d: %w", l.Kind, err))
 	}
 	if caught != nil && l.Kind == letter.Command {
-		h.players.RemovePlayer(l.Player, transport.Closed{Code: transport.HandlerPanicked, Reason: "the server failed to handle a command"})
+		h.players.RemovePlayer(l.Player, handlerFailed)
 	}
 }
 

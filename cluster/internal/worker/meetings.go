@@ -78,7 +78,8 @@ func newMeetings(n *node.Node, publisher *replica.Publisher, regions *regions, c
 }
 
 // ready reports that all are here, or that those that are not have not come in two seconds of calm. subject may be nil.
-func (ms *meetings) ready(l *letter.Letter, subject *replica.Entry, named []uint64) bool {
+// It keeps them together until the letter is admitted.
+func (ms *meetings) ready(l *letter.Letter, subject *replica.Entry, named []uint64, admitted func() bool) bool {
 	var here []*replica.Entry
 	var missing []uint64
 	for _, id := range named[:min(len(named), mostNamed)] {
@@ -91,6 +92,10 @@ func (ms *meetings) ready(l *letter.Letter, subject *replica.Entry, named []uint
 	key, now := waitKey{l.Entity, l.Sender, l.Serial}, ms.clock.Tick
 	w, waiting := ms.waits[key]
 	if len(missing) == 0 || waiting && ms.calm.Passed(2*ms.clock.Second, w.began) {
+		if !admitted() {
+			ms.hold(l.Entity, append(here, subject))
+			return false
+		}
 		delete(ms.waits, key)
 		ms.adjourn(l.Entity)
 		return true
@@ -108,15 +113,19 @@ func (ms *meetings) convene(l *letter.Letter, subject *replica.Entry, here []*re
 		ms.travel(l.Player, subject, missing[0])
 		return
 	}
-	id, host := l.Entity, ms.regions.Held[0].Number
-	for _, e := range append(here, subject) {
-		if e != nil {
-			ms.pin(e, e.Region, id)
-			host = e.Region
-		}
-	}
+	host := cmp.Or(subject, here[0]).Region
+	ms.hold(l.Entity, append(here, subject))
 	for _, wanted := range missing {
-		ms.summon(summons{Entity: wanted, Subject: id, To: host, Come: true})
+		ms.summon(summons{Entity: wanted, Subject: l.Entity, To: host, Come: true})
+	}
+}
+
+// hold keeps some entities where they are. Any may be nil.
+func (ms *meetings) hold(subject uint64, entries []*replica.Entry) {
+	for _, e := range entries {
+		if e != nil {
+			ms.pin(e, e.Region, subject)
+		}
 	}
 }
 

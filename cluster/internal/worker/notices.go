@@ -16,8 +16,6 @@ type notices struct {
 	sentAt map[string]uint64
 	// unlogged are for the log's next entry.
 	unlogged [][]byte
-	// waiters are told whether that entry was stored.
-	waiters []func(stored bool)
 }
 
 // add reports a letter that is news.
@@ -28,16 +26,6 @@ func (ns *notices) add(l letter.Letter) bool {
 	}
 	ns.sentAt[string(data)], ns.unlogged = ns.clock.Tick, append(ns.unlogged, data)
 	return true
-}
-
-func (ns *notices) addThen(l letter.Letter, then func(stored bool)) {
-	ns.add(l)
-	ns.waiters = append(ns.waiters, then)
-}
-
-func (ns *notices) takeWaiters() (waiters []func(stored bool)) {
-	waiters, ns.waiters = ns.waiters, nil
-	return waiters
 }
 
 func (ns *notices) all() (letters [][]byte) {

@@ -75,9 +75,10 @@ func (o *owedEvents) sweep(calm *node.Calm, grace uint64) {
 	}
 }
 
-// add takes an encoded letter.OwedBody, and some players in ascending order.
-func (o *owedEvents) add(value []byte, players []ecs.PlayerID) {
-	o.keep(journal.Event{Stamp: rand.Uint64() | 1, Tick: o.clock.Tick, Players: players, Value: value}, 0)
+// add takes an event that lacks only its stamp and its tick.
+func (o *owedEvents) add(event journal.Event) {
+	event.Stamp, event.Tick = rand.Uint64()|1, o.clock.Tick
+	o.keep(event, 0)
 }
 
 func (o *owedEvents) keep(event journal.Event, inheritedAt uint64) {
@@ -98,7 +99,7 @@ func (o *owedEvents) send(event *journal.Event, wanted func(*node.Player) bool) 
 		}
 	}
 	for gateway, players := range byGateway {
-		o.network.Peer(gateway).Tell(letter.New(letter.OwedEvent, 0, journal.Event{Stamp: event.Stamp, Players: players, Value: event.Value}, nil))
+		o.network.Peer(gateway).Tell(letter.New(letter.OwedEvent, 0, event.For(players), nil))
 	}
 }
 
@@ -117,7 +118,7 @@ func (o *owedEvents) repeat(gateway uint64) {
 func (o *owedEvents) follow(id ecs.PlayerID) {
 	for _, event := range o.events {
 		if _, owed := slices.BinarySearch(event.Players, id); owed {
-			o.send(&journal.Event{Stamp: event.Stamp, Players: []ecs.PlayerID{id}, Value: event.Value}, func(*node.Player) bool { return true })
+			o.send(new(event.For([]ecs.PlayerID{id})), func(*node.Player) bool { return true })
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/cluster/internal/journal"
+	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/internal/scenes"
@@ -26,10 +27,32 @@ type recorder struct {
 	ids       *ids
 	// claimed is set while a new region's journal lacks what was in the outbox before, which its entities' next letters follow.
 	claimed bool
+	// waiters wait for the next entry.
+	waiters []func(stored bool)
 }
 
-// record writes nothing if only volatile state has changed.
+// whenStored calls then once all that has happened so far is stored, or lost.
+func (rc *recorder) whenStored(then func(stored bool)) { rc.waiters = append(rc.waiters, then) }
+
+func (rc *recorder) addNotice(l letter.Letter, then func(stored bool)) {
+	rc.notices.add(l)
+	rc.whenStored(then)
+}
+
+func (rc *recorder) takeWaiters() (waiters []func(stored bool)) {
+	waiters, rc.waiters = rc.waiters, nil
+	return waiters
+}
+
 func (rc *recorder) record() {
+	rc.appendEntry()
+	for _, then := range rc.takeWaiters() {
+		rc.log.whenStored(func(sequence uint64) { then(sequence != 0) })
+	}
+}
+
+// appendEntry writes nothing if only volatile state has changed.
+func (rc *recorder) appendEntry() {
 	rc.recordEntities()
 	entry := journal.Entry{Tick: rc.clock.Tick, Serial: rc.ids.last}
 	for _, r := range rc.regions.Held {

@@ -156,6 +156,11 @@ func (w *Worker) Restore(term uint64, found *journal.Image) {
 	w.cursors.restore(r, found.Players)
 	for id, p := range ordered.Map(found.Players) {
 		w.players.recall(id, p.Issued)
+		if p.OnTrial && found.Final {
+			w.cursors.setOnTrial(id, false)
+		} else if p.OnTrial {
+			w.trials.guilty = append(w.trials.guilty, id)
+		}
 	}
 	w.inherit(r, found.Outbox)
 	if found.Undeliverable != nil {
@@ -210,7 +215,7 @@ func (w *Worker) adopt(e *replica.Entry) {
 // startOver follows the loss of all regions. Nothing that the worker did after its last stored tick may be felt.
 func (w *Worker) startOver() {
 	w.log.restart(w.Members.Self)
-	for _, then := range w.notices.takeWaiters() {
+	for _, then := range w.recorder.takeWaiters() {
 		then(false)
 	}
 	w.recorder.clearOutbox()

@@ -81,9 +81,6 @@ func (w *Worker) Exchange() {
 func (w *Worker) record(departures map[route][]*replica.Entry) {
 	parcels := w.Handover.dispatch(departures)
 	w.recorder.record()
-	for _, then := range w.notices.takeWaiters() {
-		w.log.whenStored(func(sequence uint64) { then(sequence != 0) })
-	}
 	if len(parcels) > 0 {
 		w.log.whenStored(func(sequence uint64) {
 			if sequence != 0 {
@@ -134,6 +131,7 @@ func (w stages) Receive() {
 	if w.Regions.changing == 0 && w.Calm.AllSimulated() { // a region that nobody simulates may have entities of theirs
 		w.players.removeLeavers()
 	}
+	w.trials.removeGuilty(w.players)
 	w.mailbox.read(w.handlers.ready, w.handlers.read)
 	w.handlers.feedInputs()
 	w.rollCalls.introduce(&w.players.callbacks, w.Roster)
@@ -185,7 +183,7 @@ func (w stages) Simulate(systems func() error) error {
 
 // Commit leaves the tick's events for the gateways to address. The capture fills the entities' records too.
 func (w stages) Commit() error {
-	w.events.collect(w.Engine)
+	w.events.collect()
 	w.authority.Scanner.Prepare()
 	w.births.place(nil)
 	if w.Sweep() {
@@ -224,6 +222,7 @@ func (w stages) Output() {
 	w.mailbox.sendAcks()
 	w.outbox.resend()
 	w.Handover.resend()
+	w.trials.advance()
 	w.record(w.Handover.departures())
 	w.checkpoints.write()
 	w.mailbox.forward()

@@ -56,6 +56,7 @@ type Worker struct {
 	leavers      *leavers
 	cursors      *cursors
 	meetings     *meetings
+	trials       *trials
 	settlements  *settlements
 	janitor      *janitor
 
@@ -95,12 +96,17 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 	w.log.restart(n.Members.Self)
 	w.outbox, w.owed, w.notices = newOutbox(n), newOwedEvents(n), &notices{clock: clock, sentAt: map[string]uint64{}}
 	w.leavers = &leavers{network: n.Network, regions: w.Regions, clock: clock, awaited: map[ecs.PlayerID]map[uint64]bool{}}
-	n.Sessions.Log = w.notices.addThen
 	e.Events.Admit = w.owed.admit
 	w.cursors = newCursors(n, w.Regions)
 	w.meetings = newMeetings(n, publisher, w.Regions, w.cursors)
 	w.Interest.visits = w.meetings.visits
 	w.mailbox = newMailbox(n, w.Regions, w.outbox, w.cursors, publisher.Unlogged, w.LoseInput)
+	w.recorder = &recorder{
+		log: w.log, scene: e.Scene, clock: clock, authority: w.authority, regions: w.Regions, mailbox: w.mailbox, outbox: w.outbox, owed: w.owed,
+		notices: w.notices, walls: w.walls, ids: ids,
+	}
+	n.Sessions.Log = w.recorder.addNotice
+	w.trials = &trials{cursors: w.cursors, recorder: w.recorder}
 	w.acquisitions = newAcquisitions(n, w.Regions, ids, w.outbox, w.notices)
 	w.calls = &calls{index, w.acquisitions, e, n.World.Policies, publisher, w.mailbox, w.outbox, n.Network, n.Roster}
 	w.players = &players{
@@ -111,9 +117,9 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 	w.rollCalls = &rollCalls{regions: w.Regions, mailer: n.Mailer, network: n.Network, clock: clock}
 	w.handlers = &handlers{
 		engine: e, index: index, directory: n.Directory, roster: n.Roster, calls: w.calls, walls: w.walls, rollCalls: w.rollCalls,
-		meetings: w.meetings, owed: w.owed, players: w.players, callbacks: &w.players.callbacks, loseInput: w.LoseInput, report: n.Report,
+		meetings: w.meetings, trials: w.trials, owed: w.owed, players: w.players, callbacks: &w.players.callbacks, loseInput: w.LoseInput, report: n.Report,
 	}
-	w.events = &events{index: index, network: n.Network, directory: n.Directory, owed: w.owed}
+	w.events = &events{engine: e, index: index, network: n.Network, directory: n.Directory, owed: w.owed}
 	w.Handover = &handover{
 		index: index, authority: w.authority, regions: w.Regions, interest: w.Interest, mailbox: w.mailbox, deferred: w.deferred,
 		network: n.Network, cursors: w.cursors, owed: w.owed, leavers: w.leavers, clock: clock,
@@ -124,7 +130,6 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 		walls: w.walls, report: n.Report, cursors: w.cursors, log: w.log, restore: w.Restore, lost: w.startOver,
 		term: 1, busyUntil: make([]uint64, g.Regions()),
 	}
-	w.recorder = &recorder{w.log, e.Scene, clock, w.authority, w.Regions, w.mailbox, w.outbox, w.owed, w.notices, w.walls, ids, false}
 	w.checkpoints = &checkpoints{
 		store: n.Store, members: n.Members, clock: clock, index: index, log: w.log, regions: w.Regions, claims: w.Claims, handover: w.Handover,
 		recorder: w.recorder, every: clock.Ticks(w.config.Checkpoint),

@@ -22,9 +22,19 @@ type event struct {
 	kind    *schema.Message // nil for one that is built in
 	builtIn int
 	key     ecs.Key
-	stamp   uint64
+	Origin
 	codec.Encoded
 	to Address
+}
+
+// Origin is what a cluster's gateway knows of an event from a worker. It is zero for any other.
+type Origin struct {
+	// Stamp is set for one that the client may have had through another gateway.
+	Stamp uint64
+	// Tick is set for one that comes after the commit that it belongs to. An entity that the player has gained since then
+	// may have been hidden at the time, and counts as such unless it is Vouched for.
+	Tick    uint64
+	Vouched []ecs.Entity
 }
 
 // Events collects a tick's events, and sorts them by who may get them.
@@ -86,19 +96,19 @@ func (es *Events) Emit(kind *schema.Message, value codec.Pointer, recipients Rec
 	return nil
 }
 
-// EmitStamped is Emit for an event that a client may have had through another server. The stamp is not 0.
-func (es *Events) EmitStamped(kind *schema.Message, value codec.Pointer, to Recipients, stamp uint64) error {
+// EmitFrom is Emit for an event that another server has passed on.
+func (es *Events) EmitFrom(origin Origin, kind *schema.Message, value codec.Pointer, to Recipients) error {
 	before := len(es.emitted)
 	err := es.Emit(kind, value, to)
 	for _, e := range es.emitted[before:] {
-		e.stamp = stamp
+		e.Origin = origin
 	}
 	return err
 }
 
 // Withdraw takes back the stamped events for a player that no commit has addressed.
 func (es *Events) Withdraw(player ecs.PlayerID) {
-	es.emitted = slices.DeleteFunc(es.emitted, func(e *event) bool { return e.stamp != 0 && e.to.Player == player })
+	es.emitted = slices.DeleteFunc(es.emitted, func(e *event) bool { return e.Stamp != 0 && e.to.Player == player })
 }
 
 // awaitPlaceholders has each placeholder become its entity, which is made before the commit.

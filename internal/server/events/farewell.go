@@ -46,8 +46,8 @@ func (o *Outbox) writeLast(w *wire.Writer, q queued, idOf func(ecs.Entity) frame
 	if !w.Flag(q.kind != nil && !q.withdrawn) {
 		return false
 	}
-	if w.Flag(q.stamp != 0) {
-		w.Bits(q.stamp, 64)
+	if w.Flag(q.Stamp != 0) {
+		w.Bits(q.Stamp, 64)
 	}
 	w.Uint(uint64(q.kind.Index))
 	o.bytes = q.AppendFor(o.bytes[:0], idOf)

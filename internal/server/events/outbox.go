@@ -58,6 +58,11 @@ func (e *event) nameCount() int { return len(e.to.Involved) + len(e.Refs) }
 
 func (e *event) size() int { return len(e.Bytes) + perEvent*(1+len(e.to.Involved)) }
 
+// predates reports a late event from before the player received an entity.
+func (e *event) predates(entity ecs.Entity, r *replication.Receiver) bool {
+	return e.Tick != 0 && !r.Names.Received(entity, e.Tick) && !slices.Contains(e.Vouched, entity)
+}
+
 // Backlog is about how many bytes wait for a frame.
 func (o *Outbox) Backlog() int { return o.size - o.carried }
 
@@ -117,14 +122,17 @@ func (o *Outbox) add(e *event, es *Events, r *replication.Receiver) {
 	for _, entity := range e.to.Involved {
 		name, received := r.Names.Of(entity)
 		// The receiver has no name for one that died before any frame could carry its spawn.
-		if dead := es.dead[entity]; !received && (dead == 0 || !slices.Contains(r.Lost(), dead)) {
+		if dead := es.dead[entity]; !received && (dead == 0 || !slices.Contains(r.Lost(), dead)) || e.predates(entity, r) {
 			o.names = o.names[:start]
 			return
 		}
 		o.names = append(o.names, name)
 	}
 	for _, ref := range e.Refs {
-		name, _ := r.Names.Of(ref.Entity)
+		var name replication.Name
+		if !e.predates(ref.Entity, r) {
+			name, _ = r.Names.Of(ref.Entity)
+		}
 		o.names = append(o.names, name)
 	}
 	o.queue, o.mayInvolve = append(o.queue, queued{event: e}), o.mayInvolve || len(e.to.Involved) > 0
@@ -173,8 +181,8 @@ func (o *Outbox) acknowledge(count uint64) {
 			o.carried -= e.size()
 		}
 		o.size, names = o.size-e.size(), names+e.nameCount()
-		if e.stamp != 0 {
-			o.heard = append(o.heard, e.stamp)
+		if e.Stamp != 0 {
+			o.heard = append(o.heard, e.Stamp)
 		}
 	}
 	o.acked, o.queue, o.names = count, slices.Delete(o.queue, 0, events), slices.Delete(o.names, 0, names)
@@ -238,9 +246,9 @@ func (o *Outbox) writeEvent(w *wire.Writer, q queued, names []replication.Name, 
 	}
 	switch {
 	case q.kind != nil:
-		if q.stamp != 0 {
+		if q.Stamp != 0 {
 			message.WriteKind(w, s, len(s.Events)+message.StampKind)
-			w.Bits(q.stamp, 64)
+			w.Bits(q.Stamp, 64)
 		}
 		message.WriteKind(w, s, q.kind.Index)
 		o.bytes = q.AppendFor(o.bytes[:0], address)
