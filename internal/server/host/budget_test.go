@@ -137,9 +137,13 @@ func TestEveryUpdateComesBackWithLittleRoomToSpare(t *testing.T) {
 		s := newSquare(t, 1000, perTick(need/3))
 		s.Step(200)
 		require.True(t, s.SetBudget(s.client.ID, need*percent/100*sightline.DefaultTickRate))
-		s.watch(200)
-		for number := range s.entities {
-			require.Len(t, s.updates[number], 200, "entity %d, with %d%% of the bytes that are needed", number, percent)
+		for tick := range 300 {
+			clear(s.updates)
+			before := s.Stats().Players[0].FullFrames
+			s.Step(1)
+			if tick >= 150 || s.Stats().Players[0].FullFrames == before {
+				require.GreaterOrEqual(t, len(s.updates), 1000, "tick %d, with %d%% of the bytes that are needed", tick, percent)
+			}
 		}
 	}
 }

@@ -94,6 +94,8 @@ type pace struct {
 	updateBits int32
 	// lateFrames counts the last frames in a row that left some id late, up to patience.
 	lateFrames int32
+	// recovered is set once the lowest level leaves room to spare.
+	recovered bool
 }
 
 // patience is for how many frames the late ids get only the room that the others leave.
@@ -115,7 +117,7 @@ func (p *pace) overflow(bits, share int) {
 	if bits > share {
 		short := levelOf(float32(bits) / float32(share))
 		p.level = min(max(p.level, short+min(levelOf(unpredictedCost)+short/2, levelOf(stateCost))), slowestLevel)
-		p.updateBits = math.MaxInt16 // until it is measured
+		p.updateBits, p.recovered = math.MaxInt16, false // the size is not measured yet
 	}
 }
 
@@ -129,12 +131,13 @@ func (p *pace) roomForLate(late, room int) int {
 	return int(min(int64(room/8), int64(late)*lateCost*int64(max(p.updateBits, leastBits))))
 }
 
-// canStop ends the slowing at once if all that lags would easily fit in every tick.
+// canStop ends the slowing if it has run its course, or at once if all that lags would easily fit in every tick.
 func (p *pace) canStop(lagging, currentBits, share int) bool {
-	if p.level == 0 || int64(lagging)*int64(p.updateBits)+int64(currentBits) > int64(share/2) {
+	fitsEasily := int64(lagging)*int64(p.updateBits)+int64(currentBits) <= int64(share/2)
+	if p.level == 0 || !fitsEasily && !p.recovered {
 		return false
 	}
-	p.level = 0
+	p.level, p.recovered = 0, false
 	return true
 }
 
@@ -156,9 +159,6 @@ func (p *pace) adjust(l *load) {
 	excess := min(wanted*levelSteps/int64(l.share)/int64(l.ticks)-aim, levelSteps)
 	// A change of level takes a whole period to show, so longer periods are changed more gently.
 	step := excess * int64(l.ticks) / (2 + 1<<min(p.level/levelSteps, 4))
-	lowest := min(p.level, 1)
-	if excess < -levelSteps/16 { // with less to spare, a frame would soon overflow again
-		lowest = 0
-	}
-	p.level = int32(min(max(int64(p.level)+step, int64(lowest)), slowestLevel))
+	p.level = int32(min(max(int64(p.level)+step, int64(min(p.level, 1))), slowestLevel))
+	p.recovered = p.level == 1 && excess < -levelSteps/16 // with less to spare, a frame would soon overflow again
 }
