@@ -129,9 +129,7 @@ func (s *Server) EndTick() error {
 	s.phases.lap(&s.phases.current.Commit)
 
 	s.driver.Stages.Output()
-	for _, record := range s.engine.Recorders {
-		(*record)()
-	}
+	s.engine.EndTick()
 	s.phases.lap(&s.phases.current.Serialize)
 	s.phases.stop()
 	s.stage, s.settled = betweenTicks, true

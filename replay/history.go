@@ -54,7 +54,7 @@ func (h *History) ticks(d time.Duration) uint64 {
 func (h *History) Stop() {
 	if h.tap.encoder != nil {
 		_ = h.tap.encoder.Flush() // it fails only for a block that is too large, which is then left out
-		h.tap.stop()
+		h.tap.encoder = nil
 	}
 	h.ended.Store(true)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/internal/compat"
@@ -20,7 +19,6 @@ type tap struct {
 	engine  *engine.Engine
 	header  recording.Header
 	encoder *recording.Encoder // nil once it has stopped
-	hook    func()
 }
 
 func newTap(server *sightline.Server, emit func(recording.Block) error) (*tap, error) {
@@ -39,24 +37,18 @@ func newTap(server *sightline.Server, emit func(recording.Block) error) (*tap, e
 
 // start has after called at the end of each tick, with the error that has stopped the tap, if any.
 func (t *tap) start(after func(error)) {
-	t.hook = func() {
+	t.engine.AfterTicks(func() (done bool) {
 		if t.encoder == nil {
-			return
+			return true
 		}
 		err := t.encoder.Commit()
 		after(err)
 		if err != nil {
-			t.stop()
+			t.encoder = nil
 			t.engine.Snap.Report(fmt.Errorf("replay: the recording has ended: %w", err))
 		}
-	}
-	t.engine.Recorders = append(t.engine.Recorders, &t.hook)
-}
-
-// stop makes a new list, since the tick may be going through the old one.
-func (t *tap) stop() {
-	t.encoder = nil
-	t.engine.Recorders = slices.DeleteFunc(slices.Clone(t.engine.Recorders), func(hook *func()) bool { return hook == &t.hook })
+		return false
+	})
 }
 
 // Recorder writes a match to a file.
@@ -98,7 +90,7 @@ func (r *Recorder) abortIf(err error) {
 func (r *Recorder) Stop() {
 	if r.tap.encoder != nil {
 		r.abortIf(r.tap.encoder.End())
-		r.tap.stop()
+		r.tap.encoder = nil
 	}
 }
 

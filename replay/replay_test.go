@@ -336,3 +336,21 @@ func TestAViewHasNoEventFromWhileItsPlayerWasNotInTheGame(t *testing.T) {
 	assert.Equal(t, own, heard(match.Bytes(), As(player), 14*tickRate))
 	assert.Len(t, heard(match.Bytes(), World(), 0), 3)
 }
+
+func TestARecordingHasWhatAShutdownSends(t *testing.T) {
+	s := newServer(t)
+	player := s.AddPlayer()
+	var match bytes.Buffer
+	recorder, err := Record(s, &match)
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(s.Tick(), s.Tick()))
+	require.NoError(t, sightline.Emit(s, Bang{N: 1}, sightline.ToEveryone()))
+	s.Shutdown("the match is over")
+	require.NoError(t, recorder.Close())
+
+	p, w := play(t, open(t, match.Bytes()), As(player))
+	for !p.AtEnd() {
+		require.NoError(t, p.Update())
+	}
+	assert.Equal(t, []string{"bang 1 0\n"}, w.look().News)
+}

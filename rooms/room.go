@@ -74,7 +74,7 @@ func (r *Room) Move(player sightline.PlayerID, to *Room, data []byte) error {
 func (r *Room) expect() error {
 	r.hub.mu.Lock()
 	defer r.hub.mu.Unlock()
-	if r.closing.Load() != nil {
+	if r.closing.Load() != nil || r.engine.Host.Lobby.Closed() != nil { // the game may call Shutdown itself
 		return ErrClosed
 	}
 	r.incoming.Add(1)
@@ -90,6 +90,7 @@ func (r *Room) handOver(player sightline.PlayerID, to *Room, data []byte) error 
 	r.engine.Host.Room.Depart(transfer)
 	if !to.engine.Host.Room.Expect(transfer, move.arrived) {
 		move.failed()
+		r.hub.logger.Error("sightline room shut down during a move, whose data is lost", "room", to.name, "identity", transfer.Login.Identity)
 	}
 	move.posted()
 	return nil

@@ -4,6 +4,7 @@ package engine
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/capture"
@@ -68,8 +69,8 @@ type Engine struct {
 	Begun []func()
 	// Identified are called when this node learns a player's identity, before the game's OnJoin.
 	Identified []func(player ecs.PlayerID, identity string)
-	// Recorders are called after each tick's output.
-	Recorders []*func()
+
+	readers []func() (done bool)
 }
 
 // New makes an engine at tick 0.
@@ -101,6 +102,21 @@ func New(c Config) *Engine {
 func (e *Engine) Identify(player ecs.PlayerID, identity string) {
 	for _, callback := range e.Identified {
 		callback(player, identity)
+	}
+}
+
+// AfterTicks has read called at the end of each tick, until it reports that it is done.
+func (e *Engine) AfterTicks(read func() (done bool)) { e.readers = append(e.readers, read) }
+
+// EndTick follows the output, and shows the tick to the recorders and the inspector.
+func (e *Engine) EndTick() {
+	for i := 0; i < len(e.readers); { // one may add another
+		done := e.readers[i]()
+		if done {
+			e.readers = slices.Delete(e.readers, i, i+1)
+		} else {
+			i++
+		}
 	}
 }
 

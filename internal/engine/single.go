@@ -45,6 +45,7 @@ func (s stages) repeat(tick uint64) {
 	_ = s.e.Commit() // the last tick returned the same error
 	s.e.Events.Commit()
 	s.Output()
+	s.e.EndTick()
 }
 
 type players struct{ *host.Host }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"reflect"
-	"slices"
 	"time"
 
 	arche "github.com/mlange-42/arche/ecs"
@@ -94,15 +93,7 @@ func (e *Engine) engine() *Engine { return e }
 
 type view struct{ e *Engine }
 
-func (v view) AfterTicks(read func() bool) {
-	var hook func()
-	hook = func() {
-		if read() { // the tick is going through the old list
-			v.e.Recorders = slices.DeleteFunc(slices.Clone(v.e.Recorders), func(other *func()) bool { return other == &hook })
-		}
-	}
-	v.e.Recorders = append(v.e.Recorders, &hook)
-}
+func (v view) AfterTicks(read func() bool) { v.e.AfterTicks(read) }
 
 func (v view) Freeze() *Frozen { return v.e.Viewers.Freeze() }
 

@@ -29,16 +29,11 @@ type copier struct {
 	*Snapshot
 	// copied has the entities' ids.
 	copied dense.Bits
-	// identities are those of the players that it has met, or with namedAll, of all in the game.
-	identities map[ecs.PlayerID]string
-	namedAll   bool
-	err        error
+	err    error
 }
 
 func (k *Keeper) newCopier() *copier {
-	s := &Snapshot{savedTypes: k.types, prefabNames: k.schema.Prefabs}
-	s.refs = newWriteRefs()
-	return &copier{Keeper: k, Snapshot: s, identities: map[ecs.PlayerID]string{}}
+	return &copier{Keeper: k, Snapshot: &Snapshot{savedTypes: k.types, refs: newWriteRefs(), prefabNames: k.schema.Prefabs}}
 }
 
 // World copies all that the server simulates, and its walls.
@@ -52,10 +47,14 @@ func (k *Keeper) World() (*Snapshot, error) {
 	}
 	c := k.newCopier()
 	c.contents.Tick, c.contents.LastLayer = k.engine.Tick, uint32(lastLayer)
+	// Components are encoded later, and may name any player. Only the roster has one who is leaving.
 	for _, player := range k.driver.Players.Players() {
 		c.noteIdentity(player)
 	}
-	c.namedAll, c.live = true, make([]liveTie, 0, k.lastTies+k.lastTies/8)
+	for _, player := range k.engine.Snap.Roster.Players {
+		c.noteIdentity(player.ID)
+	}
+	c.live = make([]liveTie, 0, k.lastTies+k.lastTies/8)
 	for id, wall := range k.engine.Walls.All() {
 		c.contents.Walls = append(c.contents.Walls, file.NewWall(id, wall))
 	}
@@ -149,7 +148,6 @@ func (c *copier) finish() (*Snapshot, error) {
 	for player := range c.refs.players {
 		c.noteIdentity(player)
 	}
-	c.playerNames = c.identities
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -260,8 +258,8 @@ func (c *copier) copyStore(typ reflect.Type, count int, values iter.Seq2[ecs.Ent
 }
 
 func (c *copier) noteIdentity(player ecs.PlayerID) {
-	if _, known := c.identities[player]; !known {
-		c.identities[player] = c.driver.Players.Identity(player)
+	if player != 0 && c.playerNames.Find(uint32(player)) == nil {
+		*c.playerNames.Put(uint32(player)) = c.driver.Players.Identity(player)
 	}
 }
 
@@ -273,9 +271,7 @@ func (c *copier) copyTies(e ecs.Entity, ties Ties) {
 }
 
 func (c *copier) copyLiveTie(e ecs.Entity, player ecs.PlayerID, share tie) {
-	if !c.namedAll {
-		c.noteIdentity(player)
-	}
+	c.noteIdentity(player)
 	c.live = append(roomFor(c.live, 1), liveTie{e, player, share})
 }
 

@@ -18,7 +18,7 @@ type Snapshot struct {
 	contents    file.Contents
 	savedTypes  *types
 	refs        *writeRefs
-	playerNames map[ecs.PlayerID]string
+	playerNames dense.Table[string] // identities, by player id
 	prefabNames []string
 
 	// These are still to be encoded.
@@ -58,7 +58,7 @@ func (s *Snapshot) Encode() ([]byte, error) {
 		return nil, err
 	}
 	for _, player := range slices.Sorted(maps.Keys(s.refs.players)) {
-		if identity := s.playerNames[player]; identity != "" {
+		if identity := s.playerNames.Get(uint32(player)); identity != "" {
 			s.contents.Players = append(s.contents.Players, file.Name{ID: uint32(player), Text: identity})
 		}
 	}
@@ -115,7 +115,7 @@ func (s *Snapshot) encodeTies() (err error) {
 	}
 	s.kept = slices.Grow(s.kept, min(len(s.live), s.contents.Count()))
 	for _, live := range s.live {
-		identity, place := s.playerNames[live.player], places.Put(live.entity.ID())
+		identity, place := s.playerNames.Get(uint32(live.player)), places.Put(live.entity.ID())
 		if identity == "" && !live.owner && !live.pawn { // those two displace an absent player's
 			continue
 		}

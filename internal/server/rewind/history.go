@@ -44,7 +44,7 @@ type state struct {
 
 func newHistory(snap *snapshot.Snapshot, column *snapshot.Column, depth uint64) *history {
 	h := &history{snap: snap, column: column, form: blend.NewForm(column.Column), undos: make([]undo, depth)}
-	h.to, column.BeforeChange = column.Column.New(), h.save
+	h.to, column.BeforeChange = column.New(), h.save
 	h.state.words = make([]uint64, len(column.Plan.Fields))
 	return h
 }

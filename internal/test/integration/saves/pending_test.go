@@ -108,3 +108,21 @@ func TestAListOutlastsALoadUnderAnotherScope(t *testing.T) {
 	next.Step(2)
 	require.Equal(t, []int32{1}, labels(c))
 }
+
+func TestAWorldThatIsSavedInOnLeaveHasWhatTheLeaverHad(t *testing.T) {
+	g := newGame(t, newSchema())
+	ann, hero := g.AddPlayerAs("ann"), g.spawn(1)
+	sl.Set(g, hero, sl.Owner{Player: ann})
+	g.SetPawn(ann, hero)
+	g.HideFrom(ann, g.spawn(2))
+	var data []byte
+	g.OnLeave(func(sl.PlayerID) { data = g.saveWorld() })
+	g.RemovePlayer(ann, "")
+
+	next := newGame(t, newSchema())
+	next.load(data)
+	c := next.join("ann")
+	next.Step(5)
+	require.Equal(t, []int32{1}, labels(c))
+	require.Equal(t, c.ID, next.Owner(next.Pawn(c.ID)))
+}
