@@ -65,12 +65,12 @@ func TestWriteFixture(t *testing.T) {
 
 // stored returns a region's one checkpoint, and the log that it names.
 func (r *rig) stored(region uint16) (journal.Checkpoint, []store.Page) {
-	pages, _, err := r.nodes[0].Store.Read(r.t.Context(), store.OfRegion(region))
+	pages, _, err := r.nodes[0].Store.Journals.Read(r.t.Context(), store.OfRegion(region))
 	require.NoError(r.t, err)
 	require.Len(r.t, pages, 1)
 	checkpoint, err := journal.Unmarshal[journal.Checkpoint](journal.Version, pages[0].Data)
 	require.NoError(r.t, err)
-	log, _, err := r.nodes[0].Store.Read(r.t.Context(), checkpoint.Log)
+	log, _, err := r.nodes[0].Store.Journals.Read(r.t.Context(), checkpoint.Log)
 	require.NoError(r.t, err)
 	return checkpoint, log
 }
@@ -87,11 +87,11 @@ func openFixture(t *testing.T, checkpoint, log []byte) {
 	if log != nil {
 		read, err := journal.Unmarshal[journal.Checkpoint](journal.Version, checkpoint)
 		require.NoError(t, err)
-		_, err = w.Store.Append(t.Context(), read.Log, 0, log)
+		_, err = w.Store.Journals.Append(t.Context(), read.Log, 0, log)
 		require.NoError(t, err)
 	}
 	// Another writer's page fences the worker, which then takes the region from its journal again.
-	_, err := w.Store.Append(t.Context(), store.OfRegion(0), store.Last(w.Regions.Held[0].Chunks), checkpoint)
+	_, err := w.Store.Journals.Append(t.Context(), store.OfRegion(0), store.Last(w.Regions.Held[0].Chunks), checkpoint)
 	require.NoError(t, err)
 	for tagged(w.Server, 1).IsZero() {
 		require.NoError(t, rig.Tick())
@@ -124,7 +124,7 @@ func TestACheckpointThatCannotBeReadIsNotTakenForAnEmptyOne(t *testing.T) {
 		"with other components":   append([]byte{1, 0, ^old[2]}, old[3:]...),
 		"malformed":               current[:len(current)/2],
 	} {
-		assert.ErrorContains(t, journal.NewImage(w.World.Index, 0).ReadJournal(onePage(page)), want)
+		assert.ErrorContains(t, journal.NewImage(w.World.Format, 0).ReadJournal(onePage(page)), want)
 	}
 }
 
@@ -133,7 +133,7 @@ func TestAClaimThatWasLeftHalfDoneIsFinished(t *testing.T) {
 	rightful, other := rig.Workers[0].w, rig.Workers[1].w
 	spawnAt(rightful.Server.Sim, 1, 5)
 	rig.step(2)
-	_, err := other.Store.Edit(t.Context(), node.RegionKey(0), func([]byte) ([]byte, bool) { return fmt.Append(nil, other.Members.Self), true })
+	_, err := other.Store.Values.Edit(t.Context(), node.RegionKey(0), func([]byte) ([]byte, bool) { return fmt.Append(nil, other.Members.Self), true })
 	require.NoError(t, err)
 	require.NoError(t, rig.Settle())
 	rig.faults = nil

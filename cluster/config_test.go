@@ -88,7 +88,7 @@ func TestAWatchThatFallsSilentStartsAgain(t *testing.T) {
 	require.NoError(t, err)
 	defer w.w.Leave()
 
-	js, err := jetstream.New(w.w.Store.Conn)
+	js, err := jetstream.New(w.w.Store.Connection.NATS)
 	require.NoError(t, err)
 	stream, err := js.Stream(t.Context(), "KV_sightline-state")
 	require.NoError(t, err)
@@ -96,10 +96,10 @@ func TestAWatchThatFallsSilentStartsAgain(t *testing.T) {
 	for name := range stream.ConsumerNames(t.Context()).Name() {
 		_ = stream.DeleteConsumer(t.Context(), name) // one that was slow to start may be going already
 	}
-	written, err := w.w.Store.Edit(t.Context(), "key", func([]byte) ([]byte, bool) { return []byte("value"), true })
+	written, err := w.w.Store.Values.Edit(t.Context(), "key", func([]byte) ([]byte, bool) { return []byte("value"), true })
 	require.NoError(t, err)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 9*time.Second) // the client library would notice after ten
 	defer cancel()
-	require.NoError(t, w.w.Store.Await(ctx, func() bool { return w.w.Store.Seen() >= written.Revision }))
+	require.NoError(t, w.w.Store.Tasks.Await(ctx, func() bool { return w.w.Store.Values.Seen() >= written.Revision }))
 }

@@ -23,7 +23,7 @@ func unconnected() Config {
 // recordTraffic returns packets that nodes really sent: each with its state, and its letters one at a time.
 func recordTraffic(f *testing.F) (packets []*link.Packet) {
 	rig := newRig(f, gameConfig(2), 2, 1)
-	all, err := rig.nodes[0].Store.Conn.SubscribeSync("sightline.node.*")
+	all, err := rig.nodes[0].Store.Connection.NATS.SubscribeSync("sightline.node.*")
 	require.NoError(f, err)
 	c, w := rig.join(0), rig.Workers[0].Server
 	hero := spawnWalker(w.Sim, 1, 8, 1)
@@ -65,7 +65,7 @@ func FuzzPacket(f *testing.F) {
 		require.NoError(t, err)
 		w.Members.Lease = &store.Lease{} // it is not held, so nothing is claimed
 		for number := range uint16(2) {
-			empty := journal.NewImage(w.World.Index, number)
+			empty := journal.NewImage(w.World.Format, number)
 			empty.Chunks = []uint64{1}
 			w.Restore(1, empty)
 		}
@@ -88,7 +88,7 @@ func FuzzJournal(f *testing.F) {
 	f.Fuzz(func(t *testing.T, checkpoint, log []byte) {
 		w, err := newWorker(unconnected())
 		require.NoError(t, err)
-		found := journal.NewImage(w.World.Index, 0)
+		found := journal.NewImage(w.World.Format, 0)
 		if found.ReadJournal(onePage(checkpoint)) == nil && (len(log) == 0 || found.ReadLog(onePage(log)) == nil) {
 			w.Restore(1, found)
 			w.Publish()

@@ -192,7 +192,7 @@ func (r *rig) handovers() (count uint64) {
 func (r *rig) retire(w *Worker) {
 	w.w.Retire()
 	for _, n := range r.nodes {
-		require.NoError(r.t, n.Store.Await(r.t.Context(), func() bool { return n.Members.State(w.w.Members.Self) == store.Retiring }))
+		require.NoError(r.t, n.Store.Tasks.Await(r.t.Context(), func() bool { return n.Members.State(w.w.Members.Self) == store.Retiring }))
 	}
 	for r.step(1); !w.w.Retired(); {
 		r.step(1)

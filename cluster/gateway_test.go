@@ -34,7 +34,7 @@ func TestAGatewayGetsOnlyWhatItsPlayersCould(t *testing.T) {
 	require.NoError(t, sightline.StoreOf[Openers](w).Set(flag, Openers{near.ID: true}))
 
 	// What crosses the wire counts, not only what the gateway keeps.
-	tap, err := rig.nodes[0].Store.Conn.SubscribeSync(rig.Gateways[1].g.Network.Subject(rig.Gateways[1].g.Members.Self))
+	tap, err := rig.nodes[0].Store.Connection.NATS.SubscribeSync(rig.Gateways[1].g.Network.Subject(rig.Gateways[1].g.Members.Self))
 	require.NoError(t, err)
 	rig.step(5)
 	queued, _, _ := tap.Pending()

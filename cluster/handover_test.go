@@ -227,7 +227,7 @@ func TestARegionLargerThanOneMessage(t *testing.T) {
 		loot, _ := sightline.StoreOf[Loot](server).Get(e)
 		require.Len(t, loot.Items[0], 600<<10)
 	}
-	found, err := journal.Load(t.Context(), rig.nodes[0].Store, rig.nodes[0].World.Index, 1, "")
+	found, err := journal.Load(t.Context(), rig.nodes[0].Store.Journals, rig.nodes[0].World.Format, 1, "")
 	require.NoError(t, err)
 	assert.Len(t, found.Entities, 3)
 }

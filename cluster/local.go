@@ -79,7 +79,7 @@ func (l *Local) start(ctx context.Context, config Config, workers, gateways int)
 	defer cancel()
 	for _, n := range l.nodes {
 		n.KeepInStep()
-		if err := n.Store.Await(ctx, func() bool { return len(n.Members.Leases) >= len(l.nodes) }); err != nil {
+		if err := n.Store.Tasks.Await(ctx, func() bool { return len(n.Members.Leases) >= len(l.nodes) }); err != nil {
 			return fmt.Errorf("cluster: %w", err)
 		}
 		if len(n.Members.Leases) > len(l.nodes) || n.Members.EverClaimed() {
@@ -134,7 +134,7 @@ func (l *Local) settle() error {
 func (l *Local) settled() bool {
 	written := l.written()
 	for i, n := range l.nodes {
-		if n.Network.Published != l.flushed[i] || !n.Store.Idle() || n.Store.Seen() < written {
+		if n.Network.Published != l.flushed[i] || !n.Store.Tasks.Idle() || n.Store.Values.Seen() < written {
 			return false
 		}
 	}
@@ -143,7 +143,7 @@ func (l *Local) settled() bool {
 
 func (l *Local) written() (revision uint64) {
 	for _, n := range l.nodes {
-		revision = max(revision, n.Store.Written())
+		revision = max(revision, n.Store.Values.Written())
 	}
 	return revision
 }
@@ -154,16 +154,16 @@ func (l *Local) deliver() (err error) {
 	defer cancel()
 	var published bool
 	for i, n := range l.nodes {
-		err = errors.Join(err, n.Store.Await(ctx, n.Store.Idle))
+		err = errors.Join(err, n.Store.Tasks.Await(ctx, n.Store.Tasks.Idle))
 		if err == nil && n.Network.Published != l.flushed[i] {
-			published, l.flushed[i], err = true, n.Network.Published, n.Store.Flush(ctx)
+			published, l.flushed[i], err = true, n.Network.Published, n.Store.Connection.Flush(ctx)
 		}
 	}
 	written := l.written()
 	for _, n := range l.nodes {
-		err = errors.Join(err, n.Store.Await(ctx, func() bool { return n.Store.Seen() >= written }))
+		err = errors.Join(err, n.Store.Tasks.Await(ctx, func() bool { return n.Store.Values.Seen() >= written }))
 		if err == nil && published {
-			err = n.Store.Flush(ctx)
+			err = n.Store.Connection.Flush(ctx)
 		}
 		n.Network.Admit()
 	}

@@ -73,7 +73,7 @@ func playBank(t *testing.T, seed uint64) (counted []books) {
 
 // seal ends the log of a region's worker, as the next would.
 func (r *rig) seal(region uint16) {
-	_, err := journal.Load(r.t.Context(), r.nodes[0].Store, r.nodes[0].World.Index, region, "")
+	_, err := journal.Load(r.t.Context(), r.nodes[0].Store.Journals, r.nodes[0].World.Format, region, "")
 	require.NoError(r.t, err)
 }
 
@@ -105,9 +105,9 @@ func TestOnlyVolatileStateGoesBackAndItCostsTheLogNothing(t *testing.T) {
 	rig.step(2)
 	require.NoError(t, sightline.StoreOf[Openers](w).Set(walker, Openers{7: true}))
 	rig.step(1)
-	stored := rig.nodes[0].Store.Journaled.Load()
+	stored := rig.nodes[0].Store.Journals.BytesWritten.Load()
 	rig.step(10)
-	assert.Equal(t, stored, rig.nodes[0].Store.Journaled.Load())
+	assert.Equal(t, stored, rig.nodes[0].Store.Journals.BytesWritten.Load())
 
 	w.AddSystem(func(sim *sightline.Sim) {
 		if e := tagged(sim, 1); !e.IsZero() && e != walker {
@@ -156,7 +156,7 @@ func TestALogIsFreedOnlyOnceNoRegionNeedsIt(t *testing.T) {
 	rig := newRig(t, gameConfig(2), 2, 1)
 	spawnWalker(rig.Workers[1].Server.Sim, 1, 15, 0)
 	rig.step(3)
-	s, gone := rig.nodes[0].Store, rig.Workers[1].w.Members.Self
+	s, gone := rig.nodes[0].Store.Journals, rig.Workers[1].w.Members.Self
 	collect := func() (kept bool) {
 		require.NoError(t, journal.Collect(t.Context(), s, func(worker uint64) bool { return worker == gone }))
 		logs, err := s.Logs(t.Context())
@@ -302,7 +302,7 @@ func TestACrashUndoesNoReleaseFromAfar(t *testing.T) {
 	for range len(rig.nodes[1].Network.Inbox) {
 		<-rig.nodes[1].Network.Inbox
 	}
-	_, err := rig.nodes[1].Store.Edit(t.Context(), node.RegionKey(0), func([]byte) ([]byte, bool) {
+	_, err := rig.nodes[1].Store.Values.Edit(t.Context(), node.RegionKey(0), func([]byte) ([]byte, bool) {
 		return fmt.Append(nil, rig.nodes[1].Members.Self), true
 	})
 	require.NoError(t, err)

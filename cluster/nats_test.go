@@ -96,7 +96,7 @@ func patiently(t *testing.T) context.Context {
 func nextID(t *testing.T, w *Worker) uint64 {
 	id, err := w.w.Store.Counter("players").Next(patiently(t))
 	require.NoError(t, err)
-	require.NoError(t, w.w.Store.Await(patiently(t), func() bool { return w.w.Store.Seen() >= w.w.Store.Written() }))
+	require.NoError(t, w.w.Store.Tasks.Await(patiently(t), func() bool { return w.w.Store.Values.Seen() >= w.w.Store.Values.Written() }))
 	return id
 }
 
@@ -151,7 +151,7 @@ func TestANodeOutlastsRefusedLogins(t *testing.T) {
 	b.start("secret", "")
 	assert.EqualValues(t, 1, nextID(t, w))
 
-	w.w.Store.Conn.Close()
+	w.w.Store.Connection.NATS.Close()
 	assert.ErrorContains(t, w.Run(patiently(t)), "ended for good")
 }
 
@@ -220,9 +220,9 @@ func TestASilentServerIsLeftAndHoldsUpNoTick(t *testing.T) {
 	w := b.worker(config)
 	l.cuts.Add(1)
 	for range 8 {
-		w.w.Store.Publish("nobody", make([]byte, 1<<16))
+		w.w.Store.Connection.Publish("nobody", make([]byte, 1<<16))
 	}
-	assert.True(t, w.w.Store.Connected(), "publishing waited for the connection to break")
+	assert.True(t, w.w.Store.Connection.Connected(), "publishing waited for the connection to break")
 	assert.EqualValues(t, 1, nextID(t, w))
 }
 
@@ -237,8 +237,8 @@ func TestALeaseThatNATSKeepsTooLongLapses(t *testing.T) {
 	require.NoError(t, err)
 	_, err = js.Publish(t.Context(), "$KV.sightline-leases.node.2", []byte(store.Serving))
 	require.NoError(t, err)
-	require.False(t, w.w.Store.Lapsed(t.Context(), "node.2"))
-	require.Eventually(t, func() bool { return w.w.Store.Lapsed(t.Context(), "node.2") }, 30*time.Second, 50*time.Millisecond)
+	require.False(t, w.w.Store.Leases.Lapsed(t.Context(), "node.2"))
+	require.Eventually(t, func() bool { return w.w.Store.Leases.Lapsed(t.Context(), "node.2") }, 30*time.Second, 50*time.Millisecond)
 }
 
 func TestRunningNodesAgreeOnTheirTerms(t *testing.T) {

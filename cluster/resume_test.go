@@ -162,9 +162,9 @@ func TestAClientIsToldOfIDsThatItsGatewayHadNotStored(t *testing.T) {
 
 	require.NoError(t, s.rig.deliver())
 	first := s.rig.Gateways[0].g
-	_, chunks, err := first.Store.Read(t.Context(), store.NamesOf(first.Members.Self))
+	_, chunks, err := first.Store.Journals.Read(t.Context(), store.NamesOf(first.Members.Self))
 	require.NoError(t, err)
-	first.Store.Trim(chunks[len(chunks)-1:])
+	first.Store.Journals.Trim(chunks[len(chunks)-1:])
 	require.NoError(t, s.rig.deliver())
 	s.failOver()
 	s.run(20)
@@ -176,7 +176,7 @@ func TestADeadGatewaysLogIsFreed(t *testing.T) {
 	s := newShopper(t)
 	s.run(1)
 	require.NoError(t, s.rig.deliver())
-	kept, log := s.rig.nodes[0].Store, store.NamesOf(s.rig.Gateways[0].g.Members.Self)
+	kept, log := s.rig.nodes[0].Store.Journals, store.NamesOf(s.rig.Gateways[0].g.Members.Self)
 	for _, gone := range []bool{false, true} {
 		require.NoError(t, journal.Collect(t.Context(), kept, func(writer uint64) bool { return gone && writer == log.Writer() }))
 		_, chunks, err := kept.Read(t.Context(), log)

@@ -125,7 +125,7 @@ func (r *roll) stopWorker() {
 	w := r.Workers[0].w
 	w.Retire()
 	for _, n := range r.nodes {
-		require.NoError(r.rig.t, n.Store.Await(r.rig.t.Context(), func() bool { return !n.Members.Works(w.Members.Self) }))
+		require.NoError(r.rig.t, n.Store.Tasks.Await(r.rig.t.Context(), func() bool { return !n.Members.Works(w.Members.Self) }))
 	}
 	for r.play(1); !w.Retired(); {
 		r.play(1)

@@ -61,7 +61,7 @@ func (r *rig) run(c *sightline.Client, ticks int) error {
 func TestASessionResumesThroughAnyGateway(t *testing.T) {
 	var log []string
 	rig := newRig(t, lobbyConfig(&log), 3, 2)
-	all, err := rig.nodes[0].Store.Conn.SubscribeSync(">")
+	all, err := rig.nodes[0].Store.Connection.NATS.SubscribeSync(">")
 	require.NoError(t, err)
 	const name = "eve.> *\r\nPUB"
 	first, _ := rig.accept(0, sightline.Credential([]byte(name)))

@@ -40,7 +40,7 @@ func TestACrashUndoesNoTeamWatchOrBudget(t *testing.T) {
 	west.Server.SetBudget(c.ID, 5000)
 	west.Server.Spectate(spectator.ID, sightline.Watch{Team: 7})
 	logged := func() uint64 {
-		_, chunks, _ := heir.Store.Read(t.Context(), store.Log(west.w.Members.Self, 0))
+		_, chunks, _ := heir.Store.Journals.Read(t.Context(), store.Log(west.w.Members.Self, 0))
 		return store.Last(chunks)
 	}
 	before := logged()
@@ -48,7 +48,7 @@ func TestACrashUndoesNoTeamWatchOrBudget(t *testing.T) {
 	require.Eventually(t, func() bool { return logged() > before }, time.Minute, time.Millisecond)
 	west.w.Store.Close()
 
-	_, err := heir.Store.Edit(t.Context(), node.RegionKey(0), func([]byte) ([]byte, bool) { return fmt.Append(nil, heir.Members.Self), true })
+	_, err := heir.Store.Values.Edit(t.Context(), node.RegionKey(0), func([]byte) ([]byte, bool) { return fmt.Append(nil, heir.Members.Self), true })
 	require.NoError(t, err)
 	rig.Workers, rig.nodes, rig.flushed = rig.Workers[1:], rig.nodes[1:], rig.flushed[1:]
 	rig.step(5)

@@ -24,6 +24,6 @@ type Stats struct {
 func statsOf(n *node.Node) Stats {
 	return Stats{
 		Known: n.World.Len(), Repairs: n.Network.Repairs, Busy: n.Busy,
-		BytesSent: n.Network.BytesSent, BytesReceived: n.Network.BytesReceived, BytesJournaled: n.Store.Journaled.Load(),
+		BytesSent: n.Network.BytesSent, BytesReceived: n.Network.BytesReceived, BytesJournaled: n.Store.Journals.BytesWritten.Load(),
 	}
 }

@@ -90,7 +90,7 @@ func (m *realm) add(r *rig, n *node.Node) {
 func (r *rig) awaitMembers() {
 	r.flushed = make([]uint64, len(r.nodes))
 	for _, n := range r.nodes {
-		require.NoError(r.t, n.Store.Await(r.t.Context(), func() bool { return len(n.Members.Leases) == len(r.nodes) }))
+		require.NoError(r.t, n.Store.Tasks.Await(r.t.Context(), func() bool { return len(n.Members.Leases) == len(r.nodes) }))
 	}
 }
 
@@ -164,11 +164,11 @@ func storeFixture(m *realm) {
 	g, err := NewGateway(m.t.Context(), m.config(gameConfig(1)))
 	require.NoError(m.t, err)
 	defer g.g.Leave()
-	_, chunks, err := g.g.Store.Read(m.t.Context(), store.OfRegion(0))
+	_, chunks, err := g.g.Store.Journals.Read(m.t.Context(), store.OfRegion(0))
 	require.NoError(m.t, err)
-	_, err = g.g.Store.Append(m.t.Context(), store.OfRegion(0), store.Last(chunks), readFixture(m.t, checkpointV1))
+	_, err = g.g.Store.Journals.Append(m.t.Context(), store.OfRegion(0), store.Last(chunks), readFixture(m.t, checkpointV1))
 	require.NoError(m.t, err)
-	g.g.Store.Trim(chunks)
+	g.g.Store.Journals.Trim(chunks)
 }
 
 var storedWorlds = map[string]func(*realm){"a log": storeCart, "version 1": storeFixture}
@@ -334,7 +334,7 @@ func TestWhatIsUnderWayOpensWithAnotherSchema(t *testing.T) {
 	sightline.Set(old.Server, leaves, Health{5, 9})
 	r.step(1)
 	from, to := uint64(old.ID(leaves)), uint64(old.ID(stays))
-	image, err := journal.Load(t.Context(), old.w.Store, old.w.World.Index, 0, "")
+	image, err := journal.Load(t.Context(), old.w.Store.Journals, old.w.World.Format, 0, "")
 	require.NoError(t, err)
 	cargo := replica.AppendRecords(nil, slices.Values([]replica.Record{image.Entities[from]}))
 	image.Parcels[1] = &journal.Parcel{To: 1, Tick: image.Tick, Cargo: cargo}
@@ -346,7 +346,7 @@ func TestWhatIsUnderWayOpensWithAnotherSchema(t *testing.T) {
 	told.Entity, told.Sender, told.Serial = to, old.w.Members.Self, 1
 	checkpoint.Mail = [][]byte{told.Bytes()}
 	page := journal.Marshal(journal.Version, checkpoint)
-	_, err = old.w.Store.Append(t.Context(), store.OfRegion(0), store.Last(image.Chunks), page)
+	_, err = old.w.Store.Journals.Append(t.Context(), store.OfRegion(0), store.Last(image.Chunks), page)
 	require.NoError(t, err)
 	m.stop(r)
 
@@ -405,7 +405,7 @@ func TestAnOwedEventOutlastsAChangeOfItsType(t *testing.T) {
 	})))
 	require.NoError(t, err)
 	defer next.w.Leave()
-	image, err := journal.Load(t.Context(), next.w.Store, next.w.World.Index, 0, "")
+	image, err := journal.Load(t.Context(), next.w.Store.Journals, next.w.World.Format, 0, "")
 	require.NoError(t, err)
 	assert.ErrorContains(t, image.Undeliverable, "event Order is no longer in the schema")
 	require.Len(t, image.Events, 1)
@@ -419,7 +419,7 @@ func TestAnOwedEventOutlastsAChangeOfItsType(t *testing.T) {
 // rewriteInVersion1 stops a rig whose one region has only entities, and stores those in a page of that version.
 func (m *realm) rewriteInVersion1(r *rig) {
 	n := r.nodes[0]
-	image, err := journal.Load(m.t.Context(), n.Store, n.World.Index, 0, "")
+	image, err := journal.Load(m.t.Context(), n.Store.Journals, n.World.Format, 0, "")
 	require.NoError(m.t, err)
 	page := struct {
 		Fingerprint                  uint32
@@ -428,12 +428,12 @@ func (m *realm) rewriteInVersion1(r *rig) {
 		Holders, Walls, RemovedWalls []byte
 		Records, Parcels, Received   []byte
 	}{
-		Fingerprint: crc32.ChecksumIEEE(codec.Marshal(nil, &n.World.Description, nil)), Whole: true, Final: true,
+		Fingerprint: crc32.ChecksumIEEE(codec.Marshal(nil, &n.World.Format.Description, nil)), Whole: true, Final: true,
 		Records: replica.AppendRecords(nil, maps.Values(image.Entities)),
 	}
-	_, err = n.Store.Append(m.t.Context(), store.OfRegion(0), store.Last(image.Chunks), journal.Marshal(1, &page))
+	_, err = n.Store.Journals.Append(m.t.Context(), store.OfRegion(0), store.Last(image.Chunks), journal.Marshal(1, &page))
 	require.NoError(m.t, err)
-	n.Store.Trim(image.Chunks)
+	n.Store.Journals.Trim(image.Chunks)
 	m.stop(r)
 }
 

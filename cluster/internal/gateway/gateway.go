@@ -55,13 +55,13 @@ func (g *Gateway) Compose(n *node.Node) engine.Driver {
 	g.forwarder = newForwarder(n, game)
 	g.Joins = &joins{
 		game: game, host: e.Host, network: n.Network, mailer: n.Mailer, directory: n.Directory, sessions: n.Sessions, clock: n.Clock,
-		waiting: map[ecs.PlayerID]*join{}, engine: e, forwarder: g.forwarder,
+		stored: n.SessionStore, waiting: map[ecs.PlayerID]*join{}, engine: e, forwarder: g.forwarder,
 	}
 	g.players = &players{
 		engine: e, directory: n.Directory, roster: n.Roster, sessions: n.Sessions, self: n.Members.Self, unloaded: map[ecs.PlayerID]bool{},
 	}
 	g.names = newNamesLog(n)
-	e.Host.Registry = &registry{n.Store, n.Members, n.Directory, n.Sessions, g.Joins, g.names}
+	e.Host.Registry = &registry{n.Store, n.Members, n.Directory, n.Sessions, n.SessionStore, g.Joins, g.names}
 	g.players.commands = g.forwarder.commands
 	g.owed = &owedEvents{
 		engine: e, index: n.World.Index, network: n.Network, clock: n.Clock, report: n.Report, joins: g.Joins, expected: g.expects,
@@ -70,7 +70,7 @@ func (g *Gateway) Compose(n *node.Node) engine.Driver {
 	e.Host.Relay = g.owed
 	e.Host.Left = append(e.Host.Left, g.players.endSession)
 	return engine.Driver{
-		Stages: stages{g}, Players: n.Sessions, Entities: readOnly{e, n.World.Index},
+		Stages: stages{g}, Players: playerCalls{n.Sessions, n.Settings}, Entities: readOnly{e, n.World.Index},
 		Callbacks: game, Commands: &message.Handlers{}, Observe: g.players.observe,
 	}
 }
@@ -152,7 +152,7 @@ func (g stages) Simulate(func() error) error { return nil }
 
 func (g stages) Commit() error {
 	if len(g.players.unloaded) > 0 {
-		g.World.Policies.Load(g.players.unloaded)
+		g.World.PolicyRecords.Load(g.players.unloaded)
 		clear(g.players.unloaded)
 	}
 	if g.Sweep() {

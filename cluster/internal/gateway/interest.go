@@ -43,8 +43,8 @@ func (in *interest) update() {
 		return
 	}
 	in.current = true
-	e, mirror := in.engine, in.world.Mirror
-	for source := range replica.Fetched(mirror.Sources.List()) {
+	e, applier := in.engine, in.world.Applier
+	for source := range replica.Fetched(applier.Sources.List()) {
 		in.follow(source)
 	}
 	in.horizon.sweep()
@@ -68,26 +68,26 @@ func (in *interest) update() {
 }
 
 func (in *interest) follow(source *replica.Entry) {
-	e, mirror := in.engine, in.world.Mirror
-	sight, by := mirror.Sight(source), request{owner: e.Scene.Hierarchy.Owner(source.Entity)}
+	e, applier := in.engine, in.world.Applier
+	sight, by := applier.Sight(source), request{owner: e.Scene.Hierarchy.Owner(source.Entity)}
 	if by.owner == 0 {
 		by.team = sight.Team
 	}
 	seeing := in.directory.Serves(in.self, by.owner, true) || in.directory.ServesTeam(in.self, by.team)
-	at, placed := in.world.Place(source.Entity)
+	at, placed := in.world.Tree.Place(source.Entity)
 	if !seeing || !placed || !spatial.ValidRadius(sight.Radius) {
-		mirror.SetSeeing(source, seeing)
+		applier.SetSeeing(source, seeing)
 		return
 	}
 	beyond := e.Sight.Margin + e.Sight.LookAhead
 	needed := in.config.Grid.Around(at, sight.Radius+beyond+in.config.Margin())
 	in.needAll(needed)
 	if in.horizon.Delay == 0 {
-		mirror.SetSeeing(source, true)
+		applier.SetSeeing(source, true)
 		return
 	}
 	open := in.horizon.distance(by, at, needed) - beyond
-	mirror.SetSeeing(source, open > 0)
+	applier.SetSeeing(source, open > 0)
 	if shown := (*ecs.Sight)(e.Scene.World.GetUnchecked(source.Entity, e.Scene.IDs.Sight)); shown != nil {
 		shown.Radius = min(sight.Radius, open)
 	}

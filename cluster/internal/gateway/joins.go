@@ -24,6 +24,7 @@ type joins struct {
 	mailer    *node.Mailer
 	directory *node.Directory
 	sessions  *node.Sessions
+	stored    *node.SessionStore
 	clock     *node.Clock
 	waiting   map[ecs.PlayerID]*join
 	resumes   []resume
@@ -75,12 +76,18 @@ func (js *joins) admit(id ecs.PlayerID, claim host.Claim, resumed bool, answer f
 	}
 }
 
-func (js *joins) askToSettle(id ecs.PlayerID, j *join) {
-	j.unsettled = map[uint64]bool{}
+// askAll returns the workers whose answers are awaited.
+func (js *joins) askAll(question letter.Letter) map[uint64]bool {
+	js.network.TellWorkers(question)
+	asked := map[uint64]bool{}
 	for _, p := range js.network.Peers {
-		j.unsettled[p.Node] = true
+		asked[p.Node] = true
 	}
-	js.network.TellWorkers(letter.Letter{Kind: letter.Settle, Player: id})
+	return asked
+}
+
+func (js *joins) askToSettle(id ecs.PlayerID, j *join) {
+	j.unsettled = js.askAll(letter.Letter{Kind: letter.Settle, Player: id})
 }
 
 // sendLogin is for a join whose workers have all settled. In a persistent world, each has then given the player what it
@@ -101,17 +108,16 @@ func (js *joins) sendLogin(id ecs.PlayerID, j *join) {
 func (js *joins) identify(id ecs.PlayerID, identity string) {
 	if identity != "" {
 		js.directory.Identify(id, identity)
-		js.sessions.Amend(id, func(s *node.Session) { s.Identity = identity })
+		js.stored.Amend(id, func(s *node.Session) bool {
+			s.Identity = identity
+			return true
+		})
 	}
 }
 
 // callRoll names the identity, since a worker may not have the session yet, and what is hidden from it must be so first.
 func (js *joins) callRoll(id ecs.PlayerID, j *join) {
-	j.awaited = map[uint64]bool{}
-	for _, p := range js.network.Peers {
-		j.awaited[p.Node] = true
-	}
-	js.network.TellWorkers(letter.Letter{Kind: letter.RollCall, Player: id, Body: []byte(js.sessions.Identity(id))})
+	j.awaited = js.askAll(letter.Letter{Kind: letter.RollCall, Player: id, Body: []byte(js.sessions.Identity(id))})
 }
 
 // callRollsAgain follows a change of workers.
@@ -161,7 +167,10 @@ func (js *joins) finish() {
 			j.answer(host.Seat{})
 		case j.awaited != nil && len(j.awaited) == 0 && !j.failed && js.network.AllHeld():
 			if js.directory.Players[id].Joining {
-				js.sessions.Amend(id, func(s *node.Session) { s.Joining = false })
+				js.stored.Amend(id, func(s *node.Session) bool {
+					s.Joining = false
+					return true
+				})
 			}
 			j.answer(host.Seat{Player: id})
 		case j.failed || js.clock.Tick > j.beganAt+max(js.clock.Timeout, js.host.HandshakeTime):

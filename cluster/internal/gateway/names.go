@@ -98,13 +98,13 @@ func (l *namesLog) write() {
 	}
 	page, after := l.waiting, l.tail
 	l.waiting, l.writing, l.writtenAt = journal.NamesPage{}, true, page.Tick
-	l.store.Go(func(ctx context.Context) func() {
-		stored, err := l.store.Append(ctx, l.name, after, journal.Marshal(journal.Version, &page))
+	l.store.Tasks.Go(func(ctx context.Context) func() {
+		stored, err := l.store.Journals.Append(ctx, l.name, after, journal.Marshal(journal.Version, &page))
 		if err != nil { // the gateway was taken for dead, and its log freed
-			_ = l.store.Remove(ctx, l.name) // this fails only when the node stops
+			_ = l.store.Journals.Remove(ctx, l.name) // this fails only when the node stops
 			return func() { l.writing, l.tail, l.pages = false, 0, 0 }
 		} else if page.Whole && after != 0 {
-			_ = l.store.Shorten(ctx, l.name, stored.Chunks[0]) // so does this
+			_ = l.store.Journals.Shorten(ctx, l.name, stored.Chunks[0]) // so does this
 		}
 		return func() { l.writing, l.tail, l.pages = false, store.Last(stored.Chunks), (l.pages+1)%mostNamesPages }
 	})
@@ -115,9 +115,9 @@ func (l *namesLog) flush() {
 	ctx, cancel := context.WithTimeout(context.Background(), min(l.store.Lease, node.DefaultLease)/3)
 	defer cancel()
 	idle := func() bool { return !l.writing }
-	if l.store.Await(ctx, idle) == nil && l.waiting.Tick != 0 && l.tail != 0 {
+	if l.store.Tasks.Await(ctx, idle) == nil && l.waiting.Tick != 0 && l.tail != 0 {
 		l.write()
-		_ = l.store.Await(ctx, idle) // a client is told of the ids that the log lacks
+		_ = l.store.Tasks.Await(ctx, idle) // a client is told of the ids that the log lacks
 	}
 }
 
@@ -128,7 +128,7 @@ func (l *namesLog) find(gateway uint64, player ecs.PlayerID) func() host.FormerN
 		r = reading{l.clock.Tick, sync.OnceValues(func() (map[ecs.PlayerID]journal.Names, uint64) {
 			ctx, cancel := context.WithTimeout(context.Background(), min(l.store.Lease, node.DefaultLease))
 			defer cancel()
-			tables, tick, err := journal.LoadNames(ctx, l.store, gateway)
+			tables, tick, err := journal.LoadNames(ctx, l.store.Journals, gateway)
 			if err != nil { // the clients are told
 				return nil, 0
 			}

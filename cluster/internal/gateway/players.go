@@ -103,3 +103,9 @@ func (ps *players) evictAll() {
 		ps.engine.Host.Evict(id, transport.Closed{Code: transport.TimedOut, Reason: "the gateway is stopping"})
 	}
 }
+
+// playerCalls are the game's calls on players.
+type playerCalls struct {
+	*node.Sessions
+	*node.Settings
+}

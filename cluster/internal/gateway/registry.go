@@ -19,6 +19,7 @@ type registry struct {
 	members   *node.Members
 	directory *node.Directory
 	sessions  *node.Sessions
+	stored    *node.SessionStore
 	joins     *joins
 	names     *namesLog
 }
@@ -43,7 +44,7 @@ func (r *registry) Register(claim host.Claim, seated func(host.Seat)) {
 		id = r.directory.ByToken[offered]
 		if id == 0 || r.directory.Players[id].Ending {
 			// A gateway that is cut off may only not know the token yet.
-			answer(host.Seat{Unavailable: !r.members.Alive(r.members.Self) || !r.store.Connected()})
+			answer(host.Seat{Unavailable: !r.members.Alive(r.members.Self) || !r.store.Connection.Connected()})
 			return
 		}
 	}
@@ -55,7 +56,7 @@ func (r *registry) Register(claim host.Claim, seated func(host.Seat)) {
 	if p := r.directory.Players[holder]; p != nil && p.Gateway != r.members.Self && r.names.needed {
 		findFormer = r.names.find(p.Gateway, holder)
 	}
-	r.store.Go(func(ctx context.Context) func() {
+	r.store.Tasks.Go(func(ctx context.Context) func() {
 		former = findFormer() // first, since the log is kept only while some session is its gateway's
 		ctx, cancel := context.WithTimeout(ctx, max(r.store.Lease, node.DefaultLease))
 		defer cancel()
@@ -95,10 +96,10 @@ func (r *registry) FindPlayer(identity string) ecs.PlayerID { return r.sessions.
 func (r *registry) logIn(ctx context.Context, login *lobby.Login, fresh node.TokenHash) (id ecs.PlayerID, change store.Change, resumed bool, err error) {
 	made := node.Session{Gateway: r.members.Self, Accepted: true, Joined: true, Tokens: [2]node.TokenHash{fresh}}
 	if !login.TakesOver() {
-		id, change, err = r.sessions.Create(ctx, made)
+		id, change, err = r.stored.Create(ctx, made)
 		return id, change, false, err
 	}
-	id, change, created, err := r.sessions.CreateOnce(ctx, login.Identity, made, func(s *node.Session) bool {
+	id, change, created, err := r.stored.CreateOnce(ctx, login.Identity, made, func(s *node.Session) bool {
 		if s.Tokens[0] == fresh { // the write before this one did succeed
 			return false
 		}
@@ -117,7 +118,7 @@ func (r *registry) isEarly(login *lobby.Login, id ecs.PlayerID) bool {
 
 // moveHere takes a session over, if the game has vouched for its player or the client has offered one of its tokens.
 func (r *registry) moveHere(ctx context.Context, id ecs.PlayerID, vouched bool, offered, fresh node.TokenHash) (change store.Change, resumed bool, err error) {
-	change, err = r.sessions.Edit(ctx, id, func(s *node.Session) bool {
+	change, err = r.stored.Edit(ctx, id, func(s *node.Session) bool {
 		valid := offered != (node.TokenHash{}) && slices.Contains(s.Tokens[:], offered)
 		if s.Tokens[0] == fresh || !vouched && !valid {
 			return false
@@ -135,15 +136,12 @@ func (r *registry) moveHere(ctx context.Context, id ecs.PlayerID, vouched bool, 
 
 // Revoke leaves alone a session that has moved on, since its client may have used this very token for that.
 func (r *registry) Revoke(id ecs.PlayerID, token session.Token) {
-	r.store.Go(func(ctx context.Context) func() {
-		_, _ = r.sessions.Edit(ctx, id, func(s *node.Session) bool { // it fails only when the node stops
-			at := slices.Index(s.Tokens[:], hashOf(token))
-			if at < 0 || s.Gateway != r.members.Self {
-				return false
-			}
-			s.Tokens[at] = node.TokenHash{}
-			return true
-		})
-		return nil
+	r.stored.Amend(id, func(s *node.Session) bool {
+		at := slices.Index(s.Tokens[:], hashOf(token))
+		if at < 0 || s.Gateway != r.members.Self {
+			return false
+		}
+		s.Tokens[at] = node.TokenHash{}
+		return true
 	})
 }

@@ -32,7 +32,7 @@ func (g *Gateway) Part(p *node.Peer) {
 		g.forwarder.loseInputsTo(p.Node)
 		g.Joins.failAll()
 	}
-	if _, held := g.Members.Lease.Term(); held && !p.Retiring && g.Store.Connected() {
+	if _, held := g.Members.Lease.Term(); held && !p.Retiring && g.Store.Connection.Connected() {
 		g.forwarder.commands.noteDeath()
 	}
 	g.Joins.callRollsAgain()
@@ -130,7 +130,7 @@ func (g *Gateway) PlayerLeft(p *node.Player, why transport.Closed) {
 }
 
 // PlayerStayed gives the player's entities their owner again.
-func (g *Gateway) PlayerStayed(id ecs.PlayerID) { g.World.Mirror.Rewrite(id) }
+func (g *Gateway) PlayerStayed(id ecs.PlayerID) { g.World.Applier.Rewrite(id) }
 
 // readOnly refuses the game's calls on entities.
 type readOnly struct {

@@ -7,21 +7,21 @@ import (
 )
 
 // Collect frees the logs that no checkpoint needs, among those whose writers are gone.
-func Collect(ctx context.Context, s *store.Store, gone func(writer uint64) bool) error {
-	logs, err := s.Logs(ctx)
+func Collect(ctx context.Context, journals *store.Journals, gone func(writer uint64) bool) error {
+	logs, err := journals.Logs(ctx)
 	for i := 0; i < len(logs) && err == nil; i++ {
-		err = collect(ctx, s, logs[i], gone)
+		err = collect(ctx, journals, logs[i], gone)
 	}
 	return err
 }
 
-func collect(ctx context.Context, s *store.Store, log store.Journal, gone func(writer uint64) bool) error {
+func collect(ctx context.Context, journals *store.Journals, log store.Journal, gone func(writer uint64) bool) error {
 	if !gone(log.Writer()) {
 		return nil
 	} else if log == store.NamesOf(log.Writer()) {
-		return s.Remove(ctx, log)
+		return journals.Remove(ctx, log)
 	}
-	pages, err := s.Seal(ctx, log)
+	pages, err := journals.Seal(ctx, log)
 	if err != nil {
 		return err
 	}
@@ -38,16 +38,16 @@ func collect(ctx context.Context, s *store.Store, log store.Journal, gone func(w
 		}
 	}
 	for region := range regions {
-		if needed, err := names(ctx, s, region, log); needed || err != nil {
+		if needed, err := names(ctx, journals, region, log); needed || err != nil {
 			return err
 		}
 	}
-	return s.Empty(ctx, log)
+	return journals.Empty(ctx, log)
 }
 
 // names reports a region whose last checkpoint goes on in a log.
-func names(ctx context.Context, s *store.Store, region uint16, log store.Journal) (bool, error) {
-	pages, _, err := s.Read(ctx, store.OfRegion(region))
+func names(ctx context.Context, journals *store.Journals, region uint16, log store.Journal) (bool, error) {
+	pages, _, err := journals.Read(ctx, store.OfRegion(region))
 	if err != nil || len(pages) == 0 {
 		return false, err
 	}

@@ -39,7 +39,7 @@ type Image struct {
 	// Undeliverable says why some events of another schema were left out, if any were.
 	Undeliverable error
 
-	index *replica.Index
+	format *replica.Format
 	// log has the entries after covers. converter is nil if the stored schema is this node's.
 	log       store.Journal
 	covers    uint64
@@ -47,35 +47,35 @@ type Image struct {
 }
 
 // NewImage is that of a region that was never stored.
-func NewImage(index *replica.Index, region uint16) *Image {
+func NewImage(format *replica.Format, region uint16) *Image {
 	return &Image{
-		Region: region, index: index, Entities: map[uint64]replica.Record{}, Parcels: map[uint16]*Parcel{},
+		Region: region, format: format, Entities: map[uint64]replica.Record{}, Parcels: map[uint16]*Parcel{},
 		Received: map[uint16]uint64{}, Players: map[ecs.PlayerID]Player{},
 	}
 }
 
 // Load reads a region, and seals the log that its checkpoint names, unless that is own.
-func Load(ctx context.Context, s *store.Store, index *replica.Index, region uint16, own store.Journal) (*Image, error) {
-	return read(ctx, s, index, region, func(log store.Journal) ([]store.Page, error) {
+func Load(ctx context.Context, journals *store.Journals, format *replica.Format, region uint16, own store.Journal) (*Image, error) {
+	return read(ctx, journals, format, region, func(log store.Journal) ([]store.Page, error) {
 		if log == own { // it has nothing on a region that its worker does not hold
 			return nil, nil
 		}
-		return s.Seal(ctx, log)
+		return journals.Seal(ctx, log)
 	})
 }
 
 // Check fails where Load would, but writes nothing.
-func Check(ctx context.Context, s *store.Store, index *replica.Index, region uint16) error {
-	_, err := read(ctx, s, index, region, func(log store.Journal) ([]store.Page, error) {
-		pages, _, err := s.Read(ctx, log)
+func Check(ctx context.Context, journals *store.Journals, format *replica.Format, region uint16) error {
+	_, err := read(ctx, journals, format, region, func(log store.Journal) ([]store.Page, error) {
+		pages, _, err := journals.Read(ctx, log)
 		return slices.DeleteFunc(pages, func(seal store.Page) bool { return len(seal.Data) == 0 }), err
 	})
 	return err
 }
 
-func read(ctx context.Context, s *store.Store, index *replica.Index, region uint16, pagesOf func(store.Journal) ([]store.Page, error)) (*Image, error) {
-	pages, chunks, err := s.Read(ctx, store.OfRegion(region))
-	im := NewImage(index, region)
+func read(ctx context.Context, journals *store.Journals, format *replica.Format, region uint16, pagesOf func(store.Journal) ([]store.Page, error)) (*Image, error) {
+	pages, chunks, err := journals.Read(ctx, store.OfRegion(region))
+	im := NewImage(format, region)
 	if err == nil {
 		err = im.ReadJournal(pages)
 	}
@@ -113,10 +113,10 @@ func (im *Image) startFrom(page store.Page) error {
 	if err != nil {
 		return err
 	}
-	*im = *NewImage(im.index, im.Region)
+	*im = *NewImage(im.format, im.Region)
 	im.Writer, im.Tick, im.Serial, im.Holders, im.Outbox = c.Writer, c.Tick, c.Serial, c.Holders, c.Outbox
 	im.log, im.covers, im.Final = c.Log, c.Covers, c.Log == ""
-	im.converter, err = im.index.ConverterFrom(c.Catalog)
+	im.converter, err = im.format.ConverterFrom(c.Catalog)
 	if err != nil {
 		return err
 	}
@@ -191,12 +191,12 @@ func (im *Image) parse(records []byte) (_ []replica.Record, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return im.index.ParseRecords(records)
+	return im.format.ParseRecords(records)
 }
 
 // Checkpoint returns one that has the image, and names no log. It leaves the Outbox to the caller.
 func (im *Image) Checkpoint() *Checkpoint {
-	return &Checkpoint{Catalog: im.index.Catalog, Writer: im.Writer, Tick: im.Tick, Serial: im.Serial, Section: Section{
+	return &Checkpoint{Catalog: im.format.Catalog, Writer: im.Writer, Tick: im.Tick, Serial: im.Serial, Section: Section{
 		Region: im.Region, Populated: im.Populated, Records: replica.AppendRecords(nil, maps.Values(im.Entities)),
 		Parcels: slices.Collect(maps.Values(im.Parcels)), Received: im.Received, Players: slices.Collect(maps.Values(im.Players)), Walls: &im.Walls,
 	}}

@@ -30,8 +30,8 @@ type Name struct {
 }
 
 // LoadNames returns each player's table, and the last tick that those cover.
-func LoadNames(ctx context.Context, s *store.Store, gateway uint64) (tables map[ecs.PlayerID]Names, tick uint64, err error) {
-	pages, _, err := s.Read(ctx, store.NamesOf(gateway))
+func LoadNames(ctx context.Context, journals *store.Journals, gateway uint64) (tables map[ecs.PlayerID]Names, tick uint64, err error) {
+	pages, _, err := journals.Read(ctx, store.NamesOf(gateway))
 	tables = map[ecs.PlayerID]Names{}
 	for _, stored := range pages {
 		page, err := Unmarshal[NamesPage](Version, stored.Data)

@@ -33,13 +33,13 @@ func (im *Image) followVersion1(stored store.Page) error {
 	if err != nil {
 		return err
 	}
-	converter, err := im.index.ConverterFromVersion1(page.Fingerprint)
+	converter, err := im.format.ConverterFromVersion1(page.Fingerprint)
 	if err != nil {
 		return err
 	}
 	section := Section{Records: page.Records, Received: page.Received, Populated: page.Whole}
 	if page.Whole {
-		*im = *NewImage(im.index, im.Region)
+		*im = *NewImage(im.format, im.Region)
 		section.Walls = &Walls{page.Walls, page.RemovedWalls}
 	}
 	im.converter = converter

@@ -16,39 +16,21 @@ func accountKey(identity string) string {
 	return fmt.Sprintf("account.%x", sha256.Sum256([]byte(identity)))
 }
 
-// Identity returns a player's, or "".
-func (s *Sessions) Identity(id ecs.PlayerID) string { return s.directory.identities.Of(id) }
-
-// FindPlayer returns an identity's newest player, or 0.
-func (s *Sessions) FindPlayer(identity string) ecs.PlayerID {
-	return s.directory.identities.Find(identity)
-}
-
-// PlayersOf lists an identity's players, oldest first.
-func (s *Sessions) PlayersOf(identity string) []ecs.PlayerID {
-	return s.directory.identities.All(identity)
-}
-
 // swapAccount gives an identity to a player, or with 0 to none, if it is still from's. It returns whose it then is.
-func (s *Sessions) swapAccount(ctx context.Context, identity string, from, to ecs.PlayerID) (ecs.PlayerID, error) {
-	now, err := s.store.Edit(ctx, accountKey(identity), func(old []byte) (value []byte, write bool) {
+func (s *SessionStore) swapAccount(ctx context.Context, identity string, from, to ecs.PlayerID) (ecs.PlayerID, error) {
+	now, err := s.values.Edit(ctx, accountKey(identity), func(old []byte) (value []byte, write bool) {
 		if to != 0 {
 			value = strconv.AppendUint(nil, uint64(to), 10)
 		}
-		return value, from != to && parsePlayer(old) == from
+		return value, from != to && ecs.PlayerID(store.ParseNumber(old)) == from
 	})
-	return parsePlayer(now.Value), err
-}
-
-func parsePlayer(value []byte) ecs.PlayerID {
-	id, _ := strconv.ParseUint(string(value), 10, 32) // nothing is 0
-	return ecs.PlayerID(id)
+	return ecs.PlayerID(store.ParseNumber(now.Value)), err
 }
 
 // CreateOnce is Create, unless the identity has a player: takeOver may then change that player's session, as in Edit.
 // Of the nodes that do this at once, one creates a player who stays. A new session is Joining, and has no Identity yet, so
-// that the game's OnLeave does not take one that has lost for the account's. Any goroutine may call it.
-func (s *Sessions) CreateOnce(ctx context.Context, identity string, session Session, takeOver func(*Session) bool) (
+// that the game's OnLeave does not take one that has lost for the account's.
+func (s *SessionStore) CreateOnce(ctx context.Context, identity string, session Session, takeOver func(*Session) bool) (
 	id ecs.PlayerID, change store.Change, created bool, err error,
 ) {
 	session.HasAccount, session.Joining = true, true
@@ -73,13 +55,13 @@ func (s *Sessions) CreateOnce(ctx context.Context, identity string, session Sess
 }
 
 // add makes a player who stays until the game removes them, unless the identity has a player.
-func (s *Sessions) add(ctx context.Context, identity string) (id ecs.PlayerID, change store.Change, err error) {
+func (s *SessionStore) add(ctx context.Context, gateway uint64, identity string) (id ecs.PlayerID, change store.Change, err error) {
 	if identity == "" {
-		return s.Create(ctx, Session{Gateway: s.gateway})
+		return s.Create(ctx, Session{Gateway: gateway})
 	}
 	for created := false; err == nil && len(change.Value) == 0; {
 		// Until its second write it is Accepted, so that it is cleared away if this node dies.
-		id, change, created, err = s.CreateOnce(ctx, identity, Session{Gateway: s.gateway, Accepted: true}, func(*Session) bool { return false })
+		id, change, created, err = s.CreateOnce(ctx, identity, Session{Gateway: gateway, Accepted: true}, func(*Session) bool { return false })
 		if created {
 			change, err = s.Edit(ctx, id, func(session *Session) bool {
 				session.Identity, session.Accepted, session.Joining = identity, false, false
@@ -90,20 +72,9 @@ func (s *Sessions) add(ctx context.Context, identity string) (id ecs.PlayerID, c
 	return id, change, err
 }
 
-// Amend stores a change to a session in the background.
-func (s *Sessions) Amend(id ecs.PlayerID, edit func(*Session)) {
-	s.store.Go(func(ctx context.Context) func() {
-		_, _ = s.Edit(ctx, id, func(session *Session) bool { // it fails only when the node stops
-			edit(session)
-			return true
-		})
-		return nil
-	})
-}
-
 // takeOver returns no value if the holder has no session. One whose join is not done is ended, since its gateway may have
 // died before the game's OnJoin.
-func (s *Sessions) takeOver(ctx context.Context, holder ecs.PlayerID, edit func(*Session) bool) (store.Change, error) {
+func (s *SessionStore) takeOver(ctx context.Context, holder ecs.PlayerID, edit func(*Session) bool) (store.Change, error) {
 	if holder == 0 {
 		return store.Change{}, nil
 	}

@@ -1,7 +1,6 @@
 package node
 
 import (
-	"context"
 	"math"
 	"strconv"
 	"time"
@@ -58,17 +57,14 @@ func (c *Clock) observe(change store.Change, sent time.Time) (stepped bool) {
 }
 
 func (c *Clock) followLead(change store.Change) {
-	c.storedLead, c.leadHeard = time.Duration(ParseNumber(change.Value)), change.Heard
+	c.storedLead, c.leadHeard = time.Duration(store.ParseNumber(change.Value)), change.Heard
 }
 
 // storeLead is for the nodes that start later. It is kept in nanoseconds, in decimal.
-func (c *Clock) storeLead(s *store.Store) {
+func (c *Clock) storeLead(values *store.Values) {
 	lead := uint64(c.lead)
-	s.Go(func(ctx context.Context) func() {
-		_, _ = s.Edit(ctx, leadKey, func(old []byte) ([]byte, bool) { // it fails only when the node stops
-			return strconv.AppendUint(nil, lead, 10), lead > ParseNumber(old)
-		})
-		return nil
+	values.Amend(leadKey, func(old []byte) ([]byte, bool) {
+		return strconv.AppendUint(nil, lead, 10), lead > store.ParseNumber(old)
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/systems/visibility"
+	"github.com/sightline/sightline/transport"
 )
 
 // Directory is every player of the cluster, as JetStream has them.
@@ -20,6 +21,8 @@ type Directory struct {
 	// identities keeps a player's for as long as departed does, since the game's OnLeave comes later.
 	identities session.Identities
 	identified func(ecs.PlayerID, string)
+	reteamed   func(*Player)
+	listener   PlayerListener
 	// teamSizes counts a team's players at a gateway.
 	teamSizes  map[teamAt]int
 	spectators map[uint64][]*Player // by gateway
@@ -116,6 +119,23 @@ func (d *Directory) unindex(p *Player) {
 	}
 }
 
+func (d *Directory) change(p *Player, edit func()) {
+	before := *p
+	d.unindex(p)
+	edit()
+	d.index(p)
+	if p.Team != before.Team {
+		d.reteamed(p)
+	}
+	d.listener.PlayerChanged(p, &before)
+}
+
+func (d *Directory) depart(id ecs.PlayerID, why transport.Closed) {
+	if p := d.remove(id); p != nil {
+		d.listener.PlayerLeft(p, why)
+	}
+}
+
 // remove returns the player, if there was one.
 func (d *Directory) remove(id ecs.PlayerID) *Player {
 	p := d.Players[id]
@@ -204,4 +224,12 @@ func (d *Directory) ServesTeam(gateway uint64, team ecs.TeamID) bool {
 // SeesAll reports a gateway with a spectator who watches everything.
 func (d *Directory) SeesAll(gateway uint64) bool {
 	return slices.ContainsFunc(d.spectators[gateway], func(s *Player) bool { return s.Watch.All })
+}
+
+// A PlayerListener hears of each change to the directory.
+type PlayerListener interface {
+	PlayerChanged(now, before *Player)
+	PlayerLeft(p *Player, why transport.Closed)
+	// PlayerStayed is for one who was Ending, but has resumed at another gateway.
+	PlayerStayed(ecs.PlayerID)
 }

@@ -77,7 +77,7 @@ func (n *Network) Release(stored uint64) {
 }
 
 func (n *Network) send(p *Peer, tick uint64, state []byte) {
-	p.Send(n.header(), tick, state, n.store.MaxPayload(), func(fragment []byte) { n.publish(p, fragment) })
+	p.Send(n.header(), tick, state, n.connection.MaxPayload(), func(fragment []byte) { n.publish(p, fragment) })
 	p.sentAt = tick
 }
 

@@ -21,7 +21,7 @@ func (in inspection) subject(node uint64) string { return in.n.Network.Subject(n
 // listen answers in pieces that NATS will carry, and ends each answer with an empty one.
 func (in inspection) listen() error {
 	const piece = 64 << 10
-	conn, desk := in.n.Store.Conn, moment.NewDesk(in.n.Server)
+	conn, desk := in.n.Store.Connection.NATS, moment.NewDesk(in.n.Server)
 	_, err := conn.Subscribe(in.subject(in.n.Members.Self), func(question *nats.Msg) {
 		for part := range slices.Chunk(desk.Answer(question.Data), int(min(piece, conn.MaxPayload()))) {
 			if question.Respond(part) != nil {
@@ -34,7 +34,7 @@ func (in inspection) listen() error {
 }
 
 func (in inspection) Ask(ctx context.Context, node uint64, question []byte) (answer []byte, err error) {
-	conn := in.n.Store.Conn
+	conn := in.n.Store.Connection.NATS
 	replies, err := conn.SubscribeSync(in.n.Network.Subject(rand.Uint64()) + "-answer")
 	if err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ func (l layers) Reserve(used spatial.Layer) error {
 }
 
 func (l layers) edit(next func(last spatial.Layer) spatial.Layer) error {
-	if l.store.Conn == nil {
+	if l.store.Connection.NATS == nil {
 		return errors.New("the node has not joined its cluster: Setup runs on every node, so use Populate")
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), min(l.store.Lease/2, DefaultLease))

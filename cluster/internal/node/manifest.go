@@ -27,12 +27,12 @@ type manifest struct {
 }
 
 func (n *Node) manifest() *manifest {
-	return &manifest{n.Config.Grid, n.Engine.Host.TickRate, slices.Concat(n.World.Description, n.Engine.Snap.Schema.Describe())}
+	return &manifest{n.Config.Grid, n.Engine.Host.TickRate, slices.Concat(n.World.Format.Description, n.Engine.Snap.Schema.Describe())}
 }
 
 // agree stores the manifest if it is the first, and returns the one that is stored.
-func (m *manifest) agree(ctx context.Context, s *store.Store) (*manifest, error) {
-	stored, err := s.Edit(ctx, manifestKey, func(old []byte) ([]byte, bool) { return journal.Marshal(manifestVersion, m), len(old) == 0 })
+func (m *manifest) agree(ctx context.Context, values *store.Values) (*manifest, error) {
+	stored, err := values.Edit(ctx, manifestKey, func(old []byte) ([]byte, bool) { return journal.Marshal(manifestVersion, m), len(old) == 0 })
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (m *manifest) agree(ctx context.Context, s *store.Store) (*manifest, error)
 		err = fmt.Errorf("it has the grid %+v at %d ticks a second, and this node %+v at %d", first.Grid, first.TickRate, m.Grid, m.TickRate)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("this node cannot join the cluster %q: %w", s.Name, err)
+		return nil, fmt.Errorf("this node cannot join the cluster %q: %w", values.Name, err)
 	}
 	return &first, nil
 }

@@ -52,12 +52,6 @@ func LeaseKey(id uint64) string { return "node." + strconv.FormatUint(id, 10) }
 // RegionKey is where the id of a region's worker is stored.
 func RegionKey(region uint16) string { return "region." + strconv.Itoa(int(region)) }
 
-// ParseNumber reads an id from a key or a stored value. Anything else is 0.
-func ParseNumber[Text string | []byte](text Text) uint64 {
-	number, _ := strconv.ParseUint(string(text), 10, 64)
-	return number
-}
-
 // Alive reports a node whose lease stands.
 func (m *Members) Alive(id uint64) bool { return len(m.Leases[id].Value) > 0 }
 
@@ -70,7 +64,7 @@ func (m *Members) State(id uint64) string {
 // Build is the number of a living node's.
 func (m *Members) Build(id uint64) uint64 {
 	_, build, _ := bytes.Cut(m.Leases[id].Value, []byte(" "))
-	return ParseNumber(build)
+	return store.ParseNumber(build)
 }
 
 // Works reports a living worker that has not begun to stop.
@@ -109,7 +103,7 @@ func (m *Members) expire(before time.Time) {
 // FollowRegion takes a value of a region's key, unless a newer one has come.
 func (m *Members) FollowRegion(region uint64, change store.Change) {
 	if region < uint64(len(m.Holders)) && change.Revision > m.revisions[region] {
-		m.Holders[region], m.revisions[region] = ParseNumber(change.Value), change.Revision
+		m.Holders[region], m.revisions[region] = store.ParseNumber(change.Value), change.Revision
 		m.regionChanged(uint16(region))
 	}
 }

@@ -25,10 +25,11 @@ type Network struct {
 	// Published counts messages, and Repairs the full packets that came because one was lost.
 	Published, Repairs, BytesSent, BytesReceived uint64
 
-	store   *store.Store
-	members *Members
-	clock   *Clock
-	byID    map[uint64]*Peer
+	name       string
+	connection *store.Connection
+	members    *Members
+	clock      *Clock
+	byID       map[uint64]*Peer
 	// linked is the Version of the members that Peers follow.
 	linked uint64
 	// arrivals is nil unless the node is kept in step. Messages then wait there for Admit.
@@ -65,7 +66,7 @@ func (p *Peer) Tell(l letter.Letter) {
 
 // Subject is where a node listens.
 func (n *Network) Subject(id uint64) string {
-	return n.store.Name + ".node." + strconv.FormatUint(id, 10)
+	return n.name + ".node." + strconv.FormatUint(id, 10)
 }
 
 // header starts each message from this node.
@@ -125,7 +126,7 @@ func (n *Network) remove(p *Peer) {
 }
 
 func (n *Network) publish(p *Peer, fragment []byte) {
-	n.store.Publish(p.subject, fragment)
+	n.connection.Publish(p.subject, fragment)
 	n.BytesSent += uint64(len(fragment))
 	n.Published++
 }

@@ -19,7 +19,7 @@ type lookUps struct {
 // LookUp asks JetStream about an id that the directory lacks, and waits for the answer. Another node may have added that
 // player a moment ago, and a hide from them must not be dropped.
 func (s *Sessions) LookUp(id ecs.PlayerID) {
-	if s.directory.Players[id] != nil || id == 0 || id == ecs.AbsentPlayer || !s.store.Connected() {
+	if s.directory.Players[id] != nil || id == 0 || id == ecs.AbsentPlayer || !s.store.Connection.Connected() {
 		return
 	}
 	if s.lookUps.tick != s.clock.Tick {
@@ -30,7 +30,7 @@ func (s *Sessions) LookUp(id ecs.PlayerID) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), min(s.store.Lease/4, DefaultLease))
 	defer cancel()
-	switch stored, err := s.Edit(ctx, id, func(*Session) bool { return false }); {
+	switch stored, err := s.store.Values.Get(ctx, sessionKey(id)); {
 	case err != nil:
 		s.lookUps.misses = mostMisses
 		s.report(fmt.Errorf("looking for player %d: %w", id, err))

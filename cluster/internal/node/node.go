@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -65,19 +66,21 @@ type Role interface {
 
 // Node is the parts, and passes what comes from NATS to them.
 type Node struct {
-	Config    Config
-	Server    *sightline.Server
-	Engine    *engine.Engine
-	Store     *store.Store
-	Clock     *Clock
-	Members   *Members
-	Network   *Network
-	Mailer    *Mailer
-	Calm      *Calm
-	Directory *Directory
-	Roster    *Roster
-	Sessions  *Sessions
-	World     *replica.World
+	Config       Config
+	Server       *sightline.Server
+	Engine       *engine.Engine
+	Store        *store.Store
+	Clock        *Clock
+	Members      *Members
+	Network      *Network
+	Mailer       *Mailer
+	Calm         *Calm
+	Directory    *Directory
+	Roster       *Roster
+	Sessions     *Sessions
+	SessionStore *SessionStore
+	Settings     *Settings
+	World        *replica.World
 	// Busy is the time that ticks and exchanges have taken.
 	Busy time.Duration
 
@@ -114,34 +117,23 @@ func New(config Config, gateway bool, role Role) (n *Node, err error) {
 	if reach := n.Engine.Audiences.LongestReach(); reach > config.Band {
 		return nil, fmt.Errorf("cluster: Band is %v, but must be at least %v, the Reach of a rule", config.Band, reach)
 	}
-	if err := n.World.WriteCatalog(); err != nil {
+	if err := n.World.Format.WriteCatalog(maps.Keys(n.Engine.Tells)); err != nil {
 		return nil, fmt.Errorf("cluster: %w", err)
 	}
 	n.builds = newBuilds(n)
-	n.World.SetFounding(n.manifest().Types) // until the cluster's own are known
+	n.World.Format.SetFounding(n.manifest().Types) // until the cluster's own are known
 	return n, nil
 }
 
 func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 	c, gateway := &n.Config, IsGateway(n.Members.Self)
 	n.Engine, n.Store, n.Clock = e, store.New(c.Store, n.Report), newClock(e.Host.TickRate, c.Store.Lease)
-	n.Network = &Network{Inbox: make(chan *nats.Msg, inboxSize), store: n.Store, members: n.Members, clock: n.Clock, byID: map[uint64]*Peer{}}
+	n.Network = &Network{Inbox: make(chan *nats.Msg, inboxSize), name: c.Store.Name, connection: n.Store.Connection, members: n.Members, clock: n.Clock, byID: map[uint64]*Peer{}}
 	n.Mailer = &Mailer{
 		network: n.Network, members: n.Members, clock: n.Clock, holds: n.role.Holds, loseInput: n.role.LoseInput, report: n.Report,
 	}
 	n.Calm = &Calm{clock: n.Clock, network: n.Network, members: n.Members, holds: n.role.Holds, announced: make([]uint64, c.Grid.Regions())}
-	n.Directory = newDirectory(n.Clock)
-	n.Directory.identified = e.Identify
-	n.Roster = &Roster{Enrolled: map[ecs.PlayerID]bool{}, directory: n.Directory, roster: &e.Snap.Roster, scene: e.Scene}
-	n.Sessions = &Sessions{
-		directory: n.Directory, roster: n.Roster, store: n.Store, network: n.Network, clock: n.Clock, listener: n.role, report: n.Report,
-		ids: n.Store.Counter("players"), removals: map[ecs.PlayerID]uint64{},
-		Log: func(_ letter.Letter, then func(bool)) { then(true) }, // a gateway's ticks are not stored
-	}
-	if gateway {
-		n.Sessions.gateway = n.Members.Self
-	}
-	n.Roster.sessions, e.Snap.Roster.Missing = n.Sessions, n.Roster.EnrolKnown
+	n.composePlayers(gateway)
 	e.Cluster = inspection{n}
 	carried, local := shareTypes(c, e.Snap.Schema)
 	n.World, err = replica.New(replica.Config{
@@ -155,6 +147,26 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 	n.layers = layers{n.Store, n.Store.Counter(layersKey)}
 	driver.Layers = n.layers
 	return driver, nil
+}
+
+func (n *Node) composePlayers(gateway bool) {
+	e := n.Engine
+	n.Directory = newDirectory(n.Clock)
+	n.SessionStore = &SessionStore{n.Store.Values, n.Store.Counter("players")}
+	n.Settings = &Settings{
+		directory: n.Directory, values: n.Store.Values, network: n.Network, clock: n.Clock, onGateway: gateway,
+		Log: func(_ letter.Letter, then func(bool)) { then(true) }, // a gateway's ticks are not stored
+	}
+	n.Sessions = &Sessions{
+		directory: n.Directory, store: n.Store, stored: n.SessionStore, settings: n.Settings, network: n.Network, clock: n.Clock,
+		report: n.Report, removals: map[ecs.PlayerID]uint64{},
+	}
+	if gateway {
+		n.Sessions.gateway = n.Members.Self
+	}
+	n.Roster = &Roster{Enrolled: map[ecs.PlayerID]bool{}, directory: n.Directory, roster: &e.Snap.Roster, scene: e.Scene, sessions: n.Sessions}
+	n.Directory.identified, n.Directory.reteamed, n.Directory.listener = e.Identify, n.Roster.followTeam, n.role
+	n.Settings.lookUp, e.Snap.Roster.Missing = n.Sessions.LookUp, n.Roster.EnrolKnown
 }
 
 // Report tells the game of a fault.
@@ -171,25 +183,25 @@ func (n *Node) Connect(ctx context.Context) error {
 	if err := n.Store.Open(ctx); err != nil {
 		return fmt.Errorf("cluster: %w", err)
 	}
-	founding, err := n.manifest().agree(ctx, n.Store)
+	founding, err := n.manifest().agree(ctx, n.Store.Values)
 	if err == nil {
 		err = inspection{n}.listen()
 	}
 	if err == nil {
-		_, err = n.Store.Conn.ChanSubscribe(n.Network.Subject(n.Members.Self), n.Network.Inbox)
+		_, err = n.Store.Connection.NATS.ChanSubscribe(n.Network.Subject(n.Members.Self), n.Network.Inbox)
 	}
 	if err == nil {
 		err = n.Store.Watch(ctx, n.followLease, n.followValue)
 	}
 	if err == nil {
-		n.World.SetFounding(founding.Types)
+		n.World.Format.SetFounding(founding.Types)
 		err = n.builds.join(ctx)
 	}
 	if err == nil {
-		n.Members.Lease, err = n.Store.Hold(ctx, LeaseKey(n.Members.Self), n.builds.own.Number)
+		n.Members.Lease, err = n.Store.Leases.Hold(ctx, LeaseKey(n.Members.Self), n.builds.own.Number)
 	}
 	if err == nil {
-		err = n.Store.Await(ctx, func() bool {
+		err = n.Store.Tasks.Await(ctx, func() bool {
 			n.setClock()
 			return !n.Clock.ours.IsZero()
 		})
@@ -201,17 +213,17 @@ func (n *Node) Connect(ctx context.Context) error {
 	return nil
 }
 
-// KeepInStep follows Connect. From then on the node hears nothing from JetStream but in Store.Await, and nothing from other
+// KeepInStep follows Connect. From then on the node hears nothing from JetStream but in Tasks.Await, and nothing from other
 // nodes but after Network.Admit.
 func (n *Node) KeepInStep() {
-	n.Store.InStep = true
+	n.Store.Tasks.InStep = true
 	n.Network.arrivals, n.Network.Inbox = n.Network.Inbox, make(chan *nats.Msg, inboxSize)
 }
 
 // RunTicks calls step for each tick of the cluster's clock, lag ticks late, until it or NATS fails, or done says so.
 func (n *Node) RunTicks(lag uint64, step func() error, done func() bool) error {
-	err := n.Clock.run(lag, step, func() bool { return n.Store.Err() != nil || done() })
-	if failure := n.Store.Err(); failure != nil {
+	err := n.Clock.run(lag, step, func() bool { return n.Store.Tasks.Err() != nil || done() })
+	if failure := n.Store.Tasks.Err(); failure != nil {
 		return fmt.Errorf("cluster: %w", failure)
 	}
 	return err
@@ -221,8 +233,8 @@ func (n *Node) RunTicks(lag uint64, step func() error, done func() bool) error {
 func (n *Node) Leave() {
 	ctx, cancel := context.WithTimeout(context.Background(), min(n.Store.Lease, DefaultLease))
 	defer cancel()
-	if n.Store.Connected() {
-		_ = n.Store.Await(ctx, n.Store.Idle) // whatever is cut short counts as a crash, which the cluster survives
+	if n.Store.Connection.Connected() {
+		_ = n.Store.Tasks.Await(ctx, n.Store.Tasks.Idle) // whatever is cut short counts as a crash, which the cluster survives
 		_ = n.Members.Lease.Drop(ctx)
 	}
 	n.Store.Close()

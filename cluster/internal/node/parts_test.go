@@ -51,7 +51,7 @@ func TestWhomAGatewayServesAndIsGranted(t *testing.T) {
 
 func TestMailWaitsForItsRegionToHaveAWorker(t *testing.T) {
 	clock, members := newClock(10, time.Second), newMembers(false, 2, func(uint16) {})
-	network := &Network{store: store.New(store.Config{}, nil), members: members, clock: clock, byID: map[uint64]*Peer{}}
+	network := &Network{members: members, clock: clock, byID: map[uint64]*Peer{}}
 	var lost []ecs.PlayerID
 	m := &Mailer{
 		network: network, members: members, clock: clock,

@@ -14,8 +14,8 @@ import (
 
 // Receive takes in all that has come from JetStream and from other nodes.
 func (n *Node) Receive() {
-	n.Store.Drain()
-	n.Sessions.learnEarly()
+	n.Store.Tasks.Drain()
+	n.Settings.learnEarly()
 	n.setClock()
 	n.Members.expire(time.Now().Add(-n.Store.Lease))
 	n.builds.promote()
@@ -42,7 +42,7 @@ func (n *Node) Unlink(p *Peer) {
 }
 
 func (n *Node) followLease(change store.Change) {
-	id := ParseNumber(strings.TrimPrefix(change.Key, "node."))
+	id := store.ParseNumber(strings.TrimPrefix(change.Key, "node."))
 	if id == n.Members.Self {
 		n.renewal = change
 	}
@@ -62,7 +62,7 @@ func (n *Node) setClock() {
 		return
 	}
 	if n.Clock.observe(n.renewal, sent) {
-		n.Clock.storeLead(n.Store)
+		n.Clock.storeLead(n.Store.Values)
 	}
 	n.renewal = store.Change{}
 }
@@ -76,18 +76,18 @@ func (n *Node) followValue(change store.Change) {
 	case termsKey:
 		n.builds.follow(change)
 	case "players":
-		n.Sessions.ids.Follow(change)
+		n.SessionStore.ids.Follow(change)
 	case layersKey:
 		n.layers.last.Follow(change)
 	case "region":
-		n.Members.FollowRegion(ParseNumber(number), change)
+		n.Members.FollowRegion(store.ParseNumber(number), change)
 	case "load":
-		n.Members.followLoad(ParseNumber(number), change)
+		n.Members.followLoad(store.ParseNumber(number), change)
 	case "seat":
-		n.Sessions.Follow(ecs.PlayerID(ParseNumber(number)), change)
+		n.Sessions.Follow(ecs.PlayerID(store.ParseNumber(number)), change)
 	case "fact":
 		if set, err := codec.Unmarshal[setting](change.Value, nil); err == nil {
-			n.Sessions.learnStored(set)
+			n.Settings.learnStored(set)
 		}
 	}
 }
@@ -141,7 +141,7 @@ func (n *Node) takeLetter(p *Peer, data []byte) {
 	switch {
 	case err != nil || !wanted:
 	case l.Kind == letter.Setting:
-		err = letter.Open(&l, nil, n.Sessions.learn)
+		err = letter.Open(&l, nil, n.Settings.learn)
 	default:
 		err = n.role.TakeLetter(p, &l)
 	}

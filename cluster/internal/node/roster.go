@@ -48,6 +48,12 @@ func (r *Roster) Known(id ecs.PlayerID) bool {
 	return r.roster.Known(id)
 }
 
+func (r *Roster) followTeam(p *Player) {
+	if r.Enrolled[p.ID] {
+		r.roster.SetTeam(p.ID, p.Team)
+	}
+}
+
 // Remove takes a player out of the roster.
 func (r *Roster) Remove(id ecs.PlayerID) {
 	if r.Enrolled[id] {

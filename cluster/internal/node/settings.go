@@ -3,16 +3,31 @@ package node
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 
 	"github.com/sightline/sightline/cluster/internal/letter"
+	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/systems/visibility"
 	"github.com/sightline/sightline/transport"
 )
+
+// Settings spreads and stores the players' teams, watches and budgets.
+type Settings struct {
+	// Log is given the letter of each setting that the game makes on this node, and calls then once its tick is stored or lost.
+	Log func(l letter.Letter, then func(stored bool))
+
+	directory *Directory
+	values    *store.Values
+	network   *Network
+	clock     *Clock
+	lookUp    func(ecs.PlayerID)
+	onGateway bool
+	// early are the stored settings of ticks that this gateway has not reached.
+	early []setting
+}
 
 // A setting is something that the game has said about a player, on any node. The highest version wins.
 // It is stored, and also sent ahead of any state that follows it.
@@ -45,17 +60,17 @@ func (p *Player) TeamLetter() letter.Letter {
 	return letter.New(letter.Setting, 0, p.settings[teamSetting], nil)
 }
 
-func (s *Sessions) announce(set setting) {
+func (s *Settings) announce(set setting) {
 	l := letter.New(letter.Setting, 0, set, nil)
 	s.network.TellWorkers(l)
 	s.network.TellGateways(l)
 }
 
 // learn takes a setting that no crash will undo.
-func (s *Sessions) learn(set setting) {
+func (s *Settings) learn(set setting) {
 	if set.Kind == goneSetting {
 		why, _ := codec.Unmarshal[transport.Closed](set.Value, nil)
-		s.depart(set.Player, why)
+		s.directory.depart(set.Player, why)
 	} else if p := s.directory.Presume(set.Player); p != nil && set.Kind < goneSetting && set.beats(&p.lasting[set.Kind]) {
 		p.lasting[set.Kind] = set
 		if set.beats(&p.settings[set.Kind]) {
@@ -66,15 +81,15 @@ func (s *Sessions) learn(set setting) {
 
 // learnStored takes one from JetStream, which does not wait for the tick that a gateway has reached. So it waits here,
 // or it would count before the hides that were made with it.
-func (s *Sessions) learnStored(set setting) {
-	if tick, next := set.Version>>versionShift, s.clock.Tick+1; s.gateway != 0 && next < tick && tick <= next+s.clock.Second+MaxSlack {
+func (s *Settings) learnStored(set setting) {
+	if tick, next := set.Version>>versionShift, s.clock.Tick+1; s.onGateway && next < tick && tick <= next+s.clock.Second+MaxSlack {
 		s.early = append(s.early, set)
 	} else {
 		s.learn(set)
 	}
 }
 
-func (s *Sessions) learnEarly() {
+func (s *Settings) learnEarly() {
 	waiting := s.early
 	s.early = nil
 	for _, set := range waiting {
@@ -82,8 +97,8 @@ func (s *Sessions) learnEarly() {
 	}
 }
 
-func (s *Sessions) apply(p *Player, kind uint8, set setting) {
-	s.change(p, func() {
+func (s *Settings) apply(p *Player, kind uint8, set setting) {
+	s.directory.change(p, func() {
 		p.settings[kind] = set
 		// What cannot be read, or was never said, is the zero value.
 		p.Team, _ = codec.Unmarshal[ecs.TeamID](p.settings[teamSetting].Value, nil)
@@ -103,8 +118,8 @@ func parseWatch(data []byte) visibility.Watch {
 }
 
 // set reports whether there is such a player.
-func (s *Sessions) set(id ecs.PlayerID, kind uint8, value []byte) bool {
-	s.LookUp(id)
+func (s *Settings) set(id ecs.PlayerID, kind uint8, value []byte) bool {
+	s.lookUp(id)
 	p := s.directory.Players[id]
 	if p == nil || bytes.Equal(p.settings[kind].Value, value) {
 		return p != nil
@@ -114,7 +129,7 @@ func (s *Sessions) set(id ecs.PlayerID, kind uint8, value []byte) bool {
 }
 
 // Repeat takes a letter that a worker gave to Log. That may have died before it was sent or stored.
-func (s *Sessions) Repeat(l *letter.Letter) error {
+func (s *Settings) Repeat(l *letter.Letter) error {
 	return letter.Open(l, nil, func(set setting) {
 		if p := s.directory.Presume(set.Player); p != nil && set.Kind < goneSetting {
 			s.spread(p, set)
@@ -123,7 +138,7 @@ func (s *Sessions) Repeat(l *letter.Letter) error {
 }
 
 // spread has a setting count on this node at once, and on the others once its tick is stored.
-func (s *Sessions) spread(p *Player, set setting) {
+func (s *Settings) spread(p *Player, set setting) {
 	if set.beats(&p.settings[set.Kind]) {
 		s.apply(p, set.Kind, set)
 	}
@@ -139,28 +154,25 @@ func (s *Sessions) spread(p *Player, set setting) {
 	})
 }
 
-func (s *Sessions) keep(set setting) {
+func (s *Settings) keep(set setting) {
 	s.learn(set)
-	s.store.Go(func(ctx context.Context) func() {
-		_, _ = s.store.Edit(ctx, settingKey(set.Player, set.Kind), func(old []byte) ([]byte, bool) { // it fails only when the node stops
-			stored, err := codec.Unmarshal[setting](old, nil)
-			return codec.Marshal(nil, &set, nil), err != nil || set.beats(&stored)
-		})
-		return nil
+	s.values.Amend(settingKey(set.Player, set.Kind), func(old []byte) ([]byte, bool) {
+		stored, err := codec.Unmarshal[setting](old, nil)
+		return codec.Marshal(nil, &set, nil), err != nil || set.beats(&stored)
 	})
 }
 
 // SetTeam is the game's call.
-func (s *Sessions) SetTeam(id ecs.PlayerID, team ecs.TeamID) bool {
+func (s *Settings) SetTeam(id ecs.PlayerID, team ecs.TeamID) bool {
 	return s.set(id, teamSetting, codec.Marshal(nil, &team, nil))
 }
 
 // SetBudget is the game's call.
-func (s *Sessions) SetBudget(id ecs.PlayerID, bytesPerSecond int) bool {
+func (s *Settings) SetBudget(id ecs.PlayerID, bytesPerSecond int) bool {
 	return s.set(id, budgetSetting, codec.Marshal(nil, &bytesPerSecond, nil))
 }
 
 // Spectate is the game's call.
-func (s *Sessions) Spectate(id ecs.PlayerID, watch visibility.Watch) {
+func (s *Settings) Spectate(id ecs.PlayerID, watch visibility.Watch) {
 	s.set(id, watchSetting, codec.Marshal(nil, &watch, nil))
 }

@@ -42,7 +42,7 @@ type option struct{ Name, Value string }
 
 func buildOf(n *Node) build {
 	e, sight := n.Engine, n.Engine.Sight
-	return build{Catalog: n.World.Catalog, Mirrored: n.World.Mirrored, Sent: compat.Describe(e.Snap.Schema), Options: []option{
+	return build{Catalog: n.World.Format.Catalog, Mirrored: n.World.Format.Mirrored, Sent: compat.Describe(e.Snap.Schema), Options: []option{
 		{"DefaultScope", fmt.Sprint(e.Snap.DefaultScope)},
 		{"Band", fmt.Sprint(n.Config.Band)},
 		{"the sight's Margin, LingerTicks, LookAhead and Test", fmt.Sprint(sight.Margin, sight.LingerTicks, sight.LookAhead, sight.Test != nil)},

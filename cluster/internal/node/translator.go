@@ -22,7 +22,7 @@ type translator struct {
 }
 
 func newTranslator(n *Node, theirs build) (*translator, error) {
-	records, recordsErr := n.World.NewForeign(theirs.Catalog, theirs.Mirrored)
+	records, recordsErr := n.World.Format.NewForeign(theirs.Catalog, theirs.Mirrored)
 	messages, messagesErr := compat.NewTranslation(n.Engine.Snap.Schema, theirs.Sent)
 	if err := errors.Join(recordsErr, messagesErr); err != nil {
 		return nil, fmt.Errorf("build %d of the cluster: %w", theirs.Number, err)

@@ -40,7 +40,7 @@ func (b *builds) join(ctx context.Context) error {
 		return err
 	}
 	var refusal error
-	agreed, err := b.node.Store.Edit(ctx, termsKey, func(old []byte) ([]byte, bool) {
+	agreed, err := b.node.Store.Values.Edit(ctx, termsKey, func(old []byte) ([]byte, bool) {
 		var t terms
 		var changed bool
 		t, refusal = parseTerms(old)
@@ -94,7 +94,7 @@ func (b *builds) checkAdds(older build) error {
 			return fmt.Errorf("they have %.200q for %s, and this node %q", their.Value, our.Name, our.Value)
 		}
 	}
-	records, err := b.node.World.NewForeign(older.Catalog, older.Mirrored)
+	records, err := b.node.World.Format.NewForeign(older.Catalog, older.Mirrored)
 	if err == nil {
 		err = records.CheckAdds()
 	}
@@ -111,7 +111,7 @@ func (b *builds) checkAdds(older build) error {
 // of the stored world. Each region is converted later, by the worker that claims it.
 func (b *builds) checkStoredWorld(ctx context.Context) error {
 	n := b.node
-	n.Store.Drain()
+	n.Store.Tasks.Drain()
 	b.stopped = len(n.Members.Leases) == 0
 	if !b.stopped || b.isInForce(ctx) {
 		return nil
@@ -120,7 +120,7 @@ func (b *builds) checkStoredWorld(ctx context.Context) error {
 		if revision == 0 { // it has never had a worker
 			continue
 		}
-		failure := journal.Check(ctx, n.Store, n.World.Index, uint16(region))
+		failure := journal.Check(ctx, n.Store.Journals, n.World.Format, uint16(region))
 		if b.isInForce(ctx) { // a node like this one has finished first, and the journals are changing
 			return nil
 		}
@@ -128,13 +128,13 @@ func (b *builds) checkStoredWorld(ctx context.Context) error {
 			return fmt.Errorf("this node cannot open region %d of the cluster %q, which is left as it was: %w", region, n.Store.Name, failure)
 		}
 	}
-	n.Store.Drain()
+	n.Store.Tasks.Drain()
 	b.stopped = len(n.Members.Leases) == 0
 	return nil
 }
 
 func (b *builds) isInForce(ctx context.Context) bool {
-	stored, _ := b.node.Store.Edit(ctx, termsKey, func([]byte) ([]byte, bool) { return nil, false }) // join meets a failure too
+	stored, _ := b.node.Store.Values.Get(ctx, termsKey) // join meets a failure too
 	t, _ := parseTerms(stored.Value)
 	return t.isInForce(b.own)
 }
@@ -145,7 +145,7 @@ func (b *builds) follow(change store.Change) {
 		return
 	}
 	if err := b.take(change); err != nil {
-		b.node.Store.Fail(err)
+		b.node.Store.Tasks.Fail(err)
 	}
 }
 
@@ -169,7 +169,7 @@ func (b *builds) take(change store.Change) error {
 
 // promote puts a worker's build in force once that has as many workers as the one before.
 func (b *builds) promote() {
-	members, s := b.node.Members, b.node.Store
+	members := b.node.Members
 	if b.own.Number <= members.InForce || b.promotedAt == members.Version {
 		return
 	}
@@ -178,14 +178,11 @@ func (b *builds) promote() {
 		return
 	}
 	own := b.own
-	s.Go(func(ctx context.Context) func() {
-		_, _ = s.Edit(ctx, termsKey, func(old []byte) ([]byte, bool) { // it fails only when the node stops
-			t, _ := parseTerms(old)
-			found := t.find(own)
-			due := found != nil && found.Number == own.Number && t.InForce < own.Number
-			t.InForce = own.Number
-			return t.marshal(), due
-		})
-		return nil
+	b.node.Store.Values.Amend(termsKey, func(old []byte) ([]byte, bool) {
+		t, _ := parseTerms(old)
+		found := t.find(own)
+		due := found != nil && found.Number == own.Number && t.InForce < own.Number
+		t.InForce = own.Number
+		return t.marshal(), due
 	})
 }

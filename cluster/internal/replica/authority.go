@@ -6,32 +6,8 @@ import (
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/snapshot"
 )
-
-// Record is all that goes with the authority over an entity, in handovers and checkpoints. It is stored as its ID in
-// 8 bytes, and then its Parts and its Mail, each after its length.
-type Record struct {
-	ID uint64
-	Parts
-	// Mail says which letters the entity has had. It is not read here.
-	Mail []byte
-}
-
-// ParseRecords refuses those that no worker could have written. Any goroutine may call it.
-func (x *Index) ParseRecords(data []byte) (records []Record, err error) {
-	r := codec.Reader{Rest: data}
-	for len(r.Rest) > 0 && err == nil {
-		record := readRecord(&r)
-		record.Parts, err = x.parseParts(record.Parts, withAuthority)
-		if record.ID == 0 {
-			r.Fail("an entity has no id")
-		}
-		records = append(records, record)
-	}
-	return records, cmp.Or(r.Err, err)
-}
 
 // Authority is a worker's side of a World: the entities that it simulates, and how they come and go.
 type Authority struct {
@@ -46,8 +22,8 @@ type Authority struct {
 // NewAuthority has the world's newborn named by newID, and its engine's capture followed.
 func NewAuthority(w *World, newID func() uint64, ended func(*Entry)) *Authority {
 	e := w.config.Engine
-	p := &Publisher{index: w.Index, policies: w.Policies, Unlogged: w.newSet(unlogged)}
-	s := &Scanner{index: w.Index, mirror: w.Mirror, publisher: p, roster: &e.Snap.Roster, spoiled: w.newSet(spoiled), unfit: w.newSet(unfit)}
+	p := &Publisher{index: w.Index, policies: w.PolicyRecords, Unlogged: w.newSet(unlogged)}
+	s := &Scanner{index: w.Index, applier: w.Applier, publisher: p, roster: &e.Snap.Roster, spoiled: w.newSet(spoiled), unfit: w.newSet(unfit)}
 	for _, k := range w.stored {
 		k.values.Observe(func(e ecs.Entity) { s.edits = append(s.edits, edit{k, e}) })
 	}
@@ -147,7 +123,7 @@ func (a *Authority) Yield(e *Entry, region uint16) {
 	a.giveUp(e, movedOp, region)
 	e.recorded, e.yieldedAt = true, *w.config.Now
 	for _, k := range w.carried {
-		w.Mirror.apply(e, k, nil, false)
+		w.Applier.apply(e, k, nil, false)
 	}
 	a.keepGhostParts(e)
 	w.scene.Tag(e.Entity, w.ghost, true)
@@ -196,16 +172,16 @@ func (a *Authority) Assume(records []Record, region uint16, epoch uint64, holder
 		}
 	}
 	for e := range Fetched(assumed) {
-		w.Mirror.show(e, nil)
+		w.Applier.show(e, nil)
 	}
-	w.Mirror.showHeld()
+	w.Applier.showHeld()
 	for _, e := range assumed {
 		if id, piece := e.above(); !e.Shown && !piece && !w.Dead(id) && (w.byID[id] == nil || !w.byID[id].Own) {
 			w.config.Engine.Snap.Report(&ecs.EntityError{Entity: e.Entity, Err: errNothingAbove})
 			e.remove(parentKind)
 		}
 	}
-	w.Mirror.showHeld()
+	w.Applier.showHeld()
 	return slices.DeleteFunc(assumed, func(e *Entry) bool { return !a.settleIn(e, holders) })
 }
 

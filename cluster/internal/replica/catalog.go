@@ -2,7 +2,7 @@ package replica
 
 import (
 	"cmp"
-	"maps"
+	"iter"
 	"reflect"
 	"slices"
 
@@ -10,6 +10,17 @@ import (
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/codec/stored"
 )
+
+// Format reads records, whether this build wrote them or another. Once it has its catalog, any goroutine may use it.
+type Format struct {
+	*kinds
+	// Catalog is the bytes of the catalog in described.
+	Catalog []byte
+	// Mirrored describes the catalog's types as gateways are sent them.
+	Mirrored  stored.Catalog
+	described described
+	founding  *founding
+}
 
 // A catalog says what the bytes and numbers in a checkpoint and its log mean, so that they outlive the schema that wrote
 // them. It is stored, field by field.
@@ -55,33 +66,33 @@ type described struct {
 }
 
 // WriteCatalog follows the game's Setup, which gives the types of its messages.
-func (x *Index) WriteCatalog() error {
-	d := &x.described
-	for _, k := range x.all {
-		d.Kinds = append(d.Kinds, x.describeKind(k))
+func (f *Format) WriteCatalog(tells iter.Seq[reflect.Type]) error {
+	d := &f.described
+	for _, k := range f.all {
+		d.Kinds = append(d.Kinds, f.describeKind(k))
 	}
-	d.Prefabs = x.schema.Prefabs
-	for _, event := range x.schema.Events {
-		d.events = append(d.events, x.storedType(event.Type))
+	d.Prefabs = f.schema.Prefabs
+	for _, event := range f.schema.Events {
+		d.events = append(d.events, f.storedType(event.Type))
 	}
-	d.goTells = slices.SortedFunc(maps.Keys(x.config.Engine.Tells), func(a, b reflect.Type) int {
+	d.goTells = slices.SortedFunc(tells, func(a, b reflect.Type) int {
 		return cmp.Compare(letter.TypeName(a), letter.TypeName(b))
 	})
 	for _, typ := range d.goTells {
-		d.tells, d.TellNames = append(d.tells, x.storedType(typ)), append(d.TellNames, letter.TypeName(typ))
+		d.tells, d.TellNames = append(d.tells, f.storedType(typ)), append(d.TellNames, letter.TypeName(typ))
 	}
 	var errs [4]error
 	d.Types, errs[0] = stored.NewCatalog(d.types)
 	d.Events, errs[1] = stored.NewCatalog(d.events)
 	d.Tells, errs[2] = stored.NewCatalog(d.tells)
-	x.Mirrored, errs[3] = stored.NewCatalog(d.mirrored)
-	x.Catalog = codec.Marshal(nil, &d.catalog, nil)
+	f.Mirrored, errs[3] = stored.NewCatalog(d.mirrored)
+	f.Catalog = codec.Marshal(nil, &d.catalog, nil)
 	return cmp.Or(errs[:]...)
 }
 
 // describeKind adds the kind's type to the catalog, unless it is there.
-func (x *Index) describeKind(k *Kind) storedKind {
-	d := &x.described
+func (f *Format) describeKind(k *Kind) storedKind {
+	d := &f.described
 	if k.Index <= teleportKind {
 		return storedKind{Role: ownRole}
 	}
@@ -89,7 +100,7 @@ func (x *Index) describeKind(k *Kind) storedKind {
 		return storedKind{membersRole, uint32(len(d.types) - 1)}
 	}
 	if !slices.Contains(d.goTypes, k.typ) {
-		t := x.storedType(k.typ)
+		t := f.storedType(k.typ)
 		if k.ownCodec() != nil {
 			t.Codec = nil
 		}
@@ -100,7 +111,7 @@ func (x *Index) describeKind(k *Kind) storedKind {
 		d.types, d.goTypes, d.mirrored = append(d.types, t), append(d.goTypes, k.typ), append(d.mirrored, &mirrored)
 	}
 	kind := storedKind{componentRole, uint32(slices.Index(d.goTypes, k.typ))}
-	switch input := x.schema.Inputs.Find(k.typ); {
+	switch input := f.schema.Inputs.Find(k.typ); {
 	case k.goes&withAuthority == 0:
 		kind.Role = twinRole
 	case k.home == inStore:
@@ -111,8 +122,8 @@ func (x *Index) describeKind(k *Kind) storedKind {
 	return kind
 }
 
-func (x *Index) storedType(typ reflect.Type) *stored.Type {
-	t := &stored.Type{Name: codec.NameOf(typ), Package: typ.PkgPath(), Codec: codec.ExactFor(typ), History: x.schema.History(typ)}
+func (f *Format) storedType(typ reflect.Type) *stored.Type {
+	t := &stored.Type{Name: codec.NameOf(typ), Package: typ.PkgPath(), Codec: codec.ExactFor(typ), History: f.schema.History(typ)}
 	if slices.Contains(builtIn, typ) { // no type of a game's may be taken for one of these
 		t.Name, t.Package = builtInPrefix+t.Name, ""
 	}

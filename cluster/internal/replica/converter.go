@@ -6,17 +6,17 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/codec/stored"
+	"github.com/sightline/sightline/internal/layout"
 )
 
 // A Converter turns what was stored under another schema into this node's form. Any goroutine may use it.
 type Converter struct {
-	index  *Index
+	format *Format
 	theirs *catalog
 	// These are beside those of their catalog.
 	types, events, tells []valueConverter
@@ -30,15 +30,15 @@ type valueConverter struct {
 	codec *codec.Exact
 }
 
-// ConverterFrom returns nil for a catalog that is this node's. Any goroutine may call it.
-func (x *Index) ConverterFrom(data []byte) (*Converter, error) {
-	if bytes.Equal(data, x.Catalog) {
+// ConverterFrom returns nil for a catalog that is this node's.
+func (f *Format) ConverterFrom(data []byte) (*Converter, error) {
+	if bytes.Equal(data, f.Catalog) {
 		return nil, nil
 	}
-	return x.parseCatalog(data)
+	return f.parseCatalog(data)
 }
 
-func (x *Index) parseCatalog(data []byte) (*Converter, error) {
+func (f *Format) parseCatalog(data []byte) (*Converter, error) {
 	theirs, err := codec.Unmarshal[catalog](data, nil)
 	if err != nil {
 		return nil, err
@@ -47,12 +47,12 @@ func (x *Index) parseCatalog(data []byte) (*Converter, error) {
 	if len(theirs.Types)+len(theirs.Events)+len(theirs.Tells) > stored.MaxTypes || len(theirs.Tells) != len(theirs.TellNames) || slices.ContainsFunc(theirs.Kinds, untyped) {
 		return nil, fmt.Errorf("%w: the catalog is too large, or contradicts itself", codec.ErrMalformed)
 	}
-	return x.newConverter(&theirs), nil
+	return f.newConverter(&theirs), nil
 }
 
-func (x *Index) newConverter(theirs *catalog) *Converter {
-	ours := &x.described
-	c := &Converter{index: x, theirs: theirs}
+func (f *Format) newConverter(theirs *catalog) *Converter {
+	ours := &f.described
+	c := &Converter{format: f, theirs: theirs}
 	c.types, c.events, c.tells = match(theirs.Types, ours.types), match(theirs.Events, ours.events), match(theirs.Tells, ours.tells)
 	if !slices.Equal(theirs.Prefabs, ours.Prefabs[:min(len(theirs.Prefabs), len(ours.Prefabs))]) {
 		c.prefabs = prefabIDs{}
@@ -133,7 +133,7 @@ func (c *Converter) addPart(parts *Parts, kind storedKind, data []byte) error {
 // ourKind returns the number of the target's kind, in the first of some roles that it has, or -1.
 func (c *Converter) ourKind(v valueConverter, roles ...role) int {
 	for _, r := range roles {
-		if kind := slices.Index(c.index.described.Kinds, storedKind{r, uint32(v.Target)}); kind >= 0 {
+		if kind := slices.Index(c.format.described.Kinds, storedKind{r, uint32(v.Target)}); kind >= 0 {
 			return kind
 		}
 	}
@@ -141,7 +141,7 @@ func (c *Converter) ourKind(v valueConverter, roles ...role) int {
 }
 
 func (c *Converter) discards(v valueConverter) bool {
-	return v.Target == stored.Unknown && v.Entry.IsAmong(c.index.schema.Storage.Discarded)
+	return v.Target == stored.Unknown && v.Entry.IsAmong(c.format.schema.Storage.Discarded)
 }
 
 // value reads what it has changed and writes it again, which gives prefabs their new ids and puts maps in order.
@@ -175,7 +175,7 @@ func (c *Converter) Tell(told letter.TellBody) (_ letter.TellBody, kept bool, er
 	if err != nil {
 		return told, false, fmt.Errorf("a Tell that has yet to be handled: %w", err)
 	}
-	return letter.TellBody{Type: c.index.described.TellNames[v.Target], Value: value}, true, nil
+	return letter.TellBody{Type: c.format.described.TellNames[v.Target], Value: value}, true, nil
 }
 
 // Event converts a letter.OwedBody. It leaves out the fields that the type no longer has, which no client could be sent.
@@ -199,11 +199,11 @@ type prefabIDs map[ecs.PrefabID]ecs.PrefabID
 // SameIDs is for a value that is read only to be written again.
 var SameIDs codec.Refs = prefabIDs(nil)
 
-func (prefabIDs) RefID(e ecs.Entity) uint64 { return *(*uint64)(unsafe.Pointer(&e)) }
+func (prefabIDs) RefID(e ecs.Entity) uint64 { return uint64(e.Generation())<<32 | uint64(e.ID()) }
 
-func (prefabIDs) RefEntity(id uint64) ecs.Entity { return *(*ecs.Entity)(unsafe.Pointer(&id)) }
+func (prefabIDs) RefEntity(id uint64) ecs.Entity { return layout.EntityOf(uint32(id), uint32(id>>32)) }
 
-func (ids prefabIDs) Local(_ reflect.Type, value unsafe.Pointer) {
+func (ids prefabIDs) Local(_ reflect.Type, value codec.Pointer) {
 	if id := (*ecs.PrefabID)(value); ids != nil {
 		*id = ids[*id]
 	}

@@ -17,13 +17,13 @@ type Foreign struct {
 }
 
 // NewForeign takes the other build's Catalog and Mirrored.
-func (x *Index) NewForeign(catalog []byte, mirrored stored.Catalog) (*Foreign, error) {
-	c, err := x.parseCatalog(catalog)
+func (format *Format) NewForeign(catalog []byte, mirrored stored.Catalog) (*Foreign, error) {
+	c, err := format.parseCatalog(catalog)
 	if err != nil || len(mirrored) != len(c.types) {
 		return nil, cmp.Or(err, codec.ErrMalformed)
 	}
 	c.prefabs = nil // one list begins with the other
-	return &Foreign{c, mirrored.Match(x.described.mirrored)}, nil
+	return &Foreign{c, mirrored.Match(format.described.mirrored)}, nil
 }
 
 // CheckAdds names a type of the other build that this one lacks, or has changed in any way but by adding fields.
@@ -49,7 +49,7 @@ func (f *Foreign) addMirrored(parts *Parts, kind storedKind, data []byte) (err e
 	}
 	for _, r := range roles {
 		target := f.ourKind(v, r)
-		if target < 0 || f.index.all[target].goes&toGateways == 0 {
+		if target < 0 || f.format.all[target].goes&toGateways == 0 {
 			continue
 		}
 		if r != membersRole {

@@ -5,12 +5,11 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/codec/stored"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/scenes"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -18,15 +17,10 @@ import (
 
 // Index finds entries by their id in the cluster, and by their entity in the node's world.
 type Index struct {
-	kinds
+	*kinds
+	Tree Tree
 	// Newborn are the entities that a worker has spawned, oldest first. It empties the list.
 	Newborn []*Entry
-	// Catalog is the bytes of the catalog in described.
-	Catalog []byte
-	// Mirrored describes the catalog's types as gateways are sent them.
-	Mirrored  stored.Catalog
-	described described
-	founding  *founding
 
 	config   Config
 	scene    *scenes.Scene
@@ -38,8 +32,7 @@ type Index struct {
 	tombs     map[uint64]tomb
 	sweeps    uint64
 	// sets are those that an entry leaves when it is forgotten.
-	sets     []*Set
-	children []ecs.Entity
+	sets []*Set
 
 	// newID is nil on a gateway, which spawns nothing.
 	newID      func() uint64
@@ -217,7 +210,7 @@ func (x *Index) dead(died []snapshot.Slot) iter.Seq[*Entry] {
 	}
 }
 
-func (x *Index) value(e *Entry, k *Kind) unsafe.Pointer {
+func (x *Index) value(e *Entry, k *Kind) codec.Pointer {
 	if k.home == inStore {
 		return k.values.Find(e.Entity)
 	}
@@ -238,4 +231,10 @@ func (x *Index) markReferences() {
 			}
 		}
 	}
+}
+
+// Simulates reports an entity that is this node's own, or that is between two workers. It changes nothing.
+func (x *Index) Simulates(entity ecs.Entity) (own, leaving bool) {
+	e := x.at(entity)
+	return e != nil && e.Own, e != nil && !e.Own && e.inTransit
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -217,7 +216,7 @@ func (k *Kind) ownCodec() *codec.Codec {
 	return nil
 }
 
-func (k *Kind) encode(to []byte, value unsafe.Pointer, refs codec.Refs) ([]byte, error) {
+func (k *Kind) encode(to []byte, value codec.Pointer, refs codec.Refs) ([]byte, error) {
 	if own := k.ownCodec(); own != nil {
 		var encoded codec.Encoded
 		_, err := own.Encode(&encoded, value, codec.MaxValueSize)
@@ -226,7 +225,7 @@ func (k *Kind) encode(to []byte, value unsafe.Pointer, refs codec.Refs) ([]byte,
 	return k.codec.Append(to, value, refs)
 }
 
-func (k *Kind) decode(value unsafe.Pointer, data []byte, refs codec.Refs) error {
+func (k *Kind) decode(value codec.Pointer, data []byte, refs codec.Refs) error {
 	if own := k.ownCodec(); own != nil {
 		return own.Decode(value, data, nil)
 	}

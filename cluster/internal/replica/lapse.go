@@ -18,7 +18,7 @@ func (c *Copies) Bury() {
 	for _, e := range dead {
 		c.index.addTomb(e, true)
 		if c.index.scene.Alive(e.Entity) {
-			c.mirror.holdChildren(e)
+			c.applier.holdChildren(e)
 		}
 		c.index.forget(e)
 	}
@@ -38,13 +38,13 @@ func (c *Copies) drop(e *Entry) {
 	}
 	c.index.addTomb(e, false)
 	e.Parts, e.source, e.recorded = nil, nil, false
-	c.mirror.held.Remove(e)
+	c.applier.held.Remove(e)
 	c.orphans.Remove(e)
-	c.mirror.hide(e)
+	c.applier.hide(e)
 }
 
 func (c *Copies) bearsOwn(e *Entry) bool {
-	return slices.ContainsFunc(c.index.AppendTree(nil, e), func(beneath *Entry) bool { return beneath.Own })
+	return slices.ContainsFunc(c.index.Tree.AppendTree(nil, e), func(beneath *Entry) bool { return beneath.Own })
 }
 
 func (c *Copies) orphan(e *Entry, inTransit bool) {
@@ -94,12 +94,12 @@ func (c *Copies) dropSuperseded() {
 // Committed follows each commit. It ends the copies whose entities died, and those that have been given up.
 func (c *Copies) Committed(died []snapshot.Slot) {
 	for e := range c.index.dead(died) { // it went with what it hung from, or the game removed it
-		c.mirror.hide(e)
-		c.mirror.held.Add(e)
+		c.applier.hide(e)
+		c.applier.held.Add(e)
 	}
 	c.index.identified, c.index.unseen = 0, c.index.unseen[:0]
-	for e := range c.mirror.concealed.All {
-		c.mirror.strip(e)
+	for e := range c.applier.concealed.All {
+		c.applier.strip(e)
 	}
 	for e := range c.orphans.All {
 		if e.expiresAt <= *c.index.config.Now {

@@ -30,9 +30,9 @@ type Acquisition struct {
 	Player     ecs.PlayerID
 }
 
-// Policies passes hides between records and the node's visibility system, which is where they live. That knows only
+// PolicyRecords passes hides between records and the node's visibility system, which is where they live. That knows only
 // whether a player has acquired a root: the acquisitions themselves are on the entry of the root's authority.
-type Policies struct {
+type PolicyRecords struct {
 	// Roots are those that have hides or acquisitions.
 	Roots *Set
 
@@ -45,7 +45,7 @@ type Policies struct {
 }
 
 // replace makes a root's policy the one in some bytes of a record. None are an empty policy.
-func (ps *Policies) replace(e *Entry, data []byte) (err error) {
+func (ps *PolicyRecords) replace(e *Entry, data []byte) (err error) {
 	var p recordedPolicy
 	if len(data) > 0 {
 		p, err = codec.Unmarshal[recordedPolicy](data, nil)
@@ -65,7 +65,7 @@ func (ps *Policies) replace(e *Entry, data []byte) (err error) {
 	return nil
 }
 
-func (ps *Policies) impose(e *Entry, p *recordedPolicy, wanted func(ecs.PlayerID) bool) {
+func (ps *PolicyRecords) impose(e *Entry, p *recordedPolicy, wanted func(ecs.PlayerID) bool) {
 	if !ps.scene.Alive(e.Entity) {
 		return
 	}
@@ -81,14 +81,14 @@ func (ps *Policies) impose(e *Entry, p *recordedPolicy, wanted func(ecs.PlayerID
 	}
 }
 
-func (ps *Policies) setAcquired(e *Entry, player ecs.PlayerID, acquired bool) {
+func (ps *PolicyRecords) setAcquired(e *Entry, player ecs.PlayerID, acquired bool) {
 	wish := ps.viewers.Policies.WishOf(e.Entity, player)
 	wish.Acquired = acquired
 	ps.viewers.Policies.SetWish(e.Entity, player, wish)
 }
 
 // Load gives visibility what the records say about players to whom they did not apply until now.
-func (ps *Policies) Load(players map[ecs.PlayerID]bool) {
+func (ps *PolicyRecords) Load(players map[ecs.PlayerID]bool) {
 	wanted := func(player ecs.PlayerID) bool { return players[player] && ps.applies(player) }
 	for e := range ps.Roots.All {
 		data, _ := e.get(policyKind)
@@ -99,7 +99,7 @@ func (ps *Policies) Load(players map[ecs.PlayerID]bool) {
 }
 
 // NoteChange follows a hide or a listing. The encoding waits, since a game may undo and redo its calls in every tick.
-func (ps *Policies) NoteChange(e *Entry) {
+func (ps *PolicyRecords) NoteChange(e *Entry) {
 	ps.Roots.Add(e)
 	if e.Own && !e.policyChanged {
 		e.policyChanged, ps.changed = true, append(ps.changed, e)
@@ -114,14 +114,14 @@ func (e *Entry) findAcquisition(player ecs.PlayerID) (at int, found bool) {
 }
 
 // Acquire adds an acquisition to a root that is the node's own.
-func (ps *Policies) Acquire(e *Entry, a Acquisition) {
+func (ps *PolicyRecords) Acquire(e *Entry, a Acquisition) {
 	at, _ := e.findAcquisition(a.Player)
 	e.acquisitions = slices.Insert(e.acquisitions, at, a)
 	ps.followAcquisitions(e, a.Player)
 }
 
 // Release ends some of them, and returns those.
-func (ps *Policies) Release(e *Entry, over func(Acquisition) bool) (ended []Acquisition) {
+func (ps *PolicyRecords) Release(e *Entry, over func(Acquisition) bool) (ended []Acquisition) {
 	e.acquisitions = slices.DeleteFunc(e.acquisitions, func(a Acquisition) bool {
 		ends := over(a)
 		if ends {
@@ -135,7 +135,7 @@ func (ps *Policies) Release(e *Entry, over func(Acquisition) bool) (ended []Acqu
 	return ended
 }
 
-func (ps *Policies) followAcquisitions(e *Entry, player ecs.PlayerID) {
+func (ps *PolicyRecords) followAcquisitions(e *Entry, player ecs.PlayerID) {
 	if ps.applies(player) && ps.scene.Alive(e.Entity) {
 		_, acquired := e.findAcquisition(player)
 		ps.setAcquired(e, player, acquired)
@@ -144,7 +144,7 @@ func (ps *Policies) followAcquisitions(e *Entry, player ecs.PlayerID) {
 }
 
 // encode appends a root's policy, or nothing if it is empty. It leaves out the players who are not in the roster.
-func (ps *Policies) encode(to []byte, e *Entry, roster *snapshot.Roster) []byte {
+func (ps *PolicyRecords) encode(to []byte, e *Entry, roster *snapshot.Roster) []byte {
 	ps.rules = ps.rules[:0]
 	for player, wish := range ps.viewers.Policies.Wishes(e.Entity) {
 		if (wish.Hidden || wish.Listed) && roster.Known(player) {

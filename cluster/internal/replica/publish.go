@@ -20,7 +20,7 @@ type Publisher struct {
 	Unlogged *Set
 
 	index    *Index
-	policies *Policies
+	policies *PolicyRecords
 
 	scratch []byte
 	queue   []*Entry

@@ -11,8 +11,8 @@ import (
 
 // Copies keeps the records that other nodes send, for as long as they stand.
 type Copies struct {
-	index  *Index
-	mirror *Mirror
+	index   *Index
+	applier *Applier
 	// orphans have no source.
 	orphans *Set
 	dying   []*Entry
@@ -54,7 +54,7 @@ func (c *Copies) Receive(from *Source, state []byte, full bool, letters func()) 
 			e.source, dropped = nil, append(dropped, e)
 		}
 	}
-	c.mirror.showHeld()
+	c.applier.showHeld()
 	letters()
 	c.dropSuperseded()
 	for _, e := range dropped {
@@ -141,9 +141,9 @@ func (c *Copies) receiveWhole(from *Source, op *operation) error {
 	// If it hangs from one that has not come yet, it waits for the end of the packet, which may bring that, so that a
 	// copy that is shown never goes for a moment.
 	if id, _ := e.above(); id != 0 && (c.index.byID[id] == nil || !c.index.byID[id].Shown) {
-		c.mirror.held.Add(e)
-	} else if !c.mirror.held.Has(e) {
-		c.mirror.show(e, former)
+		c.applier.held.Add(e)
+	} else if !c.applier.held.Has(e) {
+		c.applier.show(e, former)
 	}
 	return nil
 }
@@ -169,7 +169,7 @@ func (c *Copies) receiveChange(from *Source, op *operation) error {
 	if e == nil || e.source != from {
 		return nil
 	}
-	live := e.Shown && !c.mirror.held.Has(e) && c.index.scene.Alive(e.Entity)
+	live := e.Shown && !c.applier.held.Has(e) && c.index.scene.Alive(e.Entity)
 	r := codec.Reader{Rest: op.parts}
 	for len(r.Rest) > 0 {
 		head := r.Uvarint()
@@ -183,9 +183,9 @@ func (c *Copies) receiveChange(from *Source, op *operation) error {
 		case r.Err != nil:
 		case index == parentKind || index == pieceKind:
 			live = false
-			c.mirror.held.Add(e)
+			c.applier.held.Add(e)
 		case live:
-			c.mirror.apply(e, c.index.all[index], now, mode != removedPart)
+			c.applier.apply(e, c.index.all[index], now, mode != removedPart)
 		}
 	}
 	return r.Err

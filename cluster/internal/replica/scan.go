@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/snapshot"
@@ -19,7 +19,7 @@ import (
 // no columns itself: it follows the scan by which the engine captures a tick.
 type Scanner struct {
 	index     *Index
-	mirror    *Mirror
+	applier   *Applier
 	publisher *Publisher
 	roster    *snapshot.Roster
 
@@ -84,7 +84,7 @@ func (s *Scanner) ReadAll() {
 // Finish reports the writes to ghosts. It fails while an entity has something that could not go with it.
 func (s *Scanner) Finish() error {
 	for _, fault := range s.faults {
-		s.mirror.engine.Snap.Report(fault)
+		s.applier.engine.Snap.Report(fault)
 	}
 	err := s.lost
 	s.faults, s.lost = nil, nil
@@ -108,7 +108,7 @@ func (s *Scanner) restoreGhosts() {
 	for e := range s.spoiled.All {
 		for _, k := range s.index.all {
 			if data, present := e.get(k.Index); k.home != inRecord && k.goes&toGhosts != 0 {
-				s.mirror.apply(e, k, data, present)
+				s.applier.apply(e, k, data, present)
 			}
 		}
 	}
@@ -116,7 +116,7 @@ func (s *Scanner) restoreGhosts() {
 }
 
 // read takes nil for a value that is not there, and reports whether it changed the record.
-func (s *Scanner) read(e *Entry, k *Kind, value unsafe.Pointer) (changed bool) {
+func (s *Scanner) read(e *Entry, k *Kind, value codec.Pointer) (changed bool) {
 	s.scratch = s.scratch[:0]
 	if value != nil && !s.encode(e, k, value) {
 		return false
@@ -143,7 +143,7 @@ func (s *Scanner) noteCarried(entity ecs.Entity) {
 }
 
 // encode fills the scratch, or else has the tick fail.
-func (s *Scanner) encode(e *Entry, k *Kind, value unsafe.Pointer) bool {
+func (s *Scanner) encode(e *Entry, k *Kind, value codec.Pointer) bool {
 	var err error
 	s.scratch, err = k.encode(s.scratch[:0], value, s.index)
 	if err != nil {
@@ -152,7 +152,7 @@ func (s *Scanner) encode(e *Entry, k *Kind, value unsafe.Pointer) bool {
 	return err == nil
 }
 
-func (s *Scanner) withinLeeway(e *Entry, position unsafe.Pointer) bool {
+func (s *Scanner) withinLeeway(e *Entry, position codec.Pointer) bool {
 	if position == nil {
 		return false
 	}

@@ -24,32 +24,32 @@ type founding struct {
 }
 
 // SetFounding takes the types of the cluster's manifest, before any region is read.
-func (x *Index) SetFounding(entries []schema.Entry) {
+func (format *Format) SetFounding(entries []schema.Entry) {
 	end := max(0, slices.IndexFunc(entries, func(e schema.Entry) bool { return strings.HasPrefix(e.Name, "component ") }))
 	f := &founding{kinds: entries[:end], rest: entries[end:]}
-	f.converter = sync.OnceValue(func() *Converter { return f.newConverter(x) })
-	x.founding = f
+	f.converter = sync.OnceValue(func() *Converter { return f.newConverter(format) })
+	format.founding = f
 }
 
-// ConverterFromVersion1 takes a page's checksum of its kinds of part. Any goroutine may call it.
-func (x *Index) ConverterFromVersion1(fingerprint uint32) (*Converter, error) {
-	if fingerprint != crc32.ChecksumIEEE(codec.Marshal(nil, &x.founding.kinds, nil)) {
+// ConverterFromVersion1 takes a page's checksum of its kinds of part.
+func (format *Format) ConverterFromVersion1(fingerprint uint32) (*Converter, error) {
+	if fingerprint != crc32.ChecksumIEEE(codec.Marshal(nil, &format.founding.kinds, nil)) {
 		return nil, errors.New("it was written with other components than the cluster was founded with")
 	}
-	return x.founding.converter(), nil
+	return format.founding.converter(), nil
 }
 
-func (f *founding) newConverter(x *Index) *Converter {
+func (f *founding) newConverter(format *Format) *Converter {
 	theirs := &catalog{}
 	var unknown []int
 	for i := range f.kinds {
 		name, r := f.parseKind(i)
-		if r == componentRole && f.has("input "+name) && slices.ContainsFunc(x.schema.Inputs, func(m *schema.Message) bool { return m.Relayed && m.Name == name }) {
+		if r == componentRole && f.has("input "+name) && slices.ContainsFunc(format.schema.Inputs, func(m *schema.Message) bool { return m.Relayed && m.Name == name }) {
 			r = inputRole
 		}
 		// The other kinds of a type come right after its first.
 		if r == componentRole || r == inputRole || r == valueRole && f.kinds[i-1].Name != "carried "+name {
-			entry, found := f.recognize(x, name, i, theirs.Types)
+			entry, found := f.recognize(format, name, i, theirs.Types)
 			if !found {
 				unknown = append(unknown, len(theirs.Types))
 			}
@@ -62,7 +62,7 @@ func (f *founding) newConverter(x *Index) *Converter {
 			theirs.Prefabs = append(theirs.Prefabs, name)
 		}
 	}
-	c := x.newConverter(theirs)
+	c := format.newConverter(theirs)
 	for _, at := range unknown {
 		if v := c.types[at]; v.Target != stored.Unknown {
 			v.Err = fmt.Errorf("%w: %s had other fields, which version 1 of the format does not describe: "+
@@ -93,12 +93,12 @@ func (f *founding) has(name string) bool {
 }
 
 // recognize describes the type of a kind, if one of this node's types, or what its first migration takes, gives the checksum.
-func (f *founding) recognize(x *Index, name string, number int, earlier stored.Catalog) (entry stored.Entry, found bool) {
+func (f *founding) recognize(format *Format, name string, number int, earlier stored.Catalog) (entry stored.Entry, found bool) {
 	entry = stored.Entry{Name: name, Version: 1}
 	if number <= teleportKind+len(builtIn) {
 		entry.Name = builtInPrefix + name
 	}
-	for i, t := range x.described.types {
+	for i, t := range format.described.types {
 		guess := entry
 		guess.Package = t.Package
 		taken := slices.ContainsFunc(earlier, func(e stored.Entry) bool { return e.Name == guess.Name && e.Package == guess.Package })
@@ -108,7 +108,7 @@ func (f *founding) recognize(x *Index, name string, number int, earlier stored.C
 		if custom, known := f.hadFunctions(f.kinds[number].Name); custom || !known && t.Codec == nil {
 			return guess, true
 		}
-		for _, typ := range []reflect.Type{t.FirstType(), x.described.goTypes[i]} {
+		for _, typ := range []reflect.Type{t.FirstType(), format.described.goTypes[i]} {
 			if typ != nil && guess.Description == nil {
 				guess.Description = codec.ExactFor(typ).DescribeFormer(name, func(layout string) bool { return isLayoutOf(f.kinds[number], layout) })
 			}

@@ -28,34 +28,36 @@ type Config struct {
 // World is the parts that both kinds of node have. A worker adds an Authority. All belong to the goroutine that ticks.
 type World struct {
 	*Index
-	Policies *Policies
-	Mirror   *Mirror
-	Copies   *Copies
-	members  *audienceMembers
+	Format        *Format
+	PolicyRecords *PolicyRecords
+	Applier       *Applier
+	Copies        *Copies
+	members       *audienceMembers
 }
 
 // New takes an engine that has not ticked. applies says whether the hides and acquisitions of a player count on this node.
 func New(config Config, applies func(ecs.PlayerID) bool) (*World, error) {
 	e := config.Engine
-	x := &Index{config: config, scene: e.Scene, byID: map[uint64]*Entry{}, displaced: map[ecs.Entity]*Entry{}, tombs: map[uint64]tomb{}, sweeps: 1}
+	x := &Index{kinds: &kinds{}, config: config, scene: e.Scene, byID: map[uint64]*Entry{}, displaced: map[ecs.Entity]*Entry{}, tombs: map[uint64]tomb{}, sweeps: 1}
 	if err := x.initKinds(e.Scene, e.Snap.Schema, config.Carried, config.Local); err != nil {
 		return nil, err
 	}
 	if err := x.markVolatile(config.Volatile); err != nil {
 		return nil, err
 	}
+	x.Tree.index = x
 	x.ghost = arche.ComponentID[ecs.Ghost](e.Scene.World)
 	x.Description = x.describe()
 	if e.Sight.Test != nil {
 		x.shareAll()
 	}
-	policies := &Policies{scene: e.Scene, viewers: e.Viewers, applies: applies, Roots: x.newSet(withPolicy)}
-	mirror := &Mirror{
+	policies := &PolicyRecords{scene: e.Scene, viewers: e.Viewers, applies: applies, Roots: x.newSet(withPolicy)}
+	applier := &Applier{
 		index: x, engine: e, policies: policies,
 		Sources: x.newSet(withSight), held: x.newSet(held), concealed: x.newSet(concealed),
 	}
-	copies := &Copies{index: x, mirror: mirror, orphans: x.newSet(orphaned), claims: map[uint16]uint64{}}
-	w := &World{x, policies, mirror, copies, &audienceMembers{index: x}}
+	copies := &Copies{index: x, applier: applier, orphans: x.newSet(orphaned), claims: map[uint16]uint64{}}
+	w := &World{x, &Format{kinds: x.kinds}, policies, applier, copies, &audienceMembers{index: x}}
 	e.Audiences.Shared, e.Snap.BirthOf = w.members, x.birthOf
 	return w, nil
 }
@@ -65,7 +67,7 @@ func (w *World) Sweep() (named map[ecs.PlayerID]bool) {
 	named = map[ecs.PlayerID]bool{}
 	w.markReferences()
 	for e := range w.entries {
-		if !e.Shown && !e.recorded && !w.Mirror.concealed.Has(e) && e.referencedIn != w.sweeps {
+		if !e.Shown && !e.recorded && !w.Applier.concealed.Has(e) && e.referencedIn != w.sweeps {
 			w.forget(e)
 		}
 		for _, player := range e.Players() {
@@ -74,8 +76,8 @@ func (w *World) Sweep() (named map[ecs.PlayerID]bool) {
 			}
 		}
 	}
-	for e := range w.Policies.Roots.All {
-		for player := range w.Policies.viewers.Policies.Wishes(e.Entity) {
+	for e := range w.PolicyRecords.Roots.All {
+		for player := range w.PolicyRecords.viewers.Policies.Wishes(e.Entity) {
 			named[player] = true
 		}
 	}

@@ -19,8 +19,9 @@ const highestNumber = math.MaxUint32 - 1
 // The last number that was reserved is stored twice, in decimal: as a shared value, and among the journals. Each stream
 // can lose its end in a power cut, but one that still has a use of a number then also has its reservation.
 type Counter struct {
-	store *Store
-	key   string
+	values   *Values
+	journals *Journals
+	key      string
 	// One caller at a time has the turn, and reserves numbers for all that wait. Were each to write the key itself, all
 	// but one would have to try again in every round.
 	turn       chan struct{}
@@ -31,15 +32,12 @@ type Counter struct {
 
 // Counter has a key that is no number.
 func (s *Store) Counter(key string) *Counter {
-	return &Counter{store: s, key: key, turn: make(chan struct{}, 1)}
+	return &Counter{values: s.Values, journals: s.Journals, key: key, turn: make(chan struct{}, 1)}
 }
 
 // Follow takes a change to the counter's key, so that this node never goes back behind it.
-func (c *Counter) Follow(change Change) { c.heard.Store(max(c.heard.Load(), parseCount(change.Value))) }
-
-func parseCount(text []byte) uint64 {
-	count, _ := strconv.ParseUint(string(text), 10, 64) // nothing is 0
-	return count
+func (c *Counter) Follow(change Change) {
+	c.heard.Store(max(c.heard.Load(), ParseNumber(change.Value)))
 }
 
 // Next returns a number.
@@ -80,9 +78,9 @@ func (c *Counter) Raise(ctx context.Context, next func(last uint64) uint64) (now
 	if err != nil {
 		return 0, err
 	}
-	_, err = c.store.Edit(ctx, c.key, func(old []byte) ([]byte, bool) {
-		now = next(max(parseCount(old), marked, c.heard.Load()))
-		return strconv.AppendUint(nil, now, 10), now != parseCount(old)
+	_, err = c.values.Edit(ctx, c.key, func(old []byte) ([]byte, bool) {
+		now = next(max(ParseNumber(old), marked, c.heard.Load()))
+		return strconv.AppendUint(nil, now, 10), now != ParseNumber(old)
 	})
 	if err == nil && now > marked {
 		_, err = c.raiseMark(ctx, now)
@@ -92,24 +90,24 @@ func (c *Counter) Raise(ctx context.Context, next func(last uint64) uint64) (now
 
 // raiseMark makes the number among the journals at least so high, and returns what it was.
 func (c *Counter) raiseMark(ctx context.Context, to uint64) (was uint64, err error) {
-	s := c.store
-	subject := s.Name + ".journal." + c.key
-	err = s.persist(ctx, func(ctx context.Context) error {
-		mark, err := s.journals.GetLastMsgForSubject(ctx, subject)
+	j := c.journals
+	subject := j.subject(Journal(c.key))
+	err = j.persist(ctx, func(ctx context.Context) error {
+		mark, err := j.stream.GetLastMsgForSubject(ctx, subject)
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			mark = &jetstream.RawStreamMsg{}
 		} else if err != nil {
 			return err
 		}
-		was = parseCount(mark.Data)
+		was = ParseNumber(mark.Data)
 		if was >= to {
 			return nil
 		}
-		_, err = s.js.Publish(ctx, subject, strconv.AppendUint(nil, to, 10), jetstream.WithExpectLastSequencePerSubject(mark.Sequence))
+		_, err = j.js.Publish(ctx, subject, strconv.AppendUint(nil, to, 10), jetstream.WithExpectLastSequencePerSubject(mark.Sequence))
 		if isConflict(err) {
 			return errAgain
 		} else if err == nil && mark.Sequence != 0 {
-			_ = s.journals.DeleteMsg(ctx, mark.Sequence) // one that stays takes a few bytes
+			_ = j.stream.DeleteMsg(ctx, mark.Sequence) // one that stays takes a few bytes
 		}
 		return err
 	})

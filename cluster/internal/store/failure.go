@@ -42,42 +42,36 @@ func isFull(err error) bool {
 	return code == accountFull || code == serverFull || code == storeFailed && strings.Contains(err.Error(), "maximum")
 }
 
-// Fail ends all work, and the node's ticks. The first cause stands. Any goroutine may call it.
-func (s *Store) Fail(cause error) { s.stop(cause) }
-
-// Err is why the node cannot go on, or nil.
-func (s *Store) Err() error { return context.Cause(s.ctx) }
-
 // grace is how long a refusal must last to end the node.
-func (s *Store) grace() time.Duration { return min(s.Lease, 10*time.Second) }
+func (c *client) grace() time.Duration { return min(c.Lease, 10*time.Second) }
 
 // A refusal follows the failures of one call that is being repeated.
 type refusal struct{ since time.Time }
 
 // judge ends the node once NATS has been full, or without one of the streams, for the whole grace.
-func (r *refusal) judge(ctx context.Context, s *Store, err error) {
+func (r *refusal) judge(ctx context.Context, c *client, err error) {
 	var cause error
 	if isFull(err) {
 		cause = fmt.Errorf("NATS is full, so nothing can be stored: raise the limit of its account, or of the stream: %w", err)
 	} else if errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, jetstream.ErrStreamNotFound) {
-		cause = s.findMissingStream(ctx)
+		cause = c.findMissingStream(ctx)
 	}
 	switch {
 	case cause == nil:
 		r.since = time.Time{}
 	case r.since.IsZero():
 		r.since = time.Now()
-	case time.Since(r.since) > s.grace():
-		s.Fail(cause)
+	case time.Since(r.since) > c.grace():
+		c.tasks.Fail(cause)
 	}
 }
 
-func (s *Store) findMissingStream(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, s.patience())
+func (c *client) findMissingStream(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, c.patience())
 	defer cancel()
 	for _, suffix := range [...]string{journalsSuffix, stateSuffix, leasesSuffix} {
-		if _, err := s.js.Stream(ctx, s.streamName(suffix)); errors.Is(err, jetstream.ErrStreamNotFound) {
-			return errMissing(s.streamName(suffix))
+		if _, err := c.js.Stream(ctx, c.streamName(suffix)); errors.Is(err, jetstream.ErrStreamNotFound) {
+			return errMissing(c.streamName(suffix))
 		}
 	}
 	return nil
@@ -85,25 +79,4 @@ func (s *Store) findMissingStream(ctx context.Context) error {
 
 func errMissing(stream string) error {
 	return fmt.Errorf("%w: the stream %s is gone. Restore it, or start a new world under a new Name", ErrLost, stream)
-}
-
-// checkHistory ends the node if NATS has gone back to before a shared value that the node has heard of, as one that does
-// not sync does in a power cut. What the node has in memory would not fit what is stored from then on.
-func (s *Store) checkHistory(ctx context.Context) error {
-	heard := s.newest.Load()
-	if heard == nil {
-		return nil
-	}
-	stored, err := s.state.stream.GetLastMsgForSubject(ctx, s.state.subject(heard.Key))
-	gone := errors.Is(err, jetstream.ErrMsgNotFound)
-	if err != nil && !gone {
-		return err
-	}
-	if gone || stored.Sequence < heard.Revision || stored.Sequence == heard.Revision && !stored.Time.Equal(heard.At) {
-		deleted := gone && len(heard.Value) == 0 // Compact frees those
-		if !deleted {
-			s.Fail(fmt.Errorf("%w: revision %d of %s is gone. Run NATS with sync_interval: always", ErrLost, heard.Revision, heard.Key))
-		}
-	}
-	return s.Err()
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"sync/atomic"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -20,6 +21,15 @@ const (
 	// headroom is for NATS's own headers, which count against the payload.
 	headroom = 512
 )
+
+// Journals are the regions' checkpoints and the nodes' logs.
+type Journals struct {
+	BytesWritten atomic.Uint64
+
+	*client
+	connection *Connection
+	stream     jetstream.Stream
+}
 
 // ErrFenced is returned for a write to a journal that another node has written since.
 var ErrFenced = errors.New("another worker has written the journal")
@@ -38,50 +48,47 @@ func Last(chunks []uint64) uint64 {
 	return chunks[len(chunks)-1]
 }
 
-// MaxPayload is the most bytes that one message should have.
-func (s *Store) MaxPayload() int { return int(min(s.maxPayload.Load(), 1<<20)) - headroom }
-
 // A Journal is named by the number of its region, or for a log, by its worker and a count.
 type Journal string
 
 // OfRegion names a region's journal.
 func OfRegion(number uint16) Journal { return Journal(fmt.Sprint(number)) }
 
-func (s *Store) subject(j Journal) string { return s.Name + ".journal." + string(j) }
+func (j *Journals) subject(name Journal) string { return j.Name + ".journal." + string(name) }
 
 // Append writes a page after the message numbered after.
-func (s *Store) Append(ctx context.Context, j Journal, after uint64, data []byte) (Page, error) {
-	size, page := s.MaxPayload()-chunkHeader, Page{Data: data}
+func (j *Journals) Append(ctx context.Context, journal Journal, after uint64, data []byte) (Page, error) {
+	size, page := j.connection.MaxPayload()-chunkHeader, Page{Data: data}
 	name, count := rand.Uint64(), max(1, (len(data)+size-1)/size)
 	for index := range count {
 		chunk := binary.LittleEndian.AppendUint64([]byte{chunkVersion}, name)
 		chunk = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(chunk, uint32(index)), uint32(count))
 		chunk = append(chunk, data[index*size:min(len(data), (index+1)*size)]...)
 		var err error
-		after, err = s.appendChunk(ctx, s.subject(j), after, chunk)
+		after, err = j.appendChunk(ctx, j.subject(journal), after, chunk)
 		if err != nil {
 			return Page{}, err
 		}
-		s.Journaled.Add(uint64(len(chunk)))
+		j.BytesWritten.Add(uint64(len(chunk)))
 		page.Chunks = append(page.Chunks, after)
 	}
 	return page, nil
 }
 
-func (s *Store) appendChunk(ctx context.Context, subject string, after uint64, chunk []byte) (sequence uint64, err error) {
-	err = s.persist(ctx, func(ctx context.Context) error {
-		ack, err := s.js.Publish(ctx, subject, chunk, jetstream.WithExpectLastSequencePerSubject(after))
+func (j *Journals) appendChunk(ctx context.Context, subject string, after uint64, chunk []byte) (sequence uint64, err error) {
+	err = j.persist(ctx, func(ctx context.Context) error {
+		ack, err := j.js.Publish(ctx, subject, chunk, jetstream.WithExpectLastSequencePerSubject(after))
 		if err == nil {
 			sequence = ack.Sequence
 		}
 		if !isConflict(err) {
 			return err
 		}
-		next, failed := s.journals.GetMsg(ctx, after+1, jetstream.WithGetMsgSubject(subject))
+		next, failed := j.stream.GetMsg(ctx, after+1, jetstream.WithGetMsgSubject(subject))
 		if failed == nil && bytes.HasPrefix(next.Data, chunk[:chunkHeader]) { // only the answer to an earlier try was lost
 			sequence = next.Sequence
 		} else if errors.Is(failed, jetstream.ErrMsgNotFound) {
-			return s.checkTail(ctx, subject, after)
+			return j.checkTail(ctx, subject, after)
 		}
 		return failed
 	})
@@ -93,8 +100,8 @@ func (s *Store) appendChunk(ctx context.Context, subject string, after uint64, c
 
 // checkTail fails while a journal still ends where its writer thinks. Otherwise NATS has lost its end, and the writer
 // must read it again.
-func (s *Store) checkTail(ctx context.Context, subject string, after uint64) error {
-	last, err := s.journals.GetLastMsgForSubject(ctx, subject)
+func (j *Journals) checkTail(ctx context.Context, subject string, after uint64) error {
+	last, err := j.stream.GetLastMsgForSubject(ctx, subject)
 	if err == nil && last.Sequence == after {
 		return errors.New("another write to a journal is under way")
 	} else if errors.Is(err, jetstream.ErrMsgNotFound) {
@@ -105,11 +112,11 @@ func (s *Store) checkTail(ctx context.Context, subject string, after uint64) err
 
 // Trim frees the messages that a checkpoint has replaced, one by one: a purge would read those of every other region
 // too. Any that NATS refuses to delete is left for the region's next worker.
-func (s *Store) Trim(chunks []uint64) {
-	s.Go(func(ctx context.Context) func() {
+func (j *Journals) Trim(chunks []uint64) {
+	j.tasks.Go(func(ctx context.Context) func() {
 		for _, sequence := range chunks {
-			_ = s.persist(ctx, func(ctx context.Context) error { // it fails only when the node stops
-				if err := s.journals.DeleteMsg(ctx, sequence); !errors.Is(err, jetstream.ErrMsgDeleteUnsuccessful) {
+			_ = j.persist(ctx, func(ctx context.Context) error { // it fails only when the node stops
+				if err := j.stream.DeleteMsg(ctx, sequence); !errors.Is(err, jetstream.ErrMsgDeleteUnsuccessful) {
 					return err
 				}
 				return nil
@@ -120,12 +127,12 @@ func (s *Store) Trim(chunks []uint64) {
 }
 
 // Read returns a journal's whole pages, and the numbers of all its messages.
-func (s *Store) Read(ctx context.Context, j Journal) (pages []Page, chunks []uint64, err error) {
+func (j *Journals) Read(ctx context.Context, journal Journal) (pages []Page, chunks []uint64, err error) {
 	var open assembly
 	for {
 		var message *jetstream.RawStreamMsg
-		err = s.persist(ctx, func(ctx context.Context) (err error) {
-			message, err = s.journals.GetMsg(ctx, Last(chunks)+1, jetstream.WithGetMsgSubject(s.subject(j)))
+		err = j.persist(ctx, func(ctx context.Context) (err error) {
+			message, err = j.stream.GetMsg(ctx, Last(chunks)+1, jetstream.WithGetMsgSubject(j.subject(journal)))
 			if errors.Is(err, jetstream.ErrMsgNotFound) {
 				return nil
 			}

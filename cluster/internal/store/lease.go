@@ -18,9 +18,17 @@ const (
 	Retiring  = "retiring"
 )
 
+// Leases are those of all the nodes.
+type Leases struct {
+	*client
+	bucket *bucket
+	// renewals has, by key, the last that Lapsed saw of a lease.
+	renewals sync.Map
+}
+
 // Lease is a key that JetStream expires unless its node renews it.
 type Lease struct {
-	store    *Store
+	leases   *Leases
 	key      string
 	revision uint64
 	stop     context.CancelFunc
@@ -43,19 +51,19 @@ type renewal struct {
 }
 
 // Hold takes a lease, and renews it in the background for as long as Term is being asked.
-func (s *Store) Hold(ctx context.Context, key string, build uint64) (*Lease, error) {
-	l := &Lease{store: s, key: key, build: build, state: Serving, term: 1, askedAt: time.Now(), stopped: make(chan struct{}), hurry: make(chan struct{}, 1)}
-	if err := s.persist(ctx, l.renew); err != nil {
+func (ls *Leases) Hold(ctx context.Context, key string, build uint64) (*Lease, error) {
+	l := &Lease{leases: ls, key: key, build: build, state: Serving, term: 1, askedAt: time.Now(), stopped: make(chan struct{}), hurry: make(chan struct{}, 1)}
+	if err := ls.persist(ctx, l.renew); err != nil {
 		return nil, err
 	}
-	ctx, l.stop = context.WithCancel(s.ctx)
-	s.running.Go(func() { l.keep(ctx) })
+	ctx, l.stop = context.WithCancel(ls.tasks.ctx)
+	ls.tasks.running.Go(func() { l.keep(ctx) })
 	return l, nil
 }
 
 func (l *Lease) keep(ctx context.Context) {
 	defer close(l.stopped)
-	ticker := time.NewTicker(l.store.Lease / 4)
+	ticker := time.NewTicker(l.leases.Lease / 4)
 	defer ticker.Stop()
 	for {
 		select {
@@ -65,10 +73,10 @@ func (l *Lease) keep(ctx context.Context) {
 		case <-l.hurry:
 		}
 		l.mu.Lock()
-		hung := time.Since(l.askedAt) > l.store.Lease
+		hung := time.Since(l.askedAt) > l.leases.Lease
 		l.mu.Unlock()
 		if !hung {
-			_ = l.store.persist(ctx, l.renew) // it fails only when ctx ends
+			_ = l.leases.persist(ctx, l.renew) // it fails only when ctx ends
 		}
 	}
 }
@@ -77,7 +85,7 @@ func (l *Lease) renew(ctx context.Context) error {
 	l.mu.Lock()
 	sent, value := time.Now(), fmt.Appendf(nil, "%s %d", l.state, l.build)
 	l.mu.Unlock()
-	revision, err := l.store.leases.Update(ctx, l.key, value, l.revision)
+	revision, err := l.leases.bucket.Update(ctx, l.key, value, l.revision)
 	if isConflict(err) {
 		return l.recover(ctx)
 	} else if err != nil {
@@ -86,13 +94,13 @@ func (l *Lease) renew(ctx context.Context) error {
 	l.revision = revision
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.until, l.last = sent.Add(l.store.Lease-l.store.Lease/8), renewal{revision, sent}
+	l.until, l.last = sent.Add(l.leases.Lease-l.leases.Lease/8), renewal{revision, sent}
 	return nil
 }
 
 // recover tells a renewal whose answer was lost from a key that has expired.
 func (l *Lease) recover(ctx context.Context) error {
-	entry, err := l.store.leases.Get(ctx, l.key)
+	entry, err := l.leases.bucket.Get(ctx, l.key)
 	switch {
 	case err == nil:
 		l.revision = entry.Revision()
@@ -135,25 +143,25 @@ func (l *Lease) Announce(state string) {
 func (l *Lease) Drop(ctx context.Context) error {
 	l.stop()
 	<-l.stopped
-	return l.store.persist(ctx, func(ctx context.Context) error { return l.store.leases.Delete(ctx, l.key) })
+	return l.leases.persist(ctx, func(ctx context.Context) error { return l.leases.bucket.Delete(ctx, l.key) })
 }
 
 // Lapsed reports that a lease is surely not there. NATS expires one by its wall clock, so late if that has stepped back.
 // One that has not been renewed for a whole lease since an earlier call is therefore removed here.
-func (s *Store) Lapsed(ctx context.Context, key string) bool {
-	entry, err := s.leases.Get(ctx, key)
+func (ls *Leases) Lapsed(ctx context.Context, key string) bool {
+	entry, err := ls.bucket.Get(ctx, key)
 	if errors.Is(err, jetstream.ErrKeyNotFound) {
-		s.renewals.Delete(key)
+		ls.renewals.Delete(key)
 		return true
 	} else if err != nil {
 		return false
 	}
-	seen, _ := s.renewals.Load(key)
+	seen, _ := ls.renewals.Load(key)
 	if first, _ := seen.(renewal); first.revision != entry.Revision() {
-		s.renewals.Store(key, renewal{entry.Revision(), time.Now()})
-	} else if time.Since(first.at) > s.Lease {
+		ls.renewals.Store(key, renewal{entry.Revision(), time.Now()})
+	} else if time.Since(first.at) > ls.Lease {
 		// The next call finds out whether this worked.
-		_ = s.leases.stream.Purge(ctx, jetstream.WithPurgeSubject(s.leases.subject(key)), jetstream.WithPurgeSequence(first.revision+1))
+		_ = ls.bucket.stream.Purge(ctx, jetstream.WithPurgeSubject(ls.bucket.subject(key)), jetstream.WithPurgeSequence(first.revision+1))
 	}
 	return false
 }

@@ -17,6 +17,8 @@ type bucket struct {
 	rewatch chan struct{}
 }
 
+func newBucket() *bucket { return &bucket{rewatch: make(chan struct{}, 1)} }
+
 func (b *bucket) subject(key string) string { return "$KV." + b.Bucket() + "." + key }
 
 // These follow the cluster's name in those of its streams and buckets.
@@ -33,13 +35,20 @@ const (
 	longestAttempt  = 3 * time.Second
 )
 
+// provisioner gives a store's parts their streams.
+type provisioner struct {
+	*client
+	journals      *Journals
+	state, leases *bucket
+}
+
 // create makes the streams, or finds them made.
-func (s *Store) create(ctx context.Context) error {
+func (p provisioner) create(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, longestCreation)
 	defer cancel()
 	for {
 		attempt, cancel := context.WithTimeout(ctx, longestAttempt)
-		err := s.createOnce(attempt)
+		err := p.createOnce(attempt)
 		cancel()
 		if !isPassing(err) || ctx.Err() != nil {
 			return err
@@ -52,35 +61,28 @@ func isPassing(err error) bool {
 	return errors.Is(err, context.DeadlineExceeded) || codeOf(err) == tooFewServers || codeOf(err) == noLeader
 }
 
-func (s *Store) streamName(suffix string) string {
-	if suffix == journalsSuffix {
-		return s.Name + suffix
-	}
-	return "KV_" + s.Name + suffix
-}
-
-func (s *Store) createOnce(ctx context.Context) (err error) {
-	if err = s.checkWhole(ctx); err != nil {
+func (p provisioner) createOnce(ctx context.Context) (err error) {
+	if err = p.checkWhole(ctx); err != nil {
 		return err
 	}
-	s.journals, err = s.openStream(ctx, s.streamConfig(journalsSuffix, s.Name+".journal.*"), 2)
+	p.journals.stream, err = p.openStream(ctx, p.streamConfig(journalsSuffix, p.Name+".journal.*"), 2)
 	if err != nil {
 		return err
 	}
-	if err = s.openBucket(ctx, &s.state, stateSuffix, 0, 8); err != nil {
+	if err = p.openBucket(ctx, p.state, stateSuffix, 0, 8); err != nil {
 		return err
 	}
-	return s.openBucket(ctx, &s.leases, leasesSuffix, s.Lease, 64)
+	return p.openBucket(ctx, p.leases, leasesSuffix, p.Lease, 64)
 }
 
 // checkWhole refuses to make an empty stream beside the rest of a world. The journals are made before the state, and
 // written only after it, so another node that is starting cannot look like that.
-func (s *Store) checkWhole(ctx context.Context) error {
-	journals, state := s.streamName(journalsSuffix), s.streamName(stateSuffix)
+func (p provisioner) checkWhole(ctx context.Context) error {
+	journals, state := p.streamName(journalsSuffix), p.streamName(stateSuffix)
 	for _, pair := range [...][2]string{{state, journals}, {journals, state}} {
-		kept, err := s.js.Stream(ctx, pair[0])
+		kept, err := p.js.Stream(ctx, pair[0])
 		if err == nil && kept.CachedInfo().State.Msgs > 0 {
-			_, err = s.js.Stream(ctx, pair[1])
+			_, err = p.js.Stream(ctx, pair[1])
 			if errors.Is(err, jetstream.ErrStreamNotFound) {
 				return errMissing(pair[1])
 			}
@@ -93,22 +95,22 @@ func (s *Store) checkWhole(ctx context.Context) error {
 }
 
 // streamConfig has a full stream refuse a write. By default it would drop its oldest message.
-func (s *Store) streamConfig(suffix, subjects string) jetstream.StreamConfig {
-	config := jetstream.StreamConfig{Name: s.streamName(suffix), Subjects: []string{subjects}, Replicas: s.Replicas, Discard: jetstream.DiscardNew}
-	if s.Memory {
+func (p provisioner) streamConfig(suffix, subjects string) jetstream.StreamConfig {
+	config := jetstream.StreamConfig{Name: p.streamName(suffix), Subjects: []string{subjects}, Replicas: p.Replicas, Discard: jetstream.DiscardNew}
+	if p.Memory {
 		config.Storage = jetstream.MemoryStorage
 	}
 	return config
 }
 
 // openStream leaves the limits of one that exists to its operator.
-func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig, divisor int64) (jetstream.Stream, error) {
-	stream, err := s.js.Stream(ctx, config.Name)
+func (p provisioner) openStream(ctx context.Context, config jetstream.StreamConfig, divisor int64) (jetstream.Stream, error) {
+	stream, err := p.js.Stream(ctx, config.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		stream, err = s.createStream(ctx, config, divisor)
+		stream, err = p.createStream(ctx, config, divisor)
 	}
 	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) { // by a node that started at the same time
-		stream, err = s.js.Stream(ctx, config.Name)
+		stream, err = p.js.Stream(ctx, config.Name)
 	}
 	if err != nil {
 		return nil, err
@@ -127,25 +129,25 @@ func (s *Store) openStream(ctx context.Context, config jetstream.StreamConfig, d
 }
 
 // createStream gives one that must have a size the account's storage over divisor.
-func (s *Store) createStream(ctx context.Context, config jetstream.StreamConfig, divisor int64) (jetstream.Stream, error) {
-	account, err := s.js.AccountInfo(ctx)
+func (p provisioner) createStream(ctx context.Context, config jetstream.StreamConfig, divisor int64) (jetstream.Stream, error) {
+	account, err := p.js.AccountInfo(ctx)
 	if err != nil {
 		return nil, err
 	}
 	limits := account.Limits
-	if tier, tiered := account.Tiers[fmt.Sprint("R", s.Replicas)]; tiered {
+	if tier, tiered := account.Tiers[fmt.Sprint("R", p.Replicas)]; tiered {
 		limits = tier.Limits
 	}
 	storage, largest := limits.MaxStore, limits.StoreMaxStreamBytes
-	if s.Memory {
+	if p.Memory {
 		storage, largest = limits.MaxMemory, limits.MemoryMaxStreamBytes
 	}
 	config.MaxConsumers = limitOr(limits.MaxConsumers, mostWatchers)
 	if limits.MaxBytesRequired {
-		share := limitOr(storage, assumedStorage) / int64(s.Replicas) / divisor
+		share := limitOr(storage, assumedStorage) / int64(p.Replicas) / divisor
 		config.MaxBytes = min(share, limitOr(largest, share))
 	}
-	return s.js.CreateStream(ctx, config)
+	return p.js.CreateStream(ctx, config)
 }
 
 // limitOr returns otherwise for a limit that is not set.
@@ -158,12 +160,12 @@ func limitOr[Number int | int64](limit, otherwise Number) Number {
 
 // openBucket does not use CreateKeyValue, which lets any replica answer a read. One that is behind would take a live
 // worker's lease for lapsed, or a new session for unknown.
-func (s *Store) openBucket(ctx context.Context, b *bucket, suffix string, lifetime time.Duration, divisor int64) (err error) {
-	config := s.streamConfig(suffix, "$KV."+s.Name+suffix+".>")
+func (p provisioner) openBucket(ctx context.Context, b *bucket, suffix string, lifetime time.Duration, divisor int64) (err error) {
+	config := p.streamConfig(suffix, "$KV."+p.Name+suffix+".>")
 	config.MaxMsgsPerSubject, config.MaxAge, config.AllowRollup = 1, lifetime, true
-	b.stream, err = s.openStream(ctx, config, divisor)
+	b.stream, err = p.openStream(ctx, config, divisor)
 	if err == nil {
-		b.KeyValue, err = s.js.KeyValue(ctx, s.Name+suffix)
+		b.KeyValue, err = p.js.KeyValue(ctx, p.Name+suffix)
 	}
 	return err
 }

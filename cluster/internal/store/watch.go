@@ -21,18 +21,28 @@ type Change struct {
 // Watch has Drain pass on every lease and shared value, and then each change. It returns once the present ones are in.
 // Whenever some may have been missed, all are passed on again.
 func (s *Store) Watch(ctx context.Context, lease, value func(Change)) error {
-	watchers := [...]*watcher{{Store: s, bucket: &s.leases, changed: lease}, {Store: s, bucket: &s.state, changed: func(c Change) {
-		s.seen = max(s.seen, c.Revision)
-		value(c)
-	}}}
-	for _, w := range watchers {
-		s.running.Go(w.run)
+	watchers := [...]*watcher{
+		{client: s.client, values: s.Values, bucket: s.Leases.bucket, changed: lease},
+		{client: s.client, values: s.Values, bucket: s.Values.bucket, changed: func(c Change) {
+			s.Values.seen = max(s.Values.seen, c.Revision)
+			value(c)
+		}},
 	}
-	return s.Await(ctx, func() bool { return watchers[0].loaded && watchers[1].loaded })
+	for _, w := range watchers {
+		s.Tasks.running.Go(w.run)
+	}
+	return s.Tasks.Await(ctx, func() bool { return watchers[0].loaded && watchers[1].loaded })
+}
+
+// rewatch follows a new connection, since a watcher takes ten seconds to notice a restart by itself.
+func (s *Store) rewatch() {
+	signal(s.Leases.bucket.rewatch)
+	signal(s.Values.bucket.rewatch)
 }
 
 type watcher struct {
-	*Store
+	*client
+	values   *Values
 	bucket   *bucket
 	changed  func(Change)
 	revision uint64 // the newest
@@ -46,12 +56,12 @@ const consumersLinger = 15 * time.Second
 // start reports only the first failure. Nothing is passed on from a NATS that has lost data.
 func (w *watcher) start() (updates jetstream.KeyWatcher, cancel context.CancelFunc, err error) {
 	began := time.Now()
-	err = w.persist(w.ctx, func(attempt context.Context) error {
-		if err := w.checkHistory(attempt); err != nil {
+	err = w.persist(w.tasks.ctx, func(attempt context.Context) error {
+		if err := w.values.checkHistory(attempt); err != nil {
 			return err
 		}
 		var ctx context.Context
-		ctx, cancel = context.WithCancel(w.ctx)
+		ctx, cancel = context.WithCancel(w.tasks.ctx)
 		defer context.AfterFunc(attempt, cancel)()
 		var err error
 		updates, err = w.bucket.WatchAll(ctx)
@@ -59,7 +69,7 @@ func (w *watcher) start() (updates jetstream.KeyWatcher, cancel context.CancelFu
 			cancel()
 		}
 		if codeOf(err) == tooManyConsumers && (!w.started || time.Since(began) > consumersLinger) {
-			w.Fail(fmt.Errorf("each node needs a consumer of the bucket %s: raise the limit of the stream or the account: %w", w.bucket.Bucket(), err))
+			w.tasks.Fail(fmt.Errorf("each node needs a consumer of the bucket %s: raise the limit of the stream or the account: %w", w.bucket.Bucket(), err))
 		}
 		return err
 	})
@@ -68,7 +78,7 @@ func (w *watcher) start() (updates jetstream.KeyWatcher, cancel context.CancelFu
 }
 
 func (w *watcher) run() {
-	for w.ctx.Err() == nil {
+	for w.tasks.ctx.Err() == nil {
 		updates, cancel, err := w.start()
 		if err != nil {
 			return
@@ -92,7 +102,7 @@ func (w *watcher) follow(updates <-chan jetstream.KeyValueEntry) {
 		select {
 		case <-w.bucket.rewatch:
 			return
-		case <-w.ctx.Done():
+		case <-w.tasks.ctx.Done():
 			return
 		case <-check.C:
 			if silent && overdue && len(updates) == 0 {
@@ -112,21 +122,21 @@ func (w *watcher) follow(updates <-chan jetstream.KeyValueEntry) {
 // pass is given nil once the present values are in.
 func (w *watcher) pass(entry jetstream.KeyValueEntry) {
 	if entry == nil {
-		w.post(func() { w.loaded = true })
+		w.tasks.post(func() { w.loaded = true })
 		return
 	}
 	change := Change{entry.Key(), entry.Value(), entry.Revision(), entry.Created(), time.Now()}
-	if w.bucket == &w.leases { // its numbers start again if it is lost, which does no harm
+	if w.bucket != w.values.bucket { // the numbers of leases start again if those are lost, which does no harm
 		w.revision = change.Revision
 	} else if change.Revision > w.revision {
 		w.revision = change.Revision
-		w.newest.Store(&change)
+		w.values.newest.Store(&change)
 	}
-	w.post(func() { w.changed(change) })
+	w.tasks.post(func() { w.changed(change) })
 }
 
 func (w *watcher) hasNews() bool {
-	ctx, cancel := context.WithTimeout(w.ctx, w.patience()/2)
+	ctx, cancel := context.WithTimeout(w.tasks.ctx, w.patience()/2)
 	defer cancel()
 	_, err := w.bucket.stream.GetMsg(ctx, w.revision+1, jetstream.WithGetMsgSubject(">"))
 	return err == nil || errors.Is(err, jetstream.ErrStreamNotFound)

@@ -17,7 +17,7 @@ import (
 // not here goes to every worker, and each remembers it for a while, since the target or the acquisition may be on its way.
 type acquisitions struct {
 	index     *replica.Index
-	policies  *replica.Policies
+	policies  *replica.PolicyRecords
 	roster    *snapshot.Roster
 	directory *node.Directory
 	mailer    *node.Mailer
@@ -40,14 +40,14 @@ type release struct{ Serial, By, After, Until uint64 }
 
 func newAcquisitions(n *node.Node, regions *regions, ids *ids, outbox *outbox, notices *notices) *acquisitions {
 	return &acquisitions{
-		index: n.World.Index, policies: n.World.Policies, roster: &n.Engine.Snap.Roster, directory: n.Directory, mailer: n.Mailer, network: n.Network,
+		index: n.World.Index, policies: n.World.PolicyRecords, roster: &n.Engine.Snap.Roster, directory: n.Directory, mailer: n.Mailer, network: n.Network,
 		clock: n.Clock, regions: regions, ids: ids, outbox: outbox, notices: notices, self: n.Members.Self,
 		targets: map[uint64]*replica.Entry{}, released: map[uint64]uint64{},
 	}
 }
 
 func (as *acquisitions) Acquire(id ecs.PlayerID, entity ecs.Entity) visibility.Handle {
-	e := as.index.Root(entity)
+	e := as.index.Tree.Root(entity)
 	if e == nil || !as.roster.Known(id) || len(as.regions.Held) == 0 {
 		return visibility.Handle{}
 	}

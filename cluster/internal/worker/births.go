@@ -57,7 +57,7 @@ func (b *births) place(populated *region) {
 		r := populated
 		if r == nil {
 			r = cmp.Or(b.regionOf(e), b.regions.Held[0]) // from which it is handed over
-		} else if at, placed := b.index.OwnPlace(e.Entity); placed {
+		} else if at, placed := b.index.Tree.OwnPlace(e.Entity); placed {
 			e.Misplaced = b.grid.At(at) != r.Number
 		}
 		e.Region, e.Epoch = r.Number, r.claim
@@ -70,9 +70,9 @@ func (b *births) place(populated *region) {
 
 // regionOf returns that of an entity's top, or else of its place, if that is this worker's.
 func (b *births) regionOf(e *replica.Entry) *region {
-	if top := b.index.Top(e); top != nil && top.Region != replica.NoRegion {
+	if top := b.index.Tree.Top(e); top != nil && top.Region != replica.NoRegion {
 		return b.regions.find(top.Region)
-	} else if at, placed := b.index.Place(e.Entity); placed {
+	} else if at, placed := b.index.Tree.Place(e.Entity); placed {
 		return b.regions.find(b.grid.At(at))
 	}
 	return nil

@@ -21,7 +21,7 @@ type calls struct {
 	*replica.Index
 	*acquisitions
 	engine    *engine.Engine
-	policies  *replica.Policies
+	policies  *replica.PolicyRecords
 	publisher *replica.Publisher
 	mailbox   *mailbox
 	outbox    *outbox
@@ -36,7 +36,7 @@ func (c *calls) Call(verb engine.Verb, id ecs.PlayerID, entity ecs.Entity) bool 
 	}
 	e := c.Of(entity)
 	if verb.OnPolicy() {
-		e = c.Root(entity)
+		e = c.Tree.Root(entity)
 	} else if verb == engine.MakePawn {
 		c.announcePawn(id, c.RefID(entity))
 	}
@@ -74,7 +74,7 @@ func (c *calls) Acquire(id ecs.PlayerID, entity ecs.Entity) (inert visibility.Ha
 
 // take makes a call that came by mail. It passes one on to the root, if its sender knew only a piece.
 func (c *calls) take(verb engine.Verb, id ecs.PlayerID, e *replica.Entry) {
-	if verb.OnPolicy() && c.Root(e.Entity) != e {
+	if verb.OnPolicy() && c.Tree.Root(e.Entity) != e {
 		c.Call(verb, id, e.Entity)
 	} else {
 		c.do(verb, id, e)

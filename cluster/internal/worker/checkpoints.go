@@ -16,7 +16,7 @@ type checkpoints struct {
 	store    *store.Store
 	members  *node.Members
 	clock    *node.Clock
-	index    *replica.Index
+	format   *replica.Format
 	log      *writeAheadLog
 	regions  *regions
 	claims   *claims
@@ -44,7 +44,7 @@ func (cs *checkpoints) writeRegion(r *region, final bool) {
 	// Regions take turns, so that no tick has all the checkpoints.
 	r.CheckpointAt, r.Writing = cs.clock.Tick+cs.every-(cs.clock.Tick+uint64(r.Number))%cs.every, true
 	c := &journal.Checkpoint{
-		Catalog: cs.index.Catalog, Log: cs.log.name, Covers: cs.log.last, Writer: cs.members.Self, Tick: cs.clock.Tick, Serial: cs.recorder.ids.last,
+		Catalog: cs.format.Catalog, Log: cs.log.name, Covers: cs.log.last, Writer: cs.members.Self, Tick: cs.clock.Tick, Serial: cs.recorder.ids.last,
 		Section: whole(r), Outbox: cs.recorder.wholeOutbox(),
 	}
 	c.Records = cs.handover.records(r.Entries.List())
@@ -65,8 +65,8 @@ func (cs *checkpoints) writeRegion(r *region, final bool) {
 
 func (cs *checkpoints) append(r *region, c *journal.Checkpoint) {
 	after, final := store.Last(r.Chunks), c.Log == ""
-	cs.store.Go(func(ctx context.Context) func() {
-		stored, err := cs.store.Append(ctx, store.OfRegion(r.Number), after, journal.Marshal(journal.Version, c))
+	cs.store.Tasks.Go(func(ctx context.Context) func() {
+		stored, err := cs.store.Journals.Append(ctx, store.OfRegion(r.Number), after, journal.Marshal(journal.Version, c))
 		var key store.Change
 		if final {
 			key, _ = cs.claims.rewriteKey(ctx, r.Number, 0)
@@ -77,7 +77,7 @@ func (cs *checkpoints) append(r *region, c *journal.Checkpoint) {
 				cs.members.FollowRegion(uint64(r.Number), key)
 			}
 			if err == nil {
-				cs.store.Trim(r.Chunks)
+				cs.store.Journals.Trim(r.Chunks)
 				r.Writing, r.Chunks, r.covered = false, stored.Chunks, c.Covers
 			} else if errors.Is(err, store.ErrFenced) {
 				cs.claims.Lose(r)

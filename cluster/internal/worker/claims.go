@@ -22,7 +22,7 @@ type claims struct {
 	store     *store.Store
 	members   *node.Members
 	clock     *node.Clock
-	index     *replica.Index
+	format    *replica.Format
 	authority *replica.Authority
 	regions   *regions
 	deferred  *deferred
@@ -98,13 +98,13 @@ func (c *claims) end(number uint16, retryAt uint64) {
 func (c *claims) claim(number uint16, term uint64) {
 	c.begin(number)
 	self, log, covers := c.members.Self, c.log.name, c.log.last
-	c.store.Go(func(ctx context.Context) func() {
-		key, err := c.store.Edit(ctx, node.RegionKey(number), func(old []byte) ([]byte, bool) {
-			holder := node.ParseNumber(old)
-			return strconv.AppendUint(nil, self, 10), holder == 0 || holder == self || c.store.Lapsed(ctx, node.LeaseKey(holder))
+	c.store.Tasks.Go(func(ctx context.Context) func() {
+		key, err := c.store.Values.Edit(ctx, node.RegionKey(number), func(old []byte) ([]byte, bool) {
+			holder := store.ParseNumber(old)
+			return strconv.AppendUint(nil, self, 10), holder == 0 || holder == self || c.store.Leases.Lapsed(ctx, node.LeaseKey(holder))
 		})
 		var found *journal.Image
-		if err == nil && node.ParseNumber(key.Value) == self {
+		if err == nil && store.ParseNumber(key.Value) == self {
 			found, err = c.load(ctx, number, log, covers)
 		}
 		return func() {
@@ -128,15 +128,15 @@ func (c *claims) claim(number uint16, term uint64) {
 // load reads a region, and stores it as a checkpoint that goes on in this worker's log. That shuts its last writer out.
 // It returns nothing if that one wrote first.
 func (c *claims) load(ctx context.Context, number uint16, log store.Journal, covers uint64) (*journal.Image, error) {
-	found, err := journal.Load(ctx, c.store, c.index, number, log)
+	found, err := journal.Load(ctx, c.store.Journals, c.format, number, log)
 	if errors.Is(err, journal.ErrGap) { // the log is sealed now, so it is not shortened again
-		found, err = journal.Load(ctx, c.store, c.index, number, log)
+		found, err = journal.Load(ctx, c.store.Journals, c.format, number, log)
 	}
 	var claim store.Page
 	if err == nil {
 		first := found.Checkpoint()
 		first.Log, first.Covers, first.Outbox = log, covers, found.Outbox
-		claim, err = c.store.Append(ctx, store.OfRegion(number), store.Last(found.Chunks), journal.Marshal(journal.Version, first))
+		claim, err = c.store.Journals.Append(ctx, store.OfRegion(number), store.Last(found.Chunks), journal.Marshal(journal.Version, first))
 	}
 	switch {
 	case errors.Is(err, store.ErrFenced) || ctx.Err() != nil:
@@ -150,15 +150,15 @@ func (c *claims) load(ctx context.Context, number uint16, log store.Journal, cov
 
 // rewriteKey stores a holder for a region that is still this worker's. Any goroutine may call it.
 func (c *claims) rewriteKey(ctx context.Context, number uint16, holder uint64) (store.Change, error) {
-	return c.store.Edit(ctx, node.RegionKey(number), func(old []byte) ([]byte, bool) {
-		return strconv.AppendUint(nil, holder, 10), node.ParseNumber(old) == c.members.Self
+	return c.store.Values.Edit(ctx, node.RegionKey(number), func(old []byte) ([]byte, bool) {
+		return strconv.AppendUint(nil, holder, 10), store.ParseNumber(old) == c.members.Self
 	})
 }
 
 // reassert follows a lease that expired. Writing the region's key again makes any claim that is under way fail.
 func (c *claims) reassert(r *region, term uint64) {
 	r.term = 0
-	c.store.Go(func(ctx context.Context) func() {
+	c.store.Tasks.Go(func(ctx context.Context) func() {
 		key, err := c.rewriteKey(ctx, r.Number, c.members.Self)
 		return func() {
 			c.members.FollowRegion(uint64(r.Number), key)

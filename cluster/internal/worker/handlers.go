@@ -114,7 +114,7 @@ func (h *handlers) handle(e *replica.Entry, l *letter.Letter) error {
 	case letter.Call:
 		return letter.Open(l, nil, func(verb engine.Verb) { h.calls.take(verb, l.Player, e) })
 	case letter.Acquire:
-		return letter.Open(l, nil, func(a replica.Acquisition) { h.calls.add(cmp.Or(h.index.Root(e.Entity), e), a) })
+		return letter.Open(l, nil, func(a replica.Acquisition) { h.calls.add(cmp.Or(h.index.Tree.Root(e.Entity), e), a) })
 	case letter.Attach:
 		return letter.Try(l, nil, func(parent uint64) error { return h.attach(e, parent) })
 	case letter.Blank:

@@ -20,6 +20,7 @@ type handover struct {
 	Count uint64
 
 	index     *replica.Index
+	format    *replica.Format
 	authority *replica.Authority
 	regions   *regions
 	interest  *interest
@@ -177,13 +178,13 @@ func (h *handover) pack(p *outgoing, entries []*replica.Entry, cargo []byte) {
 }
 
 func (h *handover) appendObject(entries []*replica.Entry, top *replica.Entry) []*replica.Entry {
-	h.tree, entries = h.index.AppendTree(h.tree[:0], top), append(entries, top)
+	h.tree, entries = h.index.Tree.AppendTree(h.tree[:0], top), append(entries, top)
 	if len(h.tree) == 1 {
 		return entries
 	}
 	taken := map[*replica.Entry]bool{top: true}
 	for _, e := range h.tree[1:] {
-		if taken[h.index.Above(e)] && e.Own && e.Region == top.Region {
+		if taken[h.index.Tree.Above(e)] && e.Own && e.Region == top.Region {
 			entries, taken[e] = append(entries, e), true
 		}
 	}
@@ -256,7 +257,7 @@ func (h *handover) takeParcel(data []byte) error {
 	p := &shipped.Parcel
 	var cargo []replica.Record
 	if err == nil {
-		cargo, err = h.index.ParseRecords(p.Cargo)
+		cargo, err = h.format.ParseRecords(p.Cargo)
 	}
 	if err != nil || int(max(p.From, p.To)) >= len(h.regions.ByNumber) {
 		return cmp.Or(err, codec.ErrMalformed)

@@ -130,14 +130,14 @@ func (in *interest) readdressStale(r *region) {
 
 // destination is the region that an entity belongs in: that of what it hangs from, or else that of its place.
 func (in *interest) destination(e *replica.Entry) uint16 {
-	if above := in.index.Above(e); above != nil && int(above.Region) < len(in.gateways) {
+	if above := in.index.Tree.Above(e); above != nil && int(above.Region) < len(in.gateways) {
 		return above.Region
 	}
 	if v, visiting := in.visits[e]; visiting {
 		return v.region
 	}
 	g := &in.config.Grid
-	if at, placed := in.index.OwnPlace(e.Entity); placed && (e.Misplaced || !g.Contains(g.Around(at, in.config.Margin()), e.Region)) {
+	if at, placed := in.index.Tree.OwnPlace(e.Entity); placed && (e.Misplaced || !g.Contains(g.Around(at, in.config.Margin()), e.Region)) {
 		return g.At(at)
 	}
 	return e.Region
@@ -150,7 +150,7 @@ func (in *interest) address(e *replica.Entry, onlyMoved bool) {
 	}
 	top := e
 	if above, _ := in.engine.Scene.Hierarchy.Link(e.Entity); !above.IsZero() {
-		top, e.Leeway = in.index.Top(e), grid.Anywhere
+		top, e.Leeway = in.index.Tree.Top(e), grid.Anywhere
 		if onlyMoved || top == nil {
 			return
 		}
@@ -160,7 +160,7 @@ func (in *interest) address(e *replica.Entry, onlyMoved bool) {
 		in.Straying.Keep(e, in.destination(e) != e.Region)
 		return
 	}
-	in.tree = in.index.AppendTree(in.tree[:0], top)
+	in.tree = in.index.Tree.AppendTree(in.tree[:0], top)
 	named := in.findFeeds(top)
 	for _, member := range in.tree {
 		if member.Own && member.Region != replica.NoRegion {
@@ -175,7 +175,7 @@ func (in *interest) address(e *replica.Entry, onlyMoved bool) {
 func (in *interest) cover(top *replica.Entry) (changed bool) {
 	scene, g, margin, before := in.engine.Scene, &in.config.Grid, in.config.Margin(), top.Cover
 	top.Cover, top.Leeway = [2]grid.Span{grid.Nowhere, g.Whole()}, spatial.Box{}
-	if at, placed := in.index.OwnPlace(top.Entity); placed {
+	if at, placed := in.index.Tree.OwnPlace(top.Entity); placed {
 		var size float64
 		if s := (*ecs.Size)(scene.World.GetUnchecked(top.Entity, scene.IDs.Size)); s != nil && spatial.ValidRadius(s.Radius) {
 			size = s.Radius

@@ -89,5 +89,5 @@ func (ls *leavers) takeCleared() (ids []ecs.PlayerID) {
 
 // ownAny reports that a leaver owns an entity, or any beneath it.
 func (ls *leavers) ownAny(index *replica.Index, top *replica.Entry) bool {
-	return len(ls.awaited) > 0 && slices.ContainsFunc(index.AppendTree(nil, top), func(e *replica.Entry) bool { return ls.awaited[e.Players()[0]] != nil })
+	return len(ls.awaited) > 0 && slices.ContainsFunc(index.Tree.AppendTree(nil, top), func(e *replica.Entry) bool { return ls.awaited[e.Players()[0]] != nil })
 }

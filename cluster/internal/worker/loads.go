@@ -91,8 +91,8 @@ func (ls *loads) widenBand() {
 
 func (ls *loads) write(region uint16, load node.Load) {
 	ls.writing[region] = true
-	ls.store.Go(func(ctx context.Context) func() {
-		_, _ = ls.store.Edit(ctx, node.LoadKey(region), func([]byte) ([]byte, bool) { return load.Bytes(), true }) // it fails only when the node stops
+	ls.store.Tasks.Go(func(ctx context.Context) func() {
+		_, _ = ls.store.Values.Put(ctx, node.LoadKey(region), load.Bytes()) // it fails only when the node stops
 		return func() { delete(ls.writing, region) }
 	})
 }

@@ -79,8 +79,8 @@ func (l *writeAheadLog) write() {
 	}
 	entries, name, after, last := l.waiting, l.name, l.tail(), l.last
 	l.waiting, l.writing, l.since = nil, true, entries[0].Tick
-	l.store.Go(func(ctx context.Context) func() {
-		page, err := l.store.Append(ctx, name, after, journal.Marshal(journal.Version, &entries))
+	l.store.Tasks.Go(func(ctx context.Context) func() {
+		page, err := l.store.Journals.Append(ctx, name, after, journal.Marshal(journal.Version, &entries))
 		return func() {
 			switch {
 			case name != l.name:
@@ -118,8 +118,8 @@ func (l *writeAheadLog) shorten(covered uint64) {
 	}
 	l.pages = slices.Delete(l.pages, 0, count)
 	name, before := l.name, l.pages[0].firstChunk
-	l.store.Go(func(ctx context.Context) func() {
-		_ = l.store.Shorten(ctx, name, before) // it fails only when the node stops
+	l.store.Tasks.Go(func(ctx context.Context) func() {
+		_ = l.store.Journals.Shorten(ctx, name, before) // it fails only when the node stops
 		return nil
 	})
 }

@@ -108,7 +108,9 @@ func (ms *meetings) ready(l *letter.Letter, subject *replica.Entry, named []uint
 }
 
 func (ms *meetings) convene(l *letter.Letter, subject *replica.Entry, here []*replica.Entry, missing []uint64) {
-	stays := func(e *replica.Entry) bool { return subject == nil || ms.index.Top(e) != ms.index.Top(subject) }
+	stays := func(e *replica.Entry) bool {
+		return subject == nil || ms.index.Tree.Top(e) != ms.index.Tree.Top(subject)
+	}
 	if !slices.ContainsFunc(here, stays) {
 		ms.travel(l.Player, subject, missing[0])
 		return
@@ -183,7 +185,7 @@ func (ms *meetings) takeSighting(s sighting) {
 
 // pin has an entity's object be in a region, unless another meeting comes first.
 func (ms *meetings) pin(e *replica.Entry, region uint16, subject uint64) bool {
-	top := ms.index.Top(e)
+	top := ms.index.Tree.Top(e)
 	if v, visiting := ms.visits[top]; top == nil || !top.Own || visiting && v.subject < subject {
 		return false
 	}

@@ -17,9 +17,10 @@ import (
 // players is the game's calls on players, and what a worker does when one leaves.
 type players struct {
 	*node.Sessions
+	*node.Settings
 	directory    *node.Directory
 	roster       *node.Roster
-	policies     *replica.Policies
+	policies     *replica.PolicyRecords
 	acquisitions *acquisitions
 	cursors      *cursors
 	callbacks    host.Callbacks
@@ -122,14 +123,14 @@ func (j *janitor) run() {
 		missedAt[gateway] = cmp.Or(j.missedAt[gateway], now)
 		if missedAt[gateway]+j.grace < now {
 			j.sessions.End(id, func(ctx context.Context, s node.Session) bool {
-				return s.Gateway == gateway && j.store.Lapsed(ctx, node.LeaseKey(gateway))
+				return s.Gateway == gateway && j.store.Leases.Lapsed(ctx, node.LeaseKey(gateway))
 			})
 		}
 	}
 	j.missedAt = missedAt
 	if now > j.compactedAt+600*j.clock.Second {
 		j.compactedAt = now
-		j.store.Compact()
+		j.store.Values.Compact()
 	}
 	if now > j.collectedAt+60*j.clock.Second {
 		j.collectedAt = now
@@ -145,9 +146,9 @@ func (j *janitor) collectLogs() {
 	for _, p := range j.directory.Players {
 		needed[p.Gateway] = true
 	}
-	j.store.Go(func(ctx context.Context) func() {
+	j.store.Tasks.Go(func(ctx context.Context) func() {
 		// What fails is tried again the next time.
-		_ = journal.Collect(ctx, j.store, func(writer uint64) bool { return !needed[writer] && j.store.Lapsed(ctx, node.LeaseKey(writer)) })
+		_ = journal.Collect(ctx, j.store.Journals, func(writer uint64) bool { return !needed[writer] && j.store.Leases.Lapsed(ctx, node.LeaseKey(writer)) })
 		return nil
 	})
 }

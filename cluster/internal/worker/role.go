@@ -188,7 +188,7 @@ func (w *Worker) inherit(r *region, sent journal.Outbox) {
 		case l.Kind == letter.Release:
 			err = letter.Open(&l, nil, w.acquisitions.announce)
 		default:
-			err = w.Sessions.Repeat(&l)
+			err = w.Settings.Repeat(&l)
 		}
 		if err != nil {
 			w.Report(fmt.Errorf("a stored letter of kind %d: %w", l.Kind, err))

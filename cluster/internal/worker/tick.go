@@ -59,7 +59,7 @@ func (w *Worker) step() error {
 		w.quietUntil = w.Clock.Tick + w.Clock.Second
 		w.Report(err)
 	}
-	_ = w.Store.Await(ctx, w.log.idle) // the next tick does not wait
+	_ = w.Store.Tasks.Await(ctx, w.log.idle) // the next tick does not wait
 	return nil
 }
 

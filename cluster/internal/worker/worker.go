@@ -28,6 +28,7 @@ type Config struct {
 // Worker composes the parts, and runs them in order. No part knows of it.
 type Worker struct {
 	*node.Node
+	*saves
 	Regions  *regions
 	Claims   *claims
 	Handover *handover
@@ -65,10 +66,6 @@ type Worker struct {
 	quietUntil uint64
 	// quietSince is the last tick in which a retiring worker still had mail to pass on.
 	quietSince uint64
-	// arrived is set in a persistent world.
-	arrived func(ecs.Entity)
-	// exports wait for the worker to have the whole world.
-	exports []func(*sightline.Save, error)
 }
 
 // New makes a worker that has not connected.
@@ -105,14 +102,15 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 		log: w.log, scene: e.Scene, clock: clock, authority: w.authority, regions: w.Regions, mailbox: w.mailbox, outbox: w.outbox, owed: w.owed,
 		notices: w.notices, walls: w.walls, ids: ids,
 	}
-	n.Sessions.Log = w.recorder.addNotice
+	n.Settings.Log = w.recorder.addNotice
 	w.trials = &trials{cursors: w.cursors, recorder: w.recorder}
 	w.acquisitions = newAcquisitions(n, w.Regions, ids, w.outbox, w.notices)
-	w.calls = &calls{index, w.acquisitions, e, n.World.Policies, publisher, w.mailbox, w.outbox, n.Network, n.Roster}
+	w.calls = &calls{index, w.acquisitions, e, n.World.PolicyRecords, publisher, w.mailbox, w.outbox, n.Network, n.Roster}
 	w.players = &players{
-		Sessions: n.Sessions, directory: n.Directory, roster: n.Roster, policies: n.World.Policies, acquisitions: w.acquisitions,
+		Sessions: n.Sessions, Settings: n.Settings, directory: n.Directory, roster: n.Roster, policies: n.World.PolicyRecords, acquisitions: w.acquisitions,
 		cursors: w.cursors, leavers: w.leavers, doubted: map[ecs.PlayerID]bool{},
 	}
+	w.saves = &saves{node: n, regions: w.Regions, outbox: w.outbox, players: w.players}
 	w.settlements = &settlements{regions: w.Regions, players: w.players, directory: n.Directory, network: n.Network, clock: clock, calm: w.Calm}
 	w.rollCalls = &rollCalls{regions: w.Regions, mailer: n.Mailer, network: n.Network, clock: clock}
 	w.handlers = &handlers{
@@ -121,17 +119,17 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 	}
 	w.events = &events{engine: e, index: index, network: n.Network, directory: n.Directory, owed: w.owed}
 	w.Handover = &handover{
-		index: index, authority: w.authority, regions: w.Regions, interest: w.Interest, mailbox: w.mailbox, deferred: w.deferred,
+		index: index, format: n.World.Format, authority: w.authority, regions: w.Regions, interest: w.Interest, mailbox: w.mailbox, deferred: w.deferred,
 		network: n.Network, cursors: w.cursors, owed: w.owed, leavers: w.leavers, clock: clock,
 		self: n.Members.Self, arrived: w.adopt, misuse: e.Misuse,
 	}
 	w.Claims = &claims{
-		store: n.Store, members: n.Members, clock: clock, index: index, authority: w.authority, regions: w.Regions, deferred: w.deferred,
+		store: n.Store, members: n.Members, clock: clock, format: n.World.Format, authority: w.authority, regions: w.Regions, deferred: w.deferred,
 		walls: w.walls, report: n.Report, cursors: w.cursors, log: w.log, restore: w.Restore, lost: w.startOver,
 		term: 1, busyUntil: make([]uint64, g.Regions()),
 	}
 	w.checkpoints = &checkpoints{
-		store: n.Store, members: n.Members, clock: clock, index: index, log: w.log, regions: w.Regions, claims: w.Claims, handover: w.Handover,
+		store: n.Store, members: n.Members, clock: clock, format: n.World.Format, log: w.log, regions: w.Regions, claims: w.Claims, handover: w.Handover,
 		recorder: w.recorder, every: clock.Ticks(w.config.Checkpoint),
 	}
 	w.Loads = newLoads(n, w.Regions, w.Interest)
