@@ -369,3 +369,51 @@ func TestACommandThatEndsWorkersIsFoundAmongOthers(t *testing.T) {
 	assert.Equal(t, map[int]transport.Code{2: transport.HandlerPanicked}, ended)
 	assert.Equal(t, []int{3}, rig.points(1))
 }
+
+func TestACrashUndoesNoScopeOwnerOrAudience(t *testing.T) {
+	config := gameConfig(1)
+	config.Checkpoint = localLease
+	rig := newRig(t, config, 1, 1)
+	c, w := rig.join(0), rig.Workers[0].Server
+	w.SetPawn(c.ID, w.Spawn(nil))
+	spy, sword, chest := spawnAt(w.Sim, 1, 5), spawnScout(w.Sim, 2, 5, c.ID, 1), spawnAt(w.Sim, 3, 5)
+	sightline.Set(w, sword, Secret{1})
+	require.NoError(t, sightline.StoreOf[Loot](w).Set(chest, Loot{}))
+	require.NoError(t, sightline.StoreOf[Openers](w).Set(chest, Openers{c.ID: true}))
+	rig.step(2)
+	rig.Workers[0].w.Regions.Held[0].CheckpointAt = 0
+	rig.step(2)
+	receives := func() []bool {
+		_, loot := sightline.StoreOf[Loot](c).Get(tagged(c, 3))
+		return []bool{!tagged(c, 1).IsZero(), sightline.Get[Secret](c, tagged(c, 2)) != nil, loot}
+	}
+	require.NotContains(t, receives(), false)
+
+	sightline.Set(w, spy, sightline.ScopeListed)
+	sightline.Remove[sightline.Owner](w, sword)
+	require.NoError(t, sightline.StoreOf[Openers](w).Set(chest, nil))
+	w.MarkAudienceDirty(chest)
+	rig.step(1)
+	rig.Workers[0].w.Claims.Lose(rig.Workers[0].w.Regions.Held[0])
+	rig.faults = nil
+	for range 20 {
+		require.NotContains(t, receives(), true)
+		rig.step(1)
+	}
+	assert.Len(t, view(c), 2)
+}
+
+func TestAnEmitFailsWhileTooManyEventsWait(t *testing.T) {
+	needTime(t)
+	rig := newRig(t, gameConfig(1), 1, 1)
+	c, w := rig.join(0), rig.Workers[0]
+	rig.step(2)
+	var err error
+	for err == nil {
+		for i := 0; i < 1<<16 && err == nil; i++ {
+			err = sightline.Emit(w.Server, Notice{}, sightline.ToPlayers(c.ID))
+		}
+		require.NoError(t, w.w.Advance())
+	}
+	assert.ErrorIs(t, err, sightline.ErrBacklog)
+}

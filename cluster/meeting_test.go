@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,6 +54,7 @@ func newMarket(t *testing.T, places ...float64) (*rig, []*sightlinetest.Client) 
 	sightline.RegisterCommand[Take](config.Schema)
 	sightline.RegisterCommand[Admire](config.Schema)
 	sightline.RegisterCommand[AdmireAll](config.Schema)
+	config.Options = append(config.Options, sightline.TokenSource(rand.NewChaCha8([32]byte{})))
 	rig := newRig(t, config, 3, 1)
 	var clients []*sightlinetest.Client
 	for i, x := range places {
@@ -202,4 +204,77 @@ func TestNamedEntitiesOfOneWorkerStayWhereTheyAre(t *testing.T) {
 				[]*Secret{sightline.Get[Secret](home, first), sightline.Get[Secret](home, second), sightline.Get[Secret](far, third)})
 		})
 	}
+}
+
+// Each write to a log takes three ticks here.
+func TestANamedEntityMissesNoTickThoughTheLogIsSlow(t *testing.T) {
+	rig, clients := newMarket(t, 16, 55)
+	home, e := rig.stall(1, 23, 0)
+	rig.step(5)
+	const rounds, ticksPerWrite = 10, 3
+	for range rounds {
+		for _, c := range clients {
+			require.NoError(t, sightline.Send(c.Client, Admire{tagged(c, 1)}))
+		}
+		for range ticksPerWrite - 1 {
+			for _, w := range rig.Workers {
+				require.NoError(t, w.w.Advance())
+			}
+			require.NoError(t, rig.Gateways[0].g.Step())
+		}
+		rig.step(1)
+	}
+	rig.step(10)
+	assert.Equal(t, 2*rounds, sightline.Get[Secret](home, e).N)
+	assert.Equal(t, 5+rounds*ticksPerWrite+10, rig.steps(1))
+}
+
+// The chest is summoned to a worker that has no ghost of its opener.
+func TestBeingSummonedChangesNothingThatOthersAreSent(t *testing.T) {
+	play := func(commands int) *sightlinetest.Client {
+		rig, clients := newMarket(t, 5, 54)
+		c, opener := clients[0], clients[1]
+		west, rock := rig.stall(1, 6, 0)
+		east, chest := rig.stall(2, 55, 0)
+		require.NoError(t, sightline.StoreOf[Loot](east).Set(chest, Loot{[]string{"gem"}}))
+		require.NoError(t, sightline.StoreOf[Openers](east).Set(chest, Openers{opener.ID: true}))
+		rig.step(5)
+		for range commands {
+			require.NoError(t, sightline.Send(c.Client, AdmireAll{[]sightline.Entity{tagged(c, 1), tagged(c, 2)}}))
+		}
+		for range 40 {
+			rig.step(1)
+			_, has := sightline.StoreOf[Loot](opener).Get(tagged(opener, 2))
+			require.True(t, has)
+		}
+		require.Equal(t, commands, sightline.Get[Secret](west, rock).N)
+		return opener
+	}
+	sightlinetest.RequireSameBytes(t, play(0), play(3))
+}
+
+func TestAHandlerNarrowsTheAudienceOfASummonedEntityAtOnce(t *testing.T) {
+	rig, clients := newMarket(t, 5, 54)
+	c, opener := clients[0], clients[1]
+	rig.stall(1, 6, 0)
+	east, chest := rig.stall(2, 55, 0)
+	require.NoError(t, sightline.StoreOf[Loot](east).Set(chest, Loot{}))
+	require.NoError(t, sightline.StoreOf[Openers](east).Set(chest, Openers{opener.ID: true}))
+	west := rig.Workers[0].Server
+	sightline.OnCommand(west, func(_ sightline.PlayerID, admire AdmireAll) {
+		chest := admire.What[1]
+		require.NoError(t, sightline.StoreOf[Openers](west).Set(chest, nil))
+		require.NoError(t, sightline.StoreOf[Loot](west).Set(chest, Loot{[]string{"gem"}}))
+		west.MarkAudienceDirty(chest)
+	})
+	rig.step(5)
+	require.NoError(t, sightline.Send(c.Client, AdmireAll{[]sightline.Entity{tagged(c, 1), tagged(c, 2)}}))
+	var has bool
+	for range 10 {
+		rig.step(1)
+		var loot Loot
+		loot, has = sightline.StoreOf[Loot](opener).Get(tagged(opener, 2))
+		require.Empty(t, loot.Items)
+	}
+	assert.False(t, has)
 }

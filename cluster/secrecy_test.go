@@ -187,6 +187,30 @@ func TestAWorkerRewindsWhatIsInSightBeyondItsBand(t *testing.T) {
 	require.False(t, west.IsGhost(tagged(west, 2)))
 }
 
+func TestAWorkerRewindsWhatHasJustEnteredItsBand(t *testing.T) {
+	config := gameConfig(8)
+	config.Options = append(config.Options, sightline.LagCompensation(time.Second))
+	rig := newRig(t, config, 2, 1)
+	c, west := rig.join(0), rig.Workers[0].Server
+	rig.step(1)
+	spawnScout(west.Sim, 1, 39, c.ID, 5)
+	spawnWalker(rig.Workers[1].Server.Sim, 2, 62, -0.5)
+	rig.step(3)
+	require.Zero(t, tagged(west, 2))
+	sent, compared := map[uint64]float64{}, 0
+	for range 32 {
+		rig.step(1)
+		sent[c.Stats().ServerTick] = sightline.Get[sightline.Position](c, tagged(c, 2)).X
+		for tick, x := range sent {
+			if at, seen := west.SeenAt(c.ID, tagged(west, 2), float64(tick)); seen && tick < west.Now() {
+				require.InDelta(t, x, at.X, 0.01, "tick %d at %d", tick, west.Now())
+				compared++
+			}
+		}
+	}
+	assert.NotZero(t, compared)
+}
+
 func TestACrowdedRegionGetsAWorkerToItself(t *testing.T) {
 	config := gameConfig(6)
 	config.Options = append(config.Options, sightline.TickRate(2))

@@ -114,6 +114,9 @@ func (s *System) SetRule(column *schema.Column, rule Rule, options ...Option) er
 
 // MarkDirty has all of an entity's Custom audiences evaluated at the next commit.
 func (s *System) MarkDirty(e ecs.Entity) {
+	if s.Shared != nil {
+		s.Shared.Marked(e)
+	}
 	for bit := range dense.Ones(s.snap.Nodes[s.snap.SlotOf(e)].Personal & s.masks[Custom]) {
 		s.customs[bit].dirty = append(s.customs[bit].dirty, e)
 	}

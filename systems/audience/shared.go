@@ -9,6 +9,8 @@ import (
 type Shared interface {
 	// Given returns the members, ascending, if another node evaluates this entity's audiences.
 	Given(e ecs.Entity, column *schema.Column) (members []ecs.PlayerID, given bool)
+	// Marked is told of an entity whose audiences are to be evaluated again.
+	Marked(e ecs.Entity)
 	// Evaluated is told the members that the rule has admitted. It must copy them.
 	Evaluated(e ecs.Entity, column *schema.Column, members []ecs.PlayerID)
 }

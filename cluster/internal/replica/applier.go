@@ -58,6 +58,7 @@ func (a *Applier) show(e *Entry, former Parts) bool {
 	}
 	if !e.Shown {
 		a.index.scene.Spawner.Adopt(e.Entity)
+		e.ShownAt = *a.index.config.Now
 	}
 	e.Shown = true
 	return true

@@ -23,6 +23,10 @@ type Entry struct {
 	expiresAt uint64
 	// These are the last ticks after which the node became its authority, and ceased to be.
 	assumedAt, yieldedAt uint64
+	// ShownAt is the tick after which it last came into the node's world from another's, or 0.
+	ShownAt uint64
+	// Guest is set on the authority while the entity keeps the audiences that it came with.
+	Guest bool
 
 	// For the authority: unknown names a component that cannot go with it, and Cover has the regions that its place
 	// touches, and those whose band it is in.

@@ -17,10 +17,16 @@ type audienceMembers struct {
 
 func (m *audienceMembers) Given(entity ecs.Entity, column *schema.Column) ([]ecs.PlayerID, bool) {
 	e := m.index.at(entity)
-	if e == nil || e.Own {
+	if e == nil || e.Own && !e.Guest {
 		return nil, e == nil
 	}
 	return m.index.membersOf(e, column), true
+}
+
+func (m *audienceMembers) Marked(entity ecs.Entity) {
+	if e := m.index.at(entity); e != nil {
+		e.Guest = false
+	}
 }
 
 func (m *audienceMembers) Evaluated(entity ecs.Entity, column *schema.Column, members []ecs.PlayerID) {

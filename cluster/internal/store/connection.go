@@ -14,7 +14,6 @@ import (
 //
 // The client library holds one lock while it writes, dials or logs in, and most of its calls wait for that. So a tick
 // makes none of them: it reads what the handlers here have noted, and leaves its messages to the sender.
-
 type Connection struct {
 	// NATS is nil until the node has connected.
 	NATS *nats.Conn

@@ -27,6 +27,7 @@ type calls struct {
 	outbox    *outbox
 	network   *node.Network
 	roster    *node.Roster
+	guests    *guests
 }
 
 // Call answers for a ghost from what this worker knows of its policy.
@@ -87,6 +88,7 @@ func (c *calls) do(verb engine.Verb, id ecs.PlayerID, e *replica.Entry) (changed
 	case engine.MakePawn: // the engine knows only the pawns that it has
 		return scenes.Set(c.engine.Scene, e.Entity, ecs.Pawn{Player: id}) == nil
 	case engine.Teleport:
+		c.guests.settle(e)
 		c.publisher.NoteTeleport(e)
 	default:
 	}
@@ -170,10 +172,13 @@ func (c *calls) Attach(child, parent ecs.Entity) error {
 	return c.sendUnlessFull(e, letter.New(letter.Attach, 0, id, nil))
 }
 
-// LookBack goes by whether the player receives the entity now, as far as this worker can tell from what it has.
+// LookBack goes by whether the player receives the entity now, as far as this worker can tell from what it has. It knows
+// nothing of where an entity was before it came into the band.
 func (c *calls) LookBack(id ecs.PlayerID, e ecs.Entity, tick float64) (rewind.View, bool) {
-	if entry := c.Of(e); entry != nil {
-		tick = entry.CommittedAt(tick)
+	entry := c.Of(e)
+	if entry == nil || tick < float64(entry.ShownAt) && tickOf(entry.ID) < entry.ShownAt {
+		return rewind.View{}, false
 	}
+	tick = entry.CommittedAt(tick)
 	return c.engine.LookBackWithoutFrames(id, e, tick)
 }

@@ -199,6 +199,7 @@ func (w *Worker) inherit(r *region, sent journal.Outbox) {
 // adopt catches up on what an entity has missed on its way to this worker.
 func (w *Worker) adopt(e *replica.Entry) {
 	w.acquisitions.adopt(e)
+	w.guests.receive(e)
 	if w.arrived != nil {
 		w.arrived(e.Entity)
 	}
@@ -231,7 +232,7 @@ func (w *Worker) startOver() {
 
 // forget is for an entity that this worker no longer simulates.
 func (w *Worker) forget(e *replica.Entry) {
-	e.Misplaced = false
+	e.Misplaced, e.Guest = false, false
 	w.Regions.forget(e)
 	w.Interest.forget(e)
 	w.mailbox.forget(e)

@@ -30,6 +30,7 @@ func (w *Worker) Advance() error {
 	}
 	w.Calm.Observe()
 	w.meetings.expire()
+	w.guests.expire()
 	w.export()
 	return errors.Join(w.Server.Tick(), w.Claims.failure)
 }

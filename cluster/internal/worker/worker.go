@@ -57,6 +57,7 @@ type Worker struct {
 	leavers      *leavers
 	cursors      *cursors
 	meetings     *meetings
+	guests       *guests
 	trials       *trials
 	settlements  *settlements
 	janitor      *janitor
@@ -105,7 +106,8 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 	n.Settings.Log = w.recorder.addNotice
 	w.trials = &trials{cursors: w.cursors, recorder: w.recorder}
 	w.acquisitions = newAcquisitions(n, w.Regions, ids, w.outbox, w.notices)
-	w.calls = &calls{index, w.acquisitions, e, n.World.PolicyRecords, publisher, w.mailbox, w.outbox, n.Network, n.Roster}
+	w.guests = &guests{audiences: e.Audiences, index: index, interest: w.Interest, clock: clock}
+	w.calls = &calls{index, w.acquisitions, e, n.World.PolicyRecords, publisher, w.mailbox, w.outbox, n.Network, n.Roster, w.guests}
 	w.players = &players{
 		Sessions: n.Sessions, Settings: n.Settings, directory: n.Directory, roster: n.Roster, policies: n.World.PolicyRecords, acquisitions: w.acquisitions,
 		cursors: w.cursors, leavers: w.leavers, doubted: map[ecs.PlayerID]bool{},
