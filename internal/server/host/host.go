@@ -116,7 +116,7 @@ func (h *Host) Receive(tick uint64) {
 	for i := 0; i < len(h.list) && len(h.Snap.Schema.Inputs) > 0; i++ {
 		if p := h.list[i]; p.receiver != nil {
 			if err := h.Feeder.Feed(&p.inputs, p.id, p.receiver, tick); err != nil {
-				h.fail(p, session.Refusal(transport.BadPacket, "%v", err))
+				p.failure = session.Refusal(transport.BadPacket, "%v", err) // the systems may have earlier inputs of theirs
 			}
 		}
 	}

@@ -46,7 +46,7 @@ type peer struct {
 	budget    budget
 	flood     session.Flood
 	farewell  *session.FarewellInbox // nil unless the client has begun to leave
-	// failure is what a sending thread found, for the tick's own goroutine to act on.
+	// failure ends the session once the tick's frames are out. Nobody may leave while inputs are in use or threads send.
 	failure error
 	traffic traffic
 }

@@ -167,6 +167,22 @@ func TestBadInputsAreRefusedAndHarmNobody(t *testing.T) {
 	}
 }
 
+func TestNoSystemIsGivenAnInputOfAPlayerWhoHasLeft(t *testing.T) {
+	g := newGame(t)
+	honest, f := g.join(slow), g.joinForger()
+	g.OnDisconnect(func(id sl.PlayerID, _ error) { g.RemovePlayer(id, "gone") })
+	g.AddSystem(func(sim *sl.Sim) {
+		for in := range sl.Inputs[Move](sim) {
+			require.Contains(t, g.Players(), in.Player)
+		}
+	})
+	goodThenBad := append(entry(f.ownID(), Move{X: 1}), entry(f.ownID(), Move{X: math.NaN()})...)
+	f.send(forged{tick: g.Now() + 1, data: goodThenBad})
+	require.ErrorContains(t, f.step(honest), "Move.X is NaN")
+	require.ErrorContains(t, errors.Join(g.TakeFaults()...), "Move.X is NaN")
+	require.NotContains(t, g.Players(), f.ID)
+}
+
 func TestAnInputAtTheLimitsIsUsed(t *testing.T) {
 	g := newGame(t, sl.LagCompensation(100e6))
 	f := g.joinForger()
