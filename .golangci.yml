@@ -71,7 +71,7 @@ linters:
             - {pkg: github.com/sightline/sightline/internal/capture, desc: it reads through engine.View}
         # Only the packages that handle values of any type, or memory for a kernel, use unsafe.
         safe:
-          files: ["$all", "!${base-path}/{spatial,bench}/**", "!${base-path}/internal/{bindings/clib,cache,codec,delta,dense,layout,snapshot,test}/**", "!$test"]
+          files: ["$all", "!${base-path}/spatial/**", "!${base-path}/internal/{bindings/clib,cache,codec,delta,dense,layout,snapshot}/**", "!$test"]
           deny:
             - {pkg: unsafe, desc: use a package whose job that is}
   exclusions:

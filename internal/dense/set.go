@@ -32,7 +32,8 @@ func (s *Set) Keep(key uint32, wanted bool) {
 		s.Add(key)
 	} else if s.Has(key) {
 		at := s.place[key]
-		if last := Pop(&s.keys); last != key {
+		last := Pop(&s.keys)
+		if last != key {
 			s.keys[at-1], s.place[last] = last, at
 		}
 		s.place[key] = 0

@@ -150,11 +150,13 @@ func (s *State) readMemories(r *wire.Reader, view *View) {
 		}
 	}
 	for r.Flag() {
-		if birth, destroyed := r.Uint(), r.Flag(); view != nil {
+		birth, destroyed := r.Uint(), r.Flag()
+		if view != nil {
 			view.forget(birth, destroyed)
 		}
 	}
-	if r.Flag() && view != nil {
+	droppedAll := r.Flag()
+	if droppedAll && view != nil {
 		view.Memories = nil
 	}
 }

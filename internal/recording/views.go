@@ -116,13 +116,15 @@ func (s *State) readViews(r *wire.Reader, width frame.IDWidth, key bool) {
 
 func (s *State) readHolds(r *wire.Reader, width frame.IDWidth, view *View) {
 	for r.Flag() {
-		if lost := width.ReadID(r); view != nil {
+		lost := width.ReadID(r)
+		if view != nil {
 			view.Holds.Remove(lost)
 			view.Grants.Delete(lost)
 		}
 	}
 	for r.Flag() {
-		if gained := width.ReadID(r); view != nil {
+		gained := width.ReadID(r)
+		if view != nil {
 			view.Holds.Add(gained)
 			if entity := s.bySlot.Get(gained); entity != nil {
 				delete(view.Memories, entity.Birth)
@@ -130,18 +132,21 @@ func (s *State) readHolds(r *wire.Reader, width frame.IDWidth, view *View) {
 		}
 	}
 	for r.Flag() {
-		if at, granted := width.ReadID(r), r.Bits(uint(len(s.Schema.Personal))); view != nil && at != 0 {
+		at, granted := width.ReadID(r), r.Bits(uint(len(s.Schema.Personal)))
+		if view != nil && at != 0 {
 			*view.Grants.Put(at) = granted
 		}
 	}
 }
 
 func (s *State) readSeldomNews(r *wire.Reader, view *View) {
-	if team, pawn := ecs.TeamID(r.Uint()), readName(r); view != nil {
+	team, pawn := ecs.TeamID(r.Uint()), readName(r)
+	if view != nil {
 		view.InGame, view.Team, view.Pawn = true, team, pawn
 	}
 	for r.Flag() {
-		if number := r.Below(len(s.Events), "an event's number"); view != nil && r.OK() {
+		number := r.Below(len(s.Events), "an event's number")
+		if view != nil && r.OK() {
 			s.Events[number].Addressed = true
 		}
 	}

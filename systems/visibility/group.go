@@ -133,7 +133,8 @@ func (s *sight) removeSource(kept sourcePlace, changedSides bool) {
 		g.forsaken = append(g.forsaken, gone.layer)
 	}
 	s.sources.Delete(gone.at)
-	if last := dense.Pop(&g.sources); kept.index < len(g.sources) {
+	last := dense.Pop(&g.sources)
+	if kept.index < len(g.sources) {
 		*gone, *s.sources.Find(last.at) = last, kept
 		s.enlist(g, kept.index)
 	}

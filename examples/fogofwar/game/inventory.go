@@ -69,7 +69,11 @@ func bankGems(sim *sightline.Sim) {
 	for e := range sightline.All[Base](sim) {
 		for _, hero := range heroes[districtOf(e)] {
 			friend := TeamOf(sim.Owner(hero)) == sightline.Get[Look](sim, e).Team
-			if friend && Distance(Place(sim, hero), Place(sim, e)) <= BaseRadius && spend(sim, hero, ItemGem) {
+			if !friend || Distance(Place(sim, hero), Place(sim, e)) > BaseRadius {
+				continue
+			}
+			hadGem := spend(sim, hero, ItemGem)
+			if hadGem {
 				must(sightline.Tell(sim, e, gem{}))
 			}
 		}

@@ -42,10 +42,12 @@ func (shut doorways) walk(sim *sightline.Sim) {
 
 		// One axis at a time, so that a hero slides along a wall. One who catches a corner is eased past it.
 		middle := TileAt(*at).Centre()
-		if !step(x*scale, 0) && y == 0 && shut.hasRoom(town, *at, sightline.Position{X: at.X + x*scale, Y: middle.Y}) {
+		moved := step(x*scale, 0)
+		if !moved && y == 0 && shut.hasRoom(town, *at, sightline.Position{X: at.X + x*scale, Y: middle.Y}) {
 			step(0, math.Copysign(stride/2, middle.Y-at.Y))
 		}
-		if !step(0, y*scale) && x == 0 && shut.hasRoom(town, *at, sightline.Position{X: middle.X, Y: at.Y + y*scale}) {
+		moved = step(0, y*scale)
+		if !moved && x == 0 && shut.hasRoom(town, *at, sightline.Position{X: middle.X, Y: at.Y + y*scale}) {
 			step(math.Copysign(stride/2, middle.X-at.X), 0)
 		}
 	}

@@ -40,7 +40,6 @@ type Drawer struct {
 	mirror *mirror.Mirror
 	space  *blend.Space
 
-	steps uint64
 	moment
 	// looksBack is set once a system has asked what the player saw, which a resimulation asks again.
 	looksBack bool
@@ -87,7 +86,7 @@ func (d *Drawer) look() {
 
 // Restart is for a server whose ticks may have nothing to do with the last one's. The mirror must be empty.
 func (d *Drawer) Restart() {
-	d.moment = moment{updates: d.updates, fraction: d.fraction, hasFraction: d.hasFraction}
+	d.moment = moment{steps: d.steps, updates: d.updates, fraction: d.fraction, hasFraction: d.hasFraction}
 	d.lives, d.parents.history = d.lives[:0], newHistory()
 	for _, k := range d.kept {
 		k.history = newHistory()

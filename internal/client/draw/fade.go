@@ -58,9 +58,10 @@ func (d *Drawer) Cut(e ecs.Entity) {
 
 // Changing notes how an entity is drawn, before something that would make it snap. Settle must follow.
 func (d *Drawer) Changing(e ecs.Entity) {
-	if !d.Drawing() || d.FadeTicks == 0 || !d.scene.Alive(e) || !d.noted.Add(e.ID()) {
+	if !d.Drawing() || d.FadeTicks == 0 || !d.scene.Alive(e) || d.noted.Has(e.ID()) {
 		return
 	}
+	d.noted.Add(e.ID())
 	if l := d.lifeOf(e); l != nil && l.first >= d.mirror.Tick() && !d.mirror.Entities.IsClaimed(d.mirror.Entities.Local(e)) {
 		return // it has only just come
 	}

@@ -31,8 +31,9 @@ type moment struct {
 	// shown is the view that the game last read.
 	shown View
 
-	updates  uint64
-	lateness peak.Peak
+	// steps counts the updates so far, and updates those as of the last Present.
+	steps, updates uint64
+	lateness       peak.Peak
 	// glides has the longest in this window and in the last, and glidedAt the last frame with one past a tick.
 	glides   [2]uint8
 	glidedAt uint64
@@ -47,28 +48,27 @@ func (m *moment) now() float64 { return float64(m.updates) + m.fraction }
 
 // Step follows the frames of each update. It aims at the tick that had come even in the worst recent update, less the
 // longest wait for an entity's next update.
-func (d *Drawer) Step() {
-	newest := d.mirror.Tick()
+func (m *moment) Step(newest uint64) {
 	if newest == 0 {
 		return
 	}
-	d.steps++
-	d.lateness.Add(int64(d.steps-newest), d.steps)
-	if d.steps%glideWindow == 0 {
-		d.glides = [2]uint8{0, d.glides[0]}
+	m.steps++
+	m.lateness.Add(int64(m.steps-newest), m.steps)
+	if m.steps%glideWindow == 0 {
+		m.glides = [2]uint8{0, m.glides[0]}
 	}
-	glide := float64(max(1, d.glides[0], d.glides[1]))
-	wanted := max(float64(int64(d.steps)-d.lateness.Value()), float64(newest)-maxDelay+1) - glide
-	if off := wanted - (d.aim + 1); off > farBehind || d.aim == 0 {
-		d.aim = wanted
+	glide := float64(max(1, m.glides[0], m.glides[1]))
+	wanted := max(float64(int64(m.steps)-m.lateness.Value()), float64(newest)-maxDelay+1) - glide
+	if off := wanted - (m.aim + 1); off > farBehind || m.aim == 0 {
+		m.aim = wanted
 	} else {
-		d.aim += 1 + min(max(off, -slew), slew)
+		m.aim += 1 + min(max(off, -slew), slew)
 	}
-	d.aim = min(d.aim, float64(newest))
+	m.aim = min(m.aim, float64(newest))
 }
 
 // SetFraction says what share of a tick has passed since the last update.
-func (d *Drawer) SetFraction(share float64) { d.fraction, d.hasFraction = share, true }
+func (m *moment) SetFraction(share float64) { m.fraction, m.hasFraction = share, true }
 
 // Present moves the view on, and returns the last tick that it has reached.
 func (d *Drawer) Present() uint64 {

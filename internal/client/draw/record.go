@@ -11,7 +11,8 @@ import (
 // Appeared starts the life of an entity that the frame in hand has brought.
 func (d *Drawer) Appeared(e ecs.Entity, held bool) {
 	tick := d.mirror.Tick()
-	if l := d.begin(e, tick); held {
+	l := d.begin(e, tick)
+	if held {
 		l.appears = float64(tick)
 	}
 	if d.view.Frame == 0 { // there is nothing earlier to show

@@ -13,7 +13,8 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 	r, first := &g.reader, !g.welcomed
 	r.Reset(frame)
 	if r.Flag() {
-		if welcome := session.ReadWelcome(r); first && r.OK() {
+		welcome := session.ReadWelcome(r)
+		if first && r.OK() {
 			g.begin(welcome)
 		}
 	} else if first {
@@ -54,7 +55,7 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 	}
 	err := g.Mirror.Remove()
 	if g.Mirror.Holding {
-		g.heldFrames.Push(tick)
+		g.presenter.held.Push(tick)
 	}
 	return err
 }
@@ -92,7 +93,7 @@ func (g *Guest) forgetCommands(handled uint64, format string) {
 }
 
 func (g *Guest) forgetWorld() {
-	g.releaseAll()
+	g.presenter.releaseAll()
 	g.Pending.DropAll(spawnpred.InputLost)
 	g.Mirror.Clear()
 	g.Inbox.Reset()

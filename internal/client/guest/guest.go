@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/client/draw"
@@ -38,24 +39,19 @@ type Guest struct {
 	Welcome     session.Welcome
 	OnConnected []func()
 	// Tap wraps each connection that the game makes. It is nil outside package sightlinetest.
-	Tap func(transport.Conn) transport.Conn
-	// The counts so far.
-	BytesReceived, BytesSent, Frames uint64
+	Tap      func(transport.Conn) transport.Conn
+	FadeTime time.Duration
+	// Frames counts those applied so far.
+	Frames uint64
 
-	conn     transport.Conn
-	welcomed bool
-	// leg is 0 unless the connection has been in another room. moved is set from a move to the next welcome.
-	leg       uint64
-	moved     bool
-	hello     [][]byte
-	assembler stream.Assembler
-	reader    wire.Reader
-	farewell  session.FarewellInbox
-	recording Recording // nil unless that is the connection
+	line
 	replying
 	updating
-	presenting
-	link linkMeter
+	presenter presenter
+	// moved is set from a move to another room to the next welcome.
+	moved     bool
+	reader    wire.Reader
+	recording Recording // nil unless that is the connection
 }
 
 // New makes a client that has no connection yet.
@@ -64,11 +60,9 @@ func New(scene *scenes.Scene, s *schema.Schema, inputMargin int) *Guest {
 	g.Predictor = predict.NewPredictor(scene, s, g.Mirror, inputMargin)
 	g.Drawer, g.Inbox, g.Mirror.Claimer = g.Predictor.Drawer, inbox.New(g.Mirror), g.Pending
 	g.Pending.Spawned, g.Pending.Simulator = &g.Mirror.Spawned, g.Predictor
+	g.presenter = presenter{scene: scene, mirror: g.Mirror, drawer: g.Drawer, inbox: g.Inbox}
 	return g
 }
-
-// Connected reports whether a frame has come over a connection that has not ended.
-func (g *Guest) Connected() bool { return g.conn != nil && g.welcomed }
 
 // Connect takes a connection that the game has made, even after the session has ended.
 func (g *Guest) Connect(conn transport.Conn) error {
@@ -117,21 +111,6 @@ func (g *Guest) nextLeg(leg uint64) error {
 		g.beginLeg(leg, hello)
 	}
 	return err
-}
-
-func (g *Guest) beginLeg(leg uint64, hello [][]byte) {
-	g.leg, g.hello, g.welcomed, g.assembler = leg, hello, false, stream.AssemblerAfter(leg)
-	g.farewell, g.allowance = session.FarewellInbox{}, allowance{}
-	g.link.noteHello()
-	g.sayHello()
-}
-
-// detach ends the connection, if there is one. The world stays as it is.
-func (g *Guest) detach(why transport.Closed) {
-	if g.conn != nil {
-		g.conn.Close(why)
-		g.conn = nil
-	}
 }
 
 // maxPacketsPerUpdate keeps an update finite whatever the server sends.

@@ -43,7 +43,7 @@ func (g *Guest) takeFarewell() (lost error) {
 		return nil
 	}
 	g.farewell = session.FarewellInbox{}
-	g.releaseAll()
+	g.presenter.releaseAll()
 	if len(message) > 0 && message[0] == session.Described && !g.welcomed {
 		return g.takeDescription(message[1:])
 	}

@@ -27,9 +27,6 @@ func (l *linkMeter) update(a *stream.Assembler) {
 	}
 }
 
-// Loss is the share of the server's recent packets that never came.
-func (g *Guest) Loss() float64 { return g.link.lost / max(g.link.sent, 1) }
-
 // RoundTrip is in ticks. For a client whose replies get no echo, it is that of the handshake.
 func (g *Guest) RoundTrip() float64 {
 	if ticks, measured := g.Predictor.RoundTrip(); measured {

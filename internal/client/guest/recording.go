@@ -43,7 +43,7 @@ func (g *Guest) playRecording() (lost, err error) {
 		return &transport.Closed{Code: transport.BadPacket, Reason: "the replay is damaged: " + err.Error()}, nil
 	}
 	if still {
-		g.releaseAll()
+		g.presenter.releaseAll()
 	}
 	return nil, err
 }

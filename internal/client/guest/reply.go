@@ -1,45 +1,29 @@
 package guest
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/sightline/sightline/internal/blend"
+	"github.com/sightline/sightline/internal/frame"
 	"github.com/sightline/sightline/internal/wire"
 )
 
 const (
 	// repeatEvery is how many updates pass before a hello or a command is sent again unprompted.
 	repeatEvery = 3
-	// probeEvery is how many silent updates pass between two probes.
-	probeEvery = 15
 	// maxReplies is the most packets in one update.
 	maxReplies = 8
 	// commandHeader is the most bytes that a stretch of commands takes beside its own.
 	commandHeader = 16
 )
 
+// replying is what a guest keeps from one reply to the next.
 type replying struct {
-	quiet     int // updates since anything was sent
-	unacked   int // commands, as of the last reply
-	silent    int // updates since a packet came
-	helloPart int // counts those sent
-	allowance allowance
-	writer    wire.Writer
-	packet    []byte
-}
-
-// transmit ignores an error, which the next Receive reports after the packets that came before it.
-func (g *Guest) transmit(packet []byte) {
-	g.quiet = 0
-	g.BytesSent += uint64(len(packet))
-	_ = g.conn.Send(packet)
-}
-
-func (g *Guest) sayHello() {
-	for range g.hello {
-		if g.allowance.take() {
-			g.transmit(g.hello[g.helloPart%len(g.hello)])
-			g.helloPart++
-		}
-	}
-	g.quiet = 0
+	unacked int // commands, as of the last reply
+	drawing frame.Drawing
+	writer  wire.Writer
+	packet  []byte
 }
 
 func (g *Guest) reply(heard bool) {
@@ -58,17 +42,6 @@ func (g *Guest) reply(heard bool) {
 		}
 	case heard || g.Predictor.Active() || unacked > g.unacked || unacked > 0 && g.quiet >= repeatEvery:
 		g.flush()
-	}
-}
-
-// probe repeats a packet of the hello, which a server that knows the client ignores. One that has restarted resets the
-// connection, but over QUIC only for a packet that is larger than an ack.
-func (g *Guest) probe(heard bool) {
-	g.silent++
-	if heard {
-		g.silent = 0
-	} else if g.Connected() && g.silent%probeEvery == 0 && g.allowance.take() {
-		g.transmit(g.hello[0])
 	}
 }
 
@@ -115,4 +88,19 @@ func (g *Guest) flush() {
 		g.sendReply()
 		more = moreCommands || moreInputs && limit > 0
 	}
+}
+
+// SetTeleportSpeed takes 0 for the default. The server is told of any other.
+func (g *Guest) SetTeleportSpeed(speed float32) {
+	g.drawing.TeleportSpeed, g.Drawer.TeleportSpeed = speed, cmp.Or(float64(speed), blend.DefaultTeleportSpeed)
+}
+
+// noteFrame keeps each gap for long enough that some reply will bring it to the server.
+func (g *Guest) noteFrame(last, tick uint64) {
+	const toldFor = 24 // ticks
+	gaps := slices.DeleteFunc(g.drawing.Gaps, func(gap frame.Gap) bool { return tick-gap.Before > toldFor })
+	if last+1 != tick {
+		gaps = append(slices.Delete(gaps, 0, max(0, len(gaps)+1-frame.MaxGaps)), frame.Gap{After: last, Before: tick})
+	}
+	g.drawing.Gaps = gaps
 }

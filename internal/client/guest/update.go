@@ -17,7 +17,9 @@ type updating struct {
 
 	redialer *redialer // nil unless Dial was called
 	busy     bool
-	unspent  float64 // the share of a tick that Advance has not yet used
+	// advancing is set during Advance, which moves the drawn moment once for all its updates.
+	advancing bool
+	unspent   float64 // the share of a tick that Advance has not yet used
 }
 
 // Update is one tick of the client. Once the session is over, it returns why.
@@ -57,9 +59,9 @@ func (g *Guest) update() error {
 		g.Ended = lost
 	}
 	if lost != nil {
-		g.releaseAll()
+		g.presenter.releaseAll()
 	} else if !g.advancing && err == nil {
-		g.present()
+		g.presenter.present()
 	}
 	for i := 0; i < len(g.OnDisconnected) && lost != nil && wasConnected; i++ {
 		g.OnDisconnected[i](lost)
@@ -85,7 +87,7 @@ func (g *Guest) Advance(elapsed time.Duration, tickRate int) (err error) {
 		return err
 	}
 	return g.run(func() error {
-		g.present()
+		g.presenter.present()
 		return nil
 	})
 }

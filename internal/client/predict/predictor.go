@@ -128,7 +128,7 @@ func (p *Predictor) FollowFrame() error {
 
 // Advance simulates the ticks that are due in this update.
 func (p *Predictor) Advance() (err error) {
-	p.Drawer.Step()
+	p.Drawer.Step(p.mirror.Tick())
 	p.Tick = max(p.clock.tick, p.mirror.Tick())
 	if !p.Active() || p.mirror.Tick() == 0 {
 		return nil

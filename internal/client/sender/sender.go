@@ -86,7 +86,8 @@ func (s *Commands) Adapt(adapter *compat.Adapter) (lost int) {
 // Nameless counts the waiting commands that name entities, but not by the ids of some ticks.
 func (s *Commands) Nameless(known session.Ticks) (count int) {
 	for r := (codec.Reader{Rest: s.own}); len(r.Rest) > 0; {
-		if _, namedAt, _, _ := message.CutCommandHeader(r.Blob()); namedAt != 0 && !known.Has(namedAt) {
+		_, namedAt, _, _ := message.CutCommandHeader(r.Blob())
+		if namedAt != 0 && !known.Has(namedAt) {
 			count++
 		}
 	}

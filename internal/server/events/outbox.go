@@ -210,7 +210,8 @@ func (o *Outbox) Write(w *wire.Writer, limit int, s *schema.Schema, r *replicati
 	for i, q := range o.queue[sent:] {
 		own, start := names[:q.nameCount()], w.Len()
 		names = names[len(own):]
-		if !o.writeEvent(w, q, own, s, r) || w.Len() >= limit && (i > 0 || !q.reliable()) {
+		written := o.writeEvent(w, q, own, s, r)
+		if !written || w.Len() >= limit && (i > 0 || !q.reliable()) {
 			w.Rewind(start)
 			if q.reliable() {
 				break

@@ -47,7 +47,8 @@ func (s *sessions) AddPlayerAs(identity string) ecs.PlayerID {
 
 func (s *sessions) addPlayer(identity string) ecs.PlayerID {
 	id := s.AddPlayer()
-	if s.identities.Add(id, identity) {
+	isNews := s.identities.Add(id, identity)
+	if isNews {
 		s.listing.AddIdentity(identity)
 		s.Identified(id, identity)
 	}
