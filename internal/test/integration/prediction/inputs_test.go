@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	sl "github.com/sightline/sightline"
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/sightlinetest"
 	"github.com/sightline/sightline/transport"
 )
@@ -387,4 +388,26 @@ func TestAClientThatUpdatesTooOftenStaysWithinTheServersLimits(t *testing.T) {
 	}
 	require.Greater(t, len(used), 280)
 	require.Zero(t, g.statsOf(p.ID).InputsRefused)
+}
+
+func TestAPieceThatChangesRootsChangesHands(t *testing.T) {
+	g := newGame(t)
+	p := g.join(slow)
+	rack := g.spawnAt(0, 0)
+	gun, err := g.SpawnPiece(rack, func(e sl.Entity) { sl.Set(g, e, Coin{}) })
+	require.NoError(t, err)
+	asked := map[sl.Entity]bool{}
+	sl.ProvideInput(p.Client.Client, func(e sl.Entity) (Move, bool) {
+		asked[e] = true
+		return Move{}, false
+	})
+	for _, root := range []sl.Entity{rack, p.pawn, rack} {
+		sl.Set(g, gun, ecs.Piece{Root: root})
+		g.Step(10)
+		clear(asked)
+		g.Step(2)
+		copied := theOne[Coin](t, p)
+		require.Equal(t, root == p.pawn, asked[copied], "whether the provider is asked")
+		require.Equal(t, root == p.pawn, sl.Get[sl.Predicted](p, copied) != nil, "whether it is predicted")
+	}
 }
