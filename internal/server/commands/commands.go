@@ -100,21 +100,22 @@ type Place struct{ Stream, Number uint64 }
 // Read takes what Sender.Write wrote. Bytes past a gap are dropped: they will come again.
 func (c *Queue) Read(r *wire.Reader) { c.read(r, !c.held) }
 
-// ReadLast is Read for a client that is leaving.
-func (c *Queue) ReadLast(r *wire.Reader) { c.read(r, true) }
+// ReadLast is Read for a client that is leaving. A gap means that the commands were for a session that is over.
+func (c *Queue) ReadLast(r *wire.Reader) (gap bool) { return c.read(r, true) }
 
 // Finish lets the next Dispatch handle all that this library's client can have left: what is held, and what was unacked.
 func (c *Queue) Finish() { c.spent, c.finishing = -message.CommandBurst, true }
 
-func (c *Queue) read(r *wire.Reader, wanted bool) {
+func (c *Queue) read(r *wire.Reader, wanted bool) (gap bool) {
 	from, chunk, present := message.ReadChunk(r, c.chunk[:0])
 	if !present {
-		return
+		return false
 	}
-	c.chunk, c.mustAck = chunk, true
-	if known := c.received - from; wanted && from <= c.received && known < uint64(len(c.chunk)) && r.OK() {
+	c.chunk, c.mustAck, gap = chunk, true, from > c.received
+	if known := c.received - from; wanted && !gap && known < uint64(len(c.chunk)) && r.OK() {
 		c.stream, c.received = append(c.stream, c.chunk[known:]...), from+uint64(len(c.chunk))
 	}
+	return gap
 }
 
 // WriteAck appends the count of bytes received, if the client is still sending them.

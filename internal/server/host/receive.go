@@ -89,17 +89,21 @@ func (rs *replies) readReply(p *peer, header wire.Header, payload []byte) error 
 
 // takeFarewell answers a client that is leaving, and returns why its connection ends once all its commands have come.
 func (rs *replies) takeFarewell(p *peer) error {
-	if ack := p.farewell.Ack(p.leg); ack != nil {
+	message, whole := p.farewell.Message()
+	dropped := false
+	if whole {
+		rs.reader.Reset(message)
+		dropped = p.commands.ReadLast(&rs.reader)
+		if err := rs.reader.Finish(); err != nil {
+			return session.Refusal(transport.BadPacket, "a farewell: %v", err)
+		}
+	}
+	// A client that gets no last ack tells its game that the commands may be lost.
+	if ack := p.farewell.Ack(p.leg); ack != nil && !dropped {
 		_ = p.Send(ack) // the next Receive reports a connection that has ended
 	}
-	message, whole := p.farewell.Message()
 	if !whole {
 		return nil
-	}
-	rs.reader.Reset(message)
-	p.commands.ReadLast(&rs.reader)
-	if err := rs.reader.Finish(); err != nil {
-		return session.Refusal(transport.BadPacket, "a farewell: %v", err)
 	}
 	return session.Refusal(transport.Left, session.ClientClosed)
 }

@@ -107,6 +107,27 @@ func TestCloseDeliversACommandFromBeforeTheHandshake(t *testing.T) {
 	})
 }
 
+func TestCloseReportsTheCommandsOfASessionThatHasExpired(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newStage(t)
+		l := s.join(perfect)
+		require.NoError(t, l.send(Note{N: 0}))
+		s.Step(5)
+		l.Link.ServerEnd().Close(transport.Closed{Code: transport.TimedOut})
+		s.Clients = nil
+		s.Step(60 * 60)
+
+		serverEnd, clientEnd := transport.Pipe()
+		require.NoError(t, s.Connect(l.ID, serverEnd))
+		require.NoError(t, l.Reconnect(clientEnd))
+		require.NoError(t, l.send(Note{N: 1}))
+		meanwhile(func() { s.Step(1) }, l.Close)
+		require.Equal(t, []int{0}, numbers(s.handled))
+		require.ErrorContains(t, errors.Join(s.TakeFaults()...), "may not have its last 1 commands")
+		require.EqualValues(t, 1, s.Stats().Closed[transport.Left])
+	})
+}
+
 func (s *stage) emitLong(t *testing.T, from, to int, recipients sightline.Recipients) {
 	for n := from; n < to; n++ {
 		require.NoError(t, sightline.Emit(s, Note{N: n, Text: strings.Repeat("x", 1000)}, recipients))
