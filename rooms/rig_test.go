@@ -135,6 +135,13 @@ func (r *rig) until(done func() bool) {
 	r.t.Helper()
 	for start := time.Now(); !done(); time.Sleep(10 * time.Microsecond) {
 		require.Less(r.t, time.Since(start), 10*time.Second, "the story so far: %q", r.told())
+		r.step(1)
+	}
+}
+
+func (r *rig) step(ticks int) {
+	r.t.Helper()
+	for range ticks {
 		if r.running {
 			time.Sleep(2 * time.Millisecond)
 		} else {

@@ -30,7 +30,9 @@ type Hello struct {
 	Tick uint64
 	// InputsDone counts the batches of inputs that the client will not send again.
 	InputsDone uint64
-	Schema     []schema.Entry
+	// Moves is the number of the last [Move] that the client has followed, or 0.
+	Moves  uint64
+	Schema []schema.Entry
 	// Adapted is 0, or the digest of the description by which the client will read and write.
 	Adapted uint64
 	// Stream is that of the last Welcome. If it is not 0, CommandsAcked says how much of it was acked.
@@ -48,6 +50,7 @@ func (h *Hello) Packets() (packets [][]byte, err error) {
 	h.Token.write(&w)
 	w.Uint(h.Tick)
 	w.Uint(h.InputsDone)
+	w.Uint(h.Moves)
 	if w.Flag(h.Adapted != 0) {
 		w.Bits(h.Adapted, 64)
 	}
@@ -85,7 +88,7 @@ func ParseHello(data []byte) (*Hello, *transport.Closed) {
 			Reason: fmt.Sprintf("the client speaks version %d of the protocol, and the server version %d", version, Version),
 		}
 	}
-	h := &Hello{Credential: r.AppendBlob(nil), Token: readToken(&r), Tick: r.Uint(), InputsDone: r.Uint()}
+	h := &Hello{Credential: r.AppendBlob(nil), Token: readToken(&r), Tick: r.Uint(), InputsDone: r.Uint(), Moves: r.Uint()}
 	if r.Flag() {
 		h.Adapted = r.Bits(64)
 	}

@@ -77,7 +77,7 @@ func (g *Guest) begin(welcome session.Welcome) {
 
 // follow leaves a room for the next, on the same connection.
 func (g *Guest) follow(move session.Move) error {
-	g.Welcome.Token, g.moved = move.Token, true
+	g.Welcome.Token, g.moved, g.lastMove = move.Token, true, move.Number
 	g.forgetWorld()
 	g.forgetCommands(move.Handled, "the player moved to another room, and the last %d commands were not handled")
 	return g.nextLeg(move.Leg)

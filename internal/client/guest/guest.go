@@ -50,6 +50,7 @@ type Guest struct {
 	presenter presenter
 	// moved is set from a move to another room to the next welcome.
 	moved     bool
+	lastMove  uint64 // its number
 	reader    wire.Reader
 	recording Recording // nil unless that is the connection
 }
@@ -99,7 +100,7 @@ func (g *Guest) attach(conn transport.Conn) error {
 
 func (g *Guest) newHello(leg uint64) *session.Hello {
 	return &session.Hello{
-		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(),
+		Credential: g.Credential, Token: g.Welcome.Token, Tick: g.Mirror.Tick(), InputsDone: g.Predictor.Sequence(), Moves: g.lastMove,
 		Schema: g.Schema.Handshake(), Leg: leg, Adapted: digestOf(g.Mirror.Parser.Adapter), Stream: g.Welcome.Stream, CommandsAcked: g.Commands.Acked(),
 	}
 }

@@ -88,8 +88,8 @@ func New(config Config, systems Systems) *Host {
 	all := &h.shared
 	h.sessions = sessions{shared: all, tokens: tokens{all, map[session.Token]*peer{}}, farewells: farewells{shared: all}}
 	h.sender, h.replies, h.Room = sender{shared: all}, replies{shared: all, tokens: &h.tokens}, Room{all, &h.sessions}
-	h.schemas = schemas{shared: all, own: session.NewSchema(h.Snap.Schema.Handshake())}
-	d := &door{all, &h.sessions, &h.schemas}
+	h.schemas = newSchemas(h.Snap.Schema, h.AdmitOlderClients)
+	d := &door{all, &h.sessions, h.schemas}
 	h.Lobby = lobby.New(lobby.Config{
 		TickRate: h.TickRate, HandshakeTime: h.HandshakeTime, MaxPending: h.MaxPending, Hook: h.Admit,
 		Report: func(err error) { h.Snap.Report(err) },

@@ -46,18 +46,18 @@ func (fs *farewells) part(conn transport.Conn, leg uint64, why transport.Closed,
 // lastEvents returns the farewell of a player who is being removed, or nil if no reliable event is on its way to them.
 func (fs *farewells) lastEvents(p *peer, why transport.Closed) []byte {
 	var w wire.Writer
-	hasEvents := fs.write(&w, p, why)
+	writeFarewellHead(&w, why, p.welcome.KeptWorld)
+	hasEvents := p.outbox.WriteLast(&w, fs.Events, p.id, p.receiver)
 	if !hasEvents {
 		return nil
 	}
 	return w.Bytes()
 }
 
-func (fs *farewells) write(w *wire.Writer, p *peer, why transport.Closed) (hasEvents bool) {
+func writeFarewellHead(w *wire.Writer, why transport.Closed, keptWorld bool) {
 	w.Put(uint64(why.Code), 8)
 	w.Blob([]byte(strings.ToValidUTF8(why.Reason[:min(len(why.Reason), maxReason)], "")))
-	w.Flag(p.welcome.KeptWorld)
-	return p.outbox.WriteLast(w, fs.Events, p.id, p.receiver)
+	w.Flag(keptWorld)
 }
 
 // send ignores an error, which the next Receive reports.

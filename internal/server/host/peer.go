@@ -28,7 +28,8 @@ type peer struct {
 	// incoming is that client's handshake, if it has brought its connection along.
 	incoming *lobby.Candidate
 	// leg is 0 unless the connection has been in another room.
-	leg uint64
+	leg   uint64
+	moves moves
 	// changedAt is the tick at which it last connected or was disconnected.
 	changedAt uint64
 	welcome   session.Welcome

@@ -2,14 +2,13 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/server/lobby"
 	"github.com/sightline/sightline/internal/session"
-	"github.com/sightline/sightline/internal/wire"
-	"github.com/sightline/sightline/transport"
 )
 
 // Listing is told of a room's tokens and identities, so that their clients are sent there.
@@ -62,10 +61,9 @@ type Transfer struct {
 	Tokens []session.Token
 
 	player ecs.PlayerID
-	// conn is nil if the player is disconnected.
-	conn     transport.Conn
-	leg      uint64
-	farewell *session.Farewell
+	moves  moves
+	// passage has no connection if the player is disconnected.
+	passage lobby.Passage
 }
 
 // BeginTransfer changes nothing.
@@ -78,20 +76,29 @@ func (r *Room) BeginTransfer(id ecs.PlayerID, data []byte) (*Transfer, error) {
 	t.Tokens = slices.DeleteFunc([]session.Token{p.welcome.Token, p.formerToken}, func(token session.Token) bool {
 		return token == session.Token{}
 	})
-	return t, t.Login.Check()
+	return t, cmp.Or(t.Login.Check(), p.moves.checkRoomForAnother())
 }
 
 // Depart removes the player, and leaves their connection to the transfer.
 func (r *Room) Depart(t *Transfer) {
-	why := transport.Closed{Code: transport.Moved, Reason: "the player moved to another room"}
-	if p := r.sessions.find(t.player); p.conn != nil {
-		var w wire.Writer
-		r.sessions.farewells.write(&w, p, why)
-		t.conn, t.leg = p.conn, p.line.stream.Sent()+1
-		session.Move{Leg: t.leg, Token: p.welcome.Token, Handled: p.commands.Taken()}.Write(&w)
-		t.farewell = session.NewFarewell(w.Bytes(), p.leg)
+	p := r.sessions.find(t.player)
+	t.moves = moves{count: p.moves.count + 1, unheard: p.moves.unheard}
+	m := &move{
+		Move:    session.Move{Number: t.moves.count, Token: p.welcome.Token, Handled: p.commands.Taken()},
+		schemas: r.sessions.schemas,
+		seated:  !p.arriving, acked: p.receiver != nil && p.receiver.Baseline() != 0, keptWorld: p.welcome.KeptWorld,
 	}
-	r.sessions.RemovePlayer(t.player, why)
+	hasEvents := p.outbox.WriteLast(&m.events, r.Events, p.id, p.receiver)
+	if hasEvents || m.seated {
+		t.moves.unheard = append(t.moves.unheard, m)
+	}
+	if p.conn != nil {
+		leg := p.line.stream.Sent() + 1
+		t.passage = lobby.Passage{Conn: p.conn, Leg: leg, Farewell: session.NewFarewell(m.farewell(leg, m.keptWorld), p.leg)}
+	} else if p.incoming != nil {
+		t.passage = r.Lobby.Interrupt(p.incoming)
+	}
+	r.sessions.RemovePlayer(t.player, moved())
 }
 
 // Expect has the player join in the next tick, and then calls arrived. It reports false if the server has shut down.
@@ -101,8 +108,8 @@ func (r *Room) Expect(t *Transfer, arrived func()) bool {
 		defer arrived()
 		r.arrive(t)
 	})
-	if why != nil && t.conn != nil {
-		t.conn.Close(*why)
+	if why != nil && t.passage.Conn != nil {
+		t.passage.Conn.Close(*why)
 	}
 	return why == nil
 }
@@ -117,15 +124,15 @@ func (r *Room) arrive(t *Transfer) {
 	}
 	r.sessions.count++
 	p.inSession, p.arriving, p.changedAt = true, true, max(r.tick, 1)
-	p.welcome = session.Welcome{Token: t.Tokens[0]}
+	p.welcome, p.moves = session.Welcome{Token: t.Tokens[0]}, t.moves
 	for _, token := range t.Tokens {
 		r.sessions.tokens.add(token, p)
 	}
 	if len(t.Tokens) > 1 {
 		p.formerToken = t.Tokens[1]
 	}
-	if t.conn != nil {
-		p.incoming = r.Lobby.Continue(t.conn, t.leg, t.farewell)
+	if t.passage.Conn != nil {
+		p.incoming = r.Lobby.Continue(t.passage)
 	}
 	r.sessions.announceJoin(p, t.Login.Identity, t.Login.Data)
 }

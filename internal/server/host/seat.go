@@ -26,6 +26,12 @@ func (d *door) seat(c *lobby.Candidate) *transport.Closed {
 		return d.register(c)
 	}
 	p := d.claimedBy(c)
+	if p != nil && p == d.sessions.tokens.byToken[c.Hello.Token] {
+		told := p.moves.tell(c)
+		if told {
+			return nil
+		}
+	}
 	switch {
 	case p == nil && c.Login == nil:
 		return d.Lobby.FallBack(c)
@@ -121,7 +127,7 @@ func (d *door) attach(p *peer, conn transport.Conn, hello *session.Hello, token 
 	if !keptWorld && !unread {
 		p.receiver, p.outbox = nil, events.Outbox{}
 	}
-	p.line = line{movedAt: d.tick}
+	p.line, p.moves = line{movedAt: d.tick}, moves{count: hello.Moves}
 	p.inSession, p.arriving, p.incoming = true, false, nil
 	p.conn, p.changedAt, p.flood, p.farewell = conn, d.tick, 0, nil
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/server/commands"
 	"github.com/sightline/sightline/internal/server/events"
-	"github.com/sightline/sightline/internal/server/lobby"
 	"github.com/sightline/sightline/internal/session"
 	"github.com/sightline/sightline/transport"
 )
@@ -25,7 +24,7 @@ type sessions struct {
 	identities session.Identities
 	tokens     tokens
 	farewells  farewells
-	schemas    schemas
+	schemas    *schemas
 	// totals has the bytes of only those who have left.
 	totals Totals
 }
@@ -97,7 +96,7 @@ func (s *sessions) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
 	s.identities.Retire(id)
 	s.totals.add(p.traffic)
 	if p.incoming != nil && why.Code == transport.Kicked {
-		s.kickOnArrival(p.incoming, why, s.farewells.lastEvents(p, why))
+		s.kickOnArrival(p, why)
 	}
 	s.disconnect(p, &why)
 	s.endSession(p)
@@ -114,8 +113,13 @@ func (s *sessions) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
 
 // kickOnArrival tells a client that is still on its way from another room. Otherwise it would find that its token has
 // ended, and log in again.
-func (s *sessions) kickOnArrival(c *lobby.Candidate, why transport.Closed, lastEvents []byte) {
+func (s *sessions) kickOnArrival(p *peer, why transport.Closed) {
+	c, moves, lastEvents := p.incoming, p.moves, s.farewells.lastEvents(p, why)
 	c.Await = func() *transport.Closed {
+		told := moves.tell(c)
+		if told {
+			return nil
+		}
 		if !s.schemas.agrees(c) { // it could not read them
 			lastEvents = nil
 		}
@@ -160,7 +164,7 @@ func (s *sessions) endSession(p *peer) {
 	s.tokens.revoke(p, p.welcome.Token)
 	s.tokens.removeFormer(p)
 	s.tokens.removeAll(p, session.Token{})
-	p.arriving, p.incoming = false, nil
+	p.arriving, p.incoming, p.moves = false, nil, moves{}
 	if p.inSession {
 		s.count--
 	}

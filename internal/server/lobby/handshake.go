@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/netip"
+	"slices"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/schema"
@@ -43,7 +44,8 @@ type Candidate struct {
 	farewell *session.Farewell
 	done     func()
 
-	described bool
+	// described has the digests of the descriptions that it was sent since its last move.
+	described []uint64
 	// hadToken is set once a token has turned out to be stale.
 	hadToken bool
 	verdict  chan verdict
@@ -88,14 +90,24 @@ func (l *Lobby) advance(c *Candidate) *transport.Closed {
 
 // Describe sends a client the server's description of its schema, and waits for its next hello. It reports false for one
 // that has had that already. A Login stays good.
-func (c *Candidate) Describe(described []byte) bool {
-	if c.described {
+func (c *Candidate) Describe(description []byte, digest uint64) bool {
+	if slices.Contains(c.described, digest) {
 		return false
 	}
-	c.farewell = session.NewFarewell(described, c.Leg)
-	c.Hello, c.described = nil, true
-	c.Leg++
+	c.described = append(c.described, digest)
+	c.beginLeg(description)
 	return true
+}
+
+// Redirect sends a client the farewell of a move that it has missed, and waits for its next hello.
+func (c *Candidate) Redirect(farewell []byte) {
+	c.described = nil
+	c.beginLeg(farewell)
+}
+
+func (c *Candidate) beginLeg(farewell []byte) {
+	c.Hello, c.farewell = nil, session.NewFarewell(farewell, c.Leg)
+	c.Leg++
 }
 
 // FallBack is for a candidate whose token the door does not know. The hook is asked, as if there had been no token.

@@ -84,12 +84,22 @@ func (l *Lobby) Connect(player ecs.PlayerID, conn transport.Conn) *transport.Clo
 	return l.enter(&Candidate{conn: conn, Player: player, trusted: true})
 }
 
-// Continue takes a connection from another room. The client gets the farewell, and then says hello on the new leg.
-func (l *Lobby) Continue(conn transport.Conn, leg uint64, farewell *session.Farewell) *Candidate {
-	c := &Candidate{conn: conn, Leg: leg, farewell: farewell, trusted: true, since: l.tick}
+// A Passage is a connection between two rooms. The client gets the farewell, and then says hello on the leg.
+type Passage struct {
+	Conn     transport.Conn
+	Leg      uint64
+	Farewell *session.Farewell
+}
+
+// Continue takes a connection from another room.
+func (l *Lobby) Continue(p Passage) *Candidate {
+	c := &Candidate{conn: p.Conn, Leg: p.Leg, farewell: p.Farewell, trusted: true, since: l.tick}
 	l.candidates = append(l.candidates, c)
 	return c
 }
+
+// Interrupt undoes Continue, for a player who is moved on. The passage has no connection if that has ended.
+func (l *Lobby) Interrupt(c *Candidate) Passage { return Passage{l.Take(c), c.Leg, c.farewell} }
 
 func (l *Lobby) enter(c *Candidate) *transport.Closed {
 	l.mu.Lock()
@@ -216,7 +226,7 @@ func (l *Lobby) passToFront(c *Candidate) *transport.Closed {
 }
 
 func (l *Lobby) handOver(c, passed *Candidate, to *Lobby) *transport.Closed {
-	passed.Await, passed.verdict, passed.cancel, passed.described = nil, nil, nil, false
+	passed.Await, passed.verdict, passed.cancel, passed.described = nil, nil, nil, nil
 	why := to.enter(passed)
 	if why == nil {
 		l.release(c, nil)
