@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec/stored"
@@ -67,13 +68,19 @@ func (s *Sim) keeper() *save.Keeper {
 }
 
 // Save is a copy of a world or of some objects. It shares nothing with the server, so any goroutine may use it.
-type Save struct{ encode func() ([]byte, error) }
+type Save struct {
+	number uint64
+	encode func() ([]byte, error)
+}
+
+// savesTaken is for the whole process, since a server that restarts in it may write the same file.
+var savesTaken atomic.Uint64
 
 func newSave(snapshot *save.Snapshot, err error) (*Save, error) {
 	if err != nil {
 		return nil, fmt.Errorf("sightline: saving: %w", err)
 	}
-	return &Save{sync.OnceValues(snapshot.Encode)}, nil
+	return &Save{savesTaken.Add(1), sync.OnceValues(snapshot.Encode)}, nil
 }
 
 // Bytes encodes the save, which is the slower part: for a large world, call it on another goroutine.
@@ -86,13 +93,10 @@ func (s *Save) Bytes() ([]byte, error) {
 }
 
 // WriteFile replaces a file with the save atomically, and returns once it is on the disk. If it fails or the process is
-// killed, the file holds either the whole old save or the whole new one.
+// killed, the file holds either the whole old save or the whole new one. If calls for one path overlap, the file keeps the
+// save that was taken last.
 func (s *Save) WriteFile(path string) error {
-	data, err := s.Bytes()
-	if err != nil {
-		return err
-	}
-	if err := file.Write(path, data); err != nil {
+	if err := file.Write(path, s.number, s.encode); err != nil {
 		return fmt.Errorf("sightline: writing the save %s: %w", path, err)
 	}
 	return nil

@@ -16,8 +16,8 @@ const (
 	abandonedAfter = time.Hour
 )
 
-// Write replaces a file in one step, and returns once that is on the disk. Until then the path has its old contents.
-func Write(path string, data []byte) error {
+// replace takes one step, and returns once that is on the disk. Until then the path has its old contents.
+func replace(path string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
