@@ -103,12 +103,6 @@ func openAccount(sim *sightline.Sim, x float64, gold int, swords ...int) sightli
 	return e
 }
 
-func must(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
 // populateBank has partners face each other across each border, and the last pair share a region.
 func populateBank(sim *sightline.Sim, region Region) {
 	for side := range 2 {

@@ -101,6 +101,12 @@ func gameConfig(regions int) Config {
 	}
 }
 
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
 // also adds to a config's Setup.
 func also(config Config, setup func(*sightline.Server)) Config {
 	first := config.Setup

@@ -88,7 +88,7 @@ func (g *Gateway) takeEvent(event letter.EventBody, age uint64) error {
 	if err != nil || g.Walls.Unheard > 0 {
 		return err
 	}
-	var origin events.Origin
+	origin := events.Origin{Only: event.Only}
 	if age > 0 {
 		origin.Tick = min(event.Tick, g.Clock.Tick)
 	}

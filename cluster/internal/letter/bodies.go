@@ -41,6 +41,8 @@ type (
 		DropsKey bool
 		Key      ecs.Key
 		To       events.Address
+		// Only, unless it is empty, has all who may get it, in ascending order.
+		Only []ecs.PlayerID
 		// Newborn are the entities that it names, and that were spawned in its Tick.
 		Tick    uint64
 		Newborn []ecs.Entity

@@ -75,6 +75,8 @@ const (
 	Present
 	Settled
 	InputLost
+	// An Announcement is for workers.
+	Announcement
 )
 
 // ErrUnknownKind is for a letter, or a value in one, that its reader does not take.

@@ -77,16 +77,29 @@ func (c *Clock) Ticks(d time.Duration) uint64 {
 	return max(1, uint64(math.Ceil(d.Seconds()*float64(c.Second))))
 }
 
+// Period is the time of one tick.
+func (c *Clock) Period() time.Duration { return time.Second / time.Duration(c.Second) }
+
+// Left is the time until a worker's next tick is due, which is negative if it is late. Off the cluster's clock, it is a whole tick.
+func (c *Clock) Left() time.Duration {
+	if c.Due == 0 {
+		return c.Period()
+	}
+	return c.until(c.Tick + 1)
+}
+
+func (c *Clock) until(tick uint64) time.Duration {
+	return time.Duration(float64(tick)/float64(c.Second)*float64(time.Second)) - c.now().Sub(c.founded)
+}
+
 // run calls step for each tick of the cluster's clock, lag ticks late, until it fails or done says so.
 func (c *Clock) run(lag uint64, step func() error, done func() bool) error {
 	for !done() {
-		elapsed := c.now().Sub(c.founded)
-		now := uint64(max(elapsed, 0).Seconds() * float64(c.Second))
+		now := uint64(max(c.now().Sub(c.founded), 0).Seconds() * float64(c.Second))
 		c.Due = now - min(lag, now)
 		switch {
 		case now <= c.Tick+lag:
-			due := time.Duration(float64(c.Tick+lag+1) / float64(c.Second) * float64(time.Second))
-			time.Sleep(min(due-elapsed, time.Second))
+			time.Sleep(min(c.until(c.Tick+lag+1), time.Second))
 			continue
 		case now > c.Tick+lag+c.Heartbeat+1: // too far behind to race through
 			c.Tick = now - lag - 1

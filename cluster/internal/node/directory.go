@@ -56,6 +56,11 @@ type Player struct {
 // Spectates reports a player who gets the view of others.
 func (p *Player) Spectates() bool { return p.Watch.All || p.Watch.Player != 0 || p.Watch.Team != 0 }
 
+// MayBeAt reports the player's gateway, or any while the session of one who has only just joined has yet to come.
+func (p *Player) MayBeAt(peer *Peer) bool {
+	return peer.Gateway && (p.Gateway == peer.Node || p.Revision == 0)
+}
+
 func newDirectory(clock *Clock) *Directory {
 	return &Directory{
 		Players: map[ecs.PlayerID]*Player{}, ByToken: map[TokenHash]ecs.PlayerID{}, clock: clock, teamSizes: map[teamAt]int{},
@@ -198,6 +203,25 @@ func (d *Directory) followsTeam(spectator *Player, team ecs.TeamID) bool {
 // HearsTeam reports a player who gets a team's events: one of the team, or a spectator of it.
 func (d *Directory) HearsTeam(p *Player, team ecs.TeamID) bool {
 	return team != 0 && (p.Team == team || p.Watch.All || d.followsTeam(p, team))
+}
+
+// WithSpectators lists some players, those who follow any of them, and those who watch everything, by id.
+func (d *Directory) WithSpectators(ids []ecs.PlayerID) (players []*Player) {
+	for _, id := range ids {
+		if p := d.Players[id]; p != nil {
+			players = append(players, p)
+		}
+	}
+	watched := slices.Clip(players)
+	for _, spectators := range d.spectators {
+		for _, s := range spectators {
+			if s.Watch.All || slices.ContainsFunc(watched, s.follows) {
+				players = append(players, s)
+			}
+		}
+	}
+	slices.SortFunc(players, func(a, b *Player) int { return cmp.Compare(a.ID, b.ID) })
+	return slices.Compact(players)
 }
 
 // HasSpectators reports any in the cluster.

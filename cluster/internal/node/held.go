@@ -3,6 +3,7 @@ package node
 import (
 	"slices"
 
+	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/link"
 	"github.com/sightline/sightline/cluster/internal/replica"
 )
@@ -73,6 +74,15 @@ func (n *Network) Release(stored uint64) {
 		case len(p.held) == 0 && (p.Due() || n.clock.Tick >= p.sentAt+n.quietFor(p)):
 			n.send(p, n.clock.Tick, nil)
 		}
+	}
+}
+
+// TellAtOnce sends a letter ahead of the packets that wait for the log, so it must tell of nothing that a crash could undo.
+// It is dropped unless the link is in order.
+func (n *Network) TellAtOnce(p *Peer, l letter.Letter) {
+	if p != nil && !p.Link.Full() {
+		p.Link.Post(l.Bytes())
+		n.send(p, p.sentAt, nil)
 	}
 }
 

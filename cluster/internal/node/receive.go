@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/sightline/sightline/cluster/internal/letter"
 	"github.com/sightline/sightline/cluster/internal/link"
 	"github.com/sightline/sightline/cluster/internal/store"
@@ -14,6 +16,31 @@ import (
 
 // Receive takes in all that has come from JetStream and from other nodes.
 func (n *Node) Receive() {
+	n.takeStored()
+	n.takeMessages()
+}
+
+// Await takes in what comes, as it comes, until done says so or the time is up.
+func (n *Node) Await(limit time.Duration, done func() bool) {
+	for timeUp := time.After(min(limit, time.Second)); limit > 0 && !done(); {
+		var message *nats.Msg
+		select {
+		case message = <-n.Network.Inbox:
+		case <-n.Store.Tasks.Woken():
+		case <-timeUp:
+			return
+		}
+		began := time.Now()
+		n.takeStored()
+		if message != nil {
+			n.takeMessage(message.Data)
+		}
+		n.takeMessages()
+		n.Timed(began)
+	}
+}
+
+func (n *Node) takeStored() {
 	n.Store.Tasks.Drain()
 	n.Settings.learnEarly()
 	n.setClock()
@@ -28,6 +55,9 @@ func (n *Node) Receive() {
 			n.role.Greet(n.Network.add(id, foreign))
 		}
 	}
+}
+
+func (n *Node) takeMessages() {
 	for range len(n.Network.Inbox) {
 		n.takeMessage((<-n.Network.Inbox).Data)
 	}

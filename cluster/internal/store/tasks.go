@@ -110,6 +110,9 @@ func (t *Tasks) Await(ctx context.Context, done func() bool) error {
 	}
 }
 
+// Woken signals that there may be results to Drain.
+func (t *Tasks) Woken() <-chan struct{} { return t.wake }
+
 // Idle reports that nothing given to Go is under way.
 func (t *Tasks) Idle() bool { return t.pending == 0 }
 

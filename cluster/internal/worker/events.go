@@ -21,13 +21,14 @@ type events struct {
 	network   *node.Network
 	directory *node.Directory
 	owed      *owedEvents
+	near      *nearEvents
 	pending   []pendingEvent
 }
 
 // A pendingEvent waits until it is known which gateways have the entity that it involves.
 type pendingEvent struct {
-	// letter is, if the event is owed, only its value, and refs are then the references in that.
-	letter []byte
+	// The Body of an owed event's letter is only its value, and refs are the references in that.
+	letter letter.Letter
 	refs   []codec.Ref
 	owed   bool
 	to     addressing.Address
@@ -47,10 +48,10 @@ func (es *events) collect() {
 		if to := emitted.To; emitted.Kind != nil && !emitted.Kind.Unreliable && len(to.Involved) == 0 && !to.Near {
 			owed, err := letter.Owe(emitted.Kind, &emitted.Value, es.index)
 			es.engine.Misuse(err)
-			es.pending = append(es.pending, pendingEvent{letter: owed, refs: emitted.Value.Refs, owed: true, to: to})
+			es.pending = append(es.pending, pendingEvent{letter: letter.Letter{Body: owed}, refs: emitted.Value.Refs, owed: true, to: to})
 			continue
 		}
-		event := pendingEvent{letter: letter.New(letter.Event, 0, es.bodyOf(&emitted), es.index).Bytes(), to: emitted.To}
+		event := pendingEvent{letter: letter.New(letter.Event, 0, es.bodyOf(&emitted), es.index), to: emitted.To}
 		if len(event.to.Involved) > 0 {
 			if first := es.index.Of(event.to.Involved[0]); first != nil && first.Own {
 				event.first, event.had = first, map[uint64]bool{}
@@ -61,7 +62,7 @@ func (es *events) collect() {
 	}
 	for key, e := range es.engine.Keys.Take {
 		l := letter.New(letter.Spawned, key.Player, letter.SpawnedBody{Key: key.Key, Entity: e}, es.index)
-		es.pending = append(es.pending, pendingEvent{letter: l.Bytes(), to: addressing.Address{Player: key.Player}})
+		es.pending = append(es.pending, pendingEvent{letter: l, to: addressing.Address{Player: key.Player}})
 	}
 }
 
@@ -85,17 +86,22 @@ func (es *events) bodyOf(emitted *addressing.Emitted) letter.EventBody {
 }
 
 func (es *events) send() {
+	es.near.begin()
 	for i := range es.pending {
 		event := &es.pending[i]
 		if event.owed {
 			players := es.playersOf(&event.to)
-			es.owed.add(journal.Event{Players: players, Value: event.letter, Witnesses: es.witnesses(event.refs, players)})
+			es.owed.add(journal.Event{Players: players, Value: event.letter.Body, Witnesses: es.witnesses(event.refs, players)})
+			continue
+		}
+		if event.to.Near && es.near.send(event.letter) {
 			continue
 		}
 		event.noteHolders()
+		data := event.letter.Bytes()
 		for _, p := range es.network.Peers {
 			if p.Gateway && es.mayHear(p, event) {
-				p.Post(event.letter)
+				p.Post(data)
 			}
 		}
 	}
@@ -161,14 +167,11 @@ func (es *events) mayHear(p *node.Peer, event *pendingEvent) bool {
 	switch to := &event.to; {
 	case event.first != nil:
 		return event.had[p.Node]
-	// A pawn may just have jumped to any place, so an event near one goes to every gateway. Sent only to those that have
-	// the region, it would be lost, or its coming would tell that another player is there.
 	case len(to.Involved) > 0 || to.Everyone || to.Near, to.Team != 0 && es.directory.SeesAll(p.Node):
 		return true
 	case to.Team != 0:
 		return es.directory.ServesTeam(p.Node, to.Team)
 	}
-	// The session of a player who has only just joined may not have come yet.
 	player := es.directory.Players[event.to.Player]
-	return player != nil && (player.Gateway == p.Node || player.Revision == 0)
+	return player != nil && player.MayBeAt(p)
 }

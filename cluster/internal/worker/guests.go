@@ -32,10 +32,10 @@ func (gs *guests) settle(e *replica.Entry) {
 	}
 }
 
-// expire comes before each tick.
+// expire comes between ticks.
 func (gs *guests) expire() {
 	gs.list = slices.DeleteFunc(gs.list, func(e *replica.Entry) bool {
-		if e.AssumedAt()+visitTicks < gs.clock.Tick {
+		if e.AssumedAt()+visitTicks <= gs.clock.Tick {
 			gs.settle(e)
 		}
 		return !e.Guest

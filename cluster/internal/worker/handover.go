@@ -27,6 +27,7 @@ type handover struct {
 	mailbox   *mailbox
 	owed      *owedEvents
 	leavers   *leavers
+	timetable *timetable
 	deferred  *deferred
 	network   *node.Network
 	cursors   *cursors
@@ -75,7 +76,7 @@ func (h *handover) open(way route) bool {
 
 // departures lists the entities that can go now.
 func (h *handover) departures() map[route][]*replica.Entry {
-	straying := &h.interest.Straying
+	straying, punctual := &h.interest.Straying, h.timetable.open()
 	if straying.Len() == 0 {
 		return nil
 	}
@@ -83,7 +84,7 @@ func (h *handover) departures() map[route][]*replica.Entry {
 	for e := range replica.Fetched(slices.Clone(straying.List())) {
 		if way := (route{e.Region, h.interest.destination(e)}); way.from == way.to {
 			straying.Remove(e)
-		} else if h.open(way) && !h.leavers.ownAny(h.index, e) {
+		} else if (punctual || h.regions.holds(way.to)) && h.open(way) && !h.leavers.ownAny(h.index, e) {
 			departures[way] = append(departures[way], e)
 		}
 	}
@@ -122,6 +123,9 @@ func (h *handover) dispatch(departures map[route][]*replica.Entry) (parcels []*o
 		r.Parcels[p.To], r.change().Parcels = p, append(r.change().Parcels, new(*p.Parcel))
 		if len(p.Cursors) > 0 { // it is not known when those came
 			p.arrivedAt = h.clock.Tick
+		}
+		if len(p.Cargo) > 0 {
+			h.timetable.announce(p)
 		}
 		h.bequeath(p)
 	}
@@ -220,7 +224,7 @@ func (h *handover) holdersOf(entries []*replica.Entry) []uint64 {
 	return holders
 }
 
-// stored sends parcels the moment that they are in the log, so that their entities miss no tick.
+// stored sends parcels the moment that they are in the log, since their next worker is waiting.
 func (h *handover) stored(parcels []*outgoing, sequence uint64) {
 	for _, p := range parcels {
 		p.Sequence, p.resendAt = sequence, 0
@@ -262,6 +266,7 @@ func (h *handover) takeParcel(data []byte) error {
 	if err != nil || int(max(p.From, p.To)) >= len(h.regions.ByNumber) {
 		return cmp.Or(err, codec.ErrMalformed)
 	}
+	h.timetable.arrive(route{p.From, p.To}, p.Tick)
 	// It waits even if its tick is past, since this may be the middle of a packet or the end of a tick.
 	h.deferred.add(p.Tick, func() {
 		r := h.regions.find(p.To)

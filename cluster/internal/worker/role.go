@@ -17,7 +17,7 @@ import (
 
 // TakePacket applies a packet at once.
 func (w *Worker) TakePacket(p *node.Peer, packet *link.Packet) {
-	w.Apply(p, packet)
+	w.events.near.follow(packet.Tick, func() { w.Apply(p, packet) })
 	w.World.Copies.Bury()
 }
 
@@ -45,6 +45,8 @@ func (w *Worker) TakeLetter(p *node.Peer, l *letter.Letter) error {
 		w.leavers.takeQuestion(p.Node, l.Player)
 	case letter.Cleared:
 		w.leavers.takeAnswer(p.Node, l.Player)
+	case letter.Announcement:
+		return letter.Open(l, nil, w.timetable.expect)
 	case letter.Parcel:
 		return w.Handover.takeParcel(l.Body)
 	case letter.Acks:

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"time"
 
@@ -23,6 +22,9 @@ func (w *Worker) Listen() {
 func (w *Worker) Advance() error {
 	defer w.Timed(time.Now())
 	w.Claims.Update()
+	if !w.timetable.keeping() {
+		w.guests.expire()
+	}
 	w.Clock.Tick++
 	if !w.Claims.secure() || w.log.behind(w.Clock.Tick-min(w.Clock.Second, w.Clock.Tick)) {
 		w.stall()
@@ -30,7 +32,6 @@ func (w *Worker) Advance() error {
 	}
 	w.Calm.Observe()
 	w.meetings.expire()
-	w.guests.expire()
 	w.export()
 	return errors.Join(w.Server.Tick(), w.Claims.failure)
 }
@@ -43,12 +44,10 @@ func (w *Worker) stall() {
 }
 
 // step is a tick of Run. A mistake or a panic in the game's code is reported, and ends no worker: a client could have
-// provoked it, and the next worker would meet it too. What is left of the tick's time goes to waiting for the log, so that
-// the tick's packets leave the moment that it is stored.
+// provoked it, and the next worker would meet it too.
 func (w *Worker) step() error {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second/time.Duration(w.Clock.Second))
-	defer cancel()
 	w.Listen()
+	w.Await(w.timetable.patience(), w.timetable.complete)
 	var err error
 	if caught := w.Engine.Scene.Faults.Catch(func() { err = w.Advance() }); caught != nil {
 		err = caught
@@ -60,8 +59,17 @@ func (w *Worker) step() error {
 		w.quietUntil = w.Clock.Tick + w.Clock.Second
 		w.Report(err)
 	}
-	_ = w.Store.Tasks.Await(ctx, w.log.idle) // the next tick does not wait
+	w.Await(w.Clock.Left(), w.finishTick)
 	return nil
+}
+
+// finishTick is called in what is left of a tick's time, so that its packets leave the moment that it is stored, and a pawn
+// that has jumped hears its events in time. It reports that neither can still happen.
+func (w *Worker) finishTick() bool {
+	if w.events.near.unsent {
+		w.Exchange()
+	}
+	return w.log.idle() && !w.events.near.listening()
 }
 
 // Exchange is a step between ticks.

@@ -58,6 +58,7 @@ type Worker struct {
 	cursors      *cursors
 	meetings     *meetings
 	guests       *guests
+	timetable    *timetable
 	trials       *trials
 	settlements  *settlements
 	janitor      *janitor
@@ -119,10 +120,15 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 		engine: e, index: index, directory: n.Directory, roster: n.Roster, calls: w.calls, walls: w.walls, rollCalls: w.rollCalls,
 		meetings: w.meetings, trials: w.trials, owed: w.owed, players: w.players, callbacks: &w.players.callbacks, loseInput: w.LoseInput, report: n.Report,
 	}
-	w.events = &events{engine: e, index: index, network: n.Network, directory: n.Directory, owed: w.owed}
+	near := &nearEvents{
+		config: &n.Config, engine: e, regions: w.Regions, network: n.Network, directory: n.Directory, clock: clock, calm: n.Calm,
+		kept: map[uint64][]*nearEvent{},
+	}
+	w.events = &events{engine: e, index: index, network: n.Network, directory: n.Directory, owed: w.owed, near: near}
+	w.timetable = &timetable{clock: clock, network: n.Network, expected: map[route]uint64{}}
 	w.Handover = &handover{
 		index: index, format: n.World.Format, authority: w.authority, regions: w.Regions, interest: w.Interest, mailbox: w.mailbox, deferred: w.deferred,
-		network: n.Network, cursors: w.cursors, owed: w.owed, leavers: w.leavers, clock: clock,
+		network: n.Network, cursors: w.cursors, owed: w.owed, leavers: w.leavers, timetable: w.timetable, clock: clock,
 		self: n.Members.Self, arrived: w.adopt, misuse: e.Misuse,
 	}
 	w.Claims = &claims{

@@ -35,6 +35,13 @@ type Origin struct {
 	// may have been hidden at the time, and counts as such unless it is Vouched for.
 	Tick    uint64
 	Vouched []ecs.Entity
+	// Only, unless it is empty, has all who may get an event for a place or a team, in ascending order.
+	Only []ecs.PlayerID
+}
+
+func (o *Origin) admits(player ecs.PlayerID) bool {
+	_, listed := slices.BinarySearch(o.Only, player)
+	return listed || len(o.Only) == 0
 }
 
 // Events collects a tick's events, and sorts them by who may get them.
@@ -207,7 +214,7 @@ func (es *Events) addressWithSpectators(number int, players []*snapshot.Player) 
 // address gives each player the event once, however often it is called for them.
 func (es *Events) address(number int, players ...*snapshot.Player) {
 	for _, p := range players {
-		if p == nil {
+		if p == nil || !es.committed[number].admits(p.ID) {
 			continue
 		}
 		numbers := dense.Reach(&es.forPlayer, p.Index)
