@@ -18,16 +18,45 @@ import (
 	"github.com/sightline/sightline/transport/ws"
 )
 
-// fragileConfig has an order that ends its worker's process, as a stack overflow would. Others are answered.
+// These orders end a worker's process, as a stack overflow would: in the command's handler, or in that of a Tell to a ghost.
+const deadlyCommand, deadlyTell = -1, -2
+
+// fragileConfig has a clerk in the east, who answers all other orders. A player first admires it, to get a pawn in the west.
 func fragileConfig(url string) Config {
-	config := also(gameConfig(1), func(server *sightline.Server) {
+	type Errand struct {
+		Order
+		From sightline.PlayerID
+	}
+	config := also(gameConfig(2), func(server *sightline.Server) {
 		sightline.OnCommand(server, func(from sightline.PlayerID, order Order) {
-			if order.N < 0 {
+			switch clerk := sightline.Get[Target](server, server.Pawn(from)).Entity; order.N {
+			case deadlyCommand:
+				os.Exit(2)
+			case deadlyTell:
+				told := 0
+				if server.IsGhost(clerk) {
+					must(sightline.Tell(server, clerk, Errand{order, from}))
+					told++
+				}
+				must(sightline.Emit(server, Notice{told}, sightline.ToPlayers(from)))
+			default:
+				must(sightline.Tell(server, clerk, Errand{order, from}))
+			}
+		})
+		sightline.OnCommand(server, func(from sightline.PlayerID, admire Admire) {
+			pawn := spawnAt(server.Sim, 0, 1)
+			sightline.Set(server, pawn, Target{admire.What})
+			server.SetPawn(from, pawn)
+		})
+		sightline.OnTell(server, func(_ sightline.Entity, errand Errand) {
+			if errand.N == deadlyTell {
 				os.Exit(2)
 			}
-			must(sightline.Emit(server, Notice(order), sightline.ToPlayers(from)))
+			must(sightline.Emit(server, Notice{errand.N}, sightline.ToPlayers(errand.From)))
 		})
 	})
+	sightline.RegisterCommand[Admire](config.Schema)
+	config.Populate = func(sim *sightline.Sim, r Region) { spawnAt(sim, 1+r.Number, r.X+1) }
 	config.URL, config.Lease = url, faultLease
 	config.Options = append(config.Options, sightline.TickRate(faultTickRate), sightline.Threads(1), sightline.Timeout(time.Minute),
 		sightline.OnFault(func(error) {}))
@@ -47,47 +76,91 @@ func beFragileGateway(ctx context.Context, arguments []string) error {
 	return serveGateway(ctx, fragileConfig(arguments[0]))
 }
 
-func TestACommandThatEndsWorkersEndsOnlyItsSendersSession(t *testing.T) {
+// An office replaces each of its two fragile workers that dies. Its bystander sends an order in every step.
+type office struct {
+	t                      *testing.T
+	url                    string
+	workers                [2]*process
+	culprit, bystander     *sightline.Client
+	ended                  error
+	sent, answered, deaths int
+}
+
+func newOffice(t *testing.T) *office {
 	needTime(t)
 	t.Parallel()
-	quiet := func(*process, string, string) {}
-	url := startProcess(t, "nats -1 "+t.TempDir(), quiet).ready
-	worker, gateway := startProcess(t, "fragile-worker "+url, quiet), startProcess(t, "fragile-gateway "+url, quiet)
-	var clients [2]*sightline.Client
-	for i := range clients {
-		c, err := sightline.Dial(sightline.NewWorld(), gameSchema(), ws.Dialer(gateway.ready), sightline.Timeout(time.Minute))
+	o := &office{t: t}
+	o.url = o.start("nats -1 " + t.TempDir()).ready
+	o.workers = [2]*process{o.start("fragile-worker " + o.url), o.start("fragile-worker " + o.url)}
+	gateway := o.start("fragile-gateway " + o.url)
+	dial := func() *sightline.Client {
+		c, err := sightline.Dial(sightline.NewWorld(), fragileConfig("").Schema, ws.Dialer(gateway.ready), sightline.Timeout(time.Minute))
 		require.NoError(t, err)
-		defer c.Close()
-		clients[i] = c
+		t.Cleanup(c.Close)
+		playUntil(t, c, func() bool { return !tagged(c, 2).IsZero() })
+		require.NoError(t, sightline.Send(c, Admire{tagged(c, 2)}))
+		playUntil(t, c, func() bool { return !c.Pawn(c.Player()).IsZero() })
+		return c
 	}
-	culprit, bystander := clients[0], clients[1]
-	var ended error
-	var sent, answered, deaths int
-	sightline.OnEvent(bystander, func(n Notice) {
-		require.Equal(t, answered, n.N)
-		answered++
+	o.culprit, o.bystander = dial(), dial()
+	sightline.OnEvent(o.bystander, func(n Notice) {
+		require.Equal(t, o.answered, n.N)
+		o.answered++
 	})
-	playUntil := func(done func() bool) {
-		for step := 0; !done(); step++ {
-			require.Less(t, step, patienceSteps)
-			require.NoError(t, bystander.Update())
-			if ended == nil {
-				ended = culprit.Update()
-			}
-			if ended == nil && bystander.Connected() && sightline.Send(bystander, Order{sent}) == nil {
-				sent++
-			}
-			if worker.hasEnded() {
-				deaths, worker = deaths+1, startProcess(t, "fragile-worker "+url, quiet)
-			}
-			time.Sleep(bankStep)
+	o.playUntil(func() bool { return o.answered > 0 }, true)
+	return o
+}
+
+func (o *office) start(role string) *process {
+	return startProcess(o.t, role, func(*process, string, string) {})
+}
+
+func (o *office) playUntil(done func() bool, ordering bool) {
+	for step := 0; !done(); step++ {
+		require.Less(o.t, step, patienceSteps)
+		require.NoError(o.t, o.bystander.Update())
+		if o.ended == nil {
+			o.ended = o.culprit.Update()
 		}
+		if ordering && sightline.Send(o.bystander, Order{o.sent}) == nil {
+			o.sent++
+		}
+		for i, worker := range o.workers {
+			if worker.hasEnded() {
+				o.deaths, o.workers[i] = o.deaths+1, o.start("fragile-worker "+o.url)
+			}
+		}
+		time.Sleep(bankStep)
 	}
-	playUntil(func() bool { return culprit.Connected() && answered > 0 })
-	require.NoError(t, sightline.Send(culprit, Order{-1}))
-	playUntil(func() bool { return ended != nil && answered == sent })
-	assert.Equal(t, transport.HandlerPanicked, transport.ReasonFor(ended).Code)
-	t.Log(deaths, "workers died")
+}
+
+// finish waits for the answer to every order, and to one more.
+func (o *office) finish() {
+	sent := o.sent
+	o.playUntil(func() bool { return o.sent > sent }, true)
+	o.playUntil(func() bool { return o.answered == o.sent }, false)
+	o.t.Log(o.deaths, "workers died, while", o.sent, "orders were answered")
+}
+
+func TestACommandThatEndsWorkersEndsOnlyItsSendersSession(t *testing.T) {
+	o := newOffice(t)
+	require.NoError(t, sightline.Send(o.culprit, Order{deadlyCommand}))
+	o.playUntil(func() bool { return o.ended != nil }, true)
+	o.finish()
+	assert.Equal(t, transport.HandlerPanicked, transport.ReasonFor(o.ended).Code)
+}
+
+func TestATellThatEndsWorkersIsDroppedAndNoOther(t *testing.T) {
+	o := newOffice(t)
+	sightline.OnEvent(o.culprit, func(told Notice) {
+		if told.N == 0 { // one worker still has both regions
+			require.NoError(t, sightline.Send(o.culprit, Order{deadlyTell}))
+		}
+	})
+	require.NoError(t, sightline.Send(o.culprit, Order{deadlyTell}))
+	o.playUntil(func() bool { return o.deaths > 1 }, true)
+	o.finish()
+	assert.NoError(t, o.ended)
 }
 
 func TestOnLeaveRunsOnceAfterAFullStop(t *testing.T) {

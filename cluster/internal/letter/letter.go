@@ -24,7 +24,7 @@ type Letter struct {
 	Follows []ID
 	// From is the node that keeps the letter, and sends it again until it is acked. It is 0 for one that is sent once.
 	From uint64
-	// Suspect is set for a command that was waiting while two workers died.
+	// Suspect is set for a command that was waiting while two workers died, and for a Tell, while one did.
 	Suspect bool
 }
 
@@ -79,6 +79,9 @@ const (
 	Announcement
 )
 
+// suspectBit shares the first byte with the kind.
+const suspectBit = 1 << 6
+
 // ErrUnknownKind is for a letter, or a value in one, that its reader does not take.
 var ErrUnknownKind = errors.New("it is of no known kind")
 
@@ -111,6 +114,9 @@ func (l Letter) IsMail() bool { return l.Kind < mailKinds }
 // Bytes encodes a letter.
 func (l Letter) Bytes() []byte {
 	data := append(make([]byte, 0, 64+len(l.Body)), byte(l.Kind))
+	if l.Suspect {
+		data[0] |= suspectBit
+	}
 	data = binary.AppendUvarint(data, uint64(l.Player))
 	if l.IsMail() {
 		for _, number := range [...]uint64{uint64(l.Region), l.Entity, l.Tick, l.Sender, l.Serial, l.After, l.From, uint64(len(l.Follows))} {
@@ -120,27 +126,20 @@ func (l Letter) Bytes() []byte {
 			data = binary.AppendUvarint(binary.AppendUvarint(data, id.Sender), id.Serial)
 		}
 	}
-	if l.Kind == Command && l.Suspect {
-		data = append(data, 1)
-	} else if l.Kind == Command {
-		data = append(data, 0)
-	}
 	return append(data, l.Body...)
 }
 
 // Parse decodes one, whose body is part of data.
 func Parse(data []byte) (Letter, error) {
 	r := codec.Reader{Rest: data}
-	l := Letter{Kind: Kind(r.Uvarint()), Player: ecs.PlayerID(r.Uvarint())}
+	head := r.Uvarint()
+	l := Letter{Kind: Kind(head &^ suspectBit), Suspect: head&suspectBit != 0, Player: ecs.PlayerID(r.Uvarint())}
 	if l.IsMail() {
 		l.Region, l.Entity, l.Tick = uint16(r.Uvarint()), r.Uvarint(), r.Uvarint()
 		l.Sender, l.Serial, l.After, l.From = r.Uvarint(), r.Uvarint(), r.Uvarint(), r.Uvarint()
 		for count := r.Uvarint(); count > 0 && r.Err == nil; count-- {
 			l.Follows = append(l.Follows, ID{r.Uvarint(), r.Uvarint()})
 		}
-	}
-	if l.Kind == Command {
-		l.Suspect = r.Uvarint() != 0
 	}
 	l.Body = r.Rest
 	return l, r.Err

@@ -70,6 +70,7 @@ func (m *Mailer) Route(l letter.Letter) {
 func (m *Mailer) recall(dead *Peer) {
 	for _, data := range dead.Unacked() {
 		if l, err := letter.Parse(data); err == nil && l.IsMail() && l.Kind != letter.Command {
+			l.Suspect = l.Kind == letter.Tell && !dead.Retiring
 			m.Unrouted = append(m.Unrouted, l)
 		}
 	}

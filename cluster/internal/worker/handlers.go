@@ -57,6 +57,10 @@ func (h *handlers) ready(l *letter.Letter) bool {
 	case letter.Attach:
 		_ = letter.Open(l, nil, func(parent uint64) { named.RefEntity(parent) })
 	case letter.Tell:
+		if h.trials.convicts(l) {
+			h.discard(l)
+			return true
+		}
 		_ = letter.Open(l, nil, func(told letter.TellBody) {
 			if typ := h.typeOf(told); h.engine.Joint[typ] {
 				_, _ = decode(typ, told, &named)
@@ -64,11 +68,19 @@ func (h *handlers) ready(l *letter.Letter) bool {
 		})
 	default:
 	}
-	admitted := func() bool { return l.Kind != letter.Command || h.trials.admit(l) }
+	admitted := func() bool { return l.Kind != letter.Command && l.Kind != letter.Tell || h.trials.admit(l) }
 	if len(named) == 0 {
 		return admitted()
 	}
 	return h.meetings.ready(l, subject, named, admitted)
+}
+
+// discard leaves only a Tell's place among its entity's letters.
+func (h *handlers) discard(l *letter.Letter) {
+	_ = letter.Open(l, nil, func(told letter.TellBody) {
+		h.report(fmt.Errorf("a %.100q that was told to entity %d is dropped, since its handler ends each worker that runs it", told.Type, l.Entity))
+	})
+	l.Kind = letter.Blank
 }
 
 // simulated returns nil for an entity that this worker does not simulate.

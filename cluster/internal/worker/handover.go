@@ -136,9 +136,9 @@ func (h *handover) bequeath(p *outgoing) {
 	p.legacy = journal.Outbox{Mail: h.mailbox.outbox.legacy(p.arrivedAt), Events: h.owed.legacy(route{p.From, p.To}, p.arrivedAt)}
 }
 
-// inherit takes what another worker had yet to deliver.
-func (h *handover) inherit(legacy journal.Outbox) {
-	h.mailbox.outbox.inherit(legacy.Mail)
+// inherit takes what another worker had yet to deliver, and whether that has died.
+func (h *handover) inherit(legacy journal.Outbox, died bool) {
+	h.mailbox.outbox.inherit(legacy.Mail, died)
 	h.owed.inherit(legacy.Events)
 }
 
@@ -199,7 +199,7 @@ func (h *handover) appendObject(entries []*replica.Entry, top *replica.Entry) []
 func (h *handover) records(entries []*replica.Entry) []byte {
 	h.recording = h.recording[:0]
 	for e := range replica.Fetched(entries) {
-		h.recording = h.authority.AppendRecord(h.recording, e, h.mailbox.save(e))
+		h.recording = h.authority.AppendRecord(h.recording, e, h.mailbox.marks.save(e))
 	}
 	return bytes.Clone(h.recording)
 }
@@ -276,21 +276,21 @@ func (h *handover) takeParcel(data []byte) error {
 		if r.received[p.From] < p.Sequence {
 			r.received[p.From] = p.Sequence
 			r.change().Received = maps.Clone(r.received)
-			for _, e := range h.assume(r, cargo, max(p.Sequence, r.claim), p.Holders) {
+			for _, e := range h.assume(r, cargo, max(p.Sequence, r.claim), p.Holders, false) {
 				h.authority.Publisher.Unlogged.Add(e)
 			}
 			for _, player := range p.Cursors {
 				h.cursors.arrive(r, player)
 			}
 		}
-		h.inherit(shipped.Legacy)
+		h.inherit(shipped.Legacy, false)
 		h.sendReceipt(receipt{p.From, p.To, p.Sequence})
 	})
 	return nil
 }
 
-// assume makes this worker the authority of some records.
-func (h *handover) assume(r *region, records []replica.Record, epoch uint64, holders []uint64) []*replica.Entry {
+// assume makes this worker the authority of some records. died says whether their last one did.
+func (h *handover) assume(r *region, records []replica.Record, epoch uint64, holders []uint64, died bool) []*replica.Entry {
 	var feeds []*replica.Feed
 	for _, id := range holders {
 		if p := h.network.Peer(id); p != nil && p.Ready {
@@ -304,7 +304,7 @@ func (h *handover) assume(r *region, records []replica.Record, epoch uint64, hol
 		h.arrived(e)
 	}
 	for _, record := range records {
-		h.mailbox.restore(record)
+		h.mailbox.marks.restore(record, died)
 	}
 	return assumed
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/replica"
 	"github.com/sightline/sightline/ecs"
-	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/scenes"
 )
 
@@ -27,20 +26,14 @@ type mailbox struct {
 	directory *node.Directory
 	outbox    *outbox
 	cursors   *cursors
-	calm      *node.Calm
-	unlogged  *replica.Set
+	marks     *marks
 
 	// acks have the highest serial that each node is to be told of.
 	acks map[ackKey]uint64
-	// heard has the last letter from each sender, for the entities that have had some lately.
-	heard map[*replica.Entry][]mark
 	// gone has the region that each entity lately left for.
 	gone  map[uint64]forwarding
 	spare []letter.Letter
 }
-
-// A mark is the last letter that an entity has had from one sender.
-type mark struct{ Sender, Serial, Tick uint64 }
 
 // An ackKey has a player in place of the entity for commands.
 type ackKey struct{ node, sender, entity uint64 }
@@ -50,11 +43,11 @@ type forwarding struct {
 	tick   uint64
 }
 
-func newMailbox(n *node.Node, regions *regions, outbox *outbox, cursors *cursors, unlogged *replica.Set, loseInput func(ecs.PlayerID)) *mailbox {
+func newMailbox(n *node.Node, regions *regions, outbox *outbox, cursors *cursors, marks *marks, loseInput func(ecs.PlayerID)) *mailbox {
 	return &mailbox{
 		mailer: n.Mailer, index: n.World.Index, scene: n.Engine.Scene, regions: regions, clock: n.Clock, self: n.Members.Self,
-		network: n.Network, directory: n.Directory, outbox: outbox, cursors: cursors, calm: outbox.calm, unlogged: unlogged,
-		loseInput: loseInput, heard: map[*replica.Entry][]mark{}, gone: map[uint64]forwarding{}, acks: map[ackKey]uint64{},
+		network: n.Network, directory: n.Directory, outbox: outbox, cursors: cursors, marks: marks,
+		loseInput: loseInput, gone: map[uint64]forwarding{}, acks: map[ackKey]uint64{},
 	}
 }
 
@@ -165,9 +158,9 @@ func (m *mailbox) judge(l *letter.Letter) verdict {
 		return due
 	}
 	switch {
-	case l.Serial <= m.lastHeard(e, l.Sender):
+	case l.Serial <= m.marks.find(e, l.Sender).Serial:
 		return done
-	case slices.ContainsFunc(l.Follows, func(id letter.ID) bool { return id.Serial > m.lastHeard(e, id.Sender) }):
+	case slices.ContainsFunc(l.Follows, func(id letter.ID) bool { return id.Serial > m.marks.find(e, id.Sender).Serial }):
 		return outOfTurn
 	}
 	return due
@@ -202,11 +195,7 @@ func (m *mailbox) noteHeard(l *letter.Letter) {
 	case l.Kind == letter.Command:
 		m.cursors.advance(l)
 	default:
-		if e := m.index.Find(l.Entity); e != nil && e.Own {
-			others := slices.DeleteFunc(m.heard[e], func(heard mark) bool { return heard.Sender == l.Sender })
-			m.heard[e] = append(others, mark{Sender: l.Sender, Serial: l.Serial, Tick: m.clock.Tick})
-			m.unlogged.Add(e)
-		}
+		m.marks.advance(l)
 	}
 	m.ack(l)
 }
@@ -242,49 +231,12 @@ func (m *mailbox) sendAcks() {
 	}
 }
 
-func (m *mailbox) lastHeard(e *replica.Entry, sender uint64) uint64 {
-	for _, heard := range m.heard[e] {
-		if heard.Sender == sender {
-			return heard.Serial
-		}
-	}
-	return 0
-}
-
 // caughtUp reports an entity of this worker's that has had all the letters that a new one would follow.
 func (m *mailbox) caughtUp(e *replica.Entry) bool {
-	return e.Own && !slices.ContainsFunc(m.outbox.heads(e), func(h head) bool { return h.Serial > m.lastHeard(e, h.Sender) })
+	return e.Own && !slices.ContainsFunc(m.outbox.heads(e), func(h head) bool { return h.Serial > m.marks.find(e, h.Sender).Serial })
 }
 
-// save returns the Mail of an entity's record.
-func (m *mailbox) save(e *replica.Entry) []byte {
-	if heard := m.heard[e]; heard != nil {
-		return codec.Marshal(nil, new(heard), nil)
-	}
-	return nil
-}
-
-// restore takes the Mail of a record that has just been assumed.
-func (m *mailbox) restore(record replica.Record) {
-	if len(record.Mail) == 0 {
-		return
-	}
-	heard, err := codec.Unmarshal[[]mark](record.Mail, nil)
-	if e := m.index.Find(record.ID); err == nil && e != nil && e.Own && m.heard[e] == nil {
-		m.heard[e] = heard
-	}
-}
-
-func (m *mailbox) forget(e *replica.Entry) { delete(m.heard, e) }
-
-// sweep forgets a mark only after a long calm, in which any worker that still had its letter would have sent it again.
 func (m *mailbox) sweep() {
-	const markTimeouts = 6
 	maps.DeleteFunc(m.gone, func(_ uint64, f forwarding) bool { return f.tick+m.clock.Timeout < m.clock.Tick })
-	for e, marks := range m.heard {
-		m.heard[e] = slices.DeleteFunc(marks, func(heard mark) bool { return m.calm.Passed(markTimeouts*m.clock.Timeout, heard.Tick) })
-		if len(m.heard[e]) == 0 {
-			delete(m.heard, e)
-		}
-	}
+	m.marks.sweep()
 }

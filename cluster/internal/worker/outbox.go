@@ -30,7 +30,7 @@ type outbox struct {
 	last         letter.ID
 	count, bytes int
 	// acked has the recent acks, so that a letter that a parcel brings back is not passed to and fro for ever.
-	acked map[correspondence]mark
+	acked map[correspondence]receivedAck
 	// These are for the log's next entry.
 	sent      [][]byte
 	delivered []journal.Ack
@@ -44,6 +44,8 @@ const (
 
 // A correspondence is the letters from one sender to one entity.
 type correspondence struct{ sender, entity uint64 }
+
+type receivedAck struct{ serial, tick uint64 }
 
 // A mailQueue is the letters for one entity, oldest first.
 type mailQueue struct {
@@ -68,7 +70,7 @@ func byAge(a, b letter.Letter) int {
 func newOutbox(n *node.Node) *outbox {
 	return &outbox{
 		index: n.World.Index, mailer: n.Mailer, clock: n.Clock, calm: n.Calm, self: n.Members.Self, last: letter.ID{Sender: n.Members.Self},
-		queues: map[uint64]*mailQueue{}, acked: map[correspondence]mark{},
+		queues: map[uint64]*mailQueue{}, acked: map[correspondence]receivedAck{},
 	}
 }
 
@@ -150,13 +152,14 @@ func (o *outbox) post(l letter.Letter) {
 	o.mailer.Route(l)
 }
 
-// inherit takes mail from another worker, which may go on sending it too.
-func (o *outbox) inherit(mail [][]byte) {
+// inherit takes mail from another worker, which may go on sending it too, or else has died.
+func (o *outbox) inherit(mail [][]byte, died bool) {
 	for _, data := range mail {
 		l, err := letter.Parse(data)
-		if err != nil || !l.IsMail() || l.Serial <= o.acked[correspondence{l.Sender, l.Entity}].Serial {
+		if err != nil || !l.IsMail() || l.Serial <= o.acked[correspondence{l.Sender, l.Entity}].serial {
 			continue
 		}
+		l.Suspect = l.Suspect || died && l.Kind == letter.Tell
 		q := o.queueOf(l.Entity)
 		o.add(q, l)
 		if at := slices.IndexFunc(q.heads, func(h head) bool { return h.Sender == l.Sender }); at < 0 {
@@ -208,7 +211,19 @@ func (o *outbox) takeAck(ack journal.Ack) {
 		delete(o.queues, ack.Entity)
 	}
 	o.delivered = append(o.delivered, ack)
-	o.acked[correspondence{ack.Sender, ack.Entity}] = mark{ack.Sender, ack.Serial, o.clock.Tick}
+	o.acked[correspondence{ack.Sender, ack.Entity}] = receivedAck{ack.Serial, o.clock.Tick}
+}
+
+// suspect follows a worker's death, which the handler of any Tell that is under way may have caused.
+func (o *outbox) suspect() {
+	for _, q := range o.queues {
+		for i := range q.letters {
+			q.letters[i].Suspect = q.letters[i].Kind == letter.Tell
+		}
+		for i := range q.heads {
+			q.heads[i].Suspect = q.heads[i].Kind == letter.Tell
+		}
+	}
 }
 
 // hasten has all sent again now, since it may have gone to a worker that no longer has its entity.
@@ -243,5 +258,5 @@ func (o *outbox) resend() {
 }
 
 func (o *outbox) sweep() {
-	maps.DeleteFunc(o.acked, func(_ correspondence, ack mark) bool { return ack.Tick+o.clock.Second < o.clock.Tick })
+	maps.DeleteFunc(o.acked, func(_ correspondence, ack receivedAck) bool { return ack.tick+o.clock.Second < o.clock.Tick })
 }

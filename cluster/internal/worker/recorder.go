@@ -19,7 +19,7 @@ type recorder struct {
 	clock     *node.Clock
 	authority *replica.Authority
 	regions   *regions
-	mailbox   *mailbox
+	marks     *marks
 	outbox    *outbox
 	owed      *owedEvents
 	notices   *notices
@@ -99,7 +99,7 @@ func (rc *recorder) recordEntities() {
 			if s.Records == nil { // growing it step by step would cost more than filling it
 				s.Records = make([]byte, 0, r.loggedBytes+r.loggedBytes/4)
 			}
-			s.Records = rc.authority.AppendRecord(s.Records, e, rc.mailbox.save(e))
+			s.Records = rc.authority.AppendRecord(s.Records, e, rc.marks.save(e))
 		} else {
 			later = append(later, e)
 		}

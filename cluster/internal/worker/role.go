@@ -96,6 +96,9 @@ func (w *Worker) Greet(p *node.Peer) {
 func (w *Worker) Part(p *node.Peer) {
 	w.Interest.set(p, nil)
 	w.leavers.forget(p.Node)
+	if !p.Gateway && !p.Retiring {
+		w.outbox.suspect()
+	}
 	p.Ready, w.Interest.allStale = false, true
 }
 
@@ -154,7 +157,7 @@ func (w *Worker) Restore(term uint64, found *journal.Image) {
 	if found.Populated && !found.Final {
 		w.acquisitions.announce(release{By: found.Writer, After: found.Tick, Until: w.Clock.Tick})
 	}
-	w.Handover.assume(r, slices.Collect(maps.Values(found.Entities)), r.claim, found.Holders)
+	w.Handover.assume(r, slices.Collect(maps.Values(found.Entities)), r.claim, found.Holders, !found.Final)
 	w.cursors.restore(r, found.Players)
 	for id, p := range ordered.Map(found.Players) {
 		w.players.recall(id, p.Issued)
@@ -164,7 +167,7 @@ func (w *Worker) Restore(term uint64, found *journal.Image) {
 			w.trials.guilty = append(w.trials.guilty, id)
 		}
 	}
-	w.inherit(r, found.Outbox)
+	w.inherit(r, found.Outbox, !found.Final)
 	if found.Undeliverable != nil {
 		w.Report(found.Undeliverable)
 	}
@@ -175,8 +178,8 @@ func (w *Worker) Restore(term uint64, found *journal.Image) {
 }
 
 // inherit goes on with what a region's last worker had sent.
-func (w *Worker) inherit(r *region, sent journal.Outbox) {
-	w.Handover.inherit(sent)
+func (w *Worker) inherit(r *region, sent journal.Outbox, died bool) {
+	w.Handover.inherit(sent, died)
 	w.outbox.hasten()
 	w.recorder.claimed = true
 	for _, p := range r.Parcels {
@@ -237,6 +240,6 @@ func (w *Worker) forget(e *replica.Entry) {
 	e.Misplaced, e.Guest = false, false
 	w.Regions.forget(e)
 	w.Interest.forget(e)
-	w.mailbox.forget(e)
+	w.mailbox.marks.forget(e)
 	w.acquisitions.forget(e)
 }

@@ -99,13 +99,14 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 	w.cursors = newCursors(n, w.Regions)
 	w.meetings = newMeetings(n, publisher, w.Regions, w.cursors)
 	w.Interest.visits = w.meetings.visits
-	w.mailbox = newMailbox(n, w.Regions, w.outbox, w.cursors, publisher.Unlogged, w.LoseInput)
+	marks := &marks{index: index, clock: clock, calm: n.Calm, unlogged: publisher.Unlogged, of: map[*replica.Entry][]mark{}}
+	w.mailbox = newMailbox(n, w.Regions, w.outbox, w.cursors, marks, w.LoseInput)
 	w.recorder = &recorder{
-		log: w.log, scene: e.Scene, clock: clock, authority: w.authority, regions: w.Regions, mailbox: w.mailbox, outbox: w.outbox, owed: w.owed,
+		log: w.log, scene: e.Scene, clock: clock, authority: w.authority, regions: w.Regions, marks: marks, outbox: w.outbox, owed: w.owed,
 		notices: w.notices, walls: w.walls, ids: ids,
 	}
 	n.Settings.Log = w.recorder.addNotice
-	w.trials = &trials{cursors: w.cursors, recorder: w.recorder}
+	w.trials = &trials{cursors: w.cursors, marks: marks, recorder: w.recorder}
 	w.acquisitions = newAcquisitions(n, w.Regions, ids, w.outbox, w.notices)
 	w.guests = &guests{audiences: e.Audiences, index: index, interest: w.Interest, clock: clock}
 	w.calls = &calls{index, w.acquisitions, e, n.World.PolicyRecords, publisher, w.mailbox, w.outbox, n.Network, n.Roster, w.guests}
