@@ -53,6 +53,9 @@ func (c *Capture) Mark(typ reflect.Type, e ecs.Entity) {
 	for _, r := range c.readers {
 		if r.column != nil && r.column.Type == typ && !r.batched() { // comparison finds all changes of the others
 			c.marked = append(c.marked, mark{r, e})
+			if c.follower != nil {
+				c.follower.Marked(r.id, e)
+			}
 		}
 	}
 }

@@ -121,6 +121,7 @@ func (a *Applier) reshape(e *Entry, former Parts) {
 }
 
 // allows keeps from a copy the parts that name a player who has left, and from a gateway the sight that serves nobody there.
+// A worker has no use for a twin.
 func (a *Applier) allows(e *Entry, k *Kind) bool {
 	switch k.Index {
 	case ownerKind, pawnKind:
@@ -128,13 +129,14 @@ func (a *Applier) allows(e *Entry, k *Kind) bool {
 	case sightKind:
 		return !a.index.config.Gateway || e.seeing
 	}
-	return true
+	return !k.isTwin || a.index.config.Gateway
 }
 
 // apply writes one part into the world, or takes it out.
 func (a *Applier) apply(e *Entry, k *Kind, data []byte, present bool) {
 	var err error
 	switch {
+	case k.isTwin && !a.index.config.Gateway:
 	case k.home == inRecord:
 		err = a.applyNote(e, k, data)
 	case k.home == inStore && !present:
@@ -152,7 +154,7 @@ func (a *Applier) apply(e *Entry, k *Kind, data []byte, present bool) {
 	}
 	if k.Index < addressingKinds {
 		a.followBuiltIn(e, k, present)
-	} else if a.index.config.Gateway && k.home == inArche && k.column != nil && k.column.Manual {
+	} else if a.index.config.Gateway && k.home == inArche && k.isManual() {
 		a.engine.Capture.Mark(k.typ, e.Entity)
 	}
 	if err != nil {

@@ -25,7 +25,7 @@ func NewAuthority(w *World, newID func() uint64, ended func(*Entry)) *Authority 
 	p := &Publisher{index: w.Index, policies: w.PolicyRecords, Unlogged: w.newSet(unlogged)}
 	s := &Scanner{index: w.Index, applier: w.Applier, publisher: p, roster: &e.Snap.Roster, spoiled: w.newSet(spoiled), unfit: w.newSet(unfit)}
 	for _, k := range w.stored {
-		k.values.Observe(func(e ecs.Entity) { s.edits = append(s.edits, edit{k, e}) })
+		k.values.Observe(func(e ecs.Entity) { s.noteEdit(k, e) })
 	}
 	for _, k := range w.all {
 		if k.home == inStore {
@@ -58,7 +58,10 @@ func (a *Authority) AppendRecord(to []byte, e *Entry, mail []byte) []byte {
 	for _, k := range w.stored {
 		s.read(e, k, w.value(e, k))
 	}
-	a.whole = e.appendIf(a.whole[:0], func(kind uint16) bool { return w.all[kind].goes&withAuthority != 0 })
+	a.whole = e.appendIf(a.whole[:0], func(kind uint16) bool {
+		k := w.all[kind]
+		return k.goes&withAuthority != 0 && (!k.isTwin || s.isBehind(e, k))
+	})
 	for _, k := range w.carried {
 		if value := w.value(e, k); value != nil && s.encode(e, k, value) {
 			a.whole = append(appendHeader(a.whole, k.Index, len(s.scratch)), s.scratch...)
@@ -125,7 +128,7 @@ func (a *Authority) Yield(e *Entry, region uint16) {
 	for _, k := range w.carried {
 		w.Applier.apply(e, k, nil, false)
 	}
-	a.keepGhostParts(e)
+	a.keepParts(e, toGhosts)
 	w.scene.Tag(e.Entity, w.ghost, true)
 	w.Copies.orphan(e, true)
 }
@@ -143,8 +146,8 @@ func (a *Authority) Move(e *Entry, region uint16, epoch uint64) {
 // Doubt forgets which entities have died, since some of those deaths were never stored.
 func (a *Authority) Doubt() { clear(a.world.tombs) }
 
-func (a *Authority) keepGhostParts(e *Entry) {
-	e.Parts = e.appendIf(e.Parts[:0], func(kind uint16) bool { return a.world.all[kind].goes&toGhosts != 0 })
+func (a *Authority) keepParts(e *Entry, goes reach) {
+	e.Parts = e.appendIf(e.Parts[:0], func(kind uint16) bool { return a.world.all[kind].goes&goes != 0 })
 }
 
 // Abandon drops the entities of a region that another worker has taken.
@@ -163,7 +166,7 @@ var errNothingAbove = errors.New("what it hung from is not on the worker that it
 // Assume makes records the node's own, oldest first, and keeps their memory. holders have copies of them.
 // One whose parent is not here is detached, and a piece without its root is lost.
 func (a *Authority) Assume(records []Record, region uint16, epoch uint64, holders []*Feed) (assumed []*Entry) {
-	w := a.world
+	w, earlier := a.world, len(a.Scanner.edits)
 	slices.SortFunc(records, func(a, b Record) int { return cmp.Compare(a.ID, b.ID) })
 	for _, record := range records {
 		if e := w.entry(record.ID); !e.Own {
@@ -182,6 +185,9 @@ func (a *Authority) Assume(records []Record, region uint16, epoch uint64, holder
 		}
 	}
 	w.Applier.showHeld()
+	for i := earlier; i < len(a.Scanner.edits); i++ {
+		a.Scanner.edits[i].marked = false
+	}
 	return slices.DeleteFunc(assumed, func(e *Entry) bool { return !a.settleIn(e, holders) })
 }
 
@@ -195,9 +201,9 @@ func (a *Authority) settleIn(e *Entry, holders []*Feed) bool {
 		w.forget(e)
 		return false
 	}
-	a.keepGhostParts(e)
+	a.keepParts(e, toGhosts|toGateways)
 	for _, k := range w.twinned {
-		if e.has(k.Index) {
+		if e.has(k.Index) && !e.has(k.twin.Index) {
 			a.Scanner.read(e, k.twin, w.value(e, k))
 		}
 	}

@@ -105,14 +105,14 @@ func (f *Format) describeKind(k *Kind) storedKind {
 			t.Codec = nil
 		}
 		mirrored := *t
-		if k.twin != nil {
+		if k.twin != nil && t.Codec != nil {
 			mirrored.Codec = k.twin.codec
 		}
 		d.types, d.goTypes, d.mirrored = append(d.types, t), append(d.goTypes, k.typ), append(d.mirrored, &mirrored)
 	}
 	kind := storedKind{componentRole, uint32(slices.Index(d.goTypes, k.typ))}
 	switch input := f.schema.Inputs.Find(k.typ); {
-	case k.goes&withAuthority == 0:
+	case k.isTwin:
 		kind.Role = twinRole
 	case k.home == inStore:
 		kind.Role = valueRole

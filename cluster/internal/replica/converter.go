@@ -103,8 +103,10 @@ func (c *Converter) parts(data []byte, add func(*Parts, storedKind, []byte) erro
 }
 
 func (c *Converter) addPart(parts *Parts, kind storedKind, data []byte) error {
-	if kind.Role == ownRole || kind.Role >= twinRole {
+	if kind.Role == ownRole || kind.Role > twinRole {
 		return fmt.Errorf("%w: a part is of a kind that is never stored", codec.ErrMalformed)
+	} else if kind.Role == twinRole { // it is made again, so a new schema counts as a mark
+		return nil
 	}
 	v := c.types[kind.Type]
 	if kind.Role == membersRole { // an audience that is no longer Custom has no use for them

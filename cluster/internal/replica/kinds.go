@@ -30,8 +30,10 @@ type Kind struct {
 	codec     *codec.Exact
 	component ecs.ID
 	values    *scenes.Values
-	// twin is the same type without the fields that are tagged to stay on the servers.
-	twin *Kind
+	// twin is what gateways get in its place: the value without the fields that are tagged to stay on the servers, and if it is
+	// Manual, as it was last marked.
+	twin   *Kind
+	isTwin bool
 	// volatile is set for state that only checkpoints need store.
 	volatile bool
 }
@@ -138,8 +140,11 @@ func (ks *kinds) addColumn(column *schema.Column) {
 		k.bit = column.Bit
 	}
 	whole := ks.add(k)
-	if trimmed := codec.NewExact(k.typ, true); trimmed.Trimmed && k.goes == everywhere && !column.HasFunctions() {
-		k.Name, k.goes, k.codec = k.Name+" for gateways", toGateways, trimmed
+	if sent := codec.NewExact(k.typ, !column.HasFunctions()); (sent.Trimmed || column.Manual) && k.goes == everywhere {
+		k.Name, k.goes, k.codec, k.isTwin = k.Name+" for gateways", toGateways, sent, true
+		if column.Manual { // but only while it differs
+			k.goes |= withAuthority
+		}
 		whole.goes, whole.twin = toWorkers, ks.add(k)
 		ks.twinned = append(ks.twinned, whole)
 	}
@@ -173,7 +178,7 @@ func (ks *kinds) locate(scene *scenes.Scene) {
 			k.values = scene.Stores.Of(k.typ)
 		case inArche:
 			k.component = arche.TypeID(scene.World, k.typ)
-			if k.goes != toGateways {
+			if !k.isTwin {
 				ks.byComponent[k.component] = k
 			}
 		case inRecord:
@@ -193,6 +198,8 @@ func (ks *kinds) markVolatile(types []reflect.Type) error {
 	}
 	return nil
 }
+
+func (k *Kind) isManual() bool { return k.column != nil && k.column.Manual }
 
 // isColumn reports a component that a worker compares in each tick.
 func (k *Kind) isColumn() bool { return k.home == inArche && k.goes&toGhosts != 0 }

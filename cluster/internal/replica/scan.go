@@ -38,6 +38,20 @@ type Scanner struct {
 type edit struct {
 	kind   *Kind
 	entity ecs.Entity
+	// marked is set if it is for clients, even if the type is Manual.
+	marked bool
+}
+
+func (s *Scanner) noteEdit(k *Kind, entity ecs.Entity) {
+	e := s.index.at(entity)
+	s.edits = append(s.edits, edit{k, entity, e != nil && e.Own})
+}
+
+// Marked is called by the capture for each component that the game marks.
+func (s *Scanner) Marked(id ecs.ID, entity ecs.Entity) {
+	if k := s.index.byComponent[id]; k != nil && k.isManual() {
+		s.noteEdit(k, entity)
+	}
 }
 
 // Prepare comes before the capture, and reads what that does not compare.
@@ -51,12 +65,15 @@ func (s *Scanner) readEdits() {
 	x.Identify()
 	for _, entity := range x.unread { // an adopted entity may have had its values for long
 		for _, k := range x.stored {
-			s.edits = append(s.edits, edit{k, entity})
+			s.edits = append(s.edits, edit{kind: k, entity: entity})
 		}
 	}
 	for _, edit := range s.edits {
 		if e := x.at(edit.entity); e != nil && e.Shown && x.scene.Alive(e.Entity) {
 			s.read(e, edit.kind, x.value(e, edit.kind))
+			if twin := edit.kind.twin; edit.marked && e.Own && twin != nil && twin.isManual() {
+				s.read(e, twin, x.value(e, twin))
+			}
 		}
 	}
 	x.unread, s.edits = x.unread[:0], s.edits[:0]
@@ -74,7 +91,7 @@ func (s *Scanner) ReadAll() {
 		}
 		for _, k := range x.all {
 			if k.isColumn() && s.read(e, k, x.value(e, k)) {
-				s.readEarly = append(s.readEarly, edit{k, e.Entity})
+				s.readEarly = append(s.readEarly, edit{kind: k, entity: e.Entity})
 			}
 		}
 	}
@@ -128,11 +145,18 @@ func (s *Scanner) read(e *Entry, k *Kind, value codec.Pointer) (changed bool) {
 	if !s.publisher.record(e, k, s.scratch, value != nil) {
 		return false
 	}
-	if k.twin != nil {
+	if k.twin != nil && (!k.isManual() || value == nil || !e.has(k.twin.Index)) {
 		s.read(e, k.twin, value)
 	}
 	e.moved = e.moved || k == s.index.position && !s.withinLeeway(e, value)
 	return true
+}
+
+// isBehind reports the twin of a Manual type that has changed since it was last marked.
+func (s *Scanner) isBehind(e *Entry, twin *Kind) bool {
+	kept, _ := e.get(twin.Index)
+	value := s.index.value(e, twin)
+	return value != nil && s.encode(e, twin, value) && !bytes.Equal(kept, s.scratch)
 }
 
 // noteCarried follows a change to a value that is in no record until one is stored.

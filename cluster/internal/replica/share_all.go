@@ -7,7 +7,7 @@ func (ks *kinds) shareAll() {
 		k.goes, k.bit = everywhere, 0
 	}
 	for _, k := range ks.twinned {
-		k.twin.goes, k.twin = 0, nil
+		k.twin.goes, k.twin = withAuthority, nil // a stored record may have it
 	}
 	for _, k := range ks.carried {
 		if k.home == inStore {
