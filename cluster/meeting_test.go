@@ -2,12 +2,14 @@ package cluster
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/sightlinetest"
 )
 
@@ -277,4 +279,110 @@ func TestAHandlerNarrowsTheAudienceOfASummonedEntityAtOnce(t *testing.T) {
 		require.Empty(t, loot.Items)
 	}
 	assert.False(t, has)
+}
+
+// Players with a pawn, with only a unit and with nothing name entities all over the world, which walk and ride each other.
+// Meanwhile the entities swap their points.
+func TestMessagesThatCompeteForEntitiesEachGetThemAll(t *testing.T) {
+	forSeeds(t, 2, func(t *testing.T, seed uint64) {
+		const ticks = 100
+		random, lossy := rand.New(rand.NewPCG(seed, 0)), seed%2 == 1
+		rig, clients, tags := newCrowdedMarket(t, random)
+		unhandled, admired, points, missed := 0, map[int]int{}, rig.points(tags...), rig.ticksMissed(tags)
+		for _, w := range rig.Workers {
+			sightline.OnCommand(w.Server, func(sightline.PlayerID, AdmireAll) { unhandled-- })
+			sightline.OnTellJointly(w.Server, func(sightline.Entity, Swap) { unhandled-- })
+		}
+		ids := map[int]EntityID{}
+		for _, tag := range tags {
+			ids[tag] = rig.id(tag)
+		}
+		if lossy {
+			rig.game.TickAll = func() error { return rig.lossyTick(func() bool { return random.IntN(30) == 0 }) }
+		}
+		pick := func() int { return tags[random.IntN(len(tags))] }
+		for range ticks {
+			for _, c := range clients {
+				var named []sightline.Entity
+				for range 1 + random.IntN(4) {
+					if tag := pick(); !tagged(c, tag).IsZero() {
+						named, admired[tag] = append(named, tagged(c, tag)), admired[tag]+1
+					}
+				}
+				require.NoError(t, sightline.Send(c.Client, AdmireAll{named}))
+			}
+			w := rig.Workers[random.IntN(len(rig.Workers))]
+			w.Server.Do(func() {
+				require.NoError(t, sightline.Tell(w.Server, w.Entity(ids[pick()]), Swap{w.Entity(ids[pick()])}))
+			})
+			unhandled += len(clients) + 1
+			rig.step(1)
+		}
+		for extra := 0; unhandled > 0 || rig.unsettled(); extra++ {
+			require.Less(t, extra, 100*ticks)
+			rig.step(1)
+		}
+		for _, tag := range tags {
+			server, e := rig.authority(tag)
+			assert.Equal(t, admired[tag], sightline.Get[Secret](server, e).N)
+		}
+		assert.ElementsMatch(t, points, rig.points(tags...))
+		if !lossy {
+			assert.Equal(t, missed, rig.ticksMissed(tags))
+		}
+	})
+}
+
+func newCrowdedMarket(t *testing.T, random *rand.Rand) (_ *rig, _ []*sightlinetest.Client, tags []int) {
+	rig, clients := newMarket(t, 5, 25, 55, 35)
+	clients, tags = append(clients, rig.join(0), rig.join(0)), []int{100, 101, 102, 103}
+	server, unit := rig.authority(103)
+	sightline.Remove[ecs.Pawn](server, unit)
+	for tag := 1; tag <= 12; tag++ {
+		server, e := rig.stall(tag, 60*random.Float64(), tag)
+		sightline.Set(server, e, Pace{float64(random.IntN(3)) / 4})
+		tags = append(tags, tag)
+		if tag%4 == 0 {
+			server, rider := rig.authority(tag - 1)
+			sightline.Set(server, rider, Pace{})
+			require.NoError(t, server.Attach(rider, rig.workerOf(server).Entity(rig.id(tag))))
+		}
+	}
+	rig.step(20)
+	return rig, clients, tags
+}
+
+func (r *rig) ticksMissed(tags []int) (missed []int) {
+	for _, tag := range tags {
+		missed = append(missed, int(r.Workers[0].Server.Now())-r.steps(tag))
+	}
+	return missed
+}
+
+func (r *rig) id(tag int) EntityID {
+	server, e := r.authority(tag)
+	return r.workerOf(server).ID(e)
+}
+
+func (r *rig) workerOf(server *sightline.Server) *Worker {
+	return r.Workers[slices.IndexFunc(r.Workers, func(w *Worker) bool { return w.Server == server })]
+}
+
+func TestACommandMayNameAWholeArmy(t *testing.T) {
+	const soldiers = 300
+	rig, clients := newMarket(t, 5)
+	for i := range soldiers {
+		rig.stall(1000+i, float64(i%60), 0)
+	}
+	rig.step(5)
+	var army []sightline.Entity
+	for e, tag := range sightline.All[Tag](clients[0]) {
+		if tag.N >= 1000 {
+			army = append(army, e)
+		}
+	}
+	require.NoError(t, sightline.Send(clients[0].Client, Take{From: army}))
+	require.NoError(t, sightline.Send(clients[0].Client, AdmireAll{army}))
+	rig.step(15)
+	assert.Equal(t, []int{soldiers}, rig.points(100))
 }

@@ -3,7 +3,6 @@ package cluster
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"testing"
 	"time"
 
@@ -77,7 +76,7 @@ func (w *twin) act() {
 	if kind >= 13 { // these work on a ghost, and on an entity too far away to be one
 		server, e = worker.Server, worker.Entity(w.ids[tag])
 	}
-	worker = w.Workers[slices.IndexFunc(w.Workers, func(worker *Worker) bool { return worker.Server == server })]
+	worker = w.workerOf(server)
 	target := [2]sightline.Entity{worker.Entity(w.ids[other]), tagged(w.single, other)}
 	near := server.Alive(target[0]) && w.single.Alive(target[1])
 	var reveal [2]sightline.Reveal

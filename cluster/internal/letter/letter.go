@@ -24,6 +24,8 @@ type Letter struct {
 	Follows []ID
 	// From is the node that keeps the letter, and sends it again until it is acked. It is 0 for one that is sent once.
 	From uint64
+	// Since is the tick at which it began to wait for the entities that it names, or 0.
+	Since uint64
 	// Suspect is set for a command that was waiting while two workers died, and for a Tell, while one did.
 	Suspect bool
 }
@@ -119,7 +121,7 @@ func (l Letter) Bytes() []byte {
 	}
 	data = binary.AppendUvarint(data, uint64(l.Player))
 	if l.IsMail() {
-		for _, number := range [...]uint64{uint64(l.Region), l.Entity, l.Tick, l.Sender, l.Serial, l.After, l.From, uint64(len(l.Follows))} {
+		for _, number := range [...]uint64{uint64(l.Region), l.Entity, l.Tick, l.Sender, l.Serial, l.After, l.From, l.Since, uint64(len(l.Follows))} {
 			data = binary.AppendUvarint(data, number)
 		}
 		for _, id := range l.Follows {
@@ -136,7 +138,7 @@ func Parse(data []byte) (Letter, error) {
 	l := Letter{Kind: Kind(head &^ suspectBit), Suspect: head&suspectBit != 0, Player: ecs.PlayerID(r.Uvarint())}
 	if l.IsMail() {
 		l.Region, l.Entity, l.Tick = uint16(r.Uvarint()), r.Uvarint(), r.Uvarint()
-		l.Sender, l.Serial, l.After, l.From = r.Uvarint(), r.Uvarint(), r.Uvarint(), r.Uvarint()
+		l.Sender, l.Serial, l.After, l.From, l.Since = r.Uvarint(), r.Uvarint(), r.Uvarint(), r.Uvarint(), r.Uvarint()
 		for count := r.Uvarint(); count > 0 && r.Err == nil; count-- {
 			l.Follows = append(l.Follows, ID{r.Uvarint(), r.Uvarint()})
 		}

@@ -69,10 +69,10 @@ func (h *handlers) ready(l *letter.Letter) bool {
 	default:
 	}
 	admitted := func() bool { return l.Kind != letter.Command && l.Kind != letter.Tell || h.trials.admit(l) }
-	if len(named) == 0 {
+	if len(named.ids) == 0 {
 		return admitted()
 	}
-	return h.meetings.ready(l, subject, named, admitted)
+	return h.meetings.ready(l, subject, named.ids, admitted)
 }
 
 // discard leaves only a Tell's place among its entity's letters.

@@ -11,6 +11,7 @@ import (
 	"github.com/sightline/sightline/cluster/internal/node"
 	"github.com/sightline/sightline/cluster/internal/ordered"
 	"github.com/sightline/sightline/cluster/internal/replica"
+	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 )
 
@@ -167,12 +168,14 @@ func (h *handover) move(entries []*replica.Entry, to *region) {
 	h.Count += uint64(len(entries))
 }
 
-// pack makes ghosts of the entities that leave. A player's cursor goes with the pawn.
+// pack makes ghosts of the entities that leave. A player's cursor goes with the pawn, and to a meeting.
 func (h *handover) pack(p *outgoing, entries []*replica.Entry, cargo []byte) {
 	p.Holders, p.Cargo = h.holdersOf(entries), cargo
 	for e := range replica.Fetched(entries) {
-		if player := e.Players()[1]; h.cursors.at[player] != nil {
-			h.cursors.send(player, p.Parcel)
+		for _, player := range [...]ecs.PlayerID{e.Players()[1], h.interest.visits[e].Player} {
+			if h.cursors.at[player] != nil {
+				h.cursors.send(player, p.Parcel)
+			}
 		}
 		p.arrivedAt = max(p.arrivedAt, e.AssumedAt())
 		h.authority.Yield(e, p.To)

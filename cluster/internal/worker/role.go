@@ -60,7 +60,7 @@ func (w *Worker) TakeLetter(p *node.Peer, l *letter.Letter) error {
 	case letter.Summons:
 		return letter.Open(l, nil, func(s summons) { w.meetings.takeSummons(p, s) })
 	case letter.Whereabouts:
-		return letter.Open(l, nil, w.meetings.takeSighting)
+		return letter.Open(l, nil, w.meetings.takeSightings)
 	case letter.CursorWanted:
 		if w.Directory.Presume(l.Player) != nil {
 			return letter.Open(l, nil, func(request cursorRequest) { w.cursors.takeRequest(l.Player, request) })
@@ -208,7 +208,6 @@ func (w *Worker) adopt(e *replica.Entry) {
 	if w.arrived != nil {
 		w.arrived(e.Entity)
 	}
-	w.meetings.arrivedAt[e.ID] = w.Clock.Tick
 	// A command may come with a pawn, before any commit has seen that.
 	if id, pawns := e.Players()[1], &w.Engine.Audiences.Pawns; id != 0 && w.Roster.Enrol(id) && pawns.Entity(w.Engine.Scene, id).IsZero() {
 		pawns.Assign(w.Engine.Scene, id, e.Entity)

@@ -32,6 +32,7 @@ func (w *Worker) Advance() error {
 	}
 	w.Calm.Observe()
 	w.meetings.expire()
+	w.visits.update()
 	w.export()
 	return errors.Join(w.Server.Tick(), w.Claims.failure)
 }

@@ -57,6 +57,7 @@ type Worker struct {
 	leavers      *leavers
 	cursors      *cursors
 	meetings     *meetings
+	visits       *visits
 	guests       *guests
 	timetable    *timetable
 	trials       *trials
@@ -97,8 +98,14 @@ func (w *Worker) Compose(n *node.Node) engine.Driver {
 	w.leavers = &leavers{network: n.Network, regions: w.Regions, clock: clock, awaited: map[ecs.PlayerID]map[uint64]bool{}}
 	e.Events.Admit = w.owed.admit
 	w.cursors = newCursors(n, w.Regions)
-	w.meetings = newMeetings(n, publisher, w.Regions, w.cursors)
-	w.Interest.visits = w.meetings.visits
+	w.visits = &visits{
+		index: index, publisher: publisher, clock: clock, of: map[*replica.Entry]visit{}, wanted: map[uint64]visit{}, summonedAt: map[uint64]uint64{},
+	}
+	w.meetings = &meetings{
+		index: index, regions: w.Regions, visits: w.visits, cursors: w.cursors, network: n.Network, clock: clock, calm: n.Calm,
+		whereabouts: map[uint64]forwarding{}, waits: map[meeting]wait{},
+	}
+	w.Interest.visits = w.visits.of
 	marks := &marks{index: index, clock: clock, calm: n.Calm, unlogged: publisher.Unlogged, of: map[*replica.Entry][]mark{}}
 	w.mailbox = newMailbox(n, w.Regions, w.outbox, w.cursors, marks, w.LoseInput)
 	w.recorder = &recorder{
