@@ -137,7 +137,7 @@ func (c ComponentExplanation) String() string {
 }
 
 func (d Denial) String() string {
-	return nameOf(d, "not denied", "hidden", "out of sight", "other team", "unlisted", "spectating", "not replicated", "no such player")
+	return nameOf(d, "not denied", "hidden", "out of sight", "other team", "unlisted", "spectating", "not replicated", "no such player", "misplaced")
 }
 
 func (f Force) String() string { return nameOf(f, "not forced", "owned", "acquired", "spectated") }
