@@ -57,6 +57,12 @@ func (b *Batch) LoadOne(l *Layout, value unsafe.Pointer) (clamped error) {
 	return l.Plan.Load(value, b.Words(0))
 }
 
+// LoadWords is LoadOne for a component that is words already.
+func (b *Batch) LoadWords(l *Layout, words []uint64) {
+	b.start(l, 1)
+	copy(b.Words(0), words)
+}
+
 // Targets are where a batch goes.
 type Targets struct {
 	// Cells holds the rows, and has 3 readable words past its end. Starts has where each component's row begins there.

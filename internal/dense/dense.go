@@ -39,6 +39,14 @@ func Spare[T any](slice []T, count int) []T {
 	return slice[:cap(slice)]
 }
 
+// Roomy empties a slice and makes room for count elements, with enough to spare that it seldom grows again.
+func Roomy[T any](slice []T, count int) []T {
+	if cap(slice) < count {
+		return slices.Grow(slice[:0], 2*count+8)
+	}
+	return slice[:0]
+}
+
 // Empty empties a slice for reuse. It lets go of the room that a burst took, such as a world's first tick.
 func Empty[T any](slice []T) []T {
 	const burst, share = 1 << 14, 16

@@ -1,9 +1,14 @@
 package dense
 
+import "slices"
+
 // Forest links keys to parents, with constant-time moves. It does not look for cycles.
 type Forest struct{ links []links }
 
 type links struct{ parent, firstChild, next, previous uint32 }
+
+// Clone returns a copy.
+func (f *Forest) Clone() Forest { return Forest{slices.Clone(f.links)} }
 
 // Parent returns 0 for a key without one.
 func (f *Forest) Parent(key uint32) uint32 { return At(f.links, key).parent }

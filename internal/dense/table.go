@@ -3,6 +3,7 @@ package dense
 import (
 	"iter"
 	"math/bits"
+	"slices"
 
 	"github.com/sightline/sightline/internal/cache"
 )
@@ -37,6 +38,9 @@ func (t *Table[V]) probe(key uint32) int {
 
 // Len counts the keys.
 func (t *Table[V]) Len() int { return t.count }
+
+// Clone returns a shallow copy.
+func (t *Table[V]) Clone() Table[V] { return Table[V]{slices.Clone(t.cells), t.count, t.shift} }
 
 // Find returns the value for key, or nil.
 func (t *Table[V]) Find(key uint32) *V {

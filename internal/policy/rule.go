@@ -16,6 +16,8 @@ const (
 	acquiredFlag
 	// anyScopeFlag is never kept. It has a call set listedFlag also on a root whose scope is not ScopeListed.
 	anyScopeFlag
+	// dirtyFlag, in wished, says that the rule is in its policy's dirty list.
+	dirtyFlag
 )
 
 // A rule is what the game has said about one root and one player.
@@ -65,9 +67,6 @@ func (p *Policy) add(player ecs.PlayerID) *rule {
 	r.player = player
 	return r
 }
-
-// dirtyFlag, in wished, says that the rule is in its policy's dirty list.
-const dirtyFlag flags = 1 << 7
 
 // search has no branch on what it reads, which a game that names every player in turn would defeat.
 func search(rules []rule, player ecs.PlayerID) (at int, found bool) {

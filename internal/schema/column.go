@@ -95,6 +95,9 @@ type Column struct {
 // public columns are the same bits for every receiver, so they are encoded once.
 func (c *Column) public() bool { return c.Audience == Everyone && c.Plan != nil }
 
+// HasFunctions reports whether the game writes and reads the type itself.
+func (c *Column) HasFunctions() bool { return c.functions != nil }
+
 func (c *Column) compile() error {
 	if err := c.compileType(); err != nil || !c.compensated {
 		return err

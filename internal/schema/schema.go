@@ -2,8 +2,10 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -114,6 +116,13 @@ type Schema struct {
 
 // Column returns nil for a type that is not registered.
 func (s *Schema) Column(typ reflect.Type) *Column { return s.byType[typ] }
+
+// Registered lists every column by name, those for the Server audience too.
+func (s *Schema) Registered() []*Column {
+	return slices.SortedFunc(maps.Values(s.byType), func(a, b *Column) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type.PkgPath(), b.Type.PkgPath()))
+	})
+}
 
 // GuardFunctions hands each panic in a game's own write or read function to onPanic.
 func (s *Schema) GuardFunctions(onPanic func(value any)) {

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/sightline/sightline/ecs"
@@ -128,6 +129,15 @@ func (s *Snapshot) SetComponent(c *Column, slot Slot, value unsafe.Pointer) {
 		}
 	})
 	s.setRefs(c, slot, value)
+}
+
+// SetWords is SetComponent for one that comes from a recording, and so needs no Go type. It sets no place.
+func (s *Snapshot) SetWords(c *Column, slot Slot, words []uint64, refs []ecs.Entity) {
+	s.setOne(c, slot, func(batch *delta.Batch) { batch.LoadWords(c.Layout, words) })
+	if kept := c.Refs(slot); !slices.Equal(kept, refs) {
+		copy(kept, refs)
+		s.Notable.Add(slot)
+	}
 }
 
 func (s *Snapshot) setOne(c *Column, slot Slot, load func(*delta.Batch)) {

@@ -45,6 +45,9 @@ func (r *Roster) Add() ecs.PlayerID {
 	return r.lastID
 }
 
+// SkipIDs has Add give out only ids above last.
+func (r *Roster) SkipIDs(last ecs.PlayerID) { r.lastID = max(r.lastID, last) }
+
 // Enrol adds a player whose id a cluster chose. It does nothing if the roster has the player, even as one who is leaving.
 func (r *Roster) Enrol(id ecs.PlayerID) {
 	if kept := r.byID.Put(uint32(id)); *kept == nil {

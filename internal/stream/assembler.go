@@ -38,6 +38,11 @@ type heldPart struct {
 	restored bool // from parity, and it has not come itself
 }
 
+// AssemblerAfter makes the other end, which ignores the parts up to last.
+func AssemblerAfter(last uint64) Assembler {
+	return Assembler{before: last, consumed: last, newest: last, gaps: gaps{judged: last}}
+}
+
 // Newest is the tick of the last frame that Next returned.
 func (a *Assembler) Newest() uint64 { return a.tick }
 

@@ -18,6 +18,9 @@ type Sender struct {
 	window              window
 }
 
+// SenderAfter makes a Sender whose first part follows last, for a connection that has carried another stream.
+func SenderAfter(last uint64) Sender { return Sender{sent: last, seen: last} }
+
 // shortDistance is how many parts or ticks may be unacked before sequence numbers are sent whole. The client's acks then
 // name their ticks whole too.
 const shortDistance = 1 << 14

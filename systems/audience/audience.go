@@ -5,6 +5,8 @@
 package audience
 
 import (
+	"math"
+
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/pawns"
@@ -63,6 +65,14 @@ func New(snap *snapshot.Snapshot, viewers *visibility.System) *System {
 			s.customs[bit] = &custom{column: column}
 		}
 	}
+	return s
+}
+
+// Granting makes a system that grants every column. It is for a replay, whose snapshot has only what was granted when
+// it was recorded. It is never committed.
+func Granting(snap *snapshot.Snapshot) *System {
+	s := &System{snap: snap, Pawns: pawns.New(snap)}
+	s.masks[Everyone] = math.MaxUint64
 	return s
 }
 
