@@ -19,15 +19,16 @@ func (e emitter) gauge(desc *prometheus.Desc, value float64, labels ...string) {
 	e <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 }
 
-// components adds up types that share a name, since a repeated series would fail the whole scrape.
-func (e emitter) components(all []sightline.ComponentStats) {
+// sumByName adds up types that share a name, since a repeated series would fail the whole scrape.
+func sumByName(components []sightline.ComponentStats) (sums []sightline.ComponentStats) {
 	byName := map[string]uint64{}
-	for _, component := range all {
+	for _, component := range components {
 		byName[component.Name] += component.BytesSent
 	}
 	for name, bytes := range byName {
-		e.counter(componentBytes, float64(bytes), name)
+		sums = append(sums, sightline.ComponentStats{Name: name, BytesSent: bytes})
 	}
+	return sums
 }
 
 func (e emitter) players(all []sightline.PlayerStats) {

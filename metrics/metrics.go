@@ -95,6 +95,8 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 	for code := transport.Left; code <= transport.HandlerPanicked; code++ {
 		emit.counter(closed, float64(stats.Closed[code]), strings.ReplaceAll(code.String(), " ", "_"))
 	}
-	emit.components(stats.Components)
+	for _, component := range sumByName(stats.Components) {
+		emit.counter(componentBytes, float64(component.BytesSent), component.Name)
+	}
 	emit.players(stats.Players)
 }

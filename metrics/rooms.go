@@ -1,7 +1,6 @@
 package metrics
 
 import (
-	"maps"
 	"sync"
 	"sync/atomic"
 
@@ -25,7 +24,7 @@ type roomsCollector struct {
 	mu   sync.Mutex
 	open map[*rooms.Room]*atomic.Pointer[sightline.Stats]
 	// ended has the counters of the rooms that have ended, so that no sum ever falls.
-	ended          sum
+	ended          sightline.Stats
 	closed, failed int
 }
 
@@ -55,7 +54,7 @@ func (c *roomsCollector) retire(room *rooms.Room, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.open, room)
-	c.ended.addCounters(&last)
+	addCounters(&c.ended, &last)
 	if err == nil {
 		c.closed++
 	} else {
@@ -64,21 +63,20 @@ func (c *roomsCollector) retire(room *rooms.Room, err error) {
 }
 
 func (c *roomsCollector) total() *sightline.Stats {
-	var all sum
 	door := c.hub.Stats()
-	all.Handshakes = door.Handshakes
-	all.addCounters(&sightline.Stats{Traffic: sightline.Traffic{Closed: door.Closed}})
+	all := &sightline.Stats{Handshakes: door.Handshakes}
+	addCounters(all, &sightline.Stats{Traffic: sightline.Traffic{Closed: door.Closed}})
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	all.addCounters(c.ended.stats())
+	addCounters(all, &c.ended)
 	for _, copied := range c.open {
 		room := copied.Load()
-		all.addCounters(room)
+		addCounters(all, room)
 		all.Pairs += room.Pairs
 		all.Handshakes += room.Handshakes
 		all.Players = append(all.Players, room.Players...)
 	}
-	return all.stats()
+	return all
 }
 
 func (c *roomsCollector) Describe(out chan<- *prometheus.Desc) {
@@ -98,37 +96,21 @@ func (c *roomsCollector) Collect(out chan<- prometheus.Metric) {
 	emitter(out).counter(endedRooms, float64(failed), "failed")
 }
 
-// sum adds up the Stats of servers.
-type sum struct {
-	sightline.Stats
-	componentBytes map[string]uint64
-}
-
-func (s *sum) addCounters(more *sightline.Stats) {
-	if s.componentBytes == nil {
-		s.componentBytes, s.Closed = map[string]uint64{}, map[transport.Code]uint64{}
+// addCounters adds those of a server's figures that never fall to a sum.
+func addCounters(sum, more *sightline.Stats) {
+	if sum.Closed == nil {
+		sum.Closed = map[transport.Code]uint64{}
 	}
-	s.Total.Receive += more.Total.Receive
-	s.Total.Simulate += more.Total.Simulate
-	s.Total.Commit += more.Total.Commit
-	s.Total.Serialize += more.Total.Serialize
-	s.BytesSent += more.BytesSent
-	s.BytesReceived += more.BytesReceived
-	s.Joins += more.Joins
-	s.Resumes += more.Resumes
+	sum.Total.Receive += more.Total.Receive
+	sum.Total.Simulate += more.Total.Simulate
+	sum.Total.Commit += more.Total.Commit
+	sum.Total.Serialize += more.Total.Serialize
+	sum.BytesSent += more.BytesSent
+	sum.BytesReceived += more.BytesReceived
+	sum.Joins += more.Joins
+	sum.Resumes += more.Resumes
 	for code, count := range more.Closed {
-		s.Closed[code] += count
+		sum.Closed[code] += count
 	}
-	for _, component := range more.Components {
-		s.componentBytes[component.Name] += component.BytesSent
-	}
-}
-
-func (s *sum) stats() *sightline.Stats {
-	stats := s.Stats
-	stats.Closed = maps.Clone(s.Closed)
-	for name, bytes := range s.componentBytes {
-		stats.Components = append(stats.Components, sightline.ComponentStats{Name: name, BytesSent: bytes})
-	}
-	return &stats
+	sum.Components = sumByName(append(sum.Components, more.Components...))
 }

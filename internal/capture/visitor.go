@@ -20,9 +20,8 @@ func (v *visitor) Open(t *table, q *arche.Query) {
 	public := 0
 	for _, r := range v.readers {
 		if q.Has(r.id) {
-			info, _ := arche.ComponentInfo(v.scene.World, r.id)
-			column := layout.Column{ID: r.id, Skip: r.manual()}
-			column.Size = int(info.Type.Size())
+			column := layout.NewColumn(v.scene.World, r.id)
+			column.Skip = r.manual()
 			t.Columns, t.Data.readers = append(t.Columns, column), append(t.Data.readers, r)
 			t.Data.ordinals = append(t.Data.ordinals, public)
 			if r.column != nil && r.column.IsPublic() {

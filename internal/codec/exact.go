@@ -37,11 +37,12 @@ func CheckMachine() error {
 }
 
 // NewExact takes every field, exported or not. With trim it leaves out those tagged `sightline:"-"`.
-func NewExact(typ reflect.Type, trim bool) *Exact {
+// local is as for NewStored.
+func NewExact(typ reflect.Type, trim bool, local ...reflect.Type) *Exact {
 	if trim {
-		return newExact(typ, untaggedFields)
+		return newExact(typ, untaggedFields, local...)
 	}
-	return newExact(typ, allFields)
+	return newExact(typ, allFields, local...)
 }
 
 // NewStored is for values that outlive their process. It takes every field, but a struct such as [time.Time], which has

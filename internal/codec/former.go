@@ -1,14 +1,8 @@
 package codec
 
 import (
-	"reflect"
 	"slices"
 )
-
-// NewExactWithLocals is NewExact for all of a type. local is as for NewStored.
-func NewExactWithLocals(typ reflect.Type, local ...reflect.Type) *Exact {
-	return newExact(typ, allFields, local...)
-}
 
 // maxGuesses bounds each of the two searches of DescribeFormer. Each guess is a small chance that a checksum matches by accident.
 const maxGuesses = 2048

@@ -25,9 +25,6 @@ const (
 	Unchanged Record = 1 << passedShift
 )
 
-// Empty reports whether it has no bits.
-func (r Record) Empty() bool { return uint8(r) == 0 }
-
 func (r Record) passed() int { return int(uint8(r >> passedShift)) }
 
 // Arena holds the bits of long records, each after its length in 8 bytes. The zero value is empty.

@@ -45,6 +45,12 @@ type Column struct {
 	changed []uint64       // a word for each Chunk
 }
 
+// NewColumn makes the column for one of a world's components.
+func NewColumn(world *arche.World, id arche.ID) Column {
+	info, _ := arche.ComponentInfo(world, id)
+	return Column{Shadow: Shadow{Size: int(info.Type.Size())}, ID: id}
+}
+
 // A span is rows of a column that one thread compares.
 type span struct {
 	column   *Column

@@ -8,6 +8,7 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/engine"
+	"github.com/sightline/sightline/internal/recording"
 	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/spatial"
 )
@@ -140,5 +141,5 @@ func (c *Camera) blocks(snap *snapshot.Snapshot) map[spatial.Layer][]Block {
 	return byLayer
 }
 
-// NameOf names an entity of a single server.
-func NameOf(e ecs.Entity) Name { return Name(e.ID())<<32 | Name(e.Generation()) }
+// NameOf names an entity of a single server, as its replays do.
+func NameOf(e ecs.Entity) Name { return Name(recording.NameOf(e)) }

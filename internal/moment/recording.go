@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 
@@ -98,13 +99,10 @@ func (t recordedTick) Look(_ context.Context, q Question) (*Picture, error) {
 
 // granted adds the columns that need no grant: those for everyone, and all in a file of one player's view.
 func (r *Recording) granted(view *recording.View, e *recording.Entity) uint64 {
-	granted := view.Grants.Get(e.Slot)
-	for _, column := range r.outline.Personal {
-		if column.Audience == schema.Everyone || r.Only != 0 {
-			granted |= column.Bit
-		}
+	if r.Only != 0 {
+		return math.MaxUint64
 	}
-	return granted
+	return view.Grants.Get(e.Slot) | recording.OpenColumns(r.outline)
 }
 
 func (r *Recording) drawMarks(state *recording.State, picture *Picture) {

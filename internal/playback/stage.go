@@ -250,7 +250,7 @@ func (st *stage) update(r *replica, sc *scene) {
 		}
 	}
 	for bit := range dense.Ones(gone) {
-		snap.Remove(&snap.Columns[len(snap.Public)+bit], r.slot)
+		snap.Remove(snap.PersonalColumn(bit), r.slot)
 	}
 	var link snapshot.Link
 	if above := st.held(original.Above); above != nil {

@@ -3,7 +3,6 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"reflect"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -172,8 +171,7 @@ type (
 )
 
 func (v *acquisitionVisitor) Open(t *acquisitionTable, _ *arche.Query) {
-	t.Columns = []layout.Column{{ID: v.scene.IDs.Acquisition}}
-	t.Columns[0].Size = int(reflect.TypeFor[ecs.Acquisition]().Size())
+	t.Columns = []layout.Column{layout.NewColumn(v.scene.World, v.scene.IDs.Acquisition)}
 }
 
 func (v *acquisitionVisitor) Left(t *acquisitionTable, row int) {

@@ -205,7 +205,7 @@ func (e *Encoder) writeRest(w *wire.Writer, at snapshot.Slot, personal uint64, b
 	}
 	w.Bits(personal, uint(len(snap.Schema.Personal)))
 	for bit := range dense.Ones(personal) {
-		column := &snap.Columns[len(snap.Public)+bit]
+		column := snap.PersonalColumn(bit)
 		if column.Plan != nil {
 			frame.WriteWhole(w, column.Plan, column.Words(at))
 			writeRefs(column)
@@ -253,7 +253,7 @@ func (s *State) readRest(r *wire.Reader, entity *Entity) {
 func (e *Encoder) noteValues(at snapshot.Slot, kept []*codec.Encoded) {
 	clear(kept)
 	for bit := range dense.Ones(e.Snap.Nodes[at].Personal) {
-		if column := &e.Snap.Columns[len(e.Snap.Public)+bit]; column.Plan == nil {
+		if column := e.Snap.PersonalColumn(bit); column.Plan == nil {
 			*dense.Reach(&kept, uint32(bit)) = column.Values.Get(at)
 			*e.values.Put(at) = kept
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"sync"
+
+	"github.com/sightline/sightline/internal/dense"
 )
 
 // Spool writes blocks on a goroutine of its own, so that whoever adds them never waits.
@@ -38,8 +40,8 @@ func (s *Spool) Add(b Block) error {
 		return s.err
 	}
 	var buffer []byte
-	if last := len(s.spare) - 1; last >= 0 {
-		buffer, s.spare = s.spare[last], s.spare[:last]
+	if len(s.spare) > 0 {
+		buffer = dense.Pop(&s.spare)
 	}
 	b.Bytes = append(buffer[:0], b.Bytes...)
 	s.waiting, s.backlog = append(s.waiting, b), s.backlog+headSize+len(b.Bytes)

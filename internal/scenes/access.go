@@ -143,14 +143,12 @@ func (s *Scene) Ensure(e ecs.Entity, component ecs.ID) codec.Pointer {
 	return s.World.GetUnchecked(e, component)
 }
 
-// Drop removes a living entity's component, and reports whether it had one. The world must be unlocked.
-func (s *Scene) Drop(e ecs.Entity, component ecs.ID) bool {
-	had := s.World.HasUnchecked(e, component)
-	if had {
+// Drop removes a living entity's component, if it is there. The world must be unlocked.
+func (s *Scene) Drop(e ecs.Entity, component ecs.ID) {
+	if s.World.HasUnchecked(e, component) {
 		s.scratch = append(s.scratch[:0], component)
 		s.World.Remove(e, s.scratch...)
 	}
-	return had
 }
 
 // Tag adds or removes a component that holds nothing.

@@ -22,7 +22,7 @@ type Spawner struct {
 // It returns the entity, or a placeholder if the spawn waits for Flush.
 func (sp *Spawner) Spawn(init func(ecs.Entity), components ...ecs.ID) ecs.Entity {
 	if sp.scene.World.IsLocked() {
-		kept := append([]ecs.ID(nil), components...)
+		kept := slices.Clone(components)
 		placeholder, made := sp.scene.Placeholders.promise(init)
 		sp.scene.Deferred.Do(func() { sp.Spawn(made, kept...) })
 		return placeholder

@@ -54,6 +54,9 @@ func (s *Snapshot) addColumns() {
 // IsPublic reports whether every holder of an entity gets the same bits of the column.
 func (c *Column) IsPublic() bool { return c.Bit == 0 }
 
+// PersonalColumn returns the column that a bit of Node.Personal stands for.
+func (s *Snapshot) PersonalColumn(bit int) *Column { return &s.Columns[len(s.Public)+bit] }
+
 // Has reports whether a slot has this column.
 func (c *Column) Has(slot Slot) bool { return c.rows.Has(slot) || c.Values.Find(slot) != nil }
 

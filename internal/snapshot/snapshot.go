@@ -182,7 +182,7 @@ func (s *Snapshot) Kill(slot Slot) {
 		s.Public[rank].remove(slot)
 	}
 	for bit := range dense.Ones(node.Personal) {
-		s.Columns[len(s.Schema.Public)+bit].remove(slot)
+		s.PersonalColumn(bit).remove(slot)
 	}
 	s.Sights.Set(slot, nil)
 	s.Sizes.Set(slot, nil)

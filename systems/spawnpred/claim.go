@@ -35,9 +35,5 @@ func (p *Pending) Arrived(key ecs.Key, e ecs.Entity, claimed bool) {
 	p.Confirmations++
 	p.remove(p.surplus, WrongPrefab)
 	p.surplus = p.surplus[:0]
-	for _, callback := range p.Confirmed {
-		if p.scene.Alive(e) {
-			callback(e)
-		}
-	}
+	p.call(p.Confirmed, e)
 }

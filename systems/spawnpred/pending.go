@@ -123,15 +123,16 @@ func (p *Pending) build(made *prediction, init func(ecs.Entity)) {
 	p.making, p.made = outer, outerMade
 	if made.announced == 0 {
 		made.announced++
-		p.announce(made.root)
+		p.call(*p.Spawned, made.root)
 	}
 	for ; made.announced <= len(made.pieces); made.announced++ {
-		p.announce(made.pieces[made.announced-1])
+		p.call(*p.Spawned, made.pieces[made.announced-1])
 	}
 }
 
-func (p *Pending) announce(e ecs.Entity) {
-	for _, callback := range *p.Spawned {
+// call stops once a callback has despawned the entity.
+func (p *Pending) call(callbacks []func(ecs.Entity), e ecs.Entity) {
+	for _, callback := range callbacks {
 		if p.scene.Alive(e) {
 			callback(e)
 		}

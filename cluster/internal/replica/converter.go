@@ -69,7 +69,7 @@ func match(theirs stored.Catalog, ours []*stored.Type) (converters []valueConver
 		if v.Target == stored.Unknown {
 			v.Err = fmt.Errorf("%w: say which type it was Formerly, or Discard it", v.Err)
 		} else if exact := ours[v.Target].Codec; exact != nil {
-			v.codec = codec.NewExactWithLocals(exact.Type(), reflect.TypeFor[ecs.PrefabID]())
+			v.codec = codec.NewExact(exact.Type(), false, reflect.TypeFor[ecs.PrefabID]())
 		}
 		converters = append(converters, v)
 	}

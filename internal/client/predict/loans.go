@@ -96,10 +96,7 @@ type loanTable = layout.Watched[[]*schema.Column]
 func (l *loans) Open(t *loanTable, q *arche.Query) {
 	watch := func(component ecs.ID, column *schema.Column) {
 		if q.Has(component) {
-			info, _ := arche.ComponentInfo(l.scene.World, component)
-			watched := layout.Column{ID: component}
-			watched.Size = int(info.Type.Size())
-			t.Columns, t.Data = append(t.Columns, watched), append(t.Data, column)
+			t.Columns, t.Data = append(t.Columns, layout.NewColumn(l.scene.World, component)), append(t.Data, column)
 		}
 	}
 	watch(l.scene.IDs.Parent, nil)

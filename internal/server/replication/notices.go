@@ -77,7 +77,7 @@ func (n *noticeWriter) writeItems(id netID, limit int) {
 	w, e, columns := n.w, &n.entries[id], len(n.Snap.Columns)
 	whole, stepped := n.owedColumns(id)
 	for bit := range dense.Ones(whole | stepped) {
-		switch column := personal(n.Snap, bit); {
+		switch column := n.Snap.PersonalColumn(bit); {
 		case e.granted&column.Bit == 0:
 			frame.WriteItem(w, column.Index, columns, frame.GoneItem)
 		case column.Plan == nil:
@@ -124,7 +124,7 @@ func (n *noticeWriter) markSent(id netID) {
 		if e.owed&spawnNews != 0 {
 			n.values.markSentWithSpawn(id, e.slot, e.granted, n.Snap.Tick, n.scratch.Tally)
 		}
-		n.scratch.Tally.addNotice(n.Snap, e, whole, stepped)
+		n.scratch.Tally.addNotice(e, whole, stepped)
 	}
 	n.news.journal.Push(sent)
 	e.owed = 0

@@ -68,7 +68,7 @@ func (r reviewing) reviewColumns(id netID, at slot) {
 	e.granted = granted
 	refers := false
 	for bit := range dense.Ones(granted) {
-		if column := personal(r.Snap, bit); column.Plan == nil {
+		if column := r.Snap.PersonalColumn(bit); column.Plan == nil {
 			value := column.Values.Get(at)
 			r.values.offer(id, bit, value, tick, r.refer, r.scratch)
 			refers = refers || len(value.Refs) > 0

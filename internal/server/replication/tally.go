@@ -43,7 +43,7 @@ func (t *Tally) add(column *snapshot.Column, at slot, bits int) {
 
 func (t *Tally) addChunk(bit int, at slot, bytes int) {
 	if t != nil {
-		t.add(personal(t.snap, bit), at, 8*bytes)
+		t.add(t.snap.PersonalColumn(bit), at, 8*bytes)
 	}
 }
 
@@ -53,21 +53,21 @@ func (t *Tally) addWhole(column *snapshot.Column, at slot) {
 	t.add(column, at, t.w.Len())
 }
 
-func (t *Tally) addState(snap *snapshot.Snapshot, at slot) {
-	for rank := range snap.Nodes[at].Shape.All() {
-		t.addWhole(snap.Public[rank], at)
+func (t *Tally) addState(at slot) {
+	for rank := range t.snap.Nodes[at].Shape.All() {
+		t.addWhole(t.snap.Public[rank], at)
 	}
 }
 
-func (t *Tally) addNotice(snap *snapshot.Snapshot, e *entry, whole, stepped uint64) {
+func (t *Tally) addNotice(e *entry, whole, stepped uint64) {
 	if t == nil {
 		return
 	}
 	if e.owed&(spawnNews|linkNews) != 0 {
-		t.addState(snap, e.slot)
+		t.addState(e.slot)
 	}
 	for bit := range dense.Ones((whole | stepped) & e.granted) {
-		switch column := personal(snap, bit); {
+		switch column := t.snap.PersonalColumn(bit); {
 		case column.Plan == nil:
 		case whole&column.Bit != 0:
 			t.addWhole(column, e.slot)
@@ -89,7 +89,7 @@ func (t *Tally) addRecords(slots []slot, active, first dense.Bits, encoder *enco
 		if first.Has(id) {
 			arena, record = encoder.firstStep(slots[id])
 		}
-		t.addRecord(t.snap, slots[id], arena, record)
+		t.addRecord(slots[id], arena, record)
 	}
 }
 
@@ -97,21 +97,21 @@ func (t *Tally) addCatchUp(at slot, update update, encoder *encoder) {
 	switch {
 	case t == nil:
 	case update.basis == frame.Nothing:
-		t.addState(t.snap, at)
+		t.addState(at)
 	default:
-		t.addRecord(t.snap, at, &encoder.arena, update.record)
+		t.addRecord(at, &encoder.arena, update.record)
 	}
 }
 
-func (t *Tally) addRecord(snap *snapshot.Snapshot, at slot, arena *delta.Arena, record delta.Record) {
+func (t *Tally) addRecord(at slot, arena *delta.Arena, record delta.Record) {
 	var r wire.Reader
 	t.w.Rewind(0)
 	arena.WriteTail(&t.w, record)
 	r.Reset(t.w.Bytes())
 	for rank, more := -1, true; more; more = r.Flag() {
-		rank = delta.ReadComponentHead(&r, &snap.Nodes[at].Shape, rank)
+		rank = delta.ReadComponentHead(&r, &t.snap.Nodes[at].Shape, rank)
 		left := r.Left()
-		snap.Public[rank].Layout.Skip(&r)
-		t.add(snap.Public[rank], at, left-r.Left())
+		t.snap.Public[rank].Layout.Skip(&r)
+		t.add(t.snap.Public[rank], at, left-r.Left())
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/sightline/sightline/internal/delta"
 	"github.com/sightline/sightline/internal/dense"
 	"github.com/sightline/sightline/internal/frame"
-	"github.com/sightline/sightline/internal/snapshot"
 	"github.com/sightline/sightline/internal/wire"
 )
 
@@ -228,8 +227,4 @@ func (u *updates) putOffReshaped(r *Receiver, changed dense.Bits, scratch *Scrat
 			changed.Remove(id)
 		}
 	}
-}
-
-func personal(snap *snapshot.Snapshot, bit int) *snapshot.Column {
-	return &snap.Columns[len(snap.Public)+bit]
 }

@@ -66,7 +66,7 @@ func (v *value) refresh(snap *snapshot.Snapshot, patches *patches) {
 	}
 	next := transfer{to: v.newest, patch: v.newest.bytes}
 	if v.begun-from.serial < frame.MaxVersions {
-		if patch, shorter := patches.between(snap.Tick, personal(snap, v.bit).Column, from.bytes, v.newest.bytes); shorter {
+		if patch, shorter := patches.between(snap.Tick, snap.PersonalColumn(v.bit).Column, from.bytes, v.newest.bytes); shorter {
 			next.base, next.patch = from.tick, patch
 		}
 	}
