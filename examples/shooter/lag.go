@@ -30,3 +30,6 @@ func (l *lagged) Receive() ([]byte, error) {
 	}
 	return l.Conn.Receive()
 }
+
+// Linger has a hub that is stopping wait until the player has been told why.
+func (l *lagged) Linger() <-chan struct{} { return transport.Linger(l.Conn) }
