@@ -64,7 +64,8 @@ func (c *Crew) Deliver() {
 // Answer is the part after: the clients take their frames, and reply.
 func (c *Crew) Answer() (err error) {
 	for i := 0; i < len(c.ackers) && err == nil; i++ {
-		if err = c.trays[i].empty(); err == nil {
+		err = c.trays[i].empty()
+		if err == nil {
 			err = c.replier.answer(&c.ackers[i])
 		}
 		c.links[i].Advance()

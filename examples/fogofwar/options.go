@@ -53,13 +53,15 @@ func parseOptions(arguments []string, help io.Writer) (o options, err error) {
 	flags.StringVar(&o.record, "record", "", "write the match to this `file`")
 	flags.StringVar(&o.replay, "replay", "", "play this `file` on the page, or with -headless check every view of it")
 
-	if err = flags.Parse(arguments); errors.Is(err, flag.ErrHelp) {
+	err = flags.Parse(arguments)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
 		flags.SetOutput(help)
 		flags.Usage()
 		return o, err
-	} else if err != nil {
+	case err != nil:
 		return o, fmt.Errorf("%w (-h lists the flags)", err)
-	} else if flags.NArg() > 0 {
+	case flags.NArg() > 0:
 		return o, fmt.Errorf("%q is not a flag (-h lists them)", flags.Arg(0))
 	}
 	if o.listen+o.connect != "" {

@@ -135,7 +135,8 @@ func (r *run) spawn(args []string) (bool, error) {
 	}
 	r.entities[args[0]] = &named{r.stage.Name(r.worker, e), r.worker, r.game.Now()}
 	maps.DeleteFunc(r.allowed, func(p permit, _ bool) bool { return p.name == args[0] })
-	if err = r.set(e, list); err != nil {
+	err = r.set(e, list)
+	if err != nil {
 		r.game.Despawn(e)
 	}
 	return true, err

@@ -1,5 +1,5 @@
-// Package snapshot holds the replicated state as of the last commit, and what that commit changed. Visibility and
-// serialization read nothing else, and never touch the game's world.
+// Package snapshot holds the replicated state as of the last commit, and what that commit changed. The capture
+// fills it from the game's world. Visibility works from it, and frames are written from it.
 package snapshot
 
 import (

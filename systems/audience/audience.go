@@ -34,15 +34,15 @@ const (
 
 // System is run by the server. Games do not call it.
 type System struct {
-	snap    *snapshot.Snapshot
-	masks   [Custom + 1]uint64 // the personal columns of each audience
-	customs []*custom          // by personal bit
-	reviews []Review           // by player index
-	asked   dense.Bits         // the players whose reviews hold something
-	viewers *visibility.System
-	privy   dense.Bits          // by player index: the spectators who are shown private components
-	teams   map[ecs.TeamID]bool // those that a player joined or left in this commit
-	Pawns   pawns.Pawns
+	snap        *snapshot.Snapshot
+	masks       [Custom + 1]uint64 // the personal columns of each audience
+	customs     []*custom          // by personal bit
+	reviews     []Review           // by player index
+	asked       dense.Bits         // the players whose reviews hold something
+	viewers     *visibility.System
+	seesPrivate dense.Bits          // by player index: the spectators who are shown private components
+	teams       map[ecs.TeamID]bool // those that a player joined or left in this commit
+	Pawns       pawns.Pawns
 	// Shared is nil outside a cluster.
 	Shared Shared
 }
@@ -82,7 +82,7 @@ func (s *System) Granted(p *snapshot.Player, slot snapshot.Slot) uint64 {
 		return 0
 	}
 	granted := s.grantedAsPlayer(p, slot)
-	if s.privy.Has(p.Index) {
+	if s.seesPrivate.Has(p.Index) {
 		granted |= s.grantedAsSpectator(p, slot)
 	}
 	return granted

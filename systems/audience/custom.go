@@ -18,19 +18,19 @@ type custom struct {
 	rule   Rule
 	warned bool
 	// circles are numbered from 1, and lie in the order in which they come due, more or less.
-	circles  []circle
-	numbers  dense.Table[uint32] // by slot
-	free     []uint32
-	dirty    []ecs.Entity
-	due      dense.Set     // of numbers
-	calendar []appointment // in order of tick, since every wait is the same
-	past     int           // how many of those have been taken
+	circles   []circle
+	numbers   dense.Table[uint32] // by slot
+	free      []uint32
+	dirty     []ecs.Entity
+	due       dense.Set          // of numbers
+	refreshes []scheduledRefresh // in order of tick, since every wait is the same
+	past      int                // how many of those have been taken
 	edges
 	// These are for the circle in hand.
 	admitted, nearby []ecs.PlayerID
 }
 
-// A circle is the members of one entity's audience.
+// A circle is one entity's audience: its members, and for a rule with a reach, the disc in which they must be.
 type circle struct {
 	members []ecs.PlayerID // ascending
 	dueAt   uint64
@@ -41,7 +41,7 @@ type circle struct {
 	hint   spatial.Hint
 }
 
-type appointment struct {
+type scheduledRefresh struct {
 	number uint32
 	tick   uint64
 }
@@ -72,14 +72,14 @@ func (c *custom) close(slot snapshot.Slot) {
 	}
 }
 
-func (c *custom) takeAppointments(now uint64) {
-	for ; c.past < len(c.calendar) && c.calendar[c.past].tick <= now; c.past++ {
-		if next := c.calendar[c.past]; c.circles[next.number].dueAt == next.tick {
+func (c *custom) takeRefreshes(now uint64) {
+	for ; c.past < len(c.refreshes) && c.refreshes[c.past].tick <= now; c.past++ {
+		if next := c.refreshes[c.past]; c.circles[next.number].dueAt == next.tick {
 			c.due.Add(next.number)
 		}
 	}
-	if 2*c.past > len(c.calendar) {
-		c.calendar, c.past = slices.Delete(c.calendar, 0, c.past), 0
+	if 2*c.past > len(c.refreshes) {
+		c.refreshes, c.past = slices.Delete(c.refreshes, 0, c.past), 0
 	}
 }
 
@@ -104,7 +104,7 @@ func (s *System) SetRule(column *schema.Column, rule Rule, options ...Option) er
 		return fmt.Errorf("it needs a rule, and a reach (%v), refresh (%d) and cap (%d) that are finite and not negative",
 			chosen.reach, chosen.refresh, chosen.cap)
 	}
-	c.rule, c.settings, c.calendar, c.past = rule, chosen, nil, 0
+	c.rule, c.settings, c.refreshes, c.past = rule, chosen, nil, 0
 	c.changedAt = s.snap.Tick + 1
 	for _, kept := range c.circles {
 		c.dirty = append(c.dirty, s.snap.Nodes[kept.slot].Entity)
@@ -145,7 +145,7 @@ func (s *System) commitCustom(c *custom) error {
 		}
 	}
 	c.dirty = c.dirty[:0]
-	c.takeAppointments(s.snap.Tick)
+	c.takeRefreshes(s.snap.Tick)
 	defer c.due.Clear()
 	if c.rule == nil && c.numbers.Len() > 0 {
 		return fmt.Errorf("%s has the %v audience but no rule, so it reaches nobody: call SetRule", c.column.Name, Custom)
@@ -220,7 +220,7 @@ func (s *System) evaluate(c *custom, number uint32) {
 	}
 	if c.refresh > 0 {
 		kept.dueAt = s.snap.Tick + uint64(c.refresh)
-		c.calendar = append(c.calendar, appointment{number, kept.dueAt})
+		c.refreshes = append(c.refreshes, scheduledRefresh{number, kept.dueAt})
 	}
 }
 

@@ -16,24 +16,24 @@ import (
 type edges struct {
 	index spatial.Index // of circles, by number
 	// carriers are the tops that have had a circle on or beneath them.
-	carriers dense.Bits
-	crossed  dense.Set // of numbers
-	leeways  []leeway  // by player index
+	carriers    dense.Bits
+	crossed     dense.Set    // of numbers
+	safeRegions []safeRegion // by player index
 	// changedAt is the last tick in which an edge came or moved.
 	changedAt uint64
 	subtree   []snapshot.Slot
 }
 
-// A leeway is a disc in which a pawn crosses no edge, for as long as no edge changes.
-type leeway struct {
+// A safeRegion is a disc in which a pawn crosses no edge, for as long as no edge changes.
+type safeRegion struct {
 	centre  snapshot.Place
 	radius  float64
 	foundAt uint64
 	hint    spatial.Hint
 }
 
-func (l *leeway) holds(at *snapshot.Place) bool {
-	return at.Valid && at.Layer == l.centre.Layer && at.GroundDistanceSquared(l.centre.Point) < l.radius*l.radius
+func (r *safeRegion) holds(at *snapshot.Place) bool {
+	return at.Valid && at.Layer == r.centre.Layer && at.GroundDistanceSquared(r.centre.Point) < r.radius*r.radius
 }
 
 // findCrossings fills c.crossed. It may name too many.
@@ -56,8 +56,8 @@ func (s *System) findCrossings(c *custom) {
 	moves := s.Pawns.MovesOfTick()
 	for i := range moves {
 		move := &moves[i]
-		if l := dense.Reach(&c.leeways, move.Player.Index); l.foundAt <= c.changedAt || !l.holds(&move.To) {
-			c.followPawn(move, l, s.snap.Tick)
+		if r := dense.Reach(&c.safeRegions, move.Player.Index); r.foundAt <= c.changedAt || !r.holds(&move.To) {
+			c.followPawn(move, r, s.snap.Tick)
 		}
 	}
 }
@@ -85,12 +85,12 @@ func (s *System) place(c *custom, number uint32) {
 }
 
 // followPawn looks at the circles around both ends of a move. For a short one, a single wider search covers both, and
-// finds a new leeway too.
-func (c *custom) followPawn(move *pawns.Move, l *leeway, now uint64) {
+// finds a new safe region too.
+func (c *custom) followPawn(move *pawns.Move, r *safeRegion, now uint64) {
 	from, to := &move.From, &move.To
 	step := math.Sqrt(from.GroundDistanceSquared(to.Point))
 	beyond := step
-	if c.changedAt != now { // while edges move, a leeway would not last
+	if c.changedAt != now { // while edges move, a safe region would not last
 		beyond = max(step, c.reach/2)
 	}
 	toNearestEdge := beyond
@@ -107,14 +107,14 @@ func (c *custom) followPawn(move *pawns.Move, l *leeway, now uint64) {
 	rounding := c.reach * 1e-9
 	wider := c.reach + beyond + rounding
 	if from.Valid && to.Valid && from.Layer == to.Layer && step <= c.reach && spatial.ValidRadius(wider) {
-		c.index.WithinHinted(&l.hint, to.Layer, to.Point, wider, compare)
-		l.centre, l.radius, l.foundAt = *to, max(toNearestEdge-rounding, 0), now
+		c.index.WithinHinted(&r.hint, to.Layer, to.Point, wider, compare)
+		r.centre, r.radius, r.foundAt = *to, max(toNearestEdge-rounding, 0), now
 		return
 	}
-	l.radius = 0
+	r.radius = 0
 	for _, end := range [...]*snapshot.Place{from, to} {
 		if end.Valid {
-			c.index.WithinHinted(&l.hint, end.Layer, end.Point, c.reach, compare)
+			c.index.WithinHinted(&r.hint, end.Layer, end.Point, c.reach, compare)
 		}
 	}
 }

@@ -21,13 +21,13 @@ func (s *System) followSpectators() {
 	for _, p := range s.viewers.Watches.Rewatching {
 		s.review(p).All = true
 	}
-	s.privy = s.privy[:0]
+	s.seesPrivate = s.seesPrivate[:0]
 	for _, spectator := range s.viewers.Watches.Spectators() {
 		watch, followed := spectator.Watching()
 		if !watch.Private {
 			continue
 		}
-		s.privy.Add(spectator.Player().Index)
+		s.seesPrivate.Add(spectator.Player().Index)
 		review := s.review(spectator.Player())
 		for i := 0; i < len(s.snap.Private) && watch.All; i++ {
 			review.Slots = append(review.Slots, s.snap.Private[i].Slot)

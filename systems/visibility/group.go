@@ -12,17 +12,17 @@ import (
 type group struct {
 	view    spatial.View
 	sources []source
-	army    *army // nil unless it has had many sources
+	crowd   *sourceCrowd // nil unless it has had many sources
 	members []*Viewer
 	team    ecs.TeamID
 	// lingering are out of view, but count as in sight for a while yet.
 	lingering dense.Table[lingerer]
-	// forsaken are the layers that a source left in this commit, by a change of layer or team. Nothing lingers there.
-	forsaken  []spatial.Layer
-	sighted   []slot // the roots whose sight changed in this commit
-	order     [2]float64
-	sawPlaces []slot // the markers of the remembered places that came into view in this commit
-	deserted  bool   // a member left in this commit
+	// leftLayers are the layers that a source left in this commit, by a change of layer or team. Nothing lingers there.
+	leftLayers []spatial.Layer
+	sighted    []slot // the roots whose sight changed in this commit
+	order      [2]float64
+	sawPlaces  []slot // the markers of the remembered places that came into view in this commit
+	memberLeft bool   // a member left in this commit
 }
 
 type source struct {
@@ -61,9 +61,9 @@ func (s *sight) regroup(v *Viewer) {
 	if old := v.group; old != nil {
 		last := dense.Pop(&old.members)
 		if last != v {
-			old.members[v.seat], last.seat = last, v.seat
+			old.members[v.memberIndex], last.memberIndex = last, v.memberIndex
 		}
-		v.group, old.deserted, s.groupsShrank = nil, true, true
+		v.group, old.memberLeft, s.groupsShrank = nil, true, true
 	}
 	switch {
 	case v.player.Gone:
@@ -73,20 +73,20 @@ func (s *sight) regroup(v *Viewer) {
 	default:
 		v.group = s.teamGroup(v.player.Team)
 	}
-	v.seat, v.group.members = len(v.group.members), append(v.group.members, v)
+	v.memberIndex, v.group.members = len(v.group.members), append(v.group.members, v)
 }
 
 // resyncSources has the sources of the players who left a group looked at again. It passes each group once.
 func (s *sight) resyncSources() {
 	for i := 0; i < len(s.groups) && s.groupsShrank; i++ {
 		g := s.groups[i]
-		for j := 0; j < len(g.sources) && g.deserted; j++ {
+		for j := 0; j < len(g.sources) && g.memberLeft; j++ {
 			at := g.sources[j].at
 			if s.groupFor(at, &g.sources[j].Sight) != g {
 				s.snap.Sights.Changed.Add(at)
 			}
 		}
-		g.deserted = false
+		g.memberLeft = false
 	}
 }
 
@@ -123,20 +123,20 @@ func (s *sight) syncSource(at slot) {
 	}
 	if kept.group != nil {
 		kept.group.sources[kept.index].top, kept.group.sources[kept.index].Sight = s.snap.Nodes[at].Top, *sight
-		s.enlist(kept.group, kept.index)
+		s.updateCrowd(kept.group, kept.index)
 	}
 }
 
 func (s *sight) removeSource(kept sourcePlace, changedSides bool) {
 	g, gone := kept.group, &kept.group.sources[kept.index]
 	if changedSides {
-		g.forsaken = append(g.forsaken, gone.layer)
+		g.leftLayers = append(g.leftLayers, gone.layer)
 	}
 	s.sources.Delete(gone.at)
 	last := dense.Pop(&g.sources)
 	if kept.index < len(g.sources) {
 		*gone, *s.sources.Find(last.at) = last, kept
-		s.enlist(g, kept.index)
+		s.updateCrowd(g, kept.index)
 	}
 	s.groupsShrank = s.groupsShrank || len(g.sources) == 0 && len(g.members) == 0
 }

@@ -26,11 +26,11 @@ type Forgotten struct {
 // own in the index, so that sight finds it as it finds an entity.
 type lastPlace struct {
 	snapshot.Place
-	size    float64
-	birth   uint64
-	marker  slot
-	players int
-	grave   *grave // shared by all the places of one top
+	size      float64
+	birth     uint64
+	marker    slot
+	players   int
+	tombstone *tombstone // shared by all the places of one top
 }
 
 // memory keeps the places at which players last saw remembered objects.
@@ -222,9 +222,9 @@ func (s *memory) notePlace(at slot) {
 	}
 	now, kept := lastPlace{Place: s.snap.Places[at], size: s.snap.Sizes.Get(at).Radius, birth: node.Birth}, s.standing.Put(at)
 	if *kept == nil {
-		*kept = &lastPlace{grave: &grave{}}
+		*kept = &lastPlace{tombstone: &tombstone{}}
 	}
-	now.grave = (*kept).grave
+	now.tombstone = (*kept).tombstone
 	switch {
 	case (*kept).players == 0:
 		**kept = now

@@ -136,7 +136,7 @@ func (t *thread) updateSight(g *group) {
 	for _, top := range lost {
 		t.sighted = t.appendSighted(t.sighted, top)
 	}
-	g.sighted, g.forsaken = t.sighted[first:], g.forsaken[:0]
+	g.sighted, g.leftLayers = t.sighted[first:], g.leftLayers[:0]
 }
 
 func (t *thread) look(g *group, from *source) {
@@ -174,7 +174,7 @@ func (t *thread) linger(g *group, gained, lost []slot) []slot {
 	}
 	t.touched = t.touched[:0]
 	for top, l := range g.lingering.All() {
-		if t.snap.Tick >= l.until || !t.index.Has(top) || !t.softens(top) || slices.Contains(g.forsaken, l.layer) {
+		if t.snap.Tick >= l.until || !t.index.Has(top) || !t.softens(top) || slices.Contains(g.leftLayers, l.layer) {
 			t.touched = append(t.touched, top)
 		}
 	}

@@ -73,7 +73,7 @@ func (s *System) Pairs() int { return s.pairs }
 func (s *System) Commit() {
 	s.followRoster()
 	s.Watches.commit()
-	s.memory.digGraves()
+	s.memory.writeTombstones()
 	s.Acquisitions.Commit()
 	s.Policies.Commit()
 	s.misplacements.commit()

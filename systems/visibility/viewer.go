@@ -14,14 +14,14 @@ type Viewer struct {
 	Remembered []slot
 	Forgotten  []Forgotten
 
-	player    *snapshot.Player
-	group     *group
-	holds     dense.Table[hold]
-	queue     []slot
-	rescan    bool // everything may have changed for this player
-	spectator *spectator
-	memories  memories
-	seat      int // its place among its group's members
+	player      *snapshot.Player
+	group       *group
+	holds       dense.Table[hold]
+	queue       []slot
+	rescan      bool // everything may have changed for this player
+	spectator   *spectator
+	memories    memories
+	memberIndex int // its place among its group's members
 	// spectatedAt is the last commit before which it was a spectator.
 	spectatedAt uint64
 	watchers    []*snapshot.Player // the spectators who follow it

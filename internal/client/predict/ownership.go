@@ -12,33 +12,33 @@ import (
 type ownership struct {
 	scene *scenes.Scene
 	// owned is in the order of coming. Those that have died or changed hands stay in it until it is full.
-	owned  []ecs.Entity
-	titles dense.Table[title] // by entity id, for those in owned
+	owned   []ecs.Entity
+	records dense.Table[ownedRecord] // by entity id, for those in owned
 }
 
-type title struct {
+type ownedRecord struct {
 	entity ecs.Entity
 	held   bool
 }
 
-func (o *ownership) owns(e ecs.Entity) bool { return o.titles.Get(e.ID()) == title{e, true} }
+func (o *ownership) owns(e ecs.Entity) bool { return o.records.Get(e.ID()) == ownedRecord{e, true} }
 
 func (o *ownership) set(e ecs.Entity, owned bool) {
-	if t := o.titles.Find(e.ID()); t != nil && t.entity == e {
+	if t := o.records.Find(e.ID()); t != nil && t.entity == e {
 		t.held = owned
 	} else if owned {
 		if len(o.owned) == cap(o.owned) {
-			o.owned = slices.DeleteFunc(o.owned, o.dropLapsedTitle)
+			o.owned = slices.DeleteFunc(o.owned, o.dropIfLost)
 			o.owned = slices.Grow(o.owned, len(o.owned))
 		}
-		*o.titles.Put(e.ID()), o.owned = title{e, true}, append(o.owned, e)
+		*o.records.Put(e.ID()), o.owned = ownedRecord{e, true}, append(o.owned, e)
 	}
 }
 
-func (o *ownership) dropLapsedTitle(e ecs.Entity) (lapsed bool) {
-	lapsed = !o.owns(e) || !o.scene.Alive(e)
-	if lapsed && o.titles.Get(e.ID()).entity == e {
-		o.titles.Delete(e.ID())
+func (o *ownership) dropIfLost(e ecs.Entity) (lost bool) {
+	lost = !o.owns(e) || !o.scene.Alive(e)
+	if lost && o.records.Get(e.ID()).entity == e {
+		o.records.Delete(e.ID())
 	}
-	return lapsed
+	return lost
 }

@@ -46,7 +46,7 @@ type Predictor struct {
 	tracker  tracker
 	history  history
 	despawns despawns
-	loans    loans
+	guard    writeGuard
 
 	simulating, tooSlow bool
 	stepsFrom           uint64 // the tick before those of the last update
@@ -69,12 +69,12 @@ func NewPredictor(scene *scenes.Scene, s *schema.Schema, m *mirror.Mirror, margi
 		scene: scene, mirror: m, drawer: p.Drawer, history: &p.history, despawns: &p.despawns,
 		ownership: ownership{scene: scene}, chosen: map[ecs.Entity]bool{},
 	}
-	p.loans = loans{scene: scene, schema: s, mirror: m, tracker: &p.tracker}
+	p.guard = writeGuard{scene: scene, schema: s, mirror: m, tracker: &p.tracker}
 	for _, column := range s.Columns {
 		if column.Stored {
 			scene.Stores.Of(column.Type).Observe(func(e ecs.Entity) {
 				if p.simulating {
-					p.loans.noteWrite(e, column)
+					p.guard.noteWrite(e, column)
 				}
 			})
 		}
@@ -106,7 +106,7 @@ func (p *Predictor) Active() bool { return !p.Passive && (p.simulate != nil || l
 func (p *Predictor) Restart() {
 	p.clock = clock{updates: p.clock.updates, leastMargin: p.clock.leastMargin}
 	p.sender.dropThrough(math.MaxUint64)
-	p.loans.restart()
+	p.guard.restart()
 	p.Drawer.Restart()
 }
 
@@ -148,7 +148,7 @@ func (p *Predictor) Advance() (err error) {
 		p.sample()
 		err = p.step(p.clock.tick)
 	}
-	p.loans.recall()
+	p.guard.undo()
 	return err
 }
 
@@ -167,7 +167,7 @@ func (p *Predictor) step(tick uint64) error {
 	if p.simulate == nil {
 		return nil
 	}
-	p.loans.lend()
+	p.guard.begin()
 	p.Tick, p.simulating = tick, true
 	p.load(tick)
 	err := p.simulate()

@@ -46,7 +46,7 @@ func (p *Predictor) resimulate(frame uint64) (err error) {
 	for tick := frame + 1; tick <= p.clock.tick && err == nil && len(p.tracker.tracked) > 0; tick++ {
 		err = p.step(tick)
 	}
-	p.loans.recall()
+	p.guard.undo()
 	p.Resimulating, p.Tick = false, max(p.clock.tick, frame)
 	for _, t := range p.tracker.tracked { // a pending entity stays, even if its spawn was not predicted this time
 		if t.unborn && p.scene.Alive(t.entity) && !p.scene.World.IsLocked() {
