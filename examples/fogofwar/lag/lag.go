@@ -68,4 +68,4 @@ func (p *polled) Receive() (packet []byte, err error) {
 }
 
 // Linger implements [transport.Lingerer].
-func (c *Conn) Linger() <-chan struct{} { return transport.Linger(c.socket) }
+func (c *Conn) Linger() <-chan struct{} { return transport.Linger(c.socket.Conn) }
