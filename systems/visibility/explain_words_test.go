@@ -9,9 +9,9 @@ import (
 
 func TestEachValueOfAnExplanationHasItsName(t *testing.T) {
 	assert.Equal(t, "[not denied hidden out of sight other team unlisted spectating not replicated no such player misplaced]",
-		fmt.Sprint([]Denial{NotDenied, Hidden, OutOfSight, OtherTeam, Unlisted, Spectating, NotReplicated, NoSuchPlayer, Misplaced}))
-	assert.Equal(t, "[not forced owned acquired spectated]", fmt.Sprint([]Force{NotForced, Owned, Acquired, Spectated}))
+		fmt.Sprintf("%v", []Denial{NotDenied, Hidden, OutOfSight, OtherTeam, Unlisted, Spectating, NotReplicated, NoSuchPlayer, Misplaced}))
+	assert.Equal(t, "[not forced owned acquired spectated]", fmt.Sprintf("%v", []Force{NotForced, Owned, Acquired, Spectated}))
 	assert.Equal(t, "[no source no place other layer out of range outside cone behind wall refused in sight]",
-		fmt.Sprint([]Obstacle{NoSource, NoPlace, OtherLayer, OutOfRange, OutsideCone, BehindWall, Refused, InSight}))
+		fmt.Sprintf("%v", []Obstacle{NoSource, NoPlace, OtherLayer, OutOfRange, OutsideCone, BehindWall, Refused, InSight}))
 	assert.Equal(t, "visibility.Denial(200)", Denial(200).String())
 }
