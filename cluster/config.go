@@ -99,7 +99,7 @@ func (c *Config) forNode() node.Config {
 	return node.Config{
 		Schema: c.Schema, Options: c.Options, Setup: c.Setup, Grid: grid.Grid(c.Grid), Band: c.Band, Carry: c.Carry, Leave: c.Leave,
 		Volatile: c.Volatile,
-		Store:    store.Config{Name: c.Name, URL: c.URL, Options: c.NATS, Replicas: c.Replicas, Memory: c.local, Lease: c.Lease},
+		Store:    store.Config{Name: c.Name, URL: c.URL, Options: c.NATS, Replicas: c.Replicas, Memory: c.local && c.URL == "", Lease: c.Lease},
 		Slack:    uint64(c.Slack),
 	}
 }

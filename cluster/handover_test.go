@@ -208,8 +208,10 @@ func TestWhatWouldBeLostIsAnErrorThatNamesIt(t *testing.T) {
 		rig := newRig(t, gameConfig(2), 2, 1)
 		w := rig.Workers[0].Server
 		spoil(w, spawnAt(w.Sim, 1, 15))
+		spawnAt(w.Sim, 2, 15)
 		assert.ErrorContains(t, rig.Tick(), want)
-		assert.Equal(t, strings.HasPrefix(want, "cluster."), rig.handovers() == 0, "the entity stays where it is whole")
+		assert.Equal(t, strings.HasPrefix(want, "cluster."), rig.Workers[0].Stats().Simulated == 1, "the entity stays where it is whole")
+		assert.Positive(t, rig.handovers(), "it holds up no other")
 	}
 }
 

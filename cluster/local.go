@@ -34,7 +34,8 @@ const (
 )
 
 // NewLocal starts so many workers and gateways. Without a URL it embeds a NATS server that opens no socket and keeps
-// all in memory. With one, the Name must be new to that NATS. The first Tick populates the world.
+// all in memory. With one, it stores as any cluster does, and the Name must be new to that NATS. The first Tick populates
+// the world.
 func NewLocal(ctx context.Context, config Config, workers, gateways int) (*Local, error) {
 	config.Lease, config.local = localLease, true
 	if _, err := config.withDefaults(); err != nil {

@@ -23,6 +23,7 @@ func NewWorker(ctx context.Context, config Config) (*Worker, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.Loads.Counts = !config.local
 	return &Worker{w.Server, w}, nil
 }
 

@@ -37,9 +37,7 @@ func BenchmarkLog(b *testing.B) {
 }
 
 func measureLog(b *testing.B, oneIn int, logged bool) {
-	server, err := cluster.Embed(0, b.TempDir())
-	require.NoError(b, err)
-	defer server.Close()
+	url := onDisk(b)
 	var tells, ticksOnTheWay, ticks atomic.Uint64
 	setup := func(server *sightline.Server) {
 		server.AddSystem(func(*sightline.Sim) { ticks.Add(1) })
@@ -51,7 +49,7 @@ func measureLog(b *testing.B, oneIn int, logged bool) {
 	config := func(node uint64) cluster.Config {
 		w := &world{b: b, side: usualSide, random: rand.New(rand.NewPCG(node, 0)), hurtOneIn: oneIn}
 		c := w.logConfig(logged, setup)
-		c.URL = server.URL()
+		c.URL = url
 		return c
 	}
 	ctx, stop := context.WithCancel(b.Context())
@@ -60,6 +58,7 @@ func measureLog(b *testing.B, oneIn int, logged bool) {
 	defer stop()
 	var workers [2]*cluster.Worker
 	for i := range workers {
+		var err error
 		workers[i], err = cluster.NewWorker(ctx, config(uint64(i)))
 		require.NoError(b, err)
 	}

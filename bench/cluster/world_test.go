@@ -68,11 +68,21 @@ type world struct {
 // newWorld has a square for each worker, with scale times the usual area.
 func newWorld(b *testing.B, workers, gateways int, scale float64) *world {
 	w := &world{b: b, side: math.Round(usualSide * math.Sqrt(scale)), random: rand.New(rand.NewPCG(1, 0)), hurtOneIn: 100}
+	config := w.config(workers, scale)
+	config.URL = onDisk(b)
 	var err error
-	w.Local, err = cluster.NewLocal(b.Context(), w.config(workers, scale), workers, gateways)
+	w.Local, err = cluster.NewLocal(b.Context(), config, workers, gateways)
 	require.NoError(b, err)
 	b.Cleanup(w.Close)
 	return w
+}
+
+// onDisk returns the URL of a new NATS server that syncs each write.
+func onDisk(b *testing.B) string {
+	server, err := cluster.Embed(0, b.TempDir())
+	require.NoError(b, err)
+	b.Cleanup(server.Close)
+	return server.URL()
 }
 
 func (w *world) config(workers int, scale float64) cluster.Config {

@@ -107,9 +107,9 @@ func (h *handover) dispatch(departures map[route][]*replica.Entry) (parcels []*o
 		return packed[way]
 	}
 	for _, way := range slices.SortedFunc(maps.Keys(departures), func(a, b route) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) }) {
-		if entries := h.objects(departures[way], way); h.regions.holds(way.to) {
-			h.move(entries, h.regions.find(way.to))
-		} else if cargo := h.records(entries); len(entries) > 0 && h.intact(entries) {
+		if h.regions.holds(way.to) {
+			h.move(h.objects(departures[way], way), h.regions.find(way.to))
+		} else if entries, cargo := h.load(departures[way], way); len(entries) > 0 {
 			h.pack(parcelFor(way), entries, cargo)
 		}
 	}
@@ -155,6 +155,21 @@ func (h *handover) objects(tops []*replica.Entry, way route) (entries []*replica
 		taken[e] = true
 		return again
 	})
+}
+
+// load encodes the objects that can go whole. One that cannot holds up no other.
+func (h *handover) load(tops []*replica.Entry, way route) (entries []*replica.Entry, cargo []byte) {
+	entries = h.objects(tops, way)
+	cargo = h.records(entries)
+	if h.intact(entries) {
+		return entries, cargo
+	}
+	entries = h.objects(slices.DeleteFunc(tops, func(top *replica.Entry) bool {
+		object := h.appendObject(nil, top)
+		h.records(object)
+		return h.authority.LeftOut(object) != nil
+	}), way)
+	return entries, h.records(entries)
 }
 
 // move needs no parcel, since one entry of the log has both regions.

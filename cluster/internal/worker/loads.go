@@ -34,7 +34,7 @@ type loads struct {
 
 func newLoads(n *node.Node, regions *regions, interest *interest) *loads {
 	return &loads{
-		Counts: !n.Store.Memory, engine: n.Engine, index: n.World.Index, store: n.Store, members: n.Members, clock: n.Clock,
+		engine: n.Engine, index: n.World.Index, store: n.Store, members: n.Members, clock: n.Clock,
 		regions: regions, interest: interest, sights: map[uint16]float64{}, writing: map[uint16]bool{},
 	}
 }
