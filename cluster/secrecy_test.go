@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -209,6 +210,33 @@ func TestAWorkerRewindsWhatHasJustEnteredItsBand(t *testing.T) {
 		}
 	}
 	assert.NotZero(t, compared)
+}
+
+// The east runs three ticks before the west runs any, so the west has packets of ticks that it has yet to reach.
+func TestAWorkerThatIsLateRewindsAsOnTime(t *testing.T) {
+	config := gameConfig(2)
+	config.Options = append(config.Options, sightline.LagCompensation(time.Second))
+	rig := newRig(t, config, 2, 1)
+	c, west, east := rig.join(0), rig.Workers[0], rig.Workers[1]
+	rig.step(1)
+	spawnScout(west.Server.Sim, 2, 9, c.ID, 5)
+	runner := spawnWalker(east.Server.Sim, 1, 11, 0.125)
+	rig.step(5)
+	simulated := map[uint64]float64{}
+	for range 3 {
+		require.NoError(t, errors.Join(east.w.Advance(), rig.deliver()))
+		simulated[east.Server.Now()] = sightline.Get[sightline.Position](east.Server, runner).X
+	}
+	require.NoError(t, rig.deliver())
+	for range 5 {
+		west.w.Listen()
+		require.NoError(t, west.w.Advance())
+	}
+	for tick, x := range simulated {
+		at, seen := west.Server.SeenAt(c.ID, tagged(west.Server, 1), float64(tick))
+		require.True(t, seen)
+		assert.InDelta(t, x, at.X, 0.01)
+	}
 }
 
 func TestACrowdedRegionGetsAWorkerToItself(t *testing.T) {

@@ -26,13 +26,14 @@ type Gateway struct {
 	players   *players
 	owed      *owedEvents
 	names     *namesLog
-	arrivals  arrivals
 	died      []snapshot.Slot
+	// changed is set once a packet has brought anything.
+	changed bool
 }
 
 // New makes a gateway that has not connected. inStep is for one whose workers tick in turn with it.
 func New(config node.Config, inStep bool) (*Gateway, error) {
-	g := &Gateway{arrivals: arrivals{newest: map[*node.Peer]uint64{}}}
+	g := &Gateway{}
 	if _, err := node.New(config, true, g); err != nil {
 		return nil, err
 	}
@@ -94,7 +95,7 @@ func (g *Gateway) Run(ctx context.Context) error {
 func (g *Gateway) Step() (err error) {
 	defer g.Timed(time.Now())
 	g.Members.Lease.Term()
-	g.catchUp()
+	g.Receive()
 	g.interest.update()
 	g.World.Copies.Bury()
 	g.Joins.finish()
@@ -111,7 +112,9 @@ func (g *Gateway) Step() (err error) {
 // Exchange is a step between ticks.
 func (g *Gateway) Exchange() {
 	defer g.Timed(time.Now())
-	if g.catchUp() {
+	g.changed = false
+	g.Receive()
+	if g.changed {
 		g.interest.update()
 	}
 	g.Engine.Host.Lobby.Prepare()
@@ -127,18 +130,6 @@ func (g *Gateway) Flush() {
 		}
 	}
 	g.Node.Flush()
-}
-
-// catchUp brings the mirror to the next tick, as far as the workers' packets have come, and reports whether any had.
-func (g *Gateway) catchUp() (changed bool) {
-	g.Receive()
-	next, farOff := g.Clock.Tick+1, g.Clock.Tick+g.Clock.Second+node.MaxSlack
-	for _, a := range g.arrivals.take(func(a arrival) bool { return a.Tick <= next || a.Tick > farOff }) {
-		changed = changed || len(a.State)+len(a.Letters) > 0
-		g.Apply(a.from, a.Packet)
-	}
-	g.interest.current = g.interest.current && !changed
-	return changed
 }
 
 // stages are a gateway's tick.

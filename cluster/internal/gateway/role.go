@@ -21,13 +21,8 @@ import (
 // Greet tells a worker which regions the gateway needs.
 func (g *Gateway) Greet(p *node.Peer) { p.Tell(g.interest.letter()) }
 
-// Part takes what a worker had sent, and gives up what it may not have done.
+// Part gives up what a worker may not have done.
 func (g *Gateway) Part(p *node.Peer) {
-	for _, a := range g.arrivals.take(func(a arrival) bool { return a.from == p }) {
-		g.interest.current = false
-		g.Apply(p, a.Packet)
-	}
-	delete(g.arrivals.newest, p)
 	if !p.Retiring {
 		g.forwarder.loseInputsTo(p.Node)
 		g.Joins.failAll()
@@ -38,8 +33,13 @@ func (g *Gateway) Part(p *node.Peer) {
 	g.Joins.callRollsAgain()
 }
 
-// TakePacket keeps a packet for its tick.
-func (g *Gateway) TakePacket(p *node.Peer, packet *link.Packet) { g.arrivals.add(p, packet) }
+// TakePacket brings the mirror up to date.
+func (g *Gateway) TakePacket(p *node.Peer, packet *link.Packet) {
+	if len(packet.State)+len(packet.Letters) > 0 {
+		g.changed, g.interest.current = true, false
+	}
+	g.Apply(p, packet)
+}
 
 // TakeLetter passes a letter to the part that it is for.
 func (g *Gateway) TakeLetter(p *node.Peer, l *letter.Letter) error {
@@ -49,13 +49,13 @@ func (g *Gateway) TakeLetter(p *node.Peer, l *letter.Letter) error {
 	case letter.Acks:
 		return letter.Open(l, nil, g.forwarder.commands.takeAcks)
 	case letter.OwedEvent:
-		return letter.Open(l, nil, func(event journal.Event) { g.owed.take(p.Node, event, g.arrivals.age(p, event.Tick) > 0) })
+		return letter.Open(l, nil, func(event journal.Event) { g.owed.take(p.Node, event, g.Arrivals.Age(p, event.Tick) > 0) })
 	case letter.Joined, letter.Present, letter.Settled:
 		g.Joins.takeReply(p, l)
 	case letter.InputLost:
 		g.LoseInput(l.Player)
 	case letter.Event:
-		return letter.Try(l, g.World, func(event letter.EventBody) error { return g.takeEvent(event, g.arrivals.age(p, event.Tick)) })
+		return letter.Try(l, g.World, func(event letter.EventBody) error { return g.takeEvent(event, g.Arrivals.Age(p, event.Tick)) })
 	case letter.Spawned:
 		return letter.Open(l, g.World, func(spawned letter.SpawnedBody) {
 			g.Engine.Keys.Expect(ecs.SpawnKey{Player: l.Player, Key: spawned.Key}, spawned.Entity)

@@ -32,8 +32,8 @@ type Network struct {
 	byID       map[uint64]*Peer
 	// linked is the Version of the members that Peers follow.
 	linked uint64
-	// arrivals is nil unless the node is kept in step. Messages then wait there for Admit.
-	arrivals chan *nats.Msg
+	// unadmitted is nil unless the node is kept in step. Messages then wait there for Admit.
+	unadmitted chan *nats.Msg
 }
 
 // inboxSize is how many messages may wait. More are lost, and repaired.
@@ -74,9 +74,9 @@ func (n *Network) header() []byte { return binary.LittleEndian.AppendUint64(nil,
 
 // Admit moves the messages that have arrived to the Inbox, by sender, since NATS keeps no order between two senders.
 func (n *Network) Admit() {
-	messages := make([]*nats.Msg, min(len(n.arrivals), cap(n.Inbox)-len(n.Inbox)))
+	messages := make([]*nats.Msg, min(len(n.unadmitted), cap(n.Inbox)-len(n.Inbox)))
 	for i := range messages {
-		messages[i] = <-n.arrivals
+		messages[i] = <-n.unadmitted
 	}
 	sender := func(m *nats.Msg) uint64 { return (&codec.Reader{Rest: m.Data}).Uint64() }
 	slices.SortStableFunc(messages, func(a, b *nats.Msg) int { return cmp.Compare(sender(a), sender(b)) })

@@ -53,6 +53,7 @@ type Role interface {
 	// Greet is called for a peer that knows nothing of this node, and Part for one that is gone.
 	Greet(*Peer)
 	Part(*Peer)
+	// TakePacket is called once its tick is due, and should Apply it.
 	TakePacket(*Peer, *link.Packet)
 	TakeLetter(*Peer, *letter.Letter) error
 	// Holds reports a region that this node simulates.
@@ -73,6 +74,7 @@ type Node struct {
 	Clock        *Clock
 	Members      *Members
 	Network      *Network
+	Arrivals     Arrivals
 	Mailer       *Mailer
 	Calm         *Calm
 	Directory    *Directory
@@ -100,7 +102,9 @@ type driving struct {
 
 // New makes a node that has not connected, and runs the game's Setup on its server.
 func New(config Config, gateway bool, role Role) (n *Node, err error) {
-	n = &Node{Config: config, role: role, Members: newMembers(gateway, config.Grid.Regions(), role.RegionChanged)}
+	n = &Node{
+		Config: config, role: role, Members: newMembers(gateway, config.Grid.Regions(), role.RegionChanged), Arrivals: Arrivals{newest: map[*Peer]uint64{}},
+	}
 	options := append(slices.Clip(config.Options), driving{Composer: n.compose})
 	n.Server, err = sightline.NewServer(sightline.NewWorld(), config.Schema, options...)
 	if err != nil {
@@ -217,7 +221,7 @@ func (n *Node) Connect(ctx context.Context) error {
 // nodes but after Network.Admit.
 func (n *Node) KeepInStep() {
 	n.Store.Tasks.InStep = true
-	n.Network.arrivals, n.Network.Inbox = n.Network.Inbox, make(chan *nats.Msg, inboxSize)
+	n.Network.unadmitted, n.Network.Inbox = n.Network.Inbox, make(chan *nats.Msg, inboxSize)
 }
 
 // RunTicks calls step for each tick of the cluster's clock, lag ticks late, until it or NATS fails, or done says so.

@@ -61,10 +61,24 @@ func (n *Node) takeMessages() {
 	for range len(n.Network.Inbox) {
 		n.takeMessage((<-n.Network.Inbox).Data)
 	}
+	// A gateway's next tick shows the workers' state of that tick, and a worker's has ghosts of the one before.
+	due, farOff := n.Clock.Tick, n.Clock.Tick+n.Clock.Second+MaxSlack
+	if IsGateway(n.Members.Self) {
+		due++
+	}
+	n.takePackets(func(a arrival) bool { return a.Tick <= due || a.Tick > farOff })
 }
 
-// Unlink ends the link with a node that is gone.
+func (n *Node) takePackets(due func(arrival) bool) {
+	for _, a := range n.Arrivals.take(due) {
+		n.role.TakePacket(a.from, a.Packet)
+	}
+}
+
+// Unlink ends the link with a node that is gone, and takes what that had sent.
 func (n *Node) Unlink(p *Peer) {
+	n.takePackets(func(a arrival) bool { return a.from == p })
+	delete(n.Arrivals.newest, p)
 	n.Network.remove(p)
 	n.role.Part(p)
 	n.World.Copies.Orphan(&p.source)
@@ -132,7 +146,7 @@ func (n *Node) takeMessage(data []byte) {
 		packet, r.Err = p.Receive(r.Rest)
 		if packet != nil {
 			p.heardAt = n.Clock.Tick
-			n.role.TakePacket(p, packet)
+			n.Arrivals.add(p, packet)
 		}
 	}
 	if r.Err != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/sightline/sightline/transport"
 )
 
-// TakePacket applies a packet at once.
+// TakePacket brings the ghosts up to date.
 func (w *Worker) TakePacket(p *node.Peer, packet *link.Packet) {
 	w.events.near.follow(packet.Tick, func() { w.Apply(p, packet) })
 	w.World.Copies.Bury()

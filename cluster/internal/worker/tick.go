@@ -60,6 +60,7 @@ func (w *Worker) step() error {
 		w.quietUntil = w.Clock.Tick + w.Clock.Second
 		w.Report(err)
 	}
+	w.Listen()
 	w.Await(w.Clock.Left(), w.finishTick)
 	return nil
 }
