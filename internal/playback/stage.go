@@ -276,10 +276,14 @@ func (st *stage) copyPart(r *replica, part *recording.Part) {
 	st.Snap.SetWords(column, r.slot, part.Words(), st.refs)
 }
 
+// encode lists only the references that name an entity, as the codec does. A recording stores that list, so an empty one
+// in it would tell that something hidden was named.
 func encode(value *recording.Value, entityOf func(recording.Name) ecs.Entity) codec.Encoded {
 	encoded := codec.Encoded{Bytes: value.Bytes}
 	for _, ref := range value.Refs {
-		encoded.Refs = append(encoded.Refs, codec.Ref{At: ref.At, Entity: entityOf(ref.Target)})
+		if target := entityOf(ref.Target); !target.IsZero() {
+			encoded.Refs = append(encoded.Refs, codec.Ref{At: ref.At, Entity: target})
+		}
 	}
 	return encoded
 }

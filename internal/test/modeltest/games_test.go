@@ -75,11 +75,12 @@ func comparePackets(t *testing.T, a, b *client) {
 func TestHiddenThingsChangeNoByte(t *testing.T) {
 	compare := func(t *testing.T, shape size, seed uint64) {
 		plain, secretive := newGame(t, shape, seed), newGame(t, shape, seed)
-		plain.play()
+		want := plain.playRecorded()
 		secretive.keepSecrets()
 		secretive.pauses = plain.pauses
-		secretive.play()
+		got := secretive.playRecorded()
 		requireSamePackets(t, plain.clients[0], secretive.clients[0])
+		require.Equal(t, want, got)
 	}
 	eachSeed(t, tiny.lasting(80), 8, compare)
 	eachSeed(t, steady.lasting(60), 3, compare)
