@@ -261,9 +261,10 @@ func TestWrongArgumentsAreRefused(t *testing.T) {
 	_, err = history.Clip(player, time.Minute)
 	assert.ErrorContains(t, err, "no longer than the 5s")
 	for complaint, option := range map[string]sightline.ServerOption{
-		"from 1s to the 5s": history.Delayed(time.Minute, World()),
-		"the view must":     history.Delayed(time.Second, View{}),
-		"TickRate":          history.Delayed(time.Second, World()),
+		"1m0s, but must be above 0, and no longer than the 5s": history.Delayed(time.Minute, World()),
+		"0s, but must be above 0":                              history.Delayed(0, World()),
+		"the view must":                                        history.Delayed(time.Second, View{}),
+		"TickRate":                                             history.Delayed(time.Second, World()),
 	} {
 		_, err := sightline.NewServer(sightline.NewWorld(), newSchema(), option)
 		assert.ErrorContains(t, err, complaint)

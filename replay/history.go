@@ -20,9 +20,10 @@ type History struct {
 	tap  *tap
 	span time.Duration
 	ring recording.Ring
-	// newest is the last tick that was recorded. A broadcast reads it, and ended, from its own goroutine.
-	newest atomic.Uint64
-	ended  atomic.Bool
+	// newest is the last tick that was recorded, and stored the last in the ring. A broadcast reads them, and ended,
+	// from its own goroutine.
+	newest, stored atomic.Uint64
+	ended          atomic.Bool
 }
 
 // Keep records a server into memory, and drops what is older than span. Call it on the goroutine that ticks.
@@ -33,6 +34,9 @@ func Keep(server *sightline.Server, span time.Duration) (*History, error) {
 	h := &History{span: span}
 	t, err := newTap(server, func(b recording.Block) error {
 		h.ring.Add(b)
+		if b.Kind != recording.PlayersBlock { // which comes before its ticks
+			h.stored.Store(b.Tick)
+		}
 		return nil
 	})
 	if err != nil {
@@ -108,18 +112,22 @@ func (c *Clip) Bytes() ([]byte, error) {
 
 // Delayed is the option that makes a second server a broadcast. It simulates nothing: all of its players are shown one
 // view of the match, as that was at least delay ago. It needs a world of its own, and the match's schema and tick rate.
-// It may tick on another goroutine.
+// It may tick on another goroutine. delay must be above 0, and no longer than the span that is kept. It is rounded up to
+// whole ticks.
 //
 // A delay protects only the secrets that have expired by then.
 func (h *History) Delayed(delay time.Duration, view View) sightline.ServerOption {
 	return delayed{Composer: func(e *engine.Engine) (engine.Driver, error) {
 		switch header := h.tap.header; {
-		case delay < time.Second || delay > h.span:
-			return engine.Driver{}, fmt.Errorf("replay: the delay is %v, but must be from 1s to the %v that are kept", delay, h.span)
+		case delay <= 0 || delay > h.span:
+			return engine.Driver{}, fmt.Errorf("replay: the delay is %v, but must be above 0, and no longer than the %v that are kept", delay, h.span)
 		case view.player == 0:
 			return engine.Driver{}, errNoView
 		case e.Host.TickRate != header.TickRate || !bytes.Equal(compat.Describe(e.Snap.Schema), header.Schema):
 			return engine.Driver{}, errors.New("replay: a broadcast needs the schema and the TickRate of its match")
+		}
+		if delay < time.Second {
+			h.tap.prompt.Store(true)
 		}
 		broadcast := &playback.Broadcast{Tape: &h.ring, View: playback.View{Player: view.player}, Limit: h.limit(h.ticks(delay))}
 		return broadcast.Compose(e)
@@ -130,11 +138,16 @@ func (h *History) Delayed(delay time.Duration, view View) sightline.ServerOption
 func (h *History) limit(delay uint64) func() uint64 {
 	var sinceEnd uint64
 	return func() uint64 {
-		if h.ended.Load() {
+		ended := h.ended.Load()
+		if ended {
 			sinceEnd++
 		}
 		now := h.newest.Load() + sinceEnd
-		return now - min(now, delay)
+		limit := now - min(now, delay)
+		if !ended && limit > h.stored.Load() {
+			return 0 // a broadcast that began with an older tick would never catch up
+		}
+		return limit
 	}
 }
 

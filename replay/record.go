@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/sightline/sightline"
 	"github.com/sightline/sightline/internal/compat"
@@ -19,6 +20,8 @@ type tap struct {
 	engine  *engine.Engine
 	header  recording.Header
 	encoder *recording.Encoder // nil once it has stopped
+	// prompt has each tick end a block, which otherwise takes half a second. Any goroutine may set it.
+	prompt atomic.Bool
 }
 
 func newTap(server *sightline.Server, emit func(recording.Block) error) (*tap, error) {
@@ -42,6 +45,9 @@ func (t *tap) start(after func(error)) {
 			return true
 		}
 		err := t.encoder.Commit()
+		if err == nil && t.prompt.Load() {
+			err = t.encoder.Flush()
+		}
 		after(err)
 		if err != nil {
 			t.encoder = nil

@@ -122,6 +122,33 @@ func TestABroadcastIsTheMatchDelayed(t *testing.T) {
 	})
 }
 
+// At this rate a block has ten ticks. The broadcasts begin in each of them, and run through a key frame.
+func TestABroadcastMayBeDelayedByLessThanABlock(t *testing.T) {
+	const rate, ticks = 20, 110
+	for start := range 11 {
+		delay := uint64(1 + start%3)
+		s := newServer(t, sightline.TickRate(rate))
+		clock := s.Spawn(func(e sightline.Entity) { sightline.Set(s, e, sightline.ScopeEveryone) })
+		history, err := Keep(s, time.Second)
+		require.NoError(t, err)
+		tick := func() {
+			sightline.Set(s, clock, Tag{int32(s.Now() + 1)})
+			require.NoError(t, s.Tick())
+		}
+		for range 4 + start {
+			tick()
+		}
+		broadcast := newServer(t, sightline.TickRate(rate), history.Delayed(time.Duration(delay)*time.Second/rate, World()))
+		spectator := connect(t, broadcast, broadcast.AddPlayer())
+		require.NoError(t, errors.Join(broadcast.Tick(), spectator.Update()))
+		for s.Now() < ticks {
+			tick()
+			require.NoError(t, errors.Join(broadcast.Tick(), spectator.Update()))
+			require.Contains(t, spectator.look().World, int32(s.Now()-delay), "from tick %d", 4+start)
+		}
+	}
+}
+
 func TestABroadcastThatFallsBehindSkipsButStaysDelayed(t *testing.T) {
 	m := newMatch(t, 1)
 	history, err := Keep(m.server, time.Second)
