@@ -48,7 +48,7 @@ func TestManualTypesAreSentAsOnOneServer(t *testing.T) {
 		require.NoError(t, config.Setup(single.Server))
 		model, clients := single.Join(transport.Faults{}), []*sightlinetest.Client{rig.join(0), rig.join(1)}
 		rig.step(1)
-		spawnWalker(single.Server.Sim, 1, 5, 7)
+		spawnWalker(single.Sim, 1, 5, 7)
 		spawnWalker(rig.Workers[0].Server.Sim, 1, 5, 7)
 		held := func(side sightline.Side) string {
 			diary, _ := sightline.StoreOf[Diary](side).Get(tagged(side, 1))

@@ -368,6 +368,19 @@ func (r *rig) workerOf(server *sightline.Server) *Worker {
 	return r.Workers[slices.IndexFunc(r.Workers, func(w *Worker) bool { return w.Server == server })]
 }
 
+func TestACommandDoesNotWaitForAnEntityThatHasDiedFarAway(t *testing.T) {
+	rig, clients := newMarket(t, 5)
+	c := clients[0]
+	east, coin := rig.stall(1, 55, 100)
+	rig.stall(2, 6, 1)
+	rig.step(5)
+	require.NoError(t, sightline.Send(c.Client, Take{From: []sightline.Entity{tagged(c, 1), tagged(c, 2)}}))
+	rig.step(1)
+	east.Despawn(coin)
+	rig.step(5)
+	assert.Equal(t, []int{1}, rig.points(100))
+}
+
 func TestACommandMayNameAWholeArmy(t *testing.T) {
 	const soldiers = 300
 	rig, clients := newMarket(t, 5)

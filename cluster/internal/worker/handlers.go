@@ -101,6 +101,7 @@ func (h *handlers) read(l *letter.Letter) {
 	if left && l.Kind != letter.Command && l.Kind != letter.Disconnect {
 		return
 	}
+	h.dropHeldPanic()
 	var err error
 	caught := h.engine.Scene.Faults.Catch(func() {
 		err = h.handle(h.index.Find(l.Entity), l)
@@ -115,6 +116,13 @@ func (h *handlers) read(l *letter.Letter) {
 	if caught != nil && l.Kind == letter.Command {
 		h.players.RemovePlayer(l.Player, handlerFailed)
 	}
+}
+
+// dropHeldPanic is for one in a callback such as OnLeave, which has been reported. It would otherwise be blamed on the next
+// letter's handler, or cost every entity the tick.
+func (h *handlers) dropHeldPanic() {
+	faults := &h.engine.Scene.Faults
+	_ = faults.Catch(faults.ResumePanic)
 }
 
 func (h *handlers) handle(e *replica.Entry, l *letter.Letter) error {

@@ -194,7 +194,7 @@ func (h *handover) pack(p *outgoing, entries []*replica.Entry, cargo []byte) {
 		}
 		p.arrivedAt = max(p.arrivedAt, e.AssumedAt())
 		h.authority.Yield(e, p.To)
-		h.mailbox.gone[e.ID] = forwarding{p.To, h.clock.Tick}
+		h.mailbox.noteLeft(e, p.To)
 	}
 	h.Count += uint64(len(entries))
 }

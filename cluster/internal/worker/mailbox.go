@@ -30,9 +30,10 @@ type mailbox struct {
 
 	// acks have the highest serial that each node is to be told of.
 	acks map[ackKey]uint64
-	// gone has the region that each entity lately left for.
-	gone  map[uint64]forwarding
-	spare []letter.Letter
+	// gone has the region that each entity lately left for, and lastLeftAt the tick of the last.
+	gone       map[uint64]forwarding
+	lastLeftAt uint64
+	spare      []letter.Letter
 }
 
 // An ackKey has a player in place of the entity for commands.
@@ -64,6 +65,18 @@ func (m *mailbox) take(yield func(*letter.Letter) bool) {
 func (m *mailbox) keep(l *letter.Letter) { m.mailer.Arrived = append(m.mailer.Arrived, *l) }
 
 func (m *mailbox) waited(l *letter.Letter) bool { return l.Tick+m.clock.Second <= m.clock.Tick }
+
+func (m *mailbox) noteLeft(e *replica.Entry, to uint16) {
+	m.gone[e.ID], m.lastLeftAt = forwarding{to, m.clock.Tick}, m.clock.Tick
+}
+
+// hasStrayInputs reports one for an entity that has left. Passed on only with the next tick, it would cross a pawn that is coming back.
+func (m *mailbox) hasStrayInputs() bool {
+	return slices.ContainsFunc(m.mailer.Arrived, func(l letter.Letter) bool {
+		_, left := m.gone[l.Entity]
+		return left && l.Kind == letter.Input
+	})
+}
 
 // forward sends on the mail for entities and regions that this worker has given up, waiting inputs included.
 func (m *mailbox) forward() {

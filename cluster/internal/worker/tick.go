@@ -65,13 +65,16 @@ func (w *Worker) step() error {
 	return nil
 }
 
-// finishTick is called in what is left of a tick's time, so that its packets leave the moment that it is stored, and a pawn
-// that has jumped hears its events in time. It reports that neither can still happen.
+// finishTick is called in what is left of a tick's time, and reports that nothing more can need it. The tick's packets leave
+// the moment that it is stored. A pawn that has jumped gets its events at once, and one that has left gets its inputs.
 func (w *Worker) finishTick() bool {
-	if w.events.near.unsent {
+	inputsStray := w.Clock.Tick <= w.mailbox.lastLeftAt+w.Config.Slack
+	if w.events.near.unsent || inputsStray && w.mailbox.hasStrayInputs() {
+		w.Claims.Update() // the pawn may be back
+		w.mailbox.forward()
 		w.Exchange()
 	}
-	return w.log.idle() && !w.events.near.listening()
+	return w.log.idle() && !w.events.near.listening() && !inputsStray
 }
 
 // Exchange is a step between ticks.
@@ -146,6 +149,7 @@ func (w stages) Receive() {
 	w.mailbox.read(w.handlers.ready, w.handlers.read)
 	w.handlers.feedInputs()
 	w.rollCalls.introduce(&w.players.callbacks, w.Roster)
+	w.handlers.dropHeldPanic()
 	w.news.survey(0)
 	w.Engine.Host.Feeder.Relay()
 }

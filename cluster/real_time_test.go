@@ -85,7 +85,7 @@ func runInRealTime(t *testing.T, config Config, workers int) *sightline.Client {
 		serverEnd, clientEnd := transport.Pipe()
 		g.Server.Accept(serverEnd)
 		return clientEnd, nil
-	}, sightline.Timeout(time.Minute))
+	}, sightline.Timeout(time.Minute), sightline.OnFault(func(err error) { t.Log(err) }))
 	require.NoError(t, err)
 	t.Cleanup(c.Close)
 	return c
@@ -175,4 +175,36 @@ func TestAPawnThatJumpsHearsAnotherWorkerInRealTime(t *testing.T) {
 	})
 	playUntil(t, c, func() bool { return inItsTick >= jumps })
 	t.Log(inItsTick, "of", heard, "came in the frame of their tick")
+}
+
+// A busy machine makes some inputs late, so the test waits for a stretch in which none is.
+func TestAPawnThatGoesToMeetingsGetsOneInputInEachTick(t *testing.T) {
+	t.Parallel()
+	const stretch = 10
+	var meetingsSinceAMiss atomic.Int64
+	config := also(gameConfig(2), func(server *sightline.Server) {
+		spawnPawnOnJoin(server, 8)
+		sightline.OnCommand(server, func(sightline.PlayerID, Admire) { meetingsSinceAMiss.Add(1) })
+		server.AddSystem(func(sim *sightline.Sim) {
+			inputs := 0
+			for range sightline.Inputs[Move](sim) {
+				inputs++
+			}
+			if pawn := tagged(sim, 100); sim.Alive(pawn) && !sim.IsGhost(pawn) && inputs != 1 {
+				meetingsSinceAMiss.Store(0)
+			}
+		})
+	})
+	sightline.RegisterCommand[Admire](config.Schema)
+	config.Populate = func(sim *sightline.Sim, r Region) { spawnAt(sim, r.Number, 9+2*float64(r.Number)) }
+	config.Options = append(config.Options, sightline.TickRate(10))
+	c, sampled := runInRealTime(t, config, 2), 0
+	sightline.ProvideInput(c, func(sightline.Entity) (Move, bool) {
+		sampled++
+		if sampled%2 == 0 {
+			assert.NoError(t, sightline.Send(c, Admire{tagged(c, 1)}))
+		}
+		return Move{}, true
+	})
+	playUntil(t, c, func() bool { return meetingsSinceAMiss.Load() >= stretch })
 }
