@@ -174,9 +174,10 @@ func (a *Absentees) admit(e ecs.Entity, ties Ties) {
 			share.owner = false
 		}
 	}
-	if ties.Owner != "" {
+	if ties.Owner != "" || ties.Unclaimed {
 		_ = scenes.Set(a.scene, e, ecs.Owner{Player: ecs.AbsentPlayer}) // it is alive
 	}
+	ties.Unclaimed = false
 	a.put(e, ties)
 	for identity := range ties.identities {
 		a.note(identity, e)

@@ -264,7 +264,9 @@ func (c *copier) noteIdentity(player ecs.PlayerID) {
 }
 
 func (c *copier) copyTies(e ecs.Entity, ties Ties) {
-	if c.ownOwner(e) != ecs.AbsentPlayer {
+	if c.ownOwner(e) == ecs.AbsentPlayer {
+		ties.Unclaimed = ties.Owner == ""
+	} else {
 		ties.Owner = ""
 	}
 	c.kept = append(c.kept, keptTies{e, ties})
@@ -284,7 +286,13 @@ func roomFor[T any](slice []T, count int) []T {
 }
 
 func (c *copier) copyOwner(e ecs.Entity) {
-	if owner := c.ownOwner(e); c.engine.Snap.Roster.Known(owner) && c.has(e) {
+	switch owner := c.ownOwner(e); {
+	case !c.has(e):
+	case owner == ecs.AbsentPlayer:
+		if _, tied := c.ties.Get(e); !tied {
+			c.copyTies(e, Ties{})
+		}
+	case c.engine.Snap.Roster.Known(owner):
 		c.copyLiveTie(e, owner, tie{owner: true})
 	}
 }

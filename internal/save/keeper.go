@@ -39,7 +39,8 @@ func AddTypes(s *schema.Schema) { s.Storage.AddPersistent(reflect.TypeFor[Ties](
 // NewKeeper refuses a schema whose renames or migrations could not be followed.
 func NewKeeper(e *engine.Engine, driver *engine.Driver) (*Keeper, error) {
 	ts, err := newTypes(e.Snap.Schema)
-	if err = errors.Join(err, codec.CheckMachine()); err != nil {
+	err = errors.Join(err, codec.CheckMachine())
+	if err != nil {
 		return nil, err
 	}
 	k := &Keeper{schema: e.Snap.Schema, types: ts}

@@ -8,10 +8,12 @@ type Ties struct {
 	// In a world, Owner counts only until the game takes the entity from ecs.AbsentPlayer.
 	Owner, Pawn    string
 	Hidden, Listed []string
+	// Unclaimed is set only in a save, for an entity that the game itself gave to ecs.AbsentPlayer.
+	Unclaimed bool
 }
 
 func (t *Ties) isEmpty() bool {
-	return t.Owner == "" && t.Pawn == "" && len(t.Hidden)+len(t.Listed) == 0
+	return t.Owner == "" && t.Pawn == "" && len(t.Hidden)+len(t.Listed) == 0 && !t.Unclaimed
 }
 
 // identities may visit one twice. The loop may replace the lists.

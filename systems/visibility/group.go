@@ -94,10 +94,11 @@ func (s *sight) groupFor(at slot, sight *ecs.Sight) *group {
 	if sight == nil {
 		return nil
 	}
-	if owner := s.snap.Roster.Find(s.snap.Nodes[at].Owner); owner != nil {
-		return s.viewers.of(owner).group
+	owner := s.snap.Nodes[at].Owner
+	if player := s.snap.Roster.Find(owner); player != nil {
+		return s.viewers.of(player).group
 	}
-	if sight.Team != 0 {
+	if owner == 0 && sight.Team != 0 { // what an absent player owns sees for nobody
 		return s.teamGroup(sight.Team)
 	}
 	return nil

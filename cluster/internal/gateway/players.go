@@ -77,7 +77,7 @@ func (ps *players) setWatch(p *node.Player) {
 
 func (ps *players) left(id ecs.PlayerID, why transport.Closed) {
 	if ps.roster.Enrolled[id] {
-		ps.roster.Disown(id)
+		ps.roster.MarkAbsent(id)
 	}
 	ps.engine.Host.RemovePlayer(id, why)
 	ps.roster.Remove(id)
@@ -86,7 +86,7 @@ func (ps *players) left(id ecs.PlayerID, why transport.Closed) {
 
 // endSession ends the player too, unless the client has resumed at another gateway while this one was cut off.
 func (ps *players) endSession(id ecs.PlayerID) {
-	ps.roster.Disown(id)
+	ps.roster.MarkAbsent(id)
 	delete(ps.roster.Enrolled, id) // the host takes the player out of the engine's roster
 	p := ps.directory.Players[id]
 	if p != nil {

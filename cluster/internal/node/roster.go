@@ -74,6 +74,17 @@ func (r *Roster) Disown(left ...ecs.PlayerID) {
 	})
 }
 
+// MarkAbsent is Disown for a gateway, which does not know yet what the workers make of the player's entities.
+func (r *Roster) MarkAbsent(left ecs.PlayerID) {
+	r.scene.Deferred.Do(func() {
+		for _, owner := range engine.Each[ecs.Owner](r.scene, r.scene.IDs.Owner) {
+			if owner.Player == left {
+				owner.Player = ecs.AbsentPlayer
+			}
+		}
+	})
+}
+
 // sweep removes some of those whom no record names, and whom the node does not serve.
 func (r *Roster) sweep(self uint64, named map[ecs.PlayerID]bool) {
 	left := 64 // each costs a pass over the hides

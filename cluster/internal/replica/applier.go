@@ -124,12 +124,21 @@ func (a *Applier) reshape(e *Entry, former Parts) {
 // A worker has no use for a twin.
 func (a *Applier) allows(e *Entry, k *Kind) bool {
 	switch k.Index {
-	case ownerKind, pawnKind:
-		return a.index.config.Enrol(e.player(k.Index)) || e.Own
+	case ownerKind:
+		return a.index.config.Enrol(e.player(ownerKind)) || e.Own || a.ownerIsAbsent(e)
+	case pawnKind:
+		return a.index.config.Enrol(e.player(pawnKind)) || e.Own
 	case sightKind:
 		return !a.index.config.Gateway || e.seeing
 	}
 	return !k.isTwin || a.index.config.Gateway
+}
+
+// ownerIsAbsent is also true on a gateway for an owner who has left, until the entity's worker has said whose it now is.
+// Without an owner it would see for Sight.Team, and a piece would pass to the owner of its root.
+func (a *Applier) ownerIsAbsent(e *Entry) bool {
+	owner := e.player(ownerKind)
+	return owner == ecs.AbsentPlayer || owner != 0 && a.index.config.Gateway && !a.index.config.Enrol(owner)
 }
 
 // apply writes one part into the world, or takes it out.
@@ -149,6 +158,8 @@ func (a *Applier) apply(e *Entry, k *Kind, data []byte, present bool) {
 		}
 	case !present || !a.allows(e, k):
 		a.index.scene.Drop(e.Entity, k.component)
+	case k.Index == ownerKind && a.ownerIsAbsent(e):
+		(*ecs.Owner)(a.index.scene.Ensure(e.Entity, k.component)).Player = ecs.AbsentPlayer
 	default:
 		err = k.decode(a.index.scene.Ensure(e.Entity, k.component), data, a.index)
 	}
