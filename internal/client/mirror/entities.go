@@ -29,7 +29,8 @@ type binding struct {
 type departure struct {
 	entity ecs.Entity
 	net    frame.NetID
-	tick   uint64
+	// It had the id in the frames from shownAt to tick.
+	shownAt, tick uint64
 	// earlier is the entity id of the departure before it with the same NetID.
 	earlier uint32
 }
@@ -101,7 +102,10 @@ func (es *Entities) FoundThen(net frame.NetID, tick uint64) (e ecs.Entity) {
 	}
 	later := es.state.tick + 1
 	for d := es.departed.Get(es.departedAs.Get(net)); d.net == net && tick <= d.tick && d.tick < later; d = es.departed.Get(d.earlier) {
-		e, later = d.entity, d.tick
+		if d.shownAt <= tick {
+			e = d.entity
+		}
+		later = d.tick
 	}
 	if !es.scene.Alive(e) {
 		return ecs.Entity{}
@@ -123,7 +127,7 @@ func (es *Entities) IsDeparted(e ecs.Entity) bool {
 func (es *Entities) depart(id LocalID) {
 	e, net := es.Held(id), es.state.remotes[id].net
 	last := es.departedAs.Put(net)
-	*es.departed.Put(e.ID()) = departure{e, net, es.state.tick, *last}
+	*es.departed.Put(e.ID()) = departure{e, net, es.bindings[id].shownAt, es.state.tick, *last}
 	*last = e.ID()
 }
 

@@ -87,6 +87,7 @@ func (r *Receiver) Follow(restart bool, scratch *Scratch) {
 		r.partings = r.partings[:0] // the client may lack their spawns
 		r.restart(scratch)
 	}
+	r.joinLateRefs()
 	r.gain(gained, scratch)
 	r.stale.forget(r, gained)
 	reviewing{r, scratch}.review(gained, lost)

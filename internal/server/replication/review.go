@@ -108,11 +108,35 @@ func (r reviewing) reviewRefs(id netID) (refers bool) {
 	if fingerprint != r.refs.fingerprints.Get(id) {
 		*r.refs.fingerprints.Put(id) = fingerprint
 		r.owe(id, refsNews)
-		if r.Snap.Nodes[r.entries[id].slot].ReshapedAt == r.Snap.Tick {
+		if r.Snap.Nodes[r.entries[id].slot].ReshapedAt == r.Snap.Tick || r.couldTear(id, r.updates.lagging.has(id)) {
 			r.owe(id, linkNews) // which brings the state, and so the components that the references are in
 		}
 	}
 	return refers
+}
+
+// couldTear reports whether new references could reach the client at another time than the fields beside them: the first go in
+// notices, the others in updates, and either may be put off. With late, one of the two has been.
+func (r *Receiver) couldTear(id netID, late bool) (could bool) {
+	r.eachReferring(id, func(column *snapshot.Column, _ []ecs.Entity) {
+		mixed := column.Bit == 0 && len(column.Plan.Fields) > 0
+		could = could || mixed && (late || column.Row(r.entries[id].slot).ChangedAt() == r.Snap.Tick)
+	})
+	return could
+}
+
+// joinLateRefs has the state go with the references that earlier frames left out, or lost.
+func (r *Receiver) joinLateRefs() {
+	for _, c := range [...]class{urgentClass, personalClass} {
+		if len(r.Snap.Schema.Referring) == 0 || r.news.queue(c).count == 0 {
+			continue
+		}
+		for id := range r.news.queue(c).ids.All() {
+			if r.entries[id].owed&(refsNews|linkNews|spawnNews) == refsNews && r.couldTear(id, true) {
+				r.owe(id, linkNews)
+			}
+		}
+	}
 }
 
 // eachReferring visits the plain components with references that the player has of an entity.
