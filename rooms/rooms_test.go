@@ -2,6 +2,7 @@ package rooms_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -86,6 +87,28 @@ func TestAClientIsToldHowManyCommandsCameTooLateForItsRoom(t *testing.T) {
 	assert.Contains(t, faults[0], "the last 2 commands were not handled")
 	r.travel(c, "a", 1)
 	assert.Len(t, faults, 1)
+}
+
+func TestACommandSentDuringAMoveIsNotHandledByTheNextRoom(t *testing.T) {
+	r := newRig(t)
+	a, b := r.open("a", 1, 0), r.open("b", 2, 0)
+	tooLate := 0
+	c := r.reach(r.keep(sightline.NewClient(sightline.NewWorld(), rigSchema(), r.link(0, transport.Faults{Delay: 3}),
+		sightline.Credential([]byte("ada@a")), sightline.OnFault(func(fault error) {
+			var count int
+			_, err := fmt.Sscanf(fault.Error(), "the player moved to another room, and the last %d commands", &count)
+			require.NoError(t, err, fault)
+			tooLate += count
+		}))), "a", 1)
+	require.NoError(t, a.Move(c.Player(), b, nil))
+	sent := 0
+	for ; c.Room() == "a"; sent++ {
+		require.NoError(t, sightline.Send(c.Client, Travel{"a"}))
+		r.step(1)
+	}
+	r.step(20)
+	assert.Equal(t, "b", r.Find("ada").Name())
+	assert.Equal(t, sent, tooLate)
 }
 
 func TestAClientMovesBetweenRoomsOfTwoBuilds(t *testing.T) {

@@ -62,7 +62,9 @@ func (g *Guest) applyFrame(tick uint64, frame []byte) error {
 
 // begin drops whatever the server has not kept from the connection before.
 func (g *Guest) begin(welcome session.Welcome) {
-	if again := g.Welcome.Player != 0; again && !welcome.KeptWorld && !g.moved {
+	if g.moved { // the game learns of the move only now, so what it has sent meanwhile was for the room before
+		g.forgetCommands(0, tooLateForRoom)
+	} else if again := g.Welcome.Player != 0; again && !welcome.KeptWorld {
 		g.forgetWorld()
 		if !welcome.KeptCommands {
 			g.forgetCommands(g.Commands.Acked().Commands, "the server began a new session, and the last %d commands may not have been handled")
@@ -75,11 +77,13 @@ func (g *Guest) begin(welcome session.Welcome) {
 	g.link.noteWelcome()
 }
 
+const tooLateForRoom = "the player moved to another room, and the last %d commands were not handled"
+
 // follow leaves a room for the next, on the same connection.
 func (g *Guest) follow(move session.Move) error {
 	g.Welcome.Token, g.moved, g.lastMove = move.Token, true, move.Number
 	g.forgetWorld()
-	g.forgetCommands(move.Handled, "the player moved to another room, and the last %d commands were not handled")
+	g.forgetCommands(move.Handled, tooLateForRoom)
 	return g.nextLeg(move.Leg)
 }
 

@@ -132,7 +132,8 @@ func (g *Guest) exchange() (lost, err error) {
 		if packet == nil {
 			break
 		}
-		if err = g.readPacket(packet); err != nil && !errors.Is(err, ecs.ErrQueryOpen) {
+		err = g.readPacket(packet)
+		if err != nil && !errors.Is(err, ecs.ErrQueryOpen) {
 			lost, err = &transport.Closed{Code: transport.BadPacket, Reason: "a frame: " + err.Error()}, nil
 			break
 		}

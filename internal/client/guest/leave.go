@@ -15,6 +15,9 @@ func (g *Guest) Leave() {
 	if g.redialer != nil {
 		g.redialer.stop()
 	}
+	if g.moved {
+		g.forgetCommands(0, tooLateForRoom)
+	}
 	conn, waiting := g.conn, g.Commands.Unacked()
 	switch {
 	case conn == nil && waiting > 0 && g.Ended == nil:
