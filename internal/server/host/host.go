@@ -152,9 +152,9 @@ func (h *Host) receiveFrom(p *peer) {
 	}
 }
 
-// graceOf gives a client from another room the time for its handshake too.
+// graceOf gives a client that has yet to come the time for its handshake too.
 func (h *Host) graceOf(p *peer) uint64 {
-	if p.arriving {
+	if p.arriving || p.connecting {
 		return h.Grace + max(h.HandshakeTime, partingSeconds*uint64(h.TickRate))
 	}
 	return h.Grace
@@ -169,6 +169,10 @@ func (h *Host) Connect(id ecs.PlayerID, conn transport.Conn) error {
 	}
 	if why := h.Lobby.Connect(id, conn); why != nil {
 		return fmt.Errorf("the server has shut down: %w", why)
+	}
+	if p := h.find(id); !p.inSession && h.count < h.MaxConnections { // so that events are kept from now on
+		p.inSession, p.connecting, p.changedAt = true, true, max(h.tick, 1)
+		h.count++
 	}
 	return nil
 }

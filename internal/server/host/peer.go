@@ -25,7 +25,9 @@ type peer struct {
 	inSession      bool
 	// joined is set once the game has heard of the player, and arriving while it waits for a client from another room.
 	joined, arriving bool
-	// incoming is that client's handshake, if it has brought its connection along.
+	// connecting is set while a session waits for the first handshake on a connection that the game has brought.
+	connecting bool
+	// incoming is an arriving client's handshake, if it has brought its connection along.
 	incoming *lobby.Candidate
 	// leg is 0 unless the connection has been in another room.
 	leg   uint64

@@ -69,7 +69,7 @@ type Transfer struct {
 // BeginTransfer changes nothing.
 func (r *Room) BeginTransfer(id ecs.PlayerID, data []byte) (*Transfer, error) {
 	p := r.sessions.find(id)
-	if p == nil || !p.inSession {
+	if p == nil || !p.inSession || p.connecting {
 		return nil, errors.New("the player is not in this room, or has no client")
 	}
 	t := &Transfer{player: id, Login: lobby.Login{Identity: r.sessions.identities.Of(id), Data: bytes.Clone(data)}}

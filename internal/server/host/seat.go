@@ -109,7 +109,7 @@ func (d *door) attach(p *peer, conn transport.Conn, hello *session.Hello, token 
 	keptCommands := ours && !p.arriving && hello.Tick != 0 && (!unheard || p.welcome.KeptCommands)
 	keptWorld := keptCommands && p.receiver != nil && p.receiver.Continues(hello.Tick)
 	// If no client has had a frame yet, the first ones were as good as lost, and the events in them are still owed.
-	unread := p.receiver != nil && p.receiver.Baseline() == 0 && (p.arriving || hello.Tick == 0)
+	unread := p.receiver != nil && p.receiver.Baseline() == 0 && (p.arriving || p.connecting || hello.Tick == 0)
 	p.welcome = session.Welcome{
 		Player: p.id, TickRate: d.TickRate, Token: token, KeptCommands: keptCommands, KeptWorld: keptWorld, Room: d.room,
 	}
@@ -128,6 +128,6 @@ func (d *door) attach(p *peer, conn transport.Conn, hello *session.Hello, token 
 		p.receiver, p.outbox = nil, events.Outbox{}
 	}
 	p.line, p.moves = line{movedAt: d.tick}, moves{count: hello.Moves}
-	p.inSession, p.arriving, p.incoming = true, false, nil
+	p.inSession, p.arriving, p.connecting, p.incoming = true, false, false, nil
 	p.conn, p.changedAt, p.flood, p.farewell = conn, d.tick, 0, nil
 }

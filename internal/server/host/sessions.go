@@ -164,7 +164,7 @@ func (s *sessions) endSession(p *peer) {
 	s.tokens.revoke(p, p.welcome.Token)
 	s.tokens.removeFormer(p)
 	s.tokens.removeAll(p, session.Token{})
-	p.arriving, p.incoming, p.moves = false, nil, moves{}
+	p.arriving, p.connecting, p.incoming, p.moves = false, false, nil, moves{}
 	if p.inSession {
 		s.count--
 	}

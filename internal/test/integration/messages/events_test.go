@@ -210,3 +210,18 @@ func TestAnEventOutlastsAnEntityThatDiesBeforeItsSpawnArrivesButNotAHide(t *test
 		}
 	}
 }
+
+func TestEventsAreKeptFromTheCallOfConnect(t *testing.T) {
+	schema := sightline.NewSchema()
+	sightline.RegisterEvent[Note](schema)
+	game := sightlinetest.New(t, schema, sightline.Grace(0))
+	ada := game.Join(transport.Faults{Delay: 3})
+	var heard []int
+	sightline.OnEvent(ada.Client, func(note Note) { heard = append(heard, note.N) })
+	for n := range 6 {
+		require.NoError(t, sightline.Emit(game, Note{N: n}, sightline.ToPlayers(ada.ID)))
+		game.Step(1)
+	}
+	game.Step(20)
+	require.Equal(t, []int{0, 1, 2, 3, 4, 5}, heard)
+}
