@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -227,4 +228,50 @@ func TestARunningClusterExportsOneMomentOfItsWorld(t *testing.T) {
 		require.Equal(t, player, single.Owner(tagged(single, 0)))
 		require.Equal(t, []bool{true, false}, []bool{single.Receives(player, tagged(single, 4)), single.Receives(player, tagged(single, 5))})
 	}
+}
+
+func TestAMapKeyedByDeadEntitiesKeepsItsEntriesAcrossBorders(t *testing.T) {
+	type Threat struct{ By map[sightline.Entity]int }
+	config := persistentConfig(2)
+	sightline.Persist[Threat](config.Schema)
+	r := newRig(t, config, 2, 1)
+	r.step(2)
+	worker := r.Workers[0].Server
+	boss, first, second := spawnWalker(worker.Sim, 1, 5, 2), spawnAt(worker.Sim, 2, 5), spawnAt(worker.Sim, 3, 5)
+	by := map[sightline.Entity]int{boss: 1, first: 2, second: 3, worker.World.NewEntity(): 4, worker.World.NewEntity(): 5}
+	require.NoError(t, sightline.StoreOf[Threat](worker).Set(boss, Threat{by}))
+	r.step(1)
+	for _, tag := range []int{2, 3} {
+		own, e := r.authority(tag)
+		own.Despawn(e)
+	}
+	r.step(40)
+	require.Greater(t, int(r.handovers()), 1)
+	own, boss := r.authority(1)
+	threat, _ := sightline.StoreOf[Threat](own).Get(boss)
+	require.Equal(t, []int{1, 2, 3, 4, 5}, slices.Sorted(maps.Values(threat.By)))
+	require.Equal(t, 1, threat.By[boss])
+}
+
+func TestAnyWorkerTellsTheClustersInstancesFromAnotherServers(t *testing.T) {
+	inInstance := func(server *sightline.Server) (sightline.Layer, []byte) {
+		id, err := server.NewLayer()
+		require.NoError(t, err)
+		e := spawnAt(server.Sim, 1, 5)
+		sightline.Set(server, e, sightline.Layer{ID: id})
+		return sightline.Layer{ID: id}, saved(t)(server.SaveObjects(e))
+	}
+	r := newRig(t, persistentConfig(2), 2, 1)
+	r.step(2)
+	running, ours := inInstance(r.Workers[0].Server)
+	sameNumber, theirs := inInstance(singleServer(t).Server)
+	require.Equal(t, running, sameNumber)
+
+	loadedOn := func(data []byte) sightline.Layer {
+		loaded, err := r.Workers[1].Server.Load(data)
+		require.NoError(t, err)
+		return *sightline.Get[sightline.Layer](r.Workers[1].Server, loaded[0])
+	}
+	require.Equal(t, running, loadedOn(ours))
+	require.NotEqual(t, running, loadedOn(theirs))
 }

@@ -3,6 +3,8 @@ package ecs
 import (
 	"errors"
 	"fmt"
+
+	"github.com/sightline/sightline/internal/codec"
 )
 
 // The causes that an [EntityError] may wrap.
@@ -39,4 +41,4 @@ func (p *PanicError) Error() string { return fmt.Sprintf("panic: %v\n%s", p.Valu
 
 // IsPlaceholder reports what a spawn returned because it had to wait. Were that the zero entity, a hide that followed
 // would be dropped, and could not be told from one on the empty reference in a client's command.
-func IsPlaceholder(e Entity) bool { return e.IsZero() && e != Entity{} }
+func IsPlaceholder(e Entity) bool { return codec.IsPlaceholder(e) }

@@ -90,12 +90,11 @@ func New(typ reflect.Type, custom *Functions) (*Codec, error) {
 }
 
 func checkContainers(root *node) error {
-	isIdentity := func(n *node) bool { return n.kind == entityKind || n.kind == pointerKind }
 	for _, n := range root.reachable() {
 		switch {
 		case n.kind == sliceKind && n.elem.least == 0:
 			return fmt.Errorf("the elements of field %s hold nothing to send: use a count", n.path)
-		case n.kind == mapKind && (n.key.least == 0 || n.key.find(isIdentity) != nil):
+		case n.kind == mapKind && (n.key.least == 0 || n.key.find((*node).isIdentity) != nil):
 			return fmt.Errorf("field %s: a map's key must hold data, and no pointer or entity, since hidden ones would all "+
 				"read as the same empty key: use a slice", n.path)
 		}

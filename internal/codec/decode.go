@@ -20,6 +20,9 @@ type decoder struct {
 	// promised counts the bytes that elements already allocated must still take, so that nested lengths cannot each
 	// claim the same bytes.
 	promised int
+	// keyIsTaken is set while a key is read for the second time, and spares counts the entities made up for such keys.
+	keyIsTaken bool
+	spares     uint32
 }
 
 // count reads a length, and refuses one that the bytes left could not hold.
@@ -70,7 +73,7 @@ func (d *decoder) readExact(n *node, value unsafe.Pointer) {
 			copy(bytesAt(at, uintptr(st.length)), d.Take(uint64(st.length)))
 		} else if st.local {
 			copy(bytesAt(at, st.size), d.Take(uint64(st.size)))
-			d.refs.(Locals).Local(st.typ, at)
+			d.local(st.typ, at)
 		} else {
 			d.other(st.node, at)
 		}
@@ -120,7 +123,7 @@ func (d *decoder) other(n *node, at unsafe.Pointer) {
 
 func (d *decoder) entity() arche.Entity {
 	if d.exact {
-		return d.refs.RefEntity(d.Uint64())
+		return d.exactEntity()
 	}
 	return d.resolve(uint32(d.Uvarint()))
 }
@@ -174,7 +177,11 @@ func (d *decoder) entries(n *node, into reflect.Value, count int) {
 	keyAt, valueAt, least, padding := key.Addr().UnsafePointer(), value.Addr().UnsafePointer(), n.leastEach(), uint64(n.padding())
 	for left := count - 1; left >= 0 && d.Err == nil; left-- {
 		d.promised = promised + left*least
-		d.read(n.key, keyAt, 1)
+		if d.exact {
+			d.exactKey(n, into, key)
+		} else {
+			d.read(n.key, keyAt, 1)
+		}
 		d.read(n.elem, valueAt, 1)
 		d.Take(padding)
 		into.SetMapIndex(key, value)

@@ -122,7 +122,7 @@ func (e *encoder) other(n *node, at unsafe.Pointer) {
 
 func (e *encoder) entity(target arche.Entity) {
 	if e.exact {
-		e.Bytes = binary.LittleEndian.AppendUint64(e.Bytes, e.refs.RefID(target))
+		e.Bytes = binary.LittleEndian.AppendUint64(e.Bytes, e.exactID(target))
 		return
 	}
 	if target != (arche.Entity{}) { // a spawn's placeholder counts, though it is zero to arche
@@ -234,8 +234,8 @@ func (e *encoder) sortEntries(n *node, list []entry, start, firstRef int) {
 	var lastKey []byte
 	for _, item := range list {
 		key := data[item.from:item.keyEnd]
-		if !e.exact && bytes.Equal(key, lastKey) && e.err == nil {
-			e.err = fmt.Errorf("two keys of %s are the same once their tags have applied", n.path)
+		if bytes.Equal(key, lastKey) && e.err == nil {
+			e.err = e.checkTwins(n)
 		}
 		for _, ref := range refs[item.firstRef:] {
 			if ref.At-start >= int(item.to) {

@@ -47,14 +47,11 @@ func (r *References) holds(n *node) bool {
 	return holds
 }
 
-// isPlaceholder is ecs.IsPlaceholder, which this package lies beneath.
-func isPlaceholder(e arche.Entity) bool { return e.IsZero() && e != arche.Entity{} }
-
 // ReplaceInRows puts what replace returns in the place of each placeholder in the own memory of so many values.
 func (r *References) ReplaceInRows(first Pointer, count int, replace func(arche.Entity) arche.Entity) {
 	for row := range count {
 		for _, slot := range r.Slots {
-			if held := slot.In(r.root.element(first, row)); isPlaceholder(*held) {
+			if held := slot.In(r.root.element(first, row)); IsPlaceholder(*held) {
 				*held = replace(*held)
 			}
 		}
@@ -85,7 +82,7 @@ func (w *placeholderWalk) visit(n *node, at Pointer, behindPointer bool) (change
 	switch {
 	case !w.holds(n):
 	case n.kind == entityKind:
-		if held, was := (*arche.Entity)(at), *(*arche.Entity)(at); isPlaceholder(was) {
+		if held, was := (*arche.Entity)(at), *(*arche.Entity)(at); IsPlaceholder(was) {
 			*held = w.replace(was)
 			return *held != was
 		}

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 
 	"github.com/sightline/sightline/spatial"
 )
@@ -18,12 +19,19 @@ type Layers interface {
 	New() (spatial.Layer, error)
 	// Last is the newest that was given out, or the one before FirstFreshLayer.
 	Last() (spatial.Layer, error)
-	// Reserve has New skip those up to last, which a loaded world may use.
-	Reserve(last spatial.Layer) error
+	// Reserve has New skip those up to last, which a loaded world may use. It returns what Last was.
+	Reserve(last spatial.Layer) (spatial.Layer, error)
+	// Issuer tells these layers from those with the same numbers that another server or cluster gave out. It never waits.
+	Issuer() uint64
 }
 
 // ownLayers are a single server's.
-type ownLayers struct{ last spatial.Layer }
+type ownLayers struct {
+	last   spatial.Layer
+	issuer uint64
+}
+
+func newOwnLayers() *ownLayers { return &ownLayers{FirstFreshLayer - 1, rand.Uint64()} }
 
 func (l *ownLayers) New() (spatial.Layer, error) {
 	if l.last == math.MaxUint32 {
@@ -35,7 +43,9 @@ func (l *ownLayers) New() (spatial.Layer, error) {
 
 func (l *ownLayers) Last() (spatial.Layer, error) { return l.last, nil }
 
-func (l *ownLayers) Reserve(last spatial.Layer) error {
-	l.last = max(l.last, last)
-	return nil
+func (l *ownLayers) Reserve(last spatial.Layer) (was spatial.Layer, _ error) {
+	was, l.last = l.last, max(l.last, last)
+	return was, nil
 }
+
+func (l *ownLayers) Issuer() uint64 { return l.issuer }

@@ -11,7 +11,7 @@ import (
 // Single is the Composer of a server that is in no cluster.
 func Single(e *Engine) (Driver, error) {
 	return Driver{
-		Stages: stages{e}, Players: players{e.Host}, Entities: entities{Engine: e}, Layers: &ownLayers{FirstFreshLayer - 1},
+		Stages: stages{e}, Players: players{e.Host}, Entities: entities{Engine: e}, Layers: newOwnLayers(),
 		Callbacks: &e.Host.Callbacks, Commands: &e.Host.Dispatcher.Handlers,
 		Observe: func(list *[]visibility.Observer, observer visibility.Observer) { *list = append(*list, observer) },
 		Drain:   func(reason string) { e.Host.Drain(reason, stages{e}.repeat) },

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -20,7 +21,7 @@ import (
 	"github.com/sightline/sightline/internal/layout"
 	"github.com/sightline/sightline/internal/policy"
 	"github.com/sightline/sightline/internal/save/file"
-	"github.com/sightline/sightline/internal/scenes"
+	"github.com/sightline/sightline/spatial"
 )
 
 // A copier fills a Snapshot from the world. This is the part of a save that holds up the tick.
@@ -33,7 +34,8 @@ type copier struct {
 }
 
 func (k *Keeper) newCopier() *copier {
-	return &copier{Keeper: k, Snapshot: &Snapshot{savedTypes: k.types, refs: newWriteRefs(), prefabNames: k.schema.Prefabs}}
+	snapshot := &Snapshot{savedTypes: k.types, refs: newWriteRefs(), prefabNames: k.schema.Prefabs, issuer: k.driver.Layers.Issuer()}
+	return &copier{Keeper: k, Snapshot: snapshot}
 }
 
 // World copies all that the server simulates, and its walls.
@@ -57,7 +59,9 @@ func (k *Keeper) World() (*Snapshot, error) {
 	c.live = make([]liveTie, 0, k.lastTies+k.lastTies/8)
 	for id, wall := range k.engine.Walls.All() {
 		c.contents.Walls = append(c.contents.Walls, file.NewWall(id, wall))
+		c.refs.noteLayer(wall.Layer)
 	}
+	c.origins = maps.Clone(k.instances.origins)
 	q := k.scene.Query(arche.Mask{}, k.driver.Entities.GhostTag())
 	for entities := range layout.Tables(&q) {
 		c.copyArchetype(entities)
@@ -95,9 +99,6 @@ func (k *Keeper) Objects(chosen []ecs.Entity) (*Snapshot, error) {
 		if group := alike[layout.TableKey(k.scene.World, e)]; group[0] == e {
 			c.copyTable(group, false)
 		}
-		if layer := scenes.Get[ecs.Layer](k.scene, e); layer != nil {
-			c.contents.LastLayer = max(c.contents.LastLayer, uint32(layer.ID))
-		}
 		c.copyOwner(e)
 		c.copyPawn(e)
 		for player, wish := range k.engine.Viewers.Policies.Wishes(e) {
@@ -113,7 +114,13 @@ func (k *Keeper) Objects(chosen []ecs.Entity) (*Snapshot, error) {
 			}
 		})
 	}
-	c.err = cmp.Or(c.err, c.encodeTables()) // now, so that it is known which players the components name
+	c.err = cmp.Or(c.err, c.encodeTables()) // now, so that it is known which players and layers the components name
+	c.origins = map[spatial.Layer]file.Origin{}
+	for layer := range c.refs.layers {
+		if origin, loaded := k.instances.origins[layer]; loaded {
+			c.origins[layer] = origin
+		}
+	}
 	return c.finish()
 }
 

@@ -18,7 +18,8 @@ type Keeper struct {
 	schema *schema.Schema
 	types  *types
 	// node is nil on a single server.
-	node Node
+	node      Node
+	instances instances
 	// strangers counts the ids that loads have given to players who are not in the game.
 	strangers ecs.PlayerID
 	// lastTies counts the live ties in the last save of the world, so that the next can make room for them at once.
@@ -43,7 +44,7 @@ func NewKeeper(e *engine.Engine, driver *engine.Driver) (*Keeper, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &Keeper{schema: e.Snap.Schema, types: ts}
+	k := &Keeper{schema: e.Snap.Schema, types: ts, instances: newInstances(driver.Layers)}
 	k.Absentees = &Absentees{engine: e, driver: driver, scene: e.Scene, ties: scenes.StoreOf[Ties](e.Scene)}
 	k.node, _ = driver.Stages.(Node)
 	if k.node != nil {

@@ -8,10 +8,8 @@ import (
 
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
-	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/save/file"
 	"github.com/sightline/sightline/spatial"
-	"github.com/sightline/sightline/systems/visibility"
 )
 
 // Load adds a save's entities and walls to the world. It returns those that were chosen, or all of a whole world's.
@@ -24,40 +22,37 @@ func (k *Keeper) Load(data []byte) ([]ecs.Entity, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := prepare(contents, k.types, k.schema.Storage.Discarded)
+	ids := k.newTranslator(contents)
+	p, err := prepare(contents, ids, k.types, k.schema.Storage.Discarded)
 	if err != nil {
 		return nil, err
 	}
-	if last := spatial.Layer(contents.LastLayer); last >= engine.FirstFreshLayer {
-		if err := k.driver.Layers.Reserve(last); err != nil {
-			return nil, err
-		}
+	ids.layers, err = k.instances.admit(contents)
+	if err != nil {
+		return nil, err
 	}
-	l := loader{Keeper: k, prepared: p, players: map[ecs.PlayerID]ecs.PlayerID{}}
-	return l.load(), nil
+	l := loader{Keeper: k, prepared: p, ids: ids}
+	loaded := l.load()
+	k.strangers = ids.strangers
+	return loaded, nil
 }
 
-// A loader puts a prepared save into the world, and translates the ids in its values.
+// A loader puts a prepared save into the world.
 type loader struct {
 	*Keeper
 	*prepared
+	ids *translator
 	// entities are by their rows.
 	entities []ecs.Entity
-	// These are by the ids in the save.
-	playerNames map[ecs.PlayerID]string
-	players     map[ecs.PlayerID]ecs.PlayerID
-	prefabs     map[ecs.PrefabID]ecs.PrefabID
-	walls       map[spatial.WallID]spatial.WallID
 	// loadedTies wait until all else is in the world.
 	loadedTies []keptTies
-	// unmet counts the references that were read and led out of the save.
-	unmet int
 }
 
 func (l *loader) load() []ecs.Entity {
 	l.resumeClock()
-	l.translateIDs()
+	l.addWalls()
 	l.spawn()
+	l.ids.entities = l.entities
 	var orphans []ecs.Entity
 	for _, run := range l.runs {
 		orphans = append(orphans, l.fill(run)...)
@@ -79,7 +74,7 @@ func (l *loader) load() []ecs.Entity {
 	}
 	chosen := make([]ecs.Entity, len(l.Chosen))
 	for i, id := range l.Chosen {
-		chosen[i] = l.RefEntity(id)
+		chosen[i] = l.ids.RefEntity(id)
 	}
 	return chosen
 }
@@ -91,23 +86,16 @@ func (l *loader) resumeClock() {
 	}
 }
 
-func (l *loader) translateIDs() {
-	l.playerNames = make(map[ecs.PlayerID]string, len(l.Players))
-	for _, name := range l.Players {
-		l.playerNames[ecs.PlayerID(name.ID)] = name.Text
-	}
-	l.prefabs = make(map[ecs.PrefabID]ecs.PrefabID, len(l.Prefabs))
-	for _, name := range l.Prefabs {
-		l.prefabs[ecs.PrefabID(name.ID)] = ecs.PrefabID(1 + slices.Index(l.schema.Prefabs, name.Text))
-	}
-	l.walls = make(map[spatial.WallID]spatial.WallID, len(l.Walls))
-	for _, wall := range l.Walls {
-		l.walls[spatial.WallID(wall.ID)], _ = l.engine.Walls.Add(wall.Wall()) // it has been checked
+func (l *loader) addWalls() {
+	for _, saved := range l.Walls {
+		wall := saved.Wall()
+		wall.Layer = l.ids.layer(wall.Layer)
+		l.ids.walls[spatial.WallID(saved.ID)], _ = l.engine.Walls.Add(wall) // it has been checked
 	}
 }
 
 func (l *loader) spawn() {
-	l.entities = make([]ecs.Entity, 0, len(l.rows))
+	l.entities = make([]ecs.Entity, 0, len(l.ids.rows))
 	for i, table := range l.Tables {
 		var components []ecs.ID
 		for _, t := range l.components[i] {
@@ -132,9 +120,9 @@ func (l *loader) fill(r run) (orphans []ecs.Entity) {
 	component := arche.TypeID(l.scene.World, r.typ)
 	isLink := component == l.scene.IDs.Parent || component == l.scene.IDs.Piece
 	for i, data := range r.values.Values() {
-		e, unmet := l.entities[r.row(i)], l.unmet
-		_ = r.decode(l.scene.Ensure(e, component), data, l) // it has been read once already
-		if isLink && l.unmet > unmet {
+		e, unmet := l.entities[r.row(i)], l.ids.unmet
+		_ = r.decode(l.scene.Ensure(e, component), data, l.ids) // it has been read once already
+		if isLink && l.ids.unmet > unmet {
 			orphans = append(orphans, e)
 		}
 	}
@@ -146,14 +134,14 @@ func (l *loader) fillStore(r run) {
 		l.loadedTies = slices.Grow(l.loadedTies, len(r.listed))
 		for i, data := range r.values.Values() {
 			l.loadedTies = append(l.loadedTies, keptTies{entity: l.entities[r.row(i)]})
-			_ = r.decode(codec.Pointer(&l.loadedTies[len(l.loadedTies)-1].ties), data, l) // it has been read once already
+			_ = r.decode(codec.Pointer(&l.loadedTies[len(l.loadedTies)-1].ties), data, l.ids) // it has been read once already
 		}
 		return
 	}
 	store := l.scene.Stores.Of(r.typ)
 	for i, data := range r.values.Values() {
 		value := reflect.New(r.typ).UnsafePointer()
-		_ = r.decode(value, data, l) // it has been read once already
+		_ = r.decode(value, data, l.ids) // it has been read once already
 		store.Put(l.entities[r.row(i)], value)
 	}
 }
@@ -173,45 +161,4 @@ func (l *loader) dropOrphans(orphans []ecs.Entity) {
 			l.scene.Hierarchy.SetLink(e, ecs.Entity{}, false)
 		}
 	}
-}
-
-func (l *loader) RefID(ecs.Entity) uint64 { return 0 }
-
-func (l *loader) RefEntity(id uint64) ecs.Entity {
-	if row, found := l.rows[id]; found {
-		return l.entities[row]
-	}
-	if id != 0 {
-		l.unmet++
-	}
-	return ecs.Entity{}
-}
-
-func (l *loader) Local(typ reflect.Type, value codec.Pointer) {
-	switch typ {
-	case playerType:
-		*(*ecs.PlayerID)(value) = l.player(*(*ecs.PlayerID)(value))
-	case prefabType:
-		*(*ecs.PrefabID)(value) = l.prefabs[*(*ecs.PrefabID)(value)]
-	case wallType:
-		*(*spatial.WallID)(value) = l.walls[*(*spatial.WallID)(value)]
-	case revealType:
-		*(*visibility.Handle)(value) = visibility.Handle{}
-	}
-}
-
-// player gives one who is not in the game an id that no player will have, since the old one may now be another's.
-func (l *loader) player(saved ecs.PlayerID) ecs.PlayerID {
-	id, known := l.players[saved]
-	if known || saved == 0 {
-		return id
-	}
-	if present := l.driver.Players.PlayersOf(l.playerNames[saved]); len(present) > 0 {
-		id = present[0]
-	} else {
-		id = ecs.AbsentPlayer - 1 - l.strangers%(1<<30)
-		l.strangers++
-	}
-	l.players[saved] = id
-	return id
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
-	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/codec/stored"
 	"github.com/sightline/sightline/internal/save/file"
@@ -16,8 +16,6 @@ import (
 // prepared is a save that has been converted to the game's present types, and of which every value has been read once.
 type prepared struct {
 	*file.Contents
-	// rows number the entities, by their ids in the save, in the order of the tables.
-	rows map[uint64]int32
 	// components are by table.
 	components [][]*savedType
 	runs       []run
@@ -41,6 +39,7 @@ func (r *run) row(i int) int32 {
 
 type preparer struct {
 	prepared
+	ids         *translator
 	types       *types
 	conversions []*stored.Conversion
 	discarded   []string
@@ -52,8 +51,8 @@ type preparer struct {
 // maxErrors is how many faults one error names.
 const maxErrors = 32
 
-func prepare(contents *file.Contents, ts *types, discarded []string) (*prepared, error) {
-	p := preparer{prepared: prepared{Contents: contents}, types: ts, discarded: discarded, refused: map[uint32]bool{}}
+func prepare(contents *file.Contents, ids *translator, ts *types, discarded []string) (*prepared, error) {
+	p := preparer{prepared: prepared{Contents: contents}, ids: ids, types: ts, discarded: discarded, refused: map[uint32]bool{}}
 	if err := errors.Join(p.numberRows(), p.checkWalls()); err != nil {
 		return nil, err
 	}
@@ -86,13 +85,13 @@ func prepare(contents *file.Contents, ts *types, discarded []string) (*prepared,
 
 func (p *preparer) numberRows() error {
 	count := p.Count()
-	p.rows = make(map[uint64]int32, count)
+	p.ids.rows = make(map[uint64]int32, count)
 	for _, table := range p.Tables {
 		for _, id := range table.Entities {
-			p.rows[id] = int32(len(p.rows))
+			p.ids.rows[id] = int32(len(p.ids.rows))
 		}
 	}
-	if _, hasZero := p.rows[0]; hasZero || len(p.rows) != count {
+	if _, hasZero := p.ids.rows[0]; hasZero || len(p.ids.rows) != count {
 		return file.Corrupt("an entity has no id, or another's")
 	}
 	return nil
@@ -101,7 +100,7 @@ func (p *preparer) numberRows() error {
 func (p *preparer) rowsOf(ids []uint64) ([]int32, error) {
 	rows := make([]int32, len(ids))
 	for i, id := range ids {
-		row, found := p.rows[id]
+		row, found := p.ids.rows[id]
 		if !found {
 			return nil, file.Corrupt("it names an entity that it does not have")
 		}
@@ -134,7 +133,10 @@ func (p *preparer) addRun(r run, wasInStore bool) *run {
 	if err == nil {
 		r.savedType = p.types.list[conversion.Target]
 		r.inStore = r.value && (wasInStore || !r.component)
-		err = r.convert(conversion)
+		err = r.convert(conversion, p.ids)
+	}
+	if errors.Is(err, codec.ErrSameKeys) {
+		err = p.explainSameKeys(err)
 	}
 	if errors.Is(err, codec.ErrMalformed) {
 		err = file.Corrupt("%s: %w", conversion.Entry.Name, err)
@@ -150,8 +152,15 @@ func (p *preparer) addRun(r run, wasInStore bool) *run {
 	return &r
 }
 
+func (p *preparer) explainSameKeys(err error) error {
+	if len(p.ids.gonePrefabs) > 0 {
+		err = fmt.Errorf("%w: declare the prefabs %s again", err, strings.Join(p.ids.gonePrefabs, ", "))
+	}
+	return fmt.Errorf("%w: %w", stored.ErrDropped, err)
+}
+
 // convert brings the values to their present form, and reads each.
-func (r *run) convert(conversion *stored.Conversion) (err error) {
+func (r *run) convert(conversion *stored.Conversion, ids *translator) (err error) {
 	if !conversion.Same {
 		var converted file.Column
 		var value []byte
@@ -169,16 +178,9 @@ func (r *run) convert(conversion *stored.Conversion) (err error) {
 	}
 	scratch := reflect.New(r.typ).UnsafePointer()
 	for _, data := range r.values.Values() {
-		if err := r.decode(scratch, data, noRefs{}); err != nil {
+		if err := r.decode(scratch, data, ids); err != nil {
 			return err
 		}
 	}
 	return nil
 }
-
-// noRefs reads a value only to check it.
-type noRefs struct{}
-
-func (noRefs) RefID(ecs.Entity) uint64           { return 0 }
-func (noRefs) RefEntity(uint64) ecs.Entity       { return ecs.Entity{} }
-func (noRefs) Local(reflect.Type, codec.Pointer) {}

@@ -10,7 +10,9 @@ import (
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/engine"
 	"github.com/sightline/sightline/internal/save/file"
+	"github.com/sightline/sightline/spatial"
 )
 
 // A Snapshot is a copy that shares nothing with its world that could change, so any goroutine may encode it.
@@ -20,6 +22,9 @@ type Snapshot struct {
 	refs        *writeRefs
 	playerNames dense.Table[string] // identities, by player id
 	prefabNames []string
+	// origins are those of the fresh layers that were loaded. The others are the issuer's.
+	origins map[spatial.Layer]file.Origin
+	issuer  uint64
 
 	// These are still to be encoded.
 	tables []table
@@ -67,11 +72,20 @@ func (s *Snapshot) Encode() ([]byte, error) {
 			s.contents.Prefabs = append(s.contents.Prefabs, file.Name{ID: uint32(id), Text: name})
 		}
 	}
+	s.listInstances()
 	s.describe()
 	if err := s.contents.CheckLimits(); err != nil {
 		return nil, err
 	}
 	return file.Marshal(&s.contents), nil
+}
+
+func (s *Snapshot) listInstances() {
+	for _, layer := range slices.Sorted(maps.Keys(s.refs.layers)) {
+		origin := cmp.Or(s.origins[layer], file.Origin{Issuer: s.issuer, Layer: uint32(layer)})
+		s.contents.Instances = append(s.contents.Instances, file.Instance{Layer: uint32(layer), Origin: origin})
+		s.contents.Issuer, s.contents.LastLayer = s.issuer, max(s.contents.LastLayer, uint32(layer))
+	}
 }
 
 func (s *Snapshot) encodeTables() error {
@@ -159,13 +173,16 @@ func (s *Snapshot) describe() {
 	s.contents.Catalog = catalog
 }
 
-// writeRefs gives an entity its own bits as its id, and notes the players and prefabs that values name.
+// writeRefs gives an entity its own bits as its id, and notes the players, prefabs and fresh layers that values name.
 type writeRefs struct {
 	players map[ecs.PlayerID]bool
 	prefabs map[ecs.PrefabID]bool
+	layers  map[spatial.Layer]bool
 }
 
-func newWriteRefs() *writeRefs { return &writeRefs{map[ecs.PlayerID]bool{}, map[ecs.PrefabID]bool{}} }
+func newWriteRefs() *writeRefs {
+	return &writeRefs{map[ecs.PlayerID]bool{}, map[ecs.PrefabID]bool{}, map[spatial.Layer]bool{}}
+}
 
 func idsOf(entities []ecs.Entity) []uint64 {
 	ids := make([]uint64, len(entities))
@@ -186,5 +203,13 @@ func (r *writeRefs) Local(typ reflect.Type, value codec.Pointer) {
 		r.players[*(*ecs.PlayerID)(value)] = true
 	case prefabType:
 		r.prefabs[*(*ecs.PrefabID)(value)] = true
+	case layerType:
+		r.noteLayer(*(*spatial.Layer)(value))
+	}
+}
+
+func (r *writeRefs) noteLayer(layer spatial.Layer) {
+	if layer >= engine.FirstFreshLayer {
+		r.layers[layer] = true
 	}
 }

@@ -1,6 +1,7 @@
 package save
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -18,6 +19,7 @@ var (
 	playerType = reflect.TypeFor[ecs.PlayerID]()
 	prefabType = reflect.TypeFor[ecs.PrefabID]()
 	wallType   = reflect.TypeFor[spatial.WallID]()
+	layerType  = reflect.TypeFor[spatial.Layer]()
 	revealType = reflect.TypeFor[visibility.Handle]()
 )
 
@@ -100,7 +102,7 @@ func (ts *types) addUnlessKnown(s *schema.Schema, typ reflect.Type) *savedType {
 
 func (ts *types) add(s *schema.Schema, typ reflect.Type) *savedType {
 	t := &savedType{
-		Type:  stored.NewType(typ, s.History(typ), playerType, prefabType, wallType, revealType),
+		Type:  stored.NewType(typ, s.History(typ), playerType, prefabType, wallType, layerType, revealType),
 		index: uint32(len(ts.list)), typ: typ, component: true,
 	}
 	if column := s.Column(typ); column != nil && column.Stored {
@@ -129,7 +131,11 @@ func (ts *types) find(typ reflect.Type, asValue bool) (*savedType, error) {
 
 func (t *savedType) encode(to []byte, value codec.Pointer, refs codec.Refs) ([]byte, error) {
 	if t.functions == nil {
-		return t.Codec.Append(to, value, refs)
+		encoded, err := t.Codec.Append(to, value, refs)
+		if errors.Is(err, codec.ErrSameKeys) {
+			err = fmt.Errorf("%w: %w", stored.ErrDropped, err)
+		}
+		return encoded, err
 	}
 	var encoded codec.Encoded
 	_, err := t.functions.Encode(&encoded, value, codec.MaxValueSize)

@@ -1,9 +1,8 @@
 package scenes
 
 import (
-	"math"
-
 	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/codec"
 	"github.com/sightline/sightline/internal/layout"
 )
 
@@ -23,7 +22,7 @@ type promise struct {
 // promise returns a placeholder, and the init to spawn its entity with.
 func (ps *Placeholders) promise(init func(ecs.Entity)) (ecs.Entity, func(ecs.Entity)) {
 	ps.scene.Epoch()
-	ps.serial = ps.serial%(math.MaxUint32-1) + 1 // arche takes id 0 for alive at the last generation
+	ps.serial = ps.serial%codec.LastPlaceholder + 1
 	placeholder, p := layout.EntityOf(0, ps.serial), &promise{}
 	ps.promised[placeholder] = p
 	return placeholder, func(e ecs.Entity) {

@@ -14,6 +14,7 @@ import (
 type layers struct {
 	store *store.Store
 	last  *store.Counter
+	clock *Clock
 }
 
 const layersKey = "layers"
@@ -29,17 +30,18 @@ func (l layers) New() (fresh spatial.Layer, err error) {
 	return fresh, err
 }
 
-func (l layers) Last() (newest spatial.Layer, err error) {
+func (l layers) Last() (spatial.Layer, error) { return l.Reserve(0) }
+
+func (l layers) Reserve(used spatial.Layer) (was spatial.Layer, err error) {
 	err = l.edit(func(last spatial.Layer) spatial.Layer {
-		newest = last
-		return last
+		was = last
+		return max(last, used)
 	})
-	return newest, err
+	return was, err
 }
 
-func (l layers) Reserve(used spatial.Layer) error {
-	return l.edit(func(last spatial.Layer) spatial.Layer { return max(last, used) })
-}
+// Issuer is when the cluster was founded, which all its nodes know.
+func (l layers) Issuer() uint64 { return uint64(l.clock.founded.UnixNano()) }
 
 func (l layers) edit(next func(last spatial.Layer) spatial.Layer) error {
 	if l.store.Connection.NATS == nil {

@@ -148,7 +148,7 @@ func (n *Node) compose(e *engine.Engine) (driver engine.Driver, err error) {
 		return driver, fmt.Errorf("cluster: %w", err)
 	}
 	driver = n.role.Compose(n)
-	n.layers = layers{n.Store, n.Store.Counter(layersKey)}
+	n.layers = layers{n.Store, n.Store.Counter(layersKey), n.Clock}
 	driver.Layers = n.layers
 	return driver, nil
 }

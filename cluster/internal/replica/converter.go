@@ -3,6 +3,7 @@ package replica
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -153,14 +154,13 @@ func (c *Converter) value(v valueConverter, convert func(to, data []byte) ([]byt
 		return data, err
 	}
 	value := reflect.New(v.codec.Type()).UnsafePointer()
-	if err := v.codec.Read(value, data, c.prefabs); err != nil {
+	err = v.codec.Read(value, data, c.prefabs)
+	if errors.Is(err, codec.ErrSameKeys) {
+		return nil, fmt.Errorf("%w: %w, as those of two prefabs that are gone are", stored.ErrDropped, err)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", v.Entry.Name, err)
 	}
-	converted, err := v.codec.Append(nil, value, SameIDs)
-	if err == nil && len(converted) < len(data) {
-		err = fmt.Errorf("%w: two keys of a map in %s would be the same, as those of two prefabs that are gone are", stored.ErrDropped, v.Entry.Name)
-	}
-	return converted, err
+	return v.codec.Append(nil, value, SameIDs)
 }
 
 // Tell converts a message between entities. kept is false if its type is discarded.

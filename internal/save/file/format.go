@@ -39,6 +39,9 @@ type Contents struct {
 	Tick uint64
 	// LastLayer is at least the highest layer of an instance that the save uses.
 	LastLayer uint32
+	// Instances are the fresh layers that values and walls name. Issuer is whose numbers those are, or 0 if there are none.
+	Instances []Instance
+	Issuer    uint64
 	// Chosen are the entities that the game named, unless the save is of a whole world.
 	Chosen []uint64
 	// Players and Prefabs say what the ids in values stand for.
@@ -52,6 +55,18 @@ type Contents struct {
 type Name struct {
 	ID   uint32
 	Text string
+}
+
+// An Instance is a fresh layer, by its number in the save.
+type Instance struct {
+	Layer  uint32
+	Origin Origin
+}
+
+// An Origin is who first gave a fresh layer out, and as which number. It stays the same through any number of loads.
+type Origin struct {
+	Issuer uint64
+	Layer  uint32
 }
 
 // Wall has its id, since a game's values may hold that.
