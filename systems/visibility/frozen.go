@@ -1,6 +1,8 @@
 package visibility
 
 import (
+	"slices"
+
 	"math"
 
 	"github.com/sightline/sightline/ecs"
@@ -65,14 +67,10 @@ func (s *sight) freezeGroup(g *group) *group {
 
 // freeze keeps only which entities are remembered, as one recollection.
 func (m *memories) freeze() memories {
-	if len(m.byBirth) == 0 || m.dropped {
+	if len(m.byBirth) == 0 {
 		return memories{}
 	}
-	var all recollection
-	for _, one := range m.byBirth {
-		all.entities = append(all.entities, one.entities...)
-	}
-	return memories{byBirth: map[uint64]recollection{0: all}}
+	return memories{byBirth: map[uint64]recollection{0: {entities: slices.Collect(m.kept)}}}
 }
 
 // inView is sees without the lingering, for a sight that may be frozen.

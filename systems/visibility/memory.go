@@ -55,6 +55,13 @@ type memories struct {
 	entities int    // in all of them
 	untested []slot // the markers of those that have not yet been tested against sight
 	dropped  bool   // the client has none of them any more
+	// undelivered are the entities that the client turned out not to keep, until the next commit.
+	undelivered map[rememberedEntity]bool
+}
+
+type rememberedEntity struct {
+	rootBirth uint64
+	entity    ecs.Entity
 }
 
 // A recollection is one player's memory of one object.
@@ -66,16 +73,39 @@ type recollection struct {
 
 // remembers reports whether the player's client keeps a stale copy of an entity, which may be dead.
 func (v *Viewer) remembers(e ecs.Entity) bool {
-	for _, m := range v.memories.byBirth {
-		if slices.Contains(m.entities, e) {
-			return !v.memories.dropped
+	for kept := range v.memories.kept {
+		if kept == e {
+			return true
 		}
 	}
 	return false
 }
 
+// kept visits the entities of which the client keeps stale copies.
+func (m *memories) kept(yield func(ecs.Entity) bool) {
+	if m.dropped {
+		return
+	}
+	for birth, one := range m.byBirth {
+		for _, e := range one.entities {
+			lacks := m.undelivered[rememberedEntity{birth, e}] || m.undelivered[rememberedEntity{birth, one.entities[0]}]
+			if !lacks && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
 // DropMemories is for a client that starts from nothing. The server keeps no frozen state that it could send again.
 func (v *Viewer) DropMemories() { v.memories.dropped = len(v.memories.byBirth) > 0 }
+
+// DropMemory is for a remembered root or piece that never reached the client. It touches no other viewer's state.
+func (v *Viewer) DropMemory(rootBirth uint64, e ecs.Entity) {
+	if v.memories.undelivered == nil {
+		v.memories.undelivered = map[rememberedEntity]bool{}
+	}
+	v.memories.undelivered[rememberedEntity{rootBirth, e}] = true
+}
 
 // commitPlaces passes the last commit's markers on to the index, and reports whether there were any.
 func (s *memory) commitPlaces() (changed bool) {
@@ -124,6 +154,7 @@ func (s *memory) recollect(v *Viewer) {
 	if v.memories.dropped {
 		s.forgetAll(v)
 	}
+	s.forgetUndelivered(v)
 	if len(v.memories.byBirth) > 0 {
 		for _, at := range v.Gained {
 			if place := v.memories.byBirth[s.snap.Nodes[at].Birth].lastPlace; place != nil {
@@ -204,6 +235,20 @@ func (s *memory) forget(v *Viewer, place *lastPlace) {
 		s.places.Delete(place.marker)
 		s.removed = append(s.removed, place.marker)
 	}
+}
+
+func (s *memory) forgetUndelivered(v *Viewer) {
+	for lacking := range v.memories.undelivered {
+		m := v.memories.byBirth[lacking.rootBirth]
+		if at := slices.Index(m.entities, lacking.entity); at == 0 {
+			s.forget(v, m.lastPlace)
+		} else if at > 0 {
+			m.entities = slices.Delete(m.entities, at, at+1)
+			v.memories.byBirth[lacking.rootBirth] = m
+			v.memories.entities--
+		}
+	}
+	v.memories.undelivered = nil
 }
 
 func (s *memory) forgetAll(v *Viewer) {

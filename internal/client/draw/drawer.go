@@ -60,6 +60,13 @@ type life struct {
 	// first and end are the frames that brought and removed it. It is drawn from appears until vanishes.
 	first, end        uint64
 	appears, vanishes float64
+	// It was last stale from one frame until another.
+	staleFrom, staleUntil uint64
+}
+
+func (l *life) isReceived(view View) bool {
+	within := func(from, until uint64) bool { return float64(from) <= view.Tick && view.Tick < float64(until) }
+	return within(l.first, l.end) && !within(l.staleFrom, l.staleUntil)
 }
 
 func (l *life) covers(view View) bool { return l.appears <= view.Tick && view.Tick < l.vanishes }

@@ -168,7 +168,7 @@ func (d *Drawer) PlaceInWorld(e ecs.Entity) (at spatial.Point, drawn bool) {
 func (d *Drawer) Seen(column *schema.Column, e ecs.Entity, view View, value codec.Pointer) bool {
 	d.looksBack = true
 	k, l := d.keep(column), d.lifeOf(e)
-	return l != nil && d.scene.Alive(e) && float64(l.first) <= view.Tick && view.Tick < float64(l.end) && k.read(e.ID(), view, value)
+	return l != nil && d.scene.Alive(e) && l.isReceived(view) && k.read(e.ID(), view, value)
 }
 
 // SeenParent is Seen for what an entity hangs from.

@@ -1,6 +1,8 @@
 package draw
 
 import (
+	"math"
+
 	"github.com/sightline/sightline/ecs"
 	"github.com/sightline/sightline/internal/client/mirror"
 	"github.com/sightline/sightline/internal/layout"
@@ -59,6 +61,17 @@ func (d *Drawer) record(k *kept, ids []mirror.LocalID) {
 			k.history.nodes[node].took = 0
 		}
 		k.put(node, value)
+	}
+}
+
+// Staled records that the frame in hand freezes an entity, or brings it back.
+func (d *Drawer) Staled(e ecs.Entity, stale bool) {
+	switch l := d.lifeOf(e); {
+	case l == nil:
+	case stale:
+		l.staleFrom, l.staleUntil = d.mirror.Tick(), math.MaxUint64
+	default:
+		l.staleUntil = d.mirror.Tick()
 	}
 }
 

@@ -54,6 +54,7 @@ func (a *Announcer) Release(tick uint64) {
 	for a.held.Len() > 0 && a.held.At(0).tick <= tick {
 		call := a.held.Pop()
 		if !call.spawn {
+			a.tagStale(call.entity, call.stale)
 			a.callStale(call.entity, call.stale)
 			continue
 		}
@@ -64,7 +65,21 @@ func (a *Announcer) Release(tick uint64) {
 	}
 }
 
+// tagStale is for a game that draws, to which the tag tells whether what it draws is frozen.
+func (a *Announcer) tagStale(e ecs.Entity, stale bool) {
+	switch {
+	case !a.scene.Alive(e):
+	case stale:
+		a.scene.Ensure(e, a.scene.IDs.Stale)
+	default:
+		a.scene.Drop(e, a.scene.IDs.Stale)
+	}
+}
+
 func (a *Announcer) announceStale(id LocalID, stale bool) {
+	if a.hooks.Recorder != nil && a.entities.isOld(id) {
+		a.hooks.Recorder.Staled(a.entities.Held(id), stale)
+	}
 	switch e := a.entities.Held(id); {
 	case !a.entities.isOld(id):
 	case a.hooks.Holding:

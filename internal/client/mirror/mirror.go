@@ -61,6 +61,7 @@ type Recorder interface {
 	Linked(e ecs.Entity)
 	// Changed may call State.Touched.
 	Changed()
+	Staled(e ecs.Entity, stale bool)
 	Left(e ecs.Entity)
 }
 

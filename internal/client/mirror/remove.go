@@ -83,7 +83,9 @@ func (r *remover) freeze(id LocalID) {
 	r.state.freeze(id)
 	if r.entities.isOld(id) {
 		r.writer.writeLink(id)
-		r.scene.Ensure(r.entities.Held(id), r.scene.IDs.Stale)
+		if !r.hooks.Holding {
+			r.scene.Ensure(r.entities.Held(id), r.scene.IDs.Stale)
+		}
 		if r.hooks.Recorder != nil {
 			r.hooks.Recorder.Linked(r.entities.Held(id))
 		}

@@ -50,7 +50,7 @@ func (s *spawner) spawn() {
 		}
 	}
 	for _, id := range state.revived {
-		if s.entities.isOld(id) {
+		if s.entities.isOld(id) && !s.hooks.Holding {
 			s.scene.Drop(s.entities.Held(id), s.scene.IDs.Stale)
 		}
 	}

@@ -67,6 +67,7 @@ func (r *Receiver) free(id netID) {
 	r.news.move(id, &r.entries[id], noClass)
 	r.news.columns.Delete(id)
 	r.refs.fingerprints.Delete(id)
+	r.revived.Remove(id)
 	r.freeID(id)
 }
 
@@ -80,6 +81,7 @@ func (r *Receiver) restart(scratch *Scratch) {
 	if r.Delivery != nil {
 		r.Delivery.restarting, r.Delivery.baseline = true, r.frames.acked
 	}
+	r.stale.dropUnacked(r)
 	for r.news.journal.Len() > 0 {
 		sent := r.news.journal.Pop()
 		if sent.columns != 0 {

@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"math"
 	"slices"
 
 	"github.com/sightline/sightline/ecs"
@@ -25,6 +26,8 @@ type Delivery struct {
 	newest  dense.Table[uint64] // by slot
 	// waiting has, by slot, the delays that end when a notice goes out.
 	waiting dense.Table[delay]
+	// unshown has, by slot, the last time that the client had a spawn and waited for more pieces before it showed that.
+	unshown dense.Table[span]
 	// gaps are the ticks of which the client has no frame.
 	gaps []frame.Gap
 	// restarts are the longest gaps that the frames which began anew may have made. The next frame does if restarting.
@@ -46,6 +49,46 @@ type delay struct {
 	absent bool
 	// parted is set if it ended with the loss of the entity, and the client was sent the state of the tick before.
 	parted bool
+}
+
+// A span is the frames from one up to and without another.
+type span struct{ from, until uint64 }
+
+const openEnded = math.MaxUint64
+
+// noteUnshown follows the objects that take several frames to send, and all beneath them. joined are this frame's notices.
+func (d *Delivery) noteUnshown(r *Receiver, joined []netID) {
+	tick := d.snap.Tick
+	for i := 0; i < len(joined) && len(r.partial) > 0; i++ {
+		e := &r.entries[joined[i]]
+		if e.spawnedIn == uint32(tick) && r.awaitsPieces(joined[i]) && d.unshown.Get(e.slot).until != openEnded {
+			*d.unshown.Put(e.slot) = span{tick, openEnded}
+		}
+	}
+	if d.unshown.Len() == 0 {
+		return
+	}
+	var past []slot
+	for at, wait := range d.unshown.All() {
+		if id := d.ids.Get(at); wait.until == openEnded && (id == 0 || r.isSpawned(id) && !r.awaitsPieces(id)) {
+			wait.until = tick
+		} else if wait.until < tick-min(tick, d.depth) {
+			past = append(past, at)
+		}
+	}
+	for _, at := range past {
+		d.unshown.Delete(at)
+	}
+}
+
+// awaitsPieces reports whether the client keeps an id out of its world. A stale copy is there already.
+func (r *Receiver) awaitsPieces(id netID) bool {
+	for ; id != 0 && !r.revived.Has(id); id = r.entries[id].above {
+		if slices.Contains(r.partial, id) {
+			return true
+		}
+	}
+	return false
 }
 
 func (d *Delivery) add(entry delay) {
@@ -173,6 +216,9 @@ func (d *Delivery) delayAt(at slot, tick uint64) (delay, bool) {
 // HeldAt returns the tick as of which the client had a living entity, once it had applied the frames up to another.
 func (d *Delivery) HeldAt(e ecs.Entity, tick uint64) (asOf uint64, held bool) {
 	at := d.snap.SlotOf(e)
+	if wait := d.unshown.Find(at); wait != nil && wait.from <= d.frameAt(tick) && d.frameAt(tick) < wait.until {
+		return 0, false
+	}
 	for {
 		asOf = d.frameAt(tick)
 		if delay, delayed := d.delayAt(at, asOf); delayed && delay.absent {

@@ -36,6 +36,8 @@ type Receiver struct {
 	updates updates
 	Names   Names
 	drawing frame.Drawing
+	// revived are the ids of which the client was known to have a stale copy when it received them again.
+	revived dense.Bits
 }
 
 // NewReceiver starts a client from nothing, at the next Follow.
@@ -134,10 +136,11 @@ func (r *Receiver) EndFrame(scratch *Scratch) (full bool) {
 		r.Delivery.endDelay(id, r.entries[id].slot)
 		r.updates.add(id, r.entries[id].slot)
 	}
-	scratch.joined = scratch.joined[:0]
 	if r.Delivery != nil {
+		r.Delivery.noteUnshown(r, scratch.joined)
 		r.Delivery.noteFrame()
 	}
+	scratch.joined = scratch.joined[:0]
 	r.frames.add(r.Snap.Tick)
 	return r.news.len() > 0 || r.updates.lagging.isShort() || r.values.backlog > 0
 }

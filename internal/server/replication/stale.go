@@ -1,10 +1,15 @@
 package replication
 
-import "github.com/sightline/sightline/internal/frame"
+import (
+	"github.com/sightline/sightline/ecs"
+	"github.com/sightline/sightline/internal/dense"
+	"github.com/sightline/sightline/internal/frame"
+)
 
 // A staleEntry is a remembered root or one of its pieces. It keeps its id, so it is the same entity when seen again.
 type staleEntry struct {
 	id     netID
+	entity ecs.Entity
 	pieces []uint64 // by birth, for a root
 	root   uint64
 }
@@ -16,15 +21,47 @@ type staleEntries map[uint64]staleEntry
 func (s staleEntries) keep(r *Receiver, scratch *Scratch) {
 	for _, root := range r.viewer.Remembered {
 		birth := r.Snap.Nodes[root].Birth
-		kept := staleEntry{id: r.ids.Get(root), root: birth}
+		kept := staleEntry{id: r.ids.Get(root), entity: r.Snap.Nodes[root].Entity, root: birth}
+		if !r.wasSent(kept.id) {
+			r.viewer.DropMemory(birth, kept.entity)
+			continue
+		}
 		scratch.slots = r.Snap.Tree.AppendChildren(scratch.slots[:0], root)
 		for _, at := range scratch.slots {
-			if id := r.ids.Get(at); id != 0 && r.entries[id].piece && r.entries[id].above == kept.id {
-				kept.pieces = append(kept.pieces, r.Snap.Nodes[at].Birth)
-				s[r.Snap.Nodes[at].Birth] = staleEntry{id: id, root: birth}
+			switch id, node := r.ids.Get(at), &r.Snap.Nodes[at]; {
+			case id == 0 || !r.entries[id].piece || r.entries[id].above != kept.id:
+			case r.wasSent(id):
+				kept.pieces = append(kept.pieces, node.Birth)
+				s[node.Birth] = staleEntry{id: id, entity: node.Entity, root: birth}
+			default:
+				r.viewer.DropMemory(birth, node.Entity)
 			}
 		}
 		s[birth] = kept
+	}
+}
+
+// wasSent reports whether the client has some copy of an id, if no frame is lost.
+func (r *Receiver) wasSent(id netID) bool { return id != 0 && (r.revived.Has(id) || r.isShown(id)) }
+
+// dropUnacked comes before a restart. What the player no longer receives is never sent again, so the client may never have
+// a stale entity whose spawn it has not acked. Both sides then forget it.
+func (s staleEntries) dropUnacked(r *Receiver) {
+	var unacked dense.Bits
+	for i := 0; i < r.news.journal.Len() && len(s) > 0; i++ {
+		sent := r.news.journal.At(i)
+		if sent.news&(spawnNews|wholeNews) != 0 && r.entries[sent.id].fate == frame.Stale && !r.revived.Has(sent.id) {
+			unacked.Add(sent.id)
+		}
+	}
+	if len(unacked) == 0 {
+		return
+	}
+	for birth, kept := range s {
+		if unacked.Has(kept.id) {
+			r.viewer.DropMemory(kept.root, kept.entity)
+			s.end(r, birth, frame.Hidden)
+		}
 	}
 }
 
@@ -37,6 +74,9 @@ func (s staleEntries) revive(r *Receiver, birth uint64) (netID, newsFlags) {
 	kept := s[birth]
 	s[birth] = staleEntry{pieces: kept.pieces, root: kept.root}
 	e := &r.entries[kept.id]
+	if r.isSpawnAcked(kept.id) {
+		r.revived.Add(kept.id)
+	}
 	r.news.changesOf(kept.id, r.Snap.Tick).whole |= e.granted
 	e.granted, e.owed, e.fate = 0, 0, frame.Change
 	return kept.id, revivalNews

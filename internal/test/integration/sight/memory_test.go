@@ -2,6 +2,7 @@ package sight
 
 import (
 	"bytes"
+	"maps"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -274,4 +275,36 @@ func TestAHideInTheTickOfADeathCountsThoughItsIDIsUsedAgain(t *testing.T) {
 	s.Step(1)
 	s.walkTo(0)
 	assert.Equal(t, []sightline.Reason{sightline.Hidden, sightline.Hidden}, s.removals)
+}
+
+func TestExplainSaysRememberedExactlyIfTheClientHasACopy(t *testing.T) {
+	lost := transport.Faults{Loss: 1}
+	for name, outage := range map[string][2]transport.Faults{"frames": {lost, {}}, "acks": {{}, lost}, "both": {lost, lost}} {
+		for _, ticks := range []int{1, 3, 40} {
+			s := newSiege(t, transport.Faults{}, 0)
+			s.Step(10)
+			tower := spawnAt(s.Game, 8)
+			sightline.Set(s, tower, sightline.Remembered{})
+			sightline.Set(s, tower, label{Health: 1})
+			flag, _ := s.SpawnPiece(s.keep, func(e sightline.Entity) { sightline.Set(s, e, label{Health: 2}) })
+			s.client.Link.SetFaults(outage[0], outage[1])
+			s.walkTo(0)
+			s.Step(ticks)
+			s.walkTo(100)
+			s.client.Link.SetFaults(transport.Faults{}, transport.Faults{})
+			s.Step(120)
+
+			held := map[int]bool{}
+			for _, l := range sightline.All[label](s.client) {
+				held[int(l.Health)] = true
+			}
+			assert.True(t, held[100], "a copy from before the outage stays")
+			for health, e := range map[int]sightline.Entity{100: s.keep, 1: tower, 2: flag} {
+				assert.Equal(t, held[health], s.Explain(s.client.ID, e).Stale, "%s lost for %d ticks: %d", name, ticks, health)
+			}
+			s.walkTo(0)
+			s.Step(10)
+			assert.Len(t, maps.Collect(sightline.All[label](s.client)), 3)
+		}
+	}
 }
