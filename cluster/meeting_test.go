@@ -399,3 +399,48 @@ func TestACommandMayNameAWholeArmy(t *testing.T) {
 	rig.step(15)
 	assert.Equal(t, []int{soldiers}, rig.points(100))
 }
+
+// All move by relayed inputs and see only what is near. The others name all that they see, the bystander's pawn too.
+func TestNamingAtRandomChangesNoByteOfABystanders(t *testing.T) {
+	type Stroll struct{ DX float64 }
+	play := func(t *testing.T, seed uint64, naming bool) *sightlinetest.Client {
+		config := also(gameConfig(6), func(server *sightline.Server) {
+			server.AddSystem(func(sim *sightline.Sim) {
+				for in := range sightline.Inputs[Stroll](sim) {
+					sightline.Get[sightline.Position](sim, in.Entity).X += in.Value.DX
+				}
+			})
+		})
+		sightline.RegisterRelayedInput[Stroll](config.Schema)
+		sightline.RegisterCommand[AdmireAll](config.Schema)
+		config.Options = append(config.Options, sightline.DefaultScope(sightline.ScopeSight), sightline.TokenSource(rand.NewChaCha8([32]byte{})))
+		rig, world, choice := newRig(t, config, 3, 2), rand.New(rand.NewPCG(seed, 0)), rand.New(rand.NewPCG(seed, 1))
+		clients, w := []*sightlinetest.Client{rig.join(0), rig.join(0), rig.join(1), rig.join(1)}, rig.Workers[0].Server
+		for i, c := range clients {
+			w.SetPawn(c.ID, spawnScout(w.Sim, 100+i, 15+30*world.Float64(), c.ID, 15))
+			sightline.ProvideInput(c.Client, func(sightline.Entity) (Stroll, bool) { return Stroll{world.Float64() - 0.5}, world.IntN(4) > 0 })
+		}
+		for tag := range 12 {
+			sightline.Set(w, spawnWalker(w.Sim, tag, 60*world.Float64(), world.Float64()/2), Plan{tag})
+		}
+		rig.step(30)
+		for range 100 {
+			for _, c := range clients[1:] {
+				var named []sightline.Entity
+				for e := range sightline.All[Tag](c) {
+					if choice.IntN(4) == 0 {
+						named = append(named, e)
+					}
+				}
+				if naming {
+					require.NoError(t, sightline.Send(c.Client, AdmireAll{named}))
+				}
+			}
+			rig.step(1)
+		}
+		return clients[0]
+	}
+	forSeeds(t, 1, func(t *testing.T, seed uint64) {
+		sightlinetest.RequireSameBytes(t, play(t, seed, false), play(t, seed, true))
+	})
+}
