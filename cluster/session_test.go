@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/cluster/internal/store"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -203,4 +204,31 @@ func TestPlayersWhoJoinTogetherGetIDsInARun(t *testing.T) {
 		got = append(got, c.Player())
 	}
 	assert.ElementsMatch(t, want, got)
+}
+
+// The player leaves as their region goes to a worker that has never dealt with them, and that ticks before it may run OnLeave.
+func TestOnLeaveFindsWhatAPlayerOwnsInARegionThatHasJustCome(t *testing.T) {
+	found := 0
+	rig := newRig(t, also(gameConfig(6), func(server *sightline.Server) {
+		server.OnLeave(func(player sightline.PlayerID) {
+			for _, owner := range sightline.Simulated[sightline.Owner](server) {
+				if owner.Player == player {
+					found++
+				}
+			}
+		})
+	}), 3, 1)
+	c, old := rig.join(0), rig.Workers[2]
+	spawnScout(old.Server.Sim, 1, 59, c.ID, 1)
+	rig.step(3)
+	old.w.Retire()
+	for _, n := range rig.nodes {
+		require.NoError(t, n.Store.Tasks.Await(t.Context(), func() bool { return n.Members.State(old.w.Members.Self) == store.Retiring }))
+	}
+	rig.Gateways[0].Server.RemovePlayer(c.ID, "")
+	for range 40 {
+		require.NoError(t, rig.lossyTick(func() bool { return false }))
+	}
+	assert.Equal(t, 1, found)
+	assert.Empty(t, rig.faults)
 }

@@ -35,6 +35,14 @@ func (r *Roster) Enrol(id ecs.PlayerID) bool {
 	return true
 }
 
+// EnrolLeaver is for a player who has left, but whose OnLeave has yet to run here. The commit would take their entities from them.
+func (r *Roster) EnrolLeaver(id ecs.PlayerID) {
+	if !r.Enrolled[id] {
+		r.Enrolled[id] = true
+		r.roster.Enrol(id)
+	}
+}
+
 // EnrolKnown is Enrol for an id that the game gave, which may be anything.
 func (r *Roster) EnrolKnown(id ecs.PlayerID) {
 	if r.directory.Players[id] != nil {

@@ -33,6 +33,7 @@ type players struct {
 func (ps *players) recall(id ecs.PlayerID, dealtWith bool) {
 	switch p := ps.directory.Presume(id); {
 	case p == nil && dealtWith:
+		ps.roster.EnrolLeaver(id)
 		ps.leavers.add(id)
 	case p == nil:
 		ps.cursors.forget(id)
