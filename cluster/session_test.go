@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -204,6 +205,22 @@ func TestPlayersWhoJoinTogetherGetIDsInARun(t *testing.T) {
 		got = append(got, c.Player())
 	}
 	assert.ElementsMatch(t, want, got)
+}
+
+func TestAWorkerThatStartsAfterALeaveKnowsItsIdentity(t *testing.T) {
+	config := gameConfig(2)
+	rig := newRig(t, config, 1, 1)
+	front := rig.Gateways[0].Server
+	id := front.AddPlayerAs("ann")
+	rig.step(2)
+	require.True(t, front.RemovePlayer(id, ""))
+	rig.step(2)
+	config.Lease, config.local, config.NATS = localLease, true, []nats.Option{nats.InProcessServer(rig.embedded.server)}
+	late, err := NewWorker(t.Context(), config)
+	require.NoError(t, err)
+	defer late.w.Store.Close()
+	require.Empty(t, late.Server.Players())
+	assert.Equal(t, "ann", late.Server.Identity(id))
 }
 
 // The player leaves as their region goes to a worker that has never dealt with them, and that ticks before it may run OnLeave.

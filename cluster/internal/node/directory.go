@@ -28,6 +28,13 @@ type Directory struct {
 	spectators map[uint64][]*Player // by gateway
 	// departed has the tick at which each lately left, and presumed that at which one with no session was first named.
 	departed, presumed map[ecs.PlayerID]uint64
+	leavers            map[ecs.PlayerID]leaver
+}
+
+// A leaver is the stored identity of a player who has left, with the tick at which this node learnt it.
+type leaver struct {
+	identity string
+	tick     uint64
 }
 
 type teamAt struct {
@@ -65,6 +72,7 @@ func newDirectory(clock *Clock) *Directory {
 	return &Directory{
 		Players: map[ecs.PlayerID]*Player{}, ByToken: map[TokenHash]ecs.PlayerID{}, clock: clock, teamSizes: map[teamAt]int{},
 		spectators: map[uint64][]*Player{}, departed: map[ecs.PlayerID]uint64{}, presumed: map[ecs.PlayerID]uint64{},
+		leavers: map[ecs.PlayerID]leaver{},
 	}
 }
 
@@ -87,9 +95,21 @@ func (d *Directory) Identify(id ecs.PlayerID, identity string) {
 	}
 }
 
+func (d *Directory) identityOf(id ecs.PlayerID) string {
+	return cmp.Or(d.identities.Of(id), d.leavers[id].identity)
+}
+
+func (d *Directory) followLeaver(id ecs.PlayerID, identity string) {
+	if identity == "" {
+		delete(d.leavers, id)
+	} else {
+		d.leavers[id] = leaver{identity, d.clock.Tick}
+	}
+}
+
 // IdentifyHeir follows a player's OnLeave. The account's next player may have come before it, and gets what it has kept.
 func (d *Directory) IdentifyHeir(left ecs.PlayerID) {
-	identity := d.identities.Of(left)
+	identity := d.identityOf(left)
 	if heir := d.Players[d.identities.Find(identity)]; heir != nil && heir.HasAccount {
 		d.identified(heir.ID, identity)
 	}

@@ -129,6 +129,8 @@ func (n *Node) followValue(change store.Change) {
 		n.Members.followLoad(store.ParseNumber(number), change)
 	case "seat":
 		n.Sessions.Follow(ecs.PlayerID(store.ParseNumber(number)), change)
+	case "left":
+		n.Directory.followLeaver(ecs.PlayerID(store.ParseNumber(number)), string(change.Value))
 	case "fact":
 		if set, err := codec.Unmarshal[setting](change.Value, nil); err == nil {
 			n.Settings.learnStored(set)

@@ -49,6 +49,9 @@ type SessionStore struct {
 
 func sessionKey(id ecs.PlayerID) string { return fmt.Sprint("seat.", id) }
 
+// leaverKey keeps the identity of a session that has ended, for a worker that starts later and has yet to run OnLeave.
+func leaverKey(id ecs.PlayerID) string { return fmt.Sprint("left.", id) }
+
 // Create stores the session of a new player, who gets the next id.
 func (s *SessionStore) Create(ctx context.Context, session Session) (ecs.PlayerID, store.Change, error) {
 	number, err := s.ids.Next(ctx)
@@ -86,7 +89,12 @@ func (s *SessionStore) delete(ctx context.Context, id ecs.PlayerID, over func(co
 	now, err := s.values.Edit(ctx, sessionKey(id), func(old []byte) ([]byte, bool) {
 		session, err := parseSession(old)
 		identity = session.Identity
-		return nil, err != nil || over(ctx, session)
+		ended := err != nil || over(ctx, session)
+		if ended && identity != "" {
+			_, err = s.values.Put(ctx, leaverKey(id), []byte(identity))
+			return nil, err == nil // it fails only when the node stops
+		}
+		return nil, ended
 	})
 	for kind := uint8(0); kind < goneSetting && err == nil && len(now.Value) == 0; kind++ {
 		_, err = s.values.Put(ctx, settingKey(id, kind), nil)

@@ -70,7 +70,7 @@ func (s *Sessions) End(id ecs.PlayerID, over func(context.Context, Session) bool
 func (s *Sessions) Players() []ecs.PlayerID { return slices.Sorted(maps.Keys(s.directory.Players)) }
 
 // Identity returns a player's, or "".
-func (s *Sessions) Identity(id ecs.PlayerID) string { return s.directory.identities.Of(id) }
+func (s *Sessions) Identity(id ecs.PlayerID) string { return s.directory.identityOf(id) }
 
 // FindPlayer returns an identity's newest player, or 0.
 func (s *Sessions) FindPlayer(identity string) ecs.PlayerID {
@@ -127,6 +127,16 @@ func (s *Sessions) RemovePlayer(id ecs.PlayerID, why transport.Closed) bool {
 // Verify has a player leave who was only presumed, unless JetStream has a session.
 func (s *Sessions) Verify(id ecs.PlayerID) {
 	s.End(id, func(context.Context, Session) bool { return false })
+}
+
+// ForgetLeavers deletes the stored identities of those whose OnLeave every worker has had time to run.
+func (s *Sessions) ForgetLeavers(calm *Calm) {
+	for id, left := range s.directory.leavers {
+		if calm.Passed(s.clock.Timeout, left.tick) {
+			delete(s.directory.leavers, id)
+			s.store.Values.Amend(leaverKey(id), func(old []byte) ([]byte, bool) { return nil, len(old) > 0 })
+		}
+	}
 }
 
 // sweep ends the players who have no session, and the sessions that were left to a gateway, in case that died first.

@@ -220,6 +220,7 @@ func (w stages) sweep() {
 	clear(w.cursors.askedAt)
 	if w.Holds(0) {
 		w.janitor.run()
+		w.Sessions.ForgetLeavers(w.Calm)
 	}
 }
 
