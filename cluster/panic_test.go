@@ -56,10 +56,10 @@ func TestAPanicCostsOtherPlayersNothing(t *testing.T) {
 			c, err := sightline.NewClient(sightline.NewWorld(), gameSchema(), clientEnd, sightline.OnFault(func(error) {}))
 			require.NoError(t, err)
 			for tick := range 50 {
-				switch {
-				case tick == 20:
+				switch tick {
+				case 20:
 					_ = sightline.Send(c, Order{}) // its join may have failed
-				case tick == 30:
+				case 30:
 					rig.Workers[1].Server.Do(func() { rig.Workers[1].Server.RemovePlayer(culprit, "") })
 				}
 				if tick < 45 {
