@@ -62,14 +62,14 @@ func isPassing(err error) bool {
 }
 
 func (p provisioner) createOnce(ctx context.Context) (err error) {
-	if err = p.checkWhole(ctx); err != nil {
+	if err := p.checkWhole(ctx); err != nil {
 		return err
 	}
 	p.journals.stream, err = p.openStream(ctx, p.streamConfig(journalsSuffix, p.Name+".journal.*"), 2)
 	if err != nil {
 		return err
 	}
-	if err = p.openBucket(ctx, p.state, stateSuffix, 0, 8); err != nil {
+	if err := p.openBucket(ctx, p.state, stateSuffix, 0, 8); err != nil {
 		return err
 	}
 	return p.openBucket(ctx, p.leases, leasesSuffix, p.Lease, 64)
