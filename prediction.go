@@ -27,7 +27,7 @@ func (s *Sim) RejectSpawn(player PlayerID, key Key) error {
 	return s.side.rejectSpawn(ecs.SpawnKey{Player: player, Key: key})
 }
 
-// Discard destroys a pending entity. It fails for any other.
+// Discard destroys a pending entity. It fails for any other. Inside the entity's own init, no callback hears of it.
 func (c *Client) Discard(e Entity) error { return c.guest.Pending.Discard(e) }
 
 // Predict says whether the client's systems simulate the object that e belongs to. By default they simulate what the

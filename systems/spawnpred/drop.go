@@ -87,6 +87,10 @@ func (p *Pending) drop(made *prediction, why Drop) {
 		return
 	}
 	p.Drops++
+	if made.announced == 0 { // its own init has discarded it, so the game has not heard of it
+		p.scene.Spawner.Despawn(made.root)
+		return
+	}
 	p.remove(made.pieces, why)
 	p.remove([]ecs.Entity{made.root}, why)
 }

@@ -125,6 +125,24 @@ func TestAPrefabIsDroppedWithItsPieces(t *testing.T) {
 	}
 }
 
+func TestNoCallbackHearsOfWhatItsOwnInitDiscards(t *testing.T) {
+	g := newGame(t)
+	c := g.Join(transport.Faults{})
+	g.Step(1)
+	heard := listen(c)
+	_, err := c.SpawnPredicted(c.ID, 7, bomb, func(root sl.Entity) {
+		sl.Set(c, root, Tag{})
+		_, err := c.SpawnPiece(root, func(e sl.Entity) { sl.Set(c, e, Tag{Part: 1}) })
+		require.NoError(t, err)
+		require.NoError(t, c.Discard(root))
+	})
+	require.NoError(t, err)
+	require.Empty(t, tagged(c))
+	require.True(t, isPending(c, spawn(t, c.Sim, c.ID, 7, bomb, 0)), "the key is free")
+	g.Step(1)
+	require.Equal(t, []string{"spawned 0"}, heard())
+}
+
 func TestDespawningAPendingPieceKeepsItsObject(t *testing.T) {
 	g := newGame(t)
 	c := g.Join(transport.Faults{})
