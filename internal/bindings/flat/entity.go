@@ -61,8 +61,10 @@ func (c *client) doToEntity(r Request, reply []byte) ([]byte, error) {
 		return reply, nil
 	case OpDrawnParent:
 		return binary.LittleEndian.AppendUint64(reply, numberOf(c.DrawnParent(e))), nil
+	case OpIsDrawn:
+		return appendFlag(reply, c.guest.Drawer.IsDrawn(e)), nil
 	case OpDrawInWorld:
-		if at, drawn := c.DrawInWorld(e); drawn {
+		if at, placed := c.guest.Drawer.NearestInWorld(e); placed {
 			return codec.Marshal(appendFlag(reply, true), &at, nil), nil
 		}
 		return appendFlag(reply, false), nil
@@ -83,7 +85,7 @@ func (c *client) appendValue(reply []byte, e sightline.Entity, r Request) ([]byt
 	value := c.find(t, e)
 	if r.Op == OpGetDrawn && t.Is(description.Component) {
 		value = nil
-		if c.guest.Drawer.Read(t.column, e, t.drawn) {
+		if c.guest.Drawer.ReadNearest(t.column, e, t.drawn) {
 			value = t.drawn
 		}
 	}

@@ -36,6 +36,7 @@ const (
 	OpSetSpeed
 	OpSetView
 	OpReplayStatus
+	OpIsDrawn
 )
 
 // Signal is why the library calls back. It does so only inside a call, on the caller's thread.

@@ -2,6 +2,7 @@ package typescript
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sightline/sightline/internal/bindings/description"
@@ -97,6 +98,9 @@ func (g generator) writeFunctions(t *source.Text, index int) {
 		writes = []string{"to.bool(value != null, what);", fmt.Sprintf("if (value != null) %s;", g.write(shape.Elem, "value", "what"))}
 	default:
 		return
+	}
+	if shape.Form != codec.StructForm && shape.Form != codec.ArrayForm { // no type can contain itself through those alone
+		writes = slices.Concat([]string{"to.enter(what);"}, writes, []string{"to.leave();"})
 	}
 	into := ""
 	if shape.Form == codec.StructForm || shape.Form == codec.ArrayForm {

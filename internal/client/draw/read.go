@@ -20,6 +20,21 @@ func (d *Drawer) Read(column *schema.Column, e ecs.Entity, value codec.Pointer) 
 	return present && drawn
 }
 
+// ReadNearest is Read, but reports whether there is a value, even if the entity is not drawn.
+func (d *Drawer) ReadNearest(column *schema.Column, e ecs.Entity, value codec.Pointer) bool {
+	d.look()
+	present, _ := d.read(d.keep(column), e, value)
+	return present
+}
+
+// IsDrawn reports whether an entity is drawn, whatever components it has.
+func (d *Drawer) IsDrawn(e ecs.Entity) bool {
+	d.look()
+	k := d.keep(d.schema.Position)
+	_, drawn := d.readUnfaded(k, e, k.scratch)
+	return drawn
+}
+
 // read leaves value zero if the component is not present.
 func (d *Drawer) read(k *kept, e ecs.Entity, value codec.Pointer) (present, drawn bool) {
 	present, drawn = d.readUnfaded(k, e, value)
@@ -149,9 +164,20 @@ func (d *Drawer) Place(e ecs.Entity) (spatial.Point, bool) {
 }
 
 // PlaceInWorld is Place, taken through the drawn positions of all that an entity hangs from.
-func (d *Drawer) PlaceInWorld(e ecs.Entity) (at spatial.Point, drawn bool) {
+func (d *Drawer) PlaceInWorld(e ecs.Entity) (spatial.Point, bool) {
+	at, placed, drawn := d.placeInWorld(e)
+	return at, placed && drawn
+}
+
+// NearestInWorld is PlaceInWorld, but reports whether there is a place, even if the entity is not drawn.
+func (d *Drawer) NearestInWorld(e ecs.Entity) (spatial.Point, bool) {
+	at, placed, _ := d.placeInWorld(e)
+	return at, placed
+}
+
+func (d *Drawer) placeInWorld(e ecs.Entity) (at spatial.Point, placed, drawn bool) {
 	d.look()
-	k, placed := d.keep(d.schema.Position), false
+	k := d.keep(d.schema.Position)
 	// The links of two timelines may form a ring for a moment.
 	for depth := 0; d.scene.Alive(e) && depth <= len(d.lives); depth++ {
 		present, shown := d.read(k, e, k.scratch)
@@ -161,7 +187,7 @@ func (d *Drawer) PlaceInWorld(e ecs.Entity) (at spatial.Point, drawn bool) {
 		drawn = drawn || depth == 0 && shown
 		e = d.parent(e)
 	}
-	return at, drawn && placed
+	return at, placed, drawn
 }
 
 // Seen writes the server's value of a component as it is in a view, and reports whether the player received it then.

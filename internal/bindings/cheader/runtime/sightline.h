@@ -49,6 +49,7 @@ enum sightline_op {
     SIGHTLINE_OP_SET_SPEED,       // a double; 0 pauses
     SIGHTLINE_OP_SET_VIEW,        // a double, the player; 0 is the whole world
     SIGHTLINE_OP_REPLAY_STATUS,   // -> three uint64_t (the first tick, the last, and the one shown) and a list of uint32_t players
+    SIGHTLINE_OP_IS_DRAWN,        // an entity -> a bool. If it is false, GET_DRAWN and DRAW_IN_WORLD give the nearest value
 };
 
 // Each says what it gives. Those before FAULT come only after SIGHTLINE_OP_LISTEN.
@@ -65,7 +66,7 @@ enum sightline_signal {
     SIGHTLINE_SIGNAL_EVENT,      // a type and a value
     SIGHTLINE_SIGNAL_INPUT,      // a type and an entity that the player owns
     SIGHTLINE_SIGNAL_FAULT,      // a failure that the client survives
-    SIGHTLINE_SIGNAL_INIT,       // a predicted spawn, to fill in
+    SIGHTLINE_SIGNAL_INIT,       // a predicted spawn, to fill in, or to discard if that fails
     SIGHTLINE_SIGNAL_PACKET,     // a packet for the server, from a client with no URL
     SIGHTLINE_SIGNAL_HANG_UP,    // a failure that says why such a client has ended its connection
 };

@@ -11,7 +11,7 @@ namespace Sightline
     {
         Close, Update, Advance, Status, Listen, Entities, Alive, Facts, Get, Column, GetDrawn, ColumnDrawn, Set, Send, Answer,
         SpawnPredicted, Discard, Predict, Outline, Deliver, DrawInWorld, DrawnParent, DrawnTick,
-        Seek, SetSpeed, SetView, ReplayStatus,
+        Seek, SetSpeed, SetView, ReplayStatus, IsDrawn,
     }
 
     internal enum Signal : uint

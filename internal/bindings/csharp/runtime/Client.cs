@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics.CodeAnalysis;
+using System.Runtime.ExceptionServices;
 using System.Runtime.InteropServices;
 
 namespace Sightline
@@ -104,7 +105,7 @@ namespace Sightline
         /// <summary>Gives a copy of the newest value, if the entity has one.</summary>
         public bool TryGet<T>(Entity entity, HeldType<T> type, [MaybeNullWhen(false)] out T value) => TryRead(Op.Get, entity, type, out value);
 
-        /// <summary>Is TryGet for the value to draw. It is false while the entity is not to be drawn.</summary>
+        /// <summary>Is TryGet for the value to draw. For an entity that is not to be drawn, it gives the nearest value: see IsDrawn.</summary>
         public bool TryGetDrawn<T>(Entity entity, ComponentType<T> type, out T value) where T : struct => TryRead(Op.GetDrawn, entity, type, out value);
 
         /// <summary>Is TryGet for a value that must be there.</summary>
@@ -117,7 +118,16 @@ namespace Sightline
         /// <summary>Is All for the values to draw.</summary>
         public Column<T> AllDrawn<T>(ComponentType<T> type) where T : struct => ReadColumn(Op.ColumnDrawn, type);
 
-        /// <summary>Returns where to draw an entity, taken through all that it rides on, or null if it is not to be drawn.</summary>
+        /// <summary>
+        /// Reports whether an entity is to be drawn. It is not before its spawn's moment, once a system has despawned it, or
+        /// while it is being removed.
+        /// </summary>
+        public bool IsDrawn(Entity entity) => caller.Call(Op.IsDrawn, entity: entity).Flag();
+
+        /// <summary>
+        /// Returns where to draw an entity, taken through all that it rides on, or null if none of those has a position.
+        /// For an entity that is not to be drawn, it is the nearest place: see IsDrawn.
+        /// </summary>
         public WorldPoint? DrawInWorld(Entity entity)
         {
             ValueReader from = caller.Call(Op.DrawInWorld, entity: entity);
@@ -140,11 +150,28 @@ namespace Sightline
         /// <summary>Queues a command.</summary>
         public void Send<T>(CommandType<T> type, T command) => Write(Op.Send, default, type, command);
 
-        /// <summary>Makes an object ahead of the server, which must spawn it with the same key. init fills it in with Set.</summary>
+        /// <summary>
+        /// Makes an object ahead of the server, which must spawn it with the same key. init fills it in with Set.
+        /// If init throws, so does this call, and there is no object.
+        /// </summary>
         public Entity SpawnPredicted(ulong key, uint prefab, Action<Entity>? init = null)
         {
-            initialize = init;
-            return caller.Call(Op.SpawnPredicted, data: writer.Reset().Fixed(key, 8).Fixed(prefab, 4).Written).Fixed<Entity>(EntitySize);
+            ExceptionDispatchInfo? thrown = null;
+            initialize = entity =>
+            {
+                try
+                {
+                    init?.Invoke(entity);
+                }
+                catch (Exception exception)
+                {
+                    thrown = ExceptionDispatchInfo.Capture(exception);
+                    if (!disposed && Alive(entity)) Discard(entity);
+                }
+            };
+            Entity made = caller.Call(Op.SpawnPredicted, data: writer.Reset().Fixed(key, 8).Fixed(prefab, 4).Written).Fixed<Entity>(EntitySize);
+            thrown?.Throw();
+            return made;
         }
 
         /// <summary>Gives a pending entity a value.</summary>

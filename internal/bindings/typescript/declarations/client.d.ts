@@ -106,7 +106,7 @@ export declare class Client {
      */
     get<T>(entity: Entity, type: Held<T>): T | undefined;
     /**
-     * Is `get` for the value to draw, which is undefined while the entity is not to be drawn.
+     * Is `get` for the value to draw. For an entity that is not to be drawn, it is the nearest value: see `isDrawn`.
      * @template T
      * @param {Entity} entity
      * @param {Type<T, "component">} type
@@ -125,7 +125,14 @@ export declare class Client {
      */
     allDrawn<T>(type: Type<T, "component">): Column<T>;
     /**
-     * Returns where to draw an entity, taken through all that it rides on, or undefined if it is not to be drawn.
+     * Reports whether an entity is to be drawn. It is not before its spawn's moment, once a system has despawned it, or
+     * while it is being removed.
+     * @param {Entity} entity
+     */
+    isDrawn(entity: Entity): boolean;
+    /**
+     * Returns where to draw an entity, taken through all that it rides on, or undefined if none of those has a position.
+     * For an entity that is not to be drawn, it is the nearest place: see `isDrawn`.
      * @param {Entity} entity
      */
     drawInWorld(entity: Entity): {
@@ -166,6 +173,7 @@ export declare class Client {
     provideInput<T>(type: Type<T, "input">, provide: (entity: Entity) => NoInfer<T> | undefined): Stop;
     /**
      * Makes an object ahead of the server, which must spawn it with the same key. `init` fills it in with `set`.
+     * If `init` throws, so does this call, and there is no object.
      * @param {bigint} key
      * @param {number} prefab one of `Prefabs`
      * @param {(entity: Entity) => void} [init]

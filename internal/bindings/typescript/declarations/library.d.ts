@@ -41,6 +41,7 @@ export declare const Op: Readonly<{
     setSpeed: 24;
     setView: 25;
     replayStatus: 26;
+    isDrawn: 27;
 }>;
 export declare const Signal: Readonly<{
     connect: 0;

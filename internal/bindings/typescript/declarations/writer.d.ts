@@ -4,6 +4,8 @@ export declare class Writer {
     /** @type {Uint8Array} */
     bytes: Uint8Array;
     size: number;
+    /** Starts again, even after a value that was refused halfway. */
+    reset(): this;
     /**
      * @param {number} value
      * @param {string} what
@@ -60,4 +62,10 @@ export declare class Writer {
      * @param {string} what
      */
     struct(value: unknown, what: string): void;
+    /**
+     * Starts the contents of a slice, a map or an optional value, which the caller writes before it calls `leave`.
+     * @param {string} what
+     */
+    enter(what: string): void;
+    leave(): void;
 }

@@ -172,7 +172,7 @@ export class Client {
   get(entity, type) { return this.#get(Op.get, entity, type); }
 
   /**
-   * Is `get` for the value to draw, which is undefined while the entity is not to be drawn.
+   * Is `get` for the value to draw. For an entity that is not to be drawn, it is the nearest value: see `isDrawn`.
    * @template T
    * @param {Entity} entity
    * @param {Type<T, "component">} type
@@ -194,7 +194,15 @@ export class Client {
   allDrawn(type) { return this.#column(Op.columnDrawn, type); }
 
   /**
-   * Returns where to draw an entity, taken through all that it rides on, or undefined if it is not to be drawn.
+   * Reports whether an entity is to be drawn. It is not before its spawn's moment, once a system has despawned it, or
+   * while it is being removed.
+   * @param {Entity} entity
+   */
+  isDrawn(entity) { return this.#call(Op.isDrawn, noType, entity).bool(); }
+
+  /**
+   * Returns where to draw an entity, taken through all that it rides on, or undefined if none of those has a position.
+   * For an entity that is not to be drawn, it is the nearest place: see `isDrawn`.
    * @param {Entity} entity
    */
   drawInWorld(entity) {
@@ -246,6 +254,7 @@ export class Client {
 
   /**
    * Makes an object ahead of the server, which must spawn it with the same key. `init` fills it in with `set`.
+   * If `init` throws, so does this call, and there is no object.
    * @param {bigint} key
    * @param {number} prefab one of `Prefabs`
    * @param {(entity: Entity) => void} [init]
@@ -256,8 +265,19 @@ export class Client {
     const data = this.#data();
     data.bigint(key, "the key", false);
     data.integer(prefab, "the prefab", 4, false);
-    this.#init = init;
-    return this.#call(Op.spawnPredicted, noType, 0, data).uint53();
+    /** @type {unknown[]} */
+    const thrown = [];
+    this.#init = (entity) => {
+      try {
+        init?.(entity);
+      } catch (cause) {
+        thrown.push(cause);
+        if (!this.#closed && this.alive(entity)) this.discard(entity);
+      }
+    };
+    const made = this.#call(Op.spawnPredicted, noType, 0, data).uint53();
+    if (thrown.length > 0) throw thrown[0];
+    return made;
   }
 
   /**
@@ -394,10 +414,7 @@ export class Client {
     return type.index;
   }
 
-  #data() {
-    this.#writer.size = 0;
-    return this.#writer;
-  }
+  #data() { return this.#writer.reset(); }
 
   /**
    * @param {number} op

@@ -13,7 +13,7 @@ import { Reader } from "./reader.js";
 export const Op = Object.freeze({
   close: 0, update: 1, advance: 2, status: 3, listen: 4, entities: 5, alive: 6, facts: 7, get: 8, column: 9, getDrawn: 10,
   columnDrawn: 11, set: 12, send: 13, answer: 14, spawnPredicted: 15, discard: 16, predict: 17, outline: 18, deliver: 19,
-  drawInWorld: 20, drawnParent: 21, drawnTick: 22, seek: 23, setSpeed: 24, setView: 25, replayStatus: 26,
+  drawInWorld: 20, drawnParent: 21, drawnTick: 22, seek: 23, setSpeed: 24, setView: 25, replayStatus: 26, isDrawn: 27,
 });
 export const Signal = Object.freeze({
   connect: 0, disconnect: 1, spawned: 2, removed: 3, stale: 4, confirmed: 5, dropped: 6, changed: 7, cleared: 8, event: 9,

@@ -1,7 +1,9 @@
-import { wrongArgument } from "./error.js";
+import { SightlineError, wrongArgument } from "./error.js";
 
 const encoder = new TextEncoder();
 const loneSurrogate = /\p{Surrogate}/u;
+// It is past what the library takes. Without it, a value that contains itself would overflow the stack.
+const maxDepth = 200;
 
 /** Writes what a Reader reads. It refuses a value that would not arrive exactly, and names it by `what`. */
 export class Writer {
@@ -9,6 +11,13 @@ export class Writer {
   bytes = new Uint8Array(256);
   size = 0;
   #view = new DataView(this.bytes.buffer);
+  #depth = 0;
+
+  /** Starts again, even after a value that was refused halfway. */
+  reset() {
+    this.size = this.#depth = 0;
+    return this;
+  }
 
   /**
    * Returns where so many more bytes start. It may replace the view, so call it first.
@@ -136,6 +145,17 @@ export class Writer {
   struct(value, what) {
     if (typeof value !== "object" || value === null) throw wrongArgument(what, "an object", value);
   }
+
+  /**
+   * Starts the contents of a slice, a map or an optional value, which the caller writes before it calls `leave`.
+   * @param {string} what
+   */
+  enter(what) {
+    this.#depth++;
+    if (this.#depth > maxDepth) throw new SightlineError("argument", `${what} nests too deeply, or contains itself`);
+  }
+
+  leave() { this.#depth--; }
 
   /**
    * @param {number} length

@@ -51,6 +51,14 @@ type (
 		Maybe   *Vec
 		Next    *Rich
 	}
+	// Tangle has what other languages can fill in ways that Go cannot: with equal keys, and with itself.
+	Tangle struct {
+		ByName  map[struct{ Name string }]bool
+		ByPair  map[[2]string]bool
+		ByFloat map[float32]bool
+		List    []Tangle
+		Table   map[bool]Tangle
+	}
 	// Map has a name that both languages use.
 	Map struct{ Map uint8 }
 	// Echo is a command. The server answers with an Echoed.
@@ -90,6 +98,7 @@ func Extend(s *sightline.Schema) *sightline.Schema {
 	sightline.ReplicateStored[Rich](s)
 	sightline.RegisterCommand[Echo](s)
 	sightline.RegisterCommand[Order](s)
+	sightline.RegisterCommand[Tangle](s)
 	sightline.RegisterEvent[Echoed](s)
 	sightline.RegisterInput[Walk](s)
 	s.Prefab("big rocket")

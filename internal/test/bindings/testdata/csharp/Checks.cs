@@ -33,6 +33,8 @@ static class Checks
         // The predicted spawns come before any input, since an input that a busy machine sent late would drop them.
         FieldsArriveExactly(client);
         MisuseThrows(client);
+        TanglesThrow(client);
+        AFailedInitLeavesNothing(client);
         CallbacksTell(client);
         InputsArePredicted(client);
         PanicsThrow(client);
@@ -160,6 +162,42 @@ static class Checks
         Fails(ErrorKind.Argument, "its own packets", () => client.Deliver(new byte[1]));
     }
 
+    static void TanglesThrow(Client client)
+    {
+        void Refused(string why, Tangle tangle) => Fails(ErrorKind.Argument, why, () => client.Send(Commands.Tangle, tangle));
+        Refused("two keys of Tangle.ByName", new Tangle { ByName = { [new() { Name = "a" }] = true, [new() { Name = "a" }] = false } });
+        Refused("two keys of Tangle.ByPair", new Tangle { ByPair = { [new[] { "a", "b" }] = true, [new[] { "a", "b" }] = false } });
+        Tangle inList = new(), inTable = new();
+        inList.List = new[] { inList };
+        inTable.Table[true] = inTable;
+        Refused("contains itself", inList);
+        Refused("contains itself", inTable);
+    }
+
+    static void AFailedInitLeavesNothing(Client client)
+    {
+        Entity[] before = client.Entities();
+        var heard = new List<string>();
+        void Spawn()
+        {
+            try
+            {
+                client.SpawnPredicted(7, Prefabs.BigRocket, _ => throw new FormatException("mine"));
+            }
+            catch (FormatException e)
+            {
+                heard.Add(e.Message);
+            }
+        }
+        using IDisposable spawns = client.OnSpawned(_ => heard.Add("spawned")), drops = client.OnDropped((_, _) => heard.Add("dropped"));
+        Spawn();
+        Same(client.Entities(), before);
+        client.Discard(client.SpawnPredicted(7, Prefabs.BigRocket)); // the key is free
+        client.Discard(client.SpawnPredicted(8, Prefabs.BigRocket, _ => Spawn())); // inside a callback
+        Same(heard, new List<string> { "mine", "spawned", "dropped", "mine", "spawned", "dropped" });
+        Same(client.Entities(), before);
+    }
+
     static void CallbacksTell(Client client)
     {
         var heard = new List<string>();
@@ -249,13 +287,16 @@ static class Checks
         Entity pawn = client.Pawn;
         var heard = new List<string>();
         client.OnRemoved((e, why) => heard.Add($"{why} {client.Get(e, Components.Plain).Mood}"));
+        Same(client.IsDrawn(pawn), true);
+        Same(client.DrawInWorld(client.Entities(Components.Map)[0]), null);
+        client.OnRemoved((e, _) => heard.Add($"{client.IsDrawn(e)} {client.DrawInWorld(e)?.Y} {client.TryGetDrawn(e, Components.Position, out Position at)} {at.Y}"));
         client.OnDisconnect(cause => heard.Add(cause.Code));
         client.Send(Commands.Order, new Order { What = "despawn" });
         Until(client, () => !client.Alive(pawn));
         Fails(ErrorKind.Dead, $"entity {pawn} is dead", () => client.Get(pawn, Components.Plain));
         client.Send(Commands.Order, new Order { What = "kick" });
         Same(Fails(ErrorKind.Closed, "kicked", () => Until(client, () => false)).Reason, "adiós");
-        Same(heard, new List<string> { "Destroyed 8", "kicked" });
+        Same(heard, new List<string> { "Destroyed 8", "False 2 True 2", "kicked" });
         client.Dispose();
         Fails(ErrorKind.Closed, "the client is closed", () => client.Entities());
     }

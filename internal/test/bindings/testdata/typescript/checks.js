@@ -1,7 +1,7 @@
 // Plays the test game, in Node or in a page. tsc checks it against the generated declarations.
 import * as game from "./client/index.js";
 
-const { Echo, Echoed, Marker, Order, Plain, Position, Rich, Vec, Walk } = game;
+const { Echo, Echoed, Marker, Order, Plain, Position, Rich, Tangle, Vec, Walk } = game;
 
 /**
  * @param {unknown} value
@@ -117,6 +117,41 @@ async function misuseThrows(client) {
 }
 
 /** @param {game.Client} client */
+async function tanglesThrow(client) {
+  /** @param {Partial<game.Tangle>} fields */
+  const send = (fields) => () => client.send(Tangle, { ...Tangle.create(), ...fields });
+  await fails("argument", "two keys of Tangle.ByName", send({ ByName: new Map([[{ Name: "a" }, true], [{ Name: "a" }, false]]) }));
+  await fails("argument", "two keys of Tangle.ByPair", send({ ByPair: new Map([[["a", "b"], true], [["a", "b"], false]]) }));
+  await fails("argument", "two keys of Tangle.ByFloat", send({ ByFloat: new Map([[0.1, true], [0.1 + 1e-12, false]]) }));
+  const [inList, inTable, echo] = [Tangle.create(), Tangle.create(), Echo.create()];
+  inList.List.push(inList);
+  inTable.Table.set(true, inTable);
+  echo.Rich.Next = echo.Rich;
+  for (const call of [send(inList), send(inTable), () => client.send(Echo, echo)]) await fails("argument", "contains itself", call);
+}
+
+/** @param {game.Client} client */
+async function aFailedInitLeavesNothing(client) {
+  const [before, mine] = [client.entities(), new Error("mine")];
+  /** @type {unknown[]} */
+  const heard = [];
+  const spawn = () => {
+    try {
+      client.spawnPredicted(7n, game.Prefabs.BigRocket, () => { throw mine; });
+    } catch (thrown) {
+      heard.push(thrown === mine);
+    }
+  };
+  const stops = [client.onSpawned(() => heard.push("spawned")), client.onDropped(() => heard.push("dropped"))];
+  spawn();
+  same([heard, client.entities()], [[true], before]);
+  client.discard(client.spawnPredicted(7n, game.Prefabs.BigRocket)); // the key is free
+  client.discard(client.spawnPredicted(8n, game.Prefabs.BigRocket, spawn)); // inside a callback
+  same([heard, client.entities()], [[true, "spawned", "dropped", true, "spawned", "dropped"], before]);
+  for (const stop of stops) stop();
+}
+
+/** @param {game.Client} client */
 async function inputsArePredicted(client) {
   const x = () => client.get(client.pawn, Position)?.X;
   let steps = 0;
@@ -182,14 +217,16 @@ async function theEndIsTold(client) {
   const { pawn } = client;
   /** @type {unknown[]} */
   const heard = [];
-  client.onRemoved((e, why) => heard.push(why, client.get(e, Plain)?.Mood));
+  const [placeless] = client.entities(game.Map_);
+  same([client.isDrawn(pawn), client.isDrawn(placeless), client.drawInWorld(placeless), client.getDrawn(placeless, Position)], [true, true, undefined, undefined]);
+  client.onRemoved((e, why) => heard.push(why, client.get(e, Plain)?.Mood, client.isDrawn(e), client.drawInWorld(e)?.Y, client.getDrawn(e, Position)?.Y));
   client.onDisconnect((cause) => heard.push(cause.code));
   client.send(Order, { What: "despawn", Key: 0n });
   await until(client, () => !client.alive(pawn));
   await fails("dead", `entity ${pawn} is dead`, () => client.get(pawn, Plain));
   client.send(Order, { What: "kick", Key: 0n });
   same((await fails("closed", "kicked", () => until(client, () => false))).reason, "adiós");
-  same(heard, ["destroyed", 8, "kicked"]);
+  same(heard, ["destroyed", 8, false, 2, 2, "kicked"]);
   client.close();
   client.close();
   await fails("closed", "the client is closed", () => client.entities());
@@ -221,7 +258,11 @@ export async function check(url, options) {
   first.close();
 
   // The predicted spawns come before any input, since an input that a busy machine sent late would drop them.
-  for (const step of [fieldsArriveExactly, misuseThrows, callbacksTell, inputsArePredicted, panicsThrow, longRepliesAreWhole, theEndIsTold]) {
+  const steps = [
+    fieldsArriveExactly, misuseThrows, tanglesThrow, aFailedInitLeavesNothing, callbacksTell, inputsArePredicted, panicsThrow, longRepliesAreWhole,
+    theEndIsTold,
+  ];
+  for (const step of steps) {
     await step(client).catch((error) => Promise.reject(new Error(`${step.name}: ${error.stack}`)));
   }
   return "passed";
