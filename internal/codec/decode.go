@@ -15,7 +15,6 @@ type decoder struct {
 	resolve          Resolver // of a Codec
 	refs             Refs     // of an Exact
 	untrusted, exact bool
-	distinct         bool // refuses a map with two equal keys
 	depth, maxDepth  int
 	text             string // a copy of the data from its first string on, so that all strings take one allocation
 	// promised counts the bytes that elements already allocated must still take, so that nested lengths cannot each
@@ -186,9 +185,6 @@ func (d *decoder) entries(n *node, into reflect.Value, count int) {
 		d.read(n.elem, valueAt, 1)
 		d.Take(padding)
 		into.SetMapIndex(key, value)
-	}
-	if d.distinct && into.Len() < count && d.Err == nil {
-		d.Rest, d.Err = nil, fmt.Errorf("two keys of %s are equal", n.path)
 	}
 	d.promised = promised
 }

@@ -115,21 +115,12 @@ func (x *Exact) Memory(first unsafe.Pointer, count int) []byte {
 
 // Read overwrites the fields that were compiled. They then share no memory with data, or with what they held.
 func (x *Exact) Read(value unsafe.Pointer, data []byte, refs Refs) error {
-	return x.read(value, data, decoder{refs: refs})
-}
-
-// ReadDistinct is Read for bytes from another language, whose maps may tell keys apart that are equal here. It refuses
-// those, where Read keeps the last.
-func (x *Exact) ReadDistinct(value unsafe.Pointer, data []byte, refs Refs) error {
-	return x.read(value, data, decoder{refs: refs, distinct: true})
-}
-
-func (x *Exact) read(value unsafe.Pointer, data []byte, d decoder) error {
 	if x.root.raw && int(x.root.size) == len(data) {
 		copy(bytesAt(value, x.root.size), data)
 		return nil
 	}
-	d.Rest, d.exact, d.maxDepth = data, true, maxExactDepth
+	d := decoder{exact: true, refs: refs, maxDepth: maxExactDepth}
+	d.Rest = data
 	d.readExact(x.root, value)
 	return d.Finish()
 }

@@ -143,7 +143,7 @@ func (c *client) typeFor(index uint32, roles ...description.Role) (*boundType, e
 // decode returns a new value.
 func (t *boundType) decode(data []byte) (codec.Pointer, error) {
 	value := reflect.New(t.Codec.Type()).UnsafePointer()
-	if err := t.Codec.ReadDistinct(value, data, entityNumbers{}); err != nil {
+	if err := t.Codec.Read(value, data, entityNumbers{}); err != nil {
 		return nil, wrongArgument("the %s: %v", t.name, err)
 	}
 	return value, nil

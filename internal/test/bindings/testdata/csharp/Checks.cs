@@ -165,8 +165,8 @@ static class Checks
     static void TanglesThrow(Client client)
     {
         void Refused(string why, Tangle tangle) => Fails(ErrorKind.Argument, why, () => client.Send(Commands.Tangle, tangle));
-        Refused("two keys of Tangle.ByName", new Tangle { ByName = { [new() { Name = "a" }] = true, [new() { Name = "a" }] = false } });
-        Refused("two keys of Tangle.ByPair", new Tangle { ByPair = { [new[] { "a", "b" }] = true, [new[] { "a", "b" }] = false } });
+        Refused("two keys of a map in Tangle.ByName", new Tangle { ByName = { [new() { Name = "a" }] = true, [new() { Name = "a" }] = false } });
+        Refused("two keys of a map in Tangle.ByPair", new Tangle { ByPair = { [new[] { "a", "b" }] = true, [new[] { "a", "b" }] = false } });
         Tangle inList = new(), inTable = new();
         inList.List = new[] { inList };
         inTable.Table[true] = inTable;

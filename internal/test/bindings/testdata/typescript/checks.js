@@ -120,9 +120,9 @@ async function misuseThrows(client) {
 async function tanglesThrow(client) {
   /** @param {Partial<game.Tangle>} fields */
   const send = (fields) => () => client.send(Tangle, { ...Tangle.create(), ...fields });
-  await fails("argument", "two keys of Tangle.ByName", send({ ByName: new Map([[{ Name: "a" }, true], [{ Name: "a" }, false]]) }));
-  await fails("argument", "two keys of Tangle.ByPair", send({ ByPair: new Map([[["a", "b"], true], [["a", "b"], false]]) }));
-  await fails("argument", "two keys of Tangle.ByFloat", send({ ByFloat: new Map([[0.1, true], [0.1 + 1e-12, false]]) }));
+  await fails("argument", "two keys of a map in Tangle.ByName", send({ ByName: new Map([[{ Name: "a" }, true], [{ Name: "a" }, false]]) }));
+  await fails("argument", "two keys of a map in Tangle.ByPair", send({ ByPair: new Map([[["a", "b"], true], [["a", "b"], false]]) }));
+  await fails("argument", "two keys of a map in Tangle.ByFloat", send({ ByFloat: new Map([[0.1, true], [0.1 + 1e-12, false]]) }));
   const [inList, inTable, echo] = [Tangle.create(), Tangle.create(), Echo.create()];
   inList.List.push(inList);
   inTable.Table.set(true, inTable);
