@@ -54,16 +54,21 @@ var library = sync.OnceValue(func() (result *flat.Library) {
 // noRoom is returned for a buffer that could not hold even the failure.
 const noRoom = math.MinInt32
 
-//export sightline_open
-func sightline_open(callback unsafe.Pointer, context uintptr, options unsafe.Pointer, size int32, reply unsafe.Pointer, room int32) int32 { //nolint:revive // a C name
+// The exports are called from entry.c.
+
+//export attachThread
+func attachThread() {}
+
+//export openClient
+func openClient(callback unsafe.Pointer, context uintptr, options unsafe.Pointer, size int32, reply unsafe.Pointer, room int32) int32 {
 	if reply == nil || room < flat.LeastRoom {
 		return noRoom
 	}
 	return sizeOf(library().Open(wrap(callback, context), bytesAt(options, size), bytesAt(reply, room)[:0]))
 }
 
-//export sightline_call
-func sightline_call(client, op, typ uint32, entity uint64, data unsafe.Pointer, size int32, reply unsafe.Pointer, room int32) int32 { //nolint:revive // a C name
+//export callClient
+func callClient(client, op, typ uint32, entity uint64, data unsafe.Pointer, size int32, reply unsafe.Pointer, room int32) int32 {
 	if reply == nil || room < flat.LeastRoom {
 		return noRoom
 	}

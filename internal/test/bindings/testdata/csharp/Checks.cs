@@ -271,8 +271,22 @@ static class Checks
         }
     }
 
+    [System.Runtime.InteropServices.DllImport("libc", EntryPoint = "sigaction")]
+    static extern int ReadSignalAction(int signal, IntPtr replacement, int[] action);
+
+    // Go would have the handler by which .NET stops a thread run on a stack that is too small, and crash now and then.
+    static void TheCollectorsSignalKeepsItsStack()
+    {
+        const int collectorsSignal = 34, flagsAt = 34, onAlternateStack = 0x08000000;
+        if (!OperatingSystem.IsLinux()) return;
+        int[] action = new int[64];
+        Same(ReadSignalAction(collectorsSignal, IntPtr.Zero, action), 0);
+        Same((action[flagsAt] != 0, action[flagsAt] & onAlternateStack), (true, 0));
+    }
+
     static void LongRepliesOutlastCollections(Client client)
     {
+        TheCollectorsSignalKeepsItsStack();
         using var collector = new Timer(_ => GC.Collect(), null, 0, 2);
         int spawned = 0;
         client.OnSpawned(e => spawned += client.Alive(e) ? 1 : 0);
