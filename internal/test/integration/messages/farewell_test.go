@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sightline/sightline"
+	"github.com/sightline/sightline/internal/client/guest"
 	"github.com/sightline/sightline/transport"
 )
 
@@ -117,6 +118,7 @@ func TestCloseReportsTheCommandsOfASessionThatHasExpired(t *testing.T) {
 		s.Clients = nil
 		s.Step(60 * 60)
 
+		guest.Of(l.Client.Client).Tap = nil // the transcript reads the server's clock, which another goroutine will advance
 		serverEnd, clientEnd := transport.Pipe()
 		require.NoError(t, s.Connect(l.ID, serverEnd))
 		require.NoError(t, l.Reconnect(clientEnd))
