@@ -171,8 +171,8 @@ func (h *Host) Connect(id ecs.PlayerID, conn transport.Conn) error {
 		return fmt.Errorf("the server has shut down: %w", why)
 	}
 	if p := h.find(id); !p.inSession && h.count < h.MaxConnections { // so that events are kept from now on
-		p.inSession, p.connecting, p.changedAt = true, true, max(h.tick, 1)
-		h.count++
+		h.beginSession(p)
+		p.connecting = true
 	}
 	return nil
 }

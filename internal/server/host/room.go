@@ -122,9 +122,8 @@ func (r *Room) arrive(t *Transfer) {
 		p = r.sessions.find(r.sessions.addPlayer(t.Login.Identity))
 		p.accepted = true
 	}
-	r.sessions.count++
-	p.inSession, p.arriving, p.changedAt = true, true, max(r.tick, 1)
-	p.welcome, p.moves = session.Welcome{Token: t.Tokens[0]}, t.moves
+	r.sessions.beginSession(p)
+	p.arriving, p.welcome, p.moves = true, session.Welcome{Token: t.Tokens[0]}, t.moves
 	for _, token := range t.Tokens {
 		r.sessions.tokens.add(token, p)
 	}

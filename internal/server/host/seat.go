@@ -96,7 +96,7 @@ func (d *door) take(c *lobby.Candidate, p *peer, token session.Token, resumed bo
 // attach makes conn the player's connection, which must have none.
 func (d *door) attach(p *peer, conn transport.Conn, hello *session.Hello, token session.Token) {
 	if !p.inSession {
-		d.sessions.count++
+		d.sessions.beginSession(p)
 	}
 	ours := d.sessions.tokens.byToken[hello.Token] == p
 	d.sessions.tokens.removeAll(p, hello.Token)
@@ -128,6 +128,6 @@ func (d *door) attach(p *peer, conn transport.Conn, hello *session.Hello, token 
 		p.receiver, p.outbox = nil, events.Outbox{}
 	}
 	p.line, p.moves = line{movedAt: d.tick}, moves{count: hello.Moves}
-	p.inSession, p.arriving, p.connecting, p.incoming = true, false, false, nil
+	p.arriving, p.connecting, p.incoming = false, false, nil
 	p.conn, p.changedAt, p.flood, p.farewell = conn, d.tick, 0, nil
 }

@@ -160,6 +160,12 @@ func (s *sessions) disconnect(p *peer, cause error) {
 	}
 }
 
+// beginSession is for a player who has none. The grace runs until a client is attached.
+func (s *sessions) beginSession(p *peer) {
+	s.count++
+	p.inSession, p.changedAt = true, max(s.tick, 1)
+}
+
 func (s *sessions) endSession(p *peer) {
 	s.tokens.revoke(p, p.welcome.Token)
 	s.tokens.removeFormer(p)
