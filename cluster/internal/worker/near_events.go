@@ -120,7 +120,7 @@ func (ns *nearEvents) tell(event *nearEvent, pawns []pawn) (sent bool) {
 	to, near := &event.body.To, []ecs.PlayerID{}
 	reach := to.Radius + ns.config.Margin()
 	for _, p := range pawns {
-		if x, y := p.at.X-to.Centre.X, p.at.Y-to.Centre.Y; p.layer == to.Layer && x*x+y*y <= reach*reach {
+		if p.layer == to.Layer && p.at.GroundDistanceSquared(to.Centre) <= reach*reach {
 			near = append(near, p.player)
 		}
 	}
